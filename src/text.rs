@@ -81,16 +81,11 @@ pub fn counted(count: usize, noun: &str) -> String {
 }
 
 pub fn is_uuid(text: &str) -> bool {
-    // Asked of each line of a library, where an iterator that is not inlined costs a millisecond.
-    let (mut rest, mut digits) = (text.as_bytes(), 0);
-    if rest.len() != 36 || [rest[8], rest[13], rest[18], rest[23]] != *b"----" {
-        return false;
-    }
-    while let [byte, later @ ..] = rest {
-        digits += u8::from(byte.is_ascii_hexdigit());
-        rest = later;
-    }
-    digits == 32
+    let fits = |(at, byte): (usize, u8)| match at {
+        8 | 13 | 18 | 23 => byte == b'-',
+        _ => byte.is_ascii_hexdigit(),
+    };
+    text.len() == 36 && text.bytes().enumerate().all(fits)
 }
 
 /// JavaScript that cuts text inside an emoji writes half of one into JSON, such as `\ud83d`, which

@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use tokio::sync::{oneshot, watch};
+use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
 use super::{
@@ -15,7 +15,7 @@ use super::{
 };
 
 pub type BoxFuture<T> = Pin<Box<dyn Future<Output = T> + Send>>;
-type SchemaForId = Box<dyn Fn(&str) -> Value + Send + Sync>;
+type MakeSchema = Box<dyn Fn() -> Value + Send + Sync>;
 type Planner = Box<dyn Fn(&Value, Value, Context) -> Result<BoxFuture<Result<Plan>>> + Send + Sync>;
 
 pub struct Action {
@@ -33,11 +33,11 @@ pub struct Action {
     pub(super) open_world: bool,
     // Built on first use, so that start-up pays only for the tools that are listed.
     schema: OnceLock<Value>,
-    make_schema: Box<dyn Fn() -> Value + Send + Sync>,
+    make_schema: MakeSchema,
     /// The Rust type that its results must be made from.
     pub(super) result_type: Option<&'static str>,
     result_schema: OnceLock<Value>,
-    make_result_schema: Option<SchemaForId>,
+    make_result_schema: Option<MakeSchema>,
     planner: Planner,
 }
 
@@ -74,7 +74,7 @@ impl Action {
             id,
             effect,
             description,
-            move || schema::of_input::<Input>(id),
+            schema::of::<Input>,
             move |input, context| plan(Arc::clone(&state), input, context),
         )
     }
@@ -124,13 +124,13 @@ impl Action {
 
     /// For a result that is described at run time.
     pub fn with_result_schema(mut self, make: impl Fn() -> Value + Send + Sync + 'static) -> Self {
-        self.make_result_schema = Some(Box::new(move |_| make()));
+        self.make_result_schema = Some(Box::new(make));
         self
     }
 
     pub fn result_schema(&self) -> Option<&Value> {
         let make = self.make_result_schema.as_ref()?;
-        Some(self.result_schema.get_or_init(|| make(&self.id)))
+        Some(self.result_schema.get_or_init(make))
     }
 
     pub fn in_app(mut self, app: App) -> Self {
@@ -290,11 +290,7 @@ impl Context {
 
 /// Runs work that waits on disks or locks, without holding up other calls.
 pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
-    let (finish, finished) = oneshot::channel();
-    // Boxed, since tokio's machinery for a task is compiled again for each type of task.
-    let task: Box<dyn FnOnce() + Send> = Box::new(move || drop(finish.send(work())));
-    tokio::task::spawn_blocking(task);
-    finished
+    tokio::task::spawn_blocking(work)
         .await
         .map_err(|_| Error::failed("The work stopped on an internal error."))
 }

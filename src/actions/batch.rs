@@ -1,10 +1,7 @@
 //! Many items in one call, with a result for each.
 
-use std::marker::PhantomData;
-
 use schemars::JsonSchema;
 use serde::Serialize;
-use serde_json::{Value, json};
 
 use super::{Error, ErrorKind, Result};
 use crate::text::{quoted, shorten};
@@ -12,15 +9,9 @@ use crate::text::{quoted, shorten};
 /// A result of its own, or flattened into one that has more to say.
 #[serde_with::skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
-#[serde(bound = "")]
-#[schemars(bound = "Done: JsonSchema")]
 pub struct Batch<Done> {
     failed: Option<usize>,
-    // Held as JSON, so that this code is compiled once and not for each action.
-    #[schemars(with = "Vec<Entry<Done>>")]
-    results: Vec<Value>,
-    #[serde(skip)]
-    done: PhantomData<Done>,
+    results: Vec<Entry<Done>>,
 }
 
 #[serde_with::skip_serializing_none]
@@ -33,29 +24,28 @@ struct Entry<Done> {
     error: Option<String>,
 }
 
-impl<Done: Serialize> Batch<Done> {
+impl<Done> Batch<Done> {
     /// An error unless some item succeeded. `names` are what the caller called them.
     pub fn of(names: &[String], outcomes: Vec<Result<Done>>) -> Result<Self> {
         require_any(names, &outcomes)?;
         let failed = outcomes.iter().filter(|outcome| outcome.is_err()).count();
         let entry = |(name, outcome): (&String, Result<Done>)| match outcome {
-            Ok(done) => json!(done),
-            Err(error) => failure(name, error),
+            Ok(done) => Entry {
+                done: Some(done),
+                item: None,
+                error: None,
+            },
+            Err(error) => Entry {
+                done: None,
+                item: Some(shorten(name, 200)),
+                error: Some(error.message),
+            },
         };
         Ok(Self {
             failed: (failed > 0).then_some(failed),
             results: names.iter().zip(outcomes).map(entry).collect(),
-            done: PhantomData,
         })
     }
-}
-
-fn failure(name: &str, error: Error) -> Value {
-    json!(Entry::<()> {
-        done: None,
-        item: Some(shorten(name, 200)),
-        error: Some(error.message),
-    })
 }
 
 /// An error once the app as a whole is in trouble, for a later item that should not be tried.

@@ -1,28 +1,8 @@
 //! The schemas of actions, derived from their Rust types.
-//!
-//! A release build reads them from `src/schemas/`, which `cargo xtask manifest` writes from a debug
-//! build. The code that derives them would be a twelfth of the binary, and start-up would run it.
 
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde_json::{Map, Value};
-
-pub fn of_input<Input: JsonSchema>(action: &str) -> Value {
-    if cfg!(debug_assertions) {
-        of::<Input>()
-    } else {
-        stored(include_str!("../schemas/inputs.tsv"), action)
-    }
-}
-
-fn stored(table: &str, action: &str) -> Value {
-    let found = table
-        .lines()
-        .find_map(|line| line.strip_prefix(action)?.strip_prefix('\t'));
-    found
-        .and_then(|schema| serde_json::from_str(schema).ok())
-        .expect("`cargo xtask manifest` has been run")
-}
 
 /// No `$ref`, null unions, formats or `true` as a schema: each of them makes some client drop the
 /// tool, or all of a server's tools.
@@ -43,10 +23,7 @@ pub fn of<Input: JsonSchema>() -> Value {
 }
 
 /// No client reads this one, so it keeps its unions, and a type may refer to itself.
-pub fn of_result<Result: JsonSchema>(action: &str) -> Value {
-    if !cfg!(debug_assertions) {
-        return stored(include_str!("../schemas/results.tsv"), action);
-    }
+pub fn of_result<Result: JsonSchema>() -> Value {
     let settings = SchemaSettings::draft2020_12()
         .for_serialize()
         .with(|settings| {

@@ -88,15 +88,6 @@ impl Session {
     /// For a batch of changes, where the caller must learn how far it got. `progress` hears how
     /// many operations are done. A closed app is started hidden.
     pub async fn attempt(&mut self, ops: &[Op], mut progress: impl FnMut(usize) + Send) -> Attempt {
-        self.start_and_exchange(ops, &mut progress).await
-    }
-
-    /// Apart from [`Self::attempt`], so that it is compiled once and not for each caller.
-    async fn start_and_exchange(
-        &mut self,
-        ops: &[Op],
-        progress: &mut (dyn FnMut(usize) + Send),
-    ) -> Attempt {
         let mut tries = 0;
         loop {
             let patience = if self.lane.has_answered {
@@ -105,7 +96,7 @@ impl Session {
                 self.engine.patience.max(PROMPT_WAIT)
             };
             let (mut attempt, end) = self
-                .exchange(ops, self.sends_events, patience, progress)
+                .exchange(ops, self.sends_events, patience, &mut progress)
                 .await;
             // An app that is still starting can refuse an event, which then had no effect.
             let is_starting =

@@ -25,7 +25,6 @@ const RUST_TARGETS: [&str; 2] = ["aarch64-apple-darwin", "x86_64-apple-darwin"];
 const MINIMUM_MACOS: &str = "12.0";
 const IDENTIFIER: &str = "local.shortcuts-mcp";
 const ENTITLEMENTS_FILE: &str = "packaging/entitlements.plist";
-const MAX_PACKED_BYTES: u64 = 12_000_000;
 const VALIDATOR: &str = "@anthropic-ai/mcpb@2.1.2";
 const ON_A_MAC: bool = cfg!(target_os = "macos");
 
@@ -83,20 +82,11 @@ pub fn run(flags: &Flags) -> Result<()> {
     }
     let name = format!("{PROGRAM}.mcpb");
     let bundle = staging.path().join(&name);
-    archive::pack(
-        &manifest,
-        &binary,
-        &bundle,
-        (!flags.host).then_some(archive::TIGHTEST),
-    )?;
+    archive::pack(&manifest, &binary, &bundle)?;
 
     // Every check reads what a user would get, not what went in.
     let unpacked = archive::unpack(&bundle)?;
     let size = fs::metadata(&bundle)?.len();
-    ensure!(
-        size < MAX_PACKED_BYTES,
-        "the bundle has {size} bytes, and the limit is {MAX_PACKED_BYTES}"
-    );
     validate(unpacked.folder())?;
     if !flags.host {
         inspect::universal_binary(&fs::read(unpacked.entry_point()?)?)?;

@@ -1,4 +1,4 @@
-//! Keeps the generated files true: `src/schemas/`, `docs/actions.md`, and the version, options and tools in `manifest.json`.
+//! Keeps the generated files true: `docs/actions.md`, and the version, options and tools in `manifest.json`.
 
 mod options;
 mod reference;
@@ -15,6 +15,7 @@ use crate::mac::{Library, Mac};
 use crate::workspace::{self, Profile, Programs, output_of};
 
 pub const FILE: &str = "manifest.json";
+const REFERENCE: &str = "docs/actions.md";
 
 #[derive(Args)]
 pub struct Flags {
@@ -25,23 +26,19 @@ pub struct Flags {
 
 pub fn run(flags: &Flags) -> Result<()> {
     let programs = workspace::build(Profile::Dev)?;
+    let reference = reference_page(&programs)?;
     if flags.check {
         checked(&programs)?;
-        for (file, table) in generated_files(&programs)? {
-            let written = fs::read_to_string(workspace::root().join(file))?;
-            ensure!(
-                written == table,
-                "{file} is out of date. Run `cargo xtask manifest`."
-            );
-        }
+        ensure!(
+            fs::read_to_string(workspace::root().join(REFERENCE))? == reference,
+            "{REFERENCE} is out of date. Run `cargo xtask manifest`."
+        );
     } else {
         let manifest = regenerated(read()?, &programs)?;
         fs::write(workspace::root().join(FILE), format!("{manifest:#}\n"))?;
-        for (file, table) in generated_files(&programs)? {
-            fs::write(workspace::root().join(file), table)?;
-        }
+        fs::write(workspace::root().join(REFERENCE), reference)?;
     }
-    println!("{FILE} and the generated files are up to date.");
+    println!("{FILE} and {REFERENCE} are up to date.");
     Ok(())
 }
 
@@ -68,30 +65,12 @@ pub fn tools_of(client: &mut Client) -> Result<Value> {
     Ok(client.tools()?.iter().map(brief).collect())
 }
 
-/// Each file with its text. A table has lines of an action's id, a tab and a schema.
-fn generated_files(programs: &Programs) -> Result<[(&'static str, String); 3]> {
+fn reference_page(programs: &Programs) -> Result<String> {
     let mac = Mac::new(programs, Library::Samples)?;
     let actions: Vec<Value> =
         serde_json::from_str(&output_of(mac.server().args(["actions", "--json"]))?)?;
     let tools = Client::start(&mut mac.server())?.tool_names()?;
-    let table = |key: &str| {
-        let line = |action: &Value| {
-            Some(format!(
-                "{}\t{}\n",
-                action["id"].as_str()?,
-                action.get(key)?
-            ))
-        };
-        actions.iter().filter_map(line).collect()
-    };
-    Ok([
-        ("src/schemas/inputs.tsv", table("input_schema")),
-        ("src/schemas/results.tsv", table("output_schema")),
-        (
-            "docs/actions.md",
-            reference::page(&actions, &tools, &Examples::read()?),
-        ),
-    ])
+    Ok(reference::page(&actions, &tools, &Examples::read()?))
 }
 
 fn read() -> Result<Value> {

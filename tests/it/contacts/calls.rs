@@ -123,27 +123,31 @@ fn contacts_is_not_read_against_the_policy_and_a_number_needs_no_reading() {
     }
 }
 
-/// The examples come from another library than the one that reads them.
+/// Our guards against guessing, such as the one for local numbers, must pass every whole number.
 #[test]
 fn every_regions_example_numbers_keep_their_digits() {
+    use rlibphonenumber::{PHONE_NUMBER_UTIL, PhoneNumberFormat, PhoneNumberType};
     let (mut tried, mut refused) = (0, Vec::new());
-    for plan in phonenumber::metadata::DATABASE.iter() {
-        let Ok(region) = plan.id().parse() else {
-            continue;
-        };
-        let kinds = [plan.descriptors().mobile(), plan.descriptors().fixed_line()];
-        for example in kinds
-            .into_iter()
-            .flatten()
-            .filter_map(|kind| kind.example())
-        {
-            let whole = format!("+{}{example}", plan.country_code());
-            let national = format!("{}{example}", plan.national_prefix().unwrap_or_default());
+    for region in PHONE_NUMBER_UTIL.get_supported_regions() {
+        let trunk_prefix = PHONE_NUMBER_UTIL
+            .get_ndd_prefix_for_region(region, true)
+            .unwrap_or_default();
+        for kind in [PhoneNumberType::Mobile, PhoneNumberType::FixedLine] {
+            let Ok(example) =
+                PHONE_NUMBER_UTIL.get_example_number_for_type_and_region(region, kind)
+            else {
+                continue;
+            };
+            let whole = example.format_as(PhoneNumberFormat::E164).into_owned();
+            let national = format!(
+                "{trunk_prefix}{}",
+                example.get_national_significant_number()
+            );
             for spelling in [&whole, &national] {
                 tried += 1;
                 match shortcuts_mcp::apps::contacts::e164(spelling, Some(region)) {
-                    Ok(number) => assert_eq!(number, whole, "{spelling} in {}", plan.id()),
-                    Err(_) => refused.push(format!("{spelling} in {}", plan.id())),
+                    Ok(number) => assert_eq!(number, whole, "{spelling} in {region}"),
+                    Err(_) => refused.push(format!("{spelling} in {region}")),
                 }
             }
         }

@@ -80,33 +80,3 @@ fn every_paged_action_can_be_looped_over() {
         assert_has(line, "next_cursor?: string");
     }
 }
-
-/// A release build has only these files to go by.
-#[test]
-fn the_stored_schemas_are_those_of_the_rust_types() {
-    let actions = Mac::sample().cli(&["actions", "--json"]).json();
-    for (key, table) in [
-        (
-            "input_schema",
-            include_str!("../../../src/schemas/inputs.tsv"),
-        ),
-        (
-            "output_schema",
-            include_str!("../../../src/schemas/results.tsv"),
-        ),
-    ] {
-        for action in actions
-            .as_array()
-            .expect("actions")
-            .iter()
-            .filter(|action| !action[key].is_null())
-        {
-            let line = format!("{}\t{}", action["id"].as_str().expect("an id"), action[key]);
-            assert!(
-                table.lines().any(|stored| stored == line),
-                "{}: run `cargo xtask manifest`",
-                action["id"]
-            );
-        }
-    }
-}

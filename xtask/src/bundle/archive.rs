@@ -14,8 +14,6 @@ use zip::{ZipArchive, ZipWriter};
 use super::PROGRAM;
 use crate::{manifest, workspace};
 
-/// Zopfli with three passes: still plain deflate, some 4% smaller, and a minute slower.
-pub const TIGHTEST: i64 = 12;
 const WITHOUT_EXECUTE: u32 = 0o600;
 
 pub struct Unpacked {
@@ -24,10 +22,8 @@ pub struct Unpacked {
 }
 
 /// Entries have a fixed date, so the same binary gives the same bundle.
-pub fn pack(manifest: &Value, binary: &Path, bundle: &Path, level: Option<i64>) -> Result<()> {
-    let options = SimpleFileOptions::DEFAULT
-        .compression_level(level)
-        .with_zopfli_buffer(Some(1 << 20));
+pub fn pack(manifest: &Value, binary: &Path, bundle: &Path) -> Result<()> {
+    let options = SimpleFileOptions::DEFAULT;
     let licence = fs::read(workspace::root().join("LICENSE"))?;
     let entries = [
         (manifest::FILE, 0o644, format!("{manifest:#}\n").into()),

@@ -9,46 +9,20 @@ use anyhow::{Context, Result, ensure};
 use super::{
     ENTITLEMENTS_FILE, IDENTIFIER, MINIMUM_MACOS, PROGRAM, RUST_TARGETS, is_missing, run_aloud,
 };
-use crate::workspace::{self, output_of};
+use crate::workspace;
 
 const RUST_VERSION: &str = "1.94.0";
 const ZIG_PACKAGES: [&str; 2] = ["ziglang==0.17.1", "cargo-zigbuild==0.24.1"];
 const SIGNER_CRATE: &str = "apple-codesign@0.29.0";
+const UNIVERSAL_TARGET: &str = "universal2-apple-darwin";
 
 pub fn build(folder: &Path, binary: &Path) -> Result<()> {
     let rust = installed(&folder.join("rust"), RUST_VERSION, install_rust)?;
     let zig = installed(&folder.join("zig"), &ZIG_PACKAGES.join(" "), install_zig)?;
     let signer = installed(&folder.join("rcodesign"), SIGNER_CRATE, install_signer)?;
 
-    let mut slices = Vec::new();
-    for target in RUST_TARGETS {
-        build_slice(folder, &rust, &zig, target)?;
-        slices.push(folder.join(format!("target/{target}/release/{PROGRAM}")));
-    }
-    let unsigned = folder.join("target").join(PROGRAM);
-    run_aloud(
-        Command::new(signer.join("rcodesign"))
-            .args(["macho-universal-create", "--output"])
-            .arg(&unsigned)
-            .args(slices),
-    )?;
-    run_aloud(
-        Command::new(signer.join("rcodesign"))
-            .args(["sign", "--binary-identifier", IDENTIFIER])
-            .args(["--code-signature-flags", "runtime"])
-            .arg("--entitlements-xml-file")
-            .arg(workspace::root().join(ENTITLEMENTS_FILE))
-            .arg(unsigned)
-            .arg(binary),
-    )
-}
-
-/// Zig compiles the C, and has the stub of macOS's C library. Rust's own linker links, because it can
-/// put like code side by side, which packs a twentieth smaller.
-fn build_slice(folder: &Path, rust: &Path, zig: &Path, target: &str) -> Result<()> {
     let usual_path = env::var_os("PATH").unwrap_or_default();
-    let path = [zig.into(), rust.into()].into_iter();
-    let stubs = format!("-Lnative={}", write_stubs(folder, zig)?.display());
+    let path = [zig.clone(), rust.clone()].into_iter();
     run_aloud(
         Command::new(zig.join("cargo-zigbuild"))
             .current_dir(workspace::root())
@@ -63,41 +37,19 @@ fn build_slice(folder: &Path, rust: &Path, zig: &Path, target: &str) -> Result<(
             .env("MACOSX_DEPLOYMENT_TARGET", MINIMUM_MACOS)
             .env("CARGO_ZIGBUILD_CACHE_DIR", folder.join("cache/zigbuild"))
             .env("ZIG_GLOBAL_CACHE_DIR", folder.join("cache/zig"))
-            .args([
-                "rustc",
-                "--locked",
-                "--release",
-                "--package",
-                PROGRAM,
-                "--bin",
-                PROGRAM,
-            ])
-            .args(["--target", target, "--target-dir"])
-            .arg(folder.join("target"))
-            .args([
-                "--",
-                "-Clinker=rust-lld",
-                "-Clinker-flavor=ld64.lld",
-                &stubs,
-            ])
-            // The padding leaves room for the signature's load command.
-            .arg("-Clink-args=--bp-compression-sort=both -headerpad 0x100"),
+            .args(["zigbuild", "--locked", "--release", "--package", PROGRAM])
+            .args(["--target", UNIVERSAL_TARGET, "--target-dir"])
+            .arg(folder.join("target")),
+    )?;
+    run_aloud(
+        Command::new(signer.join("rcodesign"))
+            .args(["sign", "--binary-identifier", IDENTIFIER])
+            .args(["--code-signature-flags", "runtime"])
+            .arg("--entitlements-xml-file")
+            .arg(workspace::root().join(ENTITLEMENTS_FILE))
+            .arg(folder.join(format!("target/{UNIVERSAL_TARGET}/release/{PROGRAM}")))
+            .arg(binary),
     )
-}
-
-/// The list of what macOS's C library exports, under each name that Rust links it by.
-fn write_stubs(folder: &Path, zig: &Path) -> Result<PathBuf> {
-    let locate = "import ziglang; print(ziglang.__path__[0])";
-    let package = output_of(Command::new(zig.join("python")).args(["-c", locate]))?;
-    let stub = fs::read_to_string(Path::new(package.trim()).join("lib/libc/darwin/libSystem.tbd"))?;
-    // The linker does not know Apple's newest architecture, and we need only plain arm64.
-    let stub = stub.replace("arm64e.x1-", "arm64-");
-    let stubs = folder.join("stubs");
-    fs::create_dir_all(&stubs)?;
-    for name in ["System", "c", "m", "iconv"] {
-        fs::write(stubs.join(format!("lib{name}.tbd")), &stub)?;
-    }
-    Ok(stubs)
 }
 
 /// A tool's `bin` folder. The receipt comes last, so an interrupted install starts again.
