@@ -129,9 +129,6 @@ fn every_regions_example_numbers_keep_their_digits() {
     use rlibphonenumber::{PHONE_NUMBER_UTIL, PhoneNumberFormat, PhoneNumberType};
     let (mut tried, mut refused) = (0, Vec::new());
     for region in PHONE_NUMBER_UTIL.get_supported_regions() {
-        let trunk_prefix = PHONE_NUMBER_UTIL
-            .get_ndd_prefix_for_region(region, true)
-            .unwrap_or_default();
         for kind in [PhoneNumberType::Mobile, PhoneNumberType::FixedLine] {
             let Ok(example) =
                 PHONE_NUMBER_UTIL.get_example_number_for_type_and_region(region, kind)
@@ -139,10 +136,7 @@ fn every_regions_example_numbers_keep_their_digits() {
                 continue;
             };
             let whole = example.format_as(PhoneNumberFormat::E164).into_owned();
-            let national = format!(
-                "{trunk_prefix}{}",
-                example.get_national_significant_number()
-            );
+            let national = example.format_as(PhoneNumberFormat::National).into_owned();
             for spelling in [&whole, &national] {
                 tried += 1;
                 match shortcuts_mcp::apps::contacts::e164(spelling, Some(region)) {
