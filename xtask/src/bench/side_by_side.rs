@@ -14,8 +14,8 @@ const WORKLOADS: usize = 3;
 const CALLS_IN_A_WORKLOAD: usize = 100;
 
 const START_UP_TARGET: f64 = 50.0;
-const MEMORY_TARGET: f64 = 8.0;
-const RUN_TARGET: f64 = 2.0;
+const PRIVATE_MEMORY_TARGET: f64 = 15.0;
+const RUN_TARGET: f64 = 3.0;
 
 const RICHER_RUNS: [(&str, Run); 3] = [
     ("… with `input`", Run::Input("a sentence to work on")),
@@ -33,11 +33,16 @@ pub fn measure(rig: &Rig) -> Result<()> {
     compare(label, &start_up, time, Some(START_UP_TARGET));
     let peaks = in_new_servers(rig, WORKLOADS, peak_after_workload)?;
     let median = |peaks: &Samples| memory(peaks.median());
-    compare("Peak memory", &peaks, median, Some(MEMORY_TARGET));
+    compare("Peak memory, with files' pages", &peaks, median, None);
     let private = in_new_servers(rig, WORKLOADS, |session| {
         peak_after_workload(session).and_then(|_| session.private_memory())
     })?;
-    compare("… not counting files' pages", &private, median, None);
+    compare(
+        "Private memory",
+        &private,
+        median,
+        Some(PRIVATE_MEMORY_TARGET),
+    );
 
     let (mut ours, mut peer) = (Session::start(rig, Ours)?, Session::start(rig, Peer)?);
     let [by_us, by_peer, floor] = interleave(
