@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 use anyhow::bail;
-use clap::Args;
-use clap::builder::{EnumValueParser, PathBufValueParser};
+use clap::builder::{BoolValueParser, EnumValueParser, PathBufValueParser};
+use clap::{ArgAction, Args};
 use tracing::level_filters::LevelFilter;
 
 pub use self::value::List;
@@ -108,6 +108,20 @@ pub struct Settings {
         value_parser = Choice(EnumValueParser::<Route>::new())
     )]
     pub runner: Route,
+    /// Hold macOS's permissions as shortcuts-mcp, not as the app that started it
+    #[arg(
+        long,
+        global = true,
+        env = "SHORTCUTS_MCP_OWN_PERMISSIONS",
+        value_name = "BOOL",
+        action = ArgAction::Set,
+        num_args = 0..=1,
+        require_equals = true,
+        default_value = "false",
+        default_missing_value = "true",
+        value_parser = OrDefault(BoolValueParser::new())
+    )]
+    pub own_permissions: bool,
     /// When a tool call answers with a job id and goes on
     #[arg(
         long,

@@ -11,6 +11,7 @@ use parking_lot::Mutex;
 use rusqlite::{Connection, OpenFlags};
 
 use crate::actions::{Error, ErrorKind, blocking};
+use crate::executor::responsible;
 
 /// Only Full Disk Access opens these, and trying them raises no prompt.
 const PROTECTED: [&str; 3] = ["Library/Mail", "Library/Messages", "Library/Safari"];
@@ -25,8 +26,9 @@ pub type Schema = &'static [(&'static str, &'static [&'static str])];
 #[derive(Debug, thiserror::Error)]
 pub enum Unreadable {
     #[error(
-        "Reading {} needs Full Disk Access. Run `shortcuts-mcp doctor --full-disk-access`, add the program that it shows in System Settings > Privacy & Security > Full Disk Access, and restart the client.",
-        .0.display()
+        "Reading {} needs Full Disk Access. The user must add {} in System Settings > Privacy & Security > Full Disk Access, and restart the client. If it is listed already, it may have been updated since: remove it and add it again. The doctor, with `full_disk_access`, opens that pane and shows the file.",
+        .0.display(),
+        responsible::row()
     )]
     NoAccess(PathBuf),
     #[error("There is no {}. Its app may never have been set up on this Mac.", .0.display())]

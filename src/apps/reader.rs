@@ -230,7 +230,8 @@ pub fn name_of(path: &Path) -> String {
 pub fn explained(cause: &io::Error) -> String {
     match cause.kind() {
         io::ErrorKind::PermissionDenied => format!(
-            "{cause}. It may be locked, or the client may need to be allowed in System Settings > Privacy & Security > Files and Folders"
+            "{cause}. It may be locked, or {} may need to be allowed in System Settings > Privacy & Security > Files and Folders",
+            crate::executor::responsible::row()
         ),
         _ => cause.to_string(),
     }

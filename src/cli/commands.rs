@@ -144,9 +144,12 @@ pub async fn run(command: Command, dispatcher: &Arc<Dispatcher>) -> anyhow::Resu
         Command::Install { client, print } => {
             let launch = Launch::of_this_program(&Arguments::command().get_matches())?;
             terminal::print(&if print {
+                if let Some(note) = launch.binary.missing_copy_note() {
+                    terminal::remark(&note);
+                }
                 install::snippet(client, &launch)?
             } else {
-                install::install(client, &launch)?
+                install::install(client, &launch).await?
             })
         }
         Command::Uninstall { client } => terminal::print(&install::uninstall(client)?),

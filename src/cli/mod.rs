@@ -15,7 +15,8 @@ use tokio::signal::unix::{SignalKind, signal};
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
-use self::arguments::Arguments;
+use self::arguments::{Arguments, Command};
+use crate::executor::responsible;
 use crate::workflow::sandbox;
 use crate::{assemble, server, settings};
 
@@ -38,6 +39,14 @@ pub fn main() -> ExitCode {
         .with(tracing_subscriber::fmt::layer().with_writer(io::stderr))
         .with(only_ours)
         .init();
+
+    // To `install`, the setting is only something to write down.
+    if arguments.settings.own_permissions
+        && !matches!(arguments.command, Some(Command::Install { .. }))
+        && let Err(error) = responsible::restart_as_responsible()
+    {
+        tracing::warn!("The permissions stay with the app that started this server: {error}.");
+    }
 
     let dispatcher =
         match settings::reject_unknown_variables().and_then(|()| assemble(&arguments.settings)) {

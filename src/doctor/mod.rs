@@ -5,6 +5,7 @@ mod basics;
 mod permissions;
 mod probes;
 mod report;
+mod responsible;
 mod shortcut_probes;
 
 use std::sync::Arc;
@@ -20,6 +21,7 @@ use crate::settings::Settings;
 pub struct Doctor {
     mac: Arc<Mac>,
     settings: Vec<Check>,
+    wants_own_permissions: bool,
     probes: &'static [Probe],
 }
 
@@ -55,6 +57,7 @@ impl Doctor {
         let doctor = Arc::new(Self {
             mac,
             settings: [basics::settings(settings), from_start_up].concat(),
+            wants_own_permissions: settings.own_permissions,
             probes,
         });
         Action::new(
@@ -80,6 +83,7 @@ async fn plan(doctor: Arc<Doctor>, input: Input, context: Context) -> Result<Pla
     let changes_nothing = requested.is_empty() && !input.full_disk_access && !is_self_test;
     let commit = async move {
         let mut checks = doctor.basics().await?;
+        checks.push(responsible::check(doctor.wants_own_permissions));
         checks.extend(doctor.permissions(&requested, &context).await);
         checks.push(doctor.full_disk_access(input.full_disk_access).await);
         if is_self_test {

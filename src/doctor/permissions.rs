@@ -1,4 +1,4 @@
-//! What macOS has granted. It answers for the app that started this server, so ask from inside that.
+//! What macOS has granted. It answers for the responsible process, so ask from the one that serves.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -6,7 +6,8 @@ use std::time::Duration;
 use super::{Check, Doctor};
 use crate::actions::{App, Context, Result, blocking};
 use crate::apps::{database, schedule};
-use crate::executor::error_number::automation_advice;
+use crate::executor::error_number::{automation_advice, data_advice};
+use crate::executor::responsible::Responsible;
 use crate::scripting::Permission;
 
 const FULL_DISK_ACCESS_PANE: &str =
@@ -61,6 +62,7 @@ impl Doctor {
                 .cloned(),
         );
         let (mut checks, mut closed) = (Vec::new(), Vec::new());
+        let mut is_stuck = false;
         for app in &apps {
             let is_shortcuts = *app == crate::shortcuts::app();
             let listed_as = if is_shortcuts {
@@ -70,7 +72,23 @@ impl Doctor {
             };
             let check = format!("permission: {listed_as}");
             let ask = requested.contains(app);
-            match self.permission(app, ask, is_shortcuts, context).await {
+            // Once macOS has failed to answer, waiting for each further app would take minutes.
+            let permission = if is_stuck && !ask {
+                Ok(Permission::Unknown)
+            } else {
+                self.permission(app, ask, is_shortcuts, context).await
+            };
+            match permission {
+                // Calendar and Reminders have a line of their own for their data.
+                Ok(Permission::Granted) if app.name == "Contacts" => {
+                    let mut granted = Check::ok(&check, "granted");
+                    granted.fix = data_advice(listed_as);
+                    checks.push(granted);
+                }
+                Ok(Permission::Unknown) => {
+                    is_stuck = true;
+                    checks.push(Check::note(&check, "unknown; macOS did not answer"));
+                }
                 Ok(Permission::Granted) => checks.push(Check::ok(&check, "granted")),
                 Ok(Permission::Denied) => {
                     checks.push(Check::problem(
@@ -142,11 +160,17 @@ impl Doctor {
                 Check::note(CHECK, detail)
             };
         }
-        let binary = std::env::current_exe()
-            .and_then(|path| path.canonicalize())
-            .unwrap_or_default();
+        let (binary, doubt) = match Responsible::find() {
+            Some(responsible) => (responsible.path().to_owned(), ""),
+            None => (
+                std::env::current_exe()
+                    .and_then(|path| path.canonicalize())
+                    .unwrap_or_default(),
+                ", or the app that started it",
+            ),
+        };
         let how = format!(
-            "In System Settings > Privacy & Security > Full Disk Access, add {} for Claude Desktop, or the client or terminal itself for others. Then restart the client.",
+            "In System Settings > Privacy & Security > Full Disk Access, add {}{doubt}. If it is listed from before an update, remove it first. Then restart the client.",
             binary.display()
         );
         for open in [

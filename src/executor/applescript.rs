@@ -7,6 +7,8 @@ use super::{ProcessError, System};
 
 /// Messages come in the user's language, so only these numbers tell errors apart.
 pub mod error_number {
+    use crate::executor::responsible::row;
+
     pub const USER_CANCELLED: i32 = -128;
     pub const APP_NOT_RUNNING: i32 = -600;
     pub const CONNECTION_LOST: i32 = -609;
@@ -23,10 +25,36 @@ pub mod error_number {
 
     /// What the user can do about [`NOT_PERMITTED`]. macOS never asks a second time.
     pub fn automation_advice(app: &str) -> String {
-        format!(
+        let automation = format!(
             "The user must open System Settings > Privacy & Security > Automation (on macOS 12: System \
-             Preferences > Security & Privacy > Privacy) and switch on {app} under shortcuts-mcp or \
-             the app that started it."
+             Preferences > Security & Privacy > Privacy) and switch on {app} under {}.",
+            row()
+        );
+        match data_advice(app) {
+            Some(data) => format!("{automation} {data}"),
+            None => automation,
+        }
+    }
+
+    /// For the apps that also check whether the sender of an Apple event may see their data.
+    pub fn data_advice(app: &str) -> Option<String> {
+        let pane = match app {
+            "Contacts" | "Reminders" => app,
+            "Calendar" => "Calendars",
+            _ => return None,
+        };
+        Some(format!(
+            "Besides Automation, {app} may need {} to be switched on in System Settings > Privacy & Security > {pane}.",
+            row()
+        ))
+    }
+
+    /// What the user can do about [`SANDBOXED`], which Apple calls a privilege violation.
+    pub fn privilege_advice(app: &str) -> String {
+        format!(
+            "Either {app} does not allow this to scripts, or the client runs this server in a sandbox \
+             that blocks Apple events, or a permission is missing. For the last: {}",
+            automation_advice(app)
         )
     }
 }

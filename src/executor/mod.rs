@@ -4,6 +4,7 @@ mod applescript;
 mod conversation;
 mod process;
 pub mod property_list;
+pub mod responsible;
 mod scratch;
 pub mod source_form;
 mod system;

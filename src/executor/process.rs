@@ -10,7 +10,7 @@ use rustix::process::{Pid, Signal, kill_process_group};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 use tokio::process::{Child, Command};
 
-use super::Conversation;
+use super::{Conversation, responsible};
 use crate::text::shorten;
 
 pub(super) const MAX_STDOUT_MB: u64 = 128;
@@ -67,6 +67,9 @@ impl Process {
             // VS Code and Cursor set it, `open` passes it on, and an Electron app then quits unseen.
             .env_remove("ELECTRON_RUN_AS_NODE")
             .process_group(0);
+        for variable in responsible::VARIABLES {
+            command.env_remove(variable);
+        }
         Self {
             program,
             command,

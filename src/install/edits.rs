@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 
 use super::document::{Document, Leaf};
 use super::launch::Setting;
-use super::recognise::{Server, arguments, server_of};
+use super::recognise::{Server, arguments, arguments_after_package, server_of};
 use super::{Client, Launch};
 use crate::text::{one_line, quoted};
 
@@ -25,6 +25,12 @@ pub fn add(document: &mut Document, client: Client, launch: &Launch) -> anyhow::
     let mut outdated = keys_of(&servers, Server::TypeScript, &launch.program);
     let mut outcome = Outcome::default();
 
+    // The binary is about to take a package runner's place, and would reject its arguments.
+    for key in &ours {
+        if let Some(own) = arguments_after_package(&servers[*key]) {
+            document.set(&[list, key], "args", Leaf::List(&own))?;
+        }
+    }
     let key = if let Some(key) = ours.first() {
         key
     } else if !outdated.is_empty() {

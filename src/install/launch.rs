@@ -8,6 +8,8 @@ use anyhow::{Context, anyhow};
 use clap::parser::ValueSource;
 use clap::{Arg, ArgMatches, Args};
 
+use super::binary::Binary;
+use crate::executor::System;
 use crate::settings::Settings;
 
 /// It points at a simulated Mac, which no client should be left on.
@@ -16,6 +18,8 @@ const NEVER_WRITTEN: &str = "sysroot";
 pub struct Launch {
     pub(super) program: String,
     pub(super) settings: Vec<Setting>,
+    pub binary: Binary,
+    pub(super) system: System,
 }
 
 pub(super) struct Setting {
@@ -39,9 +43,14 @@ impl Launch {
                     .with_context(|| format!("{} cannot go in a client's file.", argument.get_id()))
             })
             .collect::<anyhow::Result<_>>()?;
+        let root: &PathBuf = matches.get_one("sysroot").context("No system root.")?;
+        let system = System::new(root.clone(), super::home()?);
+        let binary = Binary::locate(&typed_path()?, system.home())?;
         Ok(Self {
-            program: running_program()?,
+            program: as_text(&binary.command)?,
             settings,
+            binary,
+            system,
         })
     }
 }
@@ -58,9 +67,19 @@ fn setting(argument: &Arg, matches: &ArgMatches) -> Option<Setting> {
     })
 }
 
+/// The command that `install` writes.
+pub(super) fn program(home: &Path) -> anyhow::Result<String> {
+    as_text(&Binary::locate(&typed_path()?, home)?.command)
+}
+
+fn as_text(path: &Path) -> anyhow::Result<String> {
+    let text = path.to_str().map(str::to_owned);
+    text.ok_or_else(|| anyhow!("The path {} is not UTF-8.", path.display()))
+}
+
 /// The absolute path by which the user started us. A link is kept: Homebrew's outlives an upgrade,
 /// and the versioned file behind it does not.
-pub(super) fn running_program() -> anyhow::Result<String> {
+fn typed_path() -> anyhow::Result<PathBuf> {
     let real = env::current_exe()?.canonicalize()?;
     let typed = PathBuf::from(env::args_os().next().unwrap_or_default());
     let candidates: Vec<PathBuf> = if typed.components().count() > 1 {
@@ -70,14 +89,11 @@ pub(super) fn running_program() -> anyhow::Result<String> {
             .map(|folder| folder.join(&typed))
             .collect()
     };
-    candidates
+    Ok(candidates
         .iter()
         .filter_map(|path| direct_path(path))
         .find(|path| path.canonicalize().is_ok_and(|found| found == real))
-        .unwrap_or(real)
-        .into_os_string()
-        .into_string()
-        .map_err(|path| anyhow!("The path {} is not UTF-8.", path.display()))
+        .unwrap_or(real))
 }
 
 /// A path with `..` would break once the folder that it passes through is deleted.

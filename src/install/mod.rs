@@ -1,6 +1,7 @@
 //! Adds this server to an MCP client's configuration file, or takes it out again; and shell
 //! completions.
 
+mod binary;
 mod client;
 mod completions;
 mod config_file;
@@ -28,7 +29,7 @@ use self::recognise::{Server, server_of};
 const PROFILE_FILE_NOTE: &str = "VS Code has deprecated this file. If it offers to migrate the entry (Chat: Open Customizations > Migrations), accept: install and uninstall follow it there.";
 
 /// Returns what to tell the user.
-pub fn install(client: Client, launch: &Launch) -> anyhow::Result<String> {
+pub async fn install(client: Client, launch: &Launch) -> anyhow::Result<String> {
     let home = home()?;
     let files = files_to_edit(
         client,
@@ -36,6 +37,8 @@ pub fn install(client: Client, launch: &Launch) -> anyhow::Result<String> {
         &launch.program,
         &[Server::Ours, Server::TypeScript],
     )?;
+    // First, so that no entry names a copy that could not be made.
+    let about_binary = launch.binary.prepare(&launch.system).await?;
     let (mut lines, changed) = edit(&files, &home, |document, file| {
         let mut outcome = edits::add(document, file, launch)?;
         outcome
@@ -43,6 +46,7 @@ pub fn install(client: Client, launch: &Launch) -> anyhow::Result<String> {
             .extend((file == Client::Vscode).then(|| PROFILE_FILE_NOTE.to_owned()));
         Ok(outcome)
     })?;
+    lines.extend(about_binary);
     let name = client.name();
     lines.push(if changed {
         client.restart_advice().to_owned()
@@ -54,7 +58,8 @@ pub fn install(client: Client, launch: &Launch) -> anyhow::Result<String> {
 
 /// Returns what to tell the user.
 pub fn uninstall(client: Client) -> anyhow::Result<String> {
-    let (home, program) = (home()?, launch::running_program()?);
+    let home = home()?;
+    let program = launch::program(&home)?;
     let files = files_to_edit(client, &home, &program, &[Server::Ours])?;
     let (mut lines, changed) = edit(&files, &home, |document, file| {
         edits::remove(document, file, &program)
@@ -65,7 +70,7 @@ pub fn uninstall(client: Client) -> anyhow::Result<String> {
 
 /// The names of the clients that start this server. A file that cannot be read starts none.
 pub fn clients_with_us(home: &Path) -> Vec<&'static str> {
-    let program = launch::running_program().unwrap_or_default();
+    let program = launch::program(home).unwrap_or_default();
     let has_us =
         |file| servers_in(file, home, &program).is_ok_and(|all| all.contains(&Server::Ours));
     let all = Client::value_variants().iter().copied();

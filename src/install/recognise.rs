@@ -7,6 +7,8 @@ use serde_json::Value;
 
 /// Our program, and the TypeScript server's package.
 pub const NAME: &str = "shortcuts-mcp";
+/// Our npm package, and the command that it installs.
+const PACKAGE: &str = "shortcuts-mcp-server";
 const REPOSITORY: &str = "foxtrottwist/shortcuts-mcp";
 /// What has started the TypeScript server, in one version or another.
 const SCRIPTS: [&str; 5] = [
@@ -33,7 +35,10 @@ pub fn server_of(entry: &Value, program: &str) -> Server {
         return Server::Unrelated;
     };
     let words = command_words(command, entry);
-    if command == program || file_name(words[0]) == NAME {
+    if command == program
+        || [NAME, PACKAGE].contains(&file_name(words[0]))
+        || arguments_after_package(entry).is_some()
+    {
         return Server::Ours;
     }
     // Only what is started counts: a file server may be given the checkout as an argument.
@@ -50,6 +55,14 @@ pub fn server_of(entry: &Value, program: &str) -> Server {
     } else {
         Server::Unrelated
     }
+}
+
+/// If a package runner such as npx starts our package, the arguments that are meant for the server.
+pub fn arguments_after_package(entry: &Value) -> Option<Vec<&str>> {
+    let words = command_words(entry["command"].as_str()?, entry);
+    let position = words.iter().position(|word| !leads_to_program(word))?;
+    let is_ours = words[position].split('@').next() == Some(PACKAGE);
+    (position > 0 && is_ours).then(|| words[position + 1..].to_vec())
 }
 
 pub fn arguments(entry: &Value) -> impl Iterator<Item = &str> {

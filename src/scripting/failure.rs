@@ -44,6 +44,10 @@ impl AppError {
                     automation_advice(app)
                 ),
             ),
+            SANDBOXED => Error::new(
+                ErrorKind::Permission,
+                format!("{app} refused: {self}. {}", privilege_advice(app)),
+            ),
             APP_NOT_RUNNING => Error::new(
                 ErrorKind::Unavailable,
                 format!("{app} is not running, so that step was not done. Try again."),

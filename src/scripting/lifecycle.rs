@@ -12,6 +12,8 @@ use crate::actions::{App, Error, ErrorKind, Result};
 use crate::executor::error_number::{APP_NOT_RUNNING, NOT_PERMITTED, WOULD_PROMPT};
 
 const LAUNCH_WAIT: Duration = Duration::from_secs(30);
+/// The query for a permission is known to hang. This leaves time for osascript to start.
+const QUERY_WAIT: Duration = Duration::from_secs(10);
 /// Clients kill a server two seconds after they ask it to stop.
 const QUIT_WAIT: Duration = Duration::from_millis(800);
 
@@ -23,6 +25,8 @@ pub enum Permission {
     NotAsked,
     /// macOS answers only about an app that is running.
     AppClosed,
+    /// macOS did not answer in time.
+    Unknown,
 }
 
 impl Session {
@@ -78,14 +82,19 @@ impl Session {
         let patience = if ask {
             PROMPT_WAIT
         } else {
-            self.engine.patience
+            self.engine.patience.min(QUERY_WAIT)
         };
+        let started = Instant::now();
         let status = self
             .locally(
                 Op::local("permission", json!({"app": app.bundle_id, "ask": ask})),
                 patience,
             )
-            .await?;
+            .await;
+        if status.is_err() && !ask && started.elapsed() >= patience {
+            return Ok(Permission::Unknown);
+        }
+        let status = status?;
         match status.number().map(|status| status as i32) {
             Some(0) => Ok(Permission::Granted),
             Some(NOT_PERMITTED) => Ok(Permission::Denied),

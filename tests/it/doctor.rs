@@ -164,3 +164,14 @@ fn it_names_the_clients_that_have_the_server_and_puts_closed_apps_on_one_line() 
     assert_has(&closed, "Mail, Messages");
     assert_has(&closed, "doctor --request");
 }
+
+#[test]
+fn a_permission_query_that_hangs_gives_unknown() {
+    let mac = Mac::sample().set("APP_TIMEOUT", "2");
+    mac.edit(|mac| mac["permission_query_hangs"] = json!(true));
+    let report = mac.cli(&["doctor", "--json"]).json();
+    for app in ["Shortcuts Events", "Mail"] {
+        let found = check(&report, &format!("permission: {app}"));
+        assert_eq!(found["detail"], "unknown; macOS did not answer");
+    }
+}

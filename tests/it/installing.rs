@@ -1,5 +1,6 @@
 //! `install`, `uninstall` and `completions`.
 
+mod binary;
 mod files;
 mod layout;
 mod other_servers;
@@ -14,6 +15,7 @@ use serde_json::{Value, json};
 
 use crate::support::{Client, Mac, assert_has, assert_lacks};
 
+const OWN: &str = "SHORTCUTS_MCP_OWN_PERMISSIONS";
 const PROGRAM: &str = env!("CARGO_BIN_EXE_shortcuts-mcp");
 const DESKTOP: &str = "Library/Application Support/Claude/claude_desktop_config.json";
 const LM_STUDIO: &str = ".lmstudio/mcp.json";
@@ -48,8 +50,9 @@ fn desktop_with(servers: &Value) -> Mac {
 #[test]
 fn each_json_client_gets_its_own_file_and_shape() {
     let mac = Mac::sample();
-    let typed = json!({"type": "stdio", "command": PROGRAM});
-    let compact = json!({"command": PROGRAM, "env": {"SHORTCUTS_MCP_TOOLS": "compact"}});
+    let typed = json!({"type": "stdio", "command": PROGRAM, "env": {OWN: "true"}});
+    let compact =
+        json!({"command": PROGRAM, "env": {"SHORTCUTS_MCP_TOOLS": "compact", OWN: "true"}});
     for (client, path, list, entry) in [
         (
             "claude-desktop",
@@ -83,7 +86,7 @@ fn each_json_client_gets_its_own_file_and_shape() {
 fn codex_gets_toml() {
     let mac = Mac::sample();
     let expected = format!(
-        "[mcp_servers.shortcuts]\ncommand = \"{PROGRAM}\"\n\n[mcp_servers.shortcuts.env]\nSHORTCUTS_MCP_DENY = \"send\"\n"
+        "[mcp_servers.shortcuts]\ncommand = \"{PROGRAM}\"\n\n[mcp_servers.shortcuts.env]\n{OWN} = \"true\"\nSHORTCUTS_MCP_DENY = \"send\"\n"
     );
     assert_eq!(
         mac.cli(&["install", "codex", "--deny=send", "--print"])
@@ -184,7 +187,7 @@ fn only_flags_become_settings_and_never_the_system_root() {
     .ok();
     assert_eq!(
         content(&mac, CURSOR)["mcpServers"]["shortcuts"]["env"],
-        json!({"SHORTCUTS_MCP_DENY": "send", "SHORTCUTS_MCP_SHORTCUTS": names, "SHORTCUTS_MCP_JOB_AFTER": "45"})
+        json!({OWN: "true", "SHORTCUTS_MCP_DENY": "send", "SHORTCUTS_MCP_SHORTCUTS": names, "SHORTCUTS_MCP_JOB_AFTER": "45"})
     );
 }
 
@@ -205,7 +208,7 @@ fn installing_again_keeps_the_users_key_and_choices() {
     let file = |command: &str, deny: &str| {
         json!({"mcpServers": {"mac": {
             "command": command, "args": ["--log", "info"], "timeout": 90000, "disabled": true,
-            "env": {"TZ": "UTC", "SHORTCUTS_MCP_TOOLS": "default", "SHORTCUTS_MCP_DENY": deny},
+            "env": {"TZ": "UTC", OWN: "false", "SHORTCUTS_MCP_TOOLS": "default", "SHORTCUTS_MCP_DENY": deny},
         }}})
     };
     mac.write(LM_STUDIO, file("/old/shortcuts-mcp", "write").to_string());

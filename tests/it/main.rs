@@ -31,6 +31,7 @@ mod peer_coverage;
 mod policy;
 mod protocol;
 mod requests;
+mod responsible;
 mod results;
 mod routes;
 mod running;

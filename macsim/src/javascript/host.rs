@@ -178,6 +178,9 @@ fn dictionary_of(root: &Path, id: &str) -> Result<Dictionary> {
 
 /// Whether an event would reach the app: 0, or the error that it would meet.
 fn permission(mac: &Mac, id: &str, may_prompt: bool) -> Result<i32> {
+    if mac.config.permission_query_hangs {
+        return Ok(-1712);
+    }
     if !processes::running(&mac.root)?.contains_key(id) {
         return Ok(-600);
     }

@@ -22,6 +22,8 @@ pub struct Config {
     pub dialog: DialogAnswer,
     pub escaped_newlines: bool,
     pub full_disk_access: bool,
+    pub permission_query_hangs: bool,
+    pub program_signature: ProgramSignature,
     pub eventkit: EventKit,
     /// By bundle id.
     pub apps: BTreeMap<String, AppFaults>,
@@ -45,6 +47,8 @@ impl Default for Config {
             dialog: DialogAnswer::Button("Cancel".into()),
             escaped_newlines: false,
             full_disk_access: true,
+            permission_query_hangs: false,
+            program_signature: ProgramSignature::AdHoc,
             eventkit: EventKit::default(),
             apps: BTreeMap::new(),
             strike: None,
@@ -132,6 +136,16 @@ pub enum Automation {
     Denied,
     Undecided,
     Unanswered,
+}
+
+/// How a bare program is signed, until `codesign` signs it.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ProgramSignature {
+    Unsigned,
+    Linker,
+    AdHoc,
+    DeveloperId,
 }
 
 /// What is unusual about one app.

@@ -19,7 +19,13 @@ const PAUSES_MS: [u64; 5] = [0, 200, 300, 500, 1000];
 const PASTE_SECONDS: f64 = 0.8;
 /// What macOS gives for a look at another app's windows, or a key press, without Accessibility.
 const NOT_TRUSTED: [i32; 2] = [-25211, 1002];
-const ADVICE: &str = "Pasting needs the client to be allowed in System Settings > Privacy & Security > Accessibility";
+
+fn advice() -> String {
+    format!(
+        "Pasting needs {} to be allowed in System Settings > Privacy & Security > Accessibility",
+        crate::executor::responsible::row()
+    )
+}
 
 /// `title` is the window's, which is the reply's subject.
 pub async fn paste(mac: &Mac, title: &str, body: &Body) -> Result<()> {
@@ -43,7 +49,7 @@ pub async fn paste(mac: &Mac, title: &str, body: &Body) -> Result<()> {
         missing = match session.each(&ops).await?.pop() {
             Some(Ok(Value::Bool(true))) => return Ok(()),
             Some(Err(error)) if NOT_TRUSTED.contains(&error.number) => {
-                let message = format!("{ADVICE}: {error}.");
+                let message = format!("{}: {error}.", advice());
                 return Err(Error::new(ErrorKind::Permission, message));
             }
             // A window that is not up yet has the same numbers as one that may not be looked at.
@@ -56,7 +62,8 @@ pub async fn paste(mac: &Mac, title: &str, body: &Body) -> Result<()> {
         Some(error) => Error::new(
             ErrorKind::Permission,
             format!(
-                "The reply's window did not come up, or may not be looked at. {ADVICE}: {error}."
+                "The reply's window did not come up, or may not be looked at. {}: {error}.",
+                advice()
             ),
         ),
         None => Error::failed("The focus was not in the reply's text, so nothing was pasted."),

@@ -8,6 +8,7 @@ use super::{Entity, SCRIPT};
 use crate::actions::{App, Context, Error, Result};
 use crate::apps::Mac;
 use crate::check::Check;
+use crate::executor::responsible::{self, Responsible};
 use crate::scripting::{Op, Session};
 
 /// Nothing tells whether a prompt is showing. A call must still have time for the other route.
@@ -93,9 +94,15 @@ pub(super) fn unreadable() -> Error {
 
 pub(super) fn advice(entity: Entity) -> String {
     format!(
-        "The user can give full access in System Settings > Privacy & Security > {}, or be asked through the doctor with `request` set to {}. Some clients never show that prompt.",
+        "The user can give {} full access in System Settings > Privacy & Security > {}, where it is listed once macOS has asked. To be asked, use the doctor with `request` set to {}.{}",
+        responsible::row(),
         entity.permission(),
-        entity.app().name
+        entity.app().name,
+        if Responsible::find().is_some_and(|found| found.is_this_process) {
+            ""
+        } else {
+            " Some clients never show that prompt: then set SHORTCUTS_MCP_OWN_PERMISSIONS=true."
+        }
     )
 }
 

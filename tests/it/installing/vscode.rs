@@ -5,14 +5,14 @@ use std::os::unix::fs::PermissionsExt;
 
 use serde_json::json;
 
-use super::{PROGRAM, VSCODE, content, text};
+use super::{OWN, PROGRAM, VSCODE, content, text};
 use crate::support::{Mac, assert_has, assert_lacks};
 
 const COPILOT: &str = ".copilot/mcp-config.json";
 
 #[test]
 fn a_new_entry_goes_to_copilots_file_once_copilot_has_a_folder() {
-    let entry = json!({"type": "stdio", "command": PROGRAM, "args": [], "tools": ["*"]});
+    let entry = json!({"type": "stdio", "command": PROGRAM, "env": {OWN: "true"}, "args": [], "tools": ["*"]});
     for (mac, folder) in [
         (Mac::sample(), ".copilot"),
         (Mac::sample().variable("COPILOT_HOME", "moved"), "moved"),
@@ -50,7 +50,7 @@ fn an_entry_is_followed_to_whichever_file_holds_it() {
     mac.write(VSCODE, "{}");
     assert_has(&mac.cli(&["doctor"]).ok(), "VS Code");
     mac.cli(&["install", "vscode", "--ask=run"]).ok();
-    entry["env"] = json!({"SHORTCUTS_MCP_DENY": "send", "SHORTCUTS_MCP_ASK": "run"});
+    entry["env"] = json!({OWN: "true", "SHORTCUTS_MCP_DENY": "send", "SHORTCUTS_MCP_ASK": "run"});
     entry["args"] = json!([]);
     assert_eq!(content(&mac, COPILOT)["mcpServers"]["shortcuts"], entry);
     assert_eq!(text(&mac, VSCODE), "{}");

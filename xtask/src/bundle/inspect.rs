@@ -10,17 +10,19 @@ use plist::{Dictionary, Value};
 use super::signature::Signature;
 use super::{IDENTIFIER, MINIMUM_MACOS};
 
-const USAGE_DESCRIPTIONS: [&str; 5] = [
+const USAGE_DESCRIPTIONS: [&str; 6] = [
     "NSAppleEventsUsageDescription",
     "NSCalendarsFullAccessUsageDescription",
     "NSCalendarsUsageDescription",
+    "NSContactsUsageDescription",
     "NSRemindersFullAccessUsageDescription",
     "NSRemindersUsageDescription",
 ];
 
 /// Under the hardened runtime, macOS never prompts for a permission whose entitlement is missing.
-const ENTITLEMENTS: [&str; 3] = [
+const ENTITLEMENTS: [&str; 4] = [
     "com.apple.security.automation.apple-events",
+    "com.apple.security.personal-information.addressbook",
     "com.apple.security.personal-information.calendars",
     "com.apple.security.personal-information.reminders",
 ];

@@ -176,6 +176,8 @@ pub fn user_config() -> Value {
 pub fn variables() -> Value {
     let mut settings: BTreeMap<&str, Vec<String>> = BTreeMap::new();
     let mut add = |setting, entry| settings.entry(setting).or_default().push(entry);
+    // The bundle starts through a shell, which macOS would otherwise hold responsible.
+    add("OWN_PERMISSIONS", "true".to_owned());
     for (app, rule, _) in APPS {
         let is_on = placeholder(&key_of(app));
         add("DENY", format!("{rule}:unless={is_on}"));
