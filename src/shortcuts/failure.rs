@@ -78,6 +78,13 @@ impl Failure<'_> {
                     automation_advice("Shortcuts Events")
                 ),
             ),
+            SANDBOXED => Error::new(
+                ErrorKind::Unavailable,
+                format!(
+                    "Shortcuts could not be reached, so nothing ran: {message} ({number}). {}",
+                    privilege_advice("Shortcuts Events")
+                ),
+            ),
             NO_SUCH_OBJECT | BAD_INDEX => self.gone(),
             SCRIPT_FAILED => self.action_failed(&format!("{message} ({number})")),
             USER_CANCELLED => self.cancelled_by_user(),

@@ -6,6 +6,7 @@ use std::process::Command;
 use std::sync::LazyLock;
 
 use serde_json::json;
+use shortcuts_mcp::scripting::AppError;
 
 use crate::support::{Client, Mac, assert_has, assert_lacks};
 
@@ -102,4 +103,12 @@ fn each_fix_names_the_row_in_system_settings() {
         assert_has(&revealed, row);
         assert_lacks(&revealed, "Helper");
     }
+}
+
+#[test]
+fn a_privilege_violation_names_both_permissions() {
+    let (number, message) = (-10004, "A privilege violation occurred.".to_owned());
+    let error = AppError { number, message }.explain("Calendar");
+    assert_has(&error.message, "switch on Calendar under");
+    assert_has(&error.message, "Privacy & Security > Calendars");
 }
