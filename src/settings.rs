@@ -103,7 +103,7 @@ pub struct Settings {
         long,
         global = true,
         env = "SHORTCUTS_MCP_RUNNER",
-        default_value = "events",
+        default_value = "auto",
         ignore_case = true,
         value_parser = Choice(EnumValueParser::<Route>::new())
     )]

@@ -8,4 +8,12 @@ function host(name, argument = null) {
 const notModelled = (what) => host("fail", `not modelled: ${what}`.toWellFormed());
 const bug = (error) => host("fail", `a fault in the simulator: ${error}\n${error?.stack}`.toWellFormed());
 
-module.exports = { host, notModelled, bug };
+let doubts;
+
+/** Whether `mac.json` listed this doubt when the process first asked. */
+function hasDoubt(name) {
+  doubts ??= host("doubts");
+  return doubts.includes(name);
+}
+
+module.exports = { hasDoubt, host, notModelled, bug };

@@ -7,6 +7,7 @@ pub mod value;
 use std::fmt;
 use std::time::Duration;
 
+use crate::mac::config::Doubt;
 use crate::mac::consent::{self, Consent};
 use crate::mac::messages::Message;
 use crate::mac::processes::{self, Change};
@@ -84,6 +85,10 @@ pub fn with_id(id: &str) -> Option<&'static App> {
 /// Delivers an event, if the Automation permission allows it.
 pub fn send(mac: &Mac, app: &App, event: &Event) -> Result<Value, Fault> {
     app.log_terms(mac, event)?;
+    if app.id == shortcuts_events::APP.id && mac.config.has(Doubt::EventsUnreachable) {
+        app.log(mac, event, cost::REFUSED_EVENT)?;
+        return Err(app.error(mac, -600, "Application isn’t running."));
+    }
     // AppleScript starts the app that it talks to.
     processes::change(&mac.root, app.id, Change::LaunchHidden)?;
     match consent::to_automate(mac, app.id, true)? {

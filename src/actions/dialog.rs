@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::time::Duration;
 
-use super::{Error, ErrorKind, Plan, Result};
+use super::{Context, Error, ErrorKind, Plan, Result};
 use crate::executor::source_form::{self, Value};
 use crate::executor::{ProcessError, ScriptError, System, error_number, private_text_file};
 use crate::text::one_line;
@@ -11,6 +11,8 @@ use crate::text::one_line;
 pub const SCRIPT: &str = include_str!("confirm.applescript");
 
 const WAIT: Duration = Duration::from_secs(110);
+/// The dialog gives up by itself, but its clock starts only once a cold `osascript` has shown it.
+const START_UP: Duration = Duration::from_secs(20);
 /// The dialog does not scroll, so more than this would push its buttons off a small screen.
 const MAX_TARGET_LINES: usize = 25;
 const MAX_TARGET_CHARS: usize = 1500;
@@ -54,9 +56,30 @@ pub fn text(plan: &Plan, reason: &str) -> Result<String> {
     Ok(format!("{}\n\n{reason}", lines.join("\n")))
 }
 
-pub async fn ask(system: &System, text: &str, may_stop_asking: bool) -> Result<Answer> {
-    let answer = show(system, text, may_stop_asking, WAIT).await?;
-    Ok(answer.unwrap_or(Answer::None))
+/// A dialog that is taken down counts as unanswered, or a workflow could show one after another.
+struct Showing<'a>(Option<&'a Context>);
+
+impl Drop for Showing<'_> {
+    fn drop(&mut self) {
+        if let Some(context) = self.0 {
+            context.declined(Error::refused(
+                "A call ended before its confirmation dialog was answered, so nothing was done by it.",
+            ));
+        }
+    }
+}
+
+/// The caller holds [`SCREEN`].
+pub async fn ask(
+    system: &System,
+    text: &str,
+    may_stop_asking: bool,
+    context: &Context,
+) -> Result<Answer> {
+    let mut showing = Showing(Some(context));
+    let answer = show(system, text, may_stop_asking, WAIT).await;
+    showing.0 = None;
+    Ok(answer?.unwrap_or(Answer::None))
 }
 
 /// The self-test's: the real dialog, for a moment. Any button does nothing.
@@ -94,10 +117,7 @@ async fn show(
         Some(ONCE),
     ];
     arguments.extend(buttons.into_iter().flatten().map(OsString::from));
-    match system
-        .applescript(SCRIPT, arguments, wait + Duration::from_secs(5))
-        .await
-    {
+    match system.applescript(SCRIPT, arguments, wait + START_UP).await {
         Ok(printed) => {
             let reply = source_form::parse(&printed).map_err(|cause| unavailable(&cause))?;
             Ok(match reply.field("button returned") {

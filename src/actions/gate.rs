@@ -49,19 +49,6 @@ pub(super) struct Question {
     remedy: String,
 }
 
-/// A dialog that is taken down counts as unanswered, or a workflow could show one after another.
-struct Showing<'a>(Option<&'a Context>);
-
-impl Drop for Showing<'_> {
-    fn drop(&mut self) {
-        if let Some(context) = self.0 {
-            context.declined(Error::refused(
-                "A call ended before its confirmation dialog was answered, so nothing was done by it.",
-            ));
-        }
-    }
-}
-
 impl Gate {
     pub fn new(policy: Policy, system: Arc<System>) -> Self {
         Self {
@@ -97,9 +84,7 @@ impl Gate {
             let questions = self.questions(action, plan)?;
             if let Some(first) = questions.first() {
                 let text = dialog::text(plan, &first.reason)?;
-                let mut showing = Showing(Some(context));
-                let answer = dialog::ask(&self.system, &text, may_stop_asking(plan)).await;
-                showing.0 = None;
+                let answer = dialog::ask(&self.system, &text, may_stop_asking(plan), context).await;
                 self.remember(&questions, answer?)
                     .map_err(|error| context.declined(error))?;
             }

@@ -5,7 +5,7 @@ mod action;
 mod arguments;
 pub mod batch;
 mod catalog;
-mod dialog;
+pub mod dialog;
 mod dispatcher;
 mod error;
 mod family;

@@ -95,6 +95,13 @@ function mapValues(object, change) {
   return Object.fromEntries(Object.keys(object).map((key) => [key, change(object[key])]));
 }
 
+// Bridging a JavaScript array of Objective-C objects with `$` can drop items.
+function nativeArray(items) {
+  const array = $.NSMutableArray.array;
+  for (const item of items) array.addObject(item);
+  return array;
+}
+
 // Without this, the process's view of other apps goes stale.
 function turnRunLoop(seconds) {
   $.NSRunLoop.currentRunLoop.runUntilDate($.NSDate.dateWithTimeIntervalSinceNow(seconds));

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::items::Item;
 use crate::actions::{Error, ErrorKind};
 use crate::executor::{Finished, ProcessError, ScriptError, ScriptFailure, error_number};
 use crate::text::{quoted, shorten};
@@ -9,6 +10,24 @@ use crate::text::{quoted, shorten};
 const MAY_BE_RUNNING: &str = "Nothing can stop a shortcut from outside, so it may still be running or may have \
     finished. Check before running it again.";
 const MAX_MESSAGE_CHARS: usize = 1500;
+const IF_PROMPTED: &str = "If macOS keeps asking or holding back runs through Shortcuts Events, \
+    SHORTCUTS_MCP_RUNNER=cli does without it.";
+const IF_INPUT: &str = "Its input was a file or a list, which Shortcuts Events may not pass on. If the \
+    shortcut works by hand, SHORTCUTS_MCP_RUNNER=cli passes files another way.";
+
+/// Whether macOS gives this number for a request that never reached a shortcut.
+pub fn means_not_delivered(number: i32) -> bool {
+    use error_number::*;
+    [
+        NOT_PERMITTED,
+        WOULD_PROMPT,
+        APP_NOT_RUNNING,
+        NOT_UNDERSTOOD,
+        SANDBOXED,
+    ]
+    .contains(&number)
+        || SYNTAX.contains(&number)
+}
 
 pub struct Failure<'a> {
     pub name: &'a str,
@@ -22,6 +41,46 @@ impl Failure<'_> {
             ScriptError::Failed(failure) => self.by_number(&failure),
             crash @ ScriptError::Crashed(_) => self.unknown(&crash.to_string()),
         }
+    }
+
+    /// For a run that may have begun. It cannot be repeated with `shortcuts run`, so the error
+    /// says when that might have done better.
+    pub fn of_events(&self, error: ScriptError, inputs: &[Item]) -> Error {
+        use error_number::*;
+        let is_plain_text = matches!(inputs, [] | [Item::Data(_)]);
+        let advice = match &error {
+            ScriptError::Failed(failure) => match failure.number {
+                TIMED_OUT => Some(IF_PROMPTED),
+                USER_CANCELLED | CONNECTION_LOST | NO_SUCH_OBJECT | BAD_INDEX => None,
+                _ => (!is_plain_text).then_some(IF_INPUT),
+            },
+            ScriptError::Process(ProcessError::TimedOut { .. }) => Some(IF_PROMPTED),
+            _ => None,
+        };
+        let mut error = self.of_script(error);
+        if let Some(advice) = advice {
+            error.message += &format!("\n{advice}");
+        }
+        error
+    }
+
+    /// For what looks like a refusal, from a Shortcuts Events that does not refuse other requests.
+    pub fn unconfirmed(&self, ScriptFailure { number, message }: &ScriptFailure) -> Error {
+        let mut error = self.unknown(&format!("{} ({number})", message.trim_end_matches('.')));
+        error.message +=
+            &format!(" The error may come from one of its own actions.\n{IF_PROMPTED}");
+        error
+    }
+
+    pub fn result_not_saved(&self, said: &str) -> Error {
+        Error::new(
+            ErrorKind::OutcomeUnknown,
+            format!(
+                "{} probably ran, but `shortcuts run` could not save its result. Check before running it again. macOS said: {}",
+                quoted(self.name),
+                shorten(said, MAX_MESSAGE_CHARS)
+            ),
+        )
     }
 
     pub fn of_process(&self, error: ProcessError) -> Error {
@@ -85,17 +144,12 @@ impl Failure<'_> {
             CONNECTION_LOST => {
                 self.unknown(&format!("Shortcuts quit before it answered ({number})"))
             }
-            number
-                if [APP_NOT_RUNNING, NOT_UNDERSTOOD, SANDBOXED].contains(&number)
-                    || SYNTAX.contains(&number) =>
-            {
-                Error::new(
-                    ErrorKind::Unavailable,
-                    format!(
-                        "Shortcuts could not be reached, so nothing ran: {message} ({number}). It is safe to try again."
-                    ),
-                )
-            }
+            number if means_not_delivered(number) => Error::new(
+                ErrorKind::Unavailable,
+                format!(
+                    "Shortcuts could not be reached, so nothing ran: {message} ({number}). It is safe to try again."
+                ),
+            ),
             _ => self.unknown(&format!("{} ({number})", message.trim_end_matches('.'))),
         }
     }

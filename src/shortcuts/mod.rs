@@ -3,6 +3,7 @@
 mod binding;
 mod chain;
 mod deed;
+mod delivery;
 mod entry;
 mod failure;
 mod images;
@@ -12,6 +13,7 @@ mod library;
 mod list;
 mod listing;
 mod marks;
+mod offer;
 mod origin;
 mod present;
 mod purposes;

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::items::{Item, Returned};
 use super::listing::Shortcut;
-use super::{Route, Shortcuts, images};
+use super::{Shortcuts, images};
 use crate::actions::{Context, FileRules, Output, blocking};
 use crate::text::quoted;
 
@@ -48,16 +48,10 @@ impl Shortcuts {
         };
         let name = quoted(&shortcut.name);
         if output.value.is_null() {
-            let other_route = if self.runner.route == Route::Cli {
-                " If it has one, try SHORTCUTS_MCP_RUNNER=events."
-            } else {
-                ""
-            };
             let hint = "If it should return something, end it with the \"Stop and Output\" action.";
-            output.notes.insert(
-                0,
-                format!("{name} ran and returned no output. {hint}{other_route}"),
-            );
+            output
+                .notes
+                .insert(0, format!("{name} ran and returned no output. {hint}"));
         } else if output.value == "" {
             output
                 .notes

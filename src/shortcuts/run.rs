@@ -11,7 +11,7 @@ use super::Shortcuts;
 use super::failure::Failure;
 use super::items::{Item, Returned};
 use super::listing::Shortcut;
-use super::runner::Manner;
+use super::runner::{Manner, Stopped};
 use crate::actions::{Context, Effect, Error, ErrorKind, Output, Plan, Result};
 use crate::text::quoted;
 use crate::usage::Record;
@@ -161,17 +161,27 @@ impl Shortcuts {
         timeout: Duration,
         context: &Context,
     ) -> Result<Returned> {
+        let round = self.runner.offer.round();
         let _turn = self.wait_for_turn(shortcut, context).await?;
-        let started = Instant::now();
-        let mut result = self
-            .run_now(Manner::Usual, shortcut, inputs, timeout, context)
-            .await;
+        let attempt = || async {
+            let started = Instant::now();
+            let result = self
+                .run_now(Manner::Usual, shortcut, &inputs, timeout, context)
+                .await;
+            (result, started.elapsed())
+        };
+        let (mut result, mut took) = attempt().await;
+        if let Err(Stopped::Unreached(error)) = result {
+            // The run that follows has its whole timeout, and the dialog is no part of its duration.
+            let offer = self.runner.offer.make(&self.system, round, error, context);
+            (result, took) = match Box::pin(offer).await {
+                Ok(()) => attempt().await,
+                Err(error) => (Err(error.into()), took),
+            };
+        }
+        let mut result = result.map_err(Stopped::into_error);
         let error = result.as_ref().err().map(|error| error.kind);
-        let (name, id, took) = (
-            shortcut.name.clone(),
-            shortcut.id.clone(),
-            started.elapsed(),
-        );
+        let (name, id) = (shortcut.name.clone(), shortcut.id.clone());
         let saving = self.store.off_thread(move |store| {
             store.append(&Record::ending_now(&name, id.as_deref(), took, error))
         });
@@ -203,16 +213,16 @@ impl Shortcuts {
         &self,
         manner: Manner,
         shortcut: &Shortcut,
-        inputs: Vec<Item>,
+        inputs: &[Item],
         timeout: Duration,
         context: &Context,
-    ) -> Result<Returned> {
+    ) -> std::result::Result<Returned, Stopped> {
         let name = &shortcut.name;
         context.report(format!("Running {}", quoted(name)));
         let running = self.runner.run(manner, shortcut, inputs, timeout);
         let finished = context.cancel.run_until_cancelled(running).await;
-        let result = finished.unwrap_or_else(|| Err(Failure { name, timeout }.abandoned()));
-        if matches!(&result, Err(error) if error.kind == ErrorKind::NotFound) {
+        let result = finished.unwrap_or_else(|| Err(Failure { name, timeout }.abandoned().into()));
+        if matches!(&result, Err(Stopped::Failed(error)) if error.kind == ErrorKind::NotFound) {
             self.library.discard_listing().await;
         }
         result

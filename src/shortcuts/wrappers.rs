@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::Shortcuts;
 use super::items::Item;
 use super::listing::Shortcut;
-use super::runner::Manner;
+use super::runner::{Manner, Stopped};
 use crate::actions::{Context, Error, ErrorKind, Output, Result};
 use crate::executor::private_file;
 
@@ -37,7 +37,7 @@ impl Shortcuts {
             )
         })?;
         let paths = [json.to_path_buf()].into_iter().chain(files);
-        let inputs = paths.map(Item::File).collect();
+        let inputs: Vec<_> = paths.map(Item::File).collect();
         let manner = if gives_files {
             Manner::ForItems
         } else {
@@ -45,8 +45,9 @@ impl Shortcuts {
         };
         let _turn = self.wait_for_turn(wrapper, context).await?;
         let returned = self
-            .run_now(manner, wrapper, inputs, timeout, context)
-            .await?;
+            .run_now(manner, wrapper, &inputs, timeout, context)
+            .await
+            .map_err(Stopped::into_error)?;
         Ok(self.present(wrapper, returned, context).await)
     }
 }

@@ -8,6 +8,7 @@ mod contacts;
 mod creating;
 mod dates;
 mod doctor;
+mod fallbacks;
 mod faults;
 mod finder;
 mod finding;

@@ -1,6 +1,7 @@
 //! Calendar and Reminders, through EventKit and through Apple events.
 
 mod calendar;
+mod doubts;
 mod everyday;
 mod guards;
 mod hiding;

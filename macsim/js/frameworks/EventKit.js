@@ -1,5 +1,5 @@
 // The store. It works on the content of Calendar and Reminders, whether or not they are running.
-const { host, notModelled } = require("../host.js");
+const { hasDoubt, host, notModelled } = require("../host.js");
 const { contentOf, integer, nil, object, unwrap, wrap } = require("../jxa/objc.js");
 const { withContent } = require("../model/store.js");
 const calendars = require("../schedule/calendars.js");
@@ -9,6 +9,7 @@ const reminders = require("../schedule/reminders.js");
 const { runLoopObservers } = require("./Foundation.js");
 
 const FULL_ACCESS = 3;
+const MOST_STORES = 10;
 const FOUR_YEARS_MS = 1461 * 86_400_000;
 
 const isSince = (version) => Number.parseInt(host("macos"), 10) >= version;
@@ -23,9 +24,20 @@ runLoopObservers.push(() => {
   for (const completion of completions.splice(0)) completion();
 });
 
+let storesMade = 0;
+
 function newStore() {
+  const hasData = ++storesMade <= MOST_STORES && !hasDoubt("eventkit_withholds_data");
   // A store that was made before a grant stays empty.
-  const granted = [0, 1].map((entity) => status(entity) === FULL_ACCESS);
+  const granted = [0, 1].map((entity) => hasData && status(entity) === FULL_ACCESS);
+  /** By app: what a stale store goes on seeing, until it writes. */
+  const snapshots = new Map();
+
+  function read(app, visit) {
+    if (!hasDoubt("event_store_goes_stale")) return withContent(app, false, visit);
+    if (!snapshots.has(app)) snapshots.set(app, withContent(app, false, JSON.stringify));
+    return visit(JSON.parse(snapshots.get(app)));
+  }
 
   /** `work(calendar, data)` for each calendar among `wanted`. Without the grant there are none, and no error. */
   function each(entity, wanted, work) {
@@ -34,12 +46,13 @@ function newStore() {
     const { app, all } = calendars.ENTITIES[entity];
     const chosen = (root) => all(root).filter(({ id }) => !ids?.length || ids.includes(id));
     const visit = (root) => chosen(root).flatMap((found) => work(calendars.calendar(entity, found), found.data) ?? []);
-    return granted[entity] ? withContent(app, false, visit) : [];
+    return granted[entity] ? read(app, visit) : [];
   }
 
   function write(entity, commit, work) {
     if (commit !== true) notModelled("a change that is not committed at once");
     const done = granted[entity] && withContent(calendars.ENTITIES[entity].app, true, work);
+    snapshots.clear();
     charge(50, "write");
     if (faults().crash) host("crash");
     if (faults().hang) host("hang");
@@ -114,8 +127,6 @@ function newStore() {
 
 const symbols = {
   ...parts.symbols,
-  EKSpanThisEvent: integer(0),
-  EKSpanFutureEvents: integer(1),
   EKEventStore: object("EKEventStore", {
     authorizationStatusForEntityType: (entity) => integer(status(entity)),
     alloc: object("EKEventStore", {

@@ -1,5 +1,5 @@
 // The Objective-C bridge: `$`, `ObjC`, and the objects that `frameworks/` builds its classes from.
-const { host, notModelled } = require("../host.js");
+const { hasDoubt, host, notModelled } = require("../host.js");
 
 const contents = new WeakMap();
 const symbols = new Map();
@@ -13,7 +13,10 @@ function object(className, members, content = {}) {
   const proxy = new Proxy(() => {}, {
     apply: () => notModelled(`calling ${className} as a function`),
     get(_, key) {
-      if (Object.hasOwn(members, key)) return members[key];
+      if (Object.hasOwn(members, key)) {
+        const member = members[key];
+        return member === nil && className.startsWith("EK") && hasDoubt("unset_is_undefined") ? undefined : member;
+      }
       if (key === "isNil") return () => proxy === nil;
       if (key === "js") return unwrap(proxy);
       if (key === "toString" || key === Symbol.toPrimitive) return () => `[id ${className}]`;
@@ -70,7 +73,12 @@ function bindFunction(name, [, parameters]) {
   symbols.set(name, bound);
 }
 
-const $ = new Proxy(wrap, {
+function bridge(value) {
+  const drops = Array.isArray(value) && hasDoubt("bridged_arrays_drop_objects");
+  return wrap(drops ? value.filter((item) => !contents.has(item)) : value);
+}
+
+const $ = new Proxy(bridge, {
   get(_, key) {
     if (typeof key === "symbol") return undefined;
     if (!symbols.has(key)) importFramework("Foundation");

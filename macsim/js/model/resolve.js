@@ -1,6 +1,6 @@
 // Follows the steps of a reference to the objects or values that it names.
 const { refuse } = require("../errors.js");
-const { notModelled } = require("../host.js");
+const { hasDoubt, notModelled } = require("../host.js");
 const { AppObject, plain } = require("./objects.js");
 const { memberName } = require("./spelling.js");
 
@@ -64,7 +64,8 @@ const SELECTORS = {
     unlisted(name) ??
     refuse(-1728),
   id: (objects, id) => objects.find((each) => each.get(each.idProperty) === id) ?? refuse(-1728),
-  range(objects, [first, last]) {
+  range(objects, [first, end]) {
+    const last = hasDoubt("ranges_exclude_end") ? end - 1 : end;
     if (first < 0 || last < first) notModelled("a range that is negative or runs backwards");
     if (last >= objects.length) refuse(-1719);
     return first === last ? [] : objects.slice(first, last + 1);

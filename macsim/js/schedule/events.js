@@ -47,7 +47,7 @@ function event(home, occurrence) {
   const members = {
     ...itemMembers(draft),
     calendarItemIdentifier: [() => wrap(draft.series ?? draft.uid)],
-    calendar: field(state, "calendar", wrap, wrap),
+    calendar: field(state, "calendar", (own) => wrap(record?.$withoutCalendar ? null : own), wrap),
     title: field(draft, "summary"),
     location: field(draft, "location"),
     notes: field(draft, "description"),

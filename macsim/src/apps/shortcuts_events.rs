@@ -6,6 +6,7 @@ use super::value::Value;
 use super::{App, CommandTerm, Event, Fault, KeyForm};
 use crate::library::content::{Content, Input};
 use crate::library::run::{self, Outcome};
+use crate::mac::config::Doubt;
 use crate::mac::messages::Message;
 use crate::mac::{Mac, bundles, cost};
 use crate::{library, not_modelled};
@@ -31,6 +32,22 @@ fn run_shortcut(mac: &Mac, event: &Event) -> Result<Value, Fault> {
         APP.log(mac, event, cost::REFUSED_EVENT)?;
         return Err(APP.cannot_get(mac, &event.target.to_string()));
     };
+    if mac.config.has(Doubt::EventsAwaitConsent) {
+        APP.log(mac, event, event.timeout)?;
+        return Err(APP.timed_out(mac));
+    }
+    let is_text = matches!(
+        event.parameters.get("with input"),
+        None | Some(Value::Text(_))
+    );
+    if !is_text && mac.config.has(Doubt::EventsTakeOnlyText) {
+        APP.log(mac, event, cost::REFUSED_EVENT)?;
+        return Err(APP.error(mac, -1700, "Can’t make some data into the expected type."));
+    }
+    let is_dropped = |result: &Content| {
+        mac.config.has(Doubt::EventsDropObjects)
+            && matches!(result, Content::File(_) | Content::Dictionary(_))
+    };
     let input = match event.parameters.get("with input") {
         None => Vec::new(),
         Some(Value::List(items)) => items.iter().map(to_input).collect::<Result<_>>()?,
@@ -39,7 +56,7 @@ fn run_shortcut(mac: &Mac, event: &Event) -> Result<Value, Fault> {
     APP.log(mac, event, cost::of_running(shortcut).min(event.timeout))?;
     match run::through_events(mac, shortcut, input, event.timeout)? {
         None => Err(APP.timed_out(mac)),
-        Some(Outcome::Results(results)) if results.is_empty() => Ok(Value::Missing),
+        Some(Outcome::Results(results)) if results.iter().all(is_dropped) => Ok(Value::Missing),
         Some(Outcome::Results(results)) => Ok(to_list(results)?),
         Some(Outcome::Failed { number, message }) => Err(APP.error(mac, number, &message)),
         Some(Outcome::Cancelled) => Err(APP.error(mac, -128, &mac.say(Message::UserCanceled))),

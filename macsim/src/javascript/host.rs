@@ -76,6 +76,7 @@ impl Host {
                 let (id, may_prompt): (String, bool) = from_str(json)?;
                 json!(permission(self.current()?, &id, may_prompt)?)
             }
+            "doubts" => json!(self.current()?.config.doubts),
             "eventKitStatus" => {
                 let (entity, asks) = from_str(json)?;
                 json!(eventkit::status(self.current()?, entity, asks)?)

@@ -25,6 +25,7 @@ pub struct Config {
     pub eventkit: EventKit,
     /// By bundle id.
     pub apps: BTreeMap<String, AppFaults>,
+    pub doubts: Vec<Doubt>,
     pub strike: Option<Strike>,
     pub signing: Signing,
     pub import: Import,
@@ -47,6 +48,7 @@ impl Default for Config {
             full_disk_access: true,
             eventkit: EventKit::default(),
             apps: BTreeMap::new(),
+            doubts: Vec::new(),
             strike: None,
             signing: Signing::default(),
             import: Import::default(),
@@ -67,6 +69,10 @@ impl Config {
 
     pub fn parse(json: &[u8]) -> Result<Self> {
         serde_json::from_slice::<Self>(json)?.checked()
+    }
+
+    pub fn has(&self, doubt: Doubt) -> bool {
+        self.doubts.contains(&doubt)
     }
 
     pub fn automation_of(&self, id: &str) -> Automation {
@@ -132,6 +138,23 @@ pub enum Automation {
     Denied,
     Undecided,
     Unanswered,
+}
+
+/// A way in which a real Mac may differ from the usual model. No source settles these.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Doubt {
+    EventsUnreachable,
+    EventsDropObjects,
+    EventsAwaitConsent,
+    EventsTakeOnlyText,
+    FolderDropsOneResult,
+    FolderRefusesOneResult,
+    RangesExcludeEnd,
+    BridgedArraysDropObjects,
+    UnsetIsUndefined,
+    EventStoreGoesStale,
+    EventkitWithholdsData,
 }
 
 /// What is unusual about one app.

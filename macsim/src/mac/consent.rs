@@ -20,6 +20,9 @@ pub enum Consent {
 }
 
 pub fn to_automate(mac: &Mac, id: &str, may_prompt: bool) -> Result<Consent> {
+    if may_prompt {
+        super::eventkit::on_apple_event(mac, id)?;
+    }
     Ok(match mac.config.automation_of(id) {
         Automation::Granted => Consent::Granted,
         Automation::Denied => Consent::Denied,

@@ -32,13 +32,30 @@ enum Grant {
     Undecided,
     /// Undecided for ever: asking shows nothing.
     NoPrompt,
+    /// Asking shows nothing, but an Apple event to the app prompts, and the user agrees.
+    ByAppleEvent,
+}
+
+const EVENTS: &str = "EventKit events";
+const REMINDERS: &str = "EventKit reminders";
+
+/// An app that checks its sender's data permission can bring up that prompt.
+pub(super) fn on_apple_event(mac: &Mac, id: &str) -> Result<()> {
+    let EventKit { events, reminders } = mac.config.eventkit;
+    match (id, events, reminders) {
+        ("com.apple.iCal", Grant::ByAppleEvent, _) => consent::decide(mac, EVENTS, true).map(drop),
+        ("com.apple.reminders", _, Grant::ByAppleEvent) => {
+            consent::decide(mac, REMINDERS, true).map(drop)
+        }
+        _ => Ok(()),
+    }
 }
 
 /// The `EKAuthorizationStatus` for an `EKEntityType`, after any prompt that `asks` brings up.
 pub fn status(mac: &Mac, entity: u8, asks: bool) -> Result<u8> {
     let (grant, name) = match entity {
-        0 => (mac.config.eventkit.events, "EventKit events"),
-        _ => (mac.config.eventkit.reminders, "EventKit reminders"),
+        0 => (mac.config.eventkit.events, EVENTS),
+        _ => (mac.config.eventkit.reminders, REMINDERS),
     };
     Ok(match grant {
         Grant::NoPrompt => 0,
@@ -46,9 +63,11 @@ pub fn status(mac: &Mac, entity: u8, asks: bool) -> Result<u8> {
         Grant::Denied => 2,
         Grant::Full => 3,
         Grant::WriteOnly => 4,
-        Grant::Undecided => match consent::decide(mac, name, asks)? {
-            Consent::Granted => 3,
-            _ => 0,
-        },
+        Grant::Undecided | Grant::ByAppleEvent => {
+            match consent::decide(mac, name, asks && matches!(grant, Grant::Undecided))? {
+                Consent::Granted => 3,
+                _ => 0,
+            }
+        }
     })
 }

@@ -14,7 +14,7 @@ use anyhow::Result;
 use super::{fail_with, succeed_with};
 use crate::library::content::Input;
 use crate::library::run::{self, Outcome};
-use crate::mac::config::Shortcut;
+use crate::mac::config::{Doubt, Shortcut};
 use crate::mac::messages::Message;
 use crate::mac::{Mac, cost, identifiers};
 use crate::{library, not_modelled};
@@ -114,7 +114,17 @@ fn run(mac: &Mac, request: &Run) -> Result<ExitCode> {
         }
     }
     input.extend(piped.map(Input::Text));
+    let folder = request.output.map(Path::new).filter(|path| path.is_dir());
+    let is_lost =
+        |results: &[_], doubt| folder.is_some() && results.len() == 1 && mac.config.has(doubt);
     match run::through_cli(mac, shortcut, input)? {
+        Outcome::Results(results) if is_lost(&results, Doubt::FolderDropsOneResult) => {
+            Ok(ExitCode::SUCCESS)
+        }
+        Outcome::Results(results) if is_lost(&results, Doubt::FolderRefusesOneResult) => {
+            let name = folder.and_then(Path::file_name).unwrap_or_default();
+            error(&format!("The file “{}” couldn’t be saved.", name.display()))
+        }
         Outcome::Results(results) => succeed_with(output::deliver(results, request)?),
         Outcome::Failed { message, .. } => error(&message),
         Outcome::Cancelled => error(&mac.say(Message::RunCancelled)),

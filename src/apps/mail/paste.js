@@ -16,11 +16,8 @@ function copyOfItem(item) {
 }
 
 function putOnBoard(board, items) {
-  // Bridging a JavaScript array drops items.
-  const array = $.NSMutableArray.array;
-  for (const item of items) array.addObject(item);
   board.clearContents;
-  if (items.length > 0) board.writeObjects(array);
+  if (items.length > 0) board.writeObjects(nativeArray(items));
 }
 
 function hasFocus(events, op) {

@@ -1,12 +1,14 @@
 //! A mailbox's newest messages by Apple events, for when the index cannot be read. No request
 //! walks the mailbox: a filter on 30,000 messages takes over a minute, and freezes Mail.
 
+use std::ops::Range;
+
 use jiff::Timestamp;
 
 use super::directory::Mailbox;
 use super::filter::{Filter, Summary, is_outgoing};
 use crate::actions::{Error, Result};
-use crate::scripting::{Op, Row, Session, TableRead, Value};
+use crate::scripting::{Op, Row, Session, Table, TableRead, Value};
 use crate::text::quoted;
 
 const TO: &str = "to recipients.address";
@@ -89,10 +91,12 @@ pub async fn read(
         } else {
             total - count
         };
-        session
-            .table_range(&read, first, count)
-            .await?
-            .ok_or_else(changed)?
+        match session.table_range(&read, first, count).await? {
+            Some(table) => table,
+            None => by_index(session, &read, first..first + count)
+                .await?
+                .ok_or_else(changed)?,
+        }
     };
     table.require(&["id"])?;
     table.require(&columns)?;
@@ -108,6 +112,30 @@ pub async fn read(
         .filter_map(|row| matching(row, mailbox, filter))
         .collect();
     Ok(recent)
+}
+
+/// For when a range gives the wrong number of messages, or none. It takes an Apple event for each
+/// cell. None if the messages moved meanwhile.
+async fn by_index(
+    session: &mut Session,
+    read: &TableRead<'_>,
+    indexes: Range<usize>,
+) -> Result<Option<Table>> {
+    let names = [read.keys, read.columns].concat();
+    let cells = |names: &[&str]| -> Vec<Op> {
+        let messages = indexes.clone().map(|index| read.collection.at(index));
+        messages
+            .flat_map(|message| names.iter().map(move |name| Op::get(message.to(name))))
+            .collect()
+    };
+    let values = session.all(&cells(&names)).await?;
+    let rows: Vec<_> = values.chunks(names.len()).map(<[Value]>::to_vec).collect();
+    let keys_now = session.all(&cells(read.keys)).await?;
+    let is_unmoved = rows
+        .iter()
+        .flat_map(|row| row.iter().take(read.keys.len()))
+        .eq(&keys_now);
+    Ok(session.table_of(&names, &rows).filter(|_| is_unmoved))
 }
 
 fn matching(row: Row, mailbox: &Mailbox, filter: &Filter) -> Option<Summary> {

@@ -81,7 +81,11 @@ impl Kit {
             .await?;
         let deadline = Instant::now() + wait.min(mac.engine.patience());
         while asker.access(POLL_SECONDS).await? == was && Instant::now() < deadline {}
-        // On macOS 26, a process can go on reading the status that it had before the grant.
+        self.access_after_prompt().await
+    }
+
+    /// On macOS 26, a process can go on reading the status that it had before the grant.
+    pub async fn access_after_prompt(&mut self) -> Result<Access> {
         self.session.retire_worker();
         self.access(0.0).await
     }

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::{Entity, Route, Store, given};
-use crate::actions::{Error, Result};
+use crate::actions::{Error, ErrorKind, Result};
 use crate::scripting::{Op, Path, Value};
 use crate::text::{fold, quoted};
 
@@ -58,9 +58,16 @@ impl Store {
         if all.is_empty() {
             // EventKit answers like this when macOS has withheld the data after all.
             let (app, containers) = (self.entity.app().name, self.entity.containers());
-            return Err(Error::failed(format!(
-                "macOS gave no {containers} at all. Check that {app} shows some, and run the doctor."
-            )));
+            let kind = match self.route() {
+                Route::EventKit => ErrorKind::Permission,
+                Route::AppleEvents => ErrorKind::Failed,
+            };
+            return Err(Error::new(
+                kind,
+                format!(
+                    "macOS gave no {containers} at all. Check that {app} shows some, and run the doctor."
+                ),
+            ));
         }
         all.retain(|container| !self.hides(container.account.as_deref(), &container.name));
         let count = |name: &str| all.iter().filter(|other| other.is_called(name)).count();

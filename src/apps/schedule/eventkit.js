@@ -5,6 +5,7 @@
 ObjC.import("EventKit");
 
 const FETCH_TURN_SECONDS = 0.005;
+const STORES_PER_PROCESS = 5;
 const NUMBER_LISTS = {
   month_days: "daysOfTheMonth",
   months: "monthsOfTheYear",
@@ -19,26 +20,31 @@ const MOVE_RULES =
 const DATE_PARTS = ["year", "month", "day", "hour", "minute"];
 
 const statusOf = (entity) => Number($.EKEventStore.authorizationStatusForEntityType(entity));
-const unlessNil = (object, read) => (object.isNil() ? undefined : read(object));
+// A property that is not set may be plain `undefined` rather than nil.
+const isNil = (object) => object === undefined || object === null || object.isNil();
+const unlessNil = (object, read) => (isNil(object) ? undefined : read(object));
 const textOf = (string) => unlessNil(string, ObjC.unwrap);
 const secondsOf = (date) => unlessNil(date, () => Math.floor(Number(date.timeIntervalSince1970)));
 const itemsOf = (array) => unlessNil(array, ObjC.unwrap) ?? [];
+const calendarIdOf = (item) => unlessNil(item.calendar, (calendar) => textOf(calendar.calendarIdentifier));
 const dateAt = (seconds) => $.NSDate.dateWithTimeIntervalSince1970(seconds);
 const orNil = (value, make = $) => (value === null || value.length === 0 ? $() : make(value));
 
 // macOS limits how many stores a process may open, and one made before a grant stays empty.
-const kept = { store: null, grants: "" };
+const kept = { store: null, grants: "", madeAt: 0, made: 0 };
 
 function freshStore() {
   const grants = [0, 1].map(statusOf).join();
-  if (grants !== kept.grants) Object.assign(kept, { store: $.EKEventStore.alloc.init, grants });
+  if (kept.store === null || grants !== kept.grants) {
+    Object.assign(kept, { store: $.EKEventStore.alloc.init, grants, madeAt: Date.now(), made: kept.made + 1 });
+  }
   // Runs on access, and forgets what the store has cached.
   void kept.store.reset;
   return kept.store;
 }
 
 function existing(object) {
-  if (object.isNil()) throw Object.assign(new Error("It is no longer there"), { errorNumber: -1728 });
+  if (isNil(object)) throw Object.assign(new Error("It is no longer there"), { errorNumber: -1728 });
   return object;
 }
 
@@ -63,7 +69,7 @@ function readAlarm(alarm) {
     offset: Math.round(Number(alarm.relativeOffset)),
     at: secondsOf(alarm.absoluteDate),
     sound: textOf(alarm.soundName),
-    mail: !alarm.emailAddress.isNil(),
+    mail: !isNil(alarm.emailAddress),
     place: unlessNil(alarm.structuredLocation, (place) => textOf(place.title) ?? ""),
     leaving: Number(alarm.proximity) === 2,
   };
@@ -112,14 +118,15 @@ function readRule(item) {
 }
 
 function makeRule(rule) {
+  const listOf = (values, make) => orNil(values.map(make), nativeArray);
   let end = $();
   if (rule.count !== null) end = $.EKRecurrenceEnd.recurrenceEndWithOccurrenceCount(rule.count);
   if (rule.until !== null) end = $.EKRecurrenceEnd.recurrenceEndWithEndDate(dateAt(rule.until));
   return $.EKRecurrenceRule.alloc.initRecurrenceWithFrequencyIntervalDaysOfTheWeekDaysOfTheMonthMonthsOfTheYearWeeksOfTheYearDaysOfTheYearSetPositionsEnd(
     rule.frequency,
     rule.interval,
-    orNil(rule.weekdays.map(([day, nth]) => $.EKRecurrenceDayOfWeek.dayOfWeekWeekNumber(day, nth))),
-    ...Object.keys(NUMBER_LISTS).map((key) => orNil(rule[key].map((number) => $.NSNumber.numberWithInt(number)))),
+    listOf(rule.weekdays, ([day, nth]) => $.EKRecurrenceDayOfWeek.dayOfWeekWeekNumber(day, nth)),
+    ...Object.keys(NUMBER_LISTS).map((key) => listOf(rule[key], (number) => $.NSNumber.numberWithInt(number))),
     end,
   );
 }
@@ -127,7 +134,7 @@ function makeRule(rule) {
 function readItem(item, whole) {
   return {
     id: textOf(item.calendarItemIdentifier),
-    calendar: textOf(item.calendar.calendarIdentifier),
+    calendar: calendarIdOf(item) ?? "",
     title: textOf(item.title),
     notes: textOf(item.notes),
     rule: readRule(item),
@@ -199,7 +206,7 @@ const FIELDS = {
   completed: ["completed", Boolean],
   starts: ["startDateComponents", (starts) => orNil(starts, makeComponents)],
   due: ["dueDateComponents", (due) => orNil(due, makeComponents)],
-  rule: ["recurrenceRules", (rule) => orNil(rule, () => $([makeRule(rule)]))],
+  rule: ["recurrenceRules", (rule) => orNil(rule, () => nativeArray([makeRule(rule)]))],
   calendar: ["calendar", (id, store) => calendarWithId(store, id)],
   beside: ["source", (id, store) => calendarWithId(store, id).source],
   color: ["color", ([red, green, blue]) => $.NSColor.colorWithSRGBRedGreenBlueAlpha(red, green, blue, 1)],
@@ -213,7 +220,7 @@ function write(item, fields, store) {
 }
 
 const calendarWithId = (store, id) => existing(store.calendarWithIdentifier($(id)));
-const calendarsWithIds = (store, ids) => $(ids.map((id) => calendarWithId(store, id)));
+const calendarsWithIds = (store, ids) => nativeArray(ids.map((id) => calendarWithId(store, id)));
 const itemWithId = (store, id) => store.calendarItemWithIdentifier($(id));
 
 function eventsBetween(store, start, end, calendars) {
@@ -230,11 +237,12 @@ function eventAt(store, { id, start }) {
 
 // An id can lead into any calendar or list, even a hidden one.
 function readIfAmong(item, calendars, read) {
-  const isAmong = !item.isNil() && calendars.includes(textOf(item.calendar.calendarIdentifier));
+  const isAmong = !isNil(item) && calendars.includes(calendarIdOf(item));
   return isAmong ? read(item, true) : null;
 }
 
-const spanOf = (op) => Number(op.future ? $.EKSpanFutureEvents : $.EKSpanThisEvent);
+// EKSpanFutureEvents and EKSpanThisEvent, which the bridge may not name.
+const spanOf = (op) => (op.future ? 1 : 0);
 
 const STORE_OPERATIONS = {
   // The completion handler may never be called, so the caller watches the status instead.
@@ -301,6 +309,11 @@ Object.assign(
   LOCAL_OPERATIONS,
   mapValues(STORE_OPERATIONS, (operation) => (op) => JSON.stringify(operation(op, freshStore()) ?? null)),
   {
+    // False if a new store is due, and this process may open no more.
+    expireStore(op) {
+      if (Date.now() - kept.madeAt >= op.milliseconds) kept.store = null;
+      return kept.store !== null || kept.made < STORES_PER_PROCESS;
+    },
     accessStatus(op) {
       turnRunLoop(op.wait);
       return statusOf(op.entity);

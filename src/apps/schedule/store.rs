@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
+use std::time::Duration;
 
 use serde::de::DeserializeOwned;
-use serde_json::Value as Json;
+use serde_json::{Value as Json, json};
 
 use super::access::{self, Access, Kit};
 use super::{Container, Entity, Schedule};
@@ -14,6 +15,8 @@ use crate::scripting::{Op, Session, Step, Value};
 use crate::text::replace_lone_surrogates;
 
 pub(super) const GROUPED_LISTS: &str = "lists inside a group may be missing.";
+/// Calls in quick succession, as in a workflow, share an `EKEventStore`.
+const EVENT_STORE_LIFE: Duration = Duration::from_secs(1);
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Route {
@@ -48,8 +51,39 @@ impl Schedule {
                 .ask(&self.mac, access, access::CALL_WAIT, context)
                 .await?;
         }
-        let kit = (access == Access::Full).then_some(kit.session);
-        Store::open(&self.mac, self.entity, kit, context).await
+        let by_apple_events = || Store::open(&self.mac, self.entity, None, context);
+        match access {
+            Access::Full => {}
+            // An Apple event can bring up the prompt that EventKit's own request did not.
+            Access::Undecided => {
+                let scripted = by_apple_events().await;
+                if !matches!(kit.access_after_prompt().await, Ok(Access::Full)) {
+                    return scripted;
+                }
+            }
+            _ => {
+                drop(kit);
+                return by_apple_events().await;
+            }
+        }
+        expire_event_store(&mut kit.session, EVENT_STORE_LIFE).await;
+        match Store::open(&self.mac, self.entity, Some(kit.session), context).await {
+            // The status says full access, but macOS withholds the data.
+            Err(error) if error.kind == ErrorKind::Permission => by_apple_events().await,
+            opened => opened,
+        }
+    }
+}
+
+/// A kept `EKEventStore` may miss other processes' changes even after `reset`, and nothing shows
+/// when it has. So one of this age is replaced, in a new process once the old has had its share.
+async fn expire_event_store(kit: &mut Session, age: Duration) {
+    let op = Op::local(
+        "expireStore",
+        json!({"milliseconds": age.as_millis() as u64}),
+    );
+    if !matches!(kit.one(op).await, Ok(Value::Bool(true))) {
+        kit.retire_worker();
     }
 }
 
@@ -188,7 +222,11 @@ impl Store {
 
     /// Sends changes by Apple events. Those before a failure are not undone.
     pub async fn apply(&mut self, changes: &[Op]) -> Result<()> {
-        match self.app().await?.all(changes).await {
+        let sent = self.app().await?.all(changes).await;
+        if let Some(kit) = &mut self.kit {
+            expire_event_store(kit, Duration::ZERO).await;
+        }
+        match sent {
             // A cancelled batch was never sent.
             Err(error) if error.kind != ErrorKind::Cancelled => Err(error.unconfirmed()),
             sent => sent.map(drop),

@@ -159,6 +159,25 @@ fn the_newest_are_found_at_either_end_of_a_mailbox() {
 }
 
 #[test]
+fn where_a_range_leaves_out_its_end_the_newest_are_read_by_index() {
+    let found = |doubts: Value| {
+        let mac = without_disk_access();
+        mac.edit(|mac| mac["doubts"] = doubts);
+        mac.edit_content(APP, |content| content["$crowd"] = json!(100));
+        let arguments =
+            json!({"to": "alex", "has_attachment": false, "account": "iCloud", "scan": 6});
+        let found = mac.connect().action("mail.search", arguments).json();
+        (
+            json!(subjects(&found)),
+            mac.events().contains("messages.at(5).subject"),
+        )
+    };
+    let (usual, by_index) = found(json!([]));
+    assert!(!by_index && usual[1].is_string(), "{usual}");
+    assert_eq!(found(json!(["ranges_exclude_end"])), (usual, true));
+}
+
+#[test]
 fn a_common_word_in_a_big_index_gives_the_same_order_as_a_rare_one() {
     let mac = Mac::sample();
     mac.edit_content(APP, |content| content["$crowd"] = json!(9000));

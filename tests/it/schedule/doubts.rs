@@ -1,0 +1,104 @@
+//! Ways in which EventKit on a real Mac may differ from the usual model.
+
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use super::{CALENDAR, each, edit_state, with_access};
+use crate::support::{Mac, assert_has, assert_lacks};
+
+fn doubting(doubt: &str) -> Mac {
+    let mac = Mac::sample();
+    mac.edit(|mac| mac["doubts"] = json!([doubt]));
+    mac
+}
+
+fn edit_events(mac: &Mac, key: &str, value: Value) {
+    edit_state(mac, CALENDAR, |content| {
+        for calendar in content["calendars"].as_array_mut().expect("calendars") {
+            for event in calendar["events"].as_array_mut().expect("events") {
+                event[key] = value.clone();
+            }
+        }
+    });
+}
+
+#[test]
+fn the_bridges_oddities_change_no_result() {
+    let results = |mac: Mac| {
+        let mut client = mac.connect();
+        let event = json!({"title": "Gym", "start": "2031-03-03 18:00", "calendar": "Home", "alarms": ["10m"], "repeat": "FREQ=YEARLY;BYMONTH=3;BYDAY=MO"});
+        let made = client.call("calendar_create", event).json();
+        let work = client
+            .call("calendar_search", json!({"calendars": ["Work"]}))
+            .json();
+        let reminders = client.call("reminders_search", json!({})).json();
+        json!([
+            made["repeat"],
+            made["alarms"],
+            each(&work["events"], "title"),
+            each(&reminders["reminders"], "title")
+        ])
+    };
+    let usual = results(Mac::sample());
+    assert_has(&usual.to_string(), "BYMONTH=3");
+    for doubt in ["unset_is_undefined", "bridged_arrays_drop_objects"] {
+        assert_eq!(results(doubting(doubt)), usual, "{doubt}");
+    }
+}
+
+#[test]
+fn an_event_without_a_calendar_is_still_listed() {
+    let mac = Mac::sample();
+    edit_events(&mac, "$withoutCalendar", json!(true));
+    assert_has(
+        &mac.connect().call("calendar_search", json!({})).ok(),
+        "Dentist",
+    );
+}
+
+#[test]
+fn apple_events_stand_in_when_eventkit_withholds_its_data() {
+    let mac = doubting("eventkit_withholds_data");
+    let mut client = mac.connect();
+    let found = client.call("calendar_search", json!({})).ok();
+    assert_has(&found, "Dentist");
+    assert_has(&found, "without the Calendars permission");
+    mac.edit_app(CALENDAR, json!({"automation": "denied"}));
+    assert_has(
+        &client.call("calendar_search", json!({})).error(),
+        "EventKit",
+    );
+}
+
+#[test]
+fn a_grant_that_an_apple_event_brought_is_used_at_once() {
+    let mac = with_access(Mac::sample(), "by_apple_event").set("APP_TIMEOUT", "2");
+    mac.edit(|mac| mac["macos"] = json!("26.0"));
+    let found = mac.connect().call("calendar_search", json!({})).ok();
+    assert_has(&found, "Dentist");
+    assert_lacks(&found, "without the Calendars permission");
+}
+
+#[test]
+fn a_store_that_goes_stale_is_replaced() {
+    let mac = doubting("event_store_goes_stale");
+    let mut client = mac.connect();
+    assert_has(&client.call("calendar_search", json!({})).ok(), "Dentist");
+    edit_events(&mac, "summary", json!("Renamed"));
+    std::thread::sleep(Duration::from_millis(1100));
+    assert_has(&client.call("calendar_search", json!({})).ok(), "Renamed");
+}
+
+#[test]
+fn a_change_by_apple_events_is_read_back_from_a_new_store_however_often() {
+    let mac = doubting("event_store_goes_stale").set("ALLOW", "send");
+    let mut client = mac.connect();
+    // A process gets no data from more than ten stores.
+    for day in 10..22 {
+        let event = json!({"title": "Tea", "start": format!("2031-03-{day} 16:00"), "calendar": "Home", "attendees": ["sam@example.org"]});
+        let made = client.call("calendar_create", event);
+        assert_has(&made.json()["attendees"].to_string(), "sam@example.org");
+        assert_lacks(&made.ok(), "without the Calendars permission");
+    }
+}
