@@ -138,7 +138,9 @@ fn a_workflow_cannot_show_the_dialog_again_and_again() {
 fn an_intent_needs_neither_shortcuts_events_nor_the_offer() {
     let mac = refusing("Cancel").set("ALLOW", "intent.*");
     let intent = "intent.org.example.plantdiary.CareTipIntent";
-    mac.connect().action(intent, json!({"species": "fern"})).ok();
+    mac.connect()
+        .action(intent, json!({"species": "fern"}))
+        .ok();
     assert_eq!(routes(&mac), ["cli"]);
     assert!(mac.log("dialogs").is_empty());
 }
@@ -221,7 +223,7 @@ fn after_a_folder_loses_a_result_the_next_run_asks_for_text() {
         assert_has(&echo(one.clone()).texts().concat(), wanted);
         assert_eq!(routes(&mac).len(), 1);
         assert_eq!(echo(one).texts()[0], "hi");
-        let file = mac.write("Desktop/two.txt", "two");
+        let file = mac.write("Desktop/second.txt", "two");
         let two = echo(json!({"name": "Echo", "input": "one", "files": [file]}));
         assert_eq!(two.json(), json!(["one", "two"]));
     }

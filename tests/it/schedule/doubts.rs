@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::{CALENDAR, each, edit_state, with_access};
+use super::{CALENDAR, each, edit_state, with_access, with_events};
 use crate::support::{Mac, assert_has, assert_lacks};
 
 fn doubting(doubt: &str) -> Mac {
@@ -48,13 +48,15 @@ fn the_bridges_oddities_change_no_result() {
 }
 
 #[test]
-fn an_event_without_a_calendar_is_still_listed() {
+fn an_event_in_no_calendar_is_left_out_and_sinks_no_search() {
     let mac = Mac::sample();
-    edit_events(&mac, "$withoutCalendar", json!(true));
-    assert_has(
-        &mac.connect().call("calendar_search", json!({})).ok(),
-        "Dentist",
+    let event = |id: &str, is_orphan: bool| json!({"uid": id, "summary": id, "start": "2031-03-03T10:00:00Z", "end": "2031-03-03T11:00:00Z", "$withoutCalendar": is_orphan});
+    let mac = with_events(mac, json!([event("Orphan", true), event("Kept", false)]));
+    let found = mac.connect().call(
+        "calendar_search",
+        json!({"start": "2031-03-02", "end": "2031-03-04"}),
     );
+    assert_eq!(each(&found.json()["events"], "title"), json!(["Kept"]));
 }
 
 #[test]
@@ -94,11 +96,16 @@ fn a_store_that_goes_stale_is_replaced() {
 fn a_change_by_apple_events_is_read_back_from_a_new_store_however_often() {
     let mac = doubting("event_store_goes_stale").set("ALLOW", "send");
     let mut client = mac.connect();
+    let event = json!({"title": "Tea", "start": "2031-03-10 16:00", "calendar": "Home"});
+    let id = client.call("calendar_create", event).json()["id"].take();
     // A process gets no data from more than ten stores.
-    for day in 10..22 {
-        let event = json!({"title": "Tea", "start": format!("2031-03-{day} 16:00"), "calendar": "Home", "attendees": ["sam@example.org"]});
-        let made = client.call("calendar_create", event);
-        assert_has(&made.json()["attendees"].to_string(), "sam@example.org");
-        assert_lacks(&made.ok(), "without the Calendars permission");
+    for guest in 0..11 {
+        let address = format!("guest{guest}@example.org");
+        client
+            .action("calendar.attendees", json!({"id": id, "add": [address]}))
+            .ok();
+        let read = client.action("calendar.get", json!({"id": id})).ok();
+        assert_has(&read, &address);
+        assert_lacks(&read, "without the Calendars permission");
     }
 }
