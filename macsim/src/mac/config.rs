@@ -27,6 +27,7 @@ pub struct Config {
     pub eventkit: EventKit,
     /// By bundle id.
     pub apps: BTreeMap<String, AppFaults>,
+    pub doubts: Vec<Doubt>,
     pub strike: Option<Strike>,
     pub signing: Signing,
     pub import: Import,
@@ -51,6 +52,7 @@ impl Default for Config {
             program_signature: ProgramSignature::AdHoc,
             eventkit: EventKit::default(),
             apps: BTreeMap::new(),
+            doubts: Vec::new(),
             strike: None,
             signing: Signing::default(),
             import: Import::default(),
@@ -71,6 +73,10 @@ impl Config {
 
     pub fn parse(json: &[u8]) -> Result<Self> {
         serde_json::from_slice::<Self>(json)?.checked()
+    }
+
+    pub fn has(&self, doubt: Doubt) -> bool {
+        self.doubts.contains(&doubt)
     }
 
     pub fn automation_of(&self, id: &str) -> Automation {
@@ -146,6 +152,23 @@ pub enum ProgramSignature {
     Linker,
     AdHoc,
     DeveloperId,
+}
+
+/// A way in which a real Mac may differ from the usual model. No source settles these.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Doubt {
+    EventsUnreachable,
+    EventsDropObjects,
+    EventsAwaitConsent,
+    EventsTakeOnlyText,
+    FolderDropsOneResult,
+    FolderRefusesOneResult,
+    RangesExcludeEnd,
+    BridgedArraysDropObjects,
+    UnsetIsUndefined,
+    EventStoreGoesStale,
+    EventkitWithholdsData,
 }
 
 /// What is unusual about one app.
