@@ -1,4 +1,4 @@
-# The crate as it would be published: installed outside the checkout, it runs a shortcut.
+# The crate as it would be published: installed outside the checkout, it runs a shortcut for the official clients.
 source .ci/lib.sh
 
 use_release_build
@@ -11,11 +11,7 @@ mkdir "$outside/source"
 # Without --touch every file has the same old date, and Cargo would reuse the last build.
 tar --extract --touch --strip-components=1 --directory "$outside/source" \
   --file "$TARGET"/package/shortcuts-mcp-*.crate
-cd "$outside" || exit
-cargo install --locked --debug --path source --root installed --target-dir "$TOOLS/package"
+(cd "$outside" && cargo install --locked --debug --path source --root installed --target-dir "$TOOLS/package")
 
-"$MACSIM" init mac >/dev/null
-said=$(env -i HOME="$outside/mac/Users/me" SHORTCUTS_MCP_SYSROOT="$outside/mac" \
-  installed/bin/shortcuts-mcp run Uppercase --input packaged)
-[[ $said == PACKAGED ]] || fail "The installed package answered: $said"
-echo "The installed package ran a shortcut."
+enter_typescript_clients
+INSTALLED=$outside/installed/bin/shortcuts-mcp node --test --test-reporter=spec crate.test.ts

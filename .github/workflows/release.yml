@@ -35,7 +35,7 @@ jobs:
           CERTIFICATE_PASSWORD: ${{ secrets.DEVELOPER_ID_PASSWORD }}
         run: bash packaging/import-identity.sh
 
-      - name: Build the bundle
+      - name: Build the packages
         run: |
           cargo xtask bundle --repository "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" \
             --tag "$GITHUB_REF_NAME" ${SIGNING_IDENTITY:+--identity "$SIGNING_IDENTITY"}
@@ -54,8 +54,7 @@ jobs:
           GH_TOKEN: ${{ github.token }}
           IS_PRERELEASE: ${{ contains(github.ref_name, '-') }}
         run: |
-          tar -czf shortcuts-mcp-macos.tar.gz shortcuts-mcp -C "$GITHUB_WORKSPACE" LICENSE
-          files=(shortcuts-mcp.mcpb shortcuts-mcp-macos.tar.gz server.json)
+          files=(shortcuts-mcp[.-]* marketplace.json server.json)
           shasum -a 256 "${files[@]}" >SHA256SUMS
           gh release create "$GITHUB_REF_NAME" "${files[@]}" SHA256SUMS \
             --verify-tag --generate-notes --prerelease="$IS_PRERELEASE"

@@ -1,9 +1,10 @@
-//! Builds the `.mcpb` and checks it. A bundle that fails a check is not left behind.
+//! Builds the `.mcpb` and the other packages around one binary. If a check fails, none is left behind.
 
 mod archive;
 mod cross;
 mod inspect;
 mod native;
+mod packages;
 mod release;
 mod signature;
 mod trial;
@@ -30,8 +31,8 @@ const ON_A_MAC: bool = cfg!(target_os = "macos");
 
 #[derive(Args)]
 pub struct Flags {
-    /// Pack this machine's own binary, to try the bundle without a cross build
-    #[arg(long, conflicts_with_all = ["identity", "repository"])]
+    /// Pack this machine's own binary, to try the packages without a cross build
+    #[arg(long, conflicts_with = "identity")]
     host: bool,
     /// Where Linux keeps its cross toolchain and cache [default: target/cross]
     #[arg(long, env = "XTASK_CROSS_DIR", value_name = "DIR")]
@@ -39,7 +40,7 @@ pub struct Flags {
     /// Sign with this Developer ID from the Mac's keychain, instead of ad hoc
     #[arg(long, value_name = "NAME")]
     identity: Option<String>,
-    /// Stamp this GitHub repository into the manifest, and write server.json
+    /// Stamp this GitHub repository into the packages, and write server.json, the Homebrew formula and marketplace.json
     #[arg(long, value_name = "URL", requires = "tag")]
     repository: Option<String>,
     /// The release's tag, which must be v and the version
@@ -80,13 +81,10 @@ pub fn run(flags: &Flags) -> Result<()> {
         let folder = (flags.cross_dir.clone()).unwrap_or_else(|| target.join("cross"));
         cross::build(&std::path::absolute(folder)?, &binary)?;
     }
-    let name = format!("{PROGRAM}.mcpb");
-    let bundle = staging.path().join(&name);
-    archive::pack(&manifest, &binary, &bundle)?;
+    packages::write(staging.path(), &manifest, &fs::read(&binary)?, flags.host)?;
 
     // Every check reads what a user would get, not what went in.
-    let unpacked = archive::unpack(&bundle)?;
-    let size = fs::metadata(&bundle)?.len();
+    let unpacked = archive::unpack(&staging.path().join(packages::BUNDLE))?;
     validate(unpacked.folder())?;
     if !flags.host {
         inspect::universal_binary(&fs::read(unpacked.entry_point()?)?)?;
@@ -98,11 +96,17 @@ pub fn run(flags: &Flags) -> Result<()> {
     }
 
     if let Some(release) = &release {
-        let entry = release.registry_entry(&fs::read(&bundle)?)?;
-        fs::write(staging.path().join(release::REGISTRY_FILE), entry)?;
+        release.write_listings(staging.path())?;
     }
     fs::rename(staging.keep(), &output)?;
-    println!("Wrote {} ({size} bytes).", output.join(name).display());
+    for file in fs::read_dir(&output)? {
+        let path = file?.path();
+        println!(
+            "Wrote {} ({} bytes).",
+            path.display(),
+            path.metadata()?.len()
+        );
+    }
     Ok(())
 }
 

@@ -19,7 +19,7 @@ enum Task {
     Demo,
     /// Measure the release build beside another server, and print Markdown tables (needs Linux and Node.js)
     Bench(bench::Flags),
-    /// Build and check the .mcpb, with a signed universal binary
+    /// Build and check the .mcpb and the other packages, around one signed universal binary
     Bundle(bundle::Flags),
     /// Rewrite manifest.json, the stored schemas and the action reference
     Manifest(manifest::Flags),

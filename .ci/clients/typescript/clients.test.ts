@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
-import { CONNECTIONS, type Connection, type ToolResult } from "./connections.ts";
+import { CONNECTIONS, type Connection, textOf } from "./connections.ts";
 import { Mac } from "./mac.ts";
 
 const NAMES = ["Büro An", "Check Server", "Echo", "Slow", "Uppercase"];
@@ -131,13 +131,6 @@ for (const [clientName, connect] of Object.entries(CONNECTIONS)) {
       });
     }
   });
-}
-
-function textOf(result: ToolResult, expected = { isError: false }): string {
-  const [block] = result.content;
-  assert.ok(block?.type === "text");
-  assert.equal(result.isError ?? false, expected.isError, block.text);
-  return block.text;
 }
 
 async function resource(client: Connection["client"], uri: string) {

@@ -30,6 +30,13 @@ export const CONNECTIONS: Record<string, (launch: Launch) => Promise<Connection>
   sdk: connectSdk,
 };
 
+export function textOf(result: ToolResult, expected = { isError: false }): string {
+  const [block] = result.content;
+  assert.ok(block?.type === "text");
+  assert.equal(result.isError ?? false, expected.isError, block.text);
+  return block.text;
+}
+
 const IDENTITY = { name: "ci", version: "1" };
 
 async function connect(

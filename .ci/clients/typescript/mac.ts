@@ -7,7 +7,9 @@ import { join } from "node:path";
 
 export interface Launch {
   command: string;
+  args?: string[];
   env: Record<string, string>;
+  cwd?: string;
 }
 
 export class Mac {
@@ -31,7 +33,7 @@ export class Mac {
   }
 }
 
-function setting(name: string): string {
+export function setting(name: string): string {
   const value = process.env[name];
   if (!value) throw new Error(`${name} is not set. Start this through .ci/run.`);
   return value;

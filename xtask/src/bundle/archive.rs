@@ -1,41 +1,84 @@
-//! The bundle's zip.
+//! Writes the packages' archives, and unpacks the bundle's.
+//! Entries have a fixed date and no owner, so the same binary gives the same archive.
 
+use std::borrow::Cow;
 use std::fs::{self, File, Permissions};
 use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use flate2::Compression;
+use flate2::write::GzEncoder;
 use serde_json::Value;
 use tempfile::TempDir;
 use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
 
-use super::PROGRAM;
-use crate::{manifest, workspace};
+use crate::manifest;
 
 const WITHOUT_EXECUTE: u32 = 0o600;
+/// 2000-01-01, in seconds. Some versions of tar warn of a date of zero.
+const TAR_DATE: u64 = 946_684_800;
+
+pub struct Entry<'a> {
+    name: &'a str,
+    mode: u32,
+    contents: Cow<'a, [u8]>,
+}
 
 pub struct Unpacked {
     folder: TempDir,
     pub manifest: Value,
 }
 
-/// Entries have a fixed date, so the same binary gives the same bundle.
-pub fn pack(manifest: &Value, binary: &Path, bundle: &Path) -> Result<()> {
-    let options = SimpleFileOptions::DEFAULT;
-    let licence = fs::read(workspace::root().join("LICENSE"))?;
-    let entries = [
-        (manifest::FILE, 0o644, format!("{manifest:#}\n").into()),
-        ("LICENSE", 0o644, licence),
-        (&format!("server/{PROGRAM}"), 0o755, fs::read(binary)?),
-    ];
-    let mut zip = ZipWriter::new(File::create(bundle)?);
-    for (name, mode, contents) in entries {
-        zip.start_file(name, options.unix_permissions(mode))?;
-        zip.write_all(&contents)?;
+impl<'a> Entry<'a> {
+    pub fn file(name: &'a str, contents: impl Into<Cow<'a, [u8]>>) -> Self {
+        Self {
+            name,
+            mode: 0o644,
+            contents: contents.into(),
+        }
+    }
+
+    pub fn json(name: &'a str, value: &Value) -> Self {
+        Self::file(name, format!("{value:#}\n").into_bytes())
+    }
+
+    pub fn program(name: &'a str, contents: &'a [u8]) -> Self {
+        Self {
+            mode: 0o755,
+            ..Self::file(name, contents)
+        }
+    }
+}
+
+pub fn zip(path: &Path, entries: &[Entry]) -> Result<()> {
+    let mut zip = ZipWriter::new(File::create(path)?);
+    for entry in entries {
+        zip.start_file(
+            entry.name,
+            SimpleFileOptions::DEFAULT.unix_permissions(entry.mode),
+        )?;
+        zip.write_all(&entry.contents)?;
     }
     zip.finish()?;
+    Ok(())
+}
+
+pub fn tar_gz(path: &Path, entries: &[Entry]) -> Result<()> {
+    let mut tar = tar::Builder::new(GzEncoder::new(File::create(path)?, Compression::default()));
+    for entry in entries {
+        let mut header = tar::Header::new_ustar();
+        header.set_entry_type(tar::EntryType::Regular);
+        header.set_size(entry.contents.len() as u64);
+        header.set_mode(entry.mode);
+        header.set_mtime(TAR_DATE);
+        header.set_uid(0);
+        header.set_gid(0);
+        tar.append_data(&mut header, entry.name, &*entry.contents)?;
+    }
+    tar.into_inner()?.finish()?;
     Ok(())
 }
 

@@ -1,14 +1,21 @@
-//! What only a release knows: who owns the repository, and where the bundle will be.
+//! What only a release knows: who owns the repository, and where the packages will be.
 
 use std::fs;
+use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
+use super::packages;
 use crate::workspace;
 
-pub const REGISTRY_FILE: &str = "server.json";
+/// Each file that tells an installer where a package is: its template's folder, its name, and the package.
+const LISTINGS: [(&str, &str, &str); 3] = [
+    (".", "server.json", packages::BUNDLE),
+    ("packaging", "shortcuts-mcp.rb", packages::TARBALL),
+    ("packaging", "marketplace.json", packages::PLUGIN),
+];
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 pub struct Release<'a> {
@@ -22,9 +29,10 @@ impl<'a> Release<'a> {
             tag.strip_prefix('v') == Some(VERSION),
             "The tag is {tag}, but Cargo.toml calls for v{VERSION}."
         );
+        // These names go into JSON and Ruby strings, where none of these characters needs an escape.
         let is_name = |name: &str| {
             let is_allowed = |c: char| c.is_ascii_alphanumeric() || "-_.".contains(c);
-            !name.is_empty() && name.chars().all(is_allowed)
+            !matches!(name, "" | "." | "..") && name.chars().all(is_allowed)
         };
         let (owner, _) = repository
             .strip_prefix("https://github.com/")
@@ -43,15 +51,22 @@ impl<'a> Release<'a> {
         manifest["support"] = json!(format!("{repository}/issues"));
     }
 
-    /// `server.json` with its blanks filled in.
-    pub fn registry_entry(&self, bundle: &[u8]) -> Result<String> {
-        let entry = fs::read_to_string(workspace::root().join(REGISTRY_FILE))?
-            .replace("@OWNER@", self.owner)
-            .replace("@REPOSITORY@", self.repository)
-            .replace("@VERSION@", VERSION)
-            .replace("@SHA256@", &hex::encode(Sha256::digest(bundle)));
-        ensure!(!entry.contains('@'), "{REGISTRY_FILE} has an unknown blank");
-        Ok(entry)
+    /// Fills in each listing's blanks, and writes it beside its package in `folder`.
+    pub fn write_listings(&self, folder: &Path) -> Result<()> {
+        let Self { repository, owner } = self;
+        for (templates, name, package) in LISTINGS {
+            let url = format!("{repository}/releases/download/v{VERSION}/{package}");
+            let digest = Sha256::digest(fs::read(folder.join(package))?);
+            let listing = fs::read_to_string(workspace::root().join(templates).join(name))?
+                .replace("@OWNER@", owner)
+                .replace("@REPOSITORY@", repository)
+                .replace("@VERSION@", VERSION)
+                .replace("@URL@", &url)
+                .replace("@SHA256@", &hex::encode(digest));
+            ensure!(!listing.contains('@'), "{name} has an unknown blank");
+            fs::write(folder.join(name), listing)?;
+        }
+        Ok(())
     }
 }
 
@@ -63,19 +78,29 @@ mod tests {
     const TAG: &str = concat!("v", env!("CARGO_PKG_VERSION"));
 
     #[test]
-    fn the_registry_entry_points_at_the_bundle_of_this_tag() -> Result<()> {
-        let entry = Release::new(REPOSITORY, TAG)?.registry_entry(b"abc")?;
-        let entry: Value = serde_json::from_str(&entry)?;
-        let package = &entry["packages"][0];
+    fn each_listing_points_at_its_own_package_of_this_tag() -> Result<()> {
+        let folder = tempfile::tempdir()?;
+        for package in [packages::BUNDLE, packages::TARBALL, packages::PLUGIN] {
+            fs::write(folder.path().join(package), package)?;
+        }
+        Release::new(REPOSITORY, TAG)?.write_listings(folder.path())?;
+        let read = |name: &str| fs::read_to_string(folder.path().join(name));
+        let url = |package: &str| format!("{REPOSITORY}/releases/download/{TAG}/{package}");
+        let digest = |package: &str| hex::encode(Sha256::digest(package));
+
+        let formula = read("shortcuts-mcp.rb")?;
+        assert!(formula.contains(&format!("url \"{}\"", url(packages::TARBALL))));
+        assert!(formula.contains(&format!("sha256 \"{}\"", digest(packages::TARBALL))));
+
+        let marketplace: Value = serde_json::from_str(&read("marketplace.json")?)?;
+        let source = &marketplace["plugins"][0]["source"];
+        assert_eq!(source["url"], url(packages::PLUGIN));
+        assert_eq!(source["sha256"], digest(packages::PLUGIN));
+
+        let entry: Value = serde_json::from_str(&read("server.json")?)?;
         assert_eq!(entry["name"], "io.github.OWNER/shortcuts-mcp");
-        assert_eq!(
-            package["identifier"],
-            format!("{REPOSITORY}/releases/download/{TAG}/shortcuts-mcp.mcpb")
-        );
-        assert_eq!(
-            package["fileSha256"],
-            "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad"
-        );
+        assert_eq!(entry["packages"][0]["identifier"], url(packages::BUNDLE));
+        assert_eq!(entry["packages"][0]["fileSha256"], digest(packages::BUNDLE));
         // The registry's limit.
         assert!((entry["description"].as_str()).is_some_and(|text| text.len() <= 100));
         Ok(())
@@ -85,6 +110,10 @@ mod tests {
     fn a_wrong_tag_or_address_is_refused() {
         assert!(Release::new(REPOSITORY, "v0.0.0").is_err());
         assert!(Release::new("OWNER/NAME", TAG).is_err());
-        assert!(Release::new(&format!("{REPOSITORY}/"), TAG).is_err());
+        for ending in ["/", "\"", "\\", "#{1}", "@URL@", "\n", " ", "é"] {
+            let repository = format!("{REPOSITORY}{ending}");
+            assert!(Release::new(&repository, TAG).is_err(), "{repository}");
+        }
+        assert!(Release::new("https://github.com/../NAME", TAG).is_err());
     }
 }
