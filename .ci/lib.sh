@@ -1,9 +1,9 @@
 # Sourced by every step, from the repository's root: shell options and the installers.
 set -euo pipefail
 
-TARGET=$(realpath -m "${CARGO_TARGET_DIR:-target}")
+mkdir -p "${CARGO_TARGET_DIR:-target}/ci"
+TARGET=$(realpath "${CARGO_TARGET_DIR:-target}")
 TOOLS=$TARGET/ci
-mkdir -p "$TOOLS"
 export npm_config_cache=$TOOLS/cache/npm PIP_CACHE_DIR=$TOOLS/cache/pip
 export RUFF_CACHE_DIR=$TOOLS/cache/ruff MYPY_CACHE_DIR=$TOOLS/cache/mypy
 export PYTHONDONTWRITEBYTECODE=1
@@ -21,13 +21,14 @@ has_node_from() {
   has node && printf '%s\n' "$1" "$(node --print process.versions.node)" | sort -C --version-sort
 }
 
-# Usage: use_conda_package PROGRAM PACKAGE_SPEC. It needs no root.
+# Usage: use_conda_package PROGRAM PACKAGE_SPEC... It needs no root.
 use_conda_package() {
   local prefix=$TOOLS/conda/$1
   if [[ ! -x $prefix/bin/$1 ]]; then
-    has micromamba || fail "Install $2, or micromamba so that this script can."
+    has micromamba || fail "Install ${*:2}, or micromamba so that this script can."
+    # With --quiet, micromamba does not even say that it failed.
     micromamba create --yes --quiet --root-prefix "$TOOLS/cache/mamba" --prefix "$prefix" \
-      --channel conda-forge "$2"
+      --channel conda-forge "${@:2}" || fail "micromamba could not install ${*:2}."
   fi
   PATH=$prefix/bin:$PATH
 }
