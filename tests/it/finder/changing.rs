@@ -82,7 +82,7 @@ fn files_are_filed_copied_renamed_and_put_back() {
 fn a_change_that_would_overwrite_hide_or_expose_something_is_refused() {
     let mac = Mac::sample();
     mac.write("Desktop/notes.txt", "mine");
-    mac.write("Documents/Notes.txt", "another");
+    mac.write("Documents/taken.txt", "another");
     mac.write("Code/app/deep/.env", "secret");
     mac.write("Library/Mobile Documents/Drive/a.txt", "");
     mac.write("Library/Caches/shortcuts-mcp/result-1/a.txt", "");
@@ -106,7 +106,7 @@ fn a_change_that_would_overwrite_hide_or_expose_something_is_refused() {
         ),
         (
             "rename",
-            json!({"path": NOTES, "name": "Notes.txt"}),
+            json!({"path": NOTES, "name": "taken.txt"}),
             "already exists",
         ),
         ("create_folder", json!({"path": NOTES}), "already exists"),
@@ -174,7 +174,7 @@ fn a_change_that_would_overwrite_hide_or_expose_something_is_refused() {
     assert_eq!(
         [
             text(&mac, "Desktop/notes.txt"),
-            text(&mac, "Documents/Notes.txt")
+            text(&mac, "Documents/taken.txt")
         ],
         ["mine", "another"]
     );
@@ -183,6 +183,21 @@ fn a_change_that_would_overwrite_hide_or_expose_something_is_refused() {
         .action("finder.copy", json!({"paths": "~/Code/app"}))
         .ok();
     assert_eq!(text(&mac, "Code/app copy/deep/.env"), "secret");
+}
+
+#[test]
+fn a_change_of_case_is_refused_only_where_that_names_another_file() {
+    let mac = Mac::sample();
+    let ignores_case = mac.home("Documents/Notes.txt").exists();
+    mac.write("Documents/Notes.txt", "another");
+    let rename = json!({"path": NOTES, "name": "Notes.txt"});
+    let renamed = mac.connect().action("finder.rename", rename);
+    if ignores_case {
+        assert_has(&renamed.json()["path"].to_string(), "/Notes.txt");
+    } else {
+        assert_has(&renamed.error(), "already exists");
+    }
+    assert_eq!(text(&mac, "Documents/Notes.txt"), "another");
 }
 
 #[test]
