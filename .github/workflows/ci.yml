@@ -28,8 +28,13 @@ jobs:
       - run: bash .ci/run
 
   macos:
-    runs-on: macos-15
-    timeout-minutes: 45
+    strategy:
+      fail-fast: false
+      matrix:
+        image: [macos-15, macos-26]
+    runs-on: ${{ matrix.image }}
+    # The tests and two fat-LTO builds on three cores, then waits for prompts that nobody answers.
+    timeout-minutes: 150
     env:
       # The oldest that Cargo.toml promises.
       RUSTUP_TOOLCHAIN: 1.94.0
@@ -38,13 +43,19 @@ jobs:
         with:
           persist-credentials: false
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
-      - run: MACSIM_TERMS="$RUNNER_TEMP/terms.jsonl" cargo test --workspace
+      - name: Test on the simulated Mac
+        timeout-minutes: 45
+        run: MACSIM_TERMS="$RUNNER_TEMP/terms.jsonl" cargo test --locked --workspace --no-fail-fast
       - name: Check our terms against the system's dictionaries
         if: ${{ !cancelled() }}
         run: target/debug/macsim check-terms "$RUNNER_TEMP/terms.jsonl"
-      - name: Self-test against the real system
+      - name: Build and inspect the bundle
         if: ${{ !cancelled() }}
-        run: cargo run --locked --package shortcuts-mcp -- doctor --self-test
-      - name: Build, inspect and start the bundle
-        if: ${{ !cancelled() }}
+        timeout-minutes: 50
         run: cargo xtask bundle
+      - name: Grant the runner its permissions, and try each assumption on the real apps
+        if: ${{ !cancelled() }}
+        timeout-minutes: 50
+        run: >-
+          cargo xtask assumptions --bundle target/bundle/shortcuts-mcp.mcpb
+          --summary "$GITHUB_STEP_SUMMARY"

@@ -1,12 +1,12 @@
 //! Builds the `.mcpb` and checks it. A bundle that fails a check is not left behind.
 
-mod archive;
+pub mod archive;
 mod cross;
 mod inspect;
 mod native;
 mod release;
 mod signature;
-mod trial;
+pub mod trial;
 
 use std::fs;
 use std::io::ErrorKind;

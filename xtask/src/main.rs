@@ -1,5 +1,6 @@
 //! Development tasks, one module each.
 
+mod assumptions;
 mod bench;
 mod bundle;
 mod calls;
@@ -17,6 +18,8 @@ use clap::Parser;
 enum Task {
     /// Show an MCP conversation with the real server on a simulated Mac
     Demo,
+    /// Try what the server assumes about macOS on a GitHub-hosted Mac, and print each verdict
+    Assumptions(assumptions::Flags),
     /// Measure the release build beside another server, and print Markdown tables (needs Linux and Node.js)
     Bench(bench::Flags),
     /// Build and check the .mcpb, with a signed universal binary
@@ -30,6 +33,7 @@ enum Task {
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Demo => demo::run(),
+        Task::Assumptions(flags) => assumptions::run(&flags),
         Task::Bench(flags) => bench::run(&flags),
         Task::Bundle(flags) => bundle::run(&flags),
         Task::Manifest(flags) => manifest::run(&flags),

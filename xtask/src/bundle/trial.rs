@@ -117,7 +117,7 @@ pub fn run(bundle: &Unpacked, programs: &Programs) -> Result<()> {
 }
 
 /// As in a client, an option with no value keeps its placeholder.
-fn command(bundle: &Unpacked, mac: &Mac, options: &Options) -> Result<Command> {
+pub fn command(bundle: &Unpacked, mac: &Mac, options: &Options) -> Result<Command> {
     let expand = |template: &Value| {
         let template = template.as_str().unwrap_or_default();
         let mut text = template.replace("${__dirname}", &bundle.folder().to_string_lossy());
