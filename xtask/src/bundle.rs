@@ -1,13 +1,13 @@
 //! Builds the `.mcpb` and the other packages around one binary. If a check fails, none is left behind.
 
-mod archive;
+pub mod archive;
 mod cross;
 mod inspect;
 mod native;
 mod packages;
 mod release;
 mod signature;
-mod trial;
+pub mod trial;
 
 use std::fs;
 use std::io::ErrorKind;
