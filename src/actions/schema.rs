@@ -42,30 +42,30 @@ pub fn is_required(schema: &Value, name: &str) -> bool {
         .is_some_and(|all| all.iter().any(|one| one == name))
 }
 
+/// Start-up does this for every tool, so each object is passed over once.
 fn simplify(schema: &mut Value) {
     let Some(schema) = schema.as_object_mut() else {
         return;
     };
-    for keyword in ["title", "format", "default"] {
-        schema.shift_remove(keyword);
-    }
-    if let Some(Value::Array(types)) = schema.get_mut("type") {
-        types.retain(|name| name != "null");
-        schema["type"] = types.swap_remove(0);
-    }
-    if let Some(Value::Array(choices)) = schema.get_mut("enum") {
-        choices.retain(|choice| !choice.is_null());
-    }
-    if let Some(Value::String(description)) = schema.get_mut("description") {
-        *description = description.replace('\n', " ");
-    }
-    if let Some(Value::Object(properties)) = schema.get_mut("properties") {
-        properties.values_mut().for_each(simplify);
-    }
-    if let Some(any) = schema.get_mut("items").filter(|items| items.is_boolean()) {
-        *any = Value::Object(Map::new());
-    }
-    for keyword in ["items", "additionalProperties"] {
-        schema.get_mut(keyword).map(simplify);
-    }
+    schema.retain(|keyword, value| {
+        match (keyword.as_str(), value) {
+            ("title" | "format" | "default", _) => return false,
+            ("type", value @ Value::Array(_)) => {
+                let mut types = value.as_array_mut().into_iter().flatten();
+                *value = types
+                    .find(|name| *name != "null")
+                    .map(Value::take)
+                    .unwrap_or_default();
+            }
+            ("enum", Value::Array(choices)) => choices.retain(|choice| !choice.is_null()),
+            ("description", Value::String(text)) if text.contains('\n') => {
+                *text = text.replace('\n', " ");
+            }
+            ("properties", Value::Object(properties)) => properties.values_mut().for_each(simplify),
+            ("items", any @ Value::Bool(_)) => *any = Value::Object(Map::new()),
+            ("items" | "additionalProperties", inner) => simplify(inner),
+            _ => {}
+        }
+        true
+    });
 }

@@ -3,6 +3,7 @@
 mod outline;
 mod prompt;
 mod resources;
+mod stdio;
 mod tools;
 mod transport;
 
@@ -12,8 +13,6 @@ pub use self::outline::Outline as RequestOutline;
 use std::sync::Arc;
 use std::time::Duration;
 
-use rmcp::handler::server::router::tool::ToolRouter;
-use rmcp::handler::server::tool::ToolCallContext;
 use rmcp::model::*;
 use rmcp::service::{RequestContext, ServerInitializeError};
 
@@ -28,20 +27,22 @@ const EOF_GRACE: Duration = Duration::from_millis(900);
 
 struct Server {
     toolbox: Toolbox,
-    router: ToolRouter<Server>,
+    tools: Vec<actions::Tool>,
+    /// The same tools, as `tools/list` gives them.
     listed: Vec<Tool>,
 }
 
 /// Serves until the client closes stdin. The caller then shuts the dispatcher down.
 pub async fn serve(dispatcher: Arc<Dispatcher>, job_after: Duration) -> anyhow::Result<()> {
     let toolbox = Toolbox::new(Arc::clone(&dispatcher), job_after);
-    let (router, listed) = tools::routes(&toolbox).await;
+    let mut tools = toolbox.tools().await;
+    let listed = tools.iter_mut().map(tools::definition).collect();
     let closed = CancellationToken::new();
-    let transport = transport::stdio(closed.clone());
+    let transport = transport::stdio(closed.clone())?;
     let service = async {
         match (Server {
             toolbox,
-            router,
+            tools,
             listed,
         })
         .serve(transport)
@@ -120,12 +121,10 @@ impl ServerHandler for Server {
         call: CallToolRequestParams,
         request: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        if !self.router.has_route(&call.name) {
+        let Some(tool) = self.tools.iter().find(|tool| tool.name == call.name) else {
             return Err(self.unknown_tool(&call.name));
-        }
-        self.router
-            .call(ToolCallContext::new(self, call, request))
-            .await
+        };
+        Ok(self.run(tool, call.arguments, &request).await.into())
     }
 
     async fn list_resources(

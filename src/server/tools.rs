@@ -1,38 +1,49 @@
 //! The toolbox as MCP tools.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use rmcp::handler::server::router::tool::{ToolRoute, ToolRouter};
-use rmcp::handler::server::tool::ToolCallContext;
+use rmcp::RoleServer;
 use rmcp::model::{
-    CallToolResult, ContentBlock, ErrorData, ProgressNotificationParam, ResourceContents, Tool,
-    ToolAnnotations,
+    CallToolResult, ContentBlock, ErrorData, JsonObject, ProgressNotificationParam,
+    ResourceContents, Tool, ToolAnnotations,
 };
+use rmcp::service::RequestContext;
 use serde_json::Value;
 use tokio::sync::mpsc;
 
 use super::Server;
-use crate::actions::{self, Effect, Part, Reply, Toolbox, Waiter};
+use crate::actions::{self, Effect, Part, Reply, Waiter};
 use crate::text::quoted;
 
-/// The router sorts by name, so the tools are also returned in their own order.
-pub async fn routes(toolbox: &Toolbox) -> (ToolRouter<Server>, Vec<Tool>) {
-    let (mut router, mut listed) = (ToolRouter::new(), Vec::new());
-    for mut tool in toolbox.tools().await {
-        let definition = definition(&mut tool);
-        listed.push(definition.clone());
-        let tool = std::sync::Arc::new(tool);
-        router.add_route(ToolRoute::new_dyn(
-            definition,
-            move |call: ToolCallContext<'_, Server>| {
-                let tool = std::sync::Arc::clone(&tool);
-                Box::pin(async move { Ok(result(run(&tool, call).await).into()) })
-            },
-        ));
-    }
-    (router, listed)
-}
-
 impl Server {
+    pub(super) async fn run(
+        &self,
+        tool: &actions::Tool,
+        arguments: Option<JsonObject>,
+        request: &RequestContext<RoleServer>,
+    ) -> CallToolResult {
+        let token = request.meta.get_progress_token();
+        let (sender, mut statuses) = mpsc::unbounded_channel();
+        let waiter = Waiter {
+            cancel: &request.ct,
+            progress: token.is_some().then_some(sender),
+        };
+        let forward = async {
+            let mut count = 0.0;
+            while let Some((status, token)) = statuses.recv().await.zip(token.clone()) {
+                count += 1.0;
+                // A client that has gone needs no progress.
+                let _ = request
+                    .peer
+                    .notify_progress(
+                        ProgressNotificationParam::new(token, count).with_message(status),
+                    )
+                    .await;
+            }
+        };
+        let arguments = arguments.map_or(Value::Null, Value::Object);
+        result(tokio::join!(self.toolbox.call(tool, arguments, waiter), forward).0)
+    }
+
     pub(super) fn unknown_tool(&self, name: &str) -> ErrorData {
         let names: Vec<&str> = self.listed.iter().map(|tool| &*tool.name).collect();
         let advice = match self.toolbox.dispatcher().catalog().get(name) {
@@ -49,7 +60,8 @@ impl Server {
     }
 }
 
-fn definition(tool: &mut actions::Tool) -> Tool {
+/// The schema is moved out of `tool`, as only the listing needs it.
+pub(super) fn definition(tool: &mut actions::Tool) -> Tool {
     let hints = ToolAnnotations::new()
         .read_only(tool.effect == Effect::Read)
         .open_world(tool.open_world);
@@ -62,29 +74,6 @@ fn definition(tool: &mut actions::Tool) -> Tool {
             .unwrap_or_default(),
     )
     .with_annotations(hints)
-}
-
-async fn run(tool: &actions::Tool, call: ToolCallContext<'_, Server>) -> Reply {
-    let request = &call.request_context;
-    let token = request.meta.get_progress_token();
-    let (sender, mut statuses) = mpsc::unbounded_channel();
-    let waiter = Waiter {
-        cancel: &request.ct,
-        progress: token.is_some().then_some(sender),
-    };
-    let forward = async {
-        let mut count = 0.0;
-        while let Some((status, token)) = statuses.recv().await.zip(token.clone()) {
-            count += 1.0;
-            // A client that has gone needs no progress.
-            let _ = request
-                .peer
-                .notify_progress(ProgressNotificationParam::new(token, count).with_message(status))
-                .await;
-        }
-    };
-    let arguments = call.arguments.map_or(Value::Null, Value::Object);
-    tokio::join!(call.service.toolbox.call(tool, arguments, waiter), forward).0
 }
 
 fn result(reply: Reply) -> CallToolResult {

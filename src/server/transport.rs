@@ -20,6 +20,7 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use super::outline::{MAX_BYTES, Outline};
+use super::stdio;
 use crate::text::replace_lone_surrogates;
 
 const PIECE_BYTES: usize = 64 << 10;
@@ -33,8 +34,10 @@ struct Guarded<Inner> {
 }
 
 /// Cancels `closed` at the end of input.
-pub fn stdio(closed: CancellationToken) -> impl Transport<RoleServer, Error = io::Error> {
-    let (stdin, stdout) = rmcp::transport::io::stdio_pipes();
+pub fn stdio(
+    closed: CancellationToken,
+) -> io::Result<impl Transport<RoleServer, Error = io::Error>> {
+    let (stdin, stdout) = (stdio::input()?, stdio::output()?);
     let (refuse, refusals) = mpsc::channel(1);
     let reader = BufReader::with_capacity(PIECE_BYTES, stdin);
     let lifted = Arc::new(Mutex::new(None));
@@ -46,12 +49,12 @@ pub fn stdio(closed: CancellationToken) -> impl Transport<RoleServer, Error = io
         io::Result::Ok(line.map(|line| (Cursor::new(line), state)))
     });
     let inner = AsyncRwTransport::new_server(StreamReader::new(Box::pin(lines)), stdout);
-    Guarded {
+    Ok(Guarded {
         inner: inner.with_max_line_length(usize::MAX),
         refusals,
         refusing: TaskTracker::new(),
         lifted,
-    }
+    })
 }
 
 /// The next line that is within the limits.

@@ -114,7 +114,11 @@ impl Shortcuts {
             })
         });
         // A broken store must not stop the user's own shortcuts, and ours still have their names.
-        let (origins, is_recorded) = reading.await.unwrap_or_else(|error| {
+        let read = match self.store.may_have_created() {
+            true => reading.await,
+            false => Ok((Vec::new(), false)),
+        };
+        let (origins, is_recorded) = read.unwrap_or_else(|error| {
             tracing::warn!("{error}");
             (Vec::new(), false)
         });

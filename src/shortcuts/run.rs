@@ -14,7 +14,6 @@ use super::listing::Shortcut;
 use super::runner::{Manner, Stopped};
 use crate::actions::{Context, Effect, Error, ErrorKind, Output, Plan, Result};
 use crate::text::quoted;
-use crate::usage::Record;
 
 const DEFAULT_TIMEOUT_SECONDS: u64 = 120;
 const MAX_INPUT_MB: usize = 16;
@@ -181,10 +180,8 @@ impl Shortcuts {
         }
         let mut result = result.map_err(Stopped::into_error);
         let error = result.as_ref().err().map(|error| error.kind);
-        let (name, id) = (shortcut.name.clone(), shortcut.id.clone());
-        let saving = self.store.off_thread(move |store| {
-            store.append(&Record::ending_now(&name, id.as_deref(), took, error))
-        });
+        let (name, id) = (&shortcut.name, shortcut.id.as_deref());
+        let saving = self.store.record_run(name, id, took, error);
         if let Err(unsaved) = saving.await {
             tracing::warn!("{unsaved}");
             let note = format!("This run is not in the history. {unsaved}");

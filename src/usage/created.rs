@@ -1,6 +1,6 @@
 //! The list of the shortcuts that this server made, and the lock that is held while one is added.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File};
 use std::io;
 
 use serde::Serialize;
@@ -35,6 +35,11 @@ impl Store {
         store::replace(&path, &lines.join(&b'\n'))
     }
 
+    /// False only if this server has surely never made a shortcut. It takes one look at the disk.
+    pub fn may_have_created(&self) -> bool {
+        !matches!(self.folder().join(FILE).try_exists(), Ok(false))
+    }
+
     /// Oldest first. A damaged line costs only itself.
     pub fn created<Record: DeserializeOwned>(&self) -> Result<Vec<Record>, StoreError> {
         Ok(store::read(&self.folder().join(FILE))?
@@ -45,13 +50,7 @@ impl Store {
 
     /// The right to add the shortcut `name`, until the file is dropped. None if another call has it.
     pub fn claim_adding(&self, name: &str) -> Result<Option<File>, StoreError> {
-        let lock = adding_lock(name);
-        let file = self.open_to_append(&lock)?;
-        match file.try_lock() {
-            Ok(()) => Ok(Some(file)),
-            Err(TryLockError::WouldBlock) => Ok(None),
-            Err(cause) => Err(io::Error::from(cause)).at(&self.folder().join(lock)),
-        }
+        self.try_lock(&adding_lock(name))
     }
 
     /// Safe only once the shortcut is in the library, where each claimant looks first.

@@ -3,9 +3,10 @@
 use std::fs;
 use std::path::Path;
 
+use super::history::Record;
 use super::history::{Collector, FILE, LOCK};
 use super::store::{self, AtPath, or_absent};
-use super::{Filter, Names, Record, Store, StoreError, legacy};
+use super::{Filter, Names, Store, StoreError, legacy};
 
 impl Store {
     /// Erases the matching runs from every file that holds them, and returns how many there were.

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
+use std::sync::Arc;
 use std::time::Duration;
 
 use foldhash::HashMap;
@@ -11,8 +12,8 @@ use serde::{Deserialize, Serialize};
 
 use super::store::{self, AtPath, or_absent, without_bom};
 use super::{Names, Store, StoreError, legacy};
-use crate::actions::ErrorKind;
 use crate::actions::when::local_iso;
+use crate::actions::{self, ErrorKind};
 use crate::text::{counted, fold};
 
 pub(super) const FILE: &str = "history.jsonl";
@@ -38,7 +39,7 @@ pub struct Record<'a> {
 }
 
 impl<'a> Record<'a> {
-    pub fn ending_now(
+    fn ending_now(
         name: &'a str,
         id: Option<&'a str>,
         took: Duration,
@@ -96,8 +97,22 @@ pub(super) struct Collector<'a> {
 }
 
 impl Store {
-    pub fn append(&self, record: &Record) -> Result<(), StoreError> {
-        self.append_line(FILE, LOCK, record)
+    /// Adds a run that has just ended. Appending a line takes less time than waking another thread,
+    /// so one is used only to wait for the lock.
+    pub async fn record_run(
+        self: &Arc<Self>,
+        name: &str,
+        id: Option<&str>,
+        took: Duration,
+        error: Option<ErrorKind>,
+    ) -> actions::Result<()> {
+        let record = Record::ending_now(name, id, took, error);
+        if let Some(lock) = self.try_lock(LOCK)? {
+            return Ok(self.append_holding(&lock, FILE, &record)?);
+        }
+        let record = serde_json::json!(record);
+        self.off_thread(move |store| store.append_line(FILE, LOCK, &record))
+            .await
     }
 
     pub fn history(&self, names: &dyn Names, filter: &Filter) -> Result<History, StoreError> {

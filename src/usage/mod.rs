@@ -11,7 +11,7 @@ pub mod statistics;
 mod store;
 mod workflows;
 
-pub use history::{Filter, History, Only, Record, Run};
+pub use history::{Filter, History, Only, Run};
 pub use profile::{Profile, ProfileChange};
 pub use profile_file::NewPurpose;
 pub use recent::Use;

@@ -105,7 +105,15 @@ impl Store {
         lock: &str,
         record: &impl Serialize,
     ) -> Result<(), StoreError> {
-        let _lock = self.lock(lock)?;
+        self.append_holding(&self.lock(lock)?, name, record)
+    }
+
+    pub(super) fn append_holding(
+        &self,
+        _lock: &File,
+        name: &str,
+        record: &impl Serialize,
+    ) -> Result<(), StoreError> {
         let mut file = self.open_to_append(name)?;
         let mut append = || {
             // A full disk can leave half a line, which must not swallow this one.
@@ -122,6 +130,16 @@ impl Store {
             file.write_all(&line)
         };
         append().at(&self.folder.join(name))
+    }
+
+    /// As [`Self::lock`], but none if that would have to wait.
+    pub(super) fn try_lock(&self, name: &str) -> Result<Option<File>, StoreError> {
+        let file = self.open_to_append(name)?;
+        match file.try_lock() {
+            Ok(()) => Ok(Some(file)),
+            Err(TryLockError::WouldBlock) => Ok(None),
+            Err(cause) => Err(io::Error::from(cause)).at(&self.folder.join(name)),
+        }
     }
 
     /// Held until the file is dropped. It is a file of its own, as a rename replaces the data's inode.

@@ -12,7 +12,7 @@ use super::run::{Program, run};
 use super::{Workflows, check_size, limits, running};
 use crate::actions::{Action, Context, Effect, Error, Members, Output, Page, Plan, Result, rank};
 use crate::text::{one_line, quoted};
-use crate::usage::{Record, Store};
+use crate::usage::Store;
 
 pub const PREFIX: &str = "workflow.";
 
@@ -262,15 +262,10 @@ impl Workflows {
             let started = Instant::now();
             let mut result = run(&self.sandboxes, program, &context).await;
             if !context.is_preview {
-                let (took, error) = (
-                    started.elapsed(),
-                    result.as_ref().err().map(|error| error.kind),
-                );
+                let error = result.as_ref().err().map(|error| error.kind);
                 let saved = self
                     .store
-                    .off_thread(move |store| {
-                        store.append(&Record::ending_now(&id, None, took, error))
-                    })
+                    .record_run(&id, None, started.elapsed(), error)
                     .await;
                 if let (Err(unsaved), Ok(output)) = (saved, &mut result) {
                     output

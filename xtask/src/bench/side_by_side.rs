@@ -4,9 +4,10 @@ use anyhow::{Result, ensure};
 
 use super::report::{self, memory, row, time, verdict};
 use super::rig::Rig;
-use super::samples::{Samples, interleave};
+use super::samples::{Samples, interleave, timed};
 use super::session::Server::{self, Ours, Peer};
 use super::session::{Run, Session};
+use crate::workspace::output_of;
 
 const STARTS: usize = 15;
 const CALLS: usize = 300;
@@ -31,6 +32,21 @@ pub fn measure(rig: &Rig) -> Result<()> {
     let start_up = in_new_servers(rig, STARTS, |session| Ok(session.start_up))?;
     let label = "Start to first `tools/list`";
     compare(label, &start_up, time, Some(START_UP_TARGET));
+    let [_, loading] = interleave(
+        STARTS,
+        [
+            // The peer runs in between, as it does above, so that the processor's caches are as cold.
+            &mut |_| Ok(Session::start(rig, Peer)?.start_up),
+            &mut |_| Ok(timed(|| output_of(rig.mac.server().arg("--version")))?.1),
+        ],
+    )?;
+    row(&[
+        "… floor: our binary printing its version",
+        &time(&loading),
+        "",
+        "",
+        "",
+    ]);
     let peaks = in_new_servers(rig, WORKLOADS, peak_after_workload)?;
     let median = |peaks: &Samples| memory(peaks.median());
     compare("Peak memory, with files' pages", &peaks, median, None);
