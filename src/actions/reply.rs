@@ -3,7 +3,7 @@
 use parking_lot::Mutex;
 use serde_json::Value;
 
-use super::{Error, Image, Output, Resource, Result};
+use super::{Error, ErrorKind, Image, Output, Resource, Result};
 use crate::text::{shorten_to_bytes, split_chars};
 
 /// Room for the line that says where the text was cut.
@@ -11,7 +11,8 @@ const CUT_NOTICE_BYTES: usize = 200;
 
 #[derive(Debug, Clone)]
 pub struct Reply {
-    pub is_error: bool,
+    /// Set if the call failed.
+    pub error: Option<ErrorKind>,
     pub parts: Vec<Part>,
 }
 
@@ -24,7 +25,7 @@ pub enum Part {
 
 /// A finished call's whole answer, from which any page can be read.
 pub(super) struct Answer {
-    is_error: bool,
+    error: Option<ErrorKind>,
     text: String,
     chars: usize,
     /// The same data as `text`, with its resources as parts of their own.
@@ -38,7 +39,7 @@ pub(super) struct Answer {
 impl Reply {
     pub(super) fn text(text: String) -> Self {
         Self {
-            is_error: false,
+            error: None,
             parts: vec![Part::Text(text)],
         }
     }
@@ -47,7 +48,7 @@ impl Reply {
 impl From<Error> for Reply {
     fn from(error: Error) -> Self {
         Self {
-            is_error: true,
+            error: Some(error.kind),
             parts: vec![Part::Text(error.message)],
         }
     }
@@ -55,14 +56,14 @@ impl From<Error> for Reply {
 
 impl Answer {
     pub fn new(result: Result<Output>, max_bytes: usize, embeds_resources: bool) -> Self {
-        let is_error = result.is_err();
+        let error = result.as_ref().err().map(|error| error.kind);
         let output = result.unwrap_or_else(|error| Output::new(error.message));
         let embeds = embeds_resources && !output.resources.is_empty();
         let with_resources =
             embeds.then(|| lift_resources(output.value.clone(), &output.resources));
         let (text, notes) = (Output::text_of(output.value), output.notes.join("\n"));
         let mut answer = Self {
-            is_error,
+            error,
             chars: text.chars().count(),
             text,
             with_resources,
@@ -111,7 +112,7 @@ impl Answer {
             parts.extend((!self.notes.is_empty()).then(|| Part::Text(self.notes.clone())));
         }
         Reply {
-            is_error: self.is_error,
+            error: self.error,
             parts,
         }
     }

@@ -7,12 +7,15 @@ use rmcp::model::{
     ResourceContents, Tool, ToolAnnotations,
 };
 use rmcp::service::RequestContext;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::sync::mpsc;
 
 use super::Server;
 use crate::actions::{self, Effect, Part, Reply, Waiter};
 use crate::text::quoted;
+
+/// The key in a failed result's `_meta` by which a program can tell errors apart.
+const ERROR_KIND: &str = "shortcuts-mcp/error";
 
 impl Server {
     pub(super) async fn run(
@@ -87,9 +90,9 @@ fn result(reply: Reply) -> CallToolResult {
         ),
     };
     let content = reply.parts.into_iter().map(block).collect();
-    if reply.is_error {
-        CallToolResult::error(content)
-    } else {
-        CallToolResult::success(content)
-    }
+    let Some(kind) = reply.error else {
+        return CallToolResult::success(content);
+    };
+    let meta = JsonObject::from_iter([(ERROR_KIND.to_owned(), json!(kind))]);
+    CallToolResult::error(content).with_meta(Some(meta.into()))
 }

@@ -4,6 +4,7 @@ use std::sync::mpsc::{Receiver, channel};
 
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
+use shortcuts_mcp::actions::ErrorKind;
 
 use super::{PATIENCE, eventually};
 
@@ -246,6 +247,14 @@ impl Reply {
             .and_then(|block| block["resource"]["text"].as_str())
             .unwrap_or_else(|| panic!("no {uri} in {}", self.0));
         serde_json::from_str(text).expect("JSON")
+    }
+
+    /// The text of an error, which must be of this kind.
+    #[track_caller]
+    pub fn fails(&self, kind: ErrorKind) -> String {
+        let found = &self.0["_meta"]["shortcuts-mcp/error"];
+        assert_eq!(*found, json!(kind), "{}", self.0);
+        self.error()
     }
 
     #[track_caller]
