@@ -9,8 +9,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, bail};
-use shortcuts_mcp::executor::System;
-use shortcuts_mcp::scripting::{Engine, Installed, Path, TableRead};
+use shortcuts_mcp::macos::System;
+use shortcuts_mcp::macos::apple_events::{Engine, Installed, Path, TableRead};
 use tokio_util::sync::CancellationToken;
 
 #[tokio::main(flavor = "current_thread")]

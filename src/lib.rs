@@ -1,60 +1,72 @@
 //! An MCP server that lets an AI assistant use a Mac: its Shortcuts and its apps.
 //!
-//! Imports point one way: `cli` and `server` use `actions`, as do the features, which stand on
-//! `scripting` and `executor`. [`assemble`] is the one place that knows them all.
+//! Imports run one way, in the order that `docs/architecture.md` gives. [`assemble`] is the one place
+//! that knows every feature.
 
-pub mod actions;
+pub mod action;
 pub mod apps;
 pub mod check;
 pub mod cli;
-pub mod compiler;
-pub mod creator;
+pub mod discovery;
 pub mod doctor;
-pub mod executor;
+pub mod documents;
+pub mod error;
 #[cfg(fuzzing)]
 pub mod fuzzing;
-pub mod install;
-pub mod intents;
-pub mod manifests;
-pub mod scripting;
+pub mod macos;
+pub mod mcp;
+pub mod policy;
 pub mod scripts;
-pub mod server;
 pub mod settings;
 pub mod shortcuts;
+pub mod store;
+pub mod task;
 pub mod text;
-pub mod usage;
-pub mod workflow;
+pub mod workflows;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, bail};
+use anyhow::bail;
 
-use crate::actions::policy::Policy;
-use crate::actions::{
-    Action, Catalog, Dispatcher, Family, FileRules, Gate, ToolSelection, blocking, rank,
-};
-use crate::apps::{Hidden, Mac};
-use crate::creator::Creator;
+use crate::action::AppLocks;
+use crate::action::{Action, Catalog, Dispatcher, Family, ToolSelection};
+use crate::apps::kit::Mac;
+use crate::discovery::Discovery;
 use crate::doctor::Doctor;
-use crate::executor::System;
-use crate::intents::Intents;
-use crate::manifests::Manifests;
-use crate::scripting::{Engine, Installed};
+use crate::macos::System;
+use crate::macos::apple_events::{Engine, Installed};
+use crate::policy::Caution;
+use crate::policy::Hidden;
+use crate::policy::Policy;
+use crate::policy::{FileRules, Gate};
+use crate::scripts::manifests::Manifests;
 use crate::settings::Settings;
 use crate::shortcuts::Shortcuts;
-use crate::usage::Store;
-use crate::workflow::Workflows;
+use crate::shortcuts::intents::Intents;
+use crate::shortcuts::steps::Creator;
+use crate::store::Store;
+use crate::task::blocking;
+use crate::text::rank;
+use crate::workflows::Workflows;
+
+/// The whole product, ready to serve or to run a command.
+pub struct Assembly {
+    pub dispatcher: Arc<Dispatcher>,
+    pub discovery: Arc<Discovery>,
+}
 
 /// Checks the settings and joins the features to the dispatcher. With the default settings it
 /// reads no file and starts no process, so start-up costs the same on any Mac.
-pub fn assemble(settings: &Settings) -> anyhow::Result<Arc<Dispatcher>> {
-    let home = dirs::home_dir().context("The home folder is unknown. Set HOME.")?;
+pub fn assemble(settings: &Settings, home: PathBuf) -> anyhow::Result<Assembly> {
     let system = Arc::new(System::new(settings.sysroot.clone(), home));
     let files = FileRules::new(Arc::clone(&system), &settings.folders)?;
     let files = Arc::new(files.guarding(&settings.manifests, |home| {
         let store = Store::new(home).folder().to_owned();
-        install::Client::config_paths(home).chain([store]).collect()
+        cli::install::Client::config_paths(home)
+            .chain([store])
+            .collect()
     }));
     let mac = Arc::new(Mac {
         system: Arc::clone(&system),
@@ -65,19 +77,20 @@ pub fn assemble(settings: &Settings) -> anyhow::Result<Arc<Dispatcher>> {
         ),
         installed: Installed::new(Arc::clone(&system)),
         hidden: Hidden::new(&settings.hide),
+        apps: apps::ALL,
     });
     let store = Arc::new(Store::new(system.home()));
     let workflows = Workflows::new(Arc::clone(&store));
     let shortcuts = Shortcuts::new(
         Arc::clone(&system),
         files,
-        store,
+        Arc::clone(&store),
         settings.runner,
         &settings.shortcuts,
         Arc::<Mac>::clone(&mac),
     );
     let mut actions = shortcuts.actions();
-    actions.extend(apps::actions(&mac));
+    actions.extend(apps::ALL.iter().flat_map(|app| app.bound_actions(&mac)));
     actions.extend(scripts::actions(&mac));
     let intents = Intents::new(Arc::clone(&mac), Arc::clone(&shortcuts));
     actions.extend(intents.actions());
@@ -94,7 +107,6 @@ pub fn assemble(settings: &Settings) -> anyhow::Result<Arc<Dispatcher>> {
         Arc::clone(&mac),
         settings,
         manifests.checks(),
-        apps::PROBES,
     ));
 
     let families = vec![intents.family(), workflows.family()];
@@ -110,26 +122,38 @@ pub fn assemble(settings: &Settings) -> anyhow::Result<Arc<Dispatcher>> {
         ToolSelection::parse(&settings.tools, &ids).map_err(|error| manifests.explain(error))?;
     let policy = Policy::new(&settings.allow, &settings.ask, &settings.deny, &ids)
         .map_err(|error| manifests.explain(error))?
-        .hiding("SHORTCUTS_MCP_SHORTCUTS", !settings.shortcuts.is_empty())
-        .hiding("SHORTCUTS_MCP_HIDE", !settings.hide.is_empty());
+        .with_hiding_setting("SHORTCUTS_MCP_SHORTCUTS", !settings.shortcuts.is_empty())
+        .with_hiding_setting("SHORTCUTS_MCP_HIDE", !settings.hide.is_empty())
+        .with_reading_globs(apps::ALL.iter().filter_map(|app| match app.caution? {
+            Caution::DenyUnless(glob) => Some(glob),
+            Caution::Ask(_) => None,
+        }));
     check_app_rules(&policy, &actions, &mac.installed)?;
 
     let engine = Arc::clone(&mac.engine);
-    let suggestions = Arc::new(apps::any::Suggestions::default());
-    let catalog = Catalog::new(actions, selection)
-        .with_families(families)
-        .with_phrases(include_str!("phrases.tsv"))
-        .on_shutdown(move || Box::pin(Arc::clone(&engine).shut_down()))
-        .on_shutdown(move || Box::pin(Arc::clone(&shortcuts).move_purposes()))
-        .suggesting(move || {
+    let suggestions = Arc::new(apps::generic::Suggestions::default());
+    let discovery = Arc::new(Discovery::new(
+        include_str!("../data/phrases.tsv"),
+        move || {
             let (mac, suggestions) = (Arc::clone(&mac), Arc::clone(&suggestions));
             Box::pin(async {
                 blocking(move || suggestions.all(&mac))
                     .await
                     .unwrap_or_default()
             })
-        });
-    Ok(Dispatcher::new(catalog, Gate::new(policy, system)))
+        },
+    ));
+    let guesser = Arc::clone(&discovery);
+    let catalog = Catalog::new(actions, selection)
+        .with_families(families)
+        .with_guess(move |actions, name| guesser.guess(actions, name))
+        .on_shutdown(move || Box::pin(Arc::clone(&engine).shut_down()))
+        .on_shutdown(move || Box::pin(Arc::clone(&shortcuts).move_purposes()));
+    let dispatcher = Dispatcher::new(catalog, Gate::new(policy, system), AppLocks::new(store));
+    Ok(Assembly {
+        dispatcher,
+        discovery,
+    })
 }
 
 /// A misspelt app would be protected by nothing. One that is merely not installed is no reason to stop.

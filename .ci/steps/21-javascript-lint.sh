@@ -5,4 +5,4 @@ root=$PWD
 enter_typescript_clients
 cd "$root"
 biome lint --error-on-warnings --config-path=.ci/javascript.biome.jsonc src macsim examples
-biome format --config-path=.ci/javascript.biome.jsonc macsim src/workflow examples
+biome format --config-path=.ci/javascript.biome.jsonc macsim src/workflows examples

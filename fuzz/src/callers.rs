@@ -5,16 +5,18 @@ use std::sync::LazyLock;
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ToSpan, ZonedDateTime};
 use serde_json::{Value, json};
-use shortcuts_mcp::actions::policy::Policy;
-use shortcuts_mcp::actions::read_arguments;
-use shortcuts_mcp::actions::when::{self, Facing};
-use shortcuts_mcp::apps::contacts::{e164, same_handle};
-use shortcuts_mcp::apps::safari::Address;
-use shortcuts_mcp::apps::schedule::Rule;
-use shortcuts_mcp::apps::schedule::alarm::{self, Alarm};
+use shortcuts_mcp::policy::{Policy};
+use shortcuts_mcp::action::{read_arguments};
+use shortcuts_mcp::text::{dates};
+use shortcuts_mcp::text::dates::{Facing};
+use shortcuts_mcp::text::handle::{e164, same as same_handle};
+use shortcuts_mcp::apps::safari::{Address};
+use shortcuts_mcp::apps::eventkit::{Rule};
+use shortcuts_mcp::apps::eventkit::{alarm};
+use shortcuts_mcp::apps::eventkit::alarm::{Alarm};
 use shortcuts_mcp::fuzzing::{Area, Birthdays, RequestOutline, path_from};
-use shortcuts_mcp::scripting::Path;
-use shortcuts_mcp::settings::List;
+use shortcuts_mcp::macos::apple_events::{Path};
+use shortcuts_mcp::settings::{List};
 
 use crate::{assert_brief, on_text};
 
@@ -83,15 +85,15 @@ fn phone_number(text: &str) {
 
 fn period(text: &str) {
     let facing = [Facing::Past, Facing::Future][text.len() % 2];
-    let period = match when::parse(text, &NOW, facing) {
+    let period = match dates::parse(text, &NOW, facing) {
         Ok(period) => period,
         Err(error) => return assert_brief(&error),
     };
     assert!(period.start <= period.end);
     if (1000..9999).contains(&period.start.year()) {
-        let shown = when::local_iso(&period.start);
-        let again = when::parse(&shown, &NOW, facing).expect("our own form");
-        assert_eq!(when::local_iso(&again.start), shown);
+        let shown = dates::local_iso(&period.start);
+        let again = dates::parse(&shown, &NOW, facing).expect("our own form");
+        assert_eq!(dates::local_iso(&again.start), shown);
     }
 }
 

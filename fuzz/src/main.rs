@@ -43,7 +43,7 @@ fn on_text(bytes: &[u8], checks: &[fn(&str)]) {
 }
 
 /// An error may repeat some of what it was given, but never grows with it.
-fn assert_brief(error: &shortcuts_mcp::actions::Error) {
+fn assert_brief(error: &shortcuts_mcp::error::Error) {
     let length = error.message.chars().count();
     assert!((1..1_000).contains(&length), "{error}");
 }

@@ -7,9 +7,13 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Mac;
-use super::contacts::{Kind, Lookup};
-use crate::actions::{Action, App, Context, Effect, Error, Output, Plan, Result};
+use crate::action::{Action, Context, Output, Planned};
+use crate::apps::contacts::Lookup;
+use crate::apps::kit::{AppDescriptor, Mac};
+use crate::error::{Error, Result};
+use crate::macos::App;
+use crate::policy::Effect;
+use crate::text::handle::Kind;
 
 const DEADLINE: Duration = Duration::from_secs(30);
 /// An address may hold `?`, `/` or `#`, which in a link would name someone else.
@@ -47,7 +51,12 @@ struct Requested {
     label: Option<String>,
 }
 
-pub fn actions(mac: &Arc<Mac>) -> Vec<Action> {
+pub static APP: AppDescriptor = AppDescriptor {
+    locks_changes: false,
+    ..AppDescriptor::new("FaceTime", &["com.apple.FaceTime"], actions)
+};
+
+fn actions(mac: &Arc<Mac>) -> Vec<Action> {
     let description =
         "Start a phone call, or a FaceTime audio or video call. The user confirms it on the Mac.";
     vec![
@@ -58,7 +67,7 @@ pub fn actions(mac: &Arc<Mac>) -> Vec<Action> {
     ]
 }
 
-async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plan> {
+async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
     let (scheme, noun, kinds): (_, _, &[Kind]) = match input.kind.unwrap_or(Medium::Phone) {
         Medium::Phone if Kind::of(&input.to) == Some(Kind::Email) => {
             return Err(Error::bad_input(
@@ -105,7 +114,7 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plan> {
         let note = "macOS was asked to place the call. The user must confirm it there, and whether it rings or is answered is not known.";
         Ok(Output::of(&result).with_notes([note.to_owned()]))
     };
-    let mut plan = Plan::new(Effect::Send, format!("Start a {noun}"), commit);
+    let mut plan = Planned::legacy(Effect::Send, format!("Start a {noun}"), commit);
     (plan.recipients, plan.targets) = (vec![to.handle], targets);
     plan.apps.extend(lookup.app_read());
     Ok(plan)

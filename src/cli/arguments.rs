@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
 
-use crate::install::Client;
+use crate::cli::install::Client;
 use crate::settings::Settings;
 
 /// Lets an AI assistant use your Mac's Shortcuts and apps. With no command, serves MCP on stdio.

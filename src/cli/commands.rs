@@ -11,15 +11,22 @@ use serde_json::{Value, json};
 
 use super::arguments::{Arguments, Command, Format, Runs};
 use super::{terminal, views};
-use crate::actions::{Dispatcher, Found, Output, declarations};
-use crate::install::{self, Launch};
+use crate::action::{Dispatcher, Output, declarations};
+use crate::cli::install;
+use crate::cli::install::Launch;
+use crate::discovery::Discovery;
+use crate::discovery::Found;
 
 /// Past any action's own limit, so an endless pipe is refused and not swallowed.
 const MAX_STDIN_BYTES: u64 = 40 << 20;
 
 const BEST_MATCHES: usize = 20;
 
-pub async fn run(command: Command, dispatcher: &Arc<Dispatcher>) -> anyhow::Result<ExitCode> {
+pub async fn run(
+    command: Command,
+    dispatcher: &Arc<Dispatcher>,
+    discovery: &Discovery,
+) -> anyhow::Result<ExitCode> {
     match command {
         Command::List {
             query,
@@ -65,8 +72,8 @@ pub async fn run(command: Command, dispatcher: &Arc<Dispatcher>) -> anyhow::Resu
         Command::Actions {
             query, types: true, ..
         } => {
-            let mut all = dispatcher.search("").await;
-            all.extend(dispatcher.search(&query.join(" ")).await);
+            let mut all = discovery.search(dispatcher, "").await;
+            all.extend(discovery.search(dispatcher, &query.join(" ")).await);
             terminal::print(&declarations(all.iter().map(|found| &*found.action)))
         }
         Command::Workflow {
@@ -80,7 +87,7 @@ pub async fn run(command: Command, dispatcher: &Arc<Dispatcher>) -> anyhow::Resu
             print(call(dispatcher, "workflows.run", arguments).await?)
         }
         Command::Actions { query, format, .. } => {
-            let mut found = dispatcher.search(&query.join(" ")).await;
+            let mut found = discovery.search(dispatcher, &query.join(" ")).await;
             if !query.is_empty() {
                 found.truncate(BEST_MATCHES);
             }

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod commands;
+pub mod install;
 mod terminal;
 mod views;
 
@@ -10,15 +11,16 @@ use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Duration;
 
+use anyhow::Context;
 use clap::Parser;
 use tokio::signal::unix::{SignalKind, signal};
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
 use self::arguments::{Arguments, Command};
-use crate::executor::responsible;
-use crate::workflow::sandbox;
-use crate::{assemble, server, settings};
+use crate::macos::responsible;
+use crate::workflows::sandbox;
+use crate::{Assembly, assemble, mcp, settings};
 
 const EXIT_BAD_SETTING: u8 = 2;
 
@@ -48,12 +50,15 @@ pub fn main() -> ExitCode {
         tracing::warn!("The permissions stay with the app that started this server: {error}.");
     }
 
-    let dispatcher =
-        match settings::reject_unknown_variables().and_then(|()| assemble(&arguments.settings)) {
-            Ok(dispatcher) => dispatcher,
-            Err(error) => return report(&error, ExitCode::from(EXIT_BAD_SETTING)),
-        };
-    match run(arguments, dispatcher) {
+    let assembled = settings::reject_unknown_variables().and_then(|()| {
+        let home = dirs::home_dir().context("The home folder is unknown. Set HOME.")?;
+        assemble(&arguments.settings, home)
+    });
+    let assembly = match assembled {
+        Ok(assembly) => assembly,
+        Err(error) => return report(&error, ExitCode::from(EXIT_BAD_SETTING)),
+    };
+    match run(arguments, assembly) {
         Ok(code) => code,
         // `shortcuts-mcp list | head` is not a failure.
         Err(error)
@@ -69,7 +74,10 @@ pub fn main() -> ExitCode {
 
 fn run(
     arguments: Arguments,
-    dispatcher: Arc<crate::actions::Dispatcher>,
+    Assembly {
+        dispatcher,
+        discovery,
+    }: Assembly,
 ) -> anyhow::Result<ExitCode> {
     // The work is waiting on processes, so more threads would only cost start-up time and memory.
     let runtime = tokio::runtime::Builder::new_current_thread()
@@ -82,11 +90,11 @@ fn run(
                 return Ok(report(&error, ExitCode::from(EXIT_BAD_SETTING)));
             }
             match arguments.command {
-                Some(command) => commands::run(command, &dispatcher).await,
+                Some(command) => commands::run(command, &dispatcher, &discovery).await,
                 None => {
                     terminal::explain_if_started_by_hand();
                     let job_after = Duration::from_secs(arguments.settings.job_after);
-                    server::serve(Arc::clone(&dispatcher), job_after)
+                    mcp::serve(Arc::clone(&dispatcher), discovery, job_after)
                         .await
                         .map(|()| ExitCode::SUCCESS)
                 }

@@ -3,7 +3,8 @@
 use serde_json::Value;
 
 use super::terminal::{is_interactive, table};
-use crate::actions::{Found, Output};
+use crate::action::Output;
+use crate::discovery::Found;
 use crate::text::counted;
 
 const CHART_WIDTH: u64 = 30;

@@ -5,12 +5,13 @@ use std::sync::Arc;
 use rustix::fs::{Access, access};
 
 use super::{Check, Doctor};
-use crate::actions::{Result, blocking};
-use crate::executor::System;
-use crate::install;
+use crate::cli::install;
+use crate::error::Result;
+use crate::macos::System;
 use crate::settings::Settings;
+use crate::store::{Filter, Names, Store};
+use crate::task::blocking;
 use crate::text::counted;
-use crate::usage::{Filter, Names, Store};
 
 const OLDEST_MACOS: u32 = 12;
 const PROGRAMS: [&str; 5] = ["shortcuts", "osascript", "osacompile", "open", "sips"];

@@ -13,16 +13,17 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::actions::{Action, Context, Effect, Output, Plan, Result};
-use crate::apps::{Mac, Probe};
+use crate::action::{Action, Context, Output, Planned};
+use crate::apps::kit::Mac;
 use crate::check::Check;
+use crate::error::Result;
+use crate::policy::Effect;
 use crate::settings::Settings;
 
 pub struct Doctor {
     mac: Arc<Mac>,
     settings: Vec<Check>,
     wants_own_permissions: bool,
-    probes: &'static [Probe],
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -48,17 +49,11 @@ struct Input {
 }
 
 impl Doctor {
-    pub fn action(
-        mac: Arc<Mac>,
-        settings: &Settings,
-        from_start_up: Vec<Check>,
-        probes: &'static [Probe],
-    ) -> Action {
+    pub fn action(mac: Arc<Mac>, settings: &Settings, from_start_up: Vec<Check>) -> Action {
         let doctor = Arc::new(Self {
             mac,
             settings: [basics::settings(settings), from_start_up].concat(),
             wants_own_permissions: settings.own_permissions,
-            probes,
         });
         Action::new(
             "doctor.check",
@@ -74,7 +69,7 @@ impl Doctor {
     }
 }
 
-async fn plan(doctor: Arc<Doctor>, input: Input, context: Context) -> Result<Plan> {
+async fn plan(doctor: Arc<Doctor>, input: Input, context: Context) -> Result<Planned> {
     let requested = doctor.apps_named(&input.request, &context).await?;
     let is_self_test = input.self_test
         || input.create_shortcut
@@ -94,13 +89,10 @@ async fn plan(doctor: Arc<Doctor>, input: Input, context: Context) -> Result<Pla
                     .await,
             );
             checks.push(shortcut_probes::create(input.create_shortcut, &context).await);
-            for probe in doctor.probes {
-                checks.extend(probe(Arc::clone(&doctor.mac), context.clone()).await);
-            }
         }
         Ok(Output::of(&report::write(checks, doctor.mac.system.home())))
     };
-    Ok(Plan::new(
+    Ok(Planned::legacy(
         if changes_nothing {
             Effect::Read
         } else {

@@ -4,11 +4,15 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::{Check, Doctor};
-use crate::actions::{App, Context, Result, blocking};
-use crate::apps::{database, schedule};
-use crate::executor::error_number::{automation_advice, data_advice};
-use crate::executor::responsible::Responsible;
-use crate::scripting::Permission;
+use crate::action::Context;
+use crate::apps::eventkit as schedule;
+use crate::apps::kit::database;
+use crate::error::Result;
+use crate::macos::App;
+use crate::macos::apple_events::Permission;
+use crate::macos::error_number::{automation_advice, data_advice};
+use crate::macos::responsible::Responsible;
+use crate::task::blocking;
 
 const FULL_DISK_ACCESS_PANE: &str =
     "x-apple.systempreferences:com.apple.preference.security?Privacy_AllFiles";
@@ -28,7 +32,7 @@ impl Doctor {
         {
             if !apps.contains(app)
                 && app.bundle_id != OPENED_BY_LINKS
-                && context.screen(app).is_ok()
+                && context.refuse_denied_app(app).is_ok()
             {
                 apps.push(app.clone());
             }
@@ -49,7 +53,8 @@ impl Doctor {
                 apps.push(blocking(move || installed.find(&name)).await??.app.clone());
             }
         }
-        apps.iter().try_for_each(|app| context.screen(app))?;
+        apps.iter()
+            .try_for_each(|app| context.refuse_denied_app(app))?;
         Ok(apps)
     }
 

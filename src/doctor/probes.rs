@@ -7,11 +7,15 @@ use jiff::Timestamp;
 use serde_json::json;
 
 use super::Check;
-use crate::actions::{self, Context, blocking};
-use crate::apps::{self, Mac};
-use crate::executor::source_form::{self, Value as Source};
-use crate::executor::{ScriptError, System, private_file, private_folder, private_text_file};
-use crate::scripting::{self, Op, Value};
+use crate::action::Context;
+use crate::apps;
+use crate::apps::kit::Mac;
+use crate::macos::apple_events as scripting;
+use crate::macos::apple_events::{Op, Value};
+use crate::macos::source_form;
+use crate::macos::source_form::Value as Source;
+use crate::macos::{ScriptError, System, private_file, private_folder, private_text_file};
+use crate::task::blocking;
 use crate::{scripts, shortcuts};
 
 /// Every kind of character that has broken some tool.
@@ -20,13 +24,13 @@ pub const AWKWARD_TEXT: &str = "one \"two\" \\n\n\tthrée, {四} 🎵";
 /// Every script that the server runs, for the self-test to compile.
 const SCRIPTS: &[(&str, &str)] = &[
     ("run_shortcut.applescript", shortcuts::RUN_SCRIPT),
-    ("confirm.applescript", actions::DIALOG_SCRIPT),
+    ("confirm.applescript", crate::policy::dialog::SCRIPT),
     ("bridge.js", scripting::BRIDGE),
     ("paste.js", apps::mail::PASTE_SCRIPT),
     ("desktop.js", apps::system::SCRIPT),
-    ("pdf.js", apps::reader::PDF_SCRIPT),
+    ("pdf.js", crate::documents::reader::PDF_SCRIPT),
     ("run_javascript.js", scripts::JAVASCRIPT_RUNNER),
-    ("eventkit.js", apps::schedule::SCRIPT),
+    ("eventkit.js", apps::eventkit::SCRIPT),
 ];
 const PROBE_SCRIPT: &str = include_str!("probe.applescript");
 const DEADLINE: Duration = Duration::from_secs(60);
@@ -60,11 +64,11 @@ pub async fn run(mac: &Arc<Mac>, context: &Context) -> Vec<Check> {
     checks.push(Check::probe("scripts", scripts::probe(mac, context).await));
     checks.push(Check::probe(
         "manifest templates",
-        crate::manifests::probe(mac, context).await,
+        crate::scripts::manifests::probe(mac, context).await,
     ));
     checks.push(Check::probe(
         "confirmation dialog",
-        crate::actions::probe_dialog(system).await,
+        crate::policy::dialog::probe(system).await,
     ));
     checks.push(Check::probe("image previews", preview(system).await));
     checks.push(Check::probe("dictionaries", dictionaries(mac).await));
@@ -169,7 +173,7 @@ async fn worker_values(mac: &Arc<Mac>, context: &Context) -> Found {
 
 async fn preview(system: &System) -> Found {
     let file = private_file(&hex::decode(PNG).map_err(text)?, ".png").map_err(text)?;
-    let made = actions::images::preview(system, &file, usize::MAX).await;
+    let made = crate::documents::images::preview(system, &file, usize::MAX).await;
     made.filter(|image| infer::image::is_jpeg(&image.bytes))
         .map(|_| "sips makes a JPEG".to_owned())
         .ok_or_else(|| "sips made no JPEG".to_owned())

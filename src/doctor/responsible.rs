@@ -1,7 +1,7 @@
 //! Whose permissions the report is about.
 
 use super::Check;
-use crate::executor::responsible::{Responsible, has_restarted};
+use crate::macos::responsible::{Responsible, has_restarted};
 
 const CHECK: &str = "responsible process";
 const TO_CHECK_THE_SERVER: &str = "A server that a client starts may have other permissions. To check those, ask the assistant to use its doctor tool, or run the same binary as: shortcuts-mcp doctor --own-permissions";

@@ -5,8 +5,9 @@ use serde_json::{Value, json};
 
 use super::Check;
 use super::probes::AWKWARD_TEXT;
-use crate::actions::{Context, Error, ErrorKind};
-use crate::apps::Mac;
+use crate::action::Context;
+use crate::apps::kit::Mac;
+use crate::error::{Error, ErrorKind};
 
 pub async fn run(mac: &Mac, shortcut: &str, echo: &str, context: &Context) -> Vec<Check> {
     let mut checks = vec![match context

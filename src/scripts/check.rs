@@ -10,9 +10,10 @@ use serde::Serialize;
 use super::Source;
 use super::failure::{Failure, cannot_hand_over};
 use super::source::Given;
-use crate::actions::{Context, Error, ErrorKind, Output, Plan, Result};
-use crate::apps::Mac;
-use crate::executor::{System, private_folder};
+use crate::action::{Context, Output, Planned};
+use crate::apps::kit::Mac;
+use crate::error::{Error, ErrorKind, Result};
+use crate::macos::{System, private_folder};
 
 /// Compiling may start an app, to read its dictionary.
 const DEADLINE: Duration = Duration::from_secs(60);
@@ -24,7 +25,7 @@ pub struct Checked {
     error: Option<Failure>,
 }
 
-pub async fn plan(mac: Arc<Mac>, input: Given, context: Context) -> Result<Plan> {
+pub async fn plan(mac: Arc<Mac>, input: Given, context: Context) -> Result<Planned> {
     let (source, file) = input.load(&mac.files).await?;
     if matches!(source, Source::Compiled(_)) {
         return Err(Error::bad_input(

@@ -7,9 +7,10 @@ use serde_json::{Value, json};
 
 use super::failure::{Failure, cannot_hand_over, outcome_unknown};
 use super::{Source, argv, check};
-use crate::actions::{Context, Error, Output, Result};
-use crate::apps::Mac;
-use crate::executor::{Finished, Process, ProcessError, private_text_file};
+use crate::action::{Context, Output};
+use crate::apps::kit::Mac;
+use crate::error::{Error, Result};
+use crate::macos::{Finished, Process, ProcessError, private_text_file};
 use crate::shortcuts::json_from_source;
 use crate::text::{replace_lone_surrogates, shorten};
 

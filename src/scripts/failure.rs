@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Source;
 use super::source::line_at;
-use crate::actions::{Error, ErrorKind};
-use crate::executor::ScriptFailure;
-use crate::executor::error_number::{
+use crate::error::{Error, ErrorKind};
+use crate::macos::ScriptFailure;
+use crate::macos::error_number::{
     CONNECTION_LOST, NOT_PERMITTED, TIMED_OUT, USER_CANCELLED, automation_advice,
 };
 use crate::text::shorten;

@@ -4,13 +4,15 @@ mod argv;
 mod check;
 mod execute;
 mod failure;
+pub mod manifests;
 mod probe;
 mod run;
 mod source;
 mod tell;
 
 #[cfg(fuzzing)]
-pub use self::{argv::written_in, failure::Failure};
+pub use self::argv::written_in;
+pub use self::failure::Failure;
 
 use std::sync::Arc;
 
@@ -18,8 +20,9 @@ pub use self::execute::{Execution, JAVASCRIPT_RUNNER, timeout};
 pub use self::failure::cannot_hand_over;
 pub use self::probe::{probe, returned};
 pub use self::source::{Source, shown_value, string_literal};
-use crate::actions::{Action, Effect};
-use crate::apps::Mac;
+use crate::action::Action;
+use crate::apps::kit::Mac;
+use crate::policy::Effect;
 
 pub fn actions(mac: &Arc<Mac>) -> Vec<Action> {
     vec![

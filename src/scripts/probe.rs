@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 
 use super::check::first_mistake;
 use super::{Execution, Source};
-use crate::actions::{self, Context, Output};
-use crate::apps::Mac;
+use crate::action::{Context, Output};
+use crate::apps::kit::Mac;
 
 pub async fn probe(mac: &Mac, context: &Context) -> Result<String, String> {
     for source in [
@@ -31,7 +31,7 @@ pub async fn probe(mac: &Mac, context: &Context) -> Result<String, String> {
 }
 
 /// For a probe: whether a script gave this result, or else what it gave.
-pub fn returned(output: actions::Result<Output>, expected: &Value) -> Result<(), String> {
+pub fn returned(output: crate::error::Result<Output>, expected: &Value) -> Result<(), String> {
     let found = &output.map_err(|error| error.message)?.value["result"];
     if found == expected {
         Ok(())

@@ -7,8 +7,9 @@ use serde::Deserialize;
 
 use super::source::Given;
 use super::{Execution, Source, shown_value};
-use crate::actions::{Context, Error, Plan, Result};
-use crate::apps::Mac;
+use crate::action::{Context, Planned};
+use crate::apps::kit::Mac;
+use crate::error::{Error, Result};
 
 /// Under the smallest limit that macOS has had for a command line.
 const MAX_ARGUMENT_BYTES: usize = 200_000;
@@ -25,7 +26,7 @@ pub struct Input {
     timeout_seconds: Option<u64>,
 }
 
-pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plan> {
+pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
     let (source, file) = input.script.load(&mac.files).await?;
     let arguments = input.arguments;
     let fit_a_command_line = arguments.iter().all(|text| !text.contains('\0'))

@@ -9,8 +9,11 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use tempfile::TempPath;
 
-use crate::actions::{Effect, Error, FileRules, Plan, Result, blocking};
-use crate::executor::private_file;
+use crate::action::Planned;
+use crate::error::{Error, Result};
+use crate::macos::private_file;
+use crate::policy::{Effect, FileRules};
+use crate::task::blocking;
 use crate::text::{counted, quoted, shorten};
 
 const MAX_FILE_MB: u64 = 10;
@@ -122,8 +125,9 @@ impl Source {
     }
 
     /// A plan that puts the code before the user. Its commit must use this same value.
-    pub fn draft(&self, verb: &str, file: Option<PathBuf>) -> Plan {
-        let mut plan = Plan::draft(Effect::Script, format!("{verb} {}", self.description()));
+    pub fn draft(&self, verb: &str, file: Option<PathBuf>) -> Planned {
+        let mut plan =
+            Planned::legacy_draft(Effect::Script, format!("{verb} {}", self.description()));
         plan.reads_content = true;
         plan.targets
             .extend(file.map(|path| ("File", path.display().to_string())));

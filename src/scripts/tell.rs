@@ -7,8 +7,10 @@ use serde::Deserialize;
 
 use super::source::line_at;
 use super::{Execution, Source, string_literal, timeout};
-use crate::actions::{Context, Error, Plan, Result, blocking};
-use crate::apps::Mac;
+use crate::action::{Context, Planned};
+use crate::apps::kit::Mac;
+use crate::error::{Error, Result};
+use crate::task::blocking;
 
 const LINES_BEFORE_COMMAND: usize = 2;
 
@@ -23,7 +25,7 @@ pub struct Input {
     timeout_seconds: Option<u64>,
 }
 
-pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plan> {
+pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
     let Input { app, command, .. } = input;
     if command.trim().is_empty() {
         return Err(Error::bad_input("`command` is empty."));
@@ -49,6 +51,6 @@ pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plan>
     let mut plan = Source::AppleScript(command).draft(&format!("Tell {}", app.name), None);
     plan.apps.push(app);
     // A command can close the block, and then do whatever a script can.
-    plan.acts_as.push("script.run");
+    plan.acts_as("script.run");
     Ok(plan.committing(async move { execution.run(&mac, &context).await }))
 }

@@ -8,9 +8,13 @@ use super::Shortcuts;
 use super::deed::Deed;
 use super::listing::{Listing, Shortcut};
 use super::marks::effect_in;
-use super::origin::{self, Origin};
+use super::origin;
+use super::origin::Origin;
 use super::renames;
-use crate::actions::{Catalog, Caution, Effect, Error, Plan, Result, ShortcutUse};
+use crate::action::Context;
+use crate::error::{Error, Result};
+use crate::policy::{Caution, Effect, ShortcutUse};
+use crate::policy::{Content, Plan};
 use crate::text::quoted;
 
 const PASSES_CONTENT_ON: Caution = Caution::Ask(
@@ -30,65 +34,61 @@ impl Shortcuts {
         &self,
         plan: &mut Plan,
         shortcuts: &[Shortcut],
-        catalog: &Catalog,
+        context: &Context,
     ) -> Result<()> {
+        let mut steps: Vec<Plan> = Vec::new();
         for shortcut in shortcuts {
             let known = self.known_of(shortcut).await?;
-            if known.is_users_own && plan.reads_content {
-                plan.parts
-                    .push(Deed::running(shortcut, true).draft(&*self.step_rules));
+            if known.is_users_own && steps.iter().any(reads_content) {
+                steps.push(Deed::running(shortcut, true).draft(&*self.step_rules));
             }
-            for mut part in self.parts_for(known.deeds, catalog).await? {
-                if part.shortcuts.is_empty() {
-                    part.shortcuts.push(shortcut.used(false));
+            for mut step in self.plans_for(known.deeds, context).await? {
+                if step.shortcuts().is_empty() {
+                    step.add_shortcut(shortcut.used(false));
                 }
-                plan.reads_content |= part.reads_content;
-                plan.parts.push(part);
+                steps.push(step);
             }
         }
-        settle(&mut plan.parts);
-        for part in plan.parts.iter().filter(|part| part.is_notable()) {
-            let line = ("Step", part.summary.clone());
-            if !plan.targets.contains(&line) {
-                plan.targets.push(line);
-            }
+        if steps.iter().any(reads_content) {
+            plan.returns(Content::Others);
         }
+        settle(&mut steps);
+        let mut shown = HashSet::new();
+        let notable = steps
+            .iter()
+            .filter(|step| step.is_notable())
+            .map(Plan::summary);
+        plan.add_targets("Step", notable.filter(|summary| shown.insert(*summary)));
+        plan.add_steps(steps);
         Ok(())
     }
 
-    /// For a plan that creates a shortcut with these deeds. Gives the strongest of their effects.
-    pub async fn bind_steps(
-        &self,
-        plan: &mut Plan,
-        deeds: Vec<Deed>,
-        catalog: &Catalog,
-    ) -> Result<Effect> {
-        plan.parts = self.parts_for(deeds, catalog).await?;
-        settle(&mut plan.parts);
-        Ok(plan.parts.first().map_or(Effect::Read, |part| part.effect))
+    /// The plans of a new shortcut's steps, with the strongest effect first.
+    pub async fn plan_steps(&self, deeds: Vec<Deed>, context: &Context) -> Result<Vec<Plan>> {
+        let mut steps = self.plans_for(deeds, context).await?;
+        settle(&mut steps);
+        Ok(steps)
     }
 
     /// With the deeds of the created shortcuts that these run, as the library is now.
-    async fn parts_for(&self, mut deeds: Vec<Deed>, catalog: &Catalog) -> Result<Vec<Plan>> {
+    async fn plans_for(&self, mut deeds: Vec<Deed>, context: &Context) -> Result<Vec<Plan>> {
         let (mut parts, mut followed) = (Vec::new(), HashSet::new());
-        while let Some(deed) = deeds.get(parts.len()).cloned() {
+        while let Some(mut deed) = deeds.get(parts.len()).cloned() {
             self.check_hidden(&deed)?;
+            // An intent's effect and its app's actions change with releases, so the record has neither.
+            if let Some(id) = deed.intent()
+                && let Ok(intent) = context.catalog().resolve(id).await
+            {
+                deed.strengthen(intent.effect);
+            }
             let mut part = deed.draft(&*self.step_rules);
-            // Not kept in the record, since an app's actions and an intent's effect change with releases.
-            if self.step_rules.is_intent(&deed) {
-                deed.apps.iter().for_each(|app| part.stand_in(app, catalog));
-                if let Some(id) = deed.acts_as.last()
-                    && let Ok(intent) = catalog.resolve(id).await
-                    && intent.effect > part.effect
-                {
-                    part.may_also.push(part.effect);
-                    part.effect = intent.effect;
-                }
+            for app in deed.apps.iter().filter(|_| deed.intent().is_some()) {
+                context.bind_to_actions_of(app, &mut part);
             }
             if let Some(used) = &deed.runs {
                 for inner in reached_by(used, &*self.library.listing().await?)? {
                     // A rule may name it by the name that it has now.
-                    part.shortcuts.push(inner.used(used.takes_input));
+                    part.add_shortcut(inner.used(used.takes_input));
                     if followed.insert(inner.key().to_owned()) {
                         deeds.extend(self.known_of(&inner).await?.deeds);
                     }
@@ -170,12 +170,16 @@ fn reached_by(used: &ShortcutUse, listing: &Listing) -> Result<Vec<Shortcut>> {
 }
 
 /// The strongest comes first, as the dialog gives one reason.
-fn settle(parts: &mut [Plan]) {
-    let reads_content = parts.iter().any(|part| part.reads_content);
-    for part in parts.iter_mut() {
-        if reads_content && part.shortcuts.iter().any(|used| used.takes_input) {
-            part.caution = Some(PASSES_CONTENT_ON);
+fn settle(steps: &mut [Plan]) {
+    let any_reads_content = steps.iter().any(reads_content);
+    for step in steps.iter_mut() {
+        if any_reads_content && step.shortcuts().iter().any(|used| used.takes_input) {
+            step.add_caution(Some(PASSES_CONTENT_ON));
         }
     }
-    parts.sort_by_key(|part| Reverse(part.effect));
+    steps.sort_by_key(|step| Reverse(step.strongest_effect()));
+}
+
+fn reads_content(step: &Plan) -> bool {
+    step.content() != Content::Own
 }

@@ -10,7 +10,9 @@ use super::Shortcuts;
 use super::items::{Item, Returned};
 use super::listing::{Listing, Shortcut};
 use super::run::{MAX_ITEMS, finished, timeout};
-use crate::actions::{Context, Effect, Error, Output, Plan, Result};
+use crate::action::{Context, Output, Planned};
+use crate::error::{Error, Result};
+use crate::policy::Effect;
 use crate::text::{counted, quoted, shorten};
 
 const MAX_STEPS: usize = 20;
@@ -30,7 +32,7 @@ pub struct Input {
     timeout_seconds: Option<u64>,
 }
 
-pub async fn plan(shortcuts: Arc<Shortcuts>, input: Input, context: Context) -> Result<Plan> {
+pub async fn plan(shortcuts: Arc<Shortcuts>, input: Input, context: Context) -> Result<Planned> {
     if !(1..=MAX_STEPS).contains(&input.steps.len()) {
         return Err(Error::bad_input(format!(
             "`steps` takes 1 to {MAX_STEPS} shortcuts, not {}.",
@@ -44,16 +46,14 @@ pub async fn plan(shortcuts: Arc<Shortcuts>, input: Input, context: Context) -> 
         .await?;
     let labels: Vec<_> = steps.iter().map(|step| quoted(step.label())).collect();
     let summary = format!("Run the shortcuts {}", labels.join(", then "));
-    let mut plan = shown.add_to(Plan::draft(Effect::Run, summary));
-    plan.acts_as.push("shortcuts.run");
+    let mut plan = shown.add_to(Planned::legacy_draft(Effect::Run, summary));
+    plan.acts_as("shortcuts.run");
     // Any step may hand the caller's input on to the later ones.
     plan.shortcuts = steps
         .iter()
         .map(|step| step.used(!given.items.is_empty()))
         .collect();
-    shortcuts
-        .bind_runs(&mut plan, &steps, context.catalog())
-        .await?;
+    shortcuts.bind_runs(&mut plan, &steps, &context).await?;
     let reads_content = plan.reads_content;
     let commit = async move {
         let output = shortcuts

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use super::items::Item;
-use crate::actions::{Error, ErrorKind};
-use crate::executor::{Finished, ProcessError, ScriptError, ScriptFailure, error_number};
+use crate::error::{Error, ErrorKind};
+use crate::macos::{Finished, ProcessError, ScriptError, ScriptFailure, error_number};
 use crate::text::{quoted, shorten};
 
 const MAY_BE_RUNNING: &str = "Nothing can stop a shortcut from outside, so it may still be running or may have \

@@ -3,9 +3,10 @@
 use std::io;
 use std::path::PathBuf;
 
-use crate::actions::images::{image_type, show};
-use crate::actions::{Image, Output, blocking};
-use crate::executor::System;
+use crate::action::{Image, Output};
+use crate::documents::images::{image_type, show};
+use crate::macos::System;
+use crate::task::blocking;
 use crate::text::counted;
 
 const MAX_IMAGES: usize = 6;

@@ -7,8 +7,10 @@ use super::Shortcuts;
 use super::listing::Shortcut;
 use super::origin::{Origin, Record};
 use super::renames::Snapshot;
-use super::signing::{self, NOTICE};
-use crate::actions::{Context, Error, ErrorKind, Result};
+use super::signing;
+use super::signing::NOTICE;
+use crate::action::Context;
+use crate::error::{Error, ErrorKind, Result};
 use crate::text::quoted;
 
 const OPEN_DEADLINE: Duration = Duration::from_secs(30);

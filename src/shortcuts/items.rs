@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use crate::actions::FileRules;
-use crate::executor::System;
-use crate::executor::source_form::{self, Value as Source};
+use crate::macos::System;
+use crate::macos::source_form;
+use crate::macos::source_form::Value as Source;
+use crate::policy::FileRules;
 
 #[derive(Debug, Clone)]
 pub enum Item {

@@ -12,9 +12,9 @@ use super::entry::Entry;
 use super::listing::{Folders, Listing, Shortcut};
 use super::origin::wrapper_ids;
 use super::scope::Scope;
-use crate::actions::{Error, Result};
-use crate::executor::{Finished, System};
-use crate::usage::Store;
+use crate::error::{Error, Result};
+use crate::macos::{Finished, System};
+use crate::store::Store;
 
 const FRESH_FOR: Duration = Duration::from_secs(5);
 const DEADLINE: Duration = Duration::from_secs(30);

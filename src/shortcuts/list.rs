@@ -10,10 +10,14 @@ use serde::{Deserialize, Serialize};
 use super::Shortcuts;
 use super::library::FOLDERS_AT_ONCE;
 use super::listing::{Folders, Listing, Shortcut};
-use crate::actions::rank::{self, Ranker};
-use crate::actions::{self, Context, Effect, Error, Output, Page, Plan, Result};
-use crate::text::{fold, is_uuid, plain, quoted};
-use crate::usage::{Names, Profile, Use};
+use crate::action::{Context, Output, Planned};
+use crate::apps::kit::legacy::Page;
+use crate::error::{Error, Result};
+use crate::policy::Effect;
+use crate::store::{Names, Profile, Use};
+use crate::text::rank;
+use crate::text::rank::Ranker;
+use crate::text::{fold, fold_accents, is_uuid, quoted};
 
 /// A search that finds nothing among so few names them all.
 const FEW: usize = 30;
@@ -52,7 +56,7 @@ struct Row {
     purposes: Vec<String>,
 }
 
-pub async fn plan(shortcuts: Arc<Shortcuts>, input: Input, context: Context) -> Result<Plan> {
+pub async fn plan(shortcuts: Arc<Shortcuts>, input: Input, context: Context) -> Result<Planned> {
     let is_search = !input.query.trim().is_empty();
     let page = Page::new(
         input.cursor.as_deref(),
@@ -97,13 +101,13 @@ pub async fn plan(shortcuts: Arc<Shortcuts>, input: Input, context: Context) -> 
             no_match = ranked.is_empty().then(|| nothing_matches(&found));
             found = ranked;
         } else {
-            found.sort_by_cached_key(|shortcut| plain(shortcut.label()));
+            found.sort_by_cached_key(|shortcut| fold_accents(shortcut.label()));
         }
 
         let none_allowed = (shortcuts.library.is_restricted() && listing.visible().next().is_none()).then(|| "SHORTCUTS_MCP_SHORTCUTS matches none of the user's shortcuts. It takes whole names, ids and Folder/*.".to_owned());
         let total = found.len();
         // An id costs a small model as much as the rest of its row.
-        let has_room = context.page_bytes > actions::Profile::Compact.max_result_bytes();
+        let has_room = context.page_bytes > crate::action::Profile::Compact.max_result_bytes();
         let (shortcuts, next_cursor) = page.take(found.into_iter(), |shortcut| Row {
             name: shortcut.name.clone(),
             id: shortcut
@@ -114,7 +118,7 @@ pub async fn plan(shortcuts: Arc<Shortcuts>, input: Input, context: Context) -> 
             favorite: favorites.contains(shortcut.label()),
             purposes: profile.purposes(shortcut.label()).to_vec(),
         });
-        let has_apps = context.catalog().profile() != actions::Profile::Shortcuts;
+        let has_apps = context.catalog().profile() != crate::action::Profile::Shortcuts;
         let elsewhere = (no_match.is_some() && has_apps)
             .then(|| "find_actions finds what apps can do.".to_owned());
         let listed = Listed {
@@ -127,7 +131,7 @@ pub async fn plan(shortcuts: Arc<Shortcuts>, input: Input, context: Context) -> 
             .with_notes(elsewhere)
             .with_notes(warning))
     };
-    Ok(Plan::new(Effect::Read, "List the shortcuts", commit))
+    Ok(Planned::legacy(Effect::Read, "List the shortcuts", commit))
 }
 
 impl Shortcuts {

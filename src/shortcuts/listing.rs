@@ -9,9 +9,11 @@ use foldhash::{HashMap, HashMapExt, HashSet};
 use super::entry::Entry;
 use super::marks::{created_name, is_wrapper};
 use super::scope::Scope;
-use crate::actions::{Effect, Error, Result, ShortcutUse, rank};
+use crate::error::{Error, Result};
+use crate::policy::{Effect, ShortcutUse};
+use crate::store::Names;
+use crate::text::rank;
 use crate::text::{fold, is_uuid, quoted};
-use crate::usage::Names;
 
 #[derive(Debug, Clone)]
 pub struct Shortcut {

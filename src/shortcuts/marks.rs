@@ -1,7 +1,8 @@
 //! What the name of a shortcut that this server made says about it. A name outlives the store, and
 //! goes with the shortcut to the user's other Macs.
 
-use crate::actions::{Effect, Error, Result};
+use crate::error::{Error, Result};
+use crate::policy::Effect;
 use crate::text::{is_invisible, one_line, split_chars};
 
 const WRAPPER: &str = "mcp ";

@@ -6,8 +6,10 @@ mod deed;
 mod delivery;
 mod entry;
 mod failure;
+pub mod file_format;
 mod images;
 mod import;
+pub mod intents;
 mod items;
 mod library;
 mod list;
@@ -22,16 +24,15 @@ mod run;
 mod runner;
 mod scope;
 mod signing;
+pub mod steps;
 mod usage;
 mod usage_report;
 mod view;
 mod wrappers;
 
 #[cfg(fuzzing)]
-pub use self::{
-    entry::Entry as ListedShortcut,
-    marks::{effect_in, is_wrapper},
-};
+pub use self::entry::Entry as ListedShortcut;
+pub use self::marks::{effect_in, is_wrapper};
 
 use std::sync::Arc;
 
@@ -51,9 +52,12 @@ use self::library::Library;
 use self::listing::Listing;
 use self::runner::Runner;
 use self::scope::Scope;
-use crate::actions::{Action, App, Effect, FileRules, Result};
-use crate::executor::System;
-use crate::usage::Store;
+use crate::action::Action;
+use crate::error::Result;
+use crate::macos::App;
+use crate::macos::System;
+use crate::policy::{Effect, FileRules};
+use crate::store::Store;
 
 /// What the Shortcuts actions share.
 pub struct Shortcuts {
@@ -97,7 +101,7 @@ impl Shortcuts {
                 self,
                 run::plan,
             )
-            .tool("run_shortcut")
+            .compact_tool("run_shortcut")
             .keywords("execute start launch trigger automation routine"),
             Action::new(
                 "shortcuts.list",
@@ -107,7 +111,7 @@ impl Shortcuts {
                 list::plan,
             )
             .returns::<list::Listed>()
-            .tool("list_shortcuts")
+            .compact_tool("list_shortcuts")
             .keywords("find which available library automations"),
             Action::new("shortcuts.view", Effect::Read, "Open a shortcut in the Shortcuts editor on the user's screen.", self, view::plan)
                 .returns::<String>()

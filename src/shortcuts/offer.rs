@@ -3,9 +3,11 @@
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use crate::actions::dialog::{self, Answer};
-use crate::actions::{Context, Error, Result};
-use crate::executor::System;
+use crate::action::Context;
+use crate::error::{Error, Result};
+use crate::macos::System;
+use crate::policy::dialog;
+use crate::policy::dialog::Answer;
 
 const QUESTION: &str = "Run your shortcuts with the \"shortcuts run\" command instead?\n\n\
     Shortcuts Events, the usual way, is not permitted or cannot be reached, so the shortcut has not run. \
@@ -69,7 +71,7 @@ impl Offer {
     ) -> Result<Option<bool>> {
         let _one_at_a_time = dialog::SCREEN.lock().await;
         if self.is_allowed.get().is_none() && self.round() == round {
-            match dialog::ask(system, QUESTION, false, context).await? {
+            match dialog::ask(system, QUESTION, false, &|error| context.declined(error)).await? {
                 Answer::None => _ = self.unanswered.fetch_add(1, Ordering::Relaxed),
                 answer => _ = self.is_allowed.set(answer != Answer::Cancel),
             }

@@ -10,8 +10,8 @@ use super::Shortcuts;
 use super::deed::{Deed, StepRules};
 use super::listing::Shortcut;
 use super::renames::Snapshot;
-use crate::actions::Result;
-use crate::usage::{Store, StoreError};
+use crate::error::Result;
+use crate::store::{Store, StoreError};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

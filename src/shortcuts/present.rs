@@ -10,7 +10,9 @@ use serde_json::Value;
 use super::items::{Item, Returned};
 use super::listing::Shortcut;
 use super::{Shortcuts, images};
-use crate::actions::{Context, FileRules, Output, blocking};
+use crate::action::{Context, Output};
+use crate::policy::FileRules;
+use crate::task::blocking;
 use crate::text::quoted;
 
 /// Shortcuts clears this folder when it likes, and the file rules close it to other processes.

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::Shortcuts;
 use super::listing::{Listing, Shortcut};
-use crate::usage::NewPurpose;
+use crate::store::NewPurpose;
 
 /// A burst of runs shares one rewrite of the profile.
 const MOVE_AFTER: Duration = Duration::from_millis(250);

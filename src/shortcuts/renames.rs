@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 use super::deed::Deed;
 use super::listing::{Listing, Shortcut};
 use super::origin::{Origin, Record};
-use crate::actions::Effect;
+use crate::policy::Effect;
+use crate::store::{Store, StoreError};
 use crate::text::{fingerprint, quoted};
-use crate::usage::{Store, StoreError};
 
 /// After this, a sheet that has brought nothing counts as closed.
 const SHEET_SECONDS: i64 = 24 * 3600;

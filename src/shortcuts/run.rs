@@ -12,7 +12,10 @@ use super::failure::Failure;
 use super::items::{Item, Returned};
 use super::listing::Shortcut;
 use super::runner::{Manner, Stopped};
-use crate::actions::{Context, Effect, Error, ErrorKind, Output, Plan, Result};
+use crate::action::{Context, Output, Planned};
+use crate::error::{Error, ErrorKind, Result};
+use crate::policy::Effect;
+use crate::policy::Plan;
 use crate::text::quoted;
 
 const DEFAULT_TIMEOUT_SECONDS: u64 = 120;
@@ -48,18 +51,14 @@ pub struct Shown {
     text: Option<(&'static str, String)>,
 }
 
-pub async fn plan(shortcuts: Arc<Shortcuts>, input: Input, context: Context) -> Result<Plan> {
+pub async fn plan(shortcuts: Arc<Shortcuts>, input: Input, context: Context) -> Result<Planned> {
     let (given, shown) = shortcuts.check_inputs(input.input, input.files).await?;
     let (shortcut, listing) = shortcuts.library.resolve(&input.name).await?;
     let summary = format!("Run the shortcut {}", quoted(shortcut.label()));
-    let mut plan = shown.add_to(Plan::draft(Effect::Run, summary));
+    let mut plan = shown.add_to(Planned::legacy_draft(Effect::Run, summary));
     plan.shortcuts.push(shortcut.used(!given.items.is_empty()));
     shortcuts
-        .bind_runs(
-            &mut plan,
-            std::slice::from_ref(&shortcut),
-            context.catalog(),
-        )
+        .bind_runs(&mut plan, std::slice::from_ref(&shortcut), &context)
         .await?;
     let reads_content = plan.reads_content;
     let commit = async move {
@@ -96,7 +95,7 @@ pub fn timeout(seconds: Option<u64>) -> Duration {
 }
 
 impl Shown {
-    pub fn add_to(self, mut plan: Plan) -> Plan {
+    pub fn add_to(self, mut plan: Planned) -> Planned {
         plan.targets.extend(self.files);
         plan.excerpt = self.text;
         plan

@@ -13,8 +13,10 @@ use super::failure::{Failure, means_not_delivered};
 use super::items::{Item, Returned};
 use super::listing::Shortcut;
 use super::offer::Offer;
-use crate::actions::{Error, ErrorKind, FileRules, Output, Result};
-use crate::executor::{ScriptError, System, error_number, private_text_file};
+use crate::action::Output;
+use crate::error::{Error, ErrorKind, Result};
+use crate::macos::{ScriptError, System, error_number, private_text_file};
+use crate::policy::FileRules;
 
 pub const SCRIPT: &str = include_str!("run_shortcut.applescript");
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::actions::ShortcutUse;
+use crate::policy::ShortcutUse;
 use crate::text::fold;
 
 #[derive(Clone, Default)]

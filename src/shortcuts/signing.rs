@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use tempfile::TempDir;
 
-use crate::actions::{Error, ErrorKind, Result};
-use crate::executor::{System, private_folder};
+use crate::error::{Error, ErrorKind, Result};
+use crate::macos::{System, private_folder};
 use crate::text::shorten;
 
 pub const NOTICE: &str = "Adding a shortcut needs Apple's signing, which uses the user's iCloud account. Apple \

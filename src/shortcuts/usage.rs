@@ -11,10 +11,14 @@ use serde_json::json;
 use super::Shortcuts;
 use super::listing::Listing;
 use super::usage_report::{Report, Section, Usage};
-use crate::actions::when::{PastRange, local_iso};
-use crate::actions::{Context, Effect, Error, Output, Page, Plan, Result};
+use crate::action::{Context, Output, Planned};
+use crate::apps::kit::legacy::Page;
+use crate::error::{Error, Result};
+use crate::policy::Effect;
+use crate::policy::Plan;
+use crate::store::{Filter, Names, ProfileChange, Store};
+use crate::text::dates::{PastRange, local_iso};
 use crate::text::{counted, quoted};
-use crate::usage::{Filter, Names, ProfileChange, Store};
 
 const DEFAULT_LIMIT: usize = 20;
 
@@ -54,7 +58,11 @@ enum Operation {
     Forget,
 }
 
-pub async fn plan(shortcuts: Arc<Shortcuts>, mut input: Input, context: Context) -> Result<Plan> {
+pub async fn plan(
+    shortcuts: Arc<Shortcuts>,
+    mut input: Input,
+    context: Context,
+) -> Result<Planned> {
     let now = ZonedDateTime::now();
     let (listing, warning) = shortcuts.names(&input.resources).await?;
     let filter = input.filter(&now, &listing)?;
@@ -79,18 +87,21 @@ pub async fn plan(shortcuts: Arc<Shortcuts>, mut input: Input, context: Context)
         notes: Vec::from_iter(warning),
     };
     let mut plan = match input.action {
-        Operation::Read => Plan::new(Effect::Read, "Read the usage of shortcuts", async move {
-            shortcuts
-                .store
-                .off_thread(|store| report.write(store, Usage::default()))
-                .await
-        }),
+        Operation::Read => {
+            Planned::legacy(Effect::Read, "Read the usage of shortcuts", async move {
+                shortcuts
+                    .store
+                    .off_thread(|store| report.write(store, Usage::default()))
+                    .await
+            })
+        }
         Operation::Update => plan_update(shortcuts, input.data, report)?,
         Operation::Remove => plan_removal(shortcuts, input.data, report)?,
         Operation::Forget => plan_forgetting(shortcuts, report).await?,
     };
-    plan.acts_as
-        .extend(lists_shortcuts.then_some("shortcuts.list"));
+    if lists_shortcuts {
+        plan.acts_as("shortcuts.list");
+    }
     Ok(plan)
 }
 
@@ -181,7 +192,7 @@ fn plan_update(
     shortcuts: Arc<Shortcuts>,
     mut data: ProfileChange,
     mut report: Report,
-) -> Result<Plan> {
+) -> Result<Planned> {
     let unknown = settle_names(&mut data, &report.listing)?;
     if !unknown.is_empty() {
         report.notes.push(format!(
@@ -190,7 +201,7 @@ fn plan_update(
         ));
     }
     let excerpt = Plan::excerpt_of("Add", &json!(data).to_string());
-    let mut plan = Plan::new(Effect::Write, "Add to the user's profile", async move {
+    let mut plan = Planned::legacy(Effect::Write, "Add to the user's profile", async move {
         let update = move |store: &Store| {
             let names = &*report.listing;
             let (shown, warning) = store.edit_profile(names, |profile| {
@@ -218,10 +229,10 @@ fn plan_removal(
     shortcuts: Arc<Shortcuts>,
     mut data: ProfileChange,
     mut report: Report,
-) -> Result<Plan> {
+) -> Result<Planned> {
     settle_names(&mut data, &report.listing)?;
     let excerpt = Plan::excerpt_of("Remove", &json!(data).to_string());
-    let mut plan = Plan::new(
+    let mut plan = Planned::legacy(
         Effect::Write,
         "Remove from the user's profile",
         async move {
@@ -248,7 +259,7 @@ fn plan_removal(
     Ok(plan)
 }
 
-async fn plan_forgetting(shortcuts: Arc<Shortcuts>, mut report: Report) -> Result<Plan> {
+async fn plan_forgetting(shortcuts: Arc<Shortcuts>, mut report: Report) -> Result<Planned> {
     let mut filter = std::mem::take(&mut report.filter);
     let local =
         |time: jiff::Timestamp| local_iso(&time.to_zoned_datetime(report.now.time_zone().clone()));
@@ -272,7 +283,7 @@ async fn plan_forgetting(shortcuts: Arc<Shortcuts>, mut report: Report) -> Resul
         let nothing = Output::of(&Usage::forgotten(0))
             .with_notes(["No run matches.".to_owned()])
             .with_notes(report.notes);
-        return Ok(Plan::new(Effect::Read, "Forget no runs", async {
+        return Ok(Planned::legacy(Effect::Read, "Forget no runs", async {
             Ok(nothing)
         }));
     }
@@ -283,7 +294,7 @@ async fn plan_forgetting(shortcuts: Arc<Shortcuts>, mut report: Report) -> Resul
         "Erase {} from the history of shortcuts",
         counted(history.runs.len(), "run")
     );
-    let mut plan = Plan::new(Effect::Delete, summary, async move {
+    let mut plan = Planned::legacy(Effect::Delete, summary, async move {
         let forget = move |store: &Store| {
             let forgotten = store.forget(&*report.listing, &filter)?;
             report.write(store, Usage::forgotten(forgotten))

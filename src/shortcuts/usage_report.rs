@@ -7,11 +7,14 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::listing::Listing;
-use crate::actions::when::{describe_now, local_iso};
-use crate::actions::{ErrorKind, Keyed, Output, Page, Resource};
-use crate::text::plain;
-use crate::usage::statistics::{self, Statistics};
-use crate::usage::{Filter, History, Only, Profile, ProfileChange, Store, StoreError, Unspelled};
+use crate::action::{Keyed, Output, Resource};
+use crate::apps::kit::legacy::Page;
+use crate::error::ErrorKind;
+use crate::store::statistics;
+use crate::store::statistics::Statistics;
+use crate::store::{Filter, History, Only, Profile, ProfileChange, Store, StoreError, Unspelled};
+use crate::text::dates::{describe_now, local_iso};
+use crate::text::fold_accents;
 
 pub const AVAILABLE: Resource = Resource {
     key: "shortcuts",
@@ -173,7 +176,7 @@ impl Report {
 
     fn available(&self, profile: &Profile) -> Keyed<Available> {
         let mut shortcuts: Vec<_> = self.listing.visible().collect();
-        shortcuts.sort_by_cached_key(|shortcut| plain(shortcut.label()));
+        shortcuts.sort_by_cached_key(|shortcut| fold_accents(shortcut.label()));
         let entries = shortcuts.into_iter().map(|shortcut| {
             let entry = Available {
                 id: shortcut.key().to_owned(),

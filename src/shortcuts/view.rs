@@ -7,7 +7,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::Shortcuts;
-use crate::actions::{Context, Effect, Error, Output, Plan, Result};
+use crate::action::{Context, Output, Planned};
+use crate::error::{Error, Result};
+use crate::policy::Effect;
 use crate::text::quoted;
 
 const DEADLINE: Duration = Duration::from_secs(30);
@@ -18,7 +20,7 @@ pub struct Input {
     name: String,
 }
 
-pub async fn plan(shortcuts: Arc<Shortcuts>, input: Input, _: Context) -> Result<Plan> {
+pub async fn plan(shortcuts: Arc<Shortcuts>, input: Input, _: Context) -> Result<Planned> {
     let (shortcut, _) = shortcuts.library.resolve(&input.name).await?;
     let label = quoted(shortcut.label());
     let summary = format!("Open the shortcut {label} in the editor");
@@ -45,7 +47,7 @@ pub async fn plan(shortcuts: Arc<Shortcuts>, input: Input, _: Context) -> Result
             "Opened {label} in the Shortcuts editor."
         )))
     };
-    let mut plan = Plan::new(Effect::Read, summary, commit);
+    let mut plan = Planned::legacy(Effect::Read, summary, commit);
     plan.shortcuts.push(shortcut.used(false));
     Ok(plan)
 }

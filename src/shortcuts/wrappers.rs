@@ -9,8 +9,9 @@ use super::Shortcuts;
 use super::items::Item;
 use super::listing::Shortcut;
 use super::runner::{Manner, Stopped};
-use crate::actions::{Context, Error, ErrorKind, Output, Result};
-use crate::executor::private_file;
+use crate::action::{Context, Output};
+use crate::error::{Error, ErrorKind, Result};
+use crate::macos::private_file;
 
 impl Shortcuts {
     pub async fn wrappers(&self) -> Result<Vec<Shortcut>> {

@@ -1,7 +1,7 @@
 use jiff::ZonedDateTime;
 use proptest::prelude::*;
 use serde_json::json;
-use shortcuts_mcp::actions::when::{Facing, local_iso, parse, parse_everyday};
+use shortcuts_mcp::text::dates::{Facing, local_iso, parse, parse_everyday};
 
 use crate::support::{Mac, assert_has};
 

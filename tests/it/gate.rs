@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
-use shortcuts_mcp::actions::policy::Policy;
-use shortcuts_mcp::actions::{
-    Action, Catalog, Context, Dispatcher, Effect, Gate, Output, Plan, Result, ShortcutUse,
-    ToolSelection,
+use shortcuts_mcp::action::{
+    Action, AppLocks, Catalog, Context, Dispatcher, Output, Planned, ToolSelection,
 };
-use shortcuts_mcp::executor::System;
+use shortcuts_mcp::error::Result;
+use shortcuts_mcp::macos::System;
+use shortcuts_mcp::policy::{Content, Effect, Gate, Plan, Policy, ShortcutUse};
+use shortcuts_mcp::store::Store;
 
 use crate::support::Mac;
 
@@ -24,21 +25,27 @@ struct Wish {
     feeds: Option<String>,
 }
 
-async fn plan(wish: Wish, _: Context) -> Result<Plan> {
+async fn plan(wish: Wish, _: Context) -> Result<Planned> {
     let effect = Effect::ALL
         .into_iter()
         .find(|effect| effect.to_string() == wish.effect)
         .expect("an effect");
-    let mut plan = Plan::new(effect, "Do it", async { Ok(Output::default()) });
-    (plan.recipients, plan.items_changed, plan.reads_content) = (wish.to, wish.items, wish.reads);
-    plan.may_also
-        .extend(wish.deletes_too.then_some(Effect::Delete));
-    plan.shortcuts.extend(wish.feeds.map(|name| ShortcutUse {
-        name,
-        id: None,
-        takes_input: true,
-    }));
-    Ok(plan)
+    let mut plan = Plan::new(effect, "Do it");
+    plan.add_recipients(wish.to).changes_items(wish.items);
+    if !wish.reads {
+        plan.returns(Content::Own);
+    }
+    if wish.deletes_too {
+        plan.add_effect(Effect::Delete);
+    }
+    if let Some(name) = wish.feeds {
+        plan.add_shortcut(ShortcutUse {
+            name,
+            id: None,
+            takes_input: true,
+        });
+    }
+    Ok(plan.commit(async { Ok(Output::default()) }))
 }
 
 /// What became of each wish, with a user who answers Allow.
@@ -67,6 +74,7 @@ async fn outcomes(allow: &[&str], deny: &[&str], wishes: &[Value]) -> Vec<&'stat
             policy,
             Arc::new(System::new(mac.root().into(), mac.home(""))),
         ),
+        AppLocks::new(Arc::new(Store::new(&mac.home("")))),
     );
     let mut outcomes = Vec::new();
     for wish in wishes {

@@ -1,8 +1,8 @@
 //! The readers of `osascript`'s results and errors.
 
 use proptest::prelude::*;
-use shortcuts_mcp::executor::ScriptFailure;
-use shortcuts_mcp::executor::source_form::{Value, parse};
+use shortcuts_mcp::macos::ScriptFailure;
+use shortcuts_mcp::macos::source_form::{Value, parse};
 
 const TRICKY: &str = "[a-z \"\\\\|{},:«»é🎵\n\r\tnrt]{0,12}";
 

@@ -55,7 +55,7 @@ fn every_example_phrase_names_an_action() {
         .iter()
         .map(|action| &action["id"])
         .collect();
-    for line in include_str!("../../src/phrases.tsv").lines() {
+    for line in include_str!("../../data/phrases.tsv").lines() {
         assert!(
             line.split_once('\t')
                 .is_some_and(|(id, _)| ids.contains(&&json!(id))),

@@ -6,7 +6,7 @@ use std::process::Command;
 use std::sync::LazyLock;
 
 use serde_json::json;
-use shortcuts_mcp::scripting::AppError;
+use shortcuts_mcp::macos::apple_events::AppError;
 
 use crate::support::{Client, Mac, assert_has, assert_lacks};
 

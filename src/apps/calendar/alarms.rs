@@ -6,12 +6,16 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::event::Event;
-use super::target::{self, Scope, Target};
+use super::target;
+use super::target::{Scope, Target};
 use super::{routes, scripted, update};
-use crate::actions::{Context, Effect, Error, Plan, Result};
-use crate::apps::schedule::alarm::{self, Alarm};
-use crate::apps::schedule::change::{self};
-use crate::apps::schedule::{Schedule, given};
+use crate::action::{Context, Planned};
+use crate::apps::eventkit::alarm;
+use crate::apps::eventkit::alarm::Alarm;
+use crate::apps::eventkit::change;
+use crate::apps::eventkit::{Schedule, given};
+use crate::error::{Error, Result};
+use crate::policy::Effect;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
@@ -33,7 +37,7 @@ pub struct Input {
     remove: Vec<String>,
 }
 
-pub async fn plan(schedule: Arc<Schedule>, input: Input, context: Context) -> Result<Plan> {
+pub async fn plan(schedule: Arc<Schedule>, input: Input, context: Context) -> Result<Planned> {
     let sound = given(&input.sound).map(str::to_owned);
     if input.email && sound.is_some() {
         return Err(Error::bad_input(
@@ -73,7 +77,7 @@ pub async fn plan(schedule: Arc<Schedule>, input: Input, context: Context) -> Re
         target.labelled(&store),
         ("Alarms", alarm::describe(&after.alarms).join(", ")),
     ];
-    let mut plan = Plan::new(
+    let mut plan = Planned::legacy(
         Effect::Write,
         "Have Calendar email you about an event",
         async move {

@@ -7,12 +7,16 @@ use serde::{Deserialize, Serialize};
 
 use super::event::Attendee;
 use super::shown::Person;
-use super::target::{self, Scope, Target};
+use super::target;
+use super::target::{Scope, Target};
 use super::{routes, scripted};
-use crate::actions::{Context, Effect, Error, Output, Plan, Result};
-use crate::apps::schedule::Schedule;
-use crate::apps::schedule::change::{Undo, ignored, old_members};
-use crate::scripting::{Op, Value};
+use crate::action::{Context, Output, Planned};
+use crate::apps::eventkit::Schedule;
+use crate::apps::eventkit::change::{Undo, ignored, old_members};
+use crate::error::{Error, Result};
+use crate::macos::apple_events::{Op, Value};
+use crate::policy::Effect;
+use crate::policy::Plan;
 use crate::text::{fold, given, quoted};
 
 #[derive(Deserialize, JsonSchema)]
@@ -67,7 +71,7 @@ fn is_address(text: &str) -> bool {
         .is_some_and(|(user, domain)| is_plain(user) && is_plain(domain) && domain.contains('.'))
 }
 
-pub async fn plan(schedule: Arc<Schedule>, mut input: Input, context: Context) -> Result<Plan> {
+pub async fn plan(schedule: Arc<Schedule>, mut input: Input, context: Context) -> Result<Planned> {
     if let Some(odd) = input.add.iter().find(|text| !is_address(text)) {
         return Err(Error::bad_input(format!(
             "{} is not an email address.",
@@ -106,7 +110,7 @@ pub async fn plan(schedule: Arc<Schedule>, mut input: Input, context: Context) -
     );
     let excerpt = given(&target.first.notes).map(|notes| Plan::excerpt_of("Notes", notes));
 
-    let mut plan = Plan::new(
+    let mut plan = Planned::legacy(
         Effect::Write,
         "Change who is invited to an event",
         async move {

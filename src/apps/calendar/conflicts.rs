@@ -1,14 +1,15 @@
 //! What else takes up an event's time.
 
 use super::event::Event;
-use super::routes::{self, Found};
-use crate::actions::Result;
-use crate::apps::schedule::{Route, Store, Words};
+use super::routes;
+use super::routes::Found;
+use crate::apps::eventkit::{Route, Store, Words};
+use crate::error::Result;
 use crate::text::quoted;
 
 const SHOWN: usize = 10;
 /// Apple events take about 8 s to look through this many, and the caller only asked to save.
-const MOST_EVENTS_SCANNED: usize = 1000;
+const MAX_EVENTS_SCANNED: usize = 1000;
 
 pub async fn of(store: &mut Store, saved: &Event) -> Result<Found> {
     if !store.may_search() {
@@ -50,7 +51,7 @@ async fn affordable(store: &mut Store, own: &str) -> Result<(Vec<String>, Vec<St
         sizes.push((id != own, store.app().await?.count(events).await?, id));
     }
     sizes.sort();
-    let (mut left, mut checked, mut skipped) = (MOST_EVENTS_SCANNED, Vec::new(), Vec::new());
+    let (mut left, mut checked, mut skipped) = (MAX_EVENTS_SCANNED, Vec::new(), Vec::new());
     for (_, size, id) in sizes {
         if size <= left {
             left -= size;

@@ -7,11 +7,14 @@ use serde::Deserialize;
 
 use super::event::Event;
 use super::times::Times;
-use super::update::{self, Details};
+use super::update;
+use super::update::Details;
 use super::{routes, target};
-use crate::actions::{Context, Effect, Error, Plan, Result};
-use crate::apps::schedule::alarm::Alarm;
-use crate::apps::schedule::{Schedule, Store, given};
+use crate::action::{Context, Planned};
+use crate::apps::eventkit::alarm::Alarm;
+use crate::apps::eventkit::{Schedule, Store, given};
+use crate::error::{Error, Result};
+use crate::policy::Effect;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Create {
@@ -42,7 +45,7 @@ pub struct Duplicate {
     calendar: String,
 }
 
-pub async fn create(schedule: Arc<Schedule>, input: Create, context: Context) -> Result<Plan> {
+pub async fn create(schedule: Arc<Schedule>, input: Create, context: Context) -> Result<Planned> {
     let title = given(&input.title).ok_or_else(|| Error::bad_input("Give the event a `title`."))?;
     let mut event = Event {
         title: title.to_owned(),
@@ -76,7 +79,7 @@ pub async fn duplicate(
     schedule: Arc<Schedule>,
     input: Duplicate,
     context: Context,
-) -> Result<Plan> {
+) -> Result<Planned> {
     let mut store = schedule.open_to_plan(&context).await?;
     let (original, _) = target::lookup(&mut store, &input.id).await?;
     let mut copy = Event {
@@ -93,13 +96,13 @@ pub async fn duplicate(
         copy.calendar = store.destination(&input.calendar).await?;
     }
     let mut plan = adding(schedule, &store, copy, context);
-    plan.acts_as.push("calendar.create");
+    plan.acts_as("calendar.create");
     Ok(target::reaching(plan, Vec::new()))
 }
 
-fn adding(schedule: Arc<Schedule>, store: &Store, event: Event, context: Context) -> Plan {
+fn adding(schedule: Arc<Schedule>, store: &Store, event: Event, context: Context) -> Planned {
     let (targets, excerpt) = update::shown("Event", &event, &Event::default(), store);
-    let mut plan = Plan::new(Effect::Write, "Add an event to the calendar", async move {
+    let mut plan = Planned::legacy(Effect::Write, "Add an event to the calendar", async move {
         let mut store = schedule.open(&context).await?;
         let saved = routes::save(&mut store, None, &event, target::Scope::This).await?;
         Ok(update::report(&mut store, None, &saved).await)

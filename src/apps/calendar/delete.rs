@@ -7,9 +7,13 @@ use serde::{Deserialize, Serialize};
 
 use super::routes;
 use super::shown::Whole;
-use super::target::{self, Scope, Target};
-use crate::actions::{Batch, Context, Effect, Plan, Result, batch};
-use crate::apps::schedule::{Schedule, Store, dated, require_few};
+use super::target;
+use super::target::{Scope, Target};
+use crate::action::{Context, Planned};
+use crate::apps::eventkit::{Schedule, Store, dated, require_few};
+use crate::apps::kit::legacy::{Batch, batch};
+use crate::error::Result;
+use crate::policy::Effect;
 use crate::text::counted;
 
 #[derive(Deserialize, JsonSchema)]
@@ -27,7 +31,7 @@ pub struct Deleted {
     and_later_occurrences: bool,
 }
 
-pub async fn plan(schedule: Arc<Schedule>, input: Input, context: Context) -> Result<Plan> {
+pub async fn plan(schedule: Arc<Schedule>, input: Input, context: Context) -> Result<Planned> {
     require_few(input.ids.len())?;
     let mut store = schedule.open_to_plan(&context).await?;
     let mut targets = Vec::new();
@@ -55,7 +59,7 @@ pub async fn plan(schedule: Arc<Schedule>, input: Input, context: Context) -> Re
         "Delete {} from the calendar",
         counted(labelled.len(), "event")
     );
-    let mut plan = Plan::new(Effect::Delete, summary, async move {
+    let mut plan = Planned::legacy(Effect::Delete, summary, async move {
         let mut store = schedule.open(&context).await?;
         let mut outcomes = Vec::new();
         for target in targets {

@@ -10,10 +10,13 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::times::Times;
-use crate::apps::schedule::alarm::{self, Alarm};
-use crate::apps::schedule::change::{self, Fields};
-use crate::apps::schedule::moment::{self, Moment};
-use crate::apps::schedule::{Rule, Store, Words};
+use crate::apps::eventkit::alarm;
+use crate::apps::eventkit::alarm::Alarm;
+use crate::apps::eventkit::change;
+use crate::apps::eventkit::change::Fields;
+use crate::apps::eventkit::moment;
+use crate::apps::eventkit::moment::Moment;
+use crate::apps::eventkit::{Rule, Store, Words};
 use crate::text::quoted;
 
 /// Numbered as in EventKit, and spelt as in Calendar's dictionary.

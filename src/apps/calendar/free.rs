@@ -9,13 +9,18 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{routes, search, target};
-use crate::actions::{Context, Effect, Error, Output, Page, Plan, Result, when};
-use crate::apps::schedule::moment::{self, Moment, instant, local};
-use crate::apps::schedule::{Schedule, Words, given};
+use crate::action::{Context, Output, Planned};
+use crate::apps::eventkit::moment;
+use crate::apps::eventkit::moment::{Moment, instant, local};
+use crate::apps::eventkit::{Schedule, Words, given};
+use crate::apps::kit::legacy::Page;
+use crate::error::{Error, Result};
+use crate::policy::Effect;
+use crate::text::dates;
 use crate::text::{quoted, shorten};
 
-const USUAL_LIMIT: usize = 30;
-const USUAL_MINUTES: u32 = 30;
+const DEFAULT_LIMIT: usize = 30;
+const DEFAULT_MINUTES: u32 = 30;
 const ALL_DAY_SHOWN: usize = 10;
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -62,15 +67,15 @@ struct Slot {
     minutes: i64,
 }
 
-pub async fn plan(schedule: Arc<Schedule>, input: Input, context: Context) -> Result<Plan> {
+pub async fn plan(schedule: Arc<Schedule>, input: Input, context: Context) -> Result<Planned> {
     let range = search::range(&input.start, &input.end, false)?;
     let hours = hours(given(&input.hours).unwrap_or("9:00-17:00"))?;
     let page = Page::new(
         input.cursor.as_deref(),
-        input.limit.unwrap_or(USUAL_LIMIT),
+        input.limit.unwrap_or(DEFAULT_LIMIT),
         &context,
     )?;
-    let plan = Plan::new(Effect::Read, "Find free time in the calendar", async move {
+    let plan = Planned::legacy(Effect::Read, "Find free time in the calendar", async move {
         let mut store = schedule.open(&context).await?;
         let calendars = store.select(&input.calendars)?;
         let found = routes::between(&mut store, &calendars, &range, &Words::new("")).await?;
@@ -84,7 +89,7 @@ pub async fn plan(schedule: Arc<Schedule>, input: Input, context: Context) -> Re
             .filter(|time| !time.is_empty())
             .collect();
         let minutes = |slot: &Range<Timestamp>| slot.start.duration_until(slot.end).as_mins();
-        let shortest = i64::from(input.minutes.unwrap_or(USUAL_MINUTES));
+        let shortest = i64::from(input.minutes.unwrap_or(DEFAULT_MINUTES));
         let weekends = input
             .weekends
             .unwrap_or_else(|| days(&range).all(is_weekend));
@@ -144,7 +149,7 @@ pub async fn plan(schedule: Arc<Schedule>, input: Input, context: Context) -> Re
 fn hours(text: &str) -> Result<(Time, Time)> {
     let time = |text: &str| match text.trim() {
         "24" | "24:00" => Some(Time::midnight()),
-        text => when::time_of_day(text).or_else(|| when::time_of_day(&format!("{text}:00"))),
+        text => dates::time_of_day(text).or_else(|| dates::time_of_day(&format!("{text}:00"))),
     };
     let hours = text
         .split_once(['-', '–'])

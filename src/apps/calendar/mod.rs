@@ -22,13 +22,20 @@ mod update;
 
 use std::sync::Arc;
 
-pub use self::probe::probe;
-use super::Mac;
-use super::schedule::{Dated, Entity, Schedule, containers};
-use crate::actions::Effect::{Delete, Read, Send, Write};
-use crate::actions::{Action, Batch};
+use crate::action::Action;
+use crate::apps::eventkit::{Dated, Entity, Schedule, containers};
+use crate::apps::kit::legacy::Batch;
+use crate::apps::kit::{AppDescriptor, Mac};
+use crate::policy::Effect::{Delete, Read, Send, Write};
 
-pub fn actions(mac: &Arc<Mac>) -> Vec<Action> {
+pub static APP: AppDescriptor = AppDescriptor {
+    lookup_action: "calendar.search",
+    can_hide: true,
+    probes: probe::probes,
+    ..AppDescriptor::new("Calendar", &["com.apple.iCal"], actions)
+};
+
+fn actions(mac: &Arc<Mac>) -> Vec<Action> {
     let state = &Schedule::new(mac, Entity::Events);
     state.own([
         Action::new("calendar.search", Read, "Find calendar events by text or dates, like today or tomorrow. By default, the next 7 days. Gaps are in calendar.free.", state, search::search)

@@ -8,9 +8,10 @@ use serde_json::{Value, json};
 use super::event::Event;
 use super::target::{Scope, Target};
 use super::{scan, scripted};
-use crate::actions::{Error, Result};
-use crate::apps::schedule::change::{self, ignored};
-use crate::apps::schedule::{Route, Store, Words};
+use crate::apps::eventkit::change;
+use crate::apps::eventkit::change::ignored;
+use crate::apps::eventkit::{Route, Store, Words};
+use crate::error::{Error, Result};
 
 /// EventKit silently cuts a range at four years.
 const LONGEST_FETCH: SignedDuration = SignedDuration::from_hours(1400 * 24);

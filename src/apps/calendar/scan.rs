@@ -7,10 +7,11 @@ use std::ops::Range;
 use jiff::Timestamp;
 
 use super::event::Event;
-use super::scripted::{self, fill};
-use crate::actions::{Error, Result};
-use crate::apps::schedule::{Store, Words};
-use crate::scripting::{Op, Path, Session, Value, jxa_name};
+use super::scripted;
+use super::scripted::fill;
+use crate::apps::eventkit::{Store, Words};
+use crate::error::{Error, Result};
+use crate::macos::apple_events::{Op, Path, Session, Value, jxa_name};
 
 /// All that a list of events shows.
 const SHOWN: [&str; 8] = [

@@ -1,11 +1,11 @@
 //! One event by Apple events.
 
 use super::event::{ANSWERS, Attendee, Event, STATUSES};
-use crate::actions::{Error, Result};
-use crate::apps::schedule::alarm::Alarm;
-use crate::apps::schedule::change::Fields;
-use crate::apps::schedule::{Route, Rule, Store};
-use crate::scripting::{Op, Path, Row, Session, Table, TableRead, Value, jxa_name};
+use crate::apps::eventkit::alarm::Alarm;
+use crate::apps::eventkit::change::Fields;
+use crate::apps::eventkit::{Route, Rule, Store};
+use crate::error::{Error, Result};
+use crate::macos::apple_events::{Op, Path, Row, Session, Table, TableRead, Value, jxa_name};
 
 const TERMS: [&str; 10] = [
     "uid",

@@ -9,11 +9,15 @@ use serde::{Deserialize, Serialize};
 
 use super::shown::Brief;
 use super::{routes, target, thinning};
-use crate::actions::{Context, Effect, Error, Output, Page, Plan, Result};
-use crate::apps::schedule::moment::{self, Moment, instant, local, start_of};
-use crate::apps::schedule::{Schedule, Words, dated, given, nearest_titles};
+use crate::action::{Context, Output, Planned};
+use crate::apps::eventkit::moment;
+use crate::apps::eventkit::moment::{Moment, instant, local, start_of};
+use crate::apps::eventkit::{Schedule, Words, dated, given, nearest_titles};
+use crate::apps::kit::legacy::Page;
+use crate::error::{Error, Result};
+use crate::policy::Effect;
 
-const USUAL_LIMIT: usize = 50;
+const DEFAULT_LIMIT: usize = 50;
 const LONGEST_RANGE: SignedDuration = SignedDuration::from_hours(30 * 366 * 24);
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -89,15 +93,15 @@ pub fn heading(range: &Range<Timestamp>) -> Heading {
     }
 }
 
-pub async fn search(schedule: Arc<Schedule>, input: Search, context: Context) -> Result<Plan> {
+pub async fn search(schedule: Arc<Schedule>, input: Search, context: Context) -> Result<Planned> {
     let words = Words::new(&input.query);
     let range = range(&input.start, &input.end, !words.is_empty())?;
     let page = Page::new(
         input.cursor.as_deref(),
-        input.limit.unwrap_or(USUAL_LIMIT),
+        input.limit.unwrap_or(DEFAULT_LIMIT),
         &context,
     )?;
-    let plan = Plan::new(Effect::Read, "Search the calendar", async move {
+    let plan = Planned::legacy(Effect::Read, "Search the calendar", async move {
         let mut store = schedule.open(&context).await?;
         let calendars = store.select(&input.calendars)?;
         let mut found = routes::between(&mut store, &calendars, &range, &words).await?;
@@ -126,8 +130,8 @@ pub async fn search(schedule: Arc<Schedule>, input: Search, context: Context) ->
     Ok(target::reaching(plan, Vec::new()))
 }
 
-pub async fn get(schedule: Arc<Schedule>, input: Get, context: Context) -> Result<Plan> {
-    let plan = Plan::new(Effect::Read, "Read a calendar event", async move {
+pub async fn get(schedule: Arc<Schedule>, input: Get, context: Context) -> Result<Planned> {
+    let plan = Planned::legacy(Effect::Read, "Read a calendar event", async move {
         let mut store = schedule.open(&context).await?;
         let (event, _) = target::lookup(&mut store, &input.id).await?;
         let limits = store.limits(routes::LIMITS).filter(|_| event.repeats());

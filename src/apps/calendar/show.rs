@@ -6,10 +6,13 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{scripted, target};
-use crate::actions::{Context, Effect, Plan, Result};
-use crate::apps::schedule::moment::{self, Moment};
-use crate::apps::schedule::{Schedule, dated, given};
-use crate::scripting::Op;
+use crate::action::{Context, Planned};
+use crate::apps::eventkit::moment;
+use crate::apps::eventkit::moment::Moment;
+use crate::apps::eventkit::{Schedule, dated, given};
+use crate::error::Result;
+use crate::macos::apple_events::Op;
+use crate::policy::Effect;
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -43,11 +46,11 @@ pub struct Showing {
     reloading: bool,
 }
 
-pub async fn plan(schedule: Arc<Schedule>, input: Input, context: Context) -> Result<Plan> {
+pub async fn plan(schedule: Arc<Schedule>, input: Input, context: Context) -> Result<Planned> {
     let mut date = given(&input.date)
         .map(|text| Moment::parse(text, moment::today()))
         .transpose()?;
-    Ok(Plan::new(
+    Ok(Planned::legacy(
         Effect::Read,
         "Show the Calendar app",
         async move {

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::event::{ANSWERS, Attendee, Event, STATUSES, TENTATIVE};
-use crate::apps::schedule::{Rule, Store, alarm};
+use crate::apps::eventkit::{Rule, Store, alarm};
 use crate::text::shorten;
 
 #[serde_with::skip_serializing_none]

@@ -6,9 +6,9 @@ use jiff::civil::Date;
 use super::event::Event;
 use super::routes;
 use super::target::Target;
-use crate::actions::{Error, Result};
-use crate::apps::schedule::moment::{Moment, start_of_next};
-use crate::apps::schedule::{Store, Words};
+use crate::apps::eventkit::moment::{Moment, start_of_next};
+use crate::apps::eventkit::{Store, Words};
+use crate::error::{Error, Result};
 
 /// What would be dropped, if `start` takes the series up to or past its next occurrence.
 pub async fn check(

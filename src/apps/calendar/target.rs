@@ -10,8 +10,10 @@ use serde::Deserialize;
 
 use super::event::{Event, START_IN_ID};
 use super::{routes, search};
-use crate::actions::{Effect, Error, Output, Plan, Result};
-use crate::apps::schedule::{Store, Words, missing, nearly, several};
+use crate::action::{Output, Planned};
+use crate::apps::eventkit::{Store, Words, missing, nearly, several};
+use crate::error::{Error, Result};
+use crate::policy::Effect;
 use crate::text::{fold, is_uuid};
 
 #[derive(Debug, Clone, Copy, PartialEq, Deserialize, JsonSchema)]
@@ -169,21 +171,17 @@ impl Target {
 }
 
 /// A change that others will see leaves the Mac, and the rules for its first effect still bind it.
-pub fn reaching(mut plan: Plan, mut recipients: Vec<String>) -> Plan {
+pub fn reaching(mut plan: Planned, mut recipients: Vec<String>) -> Planned {
     recipients.sort();
-    recipients.dedup();
-    if !recipients.is_empty() {
-        plan.may_also.push(plan.effect);
-        (plan.effect, plan.recipients) = (Effect::Send, recipients);
-    }
+    plan.add_recipients(recipients);
     // Results repeat titles and notes, which anyone can put in a calendar by an invitation.
     plan.reads_content = true;
     plan
 }
 
 /// For a change that has nothing to do, so that nobody is asked or told.
-pub fn unchanged(result: Output) -> Plan {
-    let plan = Plan::new(Effect::Read, "Leave the event as it is", async {
+pub fn unchanged(result: Output) -> Planned {
+    let plan = Planned::legacy(Effect::Read, "Leave the event as it is", async {
         Ok(result)
     });
     reaching(plan, Vec::new())

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use jiff::Timestamp;
 
 use super::event::Event;
-use crate::actions::Context;
+use crate::action::Context;
 
 const COMING: usize = 3;
 
@@ -13,8 +13,8 @@ const COMING: usize = 3;
 pub fn keep_nearest(events: &mut Vec<Event>, context: &Context) -> Option<String> {
     let (now, total) = (Timestamp::now(), events.len());
     let (past, coming): (Vec<_>, Vec<_>) = events.drain(..).partition(|event| event.end < now);
-    *events = first_of_each_series(past.into_iter().rev(), context.most_items(1));
-    events.extend(first_of_each_series(coming, context.most_items(COMING)));
+    *events = first_of_each_series(past.into_iter().rev(), context.max_items(1));
+    events.extend(first_of_each_series(coming, context.max_items(COMING)));
     events.sort_by(Event::in_order);
     let left_out = total - events.len();
     (left_out > 0).then(|| {

@@ -5,11 +5,13 @@ use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Span, Timestamp};
 
 use super::event::Event;
-use crate::actions::{Error, Result, when};
-use crate::apps::schedule::given;
-use crate::apps::schedule::moment::{self, Moment, instant, local};
+use crate::apps::eventkit::given;
+use crate::apps::eventkit::moment;
+use crate::apps::eventkit::moment::{Moment, instant, local};
+use crate::error::{Error, Result};
+use crate::text::dates;
 
-const USUAL_LENGTH: SignedDuration = SignedDuration::from_hours(1);
+const DEFAULT_LENGTH: SignedDuration = SignedDuration::from_hours(1);
 const DAY: SignedDuration = SignedDuration::from_hours(24);
 /// Beyond this, an end before the start is more likely a slip than the next morning.
 const LONGEST_NIGHT: SignedDuration = SignedDuration::from_hours(12);
@@ -39,8 +41,8 @@ impl Times {
         was: Option<&Event>,
     ) -> Result<Self> {
         // With a new start, `+1h` as the end can only be a length.
-        let shifts_end = when::shift(end).is_some()
-            && given(start).is_none_or(|text| when::shift(text).is_some());
+        let shifts_end = dates::shift(end).is_some()
+            && given(start).is_none_or(|text| dates::shift(text).is_some());
         let shifted = was
             .filter(|_| shifts_end)
             .map(|was| was.ends().changed(end))
@@ -100,7 +102,7 @@ fn last_day(first: Date, end: Option<&str>, was: Option<&Event>) -> Result<Date>
             first.saturating_add(was.first_day().duration_until(was.last_day()))
         }));
     };
-    if let Some(length) = when::length(end) {
+    if let Some(length) = dates::length(end) {
         return Ok(first
             .saturating_add(length)
             .saturating_sub(Span::new().days(1))
@@ -116,12 +118,12 @@ fn last_day(first: Date, end: Option<&str>, was: Option<&Event>) -> Result<Date>
 
 fn end_time(start: Timestamp, end: Option<&str>, was: Option<&Event>) -> Result<Timestamp> {
     let too_long = |_| Error::bad_input("That event would be too long.");
-    let kept_length = was.map_or(USUAL_LENGTH, |was| was.start.duration_until(was.end));
+    let kept_length = was.map_or(DEFAULT_LENGTH, |was| was.start.duration_until(was.end));
     let kept_end = start.checked_add(kept_length).map_err(too_long)?;
     let Some(end) = end else {
         return Ok(kept_end);
     };
-    if let Some(length) = when::length(end) {
+    if let Some(length) = dates::length(end) {
         return Ok(start
             .to_zoned_datetime(TimeZone::system())
             .checked_add(length)
@@ -132,7 +134,7 @@ fn end_time(start: Timestamp, end: Option<&str>, was: Option<&Event>) -> Result<
     let near = if kept_length > DAY { kept_end } else { start };
     let end = moment::end_after(end, local(start).date());
     match Moment::parse(&end, local(near).date())? {
-        Moment::At(time) if time < start && when::time_of_day(&end).is_some() => {
+        Moment::At(time) if time < start && dates::time_of_day(&end).is_some() => {
             let next_day = instant(local(time).saturating_add(DAY));
             let is_overnight = start.duration_until(next_day) < LONGEST_NIGHT;
             Ok(if is_overnight { next_day } else { time })

@@ -8,12 +8,17 @@ use serde_json::json;
 
 use super::event::Event;
 use super::shown::{Brief, Whole};
-use super::target::{self, Scope, Target};
+use super::target;
+use super::target::{Scope, Target};
 use super::times::Times;
 use super::{conflicts, routes};
-use crate::actions::{Context, Effect, Error, Output, Plan, Result};
-use crate::apps::schedule::change::{self, Fields, Undo};
-use crate::apps::schedule::{Rule, Schedule, Store, alarm, dated, given};
+use crate::action::{Context, Output, Planned};
+use crate::apps::eventkit::change;
+use crate::apps::eventkit::change::{Fields, Undo};
+use crate::apps::eventkit::{Rule, Schedule, Store, alarm, dated, given};
+use crate::error::{Error, Result};
+use crate::policy::Effect;
+use crate::policy::Plan;
 use crate::text::quoted;
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -108,7 +113,7 @@ fn web_host(url: &str) -> Option<&str> {
     (is_plain && url.bytes().all(|byte| byte.is_ascii_graphic())).then_some(host)
 }
 
-pub async fn plan(schedule: Arc<Schedule>, input: Input, context: Context) -> Result<Plan> {
+pub async fn plan(schedule: Arc<Schedule>, input: Input, context: Context) -> Result<Planned> {
     let mut store = schedule.open_to_plan(&context).await?;
     let target = Target::resolve(&mut store, &input.id, input.scope).await?;
     let (before, mut after) = (&target.first, target.first.clone());
@@ -160,8 +165,7 @@ pub async fn plan(schedule: Arc<Schedule>, input: Input, context: Context) -> Re
     let mut plan = changing(schedule, &store, target, after, recipients, context);
     if let Some(dropped) = dropped {
         plan.targets.push(("Drops", dropped));
-        plan.may_also.extend([plan.effect, Effect::Delete]);
-        plan.effect = plan.effect.max(Effect::Delete);
+        plan.add_effect(Effect::Delete);
     }
     Ok(plan)
 }
@@ -174,7 +178,7 @@ pub fn changing(
     after: Event,
     recipients: Vec<String>,
     context: Context,
-) -> Plan {
+) -> Planned {
     if after.fields() == target.first.fields() {
         let (event, undo) = (after.whole(store), Undo::of(Fields::new()));
         let result = dated(Saved {
@@ -188,7 +192,7 @@ pub fn changing(
     }
     let (mut targets, excerpt) = shown("Becomes", &after, &target.first, store);
     targets.insert(0, target.labelled(store));
-    let mut plan = Plan::new(Effect::Write, "Change a calendar event", async move {
+    let mut plan = Planned::legacy(Effect::Write, "Change a calendar event", async move {
         let mut store = schedule.open(&context).await?;
         routes::require_unchanged(&mut store, &target).await?;
         let saved = routes::save(&mut store, Some(&target.first), &after, target.scope).await?;

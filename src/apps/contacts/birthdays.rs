@@ -7,8 +7,9 @@ use jiff::{ToSpan, ZonedDateTime};
 
 use super::card::{NO_YEAR, day_text};
 use super::directory::words;
-use crate::actions::when::{self, Facing};
-use crate::actions::{Error, Result};
+use crate::error::{Error, Result};
+use crate::text::dates;
+use crate::text::dates::Facing;
 use crate::text::quoted;
 
 pub enum Birthdays {
@@ -44,7 +45,7 @@ impl Birthdays {
             .filter(is_named)
             .collect();
         if days.is_empty() {
-            let period = when::parse_everyday(text, now, Facing::Future).map_err(|_| {
+            let period = dates::parse_everyday(text, now, Facing::Future).map_err(|_| {
                 Error::bad_input(format!(
                     "{} names no birthdays. Write it like march, march 9, 03-09, 1985, today or next 30 days. One person's is in contacts.get.",
                     quoted(text)

@@ -5,10 +5,11 @@ use jiff::tz::TimeZone;
 use serde_json::{Map, Value as Json, json};
 
 use super::directory::people;
+use super::label;
 use super::shape::{Contact, Details};
-use super::{handle, label};
-use crate::actions::{Error, Result};
-use crate::scripting::{Op, Path, Session, Value, jxa_name};
+use crate::error::{Error, Result};
+use crate::macos::apple_events::{Op, Path, Session, Value, jxa_name};
+use crate::text::handle;
 
 /// The year that Contacts gives a date that has none.
 pub const NO_YEAR: i16 = 1604;

@@ -2,13 +2,17 @@
 
 use serde_json::{Map, Value as Json, json};
 
-use super::card::{self, ADDRESSES, Card, Entry, List};
-use super::directory::{self, people, words};
+use super::card;
+use super::card::{ADDRESSES, Card, Entry, List};
+use super::directory;
+use super::directory::{people, words};
 use super::fields::{Assignment, Fields};
 use super::label;
 use super::shape::Contact;
-use crate::actions::{Error, Plan, Result};
-use crate::scripting::{Op, Path, Session};
+use crate::action::Planned;
+use crate::error::{Error, Result};
+use crate::macos::apple_events::{Op, Path, Session};
+use crate::policy::Plan;
 use crate::text::quoted;
 
 /// What is asked for, before it is fitted to a card.

@@ -7,15 +7,19 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::card::Card;
-use super::directory::{self, Directory, Named, people};
+use super::directory;
+use super::directory::{Directory, Named, people};
 use super::shape::Contact;
 use super::{planning_session, saving, session};
-use crate::actions::{Batch, Context, Effect, Error, ErrorKind, Output, Plan, Result, batch};
-use crate::apps::Mac;
-use crate::scripting::{Op, Path, Session};
+use crate::action::{Context, Output, Planned};
+use crate::apps::kit::Mac;
+use crate::apps::kit::legacy::{Batch, batch};
+use crate::error::{Error, ErrorKind, Result};
+use crate::macos::apple_events::{Op, Path, Session};
+use crate::policy::Effect;
 use crate::text::{counted, one_line};
 
-const MOST_AT_ONCE: usize = 25;
+const MAX_AT_ONCE: usize = 25;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
@@ -30,10 +34,10 @@ pub struct Deleted {
     deleted: Contact,
 }
 
-pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plan> {
-    if !(1..=MOST_AT_ONCE).contains(&input.ids.len()) {
+pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
+    if !(1..=MAX_AT_ONCE).contains(&input.ids.len()) {
         return Err(Error::bad_input(format!(
-            "Give from 1 to {MOST_AT_ONCE} `ids`."
+            "Give from 1 to {MAX_AT_ONCE} `ids`."
         )));
     }
     let mut planning = planning_session(&mac, &context).await?;
@@ -73,7 +77,7 @@ pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plan>
         }
         Ok(Output::of(&Batch::of(&names, outcomes)?))
     };
-    let mut plan = Plan::new(Effect::Delete, summary, commit);
+    let mut plan = Planned::legacy(Effect::Delete, summary, commit);
     (plan.items_changed, plan.reads_content) = (targets.len(), true);
     plan.targets = targets;
     Ok(plan)

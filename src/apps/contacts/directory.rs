@@ -5,12 +5,13 @@ use serde::Serialize;
 
 use super::shortlist::Shortlist;
 use super::store::Stored;
-use crate::actions::{Error, ErrorKind, Result, rank};
-use crate::apps::Mac;
-use crate::scripting::{Path, Row, Session, Table, TableRead, Value};
-use crate::text::{plain, quoted};
+use crate::apps::kit::Mac;
+use crate::error::{Error, ErrorKind, Result};
+use crate::macos::apple_events::{Path, Row, Session, Table, TableRead, Value};
+use crate::text::rank;
+use crate::text::{fold_accents, quoted};
 
-pub const MOST_CHOICES: usize = 10;
+pub const MAX_CHOICES: usize = 10;
 const LONGEST_NAME: usize = 500;
 
 #[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
@@ -88,7 +89,7 @@ impl Directory {
                 "A contact's name or id has at most {LONGEST_NAME} characters."
             )));
         }
-        let (objects, if_none) = match plain(given).as_str() {
+        let (objects, if_none) = match fold_accents(given).as_str() {
             "" => return Err(Error::bad_input("Give a contact's name or id.")),
             "me" => (
                 Path::app().to("my card"),
@@ -111,7 +112,7 @@ impl Directory {
             one => vec![one?],
         };
         let mut named = Vec::new();
-        for person in found.iter().take(MOST_CHOICES + 1) {
+        for person in found.iter().take(MAX_CHOICES + 1) {
             let unreadable =
                 || Error::failed("Contacts gave an unreadable answer about that card.");
             let Value::Object(person) = person else {
@@ -174,8 +175,9 @@ fn called(wanted: &[String], table: &Table) -> Option<Vec<Named>> {
 
 pub async fn group(session: &mut Session, given: &str) -> Result<Named> {
     let table = columns(session, groups(), &["name"]).await?;
-    let fits =
-        |row: &Row| row.text("id") == given.trim() || plain(row.text("name")) == plain(given);
+    let fits = |row: &Row| {
+        row.text("id") == given.trim() || fold_accents(row.text("name")) == fold_accents(given)
+    };
     let found: Vec<_> = table.rows().filter(fits).map(Named::in_row).collect();
     if found.is_empty() {
         return Err(unknown(given, "group", &table));
@@ -205,7 +207,7 @@ pub fn letters(text: &str) -> String {
         ('æ', "ae"),
         ('œ', "oe"),
     ];
-    let letters = plain(text).replace(['\'', '’', '.'], "");
+    let letters = fold_accents(text).replace(['\'', '’', '.'], "");
     if letters.is_ascii() {
         return letters;
     }
@@ -215,8 +217,8 @@ pub fn letters(text: &str) -> String {
 }
 
 pub fn choices(total: usize, described: impl Iterator<Item = String>) -> String {
-    let listed = described.take(MOST_CHOICES).collect::<Vec<_>>().join("; ");
-    if total > MOST_CHOICES {
+    let listed = described.take(MAX_CHOICES).collect::<Vec<_>>().join("; ");
+    if total > MAX_CHOICES {
         format!("{listed}; and more")
     } else {
         listed

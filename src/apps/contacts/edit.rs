@@ -12,10 +12,12 @@ use super::directory::{Directory, people, words};
 use super::fields::{Assignment, Fields};
 use super::shape::Contact;
 use super::{planning_session, saving, session};
-use crate::actions::{Context, Effect, Error, ErrorKind, Output, Plan, Result};
-use crate::apps::Mac;
-use crate::apps::schedule::change::Undo;
-use crate::scripting::{Op, Path, Value};
+use crate::action::{Context, Output, Planned};
+use crate::apps::eventkit::change::Undo;
+use crate::apps::kit::Mac;
+use crate::error::{Error, ErrorKind, Result};
+use crate::macos::apple_events::{Op, Path, Value};
+use crate::policy::Effect;
 use crate::text::{given, quoted};
 
 #[derive(Deserialize, JsonSchema)]
@@ -43,7 +45,7 @@ pub struct Updated {
     undo: Undo,
 }
 
-pub async fn create(mac: Arc<Mac>, fields: Fields, context: Context) -> Result<Plan> {
+pub async fn create(mac: Arc<Mac>, fields: Fields, context: Context) -> Result<Planned> {
     let mut request = Request::new(&fields, &[], Vec::new())?;
     let given = |key: &str| {
         request
@@ -108,12 +110,12 @@ pub async fn create(mac: Arc<Mac>, fields: Fields, context: Context) -> Result<P
             .await?;
         Ok(Output::of(&contact).with_notes(note))
     };
-    let mut plan = Plan::new(Effect::Write, summary, commit);
+    let mut plan = Planned::legacy(Effect::Write, summary, commit);
     plan.excerpt = Some(excerpt);
     Ok(plan)
 }
 
-pub async fn update(mac: Arc<Mac>, input: Update, context: Context) -> Result<Plan> {
+pub async fn update(mac: Arc<Mac>, input: Update, context: Context) -> Result<Planned> {
     let mut request = Request::new(&input.fields, &input.clear, input.remove)?;
     request.appended = given(&input.append_notes).map(str::to_owned);
     if request.appended.is_some() && request.assignments.iter().any(|own| own.key == "notes") {
@@ -172,7 +174,7 @@ pub async fn update(mac: Arc<Mac>, input: Update, context: Context) -> Result<Pl
         let undo = Undo::new(change.previous, change.ops.is_empty());
         Ok(Output::of(&Updated { contact, undo }).with_notes(notes.into_iter().flatten()))
     };
-    let mut plan = Plan::new(Effect::Write, summary, commit);
+    let mut plan = Planned::legacy(Effect::Write, summary, commit);
     (plan.targets, plan.excerpt) = (targets, Some(excerpt));
     (plan.items_changed, plan.reads_content) = (1, true);
     Ok(plan)

@@ -8,10 +8,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json, json};
 
 use super::card::{EDITABLE, EMAILS, Entry, FIELDS, NO_YEAR, PHONES};
-use super::{handle, label};
-use crate::actions::when::{self, Facing};
-use crate::actions::{Error, Result};
-use crate::scripting::{Op, Path, Value};
+use super::label;
+use crate::error::{Error, Result};
+use crate::macos::apple_events::{Op, Path, Value};
+use crate::text::dates;
+use crate::text::dates::Facing;
+use crate::text::handle;
 use crate::text::quoted;
 
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
@@ -190,7 +192,7 @@ impl Entry {
 fn birthday(text: &str) -> Result<Value> {
     let day = match text.strip_prefix("--") {
         Some(rest) => format!("{NO_YEAR}-{rest}").parse::<Date>().ok(),
-        None => when::parse(text, &ZonedDateTime::now(), Facing::Past)
+        None => dates::parse(text, &ZonedDateTime::now(), Facing::Past)
             .ok()
             .filter(|period| period.start.date().tomorrow().ok() == Some(period.end.date()))
             .map(|period| period.start.date()),

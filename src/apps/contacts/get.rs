@@ -12,9 +12,12 @@ use super::card::Card;
 use super::directory::{Directory, Named, people};
 use super::shape::{Contact, Details};
 use super::{planning_session, reading, session};
-use crate::actions::{Context, Effect, Error, Output, Plan, Result, blocking};
-use crate::apps::Mac;
-use crate::scripting::Session;
+use crate::action::{Context, Output, Planned};
+use crate::apps::kit::Mac;
+use crate::error::{Error, Result};
+use crate::macos::apple_events::Session;
+use crate::policy::Effect;
+use crate::task::blocking;
 use crate::text::quoted;
 
 #[derive(Deserialize, JsonSchema)]
@@ -54,7 +57,7 @@ impl Got {
     }
 }
 
-pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plan> {
+pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
     if !input.path.is_empty() {
         return export(mac, input, context).await;
     }
@@ -76,7 +79,7 @@ pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plan>
     ))
 }
 
-async fn export(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plan> {
+async fn export(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
     if !input.path.to_lowercase().ends_with(".vcf") {
         return Err(Error::bad_input("`path` must end in .vcf."));
     }
@@ -100,7 +103,7 @@ async fn export(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plan> {
             ..Got::naming(person)
         }))
     };
-    let mut plan = Plan::new(Effect::Write, summary, commit);
+    let mut plan = Planned::legacy(Effect::Write, summary, commit);
     plan.targets = targets;
     files.judge_write(&mut plan, &destination, None);
     Ok(plan)

@@ -7,16 +7,21 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::delete::delete_object;
-use super::directory::{self, Directory, Named, groups};
-use super::members::{self, Membership};
+use super::directory;
+use super::directory::{Directory, Named, groups};
+use super::members;
+use super::members::Membership;
 use super::{planning_session, reading, saving, session};
-use crate::actions::{Batch, Context, Effect, Error, Output, Plan, Result};
-use crate::apps::Mac;
-use crate::apps::schedule::change::{Fields, Undo};
-use crate::apps::schedule::require_few;
-use crate::apps::words::{Search, Words};
-use crate::scripting::{Op, Session, Value};
-use crate::text::{plain, quoted};
+use crate::action::{Context, Output, Planned};
+use crate::apps::eventkit::change::{Fields, Undo};
+use crate::apps::eventkit::require_few;
+use crate::apps::kit::Mac;
+use crate::apps::kit::legacy::Batch;
+use crate::apps::kit::legacy::words::{Search, Words};
+use crate::error::{Error, Result};
+use crate::macos::apple_events::{Op, Session, Value};
+use crate::policy::Effect;
+use crate::text::{fold_accents, quoted};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Creation {
@@ -90,7 +95,7 @@ struct Gone {
     members: Vec<String>,
 }
 
-pub async fn list(mac: Arc<Mac>, input: Search, context: Context) -> Result<Plan> {
+pub async fn list(mac: Arc<Mac>, input: Search, context: Context) -> Result<Planned> {
     let page = input.page(100, &context)?;
     Ok(reading("List the contact groups", async move {
         let table = directory::columns(
@@ -104,7 +109,7 @@ pub async fn list(mac: Arc<Mac>, input: Search, context: Context) -> Result<Plan
             .rows()
             .filter(|row| wanted.are_in(row.text("name")))
             .collect();
-        rows.sort_by_cached_key(|row| (plain(row.text("name")), row.text("id")));
+        rows.sort_by_cached_key(|row| (fold_accents(row.text("name")), row.text("id")));
         let total = rows.len();
         let (groups, next_cursor) = page.take(rows.into_iter(), |row| Counted {
             group: Named::in_row(row),
@@ -118,7 +123,7 @@ pub async fn list(mac: Arc<Mac>, input: Search, context: Context) -> Result<Plan
     }))
 }
 
-pub async fn create(mac: Arc<Mac>, input: Creation, context: Context) -> Result<Plan> {
+pub async fn create(mac: Arc<Mac>, input: Creation, context: Context) -> Result<Planned> {
     let name = input.name.trim().to_owned();
     if name.is_empty() {
         return Err(Error::bad_input("Give the group a `name`."));
@@ -128,11 +133,13 @@ pub async fn create(mac: Arc<Mac>, input: Creation, context: Context) -> Result<
             group,
             existed: true,
         });
-        return Ok(Plan::new(Effect::Read, "Find the contact group", async {
-            Ok(found)
-        }));
+        return Ok(Planned::legacy(
+            Effect::Read,
+            "Find the contact group",
+            async { Ok(found) },
+        ));
     }
-    Ok(Plan::new(
+    Ok(Planned::legacy(
         Effect::Write,
         format!("Create the contact group {}", quoted(&name)),
         async move {
@@ -155,7 +162,7 @@ pub async fn make(session: &mut Session, name: &str) -> Result<String> {
     Ok(id)
 }
 
-pub async fn update(mac: Arc<Mac>, input: Update, context: Context) -> Result<Plan> {
+pub async fn update(mac: Arc<Mac>, input: Update, context: Context) -> Result<Planned> {
     let name = input.name.trim().to_owned();
     if name.is_empty() && input.add.is_empty() && input.remove.is_empty() {
         return Err(Error::bad_input("Give `name`, `add` or `remove`."));
@@ -229,12 +236,12 @@ pub async fn update(mac: Arc<Mac>, input: Update, context: Context) -> Result<Pl
             members,
         }))
     };
-    let mut plan = Plan::new(Effect::Write, summary, commit);
+    let mut plan = Planned::legacy(Effect::Write, summary, commit);
     (plan.targets, plan.items_changed) = (targets, items_changed);
     Ok(plan)
 }
 
-pub async fn delete(mac: Arc<Mac>, input: Deletion, context: Context) -> Result<Plan> {
+pub async fn delete(mac: Arc<Mac>, input: Deletion, context: Context) -> Result<Planned> {
     let group = directory::group(&mut planning_session(&mac, &context).await?, &input.id).await?;
     let targets = vec![("Group", group.name.clone())];
     let commit = async move {
@@ -245,7 +252,7 @@ pub async fn delete(mac: Arc<Mac>, input: Deletion, context: Context) -> Result<
         let deleted = Gone { group, members };
         Ok(Output::of(&Deleted { deleted }))
     };
-    let mut plan = Plan::new(
+    let mut plan = Planned::legacy(
         Effect::Delete,
         "Delete a contact group for good. Its members' cards stay",
         commit,
@@ -259,7 +266,7 @@ async fn namesake(session: &mut Session, name: &str, own_id: &str) -> Result<Opt
     let table = directory::columns(session, groups(), &["name"]).await?;
     let mut others = table.rows().filter(|row| row.text("id") != own_id);
     Ok(others
-        .find(|row| plain(row.text("name")) == plain(name))
+        .find(|row| fold_accents(row.text("name")) == fold_accents(name))
         .map(Named::in_row))
 }
 

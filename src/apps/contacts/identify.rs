@@ -6,12 +6,14 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::handle::{self, Kind};
 use super::shortlist::Shortlist;
 use super::store::Stored;
 use super::{directory, reading, session};
-use crate::actions::{Context, Error, Output, Plan, Result};
-use crate::apps::Mac;
+use crate::action::{Context, Output, Planned};
+use crate::apps::kit::Mac;
+use crate::error::{Error, Result};
+use crate::text::handle;
+use crate::text::handle::Kind;
 use crate::text::quoted;
 
 #[derive(Deserialize, JsonSchema)]
@@ -34,7 +36,7 @@ struct Owner {
     unknown: bool,
 }
 
-pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plan> {
+pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
     if let Some(other) = input.handles.iter().find(|given| Kind::of(given).is_none()) {
         return Err(Error::bad_input(format!(
             "{} is no number or address. For a name, use contacts.search.",

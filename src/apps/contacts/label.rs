@@ -34,7 +34,10 @@ pub fn stored(given: &str) -> String {
 
 /// Whether a number with the shown label `own` is what someone means by `wanted`.
 pub fn fits(own: &str, wanted: &str) -> bool {
-    let (own, wanted) = (crate::text::plain(own), crate::text::plain(wanted));
+    let (own, wanted) = (
+        crate::text::fold_accents(own),
+        crate::text::fold_accents(wanted),
+    );
     let is_mobile = |label: &str| ["mobile", "cell", "iphone"].contains(&label);
     own == wanted || (wanted != "iphone" && is_mobile(&wanted) && is_mobile(&own))
 }

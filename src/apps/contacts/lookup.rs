@@ -3,13 +3,19 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::card::{self, EMAILS, PHONES};
-use super::directory::{self, Directory, MOST_CHOICES, Named};
-use super::handle::{self, Kind};
+use super::card;
+use super::card::{EMAILS, PHONES};
+use super::directory;
+use super::directory::{Directory, MAX_CHOICES, Named};
 use super::{admit_reading, app, identify, label, session};
-use crate::actions::{App, Context, Error, Result, blocking};
-use crate::apps::Mac;
-use crate::scripting::Session;
+use crate::action::Context;
+use crate::apps::kit::Mac;
+use crate::error::{Error, Result};
+use crate::macos::App;
+use crate::macos::apple_events::Session;
+use crate::task::blocking;
+use crate::text::handle;
+use crate::text::handle::Kind;
 use crate::text::quoted;
 
 /// One call's look-ups. Afterwards, add [`Lookup::app_read`] to the plan's apps.
@@ -86,7 +92,7 @@ impl Lookup {
         let mut session = session(&self.mac, &self.context).await?;
         let people = self.directory.all(&mut session, given).await?;
         let mut cards = Vec::new();
-        for person in people.iter().take(MOST_CHOICES) {
+        for person in people.iter().take(MAX_CHOICES) {
             cards.push(self.handles_of(&mut session, person, kinds).await?);
         }
         let label = label.filter(|label| !label.trim().is_empty());
@@ -193,7 +199,7 @@ impl Lookup {
             return handle::address(text);
         }
         let (text, system) = (text.to_owned(), Arc::clone(&self.mac.system));
-        blocking(move || handle::e164(&text, handle::region(system.home()))).await?
+        blocking(move || handle::e164(&text, super::region::region(system.home()))).await?
     }
 }
 

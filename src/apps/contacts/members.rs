@@ -5,9 +5,9 @@ use serde::Serialize;
 
 use super::directory::{Named, groups, people};
 use super::saving;
-use crate::actions::{Error, Result};
-use crate::apps::schedule::change::{Fields, old_members};
-use crate::scripting::{Op, Path, Session, Value};
+use crate::apps::eventkit::change::{Fields, old_members};
+use crate::error::{Error, Result};
+use crate::macos::apple_events::{Op, Path, Session, Value};
 
 #[derive(Serialize, JsonSchema)]
 pub struct Membership {

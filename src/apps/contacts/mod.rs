@@ -9,13 +9,13 @@ mod edit;
 mod fields;
 mod get;
 mod groups;
-mod handle;
 mod identify;
 mod label;
 mod lookup;
 mod members;
 mod probe;
 mod query;
+mod region;
 mod saving;
 mod search;
 mod shape;
@@ -27,12 +27,14 @@ pub use self::birthdays::Birthdays;
 
 use std::sync::Arc;
 
-pub use self::handle::{Kind, e164, same as same_handle};
 pub use self::lookup::{Lookup, Recipient};
-pub use self::probe::probe;
-use super::Mac;
-use crate::actions::{Action, App, Batch, Context, Effect, Output, Plan, Reading, Result};
-use crate::scripting::Session;
+use crate::action::{Action, Context, Output, Planned};
+use crate::apps::kit::legacy::{Batch, Reading};
+use crate::apps::kit::{AppDescriptor, Mac};
+use crate::error::Result;
+use crate::macos::App;
+use crate::macos::apple_events::Session;
+use crate::policy::Effect;
 
 fn app() -> App {
     App::new("Contacts", "com.apple.AddressBook")
@@ -62,13 +64,19 @@ async fn planning_session(mac: &Mac, context: &Context) -> Result<Session> {
 fn reading(
     summary: impl Into<String>,
     commit: impl Future<Output = Result<Output>> + Send + 'static,
-) -> Plan {
-    let mut plan = Plan::new(Effect::Read, summary, commit);
+) -> Planned {
+    let mut plan = Planned::legacy(Effect::Read, summary, commit);
     plan.reads_content = true;
     plan
 }
 
-pub fn actions(mac: &Arc<Mac>) -> Vec<Action> {
+pub static APP: AppDescriptor = AppDescriptor {
+    lookup_action: "contacts.search",
+    probes: probe::probes,
+    ..AppDescriptor::new("Contacts", &["com.apple.AddressBook"], actions)
+};
+
+fn actions(mac: &Arc<Mac>) -> Vec<Action> {
     let actions = [
         Action::new("contacts.search", Effect::Read, "Find people in Contacts, with phones and emails. The rest is in contacts.get.", mac, search::plan)
             .returns::<search::Matches>()

@@ -8,11 +8,12 @@ use serde::Deserialize;
 
 use super::birthdays::Birthdays;
 use super::directory::words;
-use super::handle::{self, Kind};
 use super::store::Stored;
-use crate::actions::Result;
-use crate::scripting::{Row, Value};
-use crate::text::plain;
+use crate::error::Result;
+use crate::macos::apple_events::{Row, Value};
+use crate::text::fold_accents;
+use crate::text::handle;
+use crate::text::handle::Kind;
 
 #[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -50,7 +51,7 @@ impl Query {
                 .then(|| Birthdays::parse(text, now))
                 .transpose()?,
             field: field.or(evident),
-            text: plain(text),
+            text: fold_accents(text),
             words: words(text),
             digits: handle::digits(text).trim_start_matches('0').to_owned(),
         })
@@ -147,7 +148,7 @@ impl Query {
     }
 
     fn rank_email(&self, own: &str) -> Option<u8> {
-        let own = plain(own);
+        let own = fold_accents(own);
         own.contains(&self.text)
             .then_some(u8::from(own != self.text))
     }

@@ -6,9 +6,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::session;
-use crate::actions::{Context, Effect, Error, ErrorKind, Output, Plan, Result};
-use crate::apps::Mac;
-use crate::scripting::{Op, Path, Session, Value};
+use crate::action::{Context, Output, Planned};
+use crate::apps::kit::Mac;
+use crate::error::{Error, ErrorKind, Result};
+use crate::macos::apple_events::{Op, Path, Session, Value};
+use crate::policy::Effect;
 
 const IF_PENDING: &str = "Any part that was made may be unsaved; `contacts.save` keeps it.";
 
@@ -102,16 +104,16 @@ pub async fn new_id(session: &mut Session, made: Option<&Value>) -> Result<Strin
         .ok_or_else(|| Error::failed("Contacts gave no id for the new item."))
 }
 
-pub async fn plan(mac: Arc<Mac>, _: Input, context: Context) -> Result<Plan> {
+pub async fn plan(mac: Arc<Mac>, _: Input, context: Context) -> Result<Planned> {
     if !has_pending(&mut session(&mac, &context).await?).await? {
-        return Ok(Plan::new(Effect::Read, "Save nothing", async {
+        return Ok(Planned::legacy(Effect::Read, "Save nothing", async {
             Ok(Output::of(&Committed {
                 saved: false,
                 unchanged: true,
             }))
         }));
     }
-    let mut plan = Plan::new(
+    let mut plan = Planned::legacy(
         Effect::Unknown,
         "Save every pending edit in Contacts, whoever made it",
         async move {
@@ -122,6 +124,7 @@ pub async fn plan(mac: Arc<Mac>, _: Input, context: Context) -> Result<Plan> {
             }))
         },
     );
-    plan.may_also = vec![Effect::Write, Effect::Delete];
+    plan.add_possible_effect(Effect::Write)
+        .add_possible_effect(Effect::Delete);
     Ok(plan)
 }

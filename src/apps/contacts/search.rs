@@ -7,16 +7,21 @@ use jiff::ZonedDateTime;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::card::{self, EMAILS, Entry, PHONES};
-use super::directory::{self, people};
+use super::card;
+use super::card::{EMAILS, Entry, PHONES};
+use super::directory;
+use super::directory::people;
 use super::query::{Field, Query, birthday};
 use super::shortlist::Shortlist;
 use super::{reading, session};
-use crate::actions::when::{self, PastRange};
-use crate::actions::{Context, Error, Output, Page, Plan, Result};
-use crate::apps::Mac;
-use crate::scripting::{Op, Path, Row, Session, Value};
-use crate::text::{plain, shorten};
+use crate::action::{Context, Output, Planned};
+use crate::apps::kit::Mac;
+use crate::apps::kit::legacy::Page;
+use crate::error::{Error, Result};
+use crate::macos::apple_events::{Op, Path, Row, Session, Value};
+use crate::text::dates;
+use crate::text::dates::PastRange;
+use crate::text::{fold_accents, shorten};
 
 const DETAILS: [&str; 5] = [
     "organization",
@@ -85,7 +90,7 @@ struct Labelled {
     value: String,
 }
 
-pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plan> {
+pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
     let now = ZonedDateTime::now();
     let range = PastRange::parse(&input.since, &input.until, &now)?;
     let is_dated = range.is_bounded();
@@ -124,7 +129,9 @@ pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plan>
             .filter(is_in_period)
             .filter_map(|row| Some((query.rank(row)?, row)));
         let mut found: Vec<_> = ranked.collect();
-        found.sort_by_cached_key(|(rank, row)| (*rank, plain(row.text("name")), row.text("id")));
+        found.sort_by_cached_key(|(rank, row)| {
+            (*rank, fold_accents(row.text("name")), row.text("id"))
+        });
 
         let (start, limit) = page.window();
         let shown: Vec<_> = found
@@ -144,7 +151,7 @@ pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plan>
         let is_about_dates = is_dated || query.field == Some(Field::Birthday);
         Ok(Output::of(&Matches {
             total: found.len(),
-            now: is_about_dates.then(|| when::describe_now(&now)),
+            now: is_about_dates.then(|| dates::describe_now(&now)),
             contacts,
             next_cursor,
         }))
@@ -217,7 +224,7 @@ async fn details<'a>(
             company: company.text().unwrap_or_default().to_owned(),
             phones: labelled(card::zip_entries(&PHONES, &[phone_labels, phones])?),
             emails: labelled(card::zip_entries(&EMAILS, &[email_labels, emails])?),
-            modified: row.get("modification date").date().map(when::shown),
+            modified: row.get("modification date").date().map(dates::shown),
             ..Listed::default()
         };
         details.insert(row.text("id"), detail);

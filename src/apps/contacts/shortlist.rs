@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use super::card::{columns_in, values_in};
 use super::directory::people;
-use super::store::{self, Stored};
-use crate::actions::Result;
-use crate::apps::Mac;
-use crate::executor::System;
-use crate::scripting::{Op, Session, Table, Value};
+use super::store;
+use super::store::Stored;
+use crate::apps::kit::Mac;
+use crate::error::Result;
+use crate::macos::System;
+use crate::macos::apple_events::{Op, Session, Table, Value};
 
 /// Below this, a column takes under a tenth of a second.
 const LARGE_BOOK: usize = 500;

@@ -7,9 +7,11 @@ use rusqlite::Connection;
 
 use super::directory::{letters, people, separates};
 use super::saving;
-use crate::actions::{Result, blocking};
-use crate::apps::database::{self, Database, Schema, Unreadable};
-use crate::scripting::Session;
+use crate::apps::kit::database;
+use crate::apps::kit::database::{Database, Schema, Unreadable};
+use crate::error::Result;
+use crate::macos::apple_events::Session;
+use crate::task::blocking;
 
 const FOLDER: &str = "Library/Application Support/AddressBook";
 const FILE: &str = "AddressBook-v22.abcddb";

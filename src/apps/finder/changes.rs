@@ -8,17 +8,22 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use tokio_util::sync::CancellationToken;
 
-use super::disk::{self, Contents};
+use super::disk;
+use super::disk::Contents;
 use super::item::{Entry, shown};
 use super::naming::extension_note;
 use super::{selection, trash};
-use crate::actions::batch::{halts, require_any};
-use crate::actions::{Batch, Context, Effect, Error, FileRules, Output, Plan, Result, blocking};
-use crate::apps::Mac;
-use crate::apps::reader::name_of;
+use crate::action::{Context, Output, Planned};
+use crate::apps::kit::Mac;
+use crate::apps::kit::legacy::Batch;
+use crate::apps::kit::legacy::batch::{halts, require_any};
+use crate::documents::reader::name_of;
+use crate::error::{Error, Result};
+use crate::policy::{Effect, FileRules};
+use crate::task::blocking;
 use crate::text::quoted;
 
-const MOST_ITEMS: usize = 100;
+const MAX_ITEMS: usize = 100;
 
 #[serde_with::skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
@@ -169,9 +174,9 @@ impl Change {
 /// The paths of a call, with the selection in place of `selected`.
 pub async fn paths(mac: &Mac, given: Vec<String>, context: &Context) -> Result<Vec<String>> {
     let paths = selection::expand(mac, given, context).await?;
-    if paths.len() > MOST_ITEMS {
+    if paths.len() > MAX_ITEMS {
         return Err(Error::bad_input(format!(
-            "Give at most {MOST_ITEMS} items in one call."
+            "Give at most {MAX_ITEMS} items in one call."
         )));
     }
     Ok(paths)
@@ -195,8 +200,8 @@ impl Changes {
             .any(|change| change.route == route)
     }
 
-    pub fn into_plan(self, summary: String, mac: Arc<Mac>, context: Context) -> Plan {
-        let mut plan = Plan::draft(Effect::Write, summary);
+    pub fn into_plan(self, summary: String, mac: Arc<Mac>, context: Context) -> Planned {
+        let mut plan = Planned::legacy_draft(Effect::Write, summary);
         for Change { source, to, route } in self.changes.iter().flatten() {
             plan.targets.push(("Item", shown(&source.path)));
             if let Some(to) = to {

@@ -12,9 +12,12 @@ use super::disk::Contents;
 use super::item::{Entry, Item, local_time};
 use super::open::{Input, effect_of_opening};
 use super::{reading, selection};
-use crate::actions::when::describe_now;
-use crate::actions::{Context, Effect, Error, Output, Plan, Result, blocking};
-use crate::apps::Mac;
+use crate::action::{Context, Output, Planned};
+use crate::apps::kit::Mac;
+use crate::error::{Error, Result};
+use crate::policy::Effect;
+use crate::task::blocking;
+use crate::text::dates::describe_now;
 
 const DEADLINE: Duration = Duration::from_secs(10);
 
@@ -55,7 +58,7 @@ pub struct Indexed {
     seconds: Option<f64>,
 }
 
-pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plan> {
+pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
     let given = selection::one(&mac, input.path, &context).await?;
     let target = ("File", given.clone());
     let mut plan = reading("Get a file's details", async move {

@@ -12,8 +12,10 @@ use tempfile::TempDir;
 use tokio_util::sync::CancellationToken;
 
 use super::item::{Entry, cannot, children, shown};
-use crate::actions::{Error, ErrorKind, FileRules, Result, blocking};
-use crate::executor::System;
+use crate::error::{Error, ErrorKind, Result};
+use crate::macos::System;
+use crate::policy::FileRules;
+use crate::task::blocking;
 
 const COPY_DEADLINE: Duration = Duration::from_secs(6 * 3600);
 

@@ -11,10 +11,14 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::actions::when::{describe_now, local_iso};
-use crate::actions::{Error, ErrorKind, FileRules, Output, Page, Result, expand_path};
-use crate::apps::Mac;
-use crate::apps::reader::explained;
+use crate::action::Output;
+use crate::apps::kit::Mac;
+use crate::apps::kit::legacy::Page;
+use crate::documents::reader::explained;
+use crate::error::{Error, ErrorKind, Result};
+use crate::policy::FileRules;
+use crate::policy::files::expand as expand_path;
+use crate::text::dates::{describe_now, local_iso};
 use crate::text::{is_invisible, quoted};
 
 #[serde_with::skip_serializing_none]

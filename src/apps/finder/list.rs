@@ -6,13 +6,17 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::item::{self, Entry, Listing};
+use super::item;
+use super::item::{Entry, Listing};
 use super::reading;
-use crate::actions::{Context, Page, Plan, Result, blocking};
-use crate::apps::Mac;
-use crate::apps::reader::name_of;
-use crate::apps::words::Words;
-use crate::text::plain;
+use crate::action::{Context, Planned};
+use crate::apps::kit::Mac;
+use crate::apps::kit::legacy::Page;
+use crate::apps::kit::legacy::words::Words;
+use crate::documents::reader::name_of;
+use crate::error::Result;
+use crate::task::blocking;
+use crate::text::fold_accents;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
@@ -37,7 +41,7 @@ enum Order {
     Largest,
 }
 
-pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plan> {
+pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
     let page = Page::new(
         input.cursor.as_deref(),
         input.limit.unwrap_or(100),
@@ -61,7 +65,7 @@ pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plan>
                 Order::Largest => entry.bytes().map(i128::from),
             };
             let name = name_of(&entry.path);
-            (Reverse(measure), plain(&name), name)
+            (Reverse(measure), fold_accents(&name), name)
         });
         Ok(Listing::output(&page, &entries, hidden))
     };

@@ -16,11 +16,14 @@ mod trash;
 
 use std::sync::Arc;
 
-pub use self::probe::probe;
-use super::Mac;
-use super::reader::Document;
-use crate::actions::{Action, App, Batch, Context, Effect, Output, Plan, Result};
-use crate::scripting::Session;
+use crate::action::{Action, Context, Output, Planned};
+use crate::apps::kit::legacy::Batch;
+use crate::apps::kit::{AppDescriptor, Mac};
+use crate::documents::reader::Document;
+use crate::error::Result;
+use crate::macos::App;
+use crate::macos::apple_events::Session;
+use crate::policy::Effect;
 
 const COPY: &str = "finder.copy";
 const SELECTION: &str = "finder.selection";
@@ -37,13 +40,24 @@ async fn session(mac: &Mac, context: &Context) -> Result<Session> {
 }
 
 /// Names of files are other people's words too.
-fn reading(summary: &str, commit: impl Future<Output = Result<Output>> + Send + 'static) -> Plan {
-    let mut plan = Plan::new(Effect::Read, summary, commit);
+fn reading(
+    summary: &str,
+    commit: impl Future<Output = Result<Output>> + Send + 'static,
+) -> Planned {
+    let mut plan = Planned::legacy(Effect::Read, summary, commit);
     plan.reads_content = true;
     plan
 }
 
-pub fn actions(mac: &Arc<Mac>) -> Vec<Action> {
+pub static APP: AppDescriptor = AppDescriptor {
+    lookup_action: SELECTION,
+    // Each change is one call to the file system, and a copy can take minutes.
+    locks_changes: false,
+    probes: probe::probes,
+    ..AppDescriptor::new("Finder", &["com.apple.finder"], actions)
+};
+
+fn actions(mac: &Arc<Mac>) -> Vec<Action> {
     let actions = [
         Action::new(
             "finder.search",

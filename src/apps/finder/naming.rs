@@ -10,11 +10,13 @@ use serde::{Deserialize, Serialize};
 use super::changes::{Change, Route};
 use super::item::{cannot, shown};
 use super::{disk, selection};
-use crate::actions::{
-    Context, Effect, Error, FileRules, Output, Plan, Result, blocking, expand_path,
-};
-use crate::apps::Mac;
-use crate::apps::reader::{extension_of, name_of};
+use crate::action::{Context, Output, Planned};
+use crate::apps::kit::Mac;
+use crate::documents::reader::{extension_of, name_of};
+use crate::error::{Error, Result};
+use crate::policy::files::expand as expand_path;
+use crate::policy::{Effect, FileRules};
+use crate::task::blocking;
 use crate::text::{fold, is_invisible, quoted};
 
 #[derive(Deserialize, JsonSchema)]
@@ -53,7 +55,7 @@ struct Named {
     name: String,
 }
 
-pub async fn rename(mac: Arc<Mac>, input: RenameInput, context: Context) -> Result<Plan> {
+pub async fn rename(mac: Arc<Mac>, input: RenameInput, context: Context) -> Result<Planned> {
     let name = checked_name(&input.name)?;
     let given = selection::one(&mac, input.path, &context).await?;
     let resolve = move || {
@@ -69,7 +71,7 @@ pub async fn rename(mac: Arc<Mac>, input: RenameInput, context: Context) -> Resu
         Ok((change.source.path, to))
     };
     let planned = blocking(resolve.clone()).await??;
-    let mut plan = Plan::draft(Effect::Write, "Rename a file or folder");
+    let mut plan = Planned::legacy_draft(Effect::Write, "Rename a file or folder");
     plan.targets = vec![
         ("Item", shown(&planned.0)),
         ("New name", name_of(&planned.1)),
@@ -98,11 +100,11 @@ pub async fn rename(mac: Arc<Mac>, input: RenameInput, context: Context) -> Resu
     Ok(plan.committing(async { blocking(commit).await? }))
 }
 
-pub async fn create_folder(mac: Arc<Mac>, input: FolderInput, _: Context) -> Result<Plan> {
+pub async fn create_folder(mac: Arc<Mac>, input: FolderInput, _: Context) -> Result<Planned> {
     let path = expand_path(&input.path, mac.system.home())?;
     let files = Arc::clone(&mac.files);
     let path = blocking(move || files.destination(&path)).await??;
-    let mut plan = Plan::draft(Effect::Write, "Create a folder");
+    let mut plan = Planned::legacy_draft(Effect::Write, "Create a folder");
     plan.targets.push(("Folder", shown(&path)));
     mac.files.judge_write(&mut plan, &path, None);
     let commit = move || {

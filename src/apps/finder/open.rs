@@ -10,10 +10,13 @@ use serde::{Deserialize, Serialize};
 
 use super::item::shown;
 use super::selection;
-use crate::actions::{Context, Effect, Error, Output, Plan, Result, blocking};
-use crate::apps::Mac;
-use crate::apps::any::is_executable;
-use crate::apps::reader::extension_of;
+use crate::action::{Context, Output, Planned};
+use crate::apps::kit::Mac;
+use crate::documents::reader::extension_of;
+use crate::error::{Error, Result};
+use crate::policy::Effect;
+use crate::policy::risk::is_executable;
+use crate::task::blocking;
 
 const DEADLINE: Duration = Duration::from_secs(30);
 /// Opening these only shows them. Any app can claim another extension, and do anything with it.
@@ -31,10 +34,10 @@ pub struct Shown {
     path: String,
 }
 
-pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plan> {
+pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
     let given = selection::one(&mac, input.path, &context).await?;
     let (path, effect) = judge(&mac, given).await?;
-    let mut plan = Plan::draft(
+    let mut plan = Planned::legacy_draft(
         effect,
         match effect {
             Effect::Script => "Open something that could run a program",
@@ -53,11 +56,11 @@ pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plan>
     }))
 }
 
-pub async fn reveal(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plan> {
+pub async fn reveal(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
     let given = selection::one(&mac, input.path, &context).await?;
     let files = Arc::clone(&mac.files);
     let path = blocking(move || files.browsable(&given)).await??;
-    let mut plan = Plan::draft(Effect::Write, "Show a file in Finder");
+    let mut plan = Planned::legacy_draft(Effect::Write, "Show a file in Finder");
     plan.targets.push(("File", shown(&path)));
     Ok(plan.committing(async move { hand_over(&mac, Some("-R"), &path).await }))
 }

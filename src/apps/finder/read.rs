@@ -7,9 +7,12 @@ use serde::Deserialize;
 
 use super::item::shown;
 use super::{reading, selection};
-use crate::actions::{Context, Error, Plan, Result, blocking};
-use crate::apps::Mac;
-use crate::apps::reader::{self, Request, extension_of};
+use crate::action::{Context, Planned};
+use crate::apps::kit::Mac;
+use crate::documents::reader;
+use crate::documents::reader::{Request, extension_of};
+use crate::error::{Error, Result};
+use crate::task::blocking;
 use crate::text::quoted;
 
 #[derive(Deserialize, JsonSchema)]
@@ -22,7 +25,7 @@ pub struct Input {
     cursor: String,
 }
 
-pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plan> {
+pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
     let given = selection::one(&mac, input.path, &context).await?;
     let mut plan = reading("Read a file", async { Ok(Default::default()) });
     plan.targets.push(("File", given.clone()));

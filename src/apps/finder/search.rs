@@ -9,13 +9,17 @@ use jiff::ZonedDateTime;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::item::{self, Entry, Listing, shown};
+use super::item;
+use super::item::{Entry, Listing, shown};
 use super::reading;
-use crate::actions::when::PastRange;
-use crate::actions::{Context, Error, Page, Plan, Result, blocking};
-use crate::apps::Mac;
-use crate::apps::reader::name_of;
-use crate::apps::words::Words;
+use crate::action::{Context, Planned};
+use crate::apps::kit::Mac;
+use crate::apps::kit::legacy::Page;
+use crate::apps::kit::legacy::words::Words;
+use crate::documents::reader::name_of;
+use crate::error::{Error, Result};
+use crate::task::blocking;
+use crate::text::dates::PastRange;
 use crate::text::quoted;
 
 const DEADLINE: Duration = Duration::from_secs(40);
@@ -50,7 +54,7 @@ enum Kind {
     Folder,
 }
 
-pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plan> {
+pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
     let now = ZonedDateTime::now();
     let page = Page::new(input.cursor.as_deref(), input.limit.unwrap_or(20), &context)?;
     let mut range = PastRange::parse(&input.since, &input.until, &now)?;

@@ -5,15 +5,19 @@ use std::sync::Arc;
 
 use super::item::{Entry, Listing, shown};
 use super::{SELECTION, app, reading, session};
-use crate::actions::{Context, Error, Plan, Reading, Result, blocking, expand_path};
-use crate::apps::Mac;
-use crate::apps::reader::name_of;
-use crate::apps::words::{Search, Words};
-use crate::scripting::{Op, Path, Session, Step, Value};
+use crate::action::{Context, Planned};
+use crate::apps::kit::Mac;
+use crate::apps::kit::legacy::Reading;
+use crate::apps::kit::legacy::words::{Search, Words};
+use crate::documents::reader::name_of;
+use crate::error::{Error, Result};
+use crate::macos::apple_events::{Op, Path, Session, Step, Value};
+use crate::policy::files::expand as expand_path;
+use crate::task::blocking;
 
 const SUMMARY: &str = "See what is selected in Finder";
 
-pub async fn plan(mac: Arc<Mac>, input: Search, context: Context) -> Result<Plan> {
+pub async fn plan(mac: Arc<Mac>, input: Search, context: Context) -> Result<Planned> {
     let page = input.page(100, &context)?;
     Ok(reading(SUMMARY, async move {
         let (mut entries, hidden) = read(&mac, &context).await?;

@@ -7,13 +7,19 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::changes::{self, Change, Changes, Route};
-use super::item::{self, Entry, shown};
+use super::changes;
+use super::changes::{Change, Changes, Route};
+use super::item;
+use super::item::{Entry, shown};
 use super::naming::checked_name;
 use super::{COPY, TRASH, trash};
-use crate::actions::{Context, Error, ErrorKind, FileRules, Plan, Result, blocking, expand_path};
-use crate::apps::Mac;
-use crate::apps::reader::name_of;
+use crate::action::{Context, Planned};
+use crate::apps::kit::Mac;
+use crate::documents::reader::name_of;
+use crate::error::{Error, ErrorKind, Result};
+use crate::policy::FileRules;
+use crate::policy::files::expand as expand_path;
+use crate::task::blocking;
 use crate::text::{given, quoted};
 
 #[derive(Deserialize, JsonSchema)]
@@ -39,11 +45,11 @@ pub struct MoveInput {
     name: String,
 }
 
-pub async fn copy(mac: Arc<Mac>, input: CopyInput, context: Context) -> Result<Plan> {
+pub async fn copy(mac: Arc<Mac>, input: CopyInput, context: Context) -> Result<Planned> {
     plan(mac, input, Route::Copy, context).await
 }
 
-pub async fn relocate(mac: Arc<Mac>, input: MoveInput, context: Context) -> Result<Plan> {
+pub async fn relocate(mac: Arc<Mac>, input: MoveInput, context: Context) -> Result<Planned> {
     let MoveInput {
         paths,
         folder,
@@ -63,7 +69,7 @@ pub async fn relocate(mac: Arc<Mac>, input: MoveInput, context: Context) -> Resu
     .await
 }
 
-async fn plan(mac: Arc<Mac>, input: CopyInput, route: Route, context: Context) -> Result<Plan> {
+async fn plan(mac: Arc<Mac>, input: CopyInput, route: Route, context: Context) -> Result<Planned> {
     let paths = changes::paths(&mac, input.paths, &context).await?;
     let name = given(&input.name).map(checked_name).transpose()?;
     if name.is_some() && paths.len() > 1 {
@@ -90,7 +96,7 @@ async fn plan(mac: Arc<Mac>, input: CopyInput, route: Route, context: Context) -
         let crosses_disks = changes.uses(Route::Trash);
         let mut plan = changes.into_plan(summary, mac, context);
         if crosses_disks {
-            plan.acts_as.extend([COPY, TRASH]);
+            plan.acts_as(COPY).acts_as(TRASH);
         }
         Ok(plan)
     })

@@ -8,13 +8,18 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::changes::{self, Change, Changes, Route};
+use super::changes;
+use super::changes::{Change, Changes, Route};
 use super::item::shown;
 use super::session;
-use crate::actions::{Context, Effect, Error, ErrorKind, Output, Plan, Result, blocking};
-use crate::apps::Mac;
-use crate::apps::any::is_alias;
-use crate::scripting::{self, Op, Session, Value};
+use crate::action::{Context, Output, Planned};
+use crate::apps::kit::Mac;
+use crate::error::{Error, ErrorKind, Result};
+use crate::macos::apple_events as scripting;
+use crate::macos::apple_events::{Op, Session, Value};
+use crate::policy::Effect;
+use crate::policy::risk::is_alias;
+use crate::task::blocking;
 use crate::text::{counted, quoted};
 
 /// Finder can answer before it has finished. These are the waits before each look.
@@ -37,7 +42,7 @@ pub struct Emptied {
     unchanged: bool,
 }
 
-pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plan> {
+pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
     let paths = changes::paths(&mac, input.paths, &context).await?;
     blocking(move || {
         let changes = Changes::new(paths, &mut |given| {
@@ -79,21 +84,21 @@ pub async fn send(mac: &Mac, path: PathBuf, context: &Context) -> Result<()> {
     ))
 }
 
-pub async fn empty(mac: Arc<Mac>, _: Nothing, context: Context) -> Result<Plan> {
+pub async fn empty(mac: Arc<Mac>, _: Nothing, context: Context) -> Result<Planned> {
     let erased = count(&mut session(&mac, &context).await?).await?;
     let emptied = Output::of(&Emptied {
         deleted: erased,
         unchanged: erased == 0,
     });
     if erased == 0 {
-        return Ok(Plan::new(
+        return Ok(Planned::legacy(
             Effect::Read,
             "Nothing: the Trash is empty",
             async { Ok(emptied) },
         ));
     }
     let summary = format!("Empty the Trash, erasing {}", counted(erased, "item"));
-    let mut plan = Plan::new(Effect::Delete, summary, async move {
+    let mut plan = Planned::legacy(Effect::Delete, summary, async move {
         let mut session = session(&mac, &context).await?;
         if count(&mut session).await? != erased {
             return Err(Error::failed(

@@ -10,13 +10,17 @@ use serde::{Deserialize, Serialize};
 
 use super::fetch::Fetched;
 use super::{Mail, emlx};
-use crate::actions::batch::halts;
-use crate::actions::{Batch, Context, Effect, Error, Output, Plan, Result, blocking};
-use crate::scripting::{Op, Value};
+use crate::action::{Context, Output, Planned};
+use crate::apps::kit::legacy::Batch;
+use crate::apps::kit::legacy::batch::halts;
+use crate::error::{Error, Result};
+use crate::macos::apple_events::{Op, Value};
+use crate::policy::Effect;
+use crate::task::blocking;
 use crate::text::{fold, given, is_invisible, quoted};
 
 /// With room for a number, under the 255 that a file's name may have.
-const MOST_NAME_BYTES: usize = 200;
+const MAX_NAME_BYTES: usize = 200;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
@@ -36,7 +40,7 @@ pub struct Saved {
     path: String,
 }
 
-pub async fn plan(mail: Arc<Mail>, input: Input, context: Context) -> Result<Plan> {
+pub async fn plan(mail: Arc<Mail>, input: Input, context: Context) -> Result<Planned> {
     let folders = given(&input.folder)
         .map(str::to_owned)
         .into_iter()
@@ -54,7 +58,7 @@ pub async fn plan(mail: Arc<Mail>, input: Input, context: Context) -> Result<Pla
         let check = move |file: &PathBuf| rules.check_change(file, &file.to_string_lossy());
         blocking(move || files.iter().try_for_each(check)).await??;
     }
-    let mut plan = Plan::draft(Effect::Write, "Save attachments from Mail");
+    let mut plan = Planned::legacy_draft(Effect::Write, "Save attachments from Mail");
     plan.targets
         .extend(chosen.iter().map(|at| ("File", safe_name(&names[*at]))));
     plan.targets.extend(
@@ -227,7 +231,7 @@ pub fn safe_name(name: &str) -> String {
         })
         .collect();
     // The end is kept, for its extension.
-    let end = &name[name.ceil_char_boundary(name.len().saturating_sub(MOST_NAME_BYTES))..];
+    let end = &name[name.ceil_char_boundary(name.len().saturating_sub(MAX_NAME_BYTES))..];
     match end
         .trim_start_matches(|c: char| c == '.' || c.is_whitespace())
         .trim_end()

@@ -14,9 +14,10 @@ use super::Mail;
 use super::letter::{Letter, bare_text};
 use super::outgoing::Outgoing;
 use super::wording::{quotation, squeezed};
-use crate::actions::{Context, Error, ErrorKind, Result};
-use crate::apps::reader::name_of;
-use crate::scripting::{Op, Path, Session, TableRead, Value};
+use crate::action::Context;
+use crate::documents::reader::name_of;
+use crate::error::{Error, ErrorKind, Result};
+use crate::macos::apple_events::{Op, Path, Session, TableRead, Value};
 use crate::text::{fold, split_chars};
 
 /// Mail loads attachments in the background, so a draft that lacks one is saved again after this.

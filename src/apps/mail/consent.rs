@@ -2,12 +2,14 @@
 
 use super::outgoing::{Kind, Outgoing};
 use super::safe_name;
-use crate::actions::{Effect, Plan};
+use crate::action::Planned;
+use crate::policy::Effect;
+use crate::policy::Plan;
 use crate::text::shorten;
 
-const MOST_SUBJECT_CHARS: usize = 200;
+const MAX_SUBJECT_CHARS: usize = 200;
 
-pub fn describe(effect: Effect, outgoing: &Outgoing) -> Plan {
+pub fn describe(effect: Effect, outgoing: &Outgoing) -> Planned {
     let what = match outgoing.kind() {
         None => "an email",
         Some(Kind::Reply) => "a reply",
@@ -15,7 +17,7 @@ pub fn describe(effect: Effect, outgoing: &Outgoing) -> Plan {
         Some(Kind::Forward) => "a forwarded email",
         Some(Kind::Redirect) => "a redirected email",
     };
-    let mut plan = Plan::draft(
+    let mut plan = Planned::legacy_draft(
         effect,
         format!(
             "{} {what}",
@@ -43,7 +45,7 @@ pub fn describe(effect: Effect, outgoing: &Outgoing) -> Plan {
     );
     plan.targets.push(("From", outgoing.sender.address.clone()));
     plan.targets
-        .push(("Subject", shorten(&outgoing.subject, MOST_SUBJECT_CHARS)));
+        .push(("Subject", shorten(&outgoing.subject, MAX_SUBJECT_CHARS)));
     if let Some((_, fetched)) = &outgoing.original {
         // The subject can be changed, and must not disguise what is quoted or passed on.
         let from = fetched
@@ -55,7 +57,7 @@ pub fn describe(effect: Effect, outgoing: &Outgoing) -> Plan {
             "Quotes the message from",
             shorten(
                 &format!("{from}: {}", fetched.letter.subject),
-                MOST_SUBJECT_CHARS,
+                MAX_SUBJECT_CHARS,
             ),
         ));
         plan.reads_content = true;

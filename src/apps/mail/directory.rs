@@ -4,9 +4,9 @@ mod naming;
 
 use unicode_normalization::UnicodeNormalization;
 
-use crate::actions::{Error, Result};
-use crate::apps::Hidden;
-use crate::scripting::{Op, Path, Session, Step, TableRead, Value};
+use crate::error::{Error, Result};
+use crate::macos::apple_events::{Op, Path, Session, Step, TableRead, Value};
+use crate::policy::Hidden;
 use crate::text::{fold, quoted};
 
 const LOCAL: &str = "On My Mac";

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// More than any mail server takes.
-const MOST_FILE_BYTES: u64 = 256 << 20;
+const MAX_FILE_BYTES: u64 = 256 << 20;
 
 pub struct Stored {
     pub source: Vec<u8>,
@@ -58,7 +58,7 @@ impl Folders {
             let path = shard.join(format!("Messages/{row}{kind}.emlx"));
             path.metadata()
                 .ok()
-                .filter(|file| file.len() <= MOST_FILE_BYTES)?;
+                .filter(|file| file.len() <= MAX_FILE_BYTES)?;
             let file = fs::read(path).ok()?;
             Some(Stored {
                 source: source_in(&file)?.to_vec(),

@@ -5,7 +5,9 @@ use super::emlx::Stored;
 use super::letter::Letter;
 use super::locator::Locator;
 use super::{Mail, or_gone};
-use crate::actions::{Context, Result, blocking};
+use crate::action::Context;
+use crate::error::Result;
+use crate::task::blocking;
 
 pub struct Fetched {
     pub locator: Locator,

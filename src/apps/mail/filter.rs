@@ -8,14 +8,15 @@ use serde::Serialize;
 
 use super::directory::{Mailbox, Role};
 use super::locator::Locator;
-use crate::actions::{Error, Result, when};
-use crate::text::{plain, shorten};
+use crate::error::{Error, Result};
+use crate::text::dates;
+use crate::text::{fold_accents, shorten};
 
 /// Each word has a bit of its own in [`Hits`].
-const MOST_WORDS: usize = 32;
+const MAX_WORDS: usize = 32;
 /// The index keeps these apart from the subject.
 const PREFIXES: [&str; 3] = ["re:", "fwd:", "fw:"];
-const MOST_TEXT_CHARS: usize = 300;
+const MAX_TEXT_CHARS: usize = 300;
 
 /// Which of a search's words a text holds.
 pub type Hits = u32;
@@ -41,7 +42,7 @@ pub struct Words {
 }
 
 pub fn words_of(text: Option<&str>) -> Vec<String> {
-    let text = plain(text.unwrap_or_default());
+    let text = fold_accents(text.unwrap_or_default());
     let words = text
         .split_whitespace()
         .map(|word| word.trim_matches(['"', '<', '>', ',']));
@@ -61,9 +62,9 @@ impl Words {
                 own.retain(|word| !PREFIXES.contains(&word.as_str()));
             }
             for word in own {
-                if words.len() == MOST_WORDS {
+                if words.len() == MAX_WORDS {
                     return Err(Error::bad_input(format!(
-                        "Search for at most {MOST_WORDS} words."
+                        "Search for at most {MAX_WORDS} words."
                     )));
                 }
                 bits |= 1 << words.len();
@@ -86,7 +87,7 @@ impl Words {
         for text in texts {
             match text.is_ascii() {
                 true => spare.push_str(text),
-                false => spare.push_str(&plain(text)),
+                false => spare.push_str(&fold_accents(text)),
             }
             spare.push(' ');
         }
@@ -174,14 +175,14 @@ impl Summary {
     pub fn listed(&self) -> Listed {
         Listed {
             id: self.locator().to_string(),
-            date: when::shown(self.date),
-            from: shorten(&self.from, MOST_TEXT_CHARS),
+            date: dates::shown(self.date),
+            from: shorten(&self.from, MAX_TEXT_CHARS),
             to: if is_outgoing(&self.mailbox) {
                 self.to.clone()
             } else {
                 Vec::new()
             },
-            subject: shorten(&self.subject, MOST_TEXT_CHARS),
+            subject: shorten(&self.subject, MAX_TEXT_CHARS),
             mailbox: self.mailbox.full_path.clone(),
             unread: self.unread,
             flagged: self.flagged,

@@ -16,9 +16,10 @@ use super::emlx::{Folders, Stored};
 use super::filter::{Summary, is_outgoing};
 use super::letter::Person;
 use super::prefixes::Prefixes;
-use crate::actions::{Result, blocking};
-use crate::apps::Hidden;
-use crate::apps::database::{Schema, Unreadable};
+use crate::apps::kit::database::{Schema, Unreadable};
+use crate::error::Result;
+use crate::policy::Hidden;
+use crate::task::blocking;
 
 pub const SCHEMA: Schema = &[
     (

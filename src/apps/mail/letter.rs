@@ -10,9 +10,9 @@ use mail_parser::{Address, Message, MessageParser, MessagePart, MimeHeaders, Par
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::actions::{Error, Result};
-use crate::apps::markup;
-use crate::text::plain;
+use crate::error::{Error, Result};
+use crate::text::fold_accents;
+use crate::text::html;
 
 #[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
 pub struct Person {
@@ -157,7 +157,7 @@ fn parsed(source: &[u8]) -> Result<Message<'_>> {
 /// lacks the text that would tell.
 pub fn mentions(source: &[u8], words: &[String]) -> Option<bool> {
     let message = parsed(source).ok()?;
-    let text = plain(&plain_forms(&message).join("\n"));
+    let text = fold_accents(&plain_forms(&message).join("\n"));
     let holds_all = words.iter().all(|word| text.contains(word));
     (holds_all || !lacks_text(&message)).then_some(holds_all)
 }
@@ -165,7 +165,7 @@ pub fn mentions(source: &[u8], words: &[String]) -> Option<bool> {
 impl Letter {
     pub fn parse(source: &[u8]) -> Result<Self> {
         let message = parsed(source)?;
-        let mut html = markup::Parts::default();
+        let mut html = html::Parts::default();
         let body = text_of(message.html_bodies(), |part| html.markdown(part));
         Ok(Self {
             from: people(message.from()),

@@ -5,8 +5,9 @@ use std::fmt;
 
 use super::Mail;
 use super::directory::{Directory, Mailbox};
-use crate::actions::{Context, Error, Result};
-use crate::scripting::{Path, Session, Step, Value};
+use crate::action::Context;
+use crate::error::{Error, Result};
+use crate::macos::apple_events::{Path, Session, Step, Value};
 use crate::text::quoted;
 
 const SELECTED: &str = "selected";

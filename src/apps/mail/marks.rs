@@ -6,11 +6,22 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
+use super::directory::Directory;
 use super::locator::Locator;
-use super::{Mail, or_gone};
-use crate::actions::batch::halts;
-use crate::actions::{Batch, Context, Error, Output, Plan, Result};
-use crate::scripting::{Op, Path, Session, Value};
+use super::{APP, Mail, or_gone};
+use crate::action::{Action, Context, Inverse, Planned};
+use crate::apps::kit::{Batch, Edit, Editor, ReadBack};
+use crate::error::{Error, Result};
+use crate::macos::apple_events::{Op, Path, Session, Value};
+use crate::policy::Effect;
+
+const ID: &str = "mail.update";
+
+pub fn action(mail: &Arc<Mail>) -> Action {
+    let description = "Mark emails as read, unread or junk, or flag or colour them.";
+    Action::new(ID, Effect::Write, description, mail, plan)
+        .keywords("e-mail seen spam star important unflag color highlight")
+}
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
@@ -142,82 +153,139 @@ impl Input {
     }
 }
 
-pub async fn plan(mail: Arc<Mail>, input: Input, context: Context) -> Result<Plan> {
+async fn plan(mail: Arc<Mail>, input: Input, context: Context) -> Result<Planned<Batch<Marked>>> {
     let marks = input.marks()?;
     let (locators, mut plan) = mail.plan_change("Mark", &input.ids, &context).await?;
-    plan.targets.extend(
-        marks
-            .iter()
-            .map(|mark| ("Set", format!("{} to {}", mark.argument, mark.shown()))),
-    );
-    Ok(plan.committing(async move {
-        let directory = mail.fresh_directory(&context).await?;
-        let mut session = mail.session(&context).await?;
-        let mut outcomes = Vec::new();
-        for &locator in &locators {
-            let mark = async {
-                halts(&outcomes)?;
-                let message = mail.reach(&mut session, &directory, locator).await?;
-                let previous = apply(&mut session, &message, &marks)
-                    .await
-                    .map_err(|error| or_gone(error, locator))?;
-                Ok(Marked {
-                    id: locator.to_string(),
-                    unchanged: previous.is_none(),
-                    previous,
-                })
-            };
-            let outcome = mark.await;
-            outcomes.push(outcome);
-        }
-        Ok(Output::of(&Batch::of(&Locator::ids(&locators), outcomes)?))
+    let describe = |mark: &Mark| format!("{} to {}", mark.argument, mark.shown());
+    plan.add_targets("Set", marks.iter().map(describe));
+    let change = |&locator| {
+        Ok(Change {
+            locator,
+            message: Path::app(),
+            before: Vec::new(),
+        })
+    };
+    let edit = Edit::new(
+        Locator::ids(&locators),
+        locators.iter().map(change).collect(),
+    )?;
+    Ok(plan.commit(async move {
+        let (mail, marks) = (&*mail, &*marks);
+        let open = |context| async move {
+            let directory = mail.fresh_directory(&context).await?;
+            let session = APP.session(&mail.mac, &context).await?;
+            Ok(Marker {
+                mail,
+                directory,
+                session,
+                marks,
+            })
+        };
+        edit.apply(&context, open).await
     }))
 }
 
-/// None if the message had those marks already.
-async fn apply(session: &mut Session, message: &Path, marks: &[Mark]) -> Result<Option<Previous>> {
-    let read = |mark: &Mark| Op::get(message.to(mark.term));
-    let before = session
-        .all(&marks.iter().map(read).collect::<Vec<_>>())
-        .await?;
-    let old = |argument| before.get(marks.iter().position(|mark| mark.argument == argument)?);
-    let previous = Previous {
-        read: old("read").and_then(Value::flag),
-        flagged: old("flagged").and_then(Value::flag),
-        flag_color: old("flag_color").and_then(Value::number).map(flag_color),
-        junk: old("junk").and_then(Value::flag),
-        color: old("color").and_then(Value::text).map(str::to_owned),
-    };
-    let needed: Vec<&Mark> = marks
-        .iter()
-        .zip(&before)
-        .filter(|(mark, old)| mark.value != **old)
-        .map(|(mark, _)| mark)
-        .collect();
-    if needed.is_empty() {
-        return Ok(None);
+struct Change {
+    locator: Locator,
+    message: Path,
+    /// The value that each mark had.
+    before: Vec<Value>,
+}
+
+struct Marker<'a> {
+    mail: &'a Mail,
+    directory: Arc<Directory>,
+    session: Session,
+    marks: &'a [Mark],
+}
+
+impl<'a> Marker<'a> {
+    /// The marks that the message does not have yet.
+    fn needed(&self, change: &Change) -> Vec<&'a Mark> {
+        let marks = self.marks.iter().zip(&change.before);
+        marks
+            .filter(|(mark, old)| mark.value != **old)
+            .map(|(mark, _)| mark)
+            .collect()
     }
-    let sets: Vec<_> = needed
-        .iter()
-        .map(|mark| Op::set(message.clone(), mark.term, mark.value.clone()).may_fail())
-        .collect();
-    session.each(&sets).await?;
-    let after = session
-        .all(&needed.iter().map(|mark| read(mark)).collect::<Vec<_>>())
-        .await
-        .map_err(Error::unconfirmed)?;
-    let ignored: Vec<_> = needed
-        .iter()
-        .zip(&after)
-        .filter(|(mark, new)| mark.value != **new)
-        .map(|(mark, _)| mark.argument)
-        .collect();
-    match ignored.is_empty() {
-        true => Ok(Some(previous)),
-        false => Err(Error::failed(format!(
-            "Mail did not change {}. Before this call, the message had {}.",
-            ignored.join(" or "),
-            json!(previous)
-        ))),
+
+    async fn read(&mut self, change: &Change, marks: &[&Mark]) -> Result<Vec<Value>> {
+        let reads = marks
+            .iter()
+            .map(|mark| Op::get(change.message.to(mark.term)));
+        let read = self.session.all(&Vec::from_iter(reads)).await;
+        read.map_err(|error| or_gone(error, change.locator))
+    }
+
+    fn previous(&self, change: &Change) -> Previous {
+        let old = |argument| {
+            change
+                .before
+                .get(self.marks.iter().position(|it| it.argument == argument)?)
+        };
+        Previous {
+            read: old("read").and_then(Value::flag),
+            flagged: old("flagged").and_then(Value::flag),
+            flag_color: old("flag_color").and_then(Value::number).map(flag_color),
+            junk: old("junk").and_then(Value::flag),
+            color: old("color").and_then(Value::text).map(str::to_owned),
+        }
+    }
+}
+
+impl Editor for Marker<'_> {
+    type Change = Change;
+    type Done = Marked;
+
+    /// A mark replaces whatever was there, so it is enough that the message is still in its mailbox.
+    async fn is_current(&mut self, change: &mut Change) -> Result<bool> {
+        change.message = self
+            .mail
+            .reach(&mut self.session, &self.directory, change.locator)
+            .await?;
+        change.before = self.read(change, &Vec::from_iter(self.marks)).await?;
+        Ok(true)
+    }
+
+    async fn write(&mut self, change: &mut Change) -> Result<()> {
+        let set =
+            |mark: &Mark| Op::set(change.message.clone(), mark.term, mark.value.clone()).may_fail();
+        let sets = Vec::from_iter(self.needed(change).into_iter().map(set));
+        if !sets.is_empty() {
+            self.session.each(&sets).await?;
+        }
+        Ok(())
+    }
+
+    async fn read_back(&mut self, change: &Change) -> Result<ReadBack<Marked>> {
+        let (id, needed) = (change.locator.to_string(), self.needed(change));
+        if needed.is_empty() {
+            let marked = Marked {
+                id,
+                unchanged: true,
+                previous: None,
+            };
+            return Ok(ReadBack::Applied(marked, Inverse::NOTHING));
+        }
+        let (after, previous) = (self.read(change, &needed).await?, self.previous(change));
+        let ignored = needed
+            .iter()
+            .zip(&after)
+            .filter(|(mark, new)| mark.value != **new);
+        let ignored = Vec::from_iter(ignored.map(|(mark, _)| mark.argument));
+        let mut arguments = json!(previous);
+        if !ignored.is_empty() {
+            return Ok(ReadBack::Ignored(Error::failed(format!(
+                "Mail did not change {}. Before this call, the message had {arguments}.",
+                ignored.join(" or "),
+            ))));
+        }
+        arguments["ids"] = json!([id]);
+        let marked = Marked {
+            id,
+            unchanged: false,
+            previous: Some(previous),
+        };
+        Ok(ReadBack::Applied(marked, Inverse::call(ID, arguments)))
     }
 }

@@ -30,7 +30,8 @@ mod wording;
 mod writing;
 
 #[cfg(fuzzing)]
-pub use self::{history::fold as fold_history, letter::Letter};
+pub use self::history::fold as fold_history;
+pub use self::letter::Letter;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -42,18 +43,19 @@ pub use self::attachments::safe_name;
 use self::directory::Directory;
 use self::locator::Locator;
 pub use self::paste::SCRIPT as PASTE_SCRIPT;
-pub use self::probe::probe;
-use super::Mac;
-use super::database::Database;
-use crate::actions::{
-    Action, App, Batch, Context, Effect, Error, ErrorKind, Output, Plan, Reading, Result,
-};
-use crate::scripting::Session;
+use crate::action::{Action, Context, Output, Planned};
+use crate::apps::kit::database::Database;
+use crate::apps::kit::legacy::{Batch, Reading};
+use crate::apps::kit::{AppDescriptor, Mac};
+use crate::error::{Error, ErrorKind, Result};
+use crate::macos::App;
+use crate::macos::apple_events::Session;
+use crate::policy::Effect;
 use crate::text::counted;
 
 /// Also how long the index is read on the strength of one proof of the Automation permission.
 const DIRECTORY_KEPT_FOR: Duration = Duration::from_secs(300);
-const MOST_AT_ONCE: usize = 200;
+const MAX_AT_ONCE: usize = 200;
 
 struct Mail {
     mac: Arc<Mac>,
@@ -119,11 +121,11 @@ impl Mail {
         verb: &str,
         ids: &[String],
         context: &Context,
-    ) -> Result<(Vec<Locator>, Plan)> {
+    ) -> Result<(Vec<Locator>, Planned)> {
         let locators = self.locate(ids, context).await?;
-        if !(1..=MOST_AT_ONCE).contains(&locators.len()) {
+        if !(1..=MAX_AT_ONCE).contains(&locators.len()) {
             return Err(Error::bad_input(format!(
-                "Give from 1 to {MOST_AT_ONCE} `ids`."
+                "Give from 1 to {MAX_AT_ONCE} `ids`."
             )));
         }
         let directory = self.directory(context).await?;
@@ -134,7 +136,7 @@ impl Mail {
         {
             *counts.entry(&mailbox.full_path).or_insert(0) += 1;
         }
-        let mut plan = Plan::draft(
+        let mut plan = Planned::legacy_draft(
             Effect::Write,
             format!("{verb} {} in Mail", counted(locators.len(), "message")),
         );
@@ -159,8 +161,11 @@ async fn admit_reading(context: &Context) -> Result<()> {
     reading.admit(context).await
 }
 
-fn reading(summary: &str, commit: impl Future<Output = Result<Output>> + Send + 'static) -> Plan {
-    let mut plan = Plan::new(Effect::Read, summary, async {
+fn reading(
+    summary: &str,
+    commit: impl Future<Output = Result<Output>> + Send + 'static,
+) -> Planned {
+    let mut plan = Planned::legacy(Effect::Read, summary, async {
         commit.await.map(Output::written_by_others)
     });
     plan.reads_content = true;
@@ -175,7 +180,15 @@ fn or_gone(error: Error, locator: Locator) -> Error {
     }
 }
 
-pub fn actions(mac: &Arc<Mac>) -> Vec<Action> {
+pub static APP: AppDescriptor = AppDescriptor {
+    lookup_action: "mail.read",
+    send_action: Some("mail.send"),
+    can_hide: true,
+    probes: probe::probes,
+    ..AppDescriptor::new("Mail", &["com.apple.mail"], actions)
+};
+
+fn actions(mac: &Arc<Mac>) -> Vec<Action> {
     let mail = &Mail::new(mac);
     let actions = [
         Action::new("mail.search", Effect::Read, "Find email in all accounts, newest first. Leaves out trash and junk unless named.", mail, search::plan)
@@ -198,14 +211,12 @@ pub fn actions(mac: &Arc<Mac>) -> Vec<Action> {
             .returns::<writing::Held>()
             .keywords("html rich styled bold threaded"),
         Action::new("mail.read_attachment", Effect::Read, "Read a text, PDF, Word or image file that is attached to an email.", mail, read_attachment::plan)
-            .returns::<super::reader::Document>()
+            .returns::<crate::documents::reader::Document>()
             .keywords("attached enclosed says summarise"),
         Action::new("mail.save_attachments", Effect::Write, "Save an email's attachments as files.", mail, attachments::plan)
             .returns::<Batch<attachments::Saved>>()
             .keywords("e-mail download extract attached pdf document photo invoice"),
-        Action::new("mail.update", Effect::Write, "Mark emails as read, unread or junk, or flag or colour them.", mail, marks::plan)
-            .returns::<Batch<marks::Marked>>()
-            .keywords("e-mail seen spam star important unflag color highlight"),
+        marks::action(mail),
         Action::new("mail.move", Effect::Write, "Move emails to a mailbox.", mail, moving::plan)
             .returns::<Batch<moving::Moved>>()
             .keywords("e-mail archive file away folder label sort organise tidy inbox restore"),

@@ -10,9 +10,11 @@ use serde::{Deserialize, Serialize};
 use super::directory::{Directory, Mailbox, Role};
 use super::locator::Locator;
 use super::{Mail, or_gone};
-use crate::actions::batch::halts;
-use crate::actions::{Batch, Context, Error, ErrorKind, Output, Plan, Result};
-use crate::scripting::{Op, Session};
+use crate::action::{Context, Output, Planned};
+use crate::apps::kit::legacy::Batch;
+use crate::apps::kit::legacy::batch::halts;
+use crate::error::{Error, ErrorKind, Result};
+use crate::macos::apple_events::{Op, Session};
 use crate::text::{fold, quoted};
 
 /// How long to wait before each look at whether the message has left.
@@ -51,7 +53,7 @@ struct Previous {
     mailbox: String,
 }
 
-pub async fn trash(mail: Arc<Mail>, input: TrashInput, context: Context) -> Result<Plan> {
+pub async fn trash(mail: Arc<Mail>, input: TrashInput, context: Context) -> Result<Planned> {
     plan(
         mail,
         MoveInput {
@@ -63,7 +65,7 @@ pub async fn trash(mail: Arc<Mail>, input: TrashInput, context: Context) -> Resu
     .await
 }
 
-pub async fn plan(mail: Arc<Mail>, input: MoveInput, context: Context) -> Result<Plan> {
+pub async fn plan(mail: Arc<Mail>, input: MoveInput, context: Context) -> Result<Planned> {
     let (locators, mut plan) = mail.plan_change("Move", &input.ids, &context).await?;
     let destinations = |directory: &Directory| -> Result<Vec<Option<Mailbox>>> {
         let of = |locator: &Locator| {
@@ -88,7 +90,7 @@ pub async fn plan(mail: Arc<Mail>, input: MoveInput, context: Context) -> Result
         .flatten()
         .any(|mailbox| mailbox.role == Some(Role::Trash))
     {
-        plan.acts_as.push("mail.trash");
+        plan.acts_as("mail.trash");
     }
     Ok(plan.committing(async move {
         let directory = mail.fresh_directory(&context).await?;

@@ -12,12 +12,15 @@ use super::overview::read_signatures;
 use super::parties::{entries_in, implied_recipients, sender};
 use super::wording::{Body, Format};
 use super::{Mail, admit_reading};
-use crate::actions::{App, Context, Error, Result};
-use crate::apps::contacts::{Kind as Handle, Lookup};
-use crate::scripting::{Op, Path};
+use crate::action::Context;
+use crate::apps::contacts::Lookup;
+use crate::error::{Error, Result};
+use crate::macos::App;
+use crate::macos::apple_events::{Op, Path};
+use crate::text::handle::Kind as Handle;
 use crate::text::{fold, given, one_line, quoted};
 
-const MOST_RECIPIENTS: usize = 500;
+const MAX_RECIPIENTS: usize = 500;
 
 /// The arguments that a pasted reply can use.
 #[derive(Default, Deserialize, JsonSchema)]
@@ -186,9 +189,9 @@ impl Outgoing {
                 lists[at].push(sender.address.clone());
             }
         }
-        if lists.iter().map(Vec::len).sum::<usize>() > MOST_RECIPIENTS {
+        if lists.iter().map(Vec::len).sum::<usize>() > MAX_RECIPIENTS {
             return Err(Error::bad_input(format!(
-                "A message may have at most {MOST_RECIPIENTS} recipients."
+                "A message may have at most {MAX_RECIPIENTS} recipients."
             )));
         }
         let mut recipients: [Vec<String>; 3] = Default::default();

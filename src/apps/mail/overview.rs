@@ -10,9 +10,11 @@ use serde::{Deserialize, Serialize};
 use super::Mail;
 use super::directory::{Directory, Mailbox, Role, owner};
 use super::letter::Person;
-use crate::actions::{Context, Effect, Output, Plan, Result};
-use crate::apps::words::{Search, Words};
-use crate::scripting::{Op, Path, Session, TableRead};
+use crate::action::{Context, Output, Planned};
+use crate::apps::kit::legacy::words::{Search, Words};
+use crate::error::Result;
+use crate::macos::apple_events::{Op, Path, Session, TableRead};
+use crate::policy::Effect;
 use crate::text::given;
 
 #[derive(Deserialize, JsonSchema)]
@@ -100,9 +102,9 @@ pub struct Addresses {
     addresses: Vec<Person>,
 }
 
-pub async fn accounts(mail: Arc<Mail>, search: Search, context: Context) -> Result<Plan> {
+pub async fn accounts(mail: Arc<Mail>, search: Search, context: Context) -> Result<Planned> {
     let page = search.page(usize::MAX, &context)?;
-    Ok(Plan::new(
+    Ok(Planned::legacy(
         Effect::Read,
         "List Mail's accounts",
         async move {
@@ -132,9 +134,13 @@ pub async fn accounts(mail: Arc<Mail>, search: Search, context: Context) -> Resu
     ))
 }
 
-pub async fn mailboxes(mail: Arc<Mail>, input: MailboxesInput, context: Context) -> Result<Plan> {
+pub async fn mailboxes(
+    mail: Arc<Mail>,
+    input: MailboxesInput,
+    context: Context,
+) -> Result<Planned> {
     let page = input.search.page(usize::MAX, &context)?;
-    Ok(Plan::new(
+    Ok(Planned::legacy(
         Effect::Read,
         "List Mail's mailboxes",
         async move {
@@ -228,9 +234,9 @@ pub async fn read_signatures(session: &mut Session) -> Result<Vec<(String, Strin
         .collect())
 }
 
-pub async fn signatures(mail: Arc<Mail>, search: Search, context: Context) -> Result<Plan> {
+pub async fn signatures(mail: Arc<Mail>, search: Search, context: Context) -> Result<Planned> {
     let page = search.page(usize::MAX, &context)?;
-    Ok(Plan::new(
+    Ok(Planned::legacy(
         Effect::Read,
         "List Mail's signatures",
         async move {
@@ -249,8 +255,8 @@ pub async fn signatures(mail: Arc<Mail>, search: Search, context: Context) -> Re
     ))
 }
 
-pub async fn check(mail: Arc<Mail>, input: CheckInput, context: Context) -> Result<Plan> {
-    Ok(Plan::new(
+pub async fn check(mail: Arc<Mail>, input: CheckInput, context: Context) -> Result<Planned> {
+    Ok(Planned::legacy(
         Effect::Write,
         "Have Mail check for new mail",
         async move {
@@ -283,8 +289,8 @@ pub async fn check(mail: Arc<Mail>, input: CheckInput, context: Context) -> Resu
     ))
 }
 
-pub async fn addresses(_: Arc<Mail>, input: AddressesInput, _: Context) -> Result<Plan> {
-    Ok(Plan::new(
+pub async fn addresses(_: Arc<Mail>, input: AddressesInput, _: Context) -> Result<Planned> {
+    Ok(Planned::legacy(
         Effect::Read,
         "Split text into names and addresses",
         async move {

@@ -4,7 +4,7 @@ use super::directory::{Account, Directory};
 use super::fetch::Fetched;
 use super::letter::Person;
 use super::outgoing::Kind;
-use crate::actions::{Error, Result};
+use crate::error::{Error, Result};
 use crate::text::{one_line, quoted};
 
 /// A name as it is, or each address in the text. Anything that could be read in two ways is refused.

@@ -6,10 +6,10 @@ use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
 use super::wording::Body;
-use crate::actions::{Error, ErrorKind, Result};
-use crate::apps::Mac;
+use crate::apps::kit::Mac;
 use crate::apps::system::system_events;
-use crate::scripting::{Op, Value};
+use crate::error::{Error, ErrorKind, Result};
+use crate::macos::apple_events::{Op, Value};
 
 pub const SCRIPT: &str = include_str!("paste.js");
 
@@ -23,7 +23,7 @@ const NOT_TRUSTED: [i32; 2] = [-25211, 1002];
 fn advice() -> String {
     format!(
         "Pasting needs {} to be allowed in System Settings > Privacy & Security > Accessibility",
-        crate::executor::responsible::row()
+        crate::macos::responsible::row()
     )
 }
 

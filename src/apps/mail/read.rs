@@ -11,8 +11,11 @@ use super::fetch::Fetched;
 use super::filter::Summary;
 use super::letter::Person;
 use super::{Mail, history, reading};
-use crate::actions::batch::halts;
-use crate::actions::{Context, Error, Output, Page, Plan, Result, when};
+use crate::action::{Context, Output, Planned};
+use crate::apps::kit::legacy::Page;
+use crate::apps::kit::legacy::batch::halts;
+use crate::error::{Error, Result};
+use crate::text::dates;
 
 const THREAD_PAGE: usize = 25;
 
@@ -91,7 +94,7 @@ pub struct Heading {
     pub subject: String,
 }
 
-pub async fn plan(mail: Arc<Mail>, input: Input, context: Context) -> Result<Plan> {
+pub async fn plan(mail: Arc<Mail>, input: Input, context: Context) -> Result<Planned> {
     if input.source && input.thread {
         return Err(Error::bad_input(
             "`source` is for one message. Leave out `thread`.",
@@ -99,7 +102,7 @@ pub async fn plan(mail: Arc<Mail>, input: Input, context: Context) -> Result<Pla
     }
     let page = Page::new(
         input.cursor.as_deref(),
-        context.most_items(THREAD_PAGE),
+        context.max_items(THREAD_PAGE),
         &context,
     )?;
     Ok(reading("Read a message in Mail", async move {
@@ -141,7 +144,7 @@ pub async fn plan(mail: Arc<Mail>, input: Input, context: Context) -> Result<Pla
 impl Reading {
     fn new() -> Self {
         Self {
-            now: when::describe_now(&ZonedDateTime::now()),
+            now: dates::describe_now(&ZonedDateTime::now()),
             ..Self::default()
         }
     }
@@ -180,7 +183,7 @@ fn unreadable(member: &Summary, error: Error) -> Message {
     Message {
         id: member.locator().to_string(),
         mailbox: member.mailbox.full_path.clone(),
-        date: Some(when::shown(member.date)),
+        date: Some(dates::shown(member.date)),
         from: member.from.clone(),
         heading: Heading {
             to: member.to.clone(),
@@ -219,7 +222,7 @@ fn describe(
     Message {
         id: locator.to_string(),
         mailbox: mailbox.full_path.clone(),
-        date: letter.date.map(when::shown),
+        date: letter.date.map(dates::shown),
         from: people(&letter.from).join(", "),
         reply_to: people(&letter.reply_to),
         heading: Heading {

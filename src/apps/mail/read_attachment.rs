@@ -7,8 +7,11 @@ use serde::Deserialize;
 
 use super::Mail;
 use super::attachments::{cannot_save, choose, safe_name};
-use crate::actions::{Context, Effect, Error, Plan, Result};
-use crate::apps::reader::{self, Request};
+use crate::action::{Context, Planned};
+use crate::documents::reader;
+use crate::documents::reader::Request;
+use crate::error::{Error, Result};
+use crate::policy::Effect;
 use crate::text::quoted;
 
 #[derive(Deserialize, JsonSchema)]
@@ -25,8 +28,8 @@ pub struct Input {
     cursor: String,
 }
 
-pub async fn plan(mail: Arc<Mail>, input: Input, context: Context) -> Result<Plan> {
-    let mut plan = Plan::new(Effect::Read, "Read an attachment in Mail", async move {
+pub async fn plan(mail: Arc<Mail>, input: Input, context: Context) -> Result<Planned> {
+    let mut plan = Planned::legacy(Effect::Read, "Read an attachment in Mail", async move {
         let (fetched, names, chosen) = choose(&mail, &input.id, &input.name, &context).await?;
         let [at] = chosen[..] else {
             let names: Vec<_> = chosen
@@ -48,7 +51,7 @@ pub async fn plan(mail: Arc<Mail>, input: Input, context: Context) -> Result<Pla
         };
         reader::read(&mail.mac, &file, request, &context).await
     });
-    plan.acts_as.push("mail.read");
+    plan.acts_as("mail.read");
     plan.reads_content = true;
     Ok(plan)
 }

@@ -7,8 +7,8 @@ use jiff::Timestamp;
 
 use super::directory::Mailbox;
 use super::filter::{Filter, Summary, is_outgoing};
-use crate::actions::{Error, Result};
-use crate::scripting::{Op, Row, Session, Table, TableRead, Value};
+use crate::error::{Error, Result};
+use crate::macos::apple_events::{Op, Row, Session, Table, TableRead, Value};
 use crate::text::quoted;
 
 const TO: &str = "to recipients.address";

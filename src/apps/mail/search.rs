@@ -13,17 +13,20 @@ use super::filter::{Filter, Listed, Summary, Words, words_of};
 use super::locator::LABELS_UNKNOWN;
 use super::lookup::{Found, Query};
 use super::{Mail, reading, recent};
-use crate::actions::when::{self, PastRange};
-use crate::actions::{Context, Error, Output, Page, Plan, Result};
+use crate::action::{Context, Output, Planned};
+use crate::apps::kit::legacy::Page;
+use crate::error::{Error, Result};
+use crate::text::dates;
+use crate::text::dates::PastRange;
 use crate::text::{counted, given};
 
-const USUAL_LIMIT: usize = 20;
-const USUAL_BODIES: usize = 2000;
+const DEFAULT_LIMIT: usize = 20;
+const DEFAULT_BODIES: usize = 2000;
 /// By Apple events, a large mailbox takes about a third of a second for each message.
-const USUAL_RECENT: usize = 50;
-const MOST_RECENT: usize = 1000;
+const DEFAULT_RECENT: usize = 50;
+const MAX_RECENT: usize = 1000;
 /// A larger `limit` means "all", as a workflow's does, and is no reason to keep Mail busy for minutes.
-const MOST_LIMIT_READ_FOR: usize = 200;
+const MAX_LIMIT_READ_FOR: usize = 200;
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -124,12 +127,12 @@ impl Input {
     }
 }
 
-pub async fn plan(mail: Arc<Mail>, input: Input, context: Context) -> Result<Plan> {
+pub async fn plan(mail: Arc<Mail>, input: Input, context: Context) -> Result<Planned> {
     let now = ZonedDateTime::now();
     let filter = input.filter(&now)?;
     let page = Page::new(
         input.cursor.as_deref(),
-        input.limit.unwrap_or(USUAL_LIMIT),
+        input.limit.unwrap_or(DEFAULT_LIMIT),
         &context,
     )?;
     Ok(reading("Search Mail", async move {
@@ -143,10 +146,10 @@ pub async fn plan(mail: Arc<Mail>, input: Input, context: Context) -> Result<Pla
             account,
             start,
             limit,
-            scan: input.scan.unwrap_or(USUAL_BODIES),
+            scan: input.scan.unwrap_or(DEFAULT_BODIES),
         });
         let mut answer = Answer::default();
-        answer.result.now = when::describe_now(&now);
+        answer.result.now = dates::describe_now(&now);
         let shared = Arc::clone(&query);
         let found = mail.indexed(&directory, move |index| index.search(&shared));
         let found = found.await?.map_err(Error::from).and_then(|found| {
@@ -202,7 +205,7 @@ impl Answer {
             self.notes.push(format!(
                 "The search stopped after {} messages, at {}. For older ones, pass that as `until`, raise `scan`, or add another filter.",
                 query.scan,
-                when::shown(next.date + jiff::SignedDuration::from_secs(1))
+                dates::shown(next.date + jiff::SignedDuration::from_secs(1))
             ));
         }
         if found.bodies_missing > 0 {
@@ -243,12 +246,12 @@ impl Answer {
         context: &Context,
     ) -> Result<()> {
         let end = query.start.saturating_add(query.limit);
-        let usual = if query.filter.is_selective() || query.limit > MOST_LIMIT_READ_FOR {
-            USUAL_RECENT
+        let usual = if query.filter.is_selective() || query.limit > MAX_LIMIT_READ_FOR {
+            DEFAULT_RECENT
         } else {
             end.saturating_add(1)
         };
-        let most = scan.unwrap_or(usual).min(MOST_RECENT);
+        let most = scan.unwrap_or(usual).min(MAX_RECENT);
         let mailboxes = directory
             .visible()
             .filter(|mailbox| match &query.mailboxes[..] {
@@ -288,7 +291,7 @@ impl Answer {
                 mailbox: mailbox.full_path.clone(),
                 newest: recent.read,
                 of: recent.total,
-                back_to: recent.cut_at.map(when::shown),
+                back_to: recent.cut_at.map(dates::shown),
             });
             matches.extend(recent.matches);
         }
@@ -308,7 +311,7 @@ impl Answer {
         self.result.searched = searched;
         if !self.is_whole {
             self.notes.push(format!(
-                "Only what `searched` lists was read, so other mail may match too. Name a `mailbox`, or raise `scan` (at most {MOST_RECENT}, and slow). Mail's index would cover everything at once. {why}"
+                "Only what `searched` lists was read, so other mail may match too. Name a `mailbox`, or raise `scan` (at most {MAX_RECENT}, and slow). Mail's index would cover everything at once. {why}"
             ));
         }
         if query.filter.words.may_name_a_recipient() {

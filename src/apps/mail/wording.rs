@@ -5,8 +5,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::letter::{Letter, Person};
-use crate::actions::{Error, Result};
-use crate::apps::markup;
+use crate::error::{Error, Result};
+use crate::text::html;
 
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -35,13 +35,13 @@ impl Body {
     ) -> Result<Self> {
         let given = given.unwrap_or_default().trim_matches(['\r', '\n']);
         let (mut text, mut html) = match format.unwrap_or(Format::Markdown) {
-            Format::Markdown => (given.to_owned(), markup::markdown_to_html(given)),
-            Format::Text => (given.to_owned(), markup::text_to_html(given)),
+            Format::Markdown => (given.to_owned(), html::markdown_to_html(given)),
+            Format::Text => (given.to_owned(), html::text_to_html(given)),
             Format::Html => {
-                let html = markup::sanitize_html(given).ok_or_else(|| {
+                let html = html::sanitize_html(given).ok_or_else(|| {
                     Error::bad_input("That HTML is too big or too deep to check.")
                 })?;
-                (markup::html_to_markdown(&html).text, html)
+                (html::html_to_markdown(&html).text, html)
             }
         };
         if text.trim().is_empty() && !given.is_empty() {
@@ -57,7 +57,7 @@ impl Body {
         let is_formatted = !html.split('<').skip(1).all(is_layout);
         if let Some(signature) = signature {
             text = format!("{text}\n\n{signature}");
-            html += &markup::text_to_html(&format!("\n{signature}"));
+            html += &html::text_to_html(&format!("\n{signature}"));
         }
         Ok(Self {
             text,

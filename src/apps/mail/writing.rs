@@ -14,9 +14,11 @@ use super::consent::describe;
 use super::locator::Locator;
 use super::outgoing::{Basics, Input, Kind, Outgoing};
 use super::read::Heading;
-use crate::actions::batch::halts;
-use crate::actions::{Context, Effect, Error, ErrorKind, Output, Plan, Result};
-use crate::scripting::{Op, Value};
+use crate::action::{Context, Output, Planned};
+use crate::apps::kit::legacy::batch::halts;
+use crate::error::{Error, ErrorKind, Result};
+use crate::macos::apple_events::{Op, Value};
+use crate::policy::Effect;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct DraftInput {
@@ -59,7 +61,7 @@ pub struct Sent {
     held: Held,
 }
 
-pub async fn draft(mail: Arc<Mail>, input: DraftInput, context: Context) -> Result<Plan> {
+pub async fn draft(mail: Arc<Mail>, input: DraftInput, context: Context) -> Result<Planned> {
     let outgoing = Outgoing::plan(&mail, &input.message, &context).await?;
     let plan = describe(Effect::Write, &outgoing);
     Ok(plan.committing(async move {
@@ -102,7 +104,7 @@ async fn leave(composer: &mut Composer<'_>, mut id: Value, show: bool) -> Result
     Ok((id, home.and_then(|home| home.ok()).unwrap_or_default()))
 }
 
-pub async fn paste_reply(mail: Arc<Mail>, input: Basics, context: Context) -> Result<Plan> {
+pub async fn paste_reply(mail: Arc<Mail>, input: Basics, context: Context) -> Result<Planned> {
     let outgoing = Outgoing::plan(&mail, &input.into(), &context).await?;
     if outgoing.kind().is_none() || outgoing.body.text.is_empty() {
         return Err(Error::bad_input(
@@ -112,7 +114,7 @@ pub async fn paste_reply(mail: Arc<Mail>, input: Basics, context: Context) -> Re
     let mut plan = describe(Effect::Script, &outgoing);
     plan.summary += ", by pasting into Mail";
     plan.apps.push(crate::apps::system::system_events());
-    plan.acts_as.push("mail.draft");
+    plan.acts_as("mail.draft");
     Ok(plan.committing(async move {
         let mut composer = Composer::open(&mail, &outgoing, true, &context)
             .await
@@ -130,7 +132,7 @@ pub async fn paste_reply(mail: Arc<Mail>, input: Basics, context: Context) -> Re
     }))
 }
 
-pub async fn send(mail: Arc<Mail>, input: Input, context: Context) -> Result<Plan> {
+pub async fn send(mail: Arc<Mail>, input: Input, context: Context) -> Result<Planned> {
     let outgoing = Outgoing::plan(&mail, &input, &context).await?;
     if outgoing.recipients[0].is_empty()
         && outgoing

@@ -4,9 +4,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::directory::Chat;
-use crate::actions::{Error, ErrorKind, Result};
-use crate::apps::contacts::same_handle;
-use crate::scripting::{Op, Path, Session, Value};
+use crate::error::{Error, ErrorKind, Result};
+use crate::macos::apple_events::{Op, Path, Session, Value};
+use crate::text::handle::same as same_handle;
 
 #[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]

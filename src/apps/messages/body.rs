@@ -5,14 +5,14 @@ use std::borrow::Cow;
 const HEADER: &[u8] = b"\x04\x0bstreamtyped";
 /// Declares a run of bytes. Only class names come before the first, which is the text.
 const BYTES_FOLLOW: &[u8] = b"\x84\x01+";
-const MOST_BYTES_OF_CLASS_NAMES: usize = 256;
+const MAX_BYTES_OF_CLASS_NAMES: usize = 256;
 
 /// None if it is no such archive, or is cut short. Nothing after the text is looked at.
 pub fn decode(archive: &[u8]) -> Option<Cow<'_, str>> {
     let stream = archive.strip_prefix(HEADER)?;
     let names = &stream[..stream
         .len()
-        .min(MOST_BYTES_OF_CLASS_NAMES + BYTES_FOLLOW.len())];
+        .min(MAX_BYTES_OF_CLASS_NAMES + BYTES_FOLLOW.len())];
     let last = memchr::memchr_iter(b'+', names).find(|&at| names[..=at].ends_with(BYTES_FOLLOW))?;
     let (length, rest) = match &stream[last + 1..] {
         [short @ ..=0x7f, rest @ ..] => (u32::from(*short), rest),

@@ -15,9 +15,10 @@ use super::scan::Hit;
 use super::search::page;
 use super::store::{IS_UNREAD, IS_WRITTEN, shown_date};
 use super::{Messages, SEARCH, reading};
-use crate::actions::when::describe_now;
-use crate::actions::{Context, Output, Plan, Result};
-use crate::apps::words::Words;
+use crate::action::{Context, Output, Planned};
+use crate::apps::kit::legacy::words::Words;
+use crate::error::Result;
+use crate::text::dates::describe_now;
 use crate::text::shorten;
 
 const LAST_MESSAGE_CHARS: usize = 120;
@@ -68,7 +69,7 @@ struct Member {
     name: Option<String>,
 }
 
-pub async fn plan(messages: Arc<Messages>, input: Input, context: Context) -> Result<Plan> {
+pub async fn plan(messages: Arc<Messages>, input: Input, context: Context) -> Result<Planned> {
     let page = page(&input.cursor, input.limit, &context)?;
     Ok(
         reading("List the chats in Messages").committing(async move {
@@ -88,7 +89,7 @@ pub async fn plan(messages: Arc<Messages>, input: Input, context: Context) -> Re
             let chats: Vec<_> = directory.chats.iter().filter(is_wanted).collect();
 
             // The user may have allowed this list, and not the reading of messages.
-            let shows_text = matches!(context.would_ask(SEARCH, &reading("")), Ok(false));
+            let shows_text = context.allows_unasked(SEARCH, &reading(""));
             let (start, limit) = page.window();
             let on_page = chats
                 .iter()

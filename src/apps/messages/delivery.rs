@@ -10,8 +10,10 @@ use tempfile::TempDir;
 use super::address::{Address, Service, participant};
 use super::receipt::{Receipt, Watch};
 use super::{Messages, app};
-use crate::actions::{Context, Error, ErrorKind, Output, Result, blocking};
-use crate::scripting::{Op, Path, Session, Value};
+use crate::action::{Context, Output};
+use crate::error::{Error, ErrorKind, Result};
+use crate::macos::apple_events::{Op, Path, Session, Value};
+use crate::task::blocking;
 
 const DO_NOT_REPEAT: &str = "Do not send it again until the user has looked in Messages.";
 

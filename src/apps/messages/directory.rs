@@ -8,13 +8,13 @@ use rusqlite::Connection;
 use super::Messages;
 use super::names::Names;
 use super::store::{number, string};
-use crate::actions::{Error, Result};
-use crate::apps::contacts::{Kind, same_handle};
-use crate::apps::words::comparable;
+use crate::apps::kit::legacy::words::comparable;
+use crate::error::{Error, Result};
+use crate::text::handle::{Kind, same as same_handle};
 use crate::text::{is_invisible, one_line, quoted, shorten};
 
-const MOST_CHOICES: usize = 10;
-const MOST_NAMES_IN_A_TITLE: usize = 4;
+const MAX_CHOICES: usize = 10;
+const MAX_NAMES_IN_A_TITLE: usize = 4;
 
 pub struct Directory {
     /// Latest first.
@@ -70,7 +70,7 @@ impl Chat {
         if !self.is_group() || self.members.is_empty() {
             return names.or_handle(&self.identifier).to_owned();
         }
-        let first = self.members.iter().take(MOST_NAMES_IN_A_TITLE);
+        let first = self.members.iter().take(MAX_NAMES_IN_A_TITLE);
         let first: Vec<_> = first.map(|member| names.or_handle(member)).collect();
         match self.members.len() - first.len() {
             0 => first.join(", "),
@@ -168,7 +168,7 @@ impl Directory {
 
     pub fn groups_named_like(&self, given: &str) -> Vec<String> {
         let is_near = |chat: &&Chat| chat.is_group() && fits(given, &chat.name);
-        let near = self.chats.iter().filter(is_near).take(MOST_CHOICES);
+        let near = self.chats.iter().filter(is_near).take(MAX_CHOICES);
         near.map(|chat| quoted(&chat.name)).collect()
     }
 
@@ -274,7 +274,7 @@ fn choose(given: &str, noun: &str, all: Vec<Candidate>, names: &Names) -> Result
 fn ambiguous<'a>(given: &str, choices: impl ExactSizeIterator<Item = (String, &'a str)>) -> Error {
     let count = choices.len();
     let shown: Vec<_> = choices
-        .take(MOST_CHOICES)
+        .take(MAX_CHOICES)
         .map(|(name, key)| format!("{key} ({})", shorten(&name, 80)))
         .collect();
     Error::bad_input(format!(

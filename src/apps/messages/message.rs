@@ -15,7 +15,7 @@ use super::Messages;
 use super::names::Names;
 use super::scan::Hit;
 use super::store::{IS_UNREAD, number, shown_date, stored_date, string, text_of};
-use crate::actions::expand_path;
+use crate::policy::files::expand as expand_path;
 use crate::text::shorten;
 
 /// Stands in a text where an attachment goes.

@@ -17,10 +17,11 @@ mod store;
 use std::sync::Arc;
 
 use self::names::NameCache;
-pub use self::probe::probe;
 use self::store::Store;
-use super::Mac;
-use crate::actions::{Action, App, Caution, Effect, Plan};
+use crate::action::{Action, Planned};
+use crate::apps::kit::{AppDescriptor, Mac};
+use crate::macos::App;
+use crate::policy::{Caution, Effect};
 
 /// The rule that unlocks reading, by any route.
 pub const READING_RULE: &str = "messages.*";
@@ -39,15 +40,25 @@ fn app() -> App {
 }
 
 /// Full Disk Access opens `chat.db` with no prompt of its own, so reading is denied by default.
-fn reading(summary: &str) -> Plan {
-    let mut plan = Plan::draft(Effect::Read, summary);
+fn reading(summary: &str) -> Planned {
+    let mut plan = Planned::legacy_draft(Effect::Read, summary);
     plan.apps.push(app());
     plan.caution = Some(Caution::DenyUnless(READING_RULE));
     plan.reads_content = true;
     plan
 }
 
-pub fn actions(mac: &Arc<Mac>) -> Vec<Action> {
+pub static APP: AppDescriptor = AppDescriptor {
+    lookup_action: CHATS,
+    send_action: Some(SEND),
+    // Full Disk Access opens `chat.db` with no prompt of its own, so reading is denied by default.
+    caution: Some(Caution::DenyUnless(READING_RULE)),
+    can_hide: true,
+    probes: probe::probes,
+    ..AppDescriptor::new("Messages", &["com.apple.MobileSMS"], actions)
+};
+
+fn actions(mac: &Arc<Mac>) -> Vec<Action> {
     let messages = &Arc::new(Messages {
         mac: Arc::clone(mac),
         store: Store::new(mac.system.home()),

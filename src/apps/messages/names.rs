@@ -8,7 +8,7 @@ use tokio::sync::Mutex;
 
 use super::Messages;
 use super::directory::Directory;
-use crate::actions::Context;
+use crate::action::Context;
 use crate::apps::contacts::Lookup;
 
 const KEPT_FOR: Duration = Duration::from_secs(5 * 60);

@@ -12,8 +12,9 @@ use super::address::Address;
 use super::delivery::Part;
 use super::message::without_placeholders;
 use super::store::{IS_WRITTEN, number, string, text_of};
-use crate::actions::{Context, Result};
-use crate::apps::contacts::same_handle;
+use crate::action::Context;
+use crate::error::Result;
+use crate::text::handle::same as same_handle;
 
 const LONGEST_WAIT: Duration = Duration::from_secs(8);
 const BETWEEN_LOOKS: Duration = Duration::from_millis(50);

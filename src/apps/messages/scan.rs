@@ -6,11 +6,11 @@ use foldhash::HashMap;
 use rusqlite::{Connection, Row};
 
 use super::store::{IS_UNREAD, IS_WRITTEN, text_of};
-use crate::apps::words::Words;
+use crate::apps::kit::legacy::words::Words;
 
 /// Reading by date can stop early, but jumps about the file. Rare words are found sooner by
 /// starting again and reading it straight through.
-const MOST_MISSES_IN_DATE_ORDER: usize = 4_000;
+const MAX_MISSES_IN_DATE_ORDER: usize = 4_000;
 
 pub struct Filter {
     pub words: Words,
@@ -94,7 +94,7 @@ impl Filter {
         };
         let mut newest_first = select("message", "ORDER BY date DESC, ROWID DESC")?;
         let (mut rows, mut found, mut misses) = (newest_first.query([])?, Found::default(), 0);
-        while misses < MOST_MISSES_IN_DATE_ORDER {
+        while misses < MAX_MISSES_IN_DATE_ORDER {
             let Some(row) = rows.next()?.filter(|_| found.hits.len() < most) else {
                 return Ok(found);
             };

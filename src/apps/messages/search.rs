@@ -10,13 +10,17 @@ use serde::{Deserialize, Serialize};
 use super::scan::{Filter, Sender};
 use super::store::stored_date;
 use super::{Messages, message, reading};
-use crate::actions::when::{self, PastRange};
-use crate::actions::{Context, Output, Page, Plan, Result};
-use crate::apps::words::Words;
+use crate::action::{Context, Output, Planned};
+use crate::apps::kit::legacy::Page;
+use crate::apps::kit::legacy::words::Words;
+use crate::error::Result;
+use crate::policy::Plan;
+use crate::text::dates;
+use crate::text::dates::PastRange;
 use crate::text::{counted, given};
 
 const DEFAULT_LIMIT: usize = 25;
-const MOST_LIMIT: usize = 500;
+const MAX_LIMIT: usize = 500;
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -56,12 +60,12 @@ struct InChat {
 pub fn page(cursor: &Option<String>, limit: Option<usize>, context: &Context) -> Result<Page> {
     let limit = limit
         .unwrap_or(DEFAULT_LIMIT)
-        .clamp(1, context.most_items(MOST_LIMIT));
+        .clamp(1, context.max_items(MAX_LIMIT));
     Page::new(cursor.as_deref(), limit, context)
 }
 
 /// Nothing is looked up until the commit, so neither a preview nor a refusal can show a chat.
-pub async fn plan(messages: Arc<Messages>, input: Input, context: Context) -> Result<Plan> {
+pub async fn plan(messages: Arc<Messages>, input: Input, context: Context) -> Result<Planned> {
     let page = page(&input.cursor, input.limit, &context)?;
     let now = ZonedDateTime::now();
     let (since, until) = PastRange::parse(&input.since, &input.until, &now)?.bounds();
@@ -130,7 +134,7 @@ pub async fn plan(messages: Arc<Messages>, input: Input, context: Context) -> Re
             }
         });
         let result = Matches {
-            now: when::describe_now(&now),
+            now: dates::describe_now(&now),
             total: Some(found.hits.len()).filter(|total| *total <= end),
             messages: shown,
             next_cursor,

@@ -7,12 +7,18 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::address::{Address, Service};
-use super::delivery::{self, Addressee, Part};
+use super::delivery;
+use super::delivery::{Addressee, Part};
 use super::directory::Chat;
 use super::{CHATS, Messages, READING_RULE, reading};
-use crate::actions::{Caution, Context, Effect, Error, ErrorKind, Plan, Result, blocking};
-use crate::apps::contacts::{Kind, Lookup, Recipient};
-use crate::apps::database::Unreadable;
+use crate::action::{Context, Planned};
+use crate::apps::contacts::{Lookup, Recipient};
+use crate::apps::kit::database::Unreadable;
+use crate::error::{Error, ErrorKind, Result};
+use crate::policy::Plan;
+use crate::policy::{Caution, Effect};
+use crate::task::blocking;
+use crate::text::handle::Kind;
 use crate::text::{given, is_invisible, quoted};
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -35,14 +41,13 @@ enum Audience {
     Chat(Chat),
 }
 
-pub async fn plan(messages: Arc<Messages>, input: Input, context: Context) -> Result<Plan> {
+pub async fn plan(messages: Arc<Messages>, input: Input, context: Context) -> Result<Planned> {
     let text = given(&input.text).map(str::to_owned);
     if text.is_none() && input.attachments.is_empty() {
         return Err(Error::bad_input("Give `text`, `attachments` or both."));
     }
     let files = sendable(&messages, input.attachments.clone()).await?;
-    let mut plan = Plan::draft(Effect::Send, "Send a message");
-    plan.caution = Some(Caution::AskDespite(READING_RULE));
+    let mut plan = Planned::legacy_draft(Effect::Send, "Send a message");
     let is_chat_id = |to: &str| to.contains(";-;") || to.contains(";+;");
     // A name in `to` is never a group's: a stranger could start a group called "Mom".
     let audience = match (given(input.to.trim()), given(input.chat.trim())) {
@@ -131,7 +136,7 @@ async fn existing_chat(messages: &Messages, given: &str, context: &Context) -> R
     context
         .admit(
             CHATS,
-            reading("Look up a chat and its members, to send to it"),
+            &reading("Look up a chat and its members, to send to it"),
         )
         .await?;
     let chat = messages.directory().await?.exactly(given)?.clone();
@@ -192,8 +197,7 @@ impl Audience {
             }
             Self::Person(Recipient { handle, .. }) => {
                 // Their chat knows whether they take iMessage. Without it, iMessage is tried.
-                let may_look = service.is_none()
-                    && matches!(context.would_ask(CHATS, &reading("")), Ok(false));
+                let may_look = service.is_none() && context.allows_unasked(CHATS, &reading(""));
                 let directory = if may_look {
                     messages.directory().await.ok()
                 } else {

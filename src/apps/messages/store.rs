@@ -8,9 +8,9 @@ use jiff::tz::TimeZone;
 use rusqlite::{Connection, Row};
 
 use super::body;
-use crate::actions::Result;
-use crate::actions::when::local_iso;
-use crate::apps::database::{Database, Schema};
+use crate::apps::kit::database::{Database, Schema};
+use crate::error::Result;
+use crate::text::dates::local_iso;
 
 #[rustfmt::skip]
 const SCHEMA: Schema = &[

@@ -6,18 +6,24 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::playlists::{self, Kind, Playlist};
-use super::tracks::{self, Track};
+use super::playlists;
+use super::playlists::{Kind, Playlist};
+use super::tracks;
+use super::tracks::Track;
 use super::{ID, session, session_to_plan, with_id};
-use crate::actions::batch::require_any;
-use crate::actions::{Batch, Context, Effect, Error, ErrorKind, Output, Plan, Result};
-use crate::apps::Mac;
-use crate::apps::words::comparable;
-use crate::scripting::{Op, Path, Session, Value};
+use crate::action::{Context, Output, Planned};
+use crate::apps::kit::Mac;
+use crate::apps::kit::legacy::Batch;
+use crate::apps::kit::legacy::batch::require_any;
+use crate::apps::kit::legacy::words::comparable;
+use crate::error::{Error, ErrorKind, Result};
+use crate::macos::apple_events::{Op, Path, Session, Value};
+use crate::policy::Effect;
+use crate::policy::Plan;
 use crate::text::{counted, given, quoted};
 
 /// Music takes them one at a time.
-pub const MOST_TRACKS: usize = 500;
+pub const MAX_TRACKS: usize = 500;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Create {
@@ -61,7 +67,7 @@ pub struct Wanted {
     found: Vec<Result<Track>>,
 }
 
-pub async fn create(mac: Arc<Mac>, input: Create, context: Context) -> Result<Plan> {
+pub async fn create(mac: Arc<Mac>, input: Create, context: Context) -> Result<Planned> {
     let name = given(&input.name).ok_or_else(|| Error::bad_input("Give the playlist a `name`."))?;
     let name = name.trim().to_owned();
     let mut planning = session_to_plan(&mac, &context).await?;
@@ -79,7 +85,7 @@ pub async fn create(mac: Arc<Mac>, input: Create, context: Context) -> Result<Pl
     }))
 }
 
-pub async fn add(mac: Arc<Mac>, input: Add, context: Context) -> Result<Plan> {
+pub async fn add(mac: Arc<Mac>, input: Add, context: Context) -> Result<Planned> {
     if input.ids.is_empty() {
         return Err(Error::bad_input("Give at least one track in `ids`."));
     }
@@ -160,9 +166,9 @@ impl Wanted {
     }
 
     async fn find(session: &mut Session, names: Vec<String>) -> Result<Self> {
-        if names.len() > MOST_TRACKS {
+        if names.len() > MAX_TRACKS {
             return Err(Error::bad_input(format!(
-                "Give at most {MOST_TRACKS} tracks in one call."
+                "Give at most {MAX_TRACKS} tracks in one call."
             )));
         }
         let found = tracks::find(session, &tracks::library(), &names).await?;
@@ -172,9 +178,9 @@ impl Wanted {
         Ok(Self { names, found })
     }
 
-    fn draft(&self, summary: String) -> Plan {
+    fn draft(&self, summary: String) -> Planned {
         let labels: Vec<_> = self.found.iter().flatten().map(Track::label).collect();
-        let mut plan = Plan::draft(Effect::Write, summary);
+        let mut plan = Planned::legacy_draft(Effect::Write, summary);
         plan.targets
             .push(("Adding", counted(labels.len(), "track")));
         plan.excerpt = given(&labels.join("; ")).map(|labels| Plan::excerpt_of("Tracks", labels));

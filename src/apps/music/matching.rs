@@ -4,16 +4,17 @@ use std::collections::{BTreeSet, HashSet};
 use std::hash::{BuildHasher, RandomState};
 
 use super::ID;
-use super::filling::MOST_TRACKS;
+use super::filling::MAX_TRACKS;
 use super::playing::Play;
-use super::tracks::{self, SEARCHED, Track};
-use crate::actions::{Error, Result};
-use crate::apps::words::{Words, comparable};
-use crate::scripting::{Path, Row, Session};
+use super::tracks;
+use super::tracks::{SEARCHED, Track};
+use crate::apps::kit::legacy::words::{Words, comparable};
+use crate::error::{Error, Result};
+use crate::macos::apple_events::{Path, Row, Session};
 use crate::text::{given, quoted};
 
 /// About three hours. Each track costs Music a search of the library before anything plays.
-const MOST_IN_A_MIX: usize = 50;
+const MAX_IN_A_MIX: usize = 50;
 const ALBUM_TERMS: [&str; 4] = ["album artist", "compilation", "disc number", "track number"];
 
 impl Play {
@@ -75,10 +76,10 @@ impl Play {
         if is_album {
             require_one_album(&rows)?;
         }
-        if !is_album && total > MOST_IN_A_MIX {
+        if !is_album && total > MAX_IN_A_MIX {
             let dice = RandomState::new();
             rows.sort_by_cached_key(|row| dice.hash_one(row.index));
-            rows.truncate(MOST_IN_A_MIX);
+            rows.truncate(MAX_IN_A_MIX);
         } else {
             let number = |row: &Row, term| row.get(term).number().unwrap_or_default() as u32;
             rows.sort_by_cached_key(|row| {
@@ -88,7 +89,7 @@ impl Play {
                     number(row, "track number"),
                 )
             });
-            rows.truncate(MOST_TRACKS);
+            rows.truncate(MAX_TRACKS);
         }
         Ok((rows.into_iter().map(Track::in_row).collect(), total))
     }

@@ -13,10 +13,13 @@ mod tracks;
 
 use std::sync::Arc;
 
-pub use self::probe::probe;
-use super::Mac;
-use crate::actions::{Action, App, Context, Effect, Reading, Result};
-use crate::scripting::{Path, Session};
+use crate::action::{Action, Context};
+use crate::apps::kit::legacy::Reading;
+use crate::apps::kit::{AppDescriptor, Mac};
+use crate::error::Result;
+use crate::macos::App;
+use crate::macos::apple_events::{Path, Session};
+use crate::policy::Effect;
 
 const ID: &str = "persistent ID";
 
@@ -44,7 +47,13 @@ async fn session_to_plan(mac: &Mac, context: &Context) -> Result<Session> {
     session(mac, context).await
 }
 
-pub fn actions(mac: &Arc<Mac>) -> Vec<Action> {
+pub static APP: AppDescriptor = AppDescriptor {
+    lookup_action: "music.search",
+    probes: probe::probes,
+    ..AppDescriptor::new("Music", &["com.apple.Music"], actions)
+};
+
+fn actions(mac: &Arc<Mac>) -> Vec<Action> {
     let actions = [
         Action::new("music.now_playing", Effect::Read, "What Music is playing, with its volume, shuffle and repeat.", mac, player::now_playing)
             .returns::<status::Status>()
@@ -58,9 +67,7 @@ pub fn actions(mac: &Arc<Mac>) -> Vec<Action> {
         Action::new("music.search", Effect::Read, "Find tracks in the Music library, or list a playlist's.", mac, tracks::search)
             .returns::<tracks::Listing>()
             .keywords("songs tunes artist band singer album genre collection own itunes"),
-        Action::new("music.playlists", Effect::Read, "List the playlists in Music.", mac, playlists::list)
-            .returns::<playlists::Listing>()
-            .keywords("mixes smart itunes"),
+        playlists::action(mac),
         Action::new("music.create_playlist", Effect::Write, "Create a playlist in Music, empty or with tracks.", mac, filling::create)
             .returns::<filling::Filled>()
             .keywords("new make build mix mixtape songs compile"),

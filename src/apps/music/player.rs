@@ -7,9 +7,11 @@ use serde::{Deserialize, Serialize};
 
 use super::session;
 use super::status::{Player, Repeat, Status};
-use crate::actions::{Context, Effect, Error, Output, Plan, Result};
-use crate::apps::Mac;
-use crate::scripting::{Op, Path, Session, Value};
+use crate::action::{Context, Output, Planned};
+use crate::apps::kit::Mac;
+use crate::error::{Error, Result};
+use crate::macos::apple_events::{Op, Path, Session, Value};
+use crate::policy::Effect;
 
 /// Music rounds the volume to a scale of its own.
 const VOLUME_SLACK: u32 = 1;
@@ -19,8 +21,8 @@ const POSITION_SLACK_SECONDS: u32 = 5;
 #[derive(Deserialize, JsonSchema)]
 pub struct Nothing {}
 
-pub async fn now_playing(mac: Arc<Mac>, _: Nothing, context: Context) -> Result<Plan> {
-    Ok(Plan::new(
+pub async fn now_playing(mac: Arc<Mac>, _: Nothing, context: Context) -> Result<Planned> {
+    Ok(Planned::legacy(
         Effect::Read,
         "See what Music is playing",
         async move {
@@ -220,7 +222,7 @@ impl Control {
     }
 }
 
-pub async fn control(mac: Arc<Mac>, input: Control, context: Context) -> Result<Plan> {
+pub async fn control(mac: Arc<Mac>, input: Control, context: Context) -> Result<Planned> {
     let settings = input
         .settings()
         .into_iter()
@@ -240,7 +242,7 @@ pub async fn control(mac: Arc<Mac>, input: Control, context: Context) -> Result<
     {
         return Err(Error::bad_input("`position` goes only with play or pause."));
     }
-    Ok(Plan::new(
+    Ok(Planned::legacy(
         Effect::Write,
         format!("Control Music: {}", changes.join(", ")),
         async move {

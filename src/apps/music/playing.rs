@@ -6,11 +6,15 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::status::{Player, Status};
-use super::tracks::{self, Track};
+use super::tracks;
+use super::tracks::Track;
 use super::{playlists, queue, session, session_to_plan, with_id};
-use crate::actions::{Context, Effect, Error, Output, Plan, Result};
-use crate::apps::Mac;
-use crate::scripting::{Op, Path, Session};
+use crate::action::{Context, Output, Planned};
+use crate::apps::kit::Mac;
+use crate::error::{Error, Result};
+use crate::macos::apple_events::{Op, Path, Session};
+use crate::policy::Effect;
+use crate::policy::Plan;
 use crate::text::{counted, given, quoted};
 
 #[derive(Deserialize, JsonSchema)]
@@ -26,7 +30,7 @@ pub struct Play {
     pub query: Option<String>,
 }
 
-pub async fn play(mac: Arc<Mac>, input: Play, context: Context) -> Result<Plan> {
+pub async fn play(mac: Arc<Mac>, input: Play, context: Context) -> Result<Planned> {
     let name = input.id.clone().filter(|name| given(name).is_some());
     let mut planning = session_to_plan(&mac, &context).await?;
     let playlist = playlists::find_given(&mut planning, input.playlist.as_deref()).await?;
@@ -61,7 +65,7 @@ pub async fn play(mac: Arc<Mac>, input: Play, context: Context) -> Result<Plan> 
             ));
         }
     };
-    let plan = Plan::draft(Effect::Write, format!("Play {label} in Music"));
+    let plan = Planned::legacy_draft(Effect::Write, format!("Play {label} in Music"));
     Ok(plan.committing(async move {
         let is_it = |now: &Status| match &track {
             Some(track) => now.track_id() == Some(&track.id),
@@ -72,16 +76,16 @@ pub async fn play(mac: Arc<Mac>, input: Play, context: Context) -> Result<Plan> 
     }))
 }
 
-fn several(mac: Arc<Mac>, tracks: Vec<Track>, total: usize, context: Context) -> Plan {
+fn several(mac: Arc<Mac>, tracks: Vec<Track>, total: usize, context: Context) -> Planned {
     let summary = format!(
         "Play {} in Music, from a new playlist {}",
         counted(tracks.len(), "track"),
         quoted(queue::NAME)
     );
     let labels: Vec<_> = tracks.iter().map(Track::label).collect();
-    let mut plan = Plan::draft(Effect::Write, summary);
+    let mut plan = Planned::legacy_draft(Effect::Write, summary);
     plan.excerpt = Some(Plan::excerpt_of("Tracks", &labels.join("; ")));
-    plan.acts_as.push("music.create_playlist");
+    plan.acts_as("music.create_playlist");
     plan.committing(async move {
         queue::play(&mut session(&mac, &context).await?, tracks, total, &context).await
     })

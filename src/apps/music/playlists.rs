@@ -5,13 +5,43 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{ID, session, with_id};
-use crate::actions::{Context, Effect, Output, Plan, Result};
-use crate::apps::Mac;
-use crate::apps::schedule::{choose, nearly};
-use crate::apps::words::{Search, Words, comparable};
-use crate::scripting::{Path, Row, Session, TableRead};
+use super::{APP, ID, with_id};
+use crate::action::{Action, Context, Output, Planned};
+use crate::apps::kit::{Listed, Listing, Mac, Resolver, Search};
+use crate::error::Result;
+use crate::macos::apple_events::{Path, Row, Session, TableRead};
+use crate::policy::{Content, Effect};
 use crate::text::given;
+
+const DEFAULT_LIMIT: usize = 100;
+
+pub fn action(mac: &Arc<Mac>) -> Action {
+    let description = "List the playlists in Music.";
+    Action::new("music.playlists", Effect::Read, description, mac, plan)
+        .keywords("mixes smart itunes")
+}
+
+async fn plan(
+    mac: Arc<Mac>,
+    input: Search,
+    context: Context,
+) -> Result<Planned<Listing<Playlist>>> {
+    let page = input.paging.page(DEFAULT_LIMIT, &context)?;
+    let mut plan = APP.read_plan("List the playlists in Music");
+    Ok(plan.returns(Content::Own).commit(async move {
+        let mut found = all(&mut APP.session(&mac, &context).await?).await?;
+        found.retain(|playlist| input.query.matches(&[&playlist.name]));
+        Ok(Output::new(page.list(
+            &found,
+            |it| &it.id,
+            Playlist::clone,
+        )?))
+    }))
+}
+
+impl Listed for Playlist {
+    const KEY: &'static str = "playlists";
+}
 
 #[derive(Clone, Serialize, JsonSchema)]
 pub struct Playlist {
@@ -75,25 +105,9 @@ pub async fn all(session: &mut Session) -> Result<Vec<Playlist>> {
 }
 
 pub async fn find(session: &mut Session, name: &str) -> Result<Playlist> {
-    let mut playlists = all(session).await?;
-    if let Some(at) = playlists
-        .iter()
-        .position(|playlist| playlist.id.eq_ignore_ascii_case(name.trim()))
-    {
-        return Ok(playlists.swap_remove(at));
-    }
-    let wanted = comparable(name);
-    let names = playlists
-        .iter()
-        .map(|playlist| playlist.name.clone())
-        .collect();
-    playlists.retain(|playlist| comparable(&playlist.name) == wanted);
-    if playlists.is_empty() {
-        return Err(nearly("playlist", name, std::iter::empty(), names));
-    }
-    choose("playlist", name, playlists, |playlist| {
-        format!("{} ({})", playlist.id, playlist.name)
-    })
+    let playlists = all(session).await?;
+    let resolver = Resolver::new("playlist", &playlists, |it| &it.name).with_ids(|it| &it.id);
+    resolver.one(name).cloned()
 }
 
 pub async fn find_given(session: &mut Session, name: Option<&str>) -> Result<Option<Playlist>> {
@@ -101,32 +115,4 @@ pub async fn find_given(session: &mut Session, name: Option<&str>) -> Result<Opt
         Some(name) => find(session, name).await.map(Some),
         None => Ok(None),
     }
-}
-
-#[serde_with::skip_serializing_none]
-#[derive(Serialize, JsonSchema)]
-pub struct Listing {
-    total: usize,
-    playlists: Vec<Playlist>,
-    next_cursor: Option<String>,
-}
-
-pub async fn list(mac: Arc<Mac>, input: Search, context: Context) -> Result<Plan> {
-    let page = input.page(100, &context)?;
-    Ok(Plan::new(
-        Effect::Read,
-        "List the playlists in Music",
-        async move {
-            let mut found = all(&mut session(&mac, &context).await?).await?;
-            let mut words = Words::new(&input.query);
-            found.retain(|playlist| words.are_in(&playlist.name));
-            let total = found.len();
-            let (playlists, next_cursor) = page.take(found.into_iter(), |playlist| playlist);
-            Ok(Output::of(&Listing {
-                total,
-                playlists,
-                next_cursor,
-            }))
-        },
-    ))
 }

@@ -2,12 +2,14 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use super::filling::{self, Wanted};
+use super::filling;
+use super::filling::Wanted;
 use super::status::Status;
 use super::tracks::Track;
 use super::{ID, playing, with_id};
-use crate::actions::{Context, Error, Output, Result};
-use crate::scripting::{Op, Path, Session, TableRead, Value};
+use crate::action::{Context, Output};
+use crate::error::{Error, Result};
+use crate::macos::apple_events::{Op, Path, Session, TableRead, Value};
 use crate::text::{counted, quoted};
 
 pub const NAME: &str = "Assistant Queue";

@@ -3,9 +3,10 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::tracks::{self, Track};
-use crate::actions::Result;
-use crate::scripting::{Op, Path, Session, Value};
+use super::tracks;
+use super::tracks::Track;
+use crate::error::Result;
+use crate::macos::apple_events::{Op, Path, Session, Value};
 use crate::text::given;
 
 #[serde_with::skip_serializing_none]

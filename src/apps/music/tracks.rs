@@ -6,11 +6,14 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{ID, playlists, session, with_id};
-use crate::actions::{Context, Effect, Error, Output, Page, Plan, Result};
-use crate::apps::Mac;
-use crate::apps::schedule::choose;
-use crate::apps::words::{Words, comparable};
-use crate::scripting::{Op, Path, Row, Session, Table, TableRead, Value, jxa_name};
+use crate::action::{Context, Output, Planned};
+use crate::apps::eventkit::choose;
+use crate::apps::kit::Mac;
+use crate::apps::kit::legacy::Page;
+use crate::apps::kit::legacy::words::{Words, comparable};
+use crate::error::{Error, Result};
+use crate::macos::apple_events::{Op, Path, Row, Session, Table, TableRead, Value, jxa_name};
+use crate::policy::Effect;
 use crate::text::given;
 
 const TERMS: [&str; 6] = [ID, "name", "artist", "album", "genre", "duration"];
@@ -169,9 +172,9 @@ pub struct Listing {
     next_cursor: Option<String>,
 }
 
-pub async fn search(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plan> {
+pub async fn search(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
     let page = Page::new(input.cursor.as_deref(), input.limit.unwrap_or(25), &context)?;
-    Ok(Plan::new(
+    Ok(Planned::legacy(
         Effect::Read,
         "Search the Music library",
         async move {

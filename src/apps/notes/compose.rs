@@ -2,16 +2,16 @@
 
 use pulldown_cmark::{Event, HeadingLevel, Tag, TagEnd};
 
-use crate::actions::{Error, Result};
-use crate::apps::markup::{escape, harmless_events, text_of};
+use crate::error::{Error, Result};
+use crate::text::html::{escape, harmless_events, text_of};
 use crate::text::{is_invisible, one_line};
 
-const MOST_BYTES: usize = 200_000;
+const MAX_BYTES: usize = 200_000;
 
 fn check_size(text: &str) -> Result<()> {
-    if text.len() > MOST_BYTES {
+    if text.len() > MAX_BYTES {
         return Err(Error::bad_input(format!(
-            "`text` may have at most {MOST_BYTES} bytes. Add the rest with notes.append."
+            "`text` may have at most {MAX_BYTES} bytes. Add the rest with notes.append."
         )));
     }
     Ok(())

@@ -7,9 +7,11 @@ use serde::Deserialize;
 
 use super::library::{Described, Folder, id_of};
 use super::{Notes, Stakes, compose, note};
-use crate::actions::{Context, Error, Output, Plan, Result};
-use crate::apps::markup::text_of;
-use crate::scripting::{Op, Path, Session, Value};
+use crate::action::{Context, Output, Planned};
+use crate::error::{Error, Result};
+use crate::macos::apple_events::{Op, Path, Session, Value};
+use crate::policy::Plan;
+use crate::text::html::text_of;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
@@ -22,7 +24,7 @@ pub struct Input {
     folder: String,
 }
 
-pub async fn plan(notes: Arc<Notes>, input: Input, context: Context) -> Result<Plan> {
+pub async fn plan(notes: Arc<Notes>, input: Input, context: Context) -> Result<Planned> {
     let html = compose::titled_html(&input.title, &input.text)?;
     if compose::is_blank(&html) {
         return Err(Error::bad_input("Give a `title`, a `text` or both."));

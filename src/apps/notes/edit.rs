@@ -9,14 +9,17 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::compose::{self, holds, marks};
+use super::compose;
+use super::compose::{holds, marks};
 use super::library::{Described, Entry};
 use super::store::row_of;
 use super::styles::Styles;
 use super::{Notes, Stakes, note};
-use crate::actions::{Context, Error, ErrorKind, Output, Plan, Result};
-use crate::apps::markup::text_of;
-use crate::scripting::{Op, Session};
+use crate::action::{Context, Output, Planned};
+use crate::error::{Error, ErrorKind, Result};
+use crate::macos::apple_events::{Op, Session};
+use crate::policy::Plan;
+use crate::text::html::text_of;
 use crate::text::quoted;
 
 /// What Notes' HTML can hold and the Markdown in `previous` cannot.
@@ -78,7 +81,7 @@ struct Edit {
     risks: Vec<&'static str>,
 }
 
-pub async fn append(notes: Arc<Notes>, input: Append, context: Context) -> Result<Plan> {
+pub async fn append(notes: Arc<Notes>, input: Append, context: Context) -> Result<Planned> {
     let addition = compose::html(&input.text)?;
     if compose::is_blank(&addition) {
         return Err(Error::bad_input("`text` has nothing to add."));
@@ -94,7 +97,7 @@ pub async fn append(notes: Arc<Notes>, input: Append, context: Context) -> Resul
     }))
 }
 
-pub async fn replace(notes: Arc<Notes>, input: Replace, context: Context) -> Result<Plan> {
+pub async fn replace(notes: Arc<Notes>, input: Replace, context: Context) -> Result<Planned> {
     let mut edit = Edit::prepare(&notes, &input.id, &context).await?;
     let old_title = edit
         .before
@@ -246,7 +249,7 @@ impl Edit {
         })
     }
 
-    fn draft(&self, action: &str, verb: &str, text: &str, context: &Context) -> Result<Plan> {
+    fn draft(&self, action: &str, verb: &str, text: &str, context: &Context) -> Result<Planned> {
         let stakes = Stakes {
             shared: self.entry.shared || self.before.shared,
             may_lose: !self.risks.is_empty(),

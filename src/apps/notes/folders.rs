@@ -8,10 +8,12 @@ use serde::{Deserialize, Serialize};
 use super::grid::Columns;
 use super::library::{Library, Place};
 use super::{Notes, Stakes, create};
-use crate::actions::{Context, Effect, Error, Output, Plan, Result};
-use crate::apps::words::{Search, Words};
-use crate::scripting::{Op, Path, Value};
-use crate::text::{fold, one_line, plain, quoted};
+use crate::action::{Context, Output, Planned};
+use crate::apps::kit::legacy::words::{Search, Words};
+use crate::error::{Error, Result};
+use crate::macos::apple_events::{Op, Path, Value};
+use crate::policy::Effect;
+use crate::text::{fold, fold_accents, one_line, quoted};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Create {
@@ -48,9 +50,9 @@ pub struct Made {
     existed: bool,
 }
 
-pub async fn list(notes: Arc<Notes>, search: Search, context: Context) -> Result<Plan> {
+pub async fn list(notes: Arc<Notes>, search: Search, context: Context) -> Result<Planned> {
     let page = search.page(200, &context)?;
-    Ok(Plan::new(
+    Ok(Planned::legacy(
         Effect::Read,
         "List the folders in Notes",
         async move {
@@ -59,7 +61,7 @@ pub async fn list(notes: Arc<Notes>, search: Search, context: Context) -> Result
             let mut words = Words::new(&search.query);
             folders.retain(|(_, folder)| words.are_in(&folder.path()));
             folders.sort_by_cached_key(|(_, folder)| {
-                Vec::from_iter(folder.names.iter().map(|name| plain(name)))
+                Vec::from_iter(folder.names.iter().map(|name| fold_accents(name)))
             });
             let total = folders.len();
             let (folders, next_cursor) = page.take(folders.into_iter(), |(at, folder)| {
@@ -80,7 +82,7 @@ pub async fn list(notes: Arc<Notes>, search: Search, context: Context) -> Result
     ))
 }
 
-pub async fn create(notes: Arc<Notes>, input: Create, context: Context) -> Result<Plan> {
+pub async fn create(notes: Arc<Notes>, input: Create, context: Context) -> Result<Planned> {
     let name = one_line(&input.name).trim().to_owned();
     if name.is_empty() {
         return Err(Error::bad_input("Give the folder a `name`."));
@@ -131,7 +133,7 @@ pub async fn create(notes: Arc<Notes>, input: Create, context: Context) -> Resul
             existed: true,
         };
         let summary = format!("Keep the folder {} in Notes", quoted(&path));
-        return Ok(Plan::new(Effect::Write, summary, async move {
+        return Ok(Planned::legacy(Effect::Write, summary, async move {
             Ok(Output::of(&made))
         }));
     }

@@ -9,12 +9,15 @@ use serde::{Deserialize, Serialize};
 use super::grid::Columns;
 use super::library::Described;
 use super::{Notes, note};
-use crate::actions::{Context, Effect, Output, Plan, Result, when};
-use crate::scripting::{Op, Value};
+use crate::action::{Context, Output, Planned};
+use crate::error::Result;
+use crate::macos::apple_events::{Op, Value};
+use crate::policy::Effect;
+use crate::text::dates;
 use crate::text::quoted;
 
 /// The HTML holds each picture whole, so beyond this many files the plain text is read instead.
-const MOST_FILES_IN_HTML: usize = 3;
+const MAX_FILES_IN_HTML: usize = 3;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
@@ -37,8 +40,8 @@ pub struct Whole {
     text: String,
 }
 
-pub async fn plan(notes: Arc<Notes>, input: Input, context: Context) -> Result<Plan> {
-    let mut plan = Plan::new(
+pub async fn plan(notes: Arc<Notes>, input: Input, context: Context) -> Result<Planned> {
+    let mut plan = Planned::legacy(
         Effect::Read,
         format!("Read the note {}", quoted(&input.id)),
         async move {
@@ -56,15 +59,15 @@ pub async fn plan(notes: Arc<Notes>, input: Input, context: Context) -> Result<P
             let attachments = attachments.items();
             let name = |name: &Value| name.text().unwrap_or("(unnamed)").to_owned();
             let mut shown = Whole {
-                now: when::describe_now(&ZonedDateTime::now()),
+                now: dates::describe_now(&ZonedDateTime::now()),
                 note: library.describe(entry),
-                created: created.date().map(when::shown),
-                modified: modified.date().map(when::shown),
+                created: created.date().map(dates::shown),
+                modified: modified.date().map(dates::shown),
                 shared: shared.flag() == Some(true),
                 attachments: attachments.iter().map(name).collect(),
                 text: String::new(),
             };
-            let is_heavy = attachments.iter().filter_map(Value::text).count() > MOST_FILES_IN_HTML;
+            let is_heavy = attachments.iter().filter_map(Value::text).count() > MAX_FILES_IN_HTML;
             let [text] = note::properties(
                 &mut session,
                 &entry.id,
@@ -113,12 +116,12 @@ pub async fn plan(notes: Arc<Notes>, input: Input, context: Context) -> Result<P
     Ok(plan)
 }
 
-pub async fn show(notes: Arc<Notes>, input: Input, context: Context) -> Result<Plan> {
+pub async fn show(notes: Arc<Notes>, input: Input, context: Context) -> Result<Planned> {
     let (mut session, library) = notes.open_to_plan("notes.search", &context).await?;
     let entry = library.find(&mut session, &input.id).await?;
     let show = Op::command("show", Some(Value::Object(note::object(&entry.id))), []);
     let shown = library.describe(entry);
-    let mut plan = Plan::new(
+    let mut plan = Planned::legacy(
         Effect::Write,
         format!("Show the note {}", quoted(&entry.title)),
         async move {

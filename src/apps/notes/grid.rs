@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use super::library::Entry;
-use crate::actions::{Error, Result};
-use crate::scripting::{Op, Path, Session, Value};
+use crate::error::{Error, Result};
+use crate::macos::apple_events::{Op, Path, Session, Value};
 
 const TRIES_WHILE_CHANGING: usize = 3;
 

@@ -9,12 +9,12 @@ use serde_json::json;
 
 use super::Notes;
 use super::grid::{Columns, Grid};
-use crate::actions::{Error, Result};
-use crate::apps::words::comparable;
-use crate::scripting::{Path, Session, Step, Value};
+use crate::apps::kit::legacy::words::comparable;
+use crate::error::{Error, Result};
+use crate::macos::apple_events::{Path, Session, Step, Value};
 use crate::text::{fold, quoted};
 
-const MOST_CHOICES: usize = 10;
+const MAX_CHOICES: usize = 10;
 
 #[derive(Clone)]
 pub struct Folder {
@@ -257,6 +257,6 @@ fn ambiguous(given: &str, choices: impl ExactSizeIterator<Item = impl Serialize>
         "{} are called {}. Give the id of one: {}",
         choices.len(),
         quoted(given),
-        json!(Vec::from_iter(choices.take(MOST_CHOICES)))
+        json!(Vec::from_iter(choices.take(MAX_CHOICES)))
     ))
 }

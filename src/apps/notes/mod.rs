@@ -16,17 +16,21 @@ mod styles;
 mod trash;
 
 #[cfg(fuzzing)]
-pub use self::{compose::html as note_html, note::markdown as note_markdown};
+pub use self::compose::html as note_html;
+pub use self::note::markdown as note_markdown;
 
 use std::sync::Arc;
 
 use self::grid::Columns;
 use self::library::Library;
-pub use self::probe::probe;
 use self::store::Store;
-use super::Mac;
-use crate::actions::{Action, App, Batch, Context, Effect, Plan, Reading, Result};
-use crate::scripting::Session;
+use crate::action::{Action, Context, Planned};
+use crate::apps::kit::legacy::{Batch, Reading};
+use crate::apps::kit::{AppDescriptor, Mac};
+use crate::error::Result;
+use crate::macos::App;
+use crate::macos::apple_events::Session;
+use crate::policy::Effect;
 
 fn app() -> App {
     App::new("Notes", "com.apple.Notes")
@@ -77,32 +81,29 @@ struct Stakes {
 
 impl Stakes {
     /// Where it is both a send and a loss, allowing one of those does not allow the other.
-    fn draft(&self, action: &str, summary: String, context: &Context) -> Result<Plan> {
-        let mut plan = Plan::draft(Effect::Write, summary);
+    fn draft(&self, action: &str, summary: String, context: &Context) -> Result<Planned> {
+        let mut plan = Planned::legacy_draft(Effect::Write, summary);
         plan.apps.push(app());
         plan.reads_content = true;
         if self.shared {
-            plan.effect = Effect::Send;
-            plan.targets
-                .push(("Shared", "Other people will see this change".to_owned()));
+            plan.add_effect(Effect::Send)
+                .add_target("Shared", "Other people will see this change");
         }
-        if self.may_lose && !(self.shared && context.would_ask(action, &plan)?) {
-            plan.effect = Effect::Delete;
+        if self.may_lose {
+            plan.add_effect(Effect::Delete);
         }
-        let effects = [
-            (true, Effect::Write),
-            (self.shared, Effect::Send),
-            (self.may_lose, Effect::Delete),
-        ];
-        let others = effects
-            .into_iter()
-            .filter(|(holds, effect)| *holds && *effect != plan.effect);
-        plan.may_also = others.map(|(_, effect)| effect).collect();
         Ok(plan)
     }
 }
 
-pub fn actions(mac: &Arc<Mac>) -> Vec<Action> {
+pub static APP: AppDescriptor = AppDescriptor {
+    lookup_action: "notes.search",
+    can_hide: true,
+    probes: probe::probes,
+    ..AppDescriptor::new("Notes", &["com.apple.Notes"], actions)
+};
+
+fn actions(mac: &Arc<Mac>) -> Vec<Action> {
     let notes = &Arc::new(Notes::new(mac));
     let actions = [
         Action::new("notes.search", Effect::Read, "Find notes in Apple Notes by their text, or list the latest.", notes, search::plan)

@@ -7,12 +7,14 @@ use serde::{Deserialize, Serialize};
 
 use super::library::{Entry, Folder, Library};
 use super::{Notes, Stakes, note};
-use crate::actions::batch::{halts, require_any};
-use crate::actions::{Batch, Context, Error, Output, Plan, Result};
-use crate::scripting::{Op, Session, Value};
+use crate::action::{Context, Output, Planned};
+use crate::apps::kit::legacy::Batch;
+use crate::apps::kit::legacy::batch::{halts, require_any};
+use crate::error::{Error, Result};
+use crate::macos::apple_events::{Op, Session, Value};
 use crate::text::{counted, one_line};
 
-const MOST_AT_ONCE: usize = 50;
+const MAX_AT_ONCE: usize = 50;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
@@ -51,7 +53,7 @@ struct Origin {
     folder: String,
 }
 
-pub async fn plan(notes: Arc<Notes>, input: Input, context: Context) -> Result<Plan> {
+pub async fn plan(notes: Arc<Notes>, input: Input, context: Context) -> Result<Planned> {
     let (mut session, library) = notes.open_to_plan("notes.search", &context).await?;
     let to = library.destination(&input.folder)?.clone();
     let chosen = Chosen::resolve(&mut session, &library, input.ids, |target| {
@@ -116,9 +118,9 @@ impl Chosen {
         ids: Vec<String>,
         check: impl Fn(&Target) -> Result<()>,
     ) -> Result<Self> {
-        if !(1..=MOST_AT_ONCE).contains(&ids.len()) {
+        if !(1..=MAX_AT_ONCE).contains(&ids.len()) {
             return Err(Error::bad_input(format!(
-                "Give from 1 to {MOST_AT_ONCE} `ids`."
+                "Give from 1 to {MAX_AT_ONCE} `ids`."
             )));
         }
         let mut chosen = Self {
@@ -149,7 +151,7 @@ impl Chosen {
         self.found().any(|target| target.entry.shared)
     }
 
-    pub fn listed_in(&self, mut plan: Plan) -> Plan {
+    pub fn listed_in(&self, mut plan: Planned) -> Planned {
         plan.items_changed = self.found().count();
         let all = self.names.iter().zip(&self.targets);
         plan.targets.extend(all.map(|(given, target)| match target {

@@ -1,9 +1,9 @@
 //! One note, by its id.
 
 use super::library::{Entry, id_of};
-use crate::actions::{Error, Result};
-use crate::apps::markup::{Markdown, html_to_markdown, text_of};
-use crate::scripting::{Op, Path, Session, Value};
+use crate::error::{Error, Result};
+use crate::macos::apple_events::{Op, Path, Session, Value};
+use crate::text::html::{Markdown, html_to_markdown, text_of};
 use crate::text::quoted;
 
 /// Notes writes these with no semicolon, so one that follows in the text reads as their end.

@@ -10,9 +10,13 @@ use serde::{Deserialize, Serialize};
 use super::Notes;
 use super::grid::Columns;
 use super::library::{Described, Entry};
-use crate::actions::when::{self, PastRange};
-use crate::actions::{Context, Effect, Output, Page, Plan, Result};
-use crate::apps::words::comparable;
+use crate::action::{Context, Output, Planned};
+use crate::apps::kit::legacy::Page;
+use crate::apps::kit::legacy::words::comparable;
+use crate::error::Result;
+use crate::policy::Effect;
+use crate::text::dates;
+use crate::text::dates::PastRange;
 use crate::text::{counted, quoted, shorten};
 
 const SNIPPET_CHARS: usize = 160;
@@ -55,12 +59,12 @@ struct Listed {
     snippet: Option<String>,
 }
 
-pub async fn plan(notes: Arc<Notes>, input: Input, context: Context) -> Result<Plan> {
+pub async fn plan(notes: Arc<Notes>, input: Input, context: Context) -> Result<Planned> {
     let now = ZonedDateTime::now();
     let range = PastRange::parse(&input.since, &input.until, &now)?;
     let page = Page::new(input.cursor.as_deref(), input.limit.unwrap_or(20), &context)?;
     let query = comparable(&input.query.replace(['"', '“', '”'], " "));
-    let mut plan = Plan::new(Effect::Read, "Search the notes", async move {
+    let mut plan = Planned::legacy(Effect::Read, "Search the notes", async move {
         let (_, library) = notes.open(Columns::ForSearching, &context).await?;
         let scope = match input.folder.trim() {
             "" => None,
@@ -97,11 +101,11 @@ pub async fn plan(notes: Arc<Notes>, input: Input, context: Context) -> Result<P
             .flatten();
         let (notes, next_cursor) = page.take(found.iter(), |(_, entry)| Listed {
             note: library.describe(entry),
-            modified: entry.modified.map(when::shown),
+            modified: entry.modified.map(dates::shown),
             snippet: snippet(readable(entry), &words),
         });
         let result = Matches {
-            now: when::describe_now(&now),
+            now: dates::describe_now(&now),
             total: found.len(),
             notes,
             next_cursor,

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 use parking_lot::Mutex;
 
-use crate::apps::database::{Database, Schema};
+use crate::apps::kit::database::{Database, Schema};
 use crate::text::fold;
 
 const FILE: &str = "Library/Group Containers/group.com.apple.notes/NoteStore.sqlite";

@@ -6,7 +6,7 @@ use flate2::read::GzDecoder;
 use prost::Message;
 
 /// A longer one is cut, and so cannot be read.
-const MOST_BYTES: u64 = 4 << 20;
+const MAX_BYTES: u64 = 4 << 20;
 
 pub struct Styles {
     pub has_block_quote: bool,
@@ -50,7 +50,7 @@ impl Styles {
     /// `None` if `archive` is in a form that is not known.
     pub fn read(archive: &[u8]) -> Option<Self> {
         let mut stored = Vec::new();
-        let mut unpacked = GzDecoder::new(archive).take(MOST_BYTES);
+        let mut unpacked = GzDecoder::new(archive).take(MAX_BYTES);
         unpacked.read_to_end(&mut stored).ok()?;
         let runs = Archive::decode(&*stored).ok()?.document?.note?.runs;
         let mut paragraphs = runs.iter().filter_map(|run| run.paragraph.as_ref());

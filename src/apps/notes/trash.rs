@@ -13,8 +13,9 @@ use super::library::{Folder, Library};
 use super::moving::{Chosen, Filed, Target, move_to, ready};
 use super::store::row_of;
 use super::{Notes, Stakes, note};
-use crate::actions::{Context, Error, ErrorKind, Plan, Result};
-use crate::scripting::{Op, Path, Session};
+use crate::action::{Context, Planned};
+use crate::error::{Error, ErrorKind, Result};
+use crate::macos::apple_events::{Op, Path, Session};
 use crate::text::counted;
 
 #[derive(Deserialize, JsonSchema)]
@@ -30,7 +31,7 @@ enum Route {
     Unsure,
 }
 
-pub async fn plan(notes: Arc<Notes>, input: Input, context: Context) -> Result<Plan> {
+pub async fn plan(notes: Arc<Notes>, input: Input, context: Context) -> Result<Planned> {
     let (mut session, library) = notes.open_to_plan("notes.search", &context).await?;
     let chosen = Chosen::resolve(&mut session, &library, input.ids, |target| {
         if target.entry.deleted {

@@ -11,9 +11,11 @@ use super::rename::{check_free, set_name};
 use super::table::Shape;
 use super::workspace::{Document, Sheet, Workspace, documents};
 use super::{activate, draft, ignored, look, look_to_plan, table_to_change, table_to_plan};
-use crate::actions::{Context, Effect, Error, Output, Plan, Result};
-use crate::apps::Mac;
-use crate::scripting::{Op, Path, Session, Value};
+use crate::action::{Context, Output, Planned};
+use crate::apps::kit::Mac;
+use crate::error::{Error, Result};
+use crate::macos::apple_events::{Op, Path, Session, Value};
+use crate::policy::Effect;
 use crate::text::{counted, given};
 
 #[derive(Deserialize, JsonSchema)]
@@ -74,7 +76,7 @@ impl Added {
     }
 }
 
-pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plan> {
+pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
     let what = input.what;
     let takes: &[&str] = match what {
         What::Document => &[],
@@ -99,7 +101,7 @@ pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plan>
     }
     match what {
         What::Document => {
-            let plan = Plan::draft(Effect::Write, "Make a new document in Numbers");
+            let plan = Planned::legacy_draft(Effect::Write, "Make a new document in Numbers");
             Ok(plan.committing(add_document(mac, context)))
         }
         What::Sheet => plan_sheet(mac, input, context).await,
@@ -138,7 +140,7 @@ pub async fn new_document(session: &mut Session, before: &Workspace) -> Result<D
     }
 }
 
-fn draft_named(summary: &str, place: String, name: &str) -> Plan {
+fn draft_named(summary: &str, place: String, name: &str) -> Planned {
     let mut plan = draft(Effect::Write, summary.to_owned(), place);
     plan.targets
         .extend(given(name).map(|name| ("Name", name.to_owned())));
@@ -160,7 +162,7 @@ async fn name_new(
     Ok(())
 }
 
-async fn plan_sheet(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plan> {
+async fn plan_sheet(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
     let (_, workspace) = look_to_plan(&mac, &context).await?;
     let document = workspace.document(&input.place.document)?.clone();
     check_free(
@@ -185,7 +187,7 @@ async fn plan_sheet(mac: Arc<Mac>, input: Input, context: Context) -> Result<Pla
     }))
 }
 
-async fn plan_table(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plan> {
+async fn plan_table(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
     let (rows, columns) = (input.rows.unwrap_or(10), input.columns.unwrap_or(5));
     if rows < 2 || columns < 2 {
         return Err(Error::bad_input(
@@ -226,7 +228,12 @@ async fn plan_table(mac: Arc<Mac>, input: Input, context: Context) -> Result<Pla
     }))
 }
 
-async fn plan_lines(mac: Arc<Mac>, lines: Lines, input: Input, context: Context) -> Result<Plan> {
+async fn plan_lines(
+    mac: Arc<Mac>,
+    lines: Lines,
+    input: Input,
+    context: Context,
+) -> Result<Planned> {
     let (_, planned) = table_to_plan(&mac, &input.place, &context).await?;
     let count = input.rows.or(input.columns).unwrap_or(1);
     let before = given(&input.before)

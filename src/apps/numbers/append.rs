@@ -16,9 +16,12 @@ use super::place::Place;
 use super::table::{Location, Table};
 use super::write::grow;
 use super::{draft, table_to_change, table_to_plan};
-use crate::actions::{Context, Effect, Error, Output, Plan, Result};
-use crate::apps::Mac;
-use crate::scripting::Session;
+use crate::action::{Context, Output, Planned};
+use crate::apps::kit::Mac;
+use crate::error::{Error, Result};
+use crate::macos::apple_events::Session;
+use crate::policy::Effect;
+use crate::policy::Plan;
 use crate::text::{counted, given, quoted};
 
 /// How many rows are read at first in search of the last record.
@@ -59,7 +62,7 @@ struct Layout {
     new_headers: Vec<String>,
 }
 
-pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plan> {
+pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
     let (mut session, mut planned) = table_to_plan(&mac, &input.place, &context).await?;
     let layout = Layout::of(&mut session, &mut planned, &input).await?;
     let summary = format!(

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
-use crate::actions::{Error, Result};
+use crate::error::{Error, Result};
 use crate::text::quoted;
 
 /// The most that a table in Numbers can have.

@@ -9,8 +9,9 @@ use super::entry::{Cell, Entry};
 use super::grid::Formulas;
 use super::table::Table;
 use super::writer::Writer;
-use crate::actions::{Context, Error, Result};
-use crate::scripting::Session;
+use crate::action::Context;
+use crate::error::{Error, Result};
+use crate::macos::apple_events::Session;
 
 /// Each cell takes an Apple event, about 20 ms.
 pub const MAX_CELLS: usize = 5_000;

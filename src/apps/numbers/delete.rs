@@ -15,9 +15,12 @@ use super::place::Place;
 use super::table::Table;
 use super::workspace::{Document, Sheet, Workspace};
 use super::{changed_meanwhile, draft, ignored, look, look_to_plan};
-use crate::actions::{Context, Effect, Error, Output, Plan, Result};
-use crate::apps::Mac;
-use crate::scripting::{Op, Path, Session};
+use crate::action::{Context, Output, Planned};
+use crate::apps::kit::Mac;
+use crate::error::{Error, Result};
+use crate::macos::apple_events::{Op, Path, Session};
+use crate::policy::Effect;
+use crate::policy::Plan;
 use crate::text::{counted, given, quoted};
 
 /// What a sheet can hold besides tables.
@@ -77,7 +80,7 @@ struct Loss {
     other_items: usize,
 }
 
-pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plan> {
+pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
     if given(&input.range).is_some() == matches!(input.what, What::Table | What::Sheet) {
         return Err(Error::bad_input(
             "Contents, rows and columns need a `range`. A table or a sheet takes none.",

@@ -7,9 +7,9 @@ use serde_json::{Value as Json, json};
 
 use super::area::Area;
 use super::dates;
-use crate::actions::{Error, Result};
-use crate::executor::source_form::real_as_json;
-use crate::scripting::Value;
+use crate::error::{Error, Result};
+use crate::macos::apple_events::Value;
+use crate::macos::source_form::real_as_json;
 use crate::text::shorten;
 
 /// An Apple event carries a number as a double, which holds whole numbers exactly up to here.

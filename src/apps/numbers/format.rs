@@ -14,9 +14,11 @@ use super::place::Place;
 use super::style::{Setting, Style, font_with};
 use super::table::{Location, Table};
 use super::{changed_meanwhile, draft, ignored, table_to_change, table_to_plan};
-use crate::actions::{Context, Effect, Error, Output, Plan, Result};
-use crate::apps::Mac;
-use crate::scripting::{Op, Session, Value};
+use crate::action::{Context, Output, Planned};
+use crate::apps::kit::Mac;
+use crate::error::{Error, Result};
+use crate::macos::apple_events::{Op, Session, Value};
+use crate::policy::Effect;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
@@ -40,7 +42,7 @@ pub struct Formatted {
     previous: Map<String, Json>,
 }
 
-pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plan> {
+pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
     let mut settings = input.style.settings()?;
     let (bold, italic) = (input.style.bold, input.style.italic);
     if settings.is_empty() && bold.or(italic).or(input.merge).is_none() {

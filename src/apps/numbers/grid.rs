@@ -7,8 +7,8 @@ use super::area::Area;
 use super::dates::Readings;
 use super::entry::{Cell, Entry};
 use super::table::Table;
-use crate::actions::{Error, Result};
-use crate::scripting::{Op, Path, Session, Value};
+use crate::error::{Error, Result};
+use crate::macos::apple_events::{Op, Path, Session, Value};
 
 /// The most cells that a page holds.
 pub const MAX_READ: usize = 200_000;

@@ -2,8 +2,8 @@
 
 use super::area::{column_of, letters};
 use super::table::Table;
-use crate::actions::{Error, Result};
-use crate::scripting::Session;
+use crate::error::{Error, Result};
+use crate::macos::apple_events::Session;
 use crate::text::{fold, given, is_invisible, quoted, shorten};
 
 /// The key under which a record carries its row's number.

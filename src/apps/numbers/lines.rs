@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::area::Area;
 use super::table::Table;
-use crate::actions::{Error, Result};
-use crate::scripting::{Op, Path, Session};
+use crate::error::{Error, Result};
+use crate::macos::apple_events::{Op, Path, Session};
 use crate::text::quoted;
 
 #[derive(Clone, Copy, PartialEq)]

@@ -6,10 +6,12 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::workspace::{Document, Sheet, Workspace, documents};
-use crate::actions::{Context, Effect, Error, Output, Plan, Result};
-use crate::apps::Mac;
-use crate::apps::words::{Search, Words};
-use crate::scripting::{Op, Session, Value};
+use crate::action::{Context, Output, Planned};
+use crate::apps::kit::Mac;
+use crate::apps::kit::legacy::words::{Search, Words};
+use crate::error::{Error, Result};
+use crate::macos::apple_events::{Op, Session, Value};
+use crate::policy::Effect;
 
 #[serde_with::skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
@@ -33,9 +35,9 @@ pub struct Described {
     sheets: Vec<Sheet>,
 }
 
-pub async fn plan(mac: Arc<Mac>, input: Search, context: Context) -> Result<Plan> {
+pub async fn plan(mac: Arc<Mac>, input: Search, context: Context) -> Result<Planned> {
     let page = input.page(50, &context)?;
-    Ok(Plan::new(
+    Ok(Planned::legacy(
         Effect::Read,
         "List the documents open in Numbers",
         async move {

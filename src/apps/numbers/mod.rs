@@ -31,14 +31,16 @@ pub use self::area::Area;
 use std::sync::Arc;
 
 use self::place::Place;
-pub use self::probe::probe;
 use self::table::Table;
 use self::workspace::Workspace;
-use super::Mac;
-use crate::actions::{
-    Action, App, Context, Effect, Error, ErrorKind, Plan, Reading, Result, blocking,
-};
-use crate::scripting::{Op, Session};
+use crate::action::{Action, Context, Planned};
+use crate::apps::kit::legacy::Reading;
+use crate::apps::kit::{AppDescriptor, Mac};
+use crate::error::{Error, ErrorKind, Result};
+use crate::macos::App;
+use crate::macos::apple_events::{Op, Session};
+use crate::policy::Effect;
+use crate::task::blocking;
 
 /// Newest first. The 2026 release installs beside the earlier one.
 const BUNDLE_IDS: [&str; 2] = ["com.apple.Numbers", "com.apple.iWork.Numbers"];
@@ -138,8 +140,8 @@ async fn activate(session: &mut Session) -> Result<()> {
 }
 
 /// `place` says where: see [`Table::label`].
-fn draft(effect: Effect, summary: String, place: String) -> Plan {
-    let mut plan = Plan::draft(effect, summary);
+fn draft(effect: Effect, summary: String, place: String) -> Planned {
+    let mut plan = Planned::legacy_draft(effect, summary);
     plan.targets.push(("In", place));
     plan
 }
@@ -154,7 +156,18 @@ fn ignored(what: &str) -> Error {
     ))
 }
 
-pub fn actions(mac: &Arc<Mac>) -> Vec<Action> {
+pub static APP: AppDescriptor = AppDescriptor {
+    aliases: &["Numbers Creator Studio"],
+    lookup_action: "numbers.read",
+    probes: probe::probes,
+    ..AppDescriptor::new(
+        "Numbers",
+        &["com.apple.iWork.Numbers", "com.apple.Numbers"],
+        actions,
+    )
+};
+
+fn actions(mac: &Arc<Mac>) -> Vec<Action> {
     let actions = [
         Action::new("numbers.list", Effect::Read, "List the spreadsheets open in Numbers, with their sheets and tables.", mac, list::plan)
             .returns::<list::Listing>()

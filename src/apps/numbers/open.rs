@@ -11,9 +11,12 @@ use serde::Deserialize;
 
 use super::activate;
 use super::list::{Described, describe_all};
-use crate::actions::{Context, Effect, Error, ErrorKind, Output, Plan, Result, blocking};
-use crate::apps::Mac;
-use crate::scripting::{Op, Session, Value};
+use crate::action::{Context, Output, Planned};
+use crate::apps::kit::Mac;
+use crate::error::{Error, ErrorKind, Result};
+use crate::macos::apple_events::{Op, Session, Value};
+use crate::policy::Effect;
+use crate::task::blocking;
 use crate::text::{fold, quoted};
 
 const REPLY_WAIT: Duration = Duration::from_secs(5);
@@ -27,10 +30,10 @@ pub struct Input {
     background: bool,
 }
 
-pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plan> {
+pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
     let rules = Arc::clone(&mac.files);
     let file = blocking(move || spreadsheet(rules.existing(&input.path)?)).await??;
-    let mut plan = Plan::draft(Effect::Write, "Open a file in Numbers");
+    let mut plan = Planned::legacy_draft(Effect::Write, "Open a file in Numbers");
     plan.targets.push(("File", file.display().to_string()));
     Ok(plan.committing(async move {
         let mut session = super::session_to_change(&mac, &context).await?;

@@ -5,13 +5,13 @@ use serde::Deserialize;
 
 use super::table::Table;
 use super::workspace::{Document, Sheet, Workspace};
-use crate::actions::{Error, Result};
-use crate::scripting::Session;
+use crate::error::{Error, Result};
+use crate::macos::apple_events::Session;
 use crate::text::{fold, given, quoted, shorten};
 
 const SELECTED: &str = "selected";
 /// How many tables an error gives with their columns. Each takes an Apple event.
-const MOST_DESCRIBED: usize = 6;
+const MAX_DESCRIBED: usize = 6;
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -100,7 +100,7 @@ impl Workspace {
             }
         }
         // The columns tell which is meant, and spare a caller a guess at their names.
-        if (2..=MOST_DESCRIBED).contains(&found.len()) {
+        if (2..=MAX_DESCRIBED).contains(&found.len()) {
             for (table, label) in found.iter_mut().zip(&mut labels) {
                 let names = table.headers(session).await?.names.join(", ");
                 *label += &format!(" (columns {})", shorten(&names, 150));

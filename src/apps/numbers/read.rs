@@ -16,10 +16,13 @@ use super::headers::{Headers, ROW_KEY};
 use super::place::Place;
 use super::table::{Location, Table};
 use super::workspace::Workspace;
-use crate::actions::when::describe_now;
-use crate::actions::{Context, Effect, Output, Page, Plan, Result};
-use crate::apps::Mac;
-use crate::scripting::{Session, Value};
+use crate::action::{Context, Output, Planned};
+use crate::apps::kit::Mac;
+use crate::apps::kit::legacy::Page;
+use crate::error::Result;
+use crate::macos::apple_events::{Session, Value};
+use crate::policy::Effect;
+use crate::text::dates::describe_now;
 use crate::text::given;
 
 /// A low guess at a cell's length in a result, so that little more than a page is read.
@@ -74,8 +77,8 @@ pub struct Cells {
     next_cursor: Option<String>,
 }
 
-pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plan> {
-    let mut plan = Plan::new(Effect::Read, "Read a table in Numbers", async move {
+pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
+    let mut plan = Planned::legacy(Effect::Read, "Read a table in Numbers", async move {
         let mut session = super::session(&mac, &context).await?;
         let workspace = Workspace::to_read(&mut session, &input.place).await?;
         let table = workspace.table(&mut session, &input.place).await?;

@@ -7,9 +7,11 @@ use serde::{Deserialize, Serialize};
 
 use super::place::Place;
 use super::{draft, ignored, look_to_plan};
-use crate::actions::{Context, Effect, Error, Output, Plan, Result};
-use crate::apps::Mac;
-use crate::scripting::{Op, Path, Session};
+use crate::action::{Context, Output, Planned};
+use crate::apps::kit::Mac;
+use crate::error::{Error, Result};
+use crate::macos::apple_events::{Op, Path, Session};
+use crate::policy::Effect;
 use crate::text::{fold, given, quoted};
 
 #[derive(Deserialize, JsonSchema)]
@@ -42,7 +44,7 @@ struct Named {
     name: String,
 }
 
-pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plan> {
+pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
     let name = given(&input.name)
         .ok_or_else(|| Error::bad_input("`name` is empty."))?
         .to_owned();

@@ -10,9 +10,12 @@ use serde::{Deserialize, Serialize};
 use super::open::{Wait, extension};
 use super::workspace::Document;
 use super::{draft, look_to_plan};
-use crate::actions::{Context, Effect, Error, Output, Plan, Result, blocking};
-use crate::apps::Mac;
-use crate::scripting::{Op, Session, Value};
+use crate::action::{Context, Output, Planned};
+use crate::apps::kit::Mac;
+use crate::error::{Error, Result};
+use crate::macos::apple_events::{Op, Session, Value};
+use crate::policy::Effect;
+use crate::task::blocking;
 use crate::text::{given, quoted};
 
 const EXPORTS: [(&str, &str); 3] = [("pdf", "PDF"), ("xlsx", "Microsoft Excel"), ("csv", "CSV")];
@@ -36,7 +39,7 @@ pub struct Saved {
     r#type: &'static str,
 }
 
-pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plan> {
+pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
     let new = match given(&input.path) {
         Some(path) => Some(new_file(&mac, path).await?),
         None => None,

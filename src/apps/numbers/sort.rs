@@ -14,10 +14,12 @@ use super::lines::Lines;
 use super::place::Place;
 use super::table::{Location, Table};
 use super::{changed_meanwhile, draft, ignored, table_to_change, table_to_plan};
-use crate::actions::{Context, Effect, Error, Output, Plan, Result};
-use crate::apps::Mac;
-use crate::scripting::{Op, Session};
-use crate::text::{given, plain, quoted};
+use crate::action::{Context, Output, Planned};
+use crate::apps::kit::Mac;
+use crate::error::{Error, Result};
+use crate::macos::apple_events::{Op, Session};
+use crate::policy::Effect;
+use crate::text::{fold_accents, given, quoted};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
@@ -64,7 +66,7 @@ impl Sorted {
     }
 }
 
-pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plan> {
+pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
     if given(&input.by).is_some() == input.transpose {
         return Err(Error::bad_input("Give either `by` or `transpose`."));
     }
@@ -197,7 +199,9 @@ fn compare(first: &Cell, second: &Cell) -> Option<Ordering> {
         (Entry::Number(first), Entry::Number(second)) => first.partial_cmp(second),
         (Entry::Date(first), Entry::Date(second)) => Some(first.cmp(second)),
         (Entry::Flag(first), Entry::Flag(second)) => Some(first.cmp(second)),
-        (Entry::Text(first), Entry::Text(second)) => Some(plain(first).cmp(&plain(second))),
+        (Entry::Text(first), Entry::Text(second)) => {
+            Some(fold_accents(first).cmp(&fold_accents(second)))
+        }
         _ => None,
     }
 }

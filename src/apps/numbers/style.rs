@@ -5,8 +5,8 @@ use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
 use super::lines::Lines;
-use crate::actions::{Error, Result};
-use crate::scripting::Value;
+use crate::error::{Error, Result};
+use crate::macos::apple_events::Value;
 use crate::text::{given, quoted};
 
 /// Takes a colour's channel from 8 bits to the 16 that Numbers uses.

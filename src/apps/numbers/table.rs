@@ -5,8 +5,8 @@ use serde::Serialize;
 
 use super::area::Area;
 use super::workspace::Document;
-use crate::actions::{Error, Result};
-use crate::scripting::{Op, Path, Session, Value, jxa_name};
+use crate::error::{Error, Result};
+use crate::macos::apple_events::{Op, Path, Session, Value, jxa_name};
 
 const SHAPE_TERMS: [&str; 5] = [
     "name",

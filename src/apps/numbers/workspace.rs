@@ -5,8 +5,8 @@ use serde::Serialize;
 
 use super::place::Place;
 use super::table::{Shape, Table, shapes};
-use crate::actions::{Error, ErrorKind, Result};
-use crate::scripting::{Op, Path, Session, Value};
+use crate::error::{Error, ErrorKind, Result};
+use crate::macos::apple_events::{Op, Path, Session, Value};
 use crate::text::{fold, is_uuid, quoted};
 
 pub struct Workspace {

@@ -13,9 +13,12 @@ use super::grid::Formulas;
 use super::place::Place;
 use super::table::{Location, Table};
 use super::{draft, table_to_change, table_to_plan};
-use crate::actions::{Context, Effect, Error, Output, Plan, Result};
-use crate::apps::Mac;
-use crate::scripting::{Op, Session};
+use crate::action::{Context, Output, Planned};
+use crate::apps::kit::Mac;
+use crate::error::{Error, Result};
+use crate::macos::apple_events::{Op, Session};
+use crate::policy::Effect;
+use crate::policy::Plan;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
@@ -42,7 +45,7 @@ pub struct Overwritten {
     previous: Option<Held>,
 }
 
-pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plan> {
+pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
     let (_, planned) = table_to_plan(&mac, &input.place, &context).await?;
     let block = block_of(&input, &planned)?;
     growth(&planned, &block.area)?;

@@ -6,8 +6,9 @@ use super::block::Block;
 use super::entry::{Cell, Entry, Held};
 use super::grid::Formulas;
 use super::table::Table;
-use crate::actions::{Context, Error, ErrorKind, Result};
-use crate::scripting::{Op, Session, Value};
+use crate::action::Context;
+use crate::error::{Error, ErrorKind, Result};
+use crate::macos::apple_events::{Op, Session, Value};
 use crate::text::counted;
 
 pub struct Writer<'a> {

@@ -6,15 +6,19 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::reminder::Reminder;
-use super::routes::{self, Change};
+use super::routes;
+use super::routes::Change;
 use super::saving;
-use crate::actions::{Context, Error, Plan, Result};
-use crate::apps::schedule::alarm::{self, Alarm, Circle};
-use crate::apps::schedule::change::Fields;
-use crate::apps::schedule::moment::{self, Moment};
-use crate::apps::schedule::{Schedule, Store, dated};
+use crate::action::{Context, Planned};
+use crate::apps::eventkit::alarm;
+use crate::apps::eventkit::alarm::{Alarm, Circle};
+use crate::apps::eventkit::change::Fields;
+use crate::apps::eventkit::moment;
+use crate::apps::eventkit::moment::Moment;
+use crate::apps::eventkit::{Schedule, Store, dated};
+use crate::error::{Error, Result};
 
-const USUAL_RADIUS_METRES: f64 = 100.0;
+const DEFAULT_RADIUS_METRES: f64 = 100.0;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
@@ -44,7 +48,7 @@ struct Place {
     leaving: bool,
 }
 
-pub async fn plan(schedule: Arc<Schedule>, input: Input, context: Context) -> Result<Plan> {
+pub async fn plan(schedule: Arc<Schedule>, input: Input, context: Context) -> Result<Planned> {
     let mut store = schedule.open_to_plan(&context).await?;
     let before = routes::lookup(&mut store, &[input.id]).await?.remove(0)?;
     let day = before.due.map_or_else(moment::today, Moment::day);
@@ -74,7 +78,7 @@ pub async fn plan(schedule: Arc<Schedule>, input: Input, context: Context) -> Re
             circle: Some(Circle {
                 latitude,
                 longitude,
-                radius: radius.unwrap_or(USUAL_RADIUS_METRES),
+                radius: radius.unwrap_or(DEFAULT_RADIUS_METRES),
             }),
             ..Alarm::default()
         },

@@ -6,9 +6,9 @@ use serde::Deserialize;
 
 use super::following::follow_due;
 use super::reminder::Reminder;
-use crate::actions::{Error, Result};
-use crate::apps::schedule::moment::Moment;
-use crate::apps::schedule::{Rule, given};
+use crate::apps::eventkit::moment::Moment;
+use crate::apps::eventkit::{Rule, given};
+use crate::error::{Error, Result};
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]

@@ -1,10 +1,12 @@
 //! What moves with a reminder's due date: its alarm at that time, and its start.
 
 use super::reminder::Reminder;
-use crate::actions::{Error, Result};
-use crate::apps::schedule::alarm::{self, Alarm};
-use crate::apps::schedule::given;
-use crate::apps::schedule::moment::{self, Moment};
+use crate::apps::eventkit::alarm;
+use crate::apps::eventkit::alarm::Alarm;
+use crate::apps::eventkit::given;
+use crate::apps::eventkit::moment;
+use crate::apps::eventkit::moment::Moment;
+use crate::error::{Error, Result};
 
 pub fn follow_due(before: &Reminder, after: &mut Reminder) {
     if after.due != before.due {

@@ -13,13 +13,20 @@ mod write;
 
 use std::sync::Arc;
 
-pub use self::probe::probe;
-use super::Mac;
-use super::schedule::{Dated, Entity, Schedule, containers};
-use crate::actions::Effect::{Delete, Read, Write};
-use crate::actions::{Action, Batch};
+use crate::action::Action;
+use crate::apps::eventkit::{Dated, Entity, Schedule, containers};
+use crate::apps::kit::legacy::Batch;
+use crate::apps::kit::{AppDescriptor, Mac};
+use crate::policy::Effect::{Delete, Read, Write};
 
-pub fn actions(mac: &Arc<Mac>) -> Vec<Action> {
+pub static APP: AppDescriptor = AppDescriptor {
+    lookup_action: "reminders.search",
+    can_hide: true,
+    probes: probe::probes,
+    ..AppDescriptor::new("Reminders", &["com.apple.reminders"], actions)
+};
+
+fn actions(mac: &Arc<Mac>) -> Vec<Action> {
     let state = &Schedule::new(mac, Entity::Reminders);
     state.own([
         Action::new("reminders.search", Read, "Find reminders. By default, all open ones. Notes and flags are in reminders.get.", state, search::search)

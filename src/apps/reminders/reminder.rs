@@ -7,10 +7,13 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Value, json};
 
-use crate::apps::schedule::alarm::{self, Alarm};
-use crate::apps::schedule::change::{self, Fields};
-use crate::apps::schedule::moment::{self, Moment};
-use crate::apps::schedule::{Rule, Store};
+use crate::apps::eventkit::alarm;
+use crate::apps::eventkit::alarm::Alarm;
+use crate::apps::eventkit::change;
+use crate::apps::eventkit::change::Fields;
+use crate::apps::eventkit::moment;
+use crate::apps::eventkit::moment::Moment;
+use crate::apps::eventkit::{Rule, Store};
 use crate::text::{quoted, shorten};
 
 #[derive(Debug, Clone, Default, PartialEq, Deserialize)]

@@ -3,11 +3,14 @@
 use serde_json::json;
 
 use super::reminder::{Reminder, to_components};
-use super::scripted::{self, ID_PREFIX, Stage};
-use crate::actions::{Error, Result, batch};
-use crate::apps::schedule::change::{self, ignored};
-use crate::apps::schedule::{Route, Store, choose, nearly, require_few};
-use crate::scripting::Op;
+use super::scripted;
+use super::scripted::{ID_PREFIX, Stage};
+use crate::apps::eventkit::change;
+use crate::apps::eventkit::change::ignored;
+use crate::apps::eventkit::{Route, Store, choose, nearly, require_few};
+use crate::apps::kit::legacy::batch;
+use crate::error::{Error, Result};
+use crate::macos::apple_events::Op;
 use crate::text::{fold, is_uuid};
 
 pub const LIMITS: &str = "lists inside a group may be missing, repeats and alarms at a place are unknown, and a reminder due at midnight shows as having no time.";

@@ -5,11 +5,15 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::reminder::{Reminder, Whole};
-use super::routes::{self, Change};
-use crate::actions::{Context, Effect, Plan, Result};
-use crate::apps::schedule::change::{Fields, Undo};
-use crate::apps::schedule::moment::Moment;
-use crate::apps::schedule::{Schedule, Store, alarm};
+use super::routes;
+use super::routes::Change;
+use crate::action::{Context, Planned};
+use crate::apps::eventkit::change::{Fields, Undo};
+use crate::apps::eventkit::moment::Moment;
+use crate::apps::eventkit::{Schedule, Store, alarm};
+use crate::error::Result;
+use crate::policy::Effect;
+use crate::policy::Plan;
 use crate::text::counted;
 
 /// An action's arguments that make the first state of a reminder into the second.
@@ -38,10 +42,10 @@ impl Saved {
     }
 }
 
-pub fn draft(store: &Store, verb: &str, changes: &[Result<Change>], turning: Turning) -> Plan {
+pub fn draft(store: &Store, verb: &str, changes: &[Result<Change>], turning: Turning) -> Planned {
     let planned = || changes.iter().flatten();
     let summary = format!("{verb} {}", counted(planned().count(), "reminder"));
-    let mut plan = Plan::draft(Effect::Write, summary);
+    let mut plan = Planned::legacy_draft(Effect::Write, summary);
     let headline = |change: &Change| {
         change
             .before

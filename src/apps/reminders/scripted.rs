@@ -3,12 +3,13 @@
 use std::collections::HashSet;
 
 use super::reminder::Reminder;
-use crate::actions::{Error, Result};
-use crate::apps::schedule::Store;
-use crate::apps::schedule::alarm::Alarm;
-use crate::apps::schedule::change::Fields;
-use crate::apps::schedule::moment::{self, Moment};
-use crate::scripting::{Op, Path, Value};
+use crate::apps::eventkit::Store;
+use crate::apps::eventkit::alarm::Alarm;
+use crate::apps::eventkit::change::Fields;
+use crate::apps::eventkit::moment;
+use crate::apps::eventkit::moment::Moment;
+use crate::error::{Error, Result};
+use crate::macos::apple_events::{Op, Path, Value};
 
 pub const ID_PREFIX: &str = "x-apple-reminder://";
 pub const WHOLE: [&str; 8] = [

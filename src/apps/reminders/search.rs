@@ -10,12 +10,15 @@ use serde::{Deserialize, Serialize};
 
 use super::reminder::{Brief, Reminder};
 use super::{routes, scripted};
-use crate::actions::when::PastRange;
-use crate::actions::{Batch, Context, Effect, Output, Page, Plan, Result};
-use crate::apps::schedule::{Route, Schedule, Words, dated, given, moment, nearest_titles};
-use crate::scripting::{Op, Path};
+use crate::action::{Context, Output, Planned};
+use crate::apps::eventkit::{Route, Schedule, Words, dated, given, moment, nearest_titles};
+use crate::apps::kit::legacy::{Batch, Page};
+use crate::error::Result;
+use crate::macos::apple_events::{Op, Path};
+use crate::policy::Effect;
+use crate::text::dates::PastRange;
 
-const USUAL_LIMIT: usize = 50;
+const DEFAULT_LIMIT: usize = 50;
 const STAGES_BEFORE_WORDS: usize = 4;
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -94,7 +97,7 @@ fn within(range: &Option<Range<Timestamp>>, time: Option<Timestamp>) -> bool {
         .is_none_or(|range| time.is_some_and(|time| range.contains(&time)))
 }
 
-pub async fn search(schedule: Arc<Schedule>, input: Search, context: Context) -> Result<Plan> {
+pub async fn search(schedule: Arc<Schedule>, input: Search, context: Context) -> Result<Planned> {
     let [start, end] = moment::periods(&input.start, &input.end)?;
     let due = bounds(
         start.clone(),
@@ -112,10 +115,10 @@ pub async fn search(schedule: Arc<Schedule>, input: Search, context: Context) ->
     });
     let page = Page::new(
         input.cursor.as_deref(),
-        input.limit.unwrap_or(USUAL_LIMIT),
+        input.limit.unwrap_or(DEFAULT_LIMIT),
         &context,
     )?;
-    let mut plan = Plan::new(Effect::Read, "Search the reminders", async move {
+    let mut plan = Planned::legacy(Effect::Read, "Search the reminders", async move {
         let mut store = schedule.open(&context).await?;
         let (lists, words) = (store.select(&input.lists)?, Words::new(&input.query));
         let flagged = if input.flagged {
@@ -203,8 +206,8 @@ pub async fn search(schedule: Arc<Schedule>, input: Search, context: Context) ->
     Ok(plan)
 }
 
-pub async fn get(schedule: Arc<Schedule>, input: Ids, context: Context) -> Result<Plan> {
-    let mut plan = Plan::new(Effect::Read, "Read reminders", async move {
+pub async fn get(schedule: Arc<Schedule>, input: Ids, context: Context) -> Result<Planned> {
+    let mut plan = Planned::legacy(Effect::Read, "Read reminders", async move {
         let mut store = schedule.open(&context).await?;
         let mut found = routes::lookup(&mut store, &input.ids).await?;
         let mut notes = Vec::from_iter(store.limits(routes::LIMITS));
@@ -226,8 +229,8 @@ pub async fn get(schedule: Arc<Schedule>, input: Ids, context: Context) -> Resul
     Ok(plan)
 }
 
-pub async fn show(schedule: Arc<Schedule>, input: Show, context: Context) -> Result<Plan> {
-    Ok(Plan::new(
+pub async fn show(schedule: Arc<Schedule>, input: Show, context: Context) -> Result<Planned> {
+    Ok(Planned::legacy(
         Effect::Read,
         "Show the Reminders app",
         async move {

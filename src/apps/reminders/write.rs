@@ -8,13 +8,18 @@ use serde_json::{Value, json};
 
 use super::edit::{Clearable, Edit};
 use super::reminder::{Reminder, Whole};
-use super::routes::{self, Change};
+use super::routes;
+use super::routes::Change;
 use super::search::Ids;
 use super::{following, saving};
-use crate::actions::{Batch, Context, Effect, Error, Plan, Result, batch};
-use crate::apps::schedule::change::{self, Fields};
-use crate::apps::schedule::moment::Moment;
-use crate::apps::schedule::{Route, Schedule, Store, dated, given, require_few};
+use crate::action::{Context, Planned};
+use crate::apps::eventkit::change;
+use crate::apps::eventkit::change::Fields;
+use crate::apps::eventkit::moment::Moment;
+use crate::apps::eventkit::{Route, Schedule, Store, dated, given, require_few};
+use crate::apps::kit::legacy::{Batch, batch};
+use crate::error::{Error, Result};
+use crate::policy::Effect;
 use crate::text::counted;
 
 const STILL_OPEN: &str = "A repeating reminder stays open when it is completed, and moves on to its next date. To undo that, set `due` back.";
@@ -52,7 +57,7 @@ pub struct Deleted {
     deleted: Whole,
 }
 
-pub async fn create(schedule: Arc<Schedule>, input: Create, context: Context) -> Result<Plan> {
+pub async fn create(schedule: Arc<Schedule>, input: Create, context: Context) -> Result<Planned> {
     let edits = match input.reminders {
         Some(several) if input.one.is_blank() => several,
         Some(several) if !several.is_empty() => {
@@ -84,7 +89,7 @@ pub async fn create(schedule: Arc<Schedule>, input: Create, context: Context) ->
     saving_all(schedule, &store, "Add", titles, changes, None, context)
 }
 
-pub async fn update(schedule: Arc<Schedule>, input: Update, context: Context) -> Result<Plan> {
+pub async fn update(schedule: Arc<Schedule>, input: Update, context: Context) -> Result<Planned> {
     let mut store = schedule.open_to_plan(&context).await?;
     let list = match given(&input.list) {
         Some(name) => Some(store.destination(name).await?),
@@ -139,7 +144,7 @@ fn saving_all(
     changes: Vec<Result<Change>>,
     note: Option<&'static str>,
     context: Context,
-) -> Result<Plan> {
+) -> Result<Planned> {
     batch::require_any(&names, &changes)?;
     Ok(
         saving::draft(store, verb, &changes, turning).committing(async move {
@@ -174,7 +179,7 @@ fn turning(store: &Store, from: &Reminder, into: &Reminder) -> Fields {
     arguments
 }
 
-pub async fn delete(schedule: Arc<Schedule>, input: Ids, context: Context) -> Result<Plan> {
+pub async fn delete(schedule: Arc<Schedule>, input: Ids, context: Context) -> Result<Planned> {
     let mut store = schedule.open_to_plan(&context).await?;
     let found = routes::lookup(&mut store, &input.ids).await?;
     let doomed: Vec<_> = found
@@ -191,7 +196,7 @@ pub async fn delete(schedule: Arc<Schedule>, input: Ids, context: Context) -> Re
         "Delete {}, with any subtasks",
         counted(targets.len(), "reminder")
     );
-    let mut plan = Plan::new(Effect::Delete, summary, async move {
+    let mut plan = Planned::legacy(Effect::Delete, summary, async move {
         let mut store = schedule.open(&context).await?;
         let doomed = routes::if_unchanged(&mut store, doomed, |own| Some(own)).await?;
         let removed = routes::remove(&mut store, doomed).await;

@@ -6,7 +6,9 @@ use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_enco
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-use crate::actions::{Effect, Error, Plan, Result};
+use crate::action::Planned;
+use crate::error::{Error, Result};
+use crate::policy::Effect;
 use crate::text::quoted;
 
 const ESCAPED: &AsciiSet = &CONTROLS.add(b' ').add(b'"').add(b'<').add(b'>');
@@ -64,8 +66,8 @@ impl Address {
     }
 
     /// The whole address is shown, since any part of it can carry data away.
-    pub fn draft(&self, summary: &str) -> Plan {
-        let mut plan = Plan::draft(Effect::Send, summary);
+    pub fn draft(&self, summary: &str) -> Planned {
+        let mut plan = Planned::legacy_draft(Effect::Send, summary);
         plan.recipients.push(self.host.clone());
         plan.targets.push(("Address", self.url.clone()));
         plan

@@ -10,10 +10,13 @@ use serde::{Deserialize, Serialize};
 use super::address::Address;
 use super::session;
 use super::tabs::{Tab, Tabs, current_position, window};
-use crate::actions::batch::{halts, require_any};
-use crate::actions::{Batch, Context, Effect, Error, Output, Plan, Result};
-use crate::apps::Mac;
-use crate::scripting::{Op, Path, Session, Value};
+use crate::action::{Context, Output, Planned};
+use crate::apps::kit::Mac;
+use crate::apps::kit::legacy::Batch;
+use crate::apps::kit::legacy::batch::{halts, require_any};
+use crate::error::{Error, Result};
+use crate::macos::apple_events::{Op, Path, Session, Value};
+use crate::policy::Effect;
 use crate::text::counted;
 
 #[derive(Deserialize, JsonSchema)]
@@ -29,7 +32,7 @@ pub struct Opened {
     url: String,
 }
 
-pub async fn open(mac: Arc<Mac>, input: Open, context: Context) -> Result<Plan> {
+pub async fn open(mac: Arc<Mac>, input: Open, context: Context) -> Result<Planned> {
     let address = Address::parse(&input.url)?;
     Ok(address
         .draft("Open a web page in Safari")
@@ -118,11 +121,11 @@ struct Front {
     id: String,
 }
 
-pub async fn switch(mac: Arc<Mac>, input: Switch, context: Context) -> Result<Plan> {
+pub async fn switch(mac: Arc<Mac>, input: Switch, context: Context) -> Result<Planned> {
     let tab = Tabs::read_to_plan(&mac, &context)
         .await?
         .find(Some(&input.id))?;
-    let mut plan = Plan::draft(Effect::Write, "Switch to a tab in Safari");
+    let mut plan = Planned::legacy_draft(Effect::Write, "Switch to a tab in Safari");
     plan.targets.push(tab.target());
     Ok(plan.committing(async move {
         let mut session = session(&mac, &context).await?;
@@ -147,7 +150,7 @@ pub struct Close {
     ids: Vec<String>,
 }
 
-pub async fn close(mac: Arc<Mac>, input: Close, context: Context) -> Result<Plan> {
+pub async fn close(mac: Arc<Mac>, input: Close, context: Context) -> Result<Planned> {
     if input.ids.iter().any(|id| id.trim().is_empty()) {
         return Err(Error::bad_input(
             "An id is empty. For the front tab, give `selected`.",
@@ -157,7 +160,7 @@ pub async fn close(mac: Arc<Mac>, input: Close, context: Context) -> Result<Plan
     let planned: Vec<_> = input.ids.iter().map(|id| tabs.find(Some(id))).collect();
     require_any(&input.ids, &planned)?;
     let targets: Vec<_> = distinct(&planned).into_iter().map(Tab::target).collect();
-    let mut plan = Plan::draft(
+    let mut plan = Planned::legacy_draft(
         Effect::Write,
         format!("Close {} in Safari", counted(targets.len(), "tab")),
     );

@@ -10,10 +10,13 @@ mod tabs;
 use std::sync::Arc;
 
 pub use self::address::Address;
-pub use self::probe::probe;
-use super::Mac;
-use crate::actions::{Action, App, Batch, Context, Effect, Result};
-use crate::scripting::Session;
+use crate::action::{Action, Context};
+use crate::apps::kit::legacy::Batch;
+use crate::apps::kit::{AppDescriptor, Mac};
+use crate::error::Result;
+use crate::macos::App;
+use crate::macos::apple_events::Session;
+use crate::policy::Effect;
 
 fn app() -> App {
     App::new("Safari", "com.apple.Safari")
@@ -23,7 +26,13 @@ async fn session(mac: &Mac, context: &Context) -> Result<Session> {
     mac.engine.session(&app(), &context.cancel).await
 }
 
-pub fn actions(mac: &Arc<Mac>) -> Vec<Action> {
+pub static APP: AppDescriptor = AppDescriptor {
+    lookup_action: "safari.tabs",
+    probes: probe::probes,
+    ..AppDescriptor::new("Safari", &["com.apple.Safari"], actions)
+};
+
+fn actions(mac: &Arc<Mac>) -> Vec<Action> {
     let actions = [
         Action::new(
             "safari.tabs",

@@ -7,9 +7,12 @@ use serde::{Deserialize, Serialize};
 
 use super::tabs::{Tab, Tabs};
 use super::{app, session};
-use crate::actions::{Context, Effect, Error, ErrorKind, Output, Page, Plan, Result};
-use crate::apps::Mac;
-use crate::scripting::{Op, Value};
+use crate::action::{Context, Output, Planned};
+use crate::apps::kit::Mac;
+use crate::apps::kit::legacy::Page;
+use crate::error::{Error, ErrorKind, Result};
+use crate::macos::apple_events::{Op, Value};
+use crate::policy::Effect;
 use crate::text::{given, split_chars};
 
 /// Text is paged in pieces of this size.
@@ -34,8 +37,8 @@ pub struct Content {
     next_cursor: Option<String>,
 }
 
-pub async fn read(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plan> {
-    let mut plan = Plan::new(Effect::Read, "Read a page in Safari", async move {
+pub async fn read(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
+    let mut plan = Planned::legacy(Effect::Read, "Read a page in Safari", async move {
         let term = if input.source == Some(true) {
             "source"
         } else {
@@ -114,13 +117,13 @@ pub struct Evaluated {
     result: Option<serde_json::Value>,
 }
 
-pub async fn run_javascript(mac: Arc<Mac>, input: Script, context: Context) -> Result<Plan> {
-    let mut plan = Plan::draft(Effect::Script, "Run JavaScript in a Safari tab");
+pub async fn run_javascript(mac: Arc<Mac>, input: Script, context: Context) -> Result<Planned> {
+    let mut plan = Planned::legacy_draft(Effect::Script, "Run JavaScript in a Safari tab");
     plan.apps.push(app());
     // A page's script can read the page and go anywhere.
-    plan.acts_as = vec!["safari.read", "safari.open"];
-    plan.may_also.push(Effect::Send);
-    context.would_ask("safari.run_javascript", &plan)?;
+    plan.acts_as("safari.read").acts_as("safari.open");
+    plan.add_possible_effect(Effect::Send);
+    context.refuse_if_denied("safari.run_javascript", &plan)?;
     let tab = Tabs::read_to_plan(&mac, &context)
         .await?
         .find(input.id.as_deref())?;

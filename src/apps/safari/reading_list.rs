@@ -11,13 +11,18 @@ use serde::{Deserialize, Serialize};
 use super::address::Address;
 use super::tabs::Tabs;
 use super::{app, session};
-use crate::actions::when::{describe_now, local_iso};
-use crate::actions::{Context, Effect, Error, Output, Page, Plan, Reading, Result, blocking};
-use crate::apps::Mac;
-use crate::apps::database::Unreadable;
-use crate::apps::words::Words;
-use crate::executor::property_list;
-use crate::scripting::Op;
+use crate::action::{Context, Output, Planned};
+use crate::apps::kit::Mac;
+use crate::apps::kit::database::Unreadable;
+use crate::apps::kit::legacy::words::Words;
+use crate::apps::kit::legacy::{Page, Reading};
+use crate::error::{Error, Result};
+use crate::macos::apple_events::Op;
+use crate::macos::property_list;
+use crate::policy::Effect;
+use crate::policy::Plan;
+use crate::task::blocking;
+use crate::text::dates::{describe_now, local_iso};
 use crate::text::{given, shorten};
 
 pub const LIST: &str = "safari.reading_list";
@@ -57,9 +62,9 @@ pub struct Item {
     unread: bool,
 }
 
-pub async fn list(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plan> {
+pub async fn list(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
     let page = Page::new(input.cursor.as_deref(), input.limit.unwrap_or(50), &context)?;
-    let mut plan = Plan::new(Effect::Read, "Read Safari's Reading List", async move {
+    let mut plan = Planned::legacy(Effect::Read, "Read Safari's Reading List", async move {
         let mut found = saved(&mac).await?;
         let mut words = Words::new(input.query.as_deref().unwrap_or_default());
         found.retain(|item| {
@@ -155,7 +160,7 @@ pub struct Saved {
     unchanged: bool,
 }
 
-pub async fn add(mac: Arc<Mac>, input: Add, context: Context) -> Result<Plan> {
+pub async fn add(mac: Arc<Mac>, input: Add, context: Context) -> Result<Planned> {
     let title = input.title.as_deref().and_then(given);
     let address = match [&input.url, &input.id].map(|text| text.as_deref().and_then(given)) {
         [Some(_), Some(_)] => return Err(Error::bad_input("Give `url` or `id`, not both.")),

@@ -8,11 +8,14 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{app, session};
-use crate::actions::{Context, Effect, Error, Output, Plan, Reading, Result};
-use crate::apps::Mac;
-use crate::apps::schedule::{choose, nearly};
-use crate::apps::words::{Search, Words, comparable};
-use crate::scripting::{Op, Path, Session, TableRead, Value};
+use crate::action::{Context, Output, Planned};
+use crate::apps::eventkit::{choose, nearly};
+use crate::apps::kit::Mac;
+use crate::apps::kit::legacy::Reading;
+use crate::apps::kit::legacy::words::{Search, Words, comparable};
+use crate::error::{Error, Result};
+use crate::macos::apple_events::{Op, Path, Session, TableRead, Value};
+use crate::policy::Effect;
 use crate::text::{given, quoted, shorten};
 
 const SELECTED: &str = "selected";
@@ -192,9 +195,9 @@ pub struct Listing {
     not_running: bool,
 }
 
-pub async fn list(mac: Arc<Mac>, input: Search, context: Context) -> Result<Plan> {
+pub async fn list(mac: Arc<Mac>, input: Search, context: Context) -> Result<Planned> {
     let page = input.page(100, &context)?;
-    let mut plan = Plan::new(Effect::Read, "List the tabs in Safari", async move {
+    let mut plan = Planned::legacy(Effect::Read, "List the tabs in Safari", async move {
         let open = Tabs::if_running(&mut session(&mac, &context).await?).await?;
         let not_running = open.is_none();
         let Tabs(mut found) = open.unwrap_or_default();

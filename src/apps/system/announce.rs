@@ -8,9 +8,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::desktop;
-use crate::actions::{Context, Effect, Error, ErrorKind, Output, Plan, Result};
-use crate::apps::Mac;
-use crate::scripting::Op;
+use crate::action::{Context, Output, Planned};
+use crate::apps::kit::Mac;
+use crate::error::{Error, ErrorKind, Result};
+use crate::macos::apple_events::Op;
+use crate::policy::Effect;
+use crate::policy::Plan;
 use crate::text::given;
 
 const MAX_NOTIFICATION_CHARS: usize = 1000;
@@ -35,12 +38,12 @@ pub struct Announced {
     characters: usize,
 }
 
-pub async fn notify(mac: Arc<Mac>, input: Notification, context: Context) -> Result<Plan> {
+pub async fn notify(mac: Arc<Mac>, input: Notification, context: Context) -> Result<Planned> {
     let title = given(&input.title).unwrap_or("Assistant");
     measure("title", title, MAX_NOTIFICATION_CHARS)?;
     let characters = measure("text", &input.text, MAX_NOTIFICATION_CHARS)?;
     let op = Op::local("notify", json!({"text": input.text, "title": title})).changing();
-    let mut plan = Plan::new(Effect::Write, "Show a notification", async move {
+    let mut plan = Planned::legacy(Effect::Write, "Show a notification", async move {
         desktop(&mac, &context).await?.one(op).await?;
         let note = "macOS took the notification, and does not tell whether it showed. A Focus can hide it, and Script Editor must be allowed to notify.";
         Ok(Output::of(&Announced { characters }).with_notes([note.to_owned()]))
@@ -50,11 +53,11 @@ pub async fn notify(mac: Arc<Mac>, input: Notification, context: Context) -> Res
     Ok(plan)
 }
 
-pub async fn speak(mac: Arc<Mac>, input: Speech, context: Context) -> Result<Plan> {
+pub async fn speak(mac: Arc<Mac>, input: Speech, context: Context) -> Result<Planned> {
     let characters = measure("text", &input.text, MAX_SPEECH_CHARS)?;
     // The synthesiser takes what is between `[[` and `]]` for a command.
     let text = input.text.replace('[', "[ ");
-    let mut plan = Plan::new(Effect::Write, "Say this aloud", async move {
+    let mut plan = Planned::legacy(Effect::Write, "Say this aloud", async move {
         context.report("Speaking");
         let speaking = mac
             .system

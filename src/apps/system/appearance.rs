@@ -6,9 +6,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::system_events;
-use crate::actions::{Context, Effect, Error, Output, Plan, Result};
-use crate::apps::Mac;
-use crate::scripting::{Op, Path, Session, Value};
+use crate::action::{Context, Output, Planned};
+use crate::apps::kit::Mac;
+use crate::error::{Error, Result};
+use crate::macos::apple_events::{Op, Path, Session, Value};
+use crate::policy::Effect;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
@@ -37,13 +39,13 @@ struct Setting {
     mode: Mode,
 }
 
-pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plan> {
+pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
     let (effect, summary) = match input.mode {
         None => (Effect::Read, "See whether dark mode is on"),
         Some(Mode::Dark) => (Effect::Write, "Turn dark mode on"),
         Some(Mode::Light) => (Effect::Write, "Turn dark mode off"),
     };
-    let mut plan = Plan::draft(effect, summary);
+    let mut plan = Planned::legacy_draft(effect, summary);
     // Not on the action, where search would take it to cover all of System Events' dictionary.
     plan.apps.push(system_events());
     Ok(plan.committing(async move {

@@ -7,9 +7,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{desktop, look};
-use crate::actions::{Context, Effect, Error, Output, Plan, Result};
-use crate::apps::Mac;
-use crate::scripting::{Op, Value};
+use crate::action::{Context, Output, Planned};
+use crate::apps::kit::Mac;
+use crate::error::{Error, Result};
+use crate::macos::apple_events::{Op, Value};
+use crate::policy::Effect;
+use crate::policy::Plan;
 
 const PLAIN_TEXT: &str = "public.utf8-plain-text";
 /// The types with which password managers mark what nobody else should read or keep.
@@ -42,8 +45,8 @@ pub struct Copied {
     characters: usize,
 }
 
-pub async fn read(mac: Arc<Mac>, _: Nothing, context: Context) -> Result<Plan> {
-    let mut plan = Plan::new(Effect::Read, "Read the clipboard", async move {
+pub async fn read(mac: Arc<Mac>, _: Nothing, context: Context) -> Result<Planned> {
+    let mut plan = Planned::legacy(Effect::Read, "Read the clipboard", async move {
         let mut session = desktop(&mac, &context).await?;
         let before = session
             .all(&["clipboardChanges", "clipboardTypes"].map(look))
@@ -83,10 +86,10 @@ pub async fn read(mac: Arc<Mac>, _: Nothing, context: Context) -> Result<Plan> {
 }
 
 /// It does not return what it replaces, which would be a read that nobody was asked about.
-pub async fn set(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plan> {
+pub async fn set(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
     let characters = input.text.chars().count();
     let op = Op::local("setClipboard", json!({"text": input.text})).changing();
-    let mut plan = Plan::new(
+    let mut plan = Planned::legacy(
         Effect::Write,
         "Replace what is on the clipboard",
         async move {

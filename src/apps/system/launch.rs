@@ -6,13 +6,16 @@ use std::time::{Duration, Instant};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::running::{self, Found, Running};
+use super::running;
+use super::running::{Found, Running};
 use super::{PAUSE, desktop};
-use crate::actions::{Context, Effect, Error, ErrorKind, Output, Plan, Result};
-use crate::apps::Mac;
-use crate::apps::any::risk;
-use crate::executor::System;
-use crate::scripting::Op;
+use crate::action::{Context, Output, Planned};
+use crate::apps::kit::Mac;
+use crate::error::{Error, ErrorKind, Result};
+use crate::macos::System;
+use crate::macos::apple_events::Op;
+use crate::policy::Effect;
+use crate::policy::risk;
 
 const LAUNCH_WAIT: Duration = Duration::from_secs(30);
 const FRONT_WAIT: Duration = Duration::from_secs(3);
@@ -61,14 +64,14 @@ pub struct Quit {
     unchanged: bool,
 }
 
-pub async fn open(mac: Arc<Mac>, input: Opening, context: Context) -> Result<Plan> {
+pub async fn open(mac: Arc<Mac>, input: Opening, context: Context) -> Result<Planned> {
     let found = running::find(&mac, input.app, &context).await?;
     let effect = effect_of_opening(&found, &mac.system);
     let Found { app, bundle, .. } = found;
-    let mut plan = Plan::draft(effect, format!("Open {}", app.name));
+    let mut plan = Planned::legacy_draft(effect, format!("Open {}", app.name));
     if effect == Effect::Script {
         plan.summary += ", which runs a script";
-        plan.acts_as.extend(["script.run", "shortcuts.run"]);
+        plan.acts_as("script.run").acts_as("shortcuts.run");
     }
     plan.targets
         .push(("App", bundle.to_string_lossy().into_owned()));
@@ -99,7 +102,7 @@ pub async fn open(mac: Arc<Mac>, input: Opening, context: Context) -> Result<Pla
     }))
 }
 
-pub async fn quit(mac: Arc<Mac>, input: Quitting, context: Context) -> Result<Plan> {
+pub async fn quit(mac: Arc<Mac>, input: Quitting, context: Context) -> Result<Planned> {
     let found = running::find(&mac, input.app, &context).await?;
     let effect = if !found.is_in_dock {
         Effect::Read
@@ -115,9 +118,10 @@ pub async fn quit(mac: Arc<Mac>, input: Quitting, context: Context) -> Result<Pl
     let Found {
         app, is_in_dock, ..
     } = found;
-    let mut plan = Plan::draft(effect, format!("Quit {}", app.name));
-    plan.may_also
-        .extend((effect == Effect::Unknown).then_some(Effect::Delete));
+    let mut plan = Planned::legacy_draft(effect, format!("Quit {}", app.name));
+    if effect == Effect::Unknown {
+        plan.add_possible_effect(Effect::Delete);
+    }
     plan.apps.push(app.clone());
     Ok(plan.committing(async move {
         if is_in_dock {

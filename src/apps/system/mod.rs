@@ -14,10 +14,12 @@ use std::time::Duration;
 
 use serde_json::json;
 
-pub use self::probe::probe;
-use super::Mac;
-use crate::actions::{Action, App, Caution, Context, Effect, Result};
-use crate::scripting::{Op, Session};
+use crate::action::{Action, Context};
+use crate::apps::kit::{AppDescriptor, Mac};
+use crate::error::Result;
+use crate::macos::App;
+use crate::macos::apple_events::{Op, Session};
+use crate::policy::{Caution, Effect};
 
 pub const SCRIPT: &str = include_str!("desktop.js");
 pub const OPEN_APP: &str = "system.open_app";
@@ -32,7 +34,12 @@ pub fn system_events() -> App {
     App::new("System Events", "com.apple.systemevents")
 }
 
-pub fn actions(mac: &Arc<Mac>) -> Vec<Action> {
+pub static APP: AppDescriptor = AppDescriptor {
+    probes: probe::probes,
+    ..AppDescriptor::new("System", &[], actions)
+};
+
+fn actions(mac: &Arc<Mac>) -> Vec<Action> {
     vec![
         Action::new("system.open_settings", Effect::Write, "Show a pane of System Settings, for the user to change something there.", mac, settings::plan)
             .returns::<settings::Shown>()

@@ -7,10 +7,14 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{desktop, look};
-use crate::actions::{App, Context, Effect, Error, Output, Plan, Result, blocking};
-use crate::apps::Mac;
-use crate::apps::words::{Search, Words};
-use crate::scripting::Value;
+use crate::action::{Context, Output, Planned};
+use crate::apps::kit::Mac;
+use crate::apps::kit::legacy::words::{Search, Words};
+use crate::error::{Error, Result};
+use crate::macos::App;
+use crate::macos::apple_events::Value;
+use crate::policy::Effect;
+use crate::task::blocking;
 use crate::text::quoted;
 
 /// The activation policy of an app that shows in the Dock.
@@ -45,16 +49,17 @@ pub struct Found {
     pub is_in_dock: bool,
 }
 
-pub async fn plan(mac: Arc<Mac>, input: Search, context: Context) -> Result<Plan> {
+pub async fn plan(mac: Arc<Mac>, input: Search, context: Context) -> Result<Planned> {
     let page = input.page(100, &context)?;
-    Ok(Plan::new(
+    Ok(Planned::legacy(
         Effect::Read,
         "List the running apps",
         async move {
             let mut words = Words::new(&input.query);
             let mut apps = in_dock(&mac, &context).await?;
             apps.retain(|(own, app)| {
-                context.screen(app).is_ok() && words.are_in(&format!("{} {}", own.name, own.id))
+                context.refuse_denied_app(app).is_ok()
+                    && words.are_in(&format!("{} {}", own.name, own.id))
             });
             if let Some(front) = apps.iter().position(|(own, _)| own.frontmost) {
                 apps[..=front].rotate_right(1);
@@ -99,7 +104,7 @@ pub async fn find(mac: &Mac, wanted: String, context: &Context) -> Result<Found>
     running.retain(|(_, app)| app.is_called(name));
     running
         .iter()
-        .try_for_each(|(_, app)| context.screen(app))?;
+        .try_for_each(|(_, app)| context.refuse_denied_app(app))?;
     if running.iter().any(|(own, _)| own.id != running[0].0.id) {
         let ids: Vec<_> = running.iter().map(|(own, _)| &*own.id).collect();
         return Err(Error::bad_input(format!(
@@ -118,7 +123,7 @@ pub async fn find(mac: &Mac, wanted: String, context: &Context) -> Result<Found>
     let installed = Arc::clone(&mac.installed);
     let installed = blocking(move || installed.find(&wanted)).await??;
     let app = with_all_names(installed.app.clone(), [], context);
-    context.screen(&app)?;
+    context.refuse_denied_app(&app)?;
     Ok(Found {
         app,
         bundle: installed.bundle.clone(),

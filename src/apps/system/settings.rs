@@ -6,10 +6,13 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::PAUSE;
-use crate::actions::{App, Context, Effect, Error, ErrorKind, Output, Plan, Result};
-use crate::apps::Mac;
-use crate::scripting::{Op, Path, Session, TableRead, Value};
-use crate::text::{given, plain, quoted};
+use crate::action::{Context, Output, Planned};
+use crate::apps::kit::Mac;
+use crate::error::{Error, ErrorKind, Result};
+use crate::macos::App;
+use crate::macos::apple_events::{Op, Path, Session, TableRead, Value};
+use crate::policy::Effect;
+use crate::text::{fold_accents, given, quoted};
 
 /// It loads its panes after it has started, and shows one after it has answered.
 const LOOKS: usize = 30;
@@ -45,8 +48,8 @@ pub fn app() -> App {
     app
 }
 
-pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plan> {
-    let mut plan = Plan::draft(
+pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
+    let mut plan = Planned::legacy_draft(
         Effect::Write,
         format!("Show {} in System Settings", quoted(&input.pane)),
     );
@@ -103,7 +106,7 @@ async fn places(session: &mut Session, collection: Path, key: &str) -> Result<Ve
         })
         .await?;
     table.require(&[key])?;
-    let place = |row: crate::scripting::Row| Place {
+    let place = |row: crate::macos::apple_events::Row| Place {
         name: given(row.text("name")).unwrap_or(row.text(key)).to_owned(),
         id: row.text(key).to_owned(),
     };
@@ -113,7 +116,7 @@ async fn places(session: &mut Session, collection: Path, key: &str) -> Result<Ve
 /// A whole name or id, then part of a name, then part of an id, which is English in any language.
 fn choose(kind: &str, wanted: &str, places: &[Place]) -> Result<Place> {
     let letters = |text: &str| {
-        plain(text)
+        fold_accents(text)
             .replace(" and ", "")
             .replace(|c: char| !c.is_alphanumeric(), "")
     };

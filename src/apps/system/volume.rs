@@ -7,9 +7,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{desktop, look};
-use crate::actions::{Context, Effect, Error, Output, Plan, Result};
-use crate::apps::Mac;
-use crate::scripting::{Op, Session, Value};
+use crate::action::{Context, Output, Planned};
+use crate::apps::kit::Mac;
+use crate::error::{Error, Result};
+use crate::macos::apple_events::{Op, Session, Value};
+use crate::policy::Effect;
 
 /// Some devices have only 16 levels, and take the nearest.
 const DEVICE_STEP: u64 = 7;
@@ -40,7 +42,7 @@ pub struct Volume {
     previous: Option<Sound>,
 }
 
-pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plan> {
+pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
     let Input { level, by, muted } = input;
     let by = by.filter(|by| *by != 0);
     if level.is_some() && by.is_some() {
@@ -56,7 +58,7 @@ pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plan>
         changes if changes.is_empty() => (Effect::Read, "Read the volume".to_owned()),
         changes => (Effect::Write, format!("Change the volume {changes}")),
     };
-    Ok(Plan::new(effect, summary, async move {
+    Ok(Planned::legacy(effect, summary, async move {
         let mut session = desktop(&mac, &context).await?;
         let before = current(&mut session).await?.ok_or_else(no_control)?;
         if effect == Effect::Read {

@@ -1,15 +1,19 @@
 //! `terminal.*`: Terminal's tabs and their text, and a command in a new window.
 
+mod probe;
 mod read;
 mod run;
 mod tabs;
 
 use std::sync::Arc;
 
-pub use self::tabs::probe;
-use super::Mac;
-use super::any::risk;
-use crate::actions::{Action, App, Effect, Output, Plan, Result};
+use crate::action::{Action, Output, Planned};
+use crate::apps::kit::{AppDescriptor, Mac};
+use crate::error::Result;
+use crate::macos::App;
+use crate::policy::Caution;
+use crate::policy::Effect;
+use crate::policy::risk;
 
 pub const READ: &str = "terminal.read";
 const TABS: &str = "terminal.tabs";
@@ -18,7 +22,17 @@ fn app() -> App {
     App::new("Terminal", "com.apple.Terminal")
 }
 
-pub fn actions(mac: &Arc<Mac>) -> Vec<Action> {
+pub static APP: AppDescriptor = AppDescriptor {
+    lookup_action: READ,
+    caution: Some(Caution::Ask(
+        "A terminal can show passwords and private output.",
+    )),
+    locks_changes: false,
+    probes: probe::probes,
+    ..AppDescriptor::new("Terminal", &["com.apple.Terminal"], actions)
+};
+
+fn actions(mac: &Arc<Mac>) -> Vec<Action> {
     let actions = [
         Action::new(TABS, Effect::Read, "List Terminal's tabs, front window first, with what each is running.", mac, tabs::plan)
             .returns::<tabs::Listing>()
@@ -34,8 +48,11 @@ pub fn actions(mac: &Arc<Mac>) -> Vec<Action> {
 }
 
 /// Even a title can hold a command line, so nothing is looked up until the user has agreed.
-fn reading(summary: String, commit: impl Future<Output = Result<Output>> + Send + 'static) -> Plan {
-    let mut plan = Plan::new(Effect::Read, summary, commit);
+fn reading(
+    summary: String,
+    commit: impl Future<Output = Result<Output>> + Send + 'static,
+) -> Planned {
+    let mut plan = Planned::legacy(Effect::Read, summary, commit);
     plan.caution = risk::caution(&app());
     plan.reads_content = true;
     plan

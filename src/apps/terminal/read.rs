@@ -5,11 +5,14 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::tabs::{self, Tab};
+use super::tabs;
+use super::tabs::Tab;
 use super::{app, reading};
-use crate::actions::{Context, Error, Output, Page, Plan, Result};
-use crate::apps::Mac;
-use crate::scripting::Op;
+use crate::action::{Context, Output, Planned};
+use crate::apps::kit::Mac;
+use crate::apps::kit::legacy::Page;
+use crate::error::{Error, Result};
+use crate::macos::apple_events::Op;
 use crate::text::{given, quoted};
 
 #[derive(Deserialize, JsonSchema)]
@@ -38,7 +41,7 @@ pub struct Text {
     next_cursor: Option<String>,
 }
 
-pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plan> {
+pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
     let page = Page::new(
         input.cursor.as_deref(),
         input.limit.unwrap_or(200),

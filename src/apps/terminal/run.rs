@@ -7,9 +7,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{READ, app, tabs};
-use crate::actions::{Context, Effect, Error, Output, Plan, Result};
-use crate::apps::Mac;
-use crate::scripting::{Op, Path, Step, Value};
+use crate::action::{Context, Output, Planned};
+use crate::apps::kit::Mac;
+use crate::error::{Error, Result};
+use crate::macos::apple_events::{Op, Path, Step, Value};
+use crate::policy::Effect;
 use crate::text::is_invisible;
 
 /// A tty drops what is typed beyond 1,024 bytes before the shell reads it, and half a command may
@@ -29,7 +31,7 @@ pub struct Started {
     id: Option<String>,
 }
 
-pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plan> {
+pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
     let command = input.command.trim().replace("\r\n", "\n");
     if command.is_empty() || command.len() > MAX_BYTES {
         return Err(Error::bad_input(format!(
@@ -41,10 +43,10 @@ pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plan>
             "`command` holds a tab or an invisible character. The shell may take it for a key, and run something other than what is shown.",
         ));
     }
-    let mut plan = Plan::draft(Effect::Script, "Run a command in a new Terminal window");
+    let mut plan = Planned::legacy_draft(Effect::Script, "Run a command in a new Terminal window");
     plan.targets.push(("Command", command.replace('\n', " ⏎ ")));
     // A shell can start osascript.
-    plan.acts_as.push("script.run");
+    plan.acts_as("script.run");
     Ok(plan.committing(async move {
         let ops = [
             Op::command("do script", Some(command.into()), []),

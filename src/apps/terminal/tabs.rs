@@ -6,12 +6,11 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{TABS, app, reading};
-use crate::actions::{BoxFuture, Context, Error, Output, Plan, Result};
-use crate::apps::Mac;
-use crate::apps::trial::{Trial, expect};
-use crate::apps::words::{Search, Words};
-use crate::check::Check;
-use crate::scripting::{Op, Path, Session, TableRead, Value};
+use crate::action::{BoxFuture, Context, Output, Planned};
+use crate::apps::kit::Mac;
+use crate::apps::kit::legacy::words::{Search, Words};
+use crate::error::{Error, Result};
+use crate::macos::apple_events::{Op, Path, Session, TableRead, Value};
 use crate::text::{fold, quoted};
 
 const COLUMNS: [&str; 4] = ["tabs.tty", "tabs.busy", "tabs.selected", "tabs.processes"];
@@ -44,7 +43,7 @@ pub struct Tab {
     pub path: Path,
 }
 
-pub async fn plan(mac: Arc<Mac>, input: Search, context: Context) -> Result<Plan> {
+pub async fn plan(mac: Arc<Mac>, input: Search, context: Context) -> Result<Planned> {
     let page = input.page(50, &context)?;
     Ok(reading("List Terminal's tabs".to_owned(), async move {
         let mut session = mac.engine.session(&app(), &context.cancel).await?;
@@ -156,22 +155,4 @@ async fn all(session: &mut Session) -> Result<Vec<Tab>> {
         }
     }
     Ok(tabs)
-}
-
-/// It reads no tab's text, and reports nothing of what it sees.
-pub fn probe(mac: Arc<Mac>, context: Context) -> BoxFuture<Vec<Check>> {
-    Box::pin(async move {
-        let trial = Trial::reading("Terminal: tabs", app(), TABS);
-        vec![match trial.session(&mac, &context).await {
-            Some(mut session) => trial.report(try_tabs(&mut session).await),
-            None => trial.skipped(),
-        }]
-    })
-}
-
-async fn try_tabs(session: &mut Session) -> Result<&'static str> {
-    for tab in all(session).await? {
-        expect(session.get(tab.path.to("tty")).await?.text() == Some(&tab.tty))?;
-    }
-    Ok("as assumed")
 }

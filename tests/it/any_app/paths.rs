@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 use serde_json::json;
-use shortcuts_mcp::scripting::{Path, jxa_name};
+use shortcuts_mcp::macos::apple_events::{Path, jxa_name};
 
 use super::trusting;
 

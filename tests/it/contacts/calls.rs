@@ -139,7 +139,7 @@ fn every_regions_example_numbers_keep_their_digits() {
             let national = example.format_as(PhoneNumberFormat::National).into_owned();
             for spelling in [&whole, &national] {
                 tried += 1;
-                match shortcuts_mcp::apps::contacts::e164(spelling, Some(region)) {
+                match shortcuts_mcp::text::handle::e164(spelling, Some(region)) {
                     Ok(number) => assert_eq!(number, whole, "{spelling} in {region}"),
                     Err(_) => refused.push(format!("{spelling} in {region}")),
                 }

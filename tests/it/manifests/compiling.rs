@@ -3,8 +3,9 @@
 use proptest::prelude::*;
 use proptest::test_runner::{Config, TestRunner};
 use serde_json::json;
-use shortcuts_mcp::executor::source_form::{self, Value};
-use shortcuts_mcp::manifests::{Parameter, compile};
+use shortcuts_mcp::macos::source_form;
+use shortcuts_mcp::macos::source_form::Value;
+use shortcuts_mcp::scripts::manifests::{Parameter, compile};
 use shortcuts_mcp::scripts::string_literal;
 
 use super::trying;

@@ -3,7 +3,7 @@
 use jiff::{Timestamp, ToSpan};
 use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
-use shortcuts_mcp::apps::schedule::Rule;
+use shortcuts_mcp::apps::eventkit::Rule;
 
 use crate::support::seeded;
 

@@ -4,7 +4,7 @@ use std::sync::mpsc::{Receiver, channel};
 
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
-use shortcuts_mcp::actions::ErrorKind;
+use shortcuts_mcp::error::ErrorKind;
 
 use super::{PATIENCE, eventually};
 

@@ -1,9 +1,9 @@
 //! The sender, subject and recipients of an outgoing message.
 
 use super::Composer;
-use crate::actions::Result;
 use crate::apps::mail::outgoing::Kind;
-use crate::scripting::{Op, TableRead, Value};
+use crate::error::Result;
+use crate::macos::apple_events::{Op, TableRead, Value};
 
 pub const LISTS: [&str; 3] = ["to", "cc", "bcc"];
 

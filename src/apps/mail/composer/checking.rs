@@ -7,13 +7,13 @@ use std::time::Duration;
 use jiff::SignedDuration;
 
 use super::{Composer, Draft, composers, draft_ids, drafts};
-use crate::actions::{Error, Result};
 use crate::apps::mail::letter::{Letter, Person};
 use crate::apps::mail::outgoing::Kind;
 use crate::apps::mail::safe_name;
 use crate::apps::mail::wording::squeezed;
-use crate::apps::reader::name_of;
-use crate::scripting::{Op, Value};
+use crate::documents::reader::name_of;
+use crate::error::{Error, Result};
+use crate::macos::apple_events::{Op, Value};
 use crate::text::{fold, quoted};
 
 /// A saved draft appears within 400 ms.

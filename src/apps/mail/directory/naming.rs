@@ -1,10 +1,10 @@
 //! Finds the account or mailbox that a caller names.
 
 use super::{Account, Directory, Mailbox};
-use crate::actions::{Error, Result};
+use crate::error::{Error, Result};
 use crate::text::{fold, quoted};
 
-const MOST_CHOICES: usize = 40;
+const MAX_CHOICES: usize = 40;
 
 impl Directory {
     /// By name, address or id.
@@ -55,7 +55,7 @@ impl Directory {
         let listed = |mailboxes: &[&Mailbox]| {
             let paths: Vec<_> = mailboxes
                 .iter()
-                .take(MOST_CHOICES)
+                .take(MAX_CHOICES)
                 .map(|mailbox| mailbox.full_path.as_str())
                 .collect();
             paths.join(", ")

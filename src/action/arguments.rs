@@ -1,0 +1,233 @@
+//! Reads a call's arguments by their schema: lenient about form, strict about meaning.
+
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value, json};
+
+use super::synonyms;
+
+use crate::error::{Error, Result};
+use crate::text::{quoted, shorten};
+
+pub fn read<Input: DeserializeOwned>(schema: &Value, given: Value) -> Result<Input> {
+    let given = if is_absent(schema, &given) {
+        json!({})
+    } else {
+        given
+    };
+    serde_json::from_value(coerce(schema, given, "")?)
+        .map_err(|cause| Error::bad_input(format!("The arguments are not valid: {cause}.")))
+}
+
+/// Clients often send objects, arrays, numbers and booleans as JSON in a string.
+fn coerce(schema: &Value, value: Value, path: &str) -> Result<Value> {
+    match schema["type"].as_str() {
+        Some("string") => string(schema, value, path),
+        Some("integer" | "number") => number(schema, unquote(without_percent(schema, value)), path),
+        Some("boolean") => boolean(&value, path),
+        Some("array") => array(schema, value, path),
+        Some("object") => match unquote(value) {
+            Value::Object(fields) => object(schema, fields, path),
+            // In a list of things with titles, text alone is a title.
+            Value::String(title)
+                if !title.trim_start().starts_with(['[', '{'])
+                    && path.ends_with(']')
+                    && schema["properties"]["title"].is_object() =>
+            {
+                Ok(json!({"title": title}))
+            }
+            other => Err(mismatch(path, "a JSON object", &other)),
+        },
+        _ => Ok(value),
+    }
+}
+
+fn string(schema: &Value, value: Value, path: &str) -> Result<Value> {
+    let text = match value {
+        Value::String(text) => text,
+        Value::Null => return Err(mismatch(path, "text", &value)),
+        other => other.to_string(),
+    };
+    let Some(choices) = schema["enum"].as_array() else {
+        return Ok(Value::String(text));
+    };
+    let names = || choices.iter().filter_map(Value::as_str);
+    let same = names().find(|name| name.eq_ignore_ascii_case(text.trim()));
+    match same.or_else(|| names().find(|name| synonyms::are_alike(name, text.trim()))) {
+        Some(name) => Ok(json!(name)),
+        None => {
+            let expected = format!("one of {}", names().collect::<Vec<_>>().join(", "));
+            Err(mismatch(path, &expected, &json!(text)))
+        }
+    }
+}
+
+fn number(schema: &Value, value: Value, path: &str) -> Result<Value> {
+    let whole = schema["type"] == "integer";
+    let number = value
+        .as_f64()
+        .filter(|number| !whole || number.fract() == 0.0);
+    let Some(number) = number else {
+        return Err(mismatch(
+            path,
+            if whole { "a whole number" } else { "a number" },
+            &value,
+        ));
+    };
+    if let Some(least) = schema["minimum"].as_f64().filter(|least| number < *least) {
+        return Err(mismatch(path, &format!("at least {least}"), &value));
+    }
+    if let Some(most) = schema["maximum"].as_f64().filter(|most| number > *most) {
+        return Err(mismatch(path, &format!("at most {most}"), &value));
+    }
+    Ok(if whole && value.is_f64() {
+        json!(number as i64)
+    } else {
+        value
+    })
+}
+
+/// `"30%"` is 30 only on a scale that ends at 100.
+fn without_percent(schema: &Value, value: Value) -> Value {
+    match value.as_str().and_then(|text| text.strip_suffix('%')) {
+        Some(number) if schema["maximum"] == 100 => number.into(),
+        _ => value,
+    }
+}
+
+fn boolean(value: &Value, path: &str) -> Result<Value> {
+    let word = value
+        .as_str()
+        .map_or_else(|| value.to_string(), str::to_lowercase);
+    match word.trim() {
+        "true" | "yes" | "1" => Ok(json!(true)),
+        "false" | "no" | "0" => Ok(json!(false)),
+        _ => Err(mismatch(path, "true or false", value)),
+    }
+}
+
+fn array(schema: &Value, value: Value, path: &str) -> Result<Value> {
+    let items = match value {
+        Value::Array(items) => items,
+        Value::String(text) => serde_json::from_str(&text).unwrap_or_else(|_| vec![json!(text)]),
+        single => vec![single],
+    };
+    let coerce_item = |(index, item)| coerce(&schema["items"], item, &format!("{path}[{index}]"));
+    // Models write `[""]` for no items.
+    let items = if items == [""] { Vec::new() } else { items };
+    items.into_iter().enumerate().map(coerce_item).collect()
+}
+
+fn object(schema: &Value, fields: Map<String, Value>, path: &str) -> Result<Value> {
+    let child = |key: &str| {
+        if path.is_empty() {
+            key.to_owned()
+        } else {
+            format!("{path}.{key}")
+        }
+    };
+    let ends = ["end", "until"].map(|key| fields.get(key).and_then(Value::as_str));
+    let has_end = ends.into_iter().flatten().any(|end| !end.trim().is_empty());
+    let mut coerced = Map::new();
+    for (given_key, mut value) in fields {
+        let (key, field_schema) = match schema["properties"].as_object() {
+            None => (given_key, &schema["additionalProperties"]),
+            Some(known) => match synonyms::argument(schema, known, &given_key, has_end) {
+                Some((name, field_schema)) => {
+                    // `ids: ["a"]` will do for `id`, but several are not its text.
+                    let takes_one = field_schema["type"] != "array" && !same_name(name, &given_key);
+                    match value
+                        .as_array_mut()
+                        .filter(|_| takes_one)
+                        .map(Vec::as_mut_slice)
+                    {
+                        Some([only]) => value = only.take(),
+                        Some(_) => return Err(unknown_argument(&child(&given_key), known)),
+                        None => {}
+                    }
+                    (name.clone(), field_schema)
+                }
+                None => return Err(unknown_argument(&child(&given_key), known)),
+            },
+        };
+        if is_absent(field_schema, &value) {
+            continue;
+        }
+        let path = child(&key);
+        if coerced
+            .insert(key, coerce(field_schema, value, &path)?)
+            .is_some()
+        {
+            return Err(Error::bad_input(format!(
+                "The argument `{path}` is given twice."
+            )));
+        }
+    }
+    let required = schema["required"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(Value::as_str);
+    match required
+        .into_iter()
+        .find(|name| !coerced.contains_key(*name))
+    {
+        Some(name) => Err(Error::bad_input(format!(
+            "The argument `{}` is missing.",
+            child(name)
+        ))),
+        None => Ok(Value::Object(coerced)),
+    }
+}
+
+/// Models fill arguments that they do not need with null or an empty string. Where the schema
+/// names no type, both are data.
+fn is_absent(schema: &Value, value: &Value) -> bool {
+    let Some(declared) = schema["type"].as_str() else {
+        return false;
+    };
+    let takes_any_text = declared == "string" && schema.get("enum").is_none();
+    value.is_null() || (!takes_any_text && matches!(value.as_str(), Some("" | "null")))
+}
+
+/// `timeoutSeconds` and `timeout-seconds` both mean `timeout_seconds`.
+pub fn same_name(declared: &str, given: &str) -> bool {
+    fn letters(name: &str) -> impl Iterator<Item = u8> {
+        name.bytes()
+            .filter(|byte| !b"_-".contains(byte))
+            .map(|byte| byte.to_ascii_lowercase())
+    }
+    letters(declared).eq(letters(given))
+}
+
+fn unquote(value: Value) -> Value {
+    value
+        .as_str()
+        .and_then(|text| serde_json::from_str(text).ok())
+        .unwrap_or(value)
+}
+
+fn unknown_argument(path: &str, known: &Map<String, Value>) -> Error {
+    let with_words = |(name, schema): (&String, &Value)| match schema["enum"].as_array() {
+        // With so few, the values are what the caller lacks next.
+        Some(words) if known.len() <= 2 => format!("{name} {}", json!(words)),
+        _ => name.clone(),
+    };
+    let names: Vec<_> = known.iter().map(with_words).collect();
+    Error::bad_input(format!(
+        "There is no argument {}. The choices are: {}.",
+        quoted(path),
+        names.join(", ")
+    ))
+}
+
+fn mismatch(path: &str, expected: &str, given: &Value) -> Error {
+    let subject = if path.is_empty() {
+        "The arguments".to_owned()
+    } else {
+        format!("`{path}`")
+    };
+    Error::bad_input(format!(
+        "{subject} must be {expected}, not {}.",
+        shorten(&given.to_string(), 100)
+    ))
+}

@@ -1,0 +1,239 @@
+//! What a planner and its commit know about the call that they serve, and their way back to the
+//! dispatcher for further calls and for questions to the policy.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde_json::Value;
+use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
+
+use super::catalog::Catalog;
+use super::dispatcher::Dispatcher;
+use super::output::Output;
+use super::planned::BoxFuture;
+use super::room::Room;
+use super::workflow_state::{Change, WorkflowState};
+use crate::error::{Error, Result};
+use crate::macos::App;
+use crate::policy::{Effect, Plan};
+
+/// How long a cancelled call may go on reading to learn what it changed.
+const GRACE: Duration = Duration::from_secs(20);
+/// The same once the server is stopping, when the dispatcher waits only a little longer than this.
+const GRACE_AT_SHUTDOWN: Duration = Duration::from_millis(550);
+
+#[derive(Clone)]
+pub struct Context {
+    /// A commit watches this, so that it can report how far it got.
+    pub cancel: CancellationToken,
+    /// How many bytes the reply may take. For a program it is `usize::MAX`.
+    pub page_bytes: usize,
+    /// While set, the dispatcher commits no change.
+    pub is_preview: bool,
+    pub(super) self_test: Option<SelfTest>,
+    /// The bundle id of the app whose lock the call holds, which its inner calls must not wait for.
+    pub(super) locked_app: Option<String>,
+    workflow: Option<WorkflowState>,
+    status: watch::Sender<String>,
+    dispatcher: Arc<Dispatcher>,
+}
+
+/// How one call of the doctor's self-test is made. It never shows a dialog: it is refused instead.
+#[derive(Clone, Copy, Default)]
+pub struct SelfTest {
+    /// Use Apple events even where a faster route is open, so that the two can be compared.
+    pub by_apple_events: bool,
+    /// It removes an item that the self-test made, so only the user's own rules can stop it.
+    pub removes_scratch_item: bool,
+}
+
+impl Context {
+    pub(super) fn new(
+        dispatcher: Arc<Dispatcher>,
+        cancel: CancellationToken,
+        page_bytes: usize,
+    ) -> Self {
+        Self {
+            dispatcher,
+            cancel,
+            page_bytes,
+            is_preview: false,
+            self_test: None,
+            locked_app: None,
+            workflow: None,
+            status: watch::Sender::new("Starting".to_owned()),
+        }
+    }
+
+    pub fn catalog(&self) -> &Catalog {
+        self.dispatcher.catalog()
+    }
+
+    pub fn room(&self) -> Room {
+        Room::in_reply_of(self.page_bytes)
+    }
+
+    /// A cap on one page's items, which only a reader with limited room needs.
+    pub fn max_items(&self, for_a_model: usize) -> usize {
+        match self.page_bytes {
+            usize::MAX => usize::MAX,
+            _ => for_a_model,
+        }
+    }
+
+    /// Says what the call is doing now, for progress notices, jobs and the spinner.
+    pub fn report(&self, status: impl Into<String>) {
+        self.status.send_replace(status.into());
+    }
+
+    pub fn status(&self) -> watch::Receiver<String> {
+        self.status.subscribe()
+    }
+
+    /// Does work that changes nothing, unless the call is cancelled or its workflow ends first.
+    pub async fn unless_halted<T>(&self, work: impl Future<Output = T>) -> Result<T> {
+        let halt = self.workflow.as_ref().map_or(&self.cancel, |it| &it.halt);
+        tokio::select! {
+            biased;
+            () = self.cancel.cancelled() => Err(Error::cancelled_before_start()),
+            () = halt.cancelled() => Err(Error::cancelled_before_start()),
+            done = work => Ok(done),
+        }
+    }
+
+    /// For reading back what a cancelled call wrote: a context that is not cancelled, and how long
+    /// it may be used.
+    pub fn after_cancel(&self) -> (Self, Duration) {
+        let context = Self {
+            cancel: CancellationToken::new(),
+            ..self.clone()
+        };
+        let is_stopping = self.dispatcher.is_stopping();
+        (
+            context,
+            if is_stopping {
+                GRACE_AT_SHUTDOWN
+            } else {
+                GRACE
+            },
+        )
+    }
+
+    pub fn for_self_test(&self, self_test: SelfTest) -> Self {
+        Self {
+            self_test: Some(self_test),
+            ..self.clone()
+        }
+    }
+
+    /// Whether an app must pass over EventKit and its own database, for the self-test.
+    pub fn is_by_apple_events(&self) -> bool {
+        self.self_test.is_some_and(|test| test.by_apple_events)
+    }
+}
+
+/// Other actions.
+impl Context {
+    /// Calls another action as part of this one. The policy judges it on its own, and its result
+    /// may have any length.
+    pub fn call(&self, action: &str, arguments: Value) -> BoxFuture<Result<Output>> {
+        let action = action.to_owned();
+        let context = Self {
+            page_bytes: usize::MAX,
+            ..self.clone()
+        };
+        let dispatcher = Arc::clone(&self.dispatcher);
+        Box::pin(async move { dispatcher.run(&action, arguments, context).await })
+    }
+
+    /// What a call of `action` would do, for a planner that has it done some other way.
+    pub async fn plan(&self, action: &str, arguments: Value) -> Result<Plan> {
+        let action = self.catalog().get(action)?;
+        self.dispatcher.screen(action)?;
+        Ok(action.plan(arguments, self.clone()).await?.plan)
+    }
+
+    /// For a general route into an app that has actions of its own: the rules about those actions
+    /// bind `plan`, as far as it may do what they do. Call this once its effects are declared.
+    pub fn bind_to_actions_of(&self, app: &App, plan: &mut Plan) {
+        for action in self.catalog().actions() {
+            let may_do = match action.effect {
+                Effect::Read => true,
+                Effect::Write => !plan.has(Effect::Read),
+                Effect::Delete | Effect::Send | Effect::Script => plan.may_have(action.effect),
+                Effect::Run | Effect::Unknown => false,
+            };
+            if may_do && (action.app.as_ref()).is_some_and(|own| own.is_called(&app.bundle_id)) {
+                plan.acts_as(&action.id);
+            }
+        }
+    }
+}
+
+/// Questions to the policy, for a planner that must read from an app before it has its whole plan.
+impl Context {
+    /// Refuses a denied app, for an action that learns its app from its arguments.
+    pub fn refuse_denied_app(&self, app: &App) -> Result<()> {
+        self.dispatcher.gate().screen(None, Some(app))
+    }
+
+    /// Refuses now what would be refused later as a call of `action`.
+    pub fn refuse_if_denied(&self, action: &str, plan: &Plan) -> Result<()> {
+        self.would_ask(action, plan).map(drop)
+    }
+
+    /// Whether such a call of `action` would go ahead with no dialog. This is for a look-up that
+    /// can be left out.
+    pub fn allows_unasked(&self, action: &str, plan: &Plan) -> bool {
+        matches!(self.would_ask(action, plan), Ok(false))
+    }
+
+    /// Whether the user would be asked about such a call of `action`. A denied one is an error.
+    pub fn would_ask(&self, action: &str, plan: &Plan) -> Result<bool> {
+        let action = self.catalog().get(action)?;
+        self.dispatcher.gate().would_ask(action.callee(), plan)
+    }
+
+    /// Has `plan` judged now as a call of `action`, with a dialog if the policy asks. This is for a
+    /// look-up that the planner cannot do without, and whose findings its errors would show.
+    pub async fn admit(&self, action: &str, plan: &Plan) -> Result<()> {
+        let action = self.catalog().get(action)?;
+        if self.dispatcher.must_ask(action, plan, self)? {
+            self.dispatcher.ask(action, plan, self).await?;
+        }
+        self.dispatcher.note_commit(plan, self);
+        Ok(())
+    }
+}
+
+/// The workflow that the call is part of, if any.
+impl Context {
+    /// For the calls of a workflow. Cancelling them does not cancel this call.
+    pub fn in_workflow(&self, workflow: WorkflowState) -> Self {
+        Self {
+            cancel: self.cancel.child_token(),
+            workflow: Some(workflow),
+            ..self.clone()
+        }
+    }
+
+    pub fn workflow(&self) -> Option<&WorkflowState> {
+        self.workflow.as_ref()
+    }
+
+    /// Adds to the workflow's report of its changes.
+    pub fn record(&self, change: impl FnOnce() -> Change) {
+        if let Some(workflow) = &self.workflow {
+            workflow.record(change());
+        }
+    }
+
+    /// Notes that the user said no. That ends any workflow, so that a loop cannot wear them down.
+    pub fn declined(&self, error: Error) -> Error {
+        if let Some(workflow) = &self.workflow {
+            workflow.decline(&error);
+        }
+        error
+    }
+}

@@ -1,0 +1,181 @@
+//! An action: one capability, declared once. Its tool, its command and its docs are derived from this.
+
+use std::any::TypeId;
+use std::borrow::Cow;
+use std::sync::{Arc, OnceLock};
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::context::Context;
+use super::planned::{BoxFuture, Planned};
+use super::{arguments, schema};
+use crate::error::Result;
+use crate::macos::App;
+use crate::policy::{Callee, Effect};
+
+type MakeSchema = Box<dyn Fn() -> Value + Send + Sync>;
+type Planner =
+    Box<dyn Fn(&Value, Value, Context) -> Result<BoxFuture<Result<Planned>>> + Send + Sync>;
+
+pub struct Action {
+    pub id: String,
+    /// The usual effect, for listings. The policy judges each call's plan instead.
+    pub effect: Effect,
+    pub description: String,
+    /// Other words that people use for this. Only the search for actions reads them.
+    pub keywords: Cow<'static, str>,
+    /// The app that it always uses, if there is one.
+    pub app: Option<App>,
+    /// Set when the action is a tool by default.
+    pub tool_name: Option<&'static str>,
+    /// Whether it is a tool in the compact profile too.
+    pub(super) is_compact_tool: bool,
+    /// Whether it reaches beyond this server's own data.
+    pub open_world: bool,
+    /// Whether a call holds its app's lock from planning to the end of its commit.
+    pub(super) locks_app: bool,
+    // The schemas are built on first use, so that start-up pays only for the tools that are listed.
+    schema: OnceLock<Value>,
+    make_schema: MakeSchema,
+    result_schema: OnceLock<Value>,
+    make_result_schema: Option<MakeSchema>,
+    planner: Planner,
+}
+
+impl Action {
+    /// `plan` must change nothing. It resolves the targets, and returns the change as a commit. The
+    /// schemas of the arguments and the result come from its types.
+    pub fn new<State, Input, Done, Planning>(
+        id: &'static str,
+        effect: Effect,
+        description: &'static str,
+        state: &Arc<State>,
+        plan: fn(Arc<State>, Input, Context) -> Planning,
+    ) -> Self
+    where
+        State: Send + Sync + 'static,
+        Input: DeserializeOwned + JsonSchema + 'static,
+        Done: Serialize + JsonSchema + Send + 'static,
+        Planning: Future<Output = Result<Planned<Done>>> + Send + 'static,
+    {
+        let state = Arc::clone(state);
+        let plan = move |input, context| plan(Arc::clone(&state), input, context);
+        let action = Self::with_schema(id, effect, description, schema::of::<Input>, plan);
+        if TypeId::of::<Done>() == TypeId::of::<Value>() {
+            action
+        } else {
+            action.with_result_schema(schema::of_result::<Done>)
+        }
+    }
+
+    /// For an action that is described at run time. Its arguments are coerced by `schema` too.
+    pub fn with_schema<Input, Done, Planning>(
+        id: &str,
+        effect: Effect,
+        description: &str,
+        schema: impl Fn() -> Value + Send + Sync + 'static,
+        plan: impl Fn(Input, Context) -> Planning + Send + Sync + 'static,
+    ) -> Self
+    where
+        Input: DeserializeOwned,
+        Done: Serialize + Send + 'static,
+        Planning: Future<Output = Result<Planned<Done>>> + Send + 'static,
+    {
+        Self {
+            id: id.to_owned(),
+            effect,
+            description: description.to_owned(),
+            keywords: Cow::default(),
+            app: None,
+            tool_name: None,
+            is_compact_tool: false,
+            open_world: true,
+            locks_app: false,
+            schema: OnceLock::new(),
+            make_schema: Box::new(schema),
+            result_schema: OnceLock::new(),
+            make_result_schema: None,
+            planner: Box::new(move |schema, given, context| {
+                let planning = plan(arguments::read(schema, given)?, context);
+                Ok(Box::pin(async { Ok(planning.await?.into_json()) }))
+            }),
+        }
+    }
+
+    /// Makes it a tool of its own in the default profile.
+    pub fn tool(mut self, name: &'static str) -> Self {
+        self.tool_name = Some(name);
+        self
+    }
+
+    /// Makes it a tool of its own in the compact profile too.
+    pub fn compact_tool(mut self, name: &'static str) -> Self {
+        self.is_compact_tool = true;
+        self.tool(name)
+    }
+
+    #[deprecated] // LEGACY
+    pub fn returns<Result: JsonSchema + 'static>(self) -> Self {
+        self.with_result_schema(schema::of_result::<Result>)
+    }
+
+    /// For a result that is described at run time.
+    pub fn with_result_schema(mut self, make: impl Fn() -> Value + Send + Sync + 'static) -> Self {
+        self.make_result_schema = Some(Box::new(make));
+        self
+    }
+
+    pub fn in_app(mut self, app: App) -> Self {
+        self.app = Some(app);
+        self
+    }
+
+    /// Makes its calls take turns with the other changes to its app, in every server.
+    pub fn locking_app(mut self) -> Self {
+        self.locks_app = true;
+        self
+    }
+
+    pub fn keywords(mut self, keywords: impl Into<Cow<'static, str>>) -> Self {
+        self.keywords = keywords.into();
+        self
+    }
+
+    pub fn closed_world(mut self) -> Self {
+        self.open_world = false;
+        self
+    }
+
+    /// As [`Self::schema`], but no copy is kept, since most tools that are listed are never called.
+    pub fn build_schema(&self) -> Value {
+        (self.make_schema)()
+    }
+
+    pub fn schema(&self) -> &Value {
+        self.schema.get_or_init(&self.make_schema)
+    }
+
+    pub fn result_schema(&self) -> Option<&Value> {
+        let make = self.make_result_schema.as_ref()?;
+        Some(self.result_schema.get_or_init(make))
+    }
+
+    pub(super) fn callee(&self) -> Callee<'_> {
+        Callee {
+            id: &self.id,
+            usual_effect: self.effect,
+            app: self.app.as_ref(),
+        }
+    }
+
+    pub(super) async fn plan(&self, arguments: Value, context: Context) -> Result<Planned> {
+        let mut planned = (self.planner)(self.schema(), arguments, context)?.await?;
+        if let Some(app) = &self.app {
+            planned.plan.add_app(app.clone());
+        }
+        Ok(planned)
+    }
+}

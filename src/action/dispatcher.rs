@@ -1,0 +1,218 @@
+//! Takes a call from any route through its planner, the gate and its commit.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+use super::catalog::Catalog;
+use super::context::Context;
+use super::definition::Action;
+use super::locks::{AppLock, AppLocks};
+use super::output::Output;
+use super::planned::Planned;
+use super::workflow_state::{Change, Outcome};
+use crate::error::{Error, Result};
+use crate::policy::{Content, Effect, Gate, Plan};
+
+/// How long calls get to clean up once the server is stopping. Clients kill it after two seconds.
+const SHUTDOWN_WAIT: Duration = Duration::from_millis(700);
+
+pub struct Dispatcher {
+    catalog: Catalog,
+    gate: Gate,
+    locks: AppLocks,
+    shutdown: CancellationToken,
+    calls: TaskTracker,
+}
+
+impl Dispatcher {
+    pub fn new(catalog: Catalog, gate: Gate, locks: AppLocks) -> Arc<Self> {
+        Arc::new(Self {
+            catalog,
+            gate,
+            locks,
+            shutdown: CancellationToken::new(),
+            calls: TaskTracker::new(),
+        })
+    }
+
+    pub fn catalog(&self) -> &Catalog {
+        &self.catalog
+    }
+
+    pub fn gate(&self) -> &Gate {
+        &self.gate
+    }
+
+    /// The context for one call. Shutting down cancels it too.
+    pub fn context(self: &Arc<Self>, page_bytes: usize) -> Context {
+        Context::new(Arc::clone(self), self.shutdown.child_token(), page_bytes)
+    }
+
+    pub async fn run(
+        &self,
+        action: &str,
+        arguments: Value,
+        mut context: Context,
+    ) -> Result<Output> {
+        let _in_flight = self.calls.token();
+        let action = self.resolve(action, &context).await?;
+        let mut lock = self.lock(&action, &mut context).await?;
+        let planning = action.plan(arguments, context.clone());
+        let planned = context.unless_halted(planning).await??;
+        if context.is_preview && planned.plan.changes_anything() {
+            return self.describe(&action, &planned.plan, &context);
+        }
+        if self.must_ask(&action, &planned.plan, &context)? {
+            // The user may take minutes, and other changes to the app need not wait for that.
+            let app = lock.take().and(action.app.as_ref());
+            self.ask(&action, &planned.plan, &context).await?;
+            if let Some(app) = app {
+                lock = Some(context.unless_halted(self.locks.acquire(app)).await?);
+            }
+        }
+        let result = self.commit(&action, planned, &context).await;
+        drop(lock);
+        result
+    }
+
+    /// Says what [`Self::run`] would do, and changes nothing.
+    pub async fn preview(
+        &self,
+        action: &str,
+        arguments: Value,
+        mut context: Context,
+    ) -> Result<Output> {
+        let _in_flight = self.calls.token();
+        context.is_preview = true;
+        let action = self.resolve(action, &context).await?;
+        let planning = action.plan(arguments, context.clone());
+        let planned = context.unless_halted(planning).await??;
+        if !planned.previews_itself {
+            return self.describe(&action, &planned.plan, &context);
+        }
+        if self.must_ask(&action, &planned.plan, &context)? {
+            self.ask(&action, &planned.plan, &context).await?;
+        }
+        self.commit(&action, planned, &context).await
+    }
+
+    async fn resolve(&self, name: &str, context: &Context) -> Result<Arc<Action>> {
+        let action = context.unless_halted(self.catalog.resolve(name)).await??;
+        self.screen(&action)?;
+        Ok(action)
+    }
+
+    /// Refuses an action that is denied whatever its arguments.
+    pub fn screen(&self, action: &Action) -> Result<()> {
+        self.gate.screen(Some(&action.id), action.app.as_ref())
+    }
+
+    async fn lock(&self, action: &Action, context: &mut Context) -> Result<Option<AppLock>> {
+        let needs_lock = action.locks_app && !context.is_preview;
+        let app = action.app.as_ref().filter(|_| needs_lock);
+        let Some(app) = app.filter(|app| context.locked_app.as_ref() != Some(&app.bundle_id))
+        else {
+            return Ok(None);
+        };
+        context.locked_app = Some(app.bundle_id.clone());
+        Ok(Some(context.unless_halted(self.locks.acquire(app)).await?))
+    }
+
+    /// Whether a plan needs a dialog. One that is denied is an error.
+    pub(super) fn must_ask(&self, action: &Action, plan: &Plan, context: &Context) -> Result<bool> {
+        let would_ask = self.gate.would_ask(action.callee(), plan)?;
+        let Some(test) = context.self_test.filter(|_| would_ask) else {
+            return Ok(would_ask);
+        };
+        let stays_local = !plan.may_have(Effect::Send) && !plan.has(Effect::Script);
+        if test.removes_scratch_item
+            && stays_local
+            && !self.gate.would_ask_by_rule(action.callee(), plan)?
+        {
+            return Ok(false);
+        }
+        Err(Error::refused(
+            "The self-test does nothing that would need a dialog.",
+        ))
+    }
+
+    pub(super) async fn ask(&self, action: &Action, plan: &Plan, context: &Context) -> Result<()> {
+        context.report("Waiting for the user to answer the dialog on the Mac");
+        let on_declined = |error| context.declined(error);
+        let asking = self.gate.ask(action.callee(), plan, &on_declined);
+        context.unless_halted(asking).await?
+    }
+
+    /// The assistant never sees what the self-test reads, and its changes are to scratch items.
+    pub(super) fn note_commit(&self, plan: &Plan, context: &Context) {
+        if context.self_test.is_none() {
+            self.gate.note_commit(plan);
+        }
+    }
+
+    async fn commit(&self, action: &Action, planned: Planned, context: &Context) -> Result<Output> {
+        let Planned { plan, commit, .. } = planned;
+        context.unless_halted(async {}).await?;
+        self.note_commit(&plan, context);
+        let mut result = commit.await;
+        if plan.content() == Content::Others {
+            result = result.map(Output::marked_as_others_words);
+        }
+        // Messages can quote the user's data, so only the kind is logged.
+        let error = result.as_ref().err().map(|error| error.kind);
+        tracing::info!(action = action.id, ?error, "call ended");
+        if plan.changes_anything() {
+            context.record(|| Change {
+                action: action.id.clone(),
+                summary: plan.headline(),
+                outcome: Outcome::of(&result),
+            });
+        }
+        result
+    }
+
+    fn describe(&self, action: &Action, plan: &Plan, context: &Context) -> Result<Output> {
+        // A plan names its targets, so a refused call gets no preview either.
+        let would_ask = self.gate.would_ask(action.callee(), plan)?;
+        // Planning a change looks its targets up, and the preview shows what was found.
+        if !plan.has(Effect::Read) {
+            self.gate.note_reading(plan);
+        }
+        let mut preview = plan.preview();
+        preview.insert("asks_user".into(), json!(would_ask));
+        context.record(|| Change {
+            action: action.id.clone(),
+            summary: plan.headline(),
+            outcome: Outcome::Previewed(preview.clone()),
+        });
+        let output = Output {
+            is_preview: true,
+            ..Output::new(preview.into())
+        };
+        Ok(output.with_notes(["A preview: nothing was done."]))
+    }
+
+    pub(super) fn is_stopping(&self) -> bool {
+        self.shutdown.is_cancelled()
+    }
+
+    /// Cancels every call, and gives each a moment to kill its processes and write its history.
+    pub async fn cancel_calls(&self) {
+        self.shutdown.cancel();
+        self.calls.close();
+        let _ = tokio::time::timeout(SHUTDOWN_WAIT, self.calls.wait()).await;
+    }
+
+    /// The last thing before exit.
+    pub async fn shut_down(&self) {
+        if !self.is_stopping() {
+            self.cancel_calls().await;
+        }
+        let clean_ups = self.catalog.clean_ups.iter().map(|clean_up| clean_up());
+        futures_util::future::join_all(clean_ups).await;
+    }
+}

@@ -1,0 +1,51 @@
+//! Makes changes to one app take turns, in this server and across servers. A change is computed from
+//! what its planner read, so two at once would each overwrite the other.
+
+use std::collections::HashMap;
+use std::fs::{File, TryLockError};
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use tokio::sync::{Mutex as AsyncMutex, OwnedMutexGuard};
+
+use crate::macos::App;
+use crate::store::Store;
+
+const RETRY_AFTER: Duration = Duration::from_millis(5);
+
+pub struct AppLocks {
+    store: Arc<Store>,
+    /// Calls in this server queue here first, which keeps them in the order that they came in.
+    queues: Mutex<HashMap<String, Arc<AsyncMutex<()>>>>,
+}
+
+/// Held until it is dropped. The system releases the file's lock if the server is killed.
+pub(super) struct AppLock {
+    _file: Option<File>,
+    _turn: OwnedMutexGuard<()>,
+}
+
+impl AppLocks {
+    pub fn new(store: Arc<Store>) -> Self {
+        Self {
+            store,
+            queues: Mutex::default(),
+        }
+    }
+
+    pub(super) async fn acquire(&self, app: &App) -> AppLock {
+        let queue = Arc::clone(self.queues.lock().entry(app.bundle_id.clone()).or_default());
+        let turn = queue.lock_owned().await;
+        // A broken store must not stop every change. Each edit still checks that its item is as it was.
+        let file = self.store.app_lock_file(&app.bundle_id);
+        let file = file.inspect_err(|error| tracing::warn!("{error}")).ok();
+        while let Some(Err(TryLockError::WouldBlock)) = file.as_ref().map(File::try_lock) {
+            tokio::time::sleep(RETRY_AFTER).await;
+        }
+        AppLock {
+            _file: file,
+            _turn: turn,
+        }
+    }
+}

@@ -1,0 +1,33 @@
+//! The one path that every call takes: coerce the arguments, plan, pass the gate and commit.
+//! Features declare [`Action`]s, and nothing here names any of them.
+
+mod arguments;
+mod catalog;
+mod context;
+mod definition;
+mod dispatcher;
+mod family;
+mod keyed;
+mod locks;
+mod output;
+mod planned;
+mod room;
+pub mod schema;
+mod synonyms;
+mod typescript;
+mod workflow_state;
+
+pub use self::arguments::{read as read_arguments, same_name};
+pub use self::catalog::{Catalog, Profile, ToolSelection};
+pub use self::context::{Context, SelfTest};
+pub use self::definition::Action;
+pub use self::dispatcher::Dispatcher;
+pub use self::family::{Family, GENERAL_TOOLS, Members};
+pub use self::keyed::Keyed;
+pub use self::locks::AppLocks;
+pub use self::output::{Failures, Image, Inverse, Output, Resource};
+pub use self::planned::{BoxFuture, Planned};
+pub use self::room::Room;
+pub use self::schema::LISTING_KEYWORD;
+pub use self::typescript::declarations;
+pub use self::workflow_state::{Change, Outcome, WorkflowState};

@@ -1,0 +1,112 @@
+//! What a planner returns: its plan, and the commit that carries the plan out.
+
+use std::any::Any;
+use std::pin::Pin;
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::output::Output;
+use crate::error::Result;
+use crate::policy::{Content, Effect, Plan};
+
+pub type BoxFuture<T> = Pin<Box<dyn Future<Output = T> + Send>>;
+
+/// `T` is the type of the action's result.
+pub struct Planned<T = Value> {
+    pub(super) plan: Plan,
+    pub(super) commit: BoxFuture<Result<Output<T>>>,
+    pub(super) previews_itself: bool,
+}
+
+impl Plan {
+    /// Nothing polls `commit` until the rules, and the user if asked, have agreed to this plan.
+    pub fn commit<T>(
+        &self,
+        commit: impl Future<Output = Result<Output<T>>> + Send + 'static,
+    ) -> Planned<T> {
+        Planned {
+            plan: self.clone(),
+            commit: Box::pin(commit),
+            previews_itself: false,
+        }
+    }
+}
+
+impl<T> Planned<T> {
+    /// For a planner that builds on another's work, and has more to declare.
+    pub fn plan_mut(&mut self) -> &mut Plan {
+        &mut self.plan
+    }
+
+    /// For a commit that only makes other calls: a preview runs it, and previews those.
+    pub fn previewing_itself(self) -> Self {
+        Self {
+            previews_itself: true,
+            ..self
+        }
+    }
+}
+
+impl<T: Serialize + Send + 'static> Planned<T> {
+    pub(super) fn into_json(self) -> Planned {
+        let commit = self.commit;
+        Planned {
+            plan: self.plan,
+            commit: Box::pin(async { Ok(commit.await?.map(to_json)) }),
+            previews_itself: self.previews_itself,
+        }
+    }
+}
+
+/// A result that is JSON already, such as a shortcut's 100 MB of text, is not copied.
+fn to_json<T: Serialize + 'static>(mut value: T) -> Value {
+    match (&mut value as &mut dyn Any).downcast_mut::<Value>() {
+        Some(json) => json.take(),
+        None => json!(value),
+    }
+}
+
+// LEGACY: all below.
+impl Planned {
+    #[deprecated]
+    pub fn legacy(
+        effect: Effect,
+        summary: impl Into<String>,
+        commit: impl Future<Output = Result<Output>> + Send + 'static,
+    ) -> Self {
+        Plan::new(effect, summary)
+            .returns(Content::Own)
+            .changes_items(0)
+            .commit(commit)
+    }
+
+    #[deprecated]
+    pub fn legacy_draft(effect: Effect, summary: impl Into<String>) -> Self {
+        Plan::new(effect, summary)
+            .returns(Content::Own)
+            .changes_items(0)
+            .commit(async { Ok(Output::default()) })
+    }
+
+    #[deprecated]
+    pub fn committing(self, commit: impl Future<Output = Result<Output>> + Send + 'static) -> Self {
+        Self {
+            commit: Box::pin(commit),
+            ..self
+        }
+    }
+}
+
+impl std::ops::Deref for Planned {
+    type Target = Plan;
+    fn deref(&self) -> &Plan {
+        &self.plan
+    }
+}
+
+impl std::ops::DerefMut for Planned {
+    fn deref_mut(&mut self) -> &mut Plan {
+        &mut self.plan
+    }
+}

@@ -1,0 +1,74 @@
+//! The schemas of actions, derived from their Rust types.
+
+use schemars::JsonSchema;
+use schemars::generate::SchemaSettings;
+use serde_json::{Map, Value};
+
+/// Marks the list that a listing is about, in the schema of its result.
+pub const LISTING_KEYWORD: &str = "x-listing";
+
+/// No `$ref`, null unions, formats or `true` as a schema: each of them makes some client drop the
+/// tool, or all of a server's tools.
+pub fn of<Input: JsonSchema>() -> Value {
+    let settings = SchemaSettings::draft2020_12().with(|settings| {
+        settings.inline_subschemas = true;
+        settings.meta_schema = None;
+    });
+    let mut schema = settings
+        .into_generator()
+        .into_root_schema_for::<Input>()
+        .to_value();
+    if let Some(root) = schema.as_object_mut() {
+        root.shift_remove("description");
+    }
+    simplify(&mut schema);
+    schema
+}
+
+/// No client reads this one, so it keeps its unions, and a type may refer to itself.
+pub fn of_result<Result: JsonSchema>() -> Value {
+    let settings = SchemaSettings::draft2020_12()
+        .for_serialize()
+        .with(|settings| {
+            settings.inline_subschemas = true;
+            settings.meta_schema = None;
+        });
+    settings
+        .into_generator()
+        .into_root_schema_for::<Result>()
+        .to_value()
+}
+
+pub fn is_required(schema: &Value, name: &str) -> bool {
+    schema["required"]
+        .as_array()
+        .is_some_and(|all| all.iter().any(|one| one == name))
+}
+
+/// Start-up does this for every tool, so each object is passed over once.
+fn simplify(schema: &mut Value) {
+    let Some(schema) = schema.as_object_mut() else {
+        return;
+    };
+    schema.retain(|keyword, value| {
+        match (keyword.as_str(), value) {
+            ("title" | "format" | "default", _) => return false,
+            ("type", value @ Value::Array(_)) => {
+                let mut types = value.as_array_mut().into_iter().flatten();
+                *value = types
+                    .find(|name| *name != "null")
+                    .map(Value::take)
+                    .unwrap_or_default();
+            }
+            ("enum", Value::Array(choices)) => choices.retain(|choice| !choice.is_null()),
+            ("description", Value::String(text)) if text.contains('\n') => {
+                *text = text.replace('\n', " ");
+            }
+            ("properties", Value::Object(properties)) => properties.values_mut().for_each(simplify),
+            ("items", any @ Value::Bool(_)) => *any = Value::Object(Map::new()),
+            ("items" | "additionalProperties", inner) => simplify(inner),
+            _ => {}
+        }
+        true
+    });
+}

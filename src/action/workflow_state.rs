@@ -1,0 +1,96 @@
+//! What the calls of one workflow share, however deeply they are nested.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
+
+use parking_lot::Mutex;
+use serde_json::{Map, Value};
+use tokio_util::sync::CancellationToken;
+
+use super::Output;
+use crate::error::{Error, Result};
+
+#[derive(Clone, Default)]
+pub struct WorkflowState {
+    shared: Arc<Shared>,
+    /// Once cancelled, no further call is committed. Those under way may finish.
+    pub halt: CancellationToken,
+    /// 1 inside a workflow, 2 inside one that it called.
+    pub depth: usize,
+    /// Whether this workflow lists its changes, rather than one that called it.
+    pub reports: bool,
+    changes: Arc<Mutex<Vec<Change>>>,
+}
+
+#[derive(Default)]
+struct Shared {
+    halt_all: CancellationToken,
+    declined: OnceLock<Error>,
+    calls: AtomicUsize,
+}
+
+#[derive(Clone)]
+pub struct Change {
+    pub action: String,
+    pub summary: String,
+    pub outcome: Outcome,
+}
+
+#[derive(Clone)]
+pub enum Outcome {
+    Made,
+    /// A batch, with its size and the result of each item that failed.
+    Partial(usize, Vec<Value>),
+    Failed(Error),
+    Previewed(Map<String, Value>),
+}
+
+impl Outcome {
+    pub(super) fn of(result: &Result<Output>) -> Self {
+        match result.as_ref().map(|output| output.failures.clone()) {
+            Ok(None) => Self::Made,
+            Ok(Some(failures)) => Self::Partial(failures.total, failures.items),
+            Err(error) => Self::Failed(error.clone()),
+        }
+    }
+}
+
+impl WorkflowState {
+    /// For a workflow, which may be running inside another. A preview's changes are not its caller's.
+    pub fn within(outer: Option<&Self>, is_preview: bool) -> Self {
+        let reporter = outer.filter(|_| !is_preview);
+        let shared = outer.map_or_else(Arc::default, |outer| Arc::clone(&outer.shared));
+        Self {
+            halt: outer
+                .map_or(&shared.halt_all, |outer| &outer.halt)
+                .child_token(),
+            depth: outer.map_or(0, |outer| outer.depth) + 1,
+            reports: reporter.is_none(),
+            changes: reporter.map_or_else(Arc::default, |outer| Arc::clone(&outer.changes)),
+            shared,
+        }
+    }
+
+    /// How many calls there have been, with this one.
+    pub fn count_call(&self) -> usize {
+        self.shared.calls.fetch_add(1, Ordering::Relaxed) + 1
+    }
+
+    pub(super) fn decline(&self, error: &Error) {
+        self.shared.declined.get_or_init(|| error.clone());
+        self.shared.halt_all.cancel();
+    }
+
+    /// Set once the user has said no, which no workflow may catch.
+    pub fn declined(&self) -> Option<&Error> {
+        self.shared.declined.get()
+    }
+
+    pub fn record(&self, change: Change) {
+        self.changes.lock().push(change);
+    }
+
+    pub fn changes(&self) -> Vec<Change> {
+        self.changes.lock().clone()
+    }
+}

@@ -1,0 +1,146 @@
+//! A change as the difference between two states of an item, and the check that it was made.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+
+use crate::error::{Error, Result};
+
+/// An item's writable fields, as `eventkit.js` takes them.
+pub type Fields = Map<String, Value>;
+
+pub fn fields(object: Value) -> Fields {
+    if let Value::Object(fields) = object {
+        fields
+    } else {
+        Fields::new()
+    }
+}
+
+/// The fields of `after` that are not as in `before`.
+pub fn difference(before: &Fields, after: &Fields) -> Fields {
+    let changed = after
+        .iter()
+        .filter(|(key, value)| before.get(*key) != Some(value));
+    changed
+        .map(|(key, value)| (key.clone(), value.clone()))
+        .collect()
+}
+
+/// Apps fail in silence. Checks that what was read back holds each change from `before` to `wanted`.
+pub fn verify(before: &Fields, wanted: &Fields, got: &Fields) -> Result<()> {
+    let is_met = |key: &str| match (&wanted[key], &got[key]) {
+        (Value::String(wanted), Value::String(got)) => {
+            wanted.split_whitespace().eq(got.split_whitespace())
+        }
+        (Value::Array(wanted), Value::Array(got)) => {
+            // Calendar may add a default alarm of its own, and gives no coordinates back.
+            let is_same = |one: &Value, other: &Value| {
+                difference(&fields(one.clone()), &fields(other.clone()))
+                    .keys()
+                    .all(|key| key == "circle")
+            };
+            let has = |alarms: &[Value], alarm| alarms.iter().any(|other| is_same(alarm, other));
+            let mut removed = before[key]
+                .as_array()
+                .into_iter()
+                .flatten()
+                .filter(|alarm| !has(wanted, alarm));
+            wanted.iter().all(|alarm| has(got, alarm)) && !removed.any(|alarm| has(got, alarm))
+        }
+        (wanted, got) => wanted == got,
+    };
+    let unmet: Vec<String> = difference(before, wanted)
+        .into_iter()
+        .map(|(key, _)| key)
+        .filter(|key| !is_met(key))
+        .collect();
+    if unmet.is_empty() {
+        Ok(())
+    } else {
+        Err(ignored(&unmet.join(", ")))
+    }
+}
+
+/// For undoing: the fields that a result shows differently now, as the arguments that would restore them.
+pub fn old_values<Shown: Serialize>(before: &Shown, after: &Shown) -> Fields {
+    restoring(&fields(json!(before)), &fields(json!(after)))
+}
+
+fn restoring(before: &Fields, after: &Fields) -> Fields {
+    const ARGUMENTS: [&str; 14] = [
+        "title",
+        "start",
+        "end",
+        "all_day",
+        "calendar",
+        "location",
+        "notes",
+        "url",
+        "repeat",
+        "list",
+        "due",
+        "priority",
+        "completed",
+        "flagged",
+    ];
+    let mut old = difference(after, before);
+    old.retain(|key, _| ARGUMENTS.contains(&key.as_str()));
+    let mut clear = Vec::new();
+    for key in after.keys().filter(|key| !before.contains_key(*key)) {
+        match key.as_str() {
+            "location" | "notes" | "url" | "repeat" | "due" => clear.push(key),
+            "all_day" | "completed" | "flagged" => old.extend([(key.clone(), json!(false))]),
+            "priority" => old.extend([(key.clone(), json!("none"))]),
+            _ => {}
+        }
+    }
+    old.extend((!clear.is_empty()).then(|| ("clear".to_owned(), json!(clear))));
+    old
+}
+
+/// The `add` and `remove` that turn one list back into another.
+pub fn old_members(before: &[String], after: &[String]) -> Fields {
+    let only_in = |one: &[String], other: &[String]| -> Vec<String> {
+        one.iter()
+            .filter(|own| !other.contains(own))
+            .cloned()
+            .collect()
+    };
+    let mut old = fields(json!({"add": only_in(before, after), "remove": only_in(after, before)}));
+    old.retain(|_, list| *list != json!([]));
+    old
+}
+
+/// What a result says of a change. Something new has neither.
+#[derive(Default, Serialize, JsonSchema)]
+pub struct Undo {
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    unchanged: bool,
+    /// The arguments that would undo it.
+    #[serde(skip_serializing_if = "Fields::is_empty")]
+    previous: Fields,
+}
+
+impl Undo {
+    pub fn new(previous: Fields, unchanged: bool) -> Self {
+        Self {
+            unchanged,
+            previous,
+        }
+    }
+
+    /// For a change that `previous` describes in full.
+    pub fn of(previous: Fields) -> Self {
+        Self {
+            unchanged: previous.is_empty(),
+            previous,
+        }
+    }
+}
+
+pub fn ignored(what: &str) -> Error {
+    Error::failed(format!(
+        "The app reported no error, but this was not kept: {what}. The rest may have been saved, so look it up before trying again."
+    ))
+}

@@ -1,0 +1,138 @@
+//! What the rest of the server knows about an app, in one value that the app's module declares.
+
+use std::sync::Arc;
+
+use super::probe::Probe;
+use crate::action::{Action, Context};
+use crate::error::Result;
+use crate::macos::apple_events::{Engine, Installed, Session};
+use crate::macos::{App, System};
+use crate::policy::{Caution, Content, Effect, FileRules, Hidden, Plan};
+
+/// What every app's actions share.
+pub struct Mac {
+    pub system: Arc<System>,
+    pub files: Arc<FileRules>,
+    pub engine: Arc<Engine>,
+    pub installed: Arc<Installed>,
+    pub hidden: Hidden,
+    /// The apps that have actions of their own.
+    pub apps: &'static [&'static AppDescriptor],
+}
+
+/// Declared as `AppDescriptor { what differs, ..AppDescriptor::new(name, bundle_ids, actions) }`.
+pub struct AppDescriptor {
+    pub name: &'static str,
+    /// The usual one first. There are none for a family of actions that is about no one app.
+    pub bundle_ids: &'static [&'static str],
+    /// Other names by which a caller or a rule may know it.
+    pub aliases: &'static [&'static str],
+    /// The action that reads it. A planner's errors and preview show what it looked up, so the rules
+    /// for this action bind those look-ups too.
+    pub lookup_action: &'static str,
+    /// The action that sends through it, whose rules bind a send by any other route.
+    pub send_action: Option<&'static str>,
+    /// A stricter default for reading it, by any route.
+    pub caution: Option<Caution>,
+    /// Whether `SHORTCUTS_MCP_HIDE` can hide things in it. Only its own actions know what is hidden,
+    /// so the general routes into it are closed while that is set.
+    pub can_hide: bool,
+    /// Whether its changes take turns, so that none is computed from what another is changing.
+    pub locks_changes: bool,
+    pub actions: fn(&Arc<Mac>) -> Vec<Action>,
+    pub probes: fn() -> Vec<Probe>,
+}
+
+impl Mac {
+    pub fn descriptor_of(&self, app: &App) -> Option<&'static AppDescriptor> {
+        self.apps.iter().copied().find(|own| own.describes(app))
+    }
+
+    /// Whether a general route into this app could reach something hidden, by its id or a property.
+    pub fn hides_things_in(&self, app: &App) -> bool {
+        !self.hidden.is_empty() && self.descriptor_of(app).is_some_and(|own| own.can_hide)
+    }
+}
+
+impl AppDescriptor {
+    pub const fn new(
+        name: &'static str,
+        bundle_ids: &'static [&'static str],
+        actions: fn(&Arc<Mac>) -> Vec<Action>,
+    ) -> Self {
+        Self {
+            name,
+            bundle_ids,
+            aliases: &[],
+            lookup_action: "",
+            send_action: None,
+            caution: None,
+            can_hide: false,
+            locks_changes: true,
+            actions,
+            probes: Vec::new,
+        }
+    }
+
+    pub fn app(&self) -> App {
+        let (usual, others) = self.bundle_ids.split_first().unwrap_or((&"", &[]));
+        let mut app = App::new(self.name, usual);
+        app.aliases = others
+            .iter()
+            .chain(self.aliases)
+            .map(|it| (*it).to_owned())
+            .collect();
+        app
+    }
+
+    pub fn describes(&self, app: &App) -> bool {
+        self.bundle_ids.iter().any(|id| app.is_called(id))
+    }
+
+    /// Its actions, each bound to the app.
+    pub fn bound_actions(&self, mac: &Arc<Mac>) -> Vec<Action> {
+        let bind = |action: Action| match self.bundle_ids {
+            [] => action,
+            _ if self.locks_changes && action.effect != Effect::Read => {
+                action.in_app(self.app()).locking_app()
+            }
+            _ => action.in_app(self.app()),
+        };
+        (self.actions)(mac).into_iter().map(bind).collect()
+    }
+
+    /// The start of a plan that reads it.
+    pub fn read_plan(&self, summary: impl Into<String>) -> Plan {
+        let mut plan = Plan::new(Effect::Read, summary);
+        plan.add_app(self.app()).add_caution(self.caution);
+        plan
+    }
+
+    /// Waits for the app's turn. Do not hold it from a plan into its commit, as a dialog may come between.
+    pub async fn session(&self, mac: &Mac, context: &Context) -> Result<Session> {
+        mac.engine.session(&self.app(), &context.cancel).await
+    }
+
+    /// As [`Self::session`], for a planner that looks its targets up.
+    pub async fn session_to_plan(&self, mac: &Mac, context: &Context) -> Result<Session> {
+        self.admit_lookup(context).await?;
+        self.session(mac, context).await
+    }
+
+    /// Has a planner's look-up judged as a call of `lookup_action`, with a dialog if the policy asks.
+    pub async fn admit_lookup(&self, context: &Context) -> Result<()> {
+        context.admit(self.lookup_action, &self.lookup_plan()).await
+    }
+
+    /// For a look-up that can be left out: whether the policy lets it through with no dialog.
+    pub fn allows_lookup(&self, context: &Context) -> bool {
+        context.allows_unasked(self.lookup_action, &self.lookup_plan())
+    }
+
+    fn lookup_plan(&self) -> Plan {
+        let mut plan = self.read_plan(format!("Look something up in {}", self.name));
+        // Whether what was found reaches the caller is for the call's own plan to say.
+        plan.returns(Content::Own);
+        plan
+    }
+}

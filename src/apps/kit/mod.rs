@@ -1,0 +1,32 @@
+//! What all apps have in common, written once. An app says what its things are and how to read and
+//! write them, and takes the rest from here.
+//!
+//! | Piece | The one place for |
+//! |---|---|
+//! | [`AppDescriptor`] | An app's names, its stricter defaults, its actions and its probes |
+//! | [`Resolver`] | Finding the item that an id, a whole name or `selected` means |
+//! | [`Query`] | What it means for words to match |
+//! | [`Listing`] | Pages, totals and cursors |
+//! | [`Edit`] | Checking, writing and reading back, with a result and an inverse for each item |
+//! | [`Database`] | Reading one of Apple's SQLite files |
+
+mod batch;
+mod cursor;
+pub mod database;
+mod descriptor;
+mod edit;
+#[allow(deprecated)] // LEGACY
+pub mod legacy;
+mod listing;
+mod probe;
+mod target;
+
+pub use self::batch::{Batch, MAX_BATCH, check_batch_size};
+pub use self::cursor::SortKey;
+pub use self::database::Database;
+pub use self::descriptor::{AppDescriptor, Mac};
+pub use self::edit::{Edit, Editor, ReadBack, apply_one, changed_meanwhile};
+pub use self::listing::{Listed, Listing, Page, Paging, Search};
+pub use self::probe::Probe;
+pub use self::target::{Resolver, all_selected, is_selected, nearest_titles, one_selected};
+pub use crate::text::Query;

@@ -1,0 +1,3 @@
+//! An app's part of the doctor's self-test.
+
+pub struct Probe;

@@ -1,0 +1,259 @@
+//! Finds the one item that a caller means by an id, a whole name or `selected`, and words the
+//! errors for none and for several.
+
+use std::borrow::Cow;
+use std::sync::OnceLock;
+
+use foldhash::HashMap;
+
+use crate::error::{Error, Result};
+use crate::text::{Name, Query, closest, quoted, rank};
+
+const MAX_CHOICES: usize = 10;
+const MAX_NEAREST: usize = 5;
+
+type Getter<'a, T, Value> = Box<dyn Fn(T) -> Value + Send + Sync + 'a>;
+
+/// Whether the caller means what the user has selected in the app.
+pub fn is_selected(given: &str) -> bool {
+    given.trim().eq_ignore_ascii_case("selected")
+}
+
+/// The app's selection, for an action that takes several items.
+pub fn all_selected<T>(noun: &str, app: &str, selection: Vec<T>) -> Result<Vec<T>> {
+    if selection.is_empty() {
+        return Err(Error::not_found(format!("No {noun} is selected in {app}.")));
+    }
+    Ok(selection)
+}
+
+/// The app's selection, for an action that takes one item.
+pub fn one_selected<T>(noun: &str, app: &str, selection: Vec<T>) -> Result<T> {
+    let mut selection = all_selected(noun, app, selection)?;
+    match selection.len() {
+        1 => Ok(selection.remove(0)),
+        count => Err(Error::bad_input(format!(
+            "{count} are selected in {app}, and this takes one {noun}. Select just one, or give its id."
+        ))),
+    }
+}
+
+/// The items that a caller may mean. `T` is a cheap handle, such as a reference or a table's row.
+///
+/// An id wins over a name. Of the names, only those most like the given one count, so `Cafe` is
+/// taken for `Café` only when nothing is called `Cafe`.
+pub struct Resolver<'a, T> {
+    noun: &'a str,
+    items: Vec<T>,
+    name: Getter<'a, T, Cow<'a, str>>,
+    id: Option<Getter<'a, T, Cow<'a, str>>>,
+    aliases: Getter<'a, T, Vec<String>>,
+    detail: Getter<'a, T, String>,
+    is_preferred: Getter<'a, T, bool>,
+    advice: &'a str,
+    /// The positions of the items under [`Name::key`], so that a batch does not fold every name again.
+    index: OnceLock<HashMap<String, Vec<usize>>>,
+}
+
+impl<'a, T: Copy> Resolver<'a, T> {
+    /// `noun` is what one item is called in a message, such as "reminder".
+    pub fn new<Text: Into<Cow<'a, str>>>(
+        noun: &'a str,
+        items: impl IntoIterator<Item = T>,
+        name: impl Fn(T) -> Text + Send + Sync + 'a,
+    ) -> Self {
+        Self {
+            noun,
+            items: items.into_iter().collect(),
+            name: Box::new(move |item| name(item).into()),
+            id: None,
+            aliases: Box::new(|_| Vec::new()),
+            detail: Box::new(|_| String::new()),
+            is_preferred: Box::new(|_| true),
+            advice: "",
+            index: OnceLock::new(),
+        }
+    }
+
+    pub fn with_ids<Text: Into<Cow<'a, str>>>(
+        mut self,
+        id: impl Fn(T) -> Text + Send + Sync + 'a,
+    ) -> Self {
+        self.id = Some(Box::new(move |item| id(item).into()));
+        self
+    }
+
+    /// Further whole names, such as a folder's name without its account.
+    pub fn with_aliases(mut self, aliases: impl Fn(T) -> Vec<String> + Send + Sync + 'a) -> Self {
+        self.aliases = Box::new(aliases);
+        self
+    }
+
+    /// What tells an item from others of its name in an error, such as its date or its folder.
+    pub fn with_detail(mut self, detail: impl Fn(T) -> String + Send + Sync + 'a) -> Self {
+        self.detail = Box::new(detail);
+        self
+    }
+
+    /// A name means one of the others, such as a completed reminder, only if no preferred item has it.
+    pub fn preferring(mut self, is_preferred: impl Fn(T) -> bool + Send + Sync + 'a) -> Self {
+        self.is_preferred = Box::new(is_preferred);
+        self
+    }
+
+    /// A sentence that ends the error for none, such as "Find it with notes.search."
+    pub fn with_advice(mut self, advice: &'a str) -> Self {
+        self.advice = advice;
+        self
+    }
+
+    pub fn one(&self, given: &str) -> Result<T> {
+        self.only(given, self.matching(given))
+    }
+
+    /// Every item that fits, of which there must be at least one.
+    pub fn some(&self, given: &str) -> Result<Vec<T>> {
+        Some(self.matching(given))
+            .filter(|found| !found.is_empty())
+            .ok_or_else(|| self.none(given))
+    }
+
+    pub fn matching(&self, given: &str) -> Vec<T> {
+        let given = given.trim();
+        if given.is_empty() {
+            return Vec::new();
+        }
+        if let Some(id) = &self.id
+            && let Some(item) = (self.items.iter()).find(|it| id(**it).eq_ignore_ascii_case(given))
+        {
+            return vec![*item];
+        }
+        let wanted = Name::new(given);
+        let positions = self.index().get(&Name::key(given));
+        let mut found = closest(positions.into_iter().flatten().map(|&position| {
+            let item = self.items[position];
+            let likenesses = self.names(item).map(|name| wanted.likeness(&name));
+            (item, likenesses.max().flatten())
+        }));
+        if found.iter().any(|item| (self.is_preferred)(*item)) {
+            found.retain(|item| (self.is_preferred)(*item));
+        }
+        found
+    }
+
+    /// The one item in `found`, for an app that has its own idea of which items fit.
+    pub fn only(&self, given: &str, found: Vec<T>) -> Result<T> {
+        match found[..] {
+            [only] => Ok(only),
+            [] => Err(self.none(given)),
+            _ => Err(Error::bad_input(format!(
+                "{} fits more than one {}. Give the {} of one: {}.",
+                quoted(given),
+                self.noun,
+                if self.id.is_some() {
+                    "id"
+                } else {
+                    "whole name"
+                },
+                self.choices(&found)
+            ))),
+        }
+    }
+
+    /// The error for a name that nothing has. It offers all the items if they are few, and otherwise
+    /// the nearest.
+    pub fn none(&self, given: &str) -> Error {
+        let noun = self.noun;
+        let key = if self.id.is_some() {
+            "id or whole name"
+        } else {
+            "name"
+        };
+        if given.trim().is_empty() {
+            return Error::bad_input(format!("Give the {noun}'s {key}."));
+        }
+        let mut preferred = self.items.clone();
+        preferred.retain(|item| (self.is_preferred)(*item));
+        let names = Vec::from_iter(preferred.iter().map(|item| (self.name)(*item)));
+        let nearest = nearest(given, names.iter().map(|name| &**name));
+        let nearest = Vec::from_iter(nearest.into_iter().map(|position| preferred[position]));
+        let offer = if !nearest.is_empty() {
+            format!(" The nearest: {}.", self.choices(&nearest))
+        } else if (1..=MAX_CHOICES).contains(&preferred.len()) {
+            format!(" The choices are: {}.", self.choices(&preferred))
+        } else {
+            String::new()
+        };
+        let message = format!(
+            "No {noun} has the {key} {}.{offer} {}",
+            quoted(given),
+            self.advice
+        );
+        Error::not_found(message.trim_end())
+    }
+
+    fn choices(&self, items: &[T]) -> String {
+        let describe = |&item: &T| {
+            let id = self.id.as_ref().map(|id| format!("id {}", id(item)));
+            let mut facts = Vec::from_iter(id.into_iter().chain([(self.detail)(item)]));
+            facts.retain(|fact| !fact.is_empty());
+            match quoted(&(self.name)(item)) {
+                name if facts.is_empty() => name,
+                name => format!("{name} ({})", facts.join(", ")),
+            }
+        };
+        let mut choices = Vec::from_iter(items.iter().take(MAX_CHOICES).map(describe));
+        if items.len() > MAX_CHOICES {
+            choices.push(format!("and {} more", items.len() - MAX_CHOICES));
+        }
+        choices.join("; ")
+    }
+
+    fn names(&self, item: T) -> impl Iterator<Item = Cow<'a, str>> + use<'a, T> {
+        let aliases = (self.aliases)(item).into_iter().map(Cow::from);
+        aliases.chain([(self.name)(item)])
+    }
+
+    fn index(&self) -> &HashMap<String, Vec<usize>> {
+        self.index.get_or_init(|| {
+            let mut index: HashMap<String, Vec<usize>> = HashMap::default();
+            for (position, item) in self.items.iter().enumerate() {
+                for name in self.names(*item) {
+                    let positions = index.entry(Name::key(&name)).or_default();
+                    if positions.last() != Some(&position) {
+                        positions.push(position);
+                    }
+                }
+            }
+            index
+        })
+    }
+}
+
+/// A note for a search that found nothing, if any of these titles is close to its words.
+pub fn nearest_titles<'a>(
+    query: &Query,
+    titles: impl IntoIterator<Item = &'a str>,
+) -> Option<String> {
+    let mut titles = Vec::from_iter(titles);
+    titles.sort_unstable();
+    titles.dedup();
+    let nearest = nearest(query.as_str(), titles.iter().copied());
+    let nearest = Vec::from_iter(nearest.into_iter().map(|position| quoted(titles[position])));
+    (!nearest.is_empty()).then(|| format!("The nearest titles are: {}.", nearest.join(", ")))
+}
+
+/// The positions of the names that hold `given`, or failing that of those most like it.
+fn nearest<'a>(given: &str, names: impl Iterator<Item = &'a str> + Clone) -> Vec<usize> {
+    let phrase = Query::phrase(given);
+    let holding = names
+        .clone()
+        .enumerate()
+        .filter(|(_, name)| phrase.matches(&[name]));
+    let holding = Vec::from_iter(holding.map(|(position, _)| position).take(MAX_NEAREST));
+    if holding.is_empty() {
+        rank::nearest(given, names)
+    } else {
+        holding
+    }
+}

@@ -1,0 +1,7 @@
+//! Terminal's part of the self-test.
+
+use crate::apps::kit::Probe;
+
+pub fn probes() -> Vec<Probe> {
+    Vec::new()
+}

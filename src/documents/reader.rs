@@ -1,0 +1,252 @@
+//! Reads a text, PDF, Word or image file, a page at a time: for Finder and for Mail's attachments.
+
+mod pdf;
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::Path;
+use std::time::Duration;
+
+use encoding_rs::{Encoding, UTF_8};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+pub use self::pdf::SCRIPT as PDF_SCRIPT;
+use crate::action::{Context, Image, Output};
+use crate::apps::kit::Mac;
+use crate::documents::images;
+use crate::error::{Error, Result};
+use crate::task::blocking;
+use crate::text::{given, quoted};
+
+const MAX_TEXT_MB: u64 = 64;
+/// For the keys around the text, the file's name and the notes.
+const MARGIN_BYTES: usize = 700;
+const TEXTUTIL_DEADLINE: Duration = Duration::from_secs(60);
+const ZIP: &[u8] = b"PK\x03\x04";
+const COMPOUND_FILE: &[u8] = b"\xd0\xcf\x11\xe0";
+
+#[derive(Default)]
+pub struct Request {
+    pub cursor: String,
+    /// For plain text that is not Unicode.
+    pub encoding: String,
+}
+
+#[serde_with::skip_serializing_none]
+#[derive(Default, Serialize, JsonSchema)]
+pub struct Document {
+    name: String,
+    /// `text`, `pdf`, `document` or `image`.
+    format: &'static str,
+    pages: Option<usize>,
+    /// Among those of this result. They are blank, or pictures.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pages_without_text: Vec<usize>,
+    /// Some bytes are not in the `encoding` given, and show as U+FFFD.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    garbled: bool,
+    next_cursor: Option<String>,
+    text: Option<String>,
+}
+
+enum Format {
+    Text,
+    Pdf,
+    /// With `textutil`'s name for it.
+    Rich(&'static str),
+    Image(&'static str),
+}
+
+impl Request {
+    fn cursor(&self) -> Option<&str> {
+        given(&self.cursor).map(str::trim)
+    }
+}
+
+impl Document {
+    fn of(format: &'static str) -> Self {
+        Self {
+            format,
+            ..Self::default()
+        }
+    }
+
+    /// A cursor is a position in `text`.
+    fn page_of(format: &'static str, text: &str, request: &Request, room: usize) -> Result<Self> {
+        let cursor = request.cursor().unwrap_or("0");
+        let rest = cursor
+            .parse()
+            .ok()
+            .and_then(|start: usize| text.get(start..));
+        let rest = rest.ok_or_else(|| bad_cursor(cursor))?;
+        let (shown, _) = fitting(rest, room);
+        let left = rest.len() - shown.len();
+        Ok(Self {
+            next_cursor: (left > 0).then(|| (text.len() - left).to_string()),
+            text: Some(shown.to_owned()),
+            ..Self::of(format)
+        })
+    }
+}
+
+/// `path` is a real path that the file rules allow. The result is a [`Document`].
+pub async fn read(mac: &Mac, path: &Path, request: Request, context: &Context) -> Result<Output> {
+    let room = context.page_bytes.saturating_sub(MARGIN_BYTES);
+    let file = path.to_owned();
+    let format = blocking(move || format_of(&file)).await?;
+    let mut image = None;
+    let mut document = match format.map_err(|cause| unreadable(path, &explained(&cause)))? {
+        Format::Pdf => pdf::read(mac, path, &request, room, context).await?,
+        Format::Rich(format) => Document::page_of(
+            "document",
+            &convert(mac, path, format).await?,
+            &request,
+            room,
+        )?,
+        Format::Image(mime_type) => {
+            let shown = images::show(&mac.system, path, mime_type, Image::BUDGET_BYTES).await;
+            image = Some(
+                shown.ok_or_else(|| unreadable(path, "macOS could not make a preview of it"))?,
+            );
+            Document::of("image")
+        }
+        Format::Text => {
+            let file = path.to_owned();
+            blocking(move || read_text(&file, &request, room)).await??
+        }
+    };
+    document.name = name_of(path);
+    let mut output = Output::of(&document).written_by_others();
+    output.images.extend(image);
+    Ok(output)
+}
+
+/// By its first bytes, since names mislead: many a `.doc` is RTF.
+fn format_of(path: &Path) -> io::Result<Format> {
+    let mut start = Vec::new();
+    File::open(path)?.take(1024).read_to_end(&mut start)?;
+    let is_pdf = || start.windows(5).any(|bytes| bytes == b"%PDF-");
+    Ok(match &*extension_of(path) {
+        "pdf" if is_pdf() => Format::Pdf,
+        _ if start.starts_with(b"%PDF-") => Format::Pdf,
+        _ if start.starts_with(b"{\\rtf") => Format::Rich("rtf"),
+        "docx" | "docm" | "dotx" | "doc" if start.starts_with(ZIP) => Format::Rich("docx"),
+        "odt" if start.starts_with(ZIP) => Format::Rich("odt"),
+        "doc" | "dot" if start.starts_with(COMPOUND_FILE) => Format::Rich("doc"),
+        _ => images::image_type(path)?.map_or(Format::Text, Format::Image),
+    })
+}
+
+fn read_text(path: &Path, request: &Request, room: usize) -> Result<Document> {
+    let encoding = given(&request.encoding).map(|label| {
+        Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
+            Error::bad_input(format!(
+                "{} is not an encoding. Try windows-1252, macintosh, shift_jis or utf-16le.",
+                quoted(label)
+            ))
+        })
+    });
+    let encoding = encoding.transpose()?;
+    if path
+        .metadata()
+        .is_ok_and(|meta| meta.len() > MAX_TEXT_MB << 20)
+    {
+        return Err(unreadable(path, &format!("it is over {MAX_TEXT_MB} MB")));
+    }
+    let bytes = fs::read(path).map_err(|cause| unreadable(path, &explained(&cause)))?;
+    let (text, _, garbled) = encoding.unwrap_or(UTF_8).decode(&bytes);
+    if text.contains('\0') {
+        return Err(unreadable(
+            path,
+            "it has NUL bytes, so it is not a text, PDF, Word or image file, or it has a password. Export it as one of those. For UTF-16 without a byte order mark, set `encoding` to utf-16le",
+        ));
+    }
+    if garbled && encoding.is_none() {
+        return Err(unreadable(
+            path,
+            "it is not UTF-8. Set `encoding`, such as windows-1252 (Windows, Excel) or macintosh, or to utf-8 to read past the bad bytes",
+        ));
+    }
+    Ok(Document {
+        garbled,
+        ..Document::page_of("text", &text, request, room)?
+    })
+}
+
+/// The format is forced, or `textutil` could take the file for a web page and fetch its pictures.
+async fn convert(mac: &Mac, path: &Path, format: &str) -> Result<String> {
+    let textutil = mac.system.program("textutil").args([
+        "-convert",
+        "txt",
+        "-stdout",
+        "-encoding",
+        "UTF-8",
+        "-format",
+        format,
+    ]);
+    let finished = textutil.arg(path).run(TEXTUTIL_DEADLINE).await?;
+    // It exits with 0 for a file that it cannot read.
+    if !finished.status.success() || finished.stdout.is_empty() && !finished.stderr.is_empty() {
+        return Err(unreadable(path, finished.complaint().trim_end_matches('.')));
+    }
+    // A page break, a table cell's end and a soft line break would be dropped as invisible, joining words.
+    Ok(finished
+        .stdout
+        .replace(['\u{7}', '\u{b}', '\u{c}', '\u{2028}'], "\n"))
+}
+
+/// The start of `text` that takes at most `room` bytes as JSON, in whole lines where they are
+/// short, and at most how many it takes. It is empty only if `text` is.
+fn fitting(text: &str, room: usize) -> (&str, usize) {
+    let mut used = 0;
+    for (at, c) in text.char_indices() {
+        used += if c < ' ' || c == '"' || c == '\\' {
+            2
+        } else {
+            c.len_utf8()
+        };
+        if used > room && at > 0 {
+            let line_end = text[..at].rfind('\n').filter(|end| *end >= at / 2);
+            return (&text[..line_end.map_or(at, |end| end + 1)], room);
+        }
+    }
+    (text, used)
+}
+
+/// In lower case.
+pub fn extension_of(path: &Path) -> String {
+    path.extension()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_lowercase()
+}
+
+pub fn name_of(path: &Path) -> String {
+    path.file_name()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .into_owned()
+}
+
+/// With where to look, if macOS may be withholding the file.
+pub fn explained(cause: &io::Error) -> String {
+    match cause.kind() {
+        io::ErrorKind::PermissionDenied => format!(
+            "{cause}. It may be locked, or {} may need to be allowed in System Settings > Privacy & Security > Files and Folders",
+            crate::macos::responsible::row()
+        ),
+        _ => cause.to_string(),
+    }
+}
+
+fn unreadable(path: &Path, why: &str) -> Error {
+    Error::failed(format!("Cannot read {}: {why}.", quoted(&name_of(path))))
+}
+
+fn bad_cursor(cursor: &str) -> Error {
+    Error::bad_input(format!(
+        "{} is not a cursor in this file, which may have changed. Pass the last `next_cursor`, or leave it out.",
+        quoted(cursor)
+    ))
+}

@@ -1,0 +1,78 @@
+//! A failure, worded for the model or the user who has to act on it.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+#[derive(Debug, Clone, thiserror::Error)]
+#[error("{message}")]
+pub struct Error {
+    pub kind: ErrorKind,
+    pub message: String,
+}
+
+/// The history stores these names.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum ErrorKind {
+    BadInput,
+    NotFound,
+    /// Our policy, or the user in our dialog, said no.
+    Refused,
+    /// macOS said no.
+    Permission,
+    /// Nothing could be started.
+    Unavailable,
+    Cancelled,
+    /// The work may have happened, or may still be going on.
+    OutcomeUnknown,
+    #[serde(other)]
+    Failed,
+}
+
+impl Error {
+    pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self {
+            kind,
+            message: message.into(),
+        }
+    }
+
+    pub fn bad_input(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::BadInput, message)
+    }
+
+    pub fn not_found(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::NotFound, message)
+    }
+
+    pub fn refused(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Refused, message)
+    }
+
+    pub fn failed(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Failed, message)
+    }
+
+    /// For a failure after a change was sent, which must not read as if nothing had happened.
+    pub fn unconfirmed(self) -> Self {
+        let advice = "Some or all of the change may have been made, so look before repeating it.";
+        match self.kind {
+            ErrorKind::OutcomeUnknown => self,
+            // Its own words may be that nothing was done.
+            ErrorKind::Cancelled => Self::new(
+                ErrorKind::OutcomeUnknown,
+                format!("It was cancelled. {advice}"),
+            ),
+            _ => Self::new(ErrorKind::OutcomeUnknown, format!("{self} {advice}")),
+        }
+    }
+
+    pub fn cancelled_before_start() -> Self {
+        Self::new(
+            ErrorKind::Cancelled,
+            "Cancelled before it started. Nothing was done.",
+        )
+    }
+}

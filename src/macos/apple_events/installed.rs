@@ -1,0 +1,236 @@
+//! The apps on this Mac and their dictionaries, read on first need.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, Instant, SystemTime};
+
+use parking_lot::Mutex;
+
+use super::dictionary::Dictionary;
+use crate::error::{Error, Result};
+use crate::macos::App;
+use crate::macos::{System, property_list};
+use crate::text::rank;
+use crate::text::{fold_accents, quoted};
+
+/// Each is searched with the folders directly inside it, such as Utilities.
+const FOLDERS: [&str; 3] = [
+    "/Applications",
+    "/System/Applications",
+    "/System/Library/CoreServices",
+];
+const STANDARD_SUITE: &str = "/System/Library/ScriptingDefinitions/CocoaStandard.sdef";
+const LIST_FRESH_FOR: Duration = Duration::from_secs(5);
+
+type Apps = Arc<[Arc<InstalledApp>]>;
+
+/// Every method reads files, so call it off the runtime's thread.
+pub struct Installed {
+    system: Arc<System>,
+    apps: Mutex<Option<(Instant, Apps)>>,
+    dictionaries: Mutex<HashMap<PathBuf, (SystemTime, Arc<Dictionary>)>>,
+}
+
+pub struct InstalledApp {
+    pub app: App,
+    pub bundle: PathBuf,
+    /// None if it is not scriptable.
+    pub dictionary: Option<PathBuf>,
+    /// It is scriptable, but describes its own terms in an older format than sdef.
+    pub only_standard_terms: bool,
+}
+
+impl Installed {
+    pub fn new(system: Arc<System>) -> Arc<Self> {
+        Arc::new(Self {
+            system,
+            apps: Mutex::default(),
+            dictionaries: Mutex::default(),
+        })
+    }
+
+    /// Sorted by name.
+    pub fn all(&self) -> Apps {
+        self.scanned_within(LIST_FRESH_FOR)
+    }
+
+    /// Those that pass `test`.
+    pub fn matching(&self, test: &dyn Fn(&App) -> bool) -> Vec<Arc<InstalledApp>> {
+        self.matching_within(LIST_FRESH_FOR, test)
+    }
+
+    /// By name or bundle id.
+    pub fn find(&self, wanted: &str) -> Result<Arc<InstalledApp>> {
+        let name = wanted.trim().trim_end_matches(".app");
+        let mut found = self.matching_within(Duration::MAX, &|app| app.is_called(name));
+        // An inner name may repeat another app's own.
+        if found
+            .iter()
+            .any(|one| one.app.name.eq_ignore_ascii_case(name))
+        {
+            found.retain(|one| one.app.name.eq_ignore_ascii_case(name));
+        }
+        match &found[..] {
+            [only] => Ok(Arc::clone(only)),
+            [] => {
+                let apps = self.all();
+                let nearest = rank::nearest(name, apps.iter().map(|found| found.app.name.as_str()));
+                let names: Vec<_> = nearest
+                    .into_iter()
+                    .map(|index| apps[index].app.name.as_str())
+                    .collect();
+                let advice = if names.is_empty() {
+                    "apps.list shows what there is".to_owned()
+                } else {
+                    format!("The nearest: {}", names.join(", "))
+                };
+                Err(Error::not_found(format!(
+                    "No app called {} is installed. {advice}.",
+                    quoted(wanted)
+                )))
+            }
+            several => {
+                let ids: Vec<_> = several
+                    .iter()
+                    .map(|found| found.app.bundle_id.as_str())
+                    .collect();
+                Err(Error::bad_input(format!(
+                    "Several apps are called {}. Give a bundle id: {}.",
+                    quoted(wanted),
+                    ids.join(", ")
+                )))
+            }
+        }
+    }
+
+    /// Read again when the app is updated.
+    pub fn dictionary(&self, installed: &InstalledApp) -> Result<Arc<Dictionary>> {
+        let name = &installed.app.name;
+        let file = installed.dictionary.as_ref().ok_or_else(|| {
+            Error::bad_input(format!(
+                "{name} is not scriptable. A shortcut may be able to drive it."
+            ))
+        })?;
+        let unreadable = |cause: &dyn std::fmt::Display| {
+            Error::failed(format!("The dictionary of {name} cannot be read: {cause}."))
+        };
+        let modified = fs::metadata(file)
+            .and_then(|meta| meta.modified())
+            .map_err(|cause| unreadable(&cause))?;
+        if let Some((_, dictionary)) = self
+            .dictionaries
+            .lock()
+            .get(file)
+            .filter(|(then, _)| *then == modified)
+        {
+            return Ok(Arc::clone(dictionary));
+        }
+        let dictionary =
+            Arc::new(Dictionary::load(file, &self.system).map_err(|cause| unreadable(&cause))?);
+        self.dictionaries
+            .lock()
+            .insert(file.clone(), (modified, Arc::clone(&dictionary)));
+        Ok(dictionary)
+    }
+
+    /// It scans again for an app that may just have been installed or removed.
+    fn matching_within(
+        &self,
+        age: Duration,
+        test: &dyn Fn(&App) -> bool,
+    ) -> Vec<Arc<InstalledApp>> {
+        let within = |age| -> Vec<_> {
+            let apps = self.scanned_within(age);
+            apps.iter().filter(|one| test(&one.app)).cloned().collect()
+        };
+        let found = within(age);
+        if found.is_empty() || found.iter().any(|one| !one.bundle.exists()) {
+            return within(Duration::ZERO);
+        }
+        found
+    }
+
+    fn scanned_within(&self, age: Duration) -> Apps {
+        let mut kept = self.apps.lock();
+        if let Some((_, apps)) = kept.as_ref().filter(|(when, _)| when.elapsed() < age) {
+            return Arc::clone(apps);
+        }
+        let folders = FOLDERS
+            .iter()
+            .map(|folder| self.system.path(folder))
+            .chain([self.system.home().join("Applications")]);
+        let mut apps: Vec<InstalledApp> = Vec::new();
+        for found in folders
+            .flat_map(|folder| bundles_in(&folder, 1))
+            .filter_map(|bundle| self.read_bundle(&bundle))
+        {
+            // Events go by bundle id, so a copy is the same app, and a rule about it covers both.
+            match apps.iter_mut().find(|known| {
+                known
+                    .app
+                    .bundle_id
+                    .eq_ignore_ascii_case(&found.app.bundle_id)
+            }) {
+                Some(known) => known.app.aliases.push(found.app.name),
+                None => apps.push(found),
+            }
+        }
+        apps.sort_by_cached_key(|found| fold_accents(&found.app.name));
+        Arc::clone(
+            &kept
+                .insert((Instant::now(), apps.into_iter().map(Arc::new).collect()))
+                .1,
+        )
+    }
+
+    fn read_bundle(&self, bundle: &Path) -> Option<InstalledApp> {
+        let info =
+            property_list::from_file(&bundle.join("Contents/Info.plist"))?.into_dictionary()?;
+        let text = |key: &str| info.get(key).and_then(plist::Value::as_string);
+        let mut app = App::new(bundle.file_stem()?.to_str()?, text("CFBundleIdentifier")?);
+        app.aliases.extend(
+            ["CFBundleName", "CFBundleDisplayName"]
+                .into_iter()
+                .filter_map(text)
+                .map(str::to_owned),
+        );
+        let own = text("OSAScriptingDefinition").and_then(|name| {
+            let file = format!("{}.sdef", name.trim_end_matches(".sdef"));
+            let places = ["", "Base.lproj", "en.lproj", "English.lproj"]
+                .map(|folder| bundle.join("Contents/Resources").join(folder).join(&file));
+            places.into_iter().find(|place| place.is_file())
+        });
+        // Apps write this flag as a boolean or as text.
+        let is_enabled = info
+            .get("NSAppleScriptEnabled")
+            .and_then(plist::Value::as_boolean)
+            == Some(true)
+            || text("NSAppleScriptEnabled")
+                .is_some_and(|flag| ["yes", "true"].contains(&&*flag.to_lowercase()));
+        let only_standard_terms = own.is_none() && is_enabled;
+        Some(InstalledApp {
+            app,
+            bundle: bundle.to_owned(),
+            dictionary: own.or_else(|| is_enabled.then(|| self.system.path(STANDARD_SUITE))),
+            only_standard_terms,
+        })
+    }
+}
+
+fn bundles_in(folder: &Path, depth: usize) -> Vec<PathBuf> {
+    let mut paths: Vec<_> = fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path())
+        .collect();
+    paths.sort();
+    let inside = |path: PathBuf| match path.extension() {
+        Some(extension) if extension == "app" => vec![path],
+        _ if depth > 0 => bundles_in(&path, depth - 1),
+        _ => Vec::new(),
+    };
+    paths.into_iter().flat_map(inside).collect()
+}

@@ -1,0 +1,121 @@
+//! One operation for the worker. Terms are given in the dictionary's words.
+
+use serde::Serialize;
+use serde_json::{Value as Json, json};
+
+use super::path::constructor_name;
+use super::{Path, Value, jxa_name};
+use crate::macos::App;
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Op {
+    op: &'static str,
+    pub(super) may_fail: bool,
+    #[serde(flatten)]
+    details: Json,
+    #[serde(skip)]
+    pub(super) consequence: Consequence,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Consequence {
+    None,
+    Change,
+    /// It may leave the app at work, such as playing or sending, so the app must not be quit.
+    Activity,
+}
+
+impl Op {
+    pub fn get(path: Path) -> Self {
+        Self::local("get", json!({"path": path}))
+    }
+
+    /// Several properties of one object in one event, as a record. The rest, such as a picture,
+    /// stay in the worker. One property that the app cannot give fails them all.
+    pub fn properties(object: Path, terms: &[&str]) -> Self {
+        let keys: Vec<_> = terms.iter().map(|term| jxa_name(term)).collect();
+        Self::local("properties", json!({"path": object, "keys": keys}))
+    }
+
+    pub fn count(collection: Path) -> Self {
+        Self::local("count", json!({"path": collection}))
+    }
+
+    pub fn set(object: Path, property: &str, value: impl Into<Value>) -> Self {
+        Self::local(
+            "set",
+            json!({"path": object, "key": jxa_name(property), "value": value.into()}),
+        )
+        .changing()
+    }
+
+    /// Appends to a collection. No other position is offered: JXA would replace the object there.
+    pub fn create(collection: Path, class: &str, properties: Value) -> Self {
+        Self::local(
+            "create",
+            json!({"path": collection, "class": constructor_name(class), "properties": properties}),
+        )
+        .changing()
+    }
+
+    /// Apps may ignore this in silence, so read back.
+    pub fn delete(object: Path) -> Self {
+        Self::local("delete", json!({"path": object})).changing()
+    }
+
+    /// `direct` is `None` if the command has no direct parameter, and null if it is left out.
+    /// A `to` or `at` parameter must be a container: a sibling would be destroyed.
+    pub fn command<'a>(
+        name: &str,
+        direct: Option<Value>,
+        parameters: impl IntoIterator<Item = (&'a str, Value)>,
+    ) -> Self {
+        let named =
+            Some(Value::record(parameters)).filter(|named| *named != Value::Record(Vec::new()));
+        let direct = direct.filter(|direct| *direct != Value::Null || named.is_some());
+        let arguments: Vec<Value> = direct.into_iter().chain(named).collect();
+        let op = Self::local(
+            "command",
+            json!({"name": jxa_name(name), "arguments": arguments}),
+        );
+        Self {
+            consequence: Consequence::Activity,
+            ..op
+        }
+    }
+
+    /// Asks as the Dock does, so the app can ask about unsaved work. It waits for no answer.
+    pub fn quit(app: &App) -> Self {
+        Self::local("quit", json!({"app": app.bundle_id}))
+    }
+
+    /// An operation that a script adds to the worker. `details` is a JSON object, passed as it is.
+    pub fn local(op: &'static str, details: Json) -> Self {
+        Self {
+            op,
+            may_fail: false,
+            details,
+            consequence: Consequence::None,
+        }
+    }
+
+    /// It changes something, and leaves the app idle. If it is cut off, its outcome is unknown.
+    pub fn changing(self) -> Self {
+        Self {
+            consequence: Consequence::Change,
+            ..self
+        }
+    }
+
+    /// The batch goes on if this fails.
+    pub fn may_fail(self) -> Self {
+        Self {
+            may_fail: true,
+            ..self
+        }
+    }
+
+    pub(super) fn is_change(&self) -> bool {
+        self.consequence != Consequence::None
+    }
+}

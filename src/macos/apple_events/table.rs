@@ -1,0 +1,245 @@
+//! Reads a collection by whole columns: one Apple event for each, however many objects there are.
+
+use super::{AppError, Op, Path, Session, Value};
+use crate::error::{Error, Result};
+use crate::macos::error_number::{TIMED_OUT, WRONG_TYPE};
+
+const TRIES_WHILE_CHANGING: usize = 3;
+
+/// Columns are dictionary terms, and may reach further: `"phones.value"` gives a list in each row.
+pub struct TableRead<'a> {
+    pub collection: Path,
+    /// Read before and after the others, which proves that the rows line up. With none, only the
+    /// columns' lengths are compared.
+    pub keys: &'a [&'a str],
+    pub columns: &'a [&'a str],
+}
+
+#[derive(Default)]
+pub struct Table {
+    len: usize,
+    app: String,
+    columns: Vec<(String, Column)>,
+}
+
+type Column = std::result::Result<Vec<Value>, AppError>;
+
+#[derive(Clone, Copy)]
+pub struct Row<'a> {
+    table: &'a Table,
+    pub index: usize,
+}
+
+impl Session {
+    /// A column that fails is kept as its error, and does not sink the others.
+    pub async fn table(&mut self, read: &TableRead<'_>) -> Result<Table> {
+        if !read.keys.is_empty()
+            && let Some(table) = self.aligned(&read.collection, read, None).await?
+        {
+            return Ok(table);
+        }
+        // Some apps fail a bulk read of nothing, and some cannot give their ids.
+        let keyless: Vec<_> = read.keys.iter().chain(read.columns).copied().collect();
+        let keyless = TableRead {
+            collection: read.collection.clone(),
+            keys: &[],
+            columns: &keyless,
+        };
+        for _ in 0..TRIES_WHILE_CHANGING {
+            let len = self.count(read.collection.clone()).await?;
+            let columns = match len {
+                0 => keyless.columns.iter().map(|_| Ok(Vec::new())).collect(),
+                _ => {
+                    self.read_columns(&read.collection, keyless.columns, false)
+                        .await?
+                }
+            };
+            if let Some(table) = self.assemble(len, keyless.columns, columns) {
+                return Ok(table);
+            }
+        }
+        Err(self.kept_changing())
+    }
+
+    /// `count` rows from `first`, without reading the rest, which in a large mailbox takes
+    /// minutes. None if the collection is shorter, or the app reads no ranges.
+    pub async fn table_range(
+        &mut self,
+        read: &TableRead<'_>,
+        first: usize,
+        count: usize,
+    ) -> Result<Option<Table>> {
+        let range = read.collection.range(first, first + count.max(1) - 1);
+        self.aligned(&range, read, Some(count)).await
+    }
+
+    /// A table of rows that were read some other way.
+    pub fn table_of(&self, names: &[&str], rows: &[Vec<Value>]) -> Option<Table> {
+        let column = |at| Ok(rows.iter().filter_map(|row| row.get(at).cloned()).collect());
+        self.assemble(rows.len(), names, (0..names.len()).map(column).collect())
+    }
+
+    /// None if the first key cannot be read.
+    async fn aligned(
+        &mut self,
+        rows: &Path,
+        read: &TableRead<'_>,
+        expected: Option<usize>,
+    ) -> Result<Option<Table>> {
+        let others = read
+            .columns
+            .iter()
+            .filter(|column| !read.keys.contains(column));
+        let names: Vec<&str> = read.keys.iter().chain(others).copied().collect();
+        let with_recheck = if names.len() > 1 {
+            [&names, read.keys].concat()
+        } else {
+            names.clone()
+        };
+        for _ in 0..TRIES_WHILE_CHANGING {
+            let mut columns = self.read_columns(rows, &with_recheck, true).await?;
+            let Some(Ok(first)) = columns.first() else {
+                return Ok(None);
+            };
+            let len = first.len();
+            if expected.is_some_and(|expected| expected != len) {
+                return Ok(None);
+            }
+            let rechecked = columns.split_off(names.len());
+            if columns.starts_with(&rechecked)
+                && let Some(table) = self.assemble(len, &names, columns)
+            {
+                return Ok(Some(table));
+            }
+        }
+        Err(self.kept_changing())
+    }
+
+    /// One request, and another after each column that times out. With `needs_first`, it stops if
+    /// the first column fails.
+    async fn read_columns(
+        &mut self,
+        rows: &Path,
+        names: &[&str],
+        needs_first: bool,
+    ) -> Result<Vec<Column>> {
+        let op = |(position, name): (usize, &&str)| {
+            let get = Op::get(rows.to(name));
+            if needs_first && position == 0 {
+                get
+            } else {
+                get.may_fail()
+            }
+        };
+        let ops: Vec<Op> = names.iter().enumerate().map(op).collect();
+        let mut columns: Vec<Column> = Vec::new();
+        loop {
+            let attempt = self.attempt(&ops[columns.len()..], |_| ()).await;
+            let is_responsive = !attempt.results.is_empty();
+            columns.extend(
+                attempt
+                    .results
+                    .into_iter()
+                    .map(|result| result.and_then(as_column)),
+            );
+            match attempt.interruption {
+                None => return Ok(columns),
+                Some(_) if attempt.timed_out && is_responsive && columns.len() + 1 < ops.len() => {
+                    columns.push(Err(AppError {
+                        number: TIMED_OUT,
+                        message: "It took too long".to_owned(),
+                    }));
+                }
+                Some(error) => return Err(error),
+            }
+        }
+    }
+
+    fn assemble(&self, len: usize, names: &[&str], columns: Vec<Column>) -> Option<Table> {
+        columns
+            .iter()
+            .flatten()
+            .all(|column| column.len() == len)
+            .then(|| Table {
+                len,
+                app: self.app.name.clone(),
+                columns: names
+                    .iter()
+                    .map(|name| (*name).to_owned())
+                    .zip(columns)
+                    .collect(),
+            })
+    }
+
+    fn kept_changing(&self) -> Error {
+        Error::failed(format!(
+            "The items in {} kept changing while they were read. Try again in a moment.",
+            self.app.name
+        ))
+    }
+}
+
+fn as_column(value: Value) -> Column {
+    match value {
+        Value::List(cells) => Ok(cells),
+        _ => Err(AppError {
+            number: WRONG_TYPE,
+            message: "It gave no list".to_owned(),
+        }),
+    }
+}
+
+impl Table {
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    pub fn rows(&self) -> impl ExactSizeIterator<Item = Row<'_>> + DoubleEndedIterator {
+        (0..self.len).map(|index| Row { table: self, index })
+    }
+
+    /// The columns that could not be read.
+    pub fn failures(&self) -> impl Iterator<Item = (&str, &AppError)> {
+        self.columns
+            .iter()
+            .filter_map(|(name, column)| Some((name.as_str(), column.as_ref().err()?)))
+    }
+
+    /// For columns that a filter depends on: without them, a result would be wrong, not just plainer.
+    pub fn require(&self, names: &[&str]) -> Result<()> {
+        match self.failures().find(|(name, _)| names.contains(name)) {
+            Some((name, error)) => Err(Error::failed(format!(
+                "{} cannot give `{name}` for all of these at once: {error}.",
+                self.app
+            ))),
+            None => Ok(()),
+        }
+    }
+}
+
+impl<'a> Row<'a> {
+    /// Null in a column that failed.
+    pub fn get(self, column: &str) -> &'a Value {
+        let found = self.table.columns.iter().find(|(name, _)| name == column);
+        found
+            .and_then(|(_, cells)| cells.as_ref().ok()?.get(self.index))
+            .unwrap_or(&Value::Null)
+    }
+
+    /// Its keys, and then its other cells.
+    pub fn cells(self) -> impl Iterator<Item = &'a Value> {
+        self.table
+            .columns
+            .iter()
+            .map(move |(name, _)| self.get(name))
+    }
+
+    /// Empty where there is none.
+    pub fn text(self, column: &str) -> &'a str {
+        self.get(column).text().unwrap_or_default()
+    }
+}

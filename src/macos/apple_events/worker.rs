@@ -1,0 +1,153 @@
+//! One `osascript` process that runs the bridge.
+
+use std::io::Write;
+use std::time::{Duration, Instant};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
+use tokio::time::timeout;
+
+use super::{AppError, Op, Value};
+use crate::macos::{Conversation, ProcessError, System};
+use crate::text::replace_lone_surrogates;
+
+pub const BRIDGE: &str = include_str!("bridge.js");
+
+/// JXA never drains its autorelease pool, so a worker only grows.
+const MAX_REQUESTS: usize = 500;
+const MAX_AGE: Duration = Duration::from_secs(30 * 60);
+
+pub(super) struct Worker {
+    conversation: Conversation,
+    started: Instant,
+    requests: usize,
+    pub last_used: Instant,
+}
+
+#[derive(Serialize)]
+pub(super) struct Request<'a> {
+    /// None when every operation is local.
+    pub app: Option<&'a str>,
+    /// Whether the end should say if the app is still hidden.
+    pub watch: bool,
+    pub ops: &'a [Op],
+}
+
+#[derive(Deserialize)]
+struct Line {
+    /// How many operations were answered before it.
+    at: usize,
+    #[serde(default)]
+    ok: Json,
+    error: Option<AppError>,
+    end: Option<End>,
+}
+
+/// Why a request did not reach its end.
+pub(super) enum Break {
+    /// The worker had gone before it had the request.
+    Unsent,
+    /// All that it wrote has been read, so it got no further than the next operation.
+    Died(String),
+    Garbled,
+    TooLong(ProcessError),
+    TimedOut,
+    Cancelled,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct End {
+    /// The app is not running, and nothing was sent.
+    pub closed: bool,
+    pub shown: bool,
+    pub error: Option<AppError>,
+}
+
+impl Worker {
+    /// `extension` is a script that adds local operations.
+    pub fn start(system: &System, extension: Option<&'static str>) -> Result<Self, ProcessError> {
+        // On the command line, as stdin carries the requests.
+        let scripts = [BRIDGE]
+            .into_iter()
+            .chain(extension)
+            .flat_map(|script| ["-e", script]);
+        let conversation = system
+            .program("osascript")
+            .args(["-l", "JavaScript"])
+            .args(scripts)
+            .converse()?;
+        Ok(Self {
+            conversation,
+            started: Instant::now(),
+            requests: 0,
+            last_used: Instant::now(),
+        })
+    }
+
+    pub fn is_fit(&mut self) -> bool {
+        self.requests < MAX_REQUESTS
+            && self.started.elapsed() < MAX_AGE
+            && self.conversation.is_alive()
+    }
+
+    /// Adds each answer to `results`. The deadline starts again with each.
+    pub async fn perform(
+        &mut self,
+        request: &Request<'_>,
+        patience: Duration,
+        results: &mut Vec<Result<Value, AppError>>,
+        progress: &mut (dyn FnMut(usize) + Send),
+    ) -> Result<End, Break> {
+        let sent = timeout(patience, self.send(request)).await;
+        sent.map_err(|_| Break::TimedOut)?
+            .map_err(|_| Break::Unsent)?;
+        loop {
+            let line = timeout(patience, self.receive()).await;
+            let line = line.map_err(|_| Break::TimedOut)??;
+            // After a lost line, each answer would go to the wrong operation.
+            if line.at != results.len() {
+                return Err(Break::Garbled);
+            }
+            match line.end {
+                Some(end) => return Ok(end),
+                None if line.at == request.ops.len() => return Err(Break::Garbled),
+                None => results.push(line.error.map_or(Ok(Value::from_worker(line.ok)), Err)),
+            }
+            progress(results.len());
+        }
+    }
+
+    async fn send(&mut self, request: &Request<'_>) -> Result<(), ProcessError> {
+        self.requests += 1;
+        let mut line = Vec::new();
+        // Pure ASCII, so that the worker's reads cannot split a character.
+        for unit in serde_json::to_string(request)
+            .map_err(std::io::Error::from)?
+            .encode_utf16()
+        {
+            match u8::try_from(unit) {
+                Ok(byte) if byte.is_ascii() => line.push(byte),
+                _ => write!(line, "\\u{unit:04x}")?,
+            }
+        }
+        line.push(b'\n');
+        self.conversation.send(&line).await
+    }
+
+    async fn receive(&mut self) -> Result<Line, Break> {
+        loop {
+            let received = self.conversation.receive().await;
+            let mut line = received.map_err(|error| match error {
+                ProcessError::Lost(cause) => Break::Died(cause.to_string()),
+                error => Break::TooLong(error),
+            })?;
+            self.last_used = Instant::now();
+            // Frameworks print warnings to stdout, not always with a line break.
+            if let Some(start) = memchr::memmem::find(&line, b"{\"at\":") {
+                replace_lone_surrogates(&mut line);
+                return serde_json::from_slice(&line[start..]).map_err(|_| Break::Garbled);
+            }
+        }
+    }
+}

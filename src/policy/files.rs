@@ -1,0 +1,269 @@
+//! Which files a caller may name, and where the files that we return are kept.
+
+mod browsing;
+mod changing;
+
+use std::collections::HashSet;
+use std::fs::{self, DirBuilder};
+use std::io;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, LazyLock};
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use percent_encoding::percent_decode_str;
+use tempfile::TempDir;
+
+use crate::error::{Error, Result};
+use crate::macos::System;
+use crate::task::blocking;
+use crate::text::quoted;
+
+const RESULTS: &str = "Library/Caches/shortcuts-mcp";
+const RESULTS_KEPT_FOR: Duration = Duration::from_secs(7 * 24 * 3600);
+const CLOUDS: [&str; 2] = ["Library/Mobile Documents", "Library/CloudStorage"];
+const HOLDS_HOME: &str = "holds the whole home folder, with its hidden files";
+
+pub struct FileRules {
+    system: Arc<System>,
+    exceptions: Vec<PathBuf>,
+    /// See [`Self::guarding`]. Looked up at the first change.
+    own: LazyLock<Vec<PathBuf>, Box<dyn FnOnce() -> Vec<PathBuf> + Send>>,
+    returned: Mutex<HashSet<PathBuf>>,
+}
+
+impl FileRules {
+    pub fn new(system: Arc<System>, folders: &[String]) -> anyhow::Result<Self> {
+        let resolve = |folder: &String| {
+            expand_full(folder, system.home())
+                .map_err(|error| anyhow::anyhow!("SHORTCUTS_MCP_FOLDERS: {error}"))
+        };
+        let exceptions = folders.iter().map(resolve).collect::<anyhow::Result<_>>()?;
+        Ok(Self {
+            system,
+            exceptions,
+            own: LazyLock::new(Box::new(Vec::new)),
+            returned: Mutex::default(),
+        })
+    }
+
+    /// The real path of an existing file or folder that the caller may use.
+    pub fn existing(&self, given: &str) -> Result<PathBuf> {
+        let path = expand(given, self.system.home())?;
+        let real = path.canonicalize();
+        match &real {
+            Ok(real) => self.check(real, given)?,
+            Err(_) => self.check(&mostly_real(&path), given)?,
+        }
+        match real {
+            Ok(real) if real.is_file() || real.is_dir() => Ok(real),
+            Ok(_) => Err(Error::bad_input(format!(
+                "{} is not a file or a folder.",
+                quoted(given)
+            ))),
+            Err(cause) => Err(unusable(given, &cause)),
+        }
+    }
+
+    /// The real path for a file that is yet to be written. Nothing may be there already.
+    pub fn new_file(&self, given: &str) -> Result<PathBuf> {
+        let path = expand(given, self.system.home())?;
+        let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else {
+            return Err(Error::bad_input(format!(
+                "{} does not end in a file name.",
+                quoted(given)
+            )));
+        };
+        let real = folder.canonicalize().map(|folder| folder.join(name));
+        self.check_change(&mostly_real(folder).join(name), given)?;
+        match real {
+            Ok(real) if real.symlink_metadata().is_err() && !has_namesake(&real) => Ok(real),
+            Ok(_) => Err(Self::taken(given)),
+            Err(cause) => Err(Error::not_found(format!(
+                "Cannot use the folder of {}: {cause}.",
+                quoted(given)
+            ))),
+        }
+    }
+
+    /// The refusal to write where something already is.
+    pub fn taken(given: &str) -> Error {
+        Error::refused(format!(
+            "{} already exists, and no file is ever overwritten. Choose another name.",
+            quoted(given)
+        ))
+    }
+
+    /// [`Self::existing`] off the runtime's thread: macOS can hold a look-up behind a prompt.
+    pub async fn all_existing(self: &Arc<Self>, given: Vec<String>) -> Result<Vec<PathBuf>> {
+        if given.is_empty() {
+            return Ok(Vec::new());
+        }
+        let rules = Arc::clone(self);
+        blocking(move || given.iter().map(|path| rules.existing(path)).collect()).await?
+    }
+
+    /// Lets later calls name a file that a result has just named.
+    pub fn note_returned(&self, path: &Path) {
+        self.returned.lock().insert(path.to_owned());
+    }
+
+    /// A new private folder for a result's files, deleted on drop unless it is kept.
+    pub fn result_folder(&self) -> io::Result<TempDir> {
+        let results = self.system.home().join(RESULTS);
+        DirBuilder::new()
+            .recursive(true)
+            .mode(0o700)
+            .create(&results)?;
+        for entry in fs::read_dir(&results)?.flatten() {
+            let age = entry
+                .metadata()
+                .and_then(|meta| meta.modified())
+                .map(|time| time.elapsed());
+            if matches!(age, Ok(Ok(age)) if age > RESULTS_KEPT_FOR) {
+                // Another server may be clearing the same folder.
+                let _ = fs::remove_dir_all(entry.path());
+            }
+        }
+        TempDir::with_prefix_in("result-", results)
+    }
+
+    /// A refused path gets the same answer whether or not it exists.
+    fn check(&self, path: &Path, given: &str) -> Result<()> {
+        self.objection(path)
+            .map_or(Ok(()), |reason| Err(refusal(given, reason)))
+    }
+
+    fn is_excepted(&self, path: &Path) -> bool {
+        self.exceptions
+            .iter()
+            .any(|folder| inside(path, folder).is_some())
+    }
+
+    fn objection(&self, path: &Path) -> Option<&'static str> {
+        self.objection_to_place(path)
+            .filter(|_| !self.returned.lock().contains(path))
+    }
+
+    fn objection_to_place(&self, path: &Path) -> Option<&'static str> {
+        let home = self.system.home();
+        if self.is_excepted(path) {
+            return None;
+        }
+        let own_names = inside(path, home).unwrap_or(path);
+        let is_open = || {
+            CLOUDS
+                .iter()
+                .chain(&[RESULTS])
+                .any(|open| inside(path, &home.join(open)).is_some())
+        };
+        if own_names
+            .iter()
+            .any(|name| name.as_encoded_bytes().starts_with(b"."))
+        {
+            Some("is a hidden path")
+        } else if inside(path, &home.join("Library")).is_some() && !is_open() {
+            Some("is in ~/Library")
+        } else if inside(home, path).is_some() {
+            Some(HOLDS_HOME)
+        } else {
+            None
+        }
+    }
+}
+
+fn refusal(given: &str, reason: &str) -> Error {
+    Error::refused(format!(
+        "Refused: {} {reason}. The user can allow its folder in SHORTCUTS_MCP_FOLDERS.",
+        quoted(given)
+    ))
+}
+
+/// With links resolved in as much of it as exists.
+fn mostly_real(path: &Path) -> PathBuf {
+    let resolve = |known: &Path| {
+        let mut real = known.canonicalize().ok()?;
+        real.extend(path.strip_prefix(known).ok()?);
+        Some(real)
+    };
+    let real = path.ancestors().find_map(resolve);
+    real.unwrap_or_else(|| path.to_owned())
+}
+
+fn unusable(given: &str, cause: &io::Error) -> Error {
+    Error::not_found(format!("Cannot use the file {}: {cause}.", quoted(given)))
+}
+
+/// The rest of `path` below `folder`. Folders are compared by identity, because macOS has many
+/// spellings for one: any letter case, either Unicode form, and `/System/Volumes/Data/…`.
+fn inside<'a>(path: &'a Path, folder: &Path) -> Option<&'a Path> {
+    let identity = |path: &Path| fs::metadata(path).ok().map(|meta| (meta.dev(), meta.ino()));
+    let wanted = identity(folder)?;
+    let found = path
+        .ancestors()
+        .find(|ancestor| identity(ancestor) == Some(wanted))?;
+    path.strip_prefix(found).ok()
+}
+
+/// Given a name with no extension, an app adds one, and would overwrite a file that has it.
+fn has_namesake(path: &Path) -> bool {
+    let neighbours = || {
+        path.parent()
+            .and_then(|folder| fs::read_dir(folder).ok())
+            .into_iter()
+            .flatten()
+            .flatten()
+    };
+    let is_namesake = |other: &Path| {
+        other
+            .file_stem()
+            .zip(path.file_name())
+            .is_some_and(|(stem, name)| stem.eq_ignore_ascii_case(name))
+    };
+    neighbours().any(|entry| is_namesake(&entry.path()))
+}
+
+/// As [`expand_full`], or from a folder in Finder's sidebar, by its name.
+pub fn expand(given: &str, home: &Path) -> Result<PathBuf> {
+    const SIDEBAR: [&str; 6] = [
+        "Desktop",
+        "Documents",
+        "Downloads",
+        "Movies",
+        "Music",
+        "Pictures",
+    ];
+    let (first, rest) = given.split_once('/').unwrap_or((given, ""));
+    let is_first = |name: &&str| name.eq_ignore_ascii_case(first);
+    let icloud =
+        is_first(&"iCloud Drive").then_some("Library/Mobile Documents/com~apple~CloudDocs");
+    match SIDEBAR.into_iter().find(is_first).or(icloud) {
+        Some(folder) => expand_full(&format!("~/{folder}/{rest}"), home),
+        None => expand_full(given, home).map_err(|error| {
+            Error::bad_input(format!(
+                "{error} Desktop/, Documents/ and Downloads/ will do too."
+            ))
+        }),
+    }
+}
+
+/// A path as people write it: in full, from `~`, or as a `file:` URL.
+pub fn expand_full(given: &str, home: &Path) -> Result<PathBuf> {
+    let decoded = given
+        .strip_prefix("file://")
+        .map(|url| percent_decode_str(url.trim_start_matches("localhost")).decode_utf8_lossy());
+    let text = decoded.as_deref().unwrap_or(given);
+    let in_home = ["~", "${HOME}"]
+        .iter()
+        .find_map(|prefix| Path::new(text).strip_prefix(prefix).ok());
+    match in_home {
+        Some(rest) => Ok(home.join(rest)),
+        None if text.starts_with('/') => Ok(PathBuf::from(text)),
+        // A client may start the server in any folder.
+        None => Err(Error::bad_input(format!(
+            "{} is not a full path. Start it with / or ~/.",
+            quoted(given)
+        ))),
+    }
+}

@@ -1,0 +1,111 @@
+//! The file rules for looking through folders and rearranging them.
+
+use std::collections::HashMap;
+use std::path::{Component, Path, PathBuf};
+
+use super::{FileRules, HOLDS_HOME, RESULTS, expand, inside, unusable};
+use crate::error::{Error, Result};
+use crate::text::quoted;
+
+impl FileRules {
+    /// As [`Self::existing`], but the home folder and those above it will do: for a caller that
+    /// passes whatever it finds or puts there through the rules.
+    pub fn browsable(&self, given: &str) -> Result<PathBuf> {
+        match expand(given, self.system.home())?.canonicalize() {
+            Ok(real) if self.objection(&real) == Some(HOLDS_HOME) => Ok(real),
+            _ => self.existing(given),
+        }
+    }
+
+    /// An item that is to leave its folder. A link is the link itself, never what it leads to.
+    pub fn entry(&self, given: &str) -> Result<PathBuf> {
+        let path = expand(given, self.system.home())?;
+        let real = path.parent().and_then(|folder| folder.canonicalize().ok());
+        let (Some(folder), Some(name)) = (real, path.file_name()) else {
+            self.existing(given)?;
+            return Err(Error::bad_input(format!(
+                "{} does not end in a name.",
+                quoted(given)
+            )));
+        };
+        let entry = folder.join(name);
+        self.check_change(&entry, given)?;
+        // iCloud Drive is open to the caller, but the folder that holds it is not.
+        if self.objection(&folder) != Some(HOLDS_HOME) {
+            self.check(&folder, given)?;
+        }
+        if self.holds_drives(&folder) {
+            return Err(Error::refused(format!(
+                "Refused: {} is a whole disk or cloud drive. Name the items in it.",
+                quoted(given)
+            )));
+        }
+        entry
+            .symlink_metadata()
+            .map_err(|cause| unusable(given, &cause))?;
+        Ok(entry)
+    }
+
+    /// The real path for something that is to stay, whose folders need not exist yet. It may be
+    /// taken: only the write itself can settle that.
+    pub fn destination(&self, path: &Path) -> Result<PathBuf> {
+        let given = path.to_string_lossy();
+        let known = path.ancestors().skip(1).find_map(|folder| {
+            Some((folder.canonicalize().ok()?, path.strip_prefix(folder).ok()?))
+        });
+        let is_name = |part| matches!(part, Component::Normal(_));
+        let Some((folder, rest)) = known.filter(|(_, rest)| rest.components().all(is_name)) else {
+            return Err(Error::bad_input(format!(
+                "{} does not end in a name.",
+                quoted(&given)
+            )));
+        };
+        let real = folder.join(rest);
+        self.check_change(&real, &given)?;
+        if inside(&real, &self.system.home().join(RESULTS)).is_some() {
+            return Err(Error::refused(
+                "That folder is for results, and is cleared after a week. Choose another.",
+            ));
+        }
+        Ok(real)
+    }
+
+    /// For a real path.
+    pub fn allows(&self, path: &Path) -> bool {
+        self.objection(path).is_none()
+    }
+
+    /// Whether only a name of its own can close something below this real path.
+    pub fn is_open_throughout(&self, folder: &Path) -> bool {
+        self.objection_to_place(folder).is_none()
+    }
+
+    /// Those that may be shown, by their real folders. A link is kept unless it leads to a closed
+    /// place. Each folder is judged once, since a search can find a great many files.
+    pub fn sift(&self, paths: Vec<PathBuf>) -> Vec<PathBuf> {
+        let mut folders = HashMap::new();
+        let keep = |path: PathBuf| {
+            let (folder, name) = (path.parent()?, path.file_name()?);
+            let judged = folders.entry(folder.to_owned()).or_insert_with(|| {
+                // What macOS withholds is kept, for the caller to report.
+                let real = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
+                (self.objection_to_place(&real), real)
+            });
+            let (objection, folder) = &*judged;
+            let path = folder.join(name);
+            let is_allowed = match objection {
+                None => !name.as_encoded_bytes().starts_with(b".") || self.allows(&path),
+                Some(HOLDS_HOME) => self.may_show(&path),
+                Some(_) => !self.exceptions.is_empty() && self.allows(&path),
+            };
+            let leads_astray =
+                || path.is_symlink() && path.canonicalize().is_ok_and(|real| !self.may_show(&real));
+            (is_allowed && !leads_astray()).then_some(path)
+        };
+        paths.into_iter().filter_map(keep).collect()
+    }
+
+    fn may_show(&self, path: &Path) -> bool {
+        matches!(self.objection(path), None | Some(HOLDS_HOME))
+    }
+}

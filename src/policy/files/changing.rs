@@ -1,0 +1,145 @@
+//! The further rules for places that a call would change. What is put where macOS, a shell or this
+//! server looks for programs would get round the denial of scripts.
+
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use super::{CLOUDS, FileRules, inside, mostly_real, refusal};
+use crate::error::{Error, Result};
+use crate::policy::Effect;
+use crate::policy::Plan;
+use crate::text::{fold, quoted};
+
+const SHARED: &str = ", where others may see it";
+
+impl FileRules {
+    /// Closes the manifests and whatever `others` gives to changes, whatever the settings open.
+    /// Entries that are not paths are reported when they are loaded.
+    pub fn guarding(mut self, manifests: &[String], others: fn(&Path) -> Vec<PathBuf>) -> Self {
+        let home = self.system.home().to_owned();
+        let expand = |entry: &String| super::expand_full(entry, &home).ok();
+        let manifests: Vec<_> = manifests.iter().filter_map(expand).collect();
+        self.own = LazyLock::new(Box::new(move || {
+            // A folder of manifests may hold links to files elsewhere.
+            let listed = manifests.iter().flat_map(std::fs::read_dir).flatten();
+            let linked: Vec<_> = listed.flatten().map(|file| file.path()).collect();
+            let all = manifests.into_iter().chain(linked).chain(others(&home));
+            let all = all.chain(std::env::current_exe());
+            all.map(|path| spelling(&path)).collect()
+        }));
+        self
+    }
+
+    /// What decides this server's behaviour is never the caller's to change.
+    pub fn check_not_own(&self, path: &Path, given: &str) -> Result<()> {
+        let path = spelling(path);
+        let overlaps = |own: &PathBuf| path.starts_with(own) || own.starts_with(&path);
+        if self.own.iter().any(overlaps) {
+            return Err(Error::refused(format!(
+                "Refused: {} would change this server's program or manifests, its store, or a client's configuration. Only the user can do that.",
+                quoted(given)
+            )));
+        }
+        Ok(())
+    }
+
+    /// For a file that will be read or written later, and need not exist yet.
+    pub fn check_future(&self, path: &Path, given: &str, is_written: bool) -> Result<()> {
+        let real = mostly_real(path);
+        if is_written {
+            self.check_change(&real, given)
+        } else {
+            self.check(&real, given)
+        }
+    }
+
+    /// For a real path at which something is to appear, or from which it is to go.
+    pub fn check_change(&self, path: &Path, given: &str) -> Result<()> {
+        self.check(path, given)?;
+        self.check_not_own(path, given)?;
+        if self.is_excepted(path) {
+            return Ok(());
+        }
+        let (home, system) = (self.system.home(), &self.system);
+        let is_for_documents = inside(path, &system.path("/")).is_none()
+            || ["/Volumes", "/Users/Shared", "/tmp"]
+                .map(|place| system.path(place))
+                .into_iter()
+                .chain([home.to_owned(), std::env::temp_dir()])
+                .any(|place| inside(path, &place).is_some());
+        let mut own_names = inside(path, home).unwrap_or(path).iter();
+        if !is_for_documents {
+            Err(refusal(given, "is among the Mac's own folders"))
+        } else if is_within(path, &home.join("Applications"))
+            || own_names.any(|name| name.eq_ignore_ascii_case("bin"))
+        {
+            Err(refusal(given, "is where programs are kept"))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// For each real path at which a plan puts something, with its source if that is a file.
+    /// What goes into a cloud or shared folder leaves the Mac.
+    pub fn judge_write(&self, plan: &mut Plan, to: &Path, from: Option<&Path>) {
+        if self.shares(from.unwrap_or(Path::new("/")), to) {
+            plan.add_effect(Effect::Send).extend_summary(SHARED);
+        }
+    }
+
+    /// For the real path of a file that an app may write, or of a folder that it may write in.
+    pub fn judge_output(&self, plan: &mut Plan, place: &Path) -> Result<()> {
+        let mut file = place.to_owned();
+        file.extend(place.is_dir().then_some("any name"));
+        self.check_change(&file, &place.to_string_lossy())?;
+        self.judge_write(plan, &file, None);
+        Ok(())
+    }
+
+    /// Whether others may get to see what goes from one real path to the other. Which folders of a
+    /// cloud drive are shared cannot be told, so any may be.
+    fn shares(&self, from: &Path, to: &Path) -> bool {
+        let home = self.system.home();
+        let drives = CLOUDS.iter().filter_map(|cloud| {
+            let cloud = home.join(cloud);
+            Some(cloud.join(inside(to, &cloud)?.iter().next()?))
+        });
+        let folders = [
+            home.join("Public"),
+            home.join("Dropbox"),
+            self.system.path("/Users/Shared"),
+        ];
+        drives
+            .chain(folders)
+            .any(|place| is_within(to, &place) && !is_within(from, &place))
+    }
+
+    /// Whether the hidden files in a folder would still be closed, and private, after this move.
+    pub fn keeps_closed(&self, from: &Path, to: &Path) -> bool {
+        !self.shares(from, to) && !self.exceptions.iter().any(|open| overlap(to, open))
+    }
+
+    /// Whether what this real folder holds is whole disks or cloud drives.
+    pub(super) fn holds_drives(&self, folder: &Path) -> bool {
+        let clouds = CLOUDS.iter().map(|cloud| self.system.home().join(cloud));
+        clouds
+            .chain([self.system.path("/Volumes")])
+            .any(|place| inside(folder, &place) == Some(Path::new("")))
+    }
+}
+
+fn overlap(one: &Path, other: &Path) -> bool {
+    is_within(one, other) || is_within(other, one)
+}
+
+/// As [`inside`], but `folder` need not exist yet: a move could be what makes it.
+fn is_within(path: &Path, folder: &Path) -> bool {
+    inside(path, folder).is_some() || spelling(path).starts_with(spelling(folder))
+}
+
+/// One spelling for each place, whether or not anything is there.
+fn spelling(path: &Path) -> PathBuf {
+    let folded = fold(&mostly_real(path).to_string_lossy());
+    let on_data_volume = Path::new(&folded).strip_prefix("/system/volumes/data");
+    Path::new("/").join(on_data_volume.unwrap_or(Path::new(&folded)))
+}

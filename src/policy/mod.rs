@@ -1,0 +1,22 @@
+//! Everything that decides whether a call may go ahead. A planner only declares what its call would
+//! do, in a [`Plan`]. The [`Gate`] judges that by the user's rules, and asks in a dialog if they say
+//! so. [`FileRules`] and [`Hidden`] limit what a call may name, and [`risk`] guesses the effects of
+//! commands that we did not write.
+
+pub mod dialog;
+mod effect;
+pub mod files;
+mod gate;
+mod hidden;
+mod plan;
+pub mod risk;
+mod rule;
+mod rules;
+
+pub use self::effect::{Effect, Effects};
+pub use self::files::FileRules;
+pub use self::gate::Gate;
+pub use self::hidden::Hidden;
+pub use self::plan::{Caution, Content, Plan, ShortcutUse};
+pub use self::rule::{Callee, Subject, action_glob};
+pub use self::rules::{Decision, Policy};

@@ -1,0 +1,391 @@
+//! What a call would do. The preview, the rules and the dialog all read this one description.
+#![allow(deprecated)] // LEGACY
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use super::effect::{Effect, Effects};
+use crate::macos::App;
+use crate::text::{fold_look_alikes, one_line, shorten};
+
+/// How much of a long text a preview or the dialog shows.
+const EXCERPT_CHARS: usize = 400;
+/// How much code the dialog can hold beside a few arguments.
+const WHOLE_CODE_CHARS: usize = 900;
+
+/// Built as `std::process::Command` is. A planner can add to what a plan does, but never take an
+/// effect away, and what it leaves unsaid has the stricter meaning: see [`Self::new`].
+#[derive(Clone)]
+pub struct Plan {
+    #[deprecated] // LEGACY
+    pub summary: String,
+    effects: Effects,
+    possible_effects: Effects,
+    #[deprecated] // LEGACY
+    pub caution: Option<Caution>,
+    content: Content,
+    #[deprecated] // LEGACY
+    pub reads_content: bool,
+    items_changed_: Option<usize>,
+    #[deprecated] // LEGACY
+    pub items_changed: usize,
+    #[deprecated] // LEGACY
+    pub apps: Vec<App>,
+    acts_as: Vec<String>,
+    same_as: Option<String>,
+    is_opaque: bool,
+    steps: Vec<Plan>,
+    #[deprecated] // LEGACY
+    pub shortcuts: Vec<ShortcutUse>,
+    #[deprecated] // LEGACY
+    pub recipients: Vec<String>,
+    #[deprecated] // LEGACY
+    pub targets: Vec<(&'static str, String)>,
+    #[deprecated] // LEGACY
+    pub excerpt: Option<(&'static str, String)>,
+    outline: Vec<String>,
+}
+
+/// Whose words a call's result holds. From this the dispatcher both marks the result and has the
+/// gate remember that private content has been read.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Content {
+    /// Only ours and the caller's, such as a volume or an id. It is neither marked nor remembered.
+    Own,
+    /// Others may have written it, as with a mail, a note or a page. It is marked and remembered.
+    Others,
+    /// The caller's own script made it. It is remembered, as the script may have read anything, but
+    /// is returned exactly as it is, since scripts use control characters to separate values.
+    ScriptOutput,
+}
+
+/// A default that is stricter than the effect's own.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Caution {
+    /// Ask, and give the user this reason.
+    Ask(&'static str),
+    /// Deny, unless the user's rules name the action itself or have this glob.
+    DenyUnless(&'static str),
+}
+
+/// The record of a created shortcut stores this, so its fields are part of the store's format.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ShortcutUse {
+    pub name: String,
+    pub id: Option<String>,
+    /// Whether the caller's text or files reach it.
+    pub takes_input: bool,
+}
+
+/// What a planner declares.
+impl Plan {
+    /// `summary` is one sentence for the user, such as `Run the shortcut "Shrink"`.
+    ///
+    /// Until the planner says otherwise, the result counts as other people's words, and a `write`
+    /// or a `delete` counts as changing one item.
+    pub fn new(effect: Effect, summary: impl Into<String>) -> Self {
+        Self {
+            summary: summary.into(),
+            effects: Effects::from([effect]),
+            possible_effects: Effects::new(),
+            caution: None,
+            content: Content::Others,
+            reads_content: false,
+            items_changed_: None,
+            items_changed: 0,
+            apps: Vec::new(),
+            acts_as: Vec::new(),
+            same_as: None,
+            is_opaque: false,
+            steps: Vec::new(),
+            shortcuts: Vec::new(),
+            recipients: Vec::new(),
+            targets: Vec::new(),
+            excerpt: None,
+            outline: Vec::new(),
+        }
+    }
+
+    /// Adds an effect that the call will have. Each must be allowed, so deleting a meeting that has
+    /// invitees needs both `delete` and `send`.
+    pub fn add_effect(&mut self, effect: Effect) -> &mut Self {
+        if effect != Effect::Read {
+            self.effects.remove(&Effect::Read);
+            self.effects.insert(effect);
+        }
+        self
+    }
+
+    /// Adds an effect that the call may turn out to have. Rules that ask or deny it bind the call,
+    /// and for `send` so does every `to:` rule, since the recipients are not known.
+    pub fn add_possible_effect(&mut self, effect: Effect) -> &mut Self {
+        self.possible_effects.insert(effect);
+        self
+    }
+
+    /// Adds words to the end of the summary, unless it has them already.
+    pub fn extend_summary(&mut self, more: &str) -> &mut Self {
+        if !self.summary.contains(more) {
+            self.summary += more;
+        }
+        self
+    }
+
+    /// Of several cautions, one that denies wins, and otherwise the last.
+    pub fn add_caution(&mut self, caution: Option<Caution>) -> &mut Self {
+        if !matches!(self.caution, Some(Caution::DenyUnless(_))) {
+            self.caution = caution.or(self.caution);
+        }
+        self
+    }
+
+    pub fn returns(&mut self, content: Content) -> &mut Self {
+        self.content = content;
+        self
+    }
+
+    /// How many existing items it overwrites, moves or removes. Making a new item, or a passing
+    /// change such as the volume, counts as none.
+    pub fn changes_items(&mut self, count: usize) -> &mut Self {
+        self.items_changed_ = Some(count);
+        self
+    }
+
+    /// Adds an app that it uses. The dispatcher adds the action's own.
+    pub fn add_app(&mut self, app: App) -> &mut Self {
+        if !self.apps.contains(&app) {
+            self.apps.push(app);
+        }
+        self
+    }
+
+    /// It also does the work of this action, so the rules that ask or deny that one bind it.
+    pub fn acts_as(&mut self, action: impl Into<String>) -> &mut Self {
+        self.acts_as.push(action.into());
+        self
+    }
+
+    /// For a shortcut's step that does no more than this action does, so that allowing the action
+    /// allows the step. Most of Shortcuts' own steps do more than any action of ours.
+    pub fn same_as(&mut self, action: impl Into<String>) -> &mut Self {
+        self.same_as = Some(action.into());
+        self
+    }
+
+    /// Nobody can tell which apps, actions or shortcuts it uses, so a rule about any binds it.
+    pub fn mark_opaque(&mut self) -> &mut Self {
+        self.is_opaque = true;
+        self
+    }
+
+    /// Adds steps that happen in one go, as a shortcut's do. Each must pass the rules on its own.
+    pub fn add_steps(&mut self, steps: impl IntoIterator<Item = Self>) -> &mut Self {
+        self.steps.extend(steps);
+        self
+    }
+
+    pub fn add_shortcut(&mut self, shortcut: ShortcutUse) -> &mut Self {
+        self.shortcuts.push(shortcut);
+        self
+    }
+
+    /// Adds addresses or hosts that it reaches, which makes it a `send` if there are any.
+    pub fn add_recipients(&mut self, recipients: impl IntoIterator<Item = String>) -> &mut Self {
+        for recipient in recipients {
+            self.add_effect(Effect::Send);
+            if !self.recipients.contains(&recipient) {
+                self.recipients.push(recipient);
+            }
+        }
+        self
+    }
+
+    /// Adds a line that the user is always shown whole, such as an item or an attachment.
+    pub fn add_target(&mut self, label: &'static str, text: impl Into<String>) -> &mut Self {
+        self.targets.push((label, text.into()));
+        self
+    }
+
+    pub fn add_targets(
+        &mut self,
+        label: &'static str,
+        texts: impl IntoIterator<Item: Into<String>>,
+    ) -> &mut Self {
+        let lines = texts.into_iter().map(|text| (label, text.into()));
+        self.targets.extend(lines);
+        self
+    }
+
+    /// Shows the start of a text. It is cut here, so that a plan never copies a long input.
+    pub fn show_excerpt(&mut self, label: &'static str, text: &str) -> &mut Self {
+        self.excerpt = Some((label, shorten(text, EXCERPT_CHARS)));
+        self
+    }
+
+    /// Shows a script, and takes the result to be its output. The commit must run this same text.
+    pub fn show_code(&mut self, code: &str) -> &mut Self {
+        // The dialog joins lines, and then a comment would seem to cover the code after it.
+        let code = code.trim().replace("\r\n", "\n");
+        let code = code.replace(['\n', '\r', '\u{2028}', '\u{2029}'], " ⏎ ");
+        if code.chars().count() > WHOLE_CODE_CHARS {
+            self.show_excerpt("Only the start of the code", &code);
+        } else {
+            self.add_target("Code", code);
+        }
+        self.returns(Content::ScriptOutput)
+    }
+
+    /// Gives a preview these steps in plain words.
+    pub fn show_outline(&mut self, outline: Vec<String>) -> &mut Self {
+        self.outline = outline;
+        self
+    }
+
+    #[deprecated] // LEGACY
+    pub fn excerpt_of(label: &'static str, text: &str) -> (&'static str, String) {
+        (label, shorten(text, EXCERPT_CHARS))
+    }
+}
+
+/// What has been declared.
+impl Plan {
+    pub fn summary(&self) -> &str {
+        &self.summary
+    }
+
+    pub fn effects(&self) -> &Effects {
+        &self.effects
+    }
+
+    pub fn possible_effects(&self) -> &Effects {
+        &self.possible_effects
+    }
+
+    pub fn has(&self, effect: Effect) -> bool {
+        self.effects.contains(&effect)
+    }
+
+    pub fn may_have(&self, effect: Effect) -> bool {
+        self.has(effect) || self.possible_effects.contains(&effect)
+    }
+
+    /// Without its steps' effects.
+    pub fn strongest_effect(&self) -> Effect {
+        *self.effects.last().expect("a plan starts with an effect")
+    }
+
+    pub fn caution(&self) -> Option<Caution> {
+        self.caution
+    }
+
+    pub fn content(&self) -> Content {
+        if self.reads_content && self.content == Content::Own {
+            return Content::Others;
+        } // LEGACY
+        self.content
+    }
+
+    pub fn apps(&self) -> &[App] {
+        &self.apps
+    }
+
+    /// Every action whose work it does, with the one that it is the same as last.
+    pub fn actions_done(&self) -> impl Iterator<Item = &str> {
+        self.acts_as.iter().chain(&self.same_as).map(String::as_str)
+    }
+
+    pub fn is_opaque(&self) -> bool {
+        self.is_opaque
+    }
+
+    pub fn steps(&self) -> &[Self] {
+        &self.steps
+    }
+
+    pub fn shortcuts(&self) -> &[ShortcutUse] {
+        &self.shortcuts
+    }
+
+    pub fn recipients(&self) -> &[String] {
+        &self.recipients
+    }
+
+    /// Whether the defaults would ask about it or deny it.
+    pub fn is_notable(&self) -> bool {
+        !self.strongest_effect().is_allowed_by_default() || self.caution.is_some()
+    }
+
+    pub fn changes_anything(&self) -> bool {
+        self.all_effects().any(|effect| effect != Effect::Read)
+    }
+
+    pub(super) fn same_action(&self) -> Option<&str> {
+        self.same_as.as_deref()
+    }
+
+    pub(super) fn items_changed(&self) -> usize {
+        if self.items_changed > 0 {
+            return self.items_changed;
+        } // LEGACY
+        let is_edit = self.has(Effect::Write) || self.has(Effect::Delete);
+        self.items_changed_.unwrap_or(usize::from(is_edit))
+    }
+
+    /// The sure and the possible ones, of the plan and of its steps.
+    pub(super) fn all_effects(&self) -> impl Iterator<Item = Effect> {
+        let plans = self.steps.iter().chain([self]);
+        plans.flat_map(|plan| plan.effects.union(&plan.possible_effects).copied())
+    }
+}
+
+/// How it is put into words.
+impl Plan {
+    /// Recipients and targets with their labels, in the order in which the user should read them.
+    pub(super) fn whole_lines(&self) -> impl Iterator<Item = (&str, &str)> {
+        let recipients = self.recipients.iter().map(|to| ("To", to.as_str()));
+        recipients.chain(self.targets.iter().map(|(label, text)| (*label, &**text)))
+    }
+
+    pub(super) fn excerpt(&self) -> Option<(&str, &str)> {
+        self.excerpt.as_ref().map(|(label, text)| (*label, &**text))
+    }
+
+    /// The summary and a little detail, which tells one of many like changes from another.
+    pub fn headline(&self) -> String {
+        let details = self.whole_lines().take(2).chain(self.excerpt());
+        let details = details.map(|(label, text)| format!(". {label}: {}", shorten(text, 60)));
+        one_line(&format!("{}{}", self.summary, details.collect::<String>()))
+    }
+
+    pub fn preview(&self) -> Map<String, Value> {
+        let lines = self.whole_lines().chain(self.excerpt());
+        let details = Vec::from_iter(lines.map(|(label, text)| format!("{label}: {text}")));
+        let plans = self.steps.iter().chain([self]);
+        let strongest = plans.map(Self::strongest_effect).max();
+        let mut preview = Map::new();
+        preview.insert("would".into(), json!(self.summary));
+        preview.insert("effect".into(), json!(strongest));
+        if !self.outline.is_empty() {
+            preview.insert("steps".into(), json!(self.outline));
+        }
+        if !details.is_empty() {
+            preview.insert("details".into(), json!(details));
+        }
+        preview
+    }
+}
+
+impl ShortcutUse {
+    /// A created shortcut's name without its mark: `Hi [read]` can be run as `Hi` too.
+    pub(super) fn title(&self) -> Option<&str> {
+        let without = |effect| self.name.strip_suffix(&format!(" [{effect}]"));
+        Effect::ALL.into_iter().find_map(without)
+    }
+
+    /// Each way in which a setting may name a shortcut, as [`fold_look_alikes`] gives it.
+    pub fn spellings(name: &str, id: Option<&str>) -> impl Iterator<Item = String> {
+        let with_id = id.map(|id| [id.to_owned(), format!("{name} ({id})")]);
+        let all = with_id.into_iter().flatten().chain([name.to_owned()]);
+        all.map(|spelling| fold_look_alikes(&spelling))
+    }
+}

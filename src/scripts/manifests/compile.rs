@@ -1,0 +1,213 @@
+//! Turns a template into a script whose text depends on no argument.
+//!
+//! Each parameter becomes two properties, which handlers and `tell` blocks can see: its text, for
+//! use in strings, and its typed value. The run handler fills them from private files.
+
+use super::lexer;
+use super::lexer::{Piece, Statement, Token};
+use super::outline::Outline;
+use super::parameter::{Argument, DATE_PARTS, Kind, Parameter};
+use super::problem::Flaw;
+use super::reach::Reach;
+use super::shell;
+use crate::scripts::string_literal;
+
+const PREFIX: &str = "mcp_";
+const MAX_BYTES: usize = 32 << 10;
+
+pub struct Compiled {
+    pub script: String,
+    /// For each line of the script, the template's line that it came from.
+    pub(super) origins: Vec<Option<usize>>,
+    pub(super) reach: Reach,
+}
+
+/// A text parameter that the template uses as a file or a date becomes one.
+pub fn compile(template: &str, parameters: &mut [Parameter]) -> Result<Compiled, Flaw> {
+    if template.len() > MAX_BYTES {
+        return Err(Flaw::new("the script is over 32 KB"));
+    }
+    let mut lexed = lexer::lex(template, parameters)?;
+    if lexed.statements.is_empty() {
+        return Err(Flaw::new("the script is empty"));
+    }
+    for statement in &mut lexed.statements {
+        reject_our_names(statement)?;
+        use_typed_values(statement, parameters);
+        shell::quote_placeholders(statement, parameters)?;
+    }
+    let outline = Outline::of(&lexed.statements)?;
+    let reach = Reach::of(&outline, parameters);
+    // The shell and JavaScript have a `${name}` of their own. Anywhere else it is a slip.
+    if let Some(stray) = lexed.stray.filter(|_| !reach.runs_code) {
+        return Err(stray);
+    }
+
+    let theirs = |statement: &Statement| (write(statement), Some(statement.line));
+    let ours = |line: String| (line, None);
+    let mut lines: Vec<_> = outline.uses.iter().map(theirs).collect();
+    // Any `use` line turns off `read` and `current date`, unless this one is there.
+    let additions = "use scripting additions";
+    if !lines.is_empty() && !outline.uses.iter().any(|used| used.starts_with(additions)) {
+        lines.push(ours(additions.to_owned()));
+    }
+    let (declarations, loading) = prologue(parameters);
+    lines.extend(declarations.into_iter().map(ours));
+    lines.extend(outline.declarations.iter().map(theirs));
+    lines.push(ours(format!("on run {PREFIX}files")));
+    lines.extend(loading.into_iter().map(ours));
+    lines.extend(outline.body.iter().map(theirs));
+    lines.push(ours("end run".to_owned()));
+    let (lines, origins): (Vec<_>, _) = lines.into_iter().unzip();
+    Ok(Compiled {
+        script: lines.join("\n"),
+        origins,
+        reach,
+    })
+}
+
+/// The contents of the files that the script reads, in order. An empty one is passed as `""`
+/// instead, since reading an empty file is an error.
+pub(super) fn file_contents<'a>(
+    parameters: &'a [Parameter],
+    arguments: &'a [Argument],
+) -> impl Iterator<Item = &'a str> {
+    parameters
+        .iter()
+        .zip(arguments)
+        .flat_map(|(parameter, argument)| {
+            let parts = (0..part_names(parameter).len())
+                .map(|at| argument.parts.get(at).map_or("", |part| part));
+            [&*argument.text].into_iter().chain(parts)
+        })
+}
+
+fn part_names(parameter: &Parameter) -> &'static [&'static str] {
+    if parameter.kind == Kind::Date {
+        &DATE_PARTS
+    } else {
+        &[]
+    }
+}
+
+/// The properties, and the statements that fill them.
+fn prologue(parameters: &[Parameter]) -> (Vec<String>, Vec<String>) {
+    let read =
+        |file: usize| format!("(read (POSIX file (item {file} of {PREFIX}files)) as «class utf8»)");
+    let (mut declarations, mut loading, mut file) = (Vec::new(), Vec::new(), 1);
+    for (index, parameter) in parameters.iter().enumerate() {
+        let (text, value) = (text_variable(index), value_variable(index));
+        let (absent, typed) = match parameter.kind {
+            Kind::String => ("\"\"", text.clone()),
+            Kind::Integer => ("missing value", format!("{text} as number")),
+            Kind::Boolean => ("false", format!("({text} is \"true\")")),
+            Kind::FilePath => ("missing value", format!("(POSIX file {text})")),
+            Kind::Date => ("missing value", "(current date)".to_owned()),
+        };
+        declarations.push(format!("property {text} : \"\""));
+        declarations.push(format!("property {value} : {absent}"));
+        loading.push(format!(
+            "if (item {file} of {PREFIX}files) is not \"\" then"
+        ));
+        loading.push(format!("set {text} to {}", read(file)));
+        loading.push(format!("set {value} to {typed}"));
+        if parameter.kind == Kind::Date {
+            // On the 31st, setting a shorter month would roll over into the next.
+            loading.push(format!("set day of {value} to 1"));
+        }
+        for part in part_names(parameter) {
+            file += 1;
+            loading.push(format!(
+                "set {part} of {value} to ({} as integer)",
+                read(file)
+            ));
+        }
+        loading.push("end if".to_owned());
+        file += 1;
+    }
+    (declarations, loading)
+}
+
+fn text_variable(index: usize) -> String {
+    format!("{PREFIX}text_{}", index + 1)
+}
+
+fn value_variable(index: usize) -> String {
+    format!("{PREFIX}value_{}", index + 1)
+}
+
+fn reject_our_names(statement: &Statement) -> Result<(), Flaw> {
+    let is_ours = |token: &Token| {
+        matches!(token, Token::Word(name) | Token::Enclosed(name)
+            if name.trim_start_matches('|').to_lowercase().starts_with(PREFIX))
+    };
+    if statement.tokens.iter().any(is_ours) {
+        return Err(Flaw::new("names that start with mcp_ are reserved").in_script(statement.line));
+    }
+    Ok(())
+}
+
+/// `date "${x}"` would read the text in the user's locale, and `POSIX file` of a variable fails
+/// inside a `tell` block. The typed value stands in for both.
+fn use_typed_values(statement: &mut Statement, parameters: &mut [Parameter]) {
+    let mut kept: Vec<Token> = Vec::new();
+    for token in std::mem::take(&mut statement.tokens) {
+        let Some(index) = token.lone_placeholder() else {
+            kept.push(token);
+            continue;
+        };
+        let solid: Vec<_> = (0..kept.len())
+            .filter(|at| kept[*at] != Token::Space)
+            .collect();
+        let found = match solid[..] {
+            [.., posix, file] if kept[posix].is("POSIX") && kept[file].is("file") => {
+                Some((posix, Kind::FilePath))
+            }
+            [.., date] if kept[date].is("date") => Some((date, Kind::Date)),
+            _ => None,
+        };
+        let declared = &mut parameters[index].kind;
+        match found.filter(|(_, kind)| [*kind, Kind::String].contains(declared)) {
+            Some((start, kind)) => {
+                *declared = kind;
+                kept.truncate(start);
+                kept.push(Token::Value(index));
+            }
+            None => kept.push(token),
+        }
+    }
+    statement.tokens = kept;
+}
+
+/// Always on one line.
+fn write(statement: &Statement) -> String {
+    let piece = |piece: &Piece| match piece {
+        Piece::Literal(text) => string_literal(text),
+        Piece::Placeholder(index) => text_variable(*index),
+        // The open quote is closed around the value, which brings its own.
+        Piece::ShellWord { index, open } => {
+            let quote = string_literal(&String::from_iter(*open));
+            format!(
+                "({quote} & (quoted form of {}) & {quote})",
+                text_variable(*index)
+            )
+        }
+    };
+    let token = |token: &Token| match token {
+        Token::Word(text) | Token::Enclosed(text) => text.clone(),
+        Token::Symbol(symbol) => symbol.to_string(),
+        Token::Space => " ".to_owned(),
+        Token::Value(index) => format!(" {} ", value_variable(*index)),
+        Token::Text(pieces) => match &pieces[..] {
+            [] => string_literal(""),
+            [only @ Piece::Literal(_)] => piece(only),
+            // A quote needs no space beside it, but a variable does.
+            [only] => format!(" {} ", piece(only)),
+            several => format!(
+                " ({}) ",
+                several.iter().map(piece).collect::<Vec<_>>().join(" & ")
+            ),
+        },
+    };
+    statement.tokens.iter().map(token).collect()
+}

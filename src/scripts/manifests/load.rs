@@ -1,0 +1,82 @@
+//! The files that the setting names, and their text.
+
+use std::collections::HashSet;
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use super::problem::{Flaw, Place};
+use crate::policy::files::expand_full as expand_full_path;
+
+const MAX_BYTES: u64 = 1 << 20;
+
+/// In the setting's order, and by name within a folder. A file that is named twice counts once.
+pub fn files(entries: &[String], home: &Path) -> Vec<(Place, Result<String, Flaw>)> {
+    let (mut files, mut seen) = (Vec::new(), HashSet::new());
+    for (index, entry) in entries.iter().enumerate() {
+        let position = format!("entry {}", index + 1);
+        let listed = expand_full_path(entry, home)
+            .map_err(|_| Flaw::new("the path does not start with / or ~/"))
+            .and_then(|path| list(path, &position));
+        match listed {
+            Ok(places) => files.extend(
+                places
+                    .into_iter()
+                    .filter(|place| seen.insert(place.path.clone()))
+                    .map(|place| {
+                        let text = read(&place.path);
+                        (place, text)
+                    }),
+            ),
+            Err(flaw) => {
+                let path = entry.into();
+                files.push((Place { path, position }, Err(flaw)));
+            }
+        }
+    }
+    files
+}
+
+fn list(path: PathBuf, entry: &str) -> Result<Vec<Place>, Flaw> {
+    if !path.is_dir() {
+        let position = entry.to_owned();
+        return Ok(vec![Place { path, position }]);
+    }
+    let mut paths = fs::read_dir(&path)
+        .and_then(|folder| {
+            folder
+                .map(|file| Ok(file?.path()))
+                .collect::<io::Result<Vec<_>>>()
+        })
+        .map_err(unreadable)?;
+    // On some disks, macOS keeps a `._name.json` beside each file.
+    paths.retain(|path| {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        !name.starts_with('.') && name.to_lowercase().ends_with(".json")
+    });
+    if paths.is_empty() {
+        return Err(Flaw::new("the folder holds no .json file"));
+    }
+    paths.sort();
+    let place = |(index, path)| Place {
+        path,
+        position: format!("file {} of {entry}", index + 1),
+    };
+    Ok(paths.into_iter().enumerate().map(place).collect())
+}
+
+fn read(path: &Path) -> Result<String, Flaw> {
+    let mut bytes = Vec::new();
+    let read = File::open(path).and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes));
+    if read.map_err(unreadable)? as u64 > MAX_BYTES {
+        return Err(Flaw::new("it is over 1 MB, so split it into several files"));
+    }
+    match encoding_rs::UTF_8.decode(&bytes) {
+        (text, _, false) => Ok(text.into_owned()),
+        _ => Err(Flaw::new("it is not UTF-8 text")),
+    }
+}
+
+fn unreadable(cause: io::Error) -> Flaw {
+    Flaw::about("it cannot be read", cause)
+}

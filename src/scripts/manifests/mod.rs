@@ -1,0 +1,100 @@
+//! `SHORTCUTS_MCP_MANIFESTS`: AppleScript templates in JSON files, each of which becomes an action.
+
+mod command;
+mod compile;
+mod format;
+mod lexer;
+mod load;
+mod outline;
+mod parameter;
+mod probe;
+mod problem;
+mod reach;
+mod shell;
+
+#[cfg(fuzzing)]
+pub use self::command::Command as ManifestCommand;
+pub use self::format::read as read_manifest;
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use self::command::Command;
+pub use self::compile::compile;
+pub use self::parameter::Parameter;
+pub use self::probe::probe;
+use self::problem::{Flaw, Problem};
+use crate::action::{Action, GENERAL_TOOLS};
+use crate::apps::kit::Mac;
+use crate::check::Check;
+
+/// What became of the manifests.
+#[derive(Default)]
+pub struct Manifests {
+    loaded: usize,
+    /// The ids of the commands that did not load. A rule may still name them.
+    pub left_out: Vec<String>,
+    problems: Vec<Problem>,
+}
+
+impl Manifests {
+    /// Adds each good command to `actions`, and logs the rest.
+    pub fn load(entries: &[String], mac: &Arc<Mac>, actions: &mut Vec<Action>) -> Self {
+        let mut manifests = Self::default();
+        if entries.is_empty() {
+            return manifests;
+        }
+        // A call may use an id or a tool name, and two ids can share one of those.
+        let mut taken: HashSet<String> = actions
+            .iter()
+            .flat_map(|action| [action.name_as_tool(), Action::tool_name_for(&action.id)])
+            .chain(GENERAL_TOOLS.map(str::to_owned))
+            .collect();
+        for (place, text) in load::files(entries, mac.system.home()) {
+            let written = text.map_or_else(
+                |flaw| vec![format::Entry::bad(1, flaw)],
+                |text| format::read(&text),
+            );
+            for entry in written {
+                let command = entry.command.and_then(Command::new).and_then(|command| {
+                    let name = Action::tool_name_for(&command.id);
+                    if taken.insert(name) {
+                        return Ok(command);
+                    }
+                    Err(Flaw::new(
+                        "another action has this id, or the same name as a tool",
+                    ))
+                });
+                match command {
+                    Ok(command) => {
+                        manifests.loaded += 1;
+                        actions.push(command.into_action(mac));
+                    }
+                    Err(flaw) => {
+                        let problem = Problem::new(place.clone(), entry.line, flaw);
+                        problem.log(entry.id.as_deref());
+                        manifests.problems.push(problem);
+                        manifests.left_out.extend(entry.id);
+                    }
+                }
+            }
+        }
+        manifests
+    }
+
+    /// A rule that matches no action stops start-up. It may have been meant for a file that could
+    /// not be read, whose ids are unknown.
+    pub fn explain(&self, error: anyhow::Error) -> anyhow::Error {
+        match self.problems.first() {
+            Some(problem) => anyhow::anyhow!("{error} A manifest did not load: {problem}"),
+            None => error,
+        }
+    }
+
+    pub fn checks(&self) -> Vec<Check> {
+        let loaded = crate::text::counted(self.loaded, "command");
+        let summary = (self.loaded > 0).then(|| Check::ok("manifests", format!("{loaded} loaded")));
+        let problems = self.problems.iter().map(Problem::check);
+        summary.into_iter().chain(problems).collect()
+    }
+}

@@ -1,0 +1,228 @@
+//! A command's parameters: their schema, and the texts that carry a value to the script.
+
+use std::path::PathBuf;
+
+use jiff::ZonedDateTime;
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+
+use super::problem::Flaw;
+use crate::action::{Output, read_arguments, same_name};
+use crate::error::{Error, ErrorKind, Result};
+use crate::policy::FileRules;
+use crate::text::dates;
+use crate::text::dates::Facing;
+
+/// What clients accept as the name of a tool or of an argument.
+pub const MAX_NAME_CHARS: usize = 64;
+
+#[derive(Debug, Clone, Copy, PartialEq, Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Kind {
+    /// The format's `array` is text too, which the script splits.
+    #[default]
+    #[serde(alias = "array")]
+    String,
+    Integer,
+    Boolean,
+    FilePath,
+    Date,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(rename_all = "camelCase", expecting = "a parameter")]
+pub struct Parameter {
+    pub name: String,
+    description: Option<String>,
+    required: Option<bool>,
+    #[serde(rename = "type", default)]
+    pub kind: Kind,
+    #[serde(alias = "default")]
+    default_value: Option<Value>,
+    allowed_values: Option<Vec<Value>>,
+}
+
+/// One parameter's value in a call.
+#[derive(Default)]
+pub struct Argument {
+    /// Empty if it was left out.
+    pub text: String,
+    /// A date's [`DATE_PARTS`].
+    pub parts: Vec<String>,
+    pub file: Option<PathBuf>,
+}
+
+/// In the order in which they are set. `time` is the seconds since midnight.
+pub const DATE_PARTS: [&str; 4] = ["year", "month", "day", "time"];
+
+pub fn is_name(text: &str) -> bool {
+    let is_allowed = |c: char| c.is_ascii_alphanumeric() || "_-.".contains(c);
+    (1..=MAX_NAME_CHARS).contains(&text.len()) && text.chars().all(is_allowed)
+}
+
+/// Checks the parameters, and gives their defaults and choices the declared type: the format
+/// writes them all as text.
+pub fn settle(parameters: &mut [Parameter]) -> std::result::Result<(), Flaw> {
+    for index in 0..parameters.len() {
+        let name = parameters[index].name.clone();
+        if !is_name(&name) {
+            return Err(Flaw::about(
+                "a parameter's name is not 1 to 64 letters, digits, _, - or .",
+                name,
+            ));
+        }
+        if parameters[..index]
+            .iter()
+            .any(|other| same_name(&other.name, &name))
+        {
+            return Err(Flaw::about("two parameters have the same name", name));
+        }
+        parameters[index].settle().map_err(|cause| {
+            Flaw::about(
+                "a default or an allowed value does not fit its parameter",
+                cause,
+            )
+        })?;
+    }
+    Ok(())
+}
+
+pub fn schema(parameters: &[Parameter]) -> Value {
+    let properties: Map<_, _> = parameters
+        .iter()
+        .map(|parameter| (parameter.name.clone(), parameter.schema()))
+        .collect();
+    let required = parameters
+        .iter()
+        .filter(|parameter| parameter.is_required());
+    let required: Vec<_> = required.map(|parameter| &parameter.name).collect();
+    let mut schema = json!({"type": "object", "properties": properties});
+    if !required.is_empty() {
+        schema["required"] = json!(required);
+    }
+    schema
+}
+
+impl Parameter {
+    /// Whether the caller can put any text in it.
+    pub fn is_free_text(&self) -> bool {
+        self.kind == Kind::String && self.allowed_values.is_none()
+    }
+
+    fn is_required(&self) -> bool {
+        self.required.unwrap_or(true) && self.default_value.is_none()
+    }
+
+    fn settle(&mut self) -> Result<()> {
+        let choices = self.allowed_values.take().filter(|all| !all.is_empty());
+        let typed = choices.map(|all| all.into_iter().map(|one| self.typed(one)).collect());
+        self.allowed_values = typed.transpose()?;
+        let default = self.default_value.take();
+        self.default_value = default.map(|value| self.typed(value)).transpose()?;
+        self.default_value.take_if(|value| value.is_null());
+        let default = self.default_value.as_ref();
+        default.map_or(Ok(()), |value| self.check_choice(value))
+    }
+
+    /// Read as an argument would be. Null if it stands for none.
+    fn typed(&self, value: Value) -> Result<Value> {
+        let schema = json!({"type": "object", "properties": {&self.name: self.schema()}});
+        let mut read: Value = read_arguments(&schema, json!({&self.name: value}))?;
+        Ok(read[&self.name].take())
+    }
+
+    fn check_choice(&self, value: &Value) -> Result<()> {
+        match &self.allowed_values {
+            Some(choices) if !choices.contains(value) => Err(Error::bad_input(format!(
+                "`{}` must be one of {}.",
+                self.name,
+                json!(choices)
+            ))),
+            _ => Ok(()),
+        }
+    }
+
+    fn schema(&self) -> Value {
+        let (kind, hint) = match self.kind {
+            Kind::String => ("string", None),
+            Kind::Integer => ("integer", None),
+            Kind::Boolean => ("boolean", None),
+            Kind::FilePath => ("string", Some("A full path".to_owned())),
+            Kind::Date => (
+                "string",
+                Some("A date, such as 2027-01-05 9:00 or friday".to_owned()),
+            ),
+        };
+        let default = self
+            .default_value
+            .as_ref()
+            .map(|value| format!("Default {value}"));
+        // Some clients take an `enum` only of texts.
+        let (choices, listed) = match &self.allowed_values {
+            Some(choices) if kind != "string" => (None, Some(format!("One of {}", json!(choices)))),
+            choices => (choices.as_ref(), None),
+        };
+        let sentences: Vec<_> = [self.description.clone(), hint, listed, default]
+            .into_iter()
+            .flatten()
+            .filter(|sentence| !sentence.trim().is_empty())
+            .map(|sentence| format!("{}.", sentence.trim().trim_end_matches('.')))
+            .collect();
+        let mut schema = json!({"type": kind, "description": sentences.join(" ")});
+        if let Some(choices) = choices {
+            schema["enum"] = json!(choices);
+        }
+        schema
+    }
+
+    /// `given` has been coerced by the schema. This looks at the disk.
+    pub fn argument(&self, given: Option<&Value>, files: &FileRules) -> Result<Argument> {
+        let value = given
+            .filter(|value| **value != "")
+            .or(self.default_value.as_ref());
+        let Some(value) = value.filter(|value| **value != "") else {
+            return if self.is_required() {
+                Err(Error::bad_input(format!(
+                    "The argument `{}` is empty.",
+                    self.name
+                )))
+            } else {
+                Ok(Argument::default())
+            };
+        };
+        self.check_choice(value)?;
+        let mut argument = Argument {
+            text: Output::text_of(value.clone()),
+            ..Argument::default()
+        };
+        match self.kind {
+            Kind::String | Kind::Integer | Kind::Boolean => {}
+            Kind::FilePath => {
+                // The format does not say whether the script reads the file or makes it.
+                let path = files
+                    .existing(&argument.text)
+                    .or_else(|cause| match cause.kind {
+                        ErrorKind::NotFound => files.new_file(&argument.text),
+                        _ => Err(cause),
+                    })?;
+                argument.text = path.to_string_lossy().into_owned();
+                argument.file = Some(path);
+            }
+            Kind::Date => {
+                let time =
+                    dates::parse(&argument.text, &ZonedDateTime::now(), Facing::Future)?.start;
+                let seconds = (i32::from(time.hour()) * 60 + i32::from(time.minute())) * 60
+                    + i32::from(time.second());
+                let parts = [
+                    time.year().into(),
+                    time.month().into(),
+                    time.day().into(),
+                    seconds,
+                ];
+                argument.parts = parts.map(|part: i32| part.to_string()).into();
+                argument.text = dates::local_iso(&time);
+            }
+        }
+        Ok(argument)
+    }
+}

@@ -1,0 +1,171 @@
+//! Turns a call's arguments into a wrapper's input, and into what the user and the policy see.
+
+use std::path::PathBuf;
+
+use jiff::ZonedDateTime;
+use serde_json::{Map, Value, json};
+
+use super::offer::Offer;
+use super::risk;
+use super::wrapper::{flag_key, value_key};
+use crate::action::{Output, Planned};
+use crate::error::{Error, Result};
+use crate::policy::Plan;
+use crate::policy::{Effect, FileRules};
+use crate::shortcuts::file_format::model::{Parameter, ValueType};
+use crate::text::dates;
+use crate::text::dates::Facing;
+use crate::text::{fold, given, quoted};
+
+const WHOLE_CHARS: usize = 300;
+const MAX_FILES: usize = 100;
+
+#[derive(Default)]
+pub struct Arguments {
+    pub input: Map<String, Value>,
+    pub files: Vec<PathBuf>,
+    /// For each of the offer's parameters, whether it has a value.
+    pub present: Vec<bool>,
+    /// What the values may make the call do.
+    effects: Vec<Effect>,
+    /// Seen whole, as any of them may name a target.
+    shown: Vec<String>,
+    /// The first long text, of which the start is enough.
+    long_text: Option<String>,
+}
+
+impl Arguments {
+    /// `given` has been coerced by the offer's schema. This looks at files.
+    pub fn read(offer: &Offer, given: &Map<String, Value>, files: &FileRules) -> Result<Self> {
+        let mut arguments = Self::default();
+        let now = ZonedDateTime::now();
+        for (place, parameter) in offer.parameters().into_iter().enumerate() {
+            let value = value_of(parameter, given)?;
+            arguments.present.push(value.is_some());
+            let flag = if value.is_some() { "yes" } else { "no" };
+            arguments.input.insert(flag_key(place), flag.into());
+            let Some(value) = value else { continue };
+            let mut items = value.as_array().cloned().unwrap_or(vec![value.clone()]);
+            if matches!(parameter.kind.member(), ValueType::Entity(_)) {
+                // The wrapper counts one match for each name.
+                let mut seen = std::collections::HashSet::new();
+                items.retain(|name| seen.insert(name.as_str().map(fold)));
+            }
+            let (mut passed, mut shown) = (Vec::new(), Vec::new());
+            for item in items {
+                let converted = arguments.convert(parameter, item, files, &now)?;
+                shown.push(match (parameter.kind.member(), arguments.files.last()) {
+                    (ValueType::File, Some(path)) => path.display().to_string(),
+                    (ValueType::Duration, _) => format!("{converted} s"),
+                    _ => Output::text_of(converted.clone()),
+                });
+                passed.push(converted);
+            }
+            let passed = match parameter.kind {
+                ValueType::Array(_) => passed.into(),
+                _ => passed.pop().unwrap_or_default(),
+            };
+            arguments.input.insert(value_key(place), passed);
+            let line = format!("{} = {}", parameter.title, shown.join(", "));
+            let is_long = parameter.kind == ValueType::Text && line.len() > WHOLE_CHARS;
+            if is_long && arguments.long_text.is_none() {
+                arguments.long_text = Some(line);
+            } else if shown != [""] {
+                arguments.shown.push(line);
+            }
+        }
+        Ok(arguments)
+    }
+
+    fn convert(
+        &mut self,
+        parameter: &Parameter,
+        item: Value,
+        files: &FileRules,
+        now: &ZonedDateTime,
+    ) -> Result<Value> {
+        let Some(text) = item.as_str() else {
+            return Ok(item);
+        };
+        let expected = |what: &str| {
+            let name = &parameter.name;
+            Error::bad_input(format!("`{name}` must be {what}, not {}.", quoted(text)))
+        };
+        // Shortcuts reads a date as local time, and its offsets are not dependable.
+        let local = |form: &str| -> Result<Value> {
+            let start = dates::parse(text, now, Facing::Future)?.start;
+            let start = start.with_time_zone(now.time_zone().clone());
+            Ok(start.strftime(form).to_string().into())
+        };
+        const MOMENT: &str = "%Y-%m-%d %H:%M:%S";
+        Ok(match parameter.kind.member() {
+            ValueType::Date => local(MOMENT)?,
+            ValueType::DateComponents => match dates::time_of_day(text) {
+                Some(time) => time.strftime("%H:%M:%S").to_string().into(),
+                None => {
+                    let period = dates::parse(text, now, Facing::Future)?;
+                    let lasts =
+                        period.end.timestamp().as_second() - period.start.timestamp().as_second();
+                    local(if lasts > 3600 { "%Y-%m-%d" } else { MOMENT })?
+                }
+            },
+            ValueType::Duration => {
+                let end = dates::length(text).and_then(|span| now.checked_add(span).ok());
+                let end = end.ok_or_else(|| expected("a length of time, such as 45 min"))?;
+                json!(end.timestamp().as_second() - now.timestamp().as_second())
+            }
+            ValueType::File => {
+                let path = files.existing(text)?;
+                if self.files.len() == MAX_FILES {
+                    return Err(Error::bad_input(format!(
+                        "One call takes at most {MAX_FILES} files."
+                    )));
+                }
+                self.effects.extend(risk::of_file(&path));
+                self.files.push(path);
+                // Its place among the inputs, where the arguments are the first.
+                json!(self.files.len() + 1)
+            }
+            ValueType::Url => {
+                self.effects.extend(risk::of_url(text, files)?);
+                text.trim().into()
+            }
+            ValueType::Entity(_) => given(text).ok_or_else(|| expected("a name"))?.trim().into(),
+            _ => {
+                risk::check_text(text, files)?;
+                item
+            }
+        })
+    }
+
+    pub fn add_to(&self, plan: &mut Plan) {
+        for effect in &self.effects {
+            plan.add_possible_effect(*effect);
+        }
+        if self.effects.contains(&Effect::Script) {
+            plan.add_effect(Effect::Script);
+            plan.summary += ", which could run code or start a program";
+        }
+        let lines = self.shown.iter().map(|line| ("With", line.clone()));
+        plan.targets.extend(lines);
+        let long_text = self.long_text.as_ref();
+        plan.excerpt = long_text.map(|line| Plan::excerpt_of("With", line));
+    }
+}
+
+/// What the caller gave, or else the default. Models fill what they do not need with empty values.
+fn value_of<'a>(
+    parameter: &'a Parameter,
+    all: &'a Map<String, Value>,
+) -> Result<Option<&'a Value>> {
+    let is_empty = |value: &Value| *value == "" || value.as_array().is_some_and(Vec::is_empty);
+    match all.get(&parameter.name) {
+        Some(value) if !is_empty(value) => Ok(Some(value)),
+        _ if !parameter.is_required() => Ok(parameter.default.as_ref()),
+        Some(text) if parameter.kind == ValueType::Text => Ok(Some(text)),
+        _ => Err(Error::bad_input(format!(
+            "The argument `{}` is empty.",
+            parameter.name
+        ))),
+    }
+}

@@ -1,0 +1,306 @@
+//! A step that is an app's intent or Find action.
+
+use jiff::ZonedDateTime;
+use serde_json::{Value, json};
+
+use super::addresses::judge_url;
+use super::names::{Kind, Typed};
+use super::slots::{check, mismatch, read_as};
+use super::step::{Step, coerced, missing};
+use super::translation::Translation;
+use crate::action::{Output, Planned, Profile};
+use crate::error::{Error, Result};
+use crate::policy::Effect;
+use crate::shortcuts::file_format::model::{Entity, Parameter, ValueType};
+use crate::shortcuts::file_format::{
+    Argument, Class, Comparison, Condition, Piece, Reference, Signer,
+};
+use crate::shortcuts::intents::{Offer, Task, risk};
+use crate::text::dates;
+use crate::text::fold;
+
+impl Translation<'_> {
+    pub async fn intent(&mut self, step: &mut Step) -> Result<Typed> {
+        let mac = &self.creator.mac;
+        if self.context.catalog().profile() == Profile::Shortcuts {
+            self.context.catalog().resolve(&step.kind).await?;
+        }
+        let offer = self.creator.intents.offer(&step.kind).await?;
+        offer.screen(mac, self.context)?;
+        if let Some(bar) = offer.bar() {
+            return Err(Error::refused(format!(
+                "No shortcut of ours can hold {}: {bar}.",
+                offer.id()
+            )));
+        }
+        let app = &offer.provider.app;
+        if !self.signers.contains_key(&app.bundle_id) {
+            let signer = Signer::of(&mac.system, app).await?;
+            self.signers.insert(app.bundle_id.clone(), signer);
+        }
+        let signer = self.signers[&app.bundle_id].clone();
+        let title = format!("{} in {}", offer.title(), app.name);
+        let mut plan = Planned::legacy_draft(Effect::Read, &title);
+        let result = match offer.task() {
+            Task::Find(entity) => {
+                self.begin(step, &title, &["query"])?;
+                let query = step.take("query").map(|query| self.pieces("query", &query));
+                let found = match query.transpose()?.filter(|query| !query.is_empty()) {
+                    Some(query) => self.find_named(&signer, entity, Comparison::Contains, query),
+                    None => self.workflow.find(&signer, entity, &[], None),
+                };
+                let kind = Kind::Entity(offer.provider.clone(), entity.type_name.clone());
+                Typed::new(found, kind.list())
+            }
+            Task::Run(intent) => {
+                let names: Vec<_> = intent.parameters.iter().map(|own| &*own.name).collect();
+                self.begin(step, &title, &names)?;
+                let mut arguments = Vec::new();
+                for parameter in &intent.parameters {
+                    match step.take(&parameter.name) {
+                        Some(given) => {
+                            let mut filling = Filling {
+                                offer: &offer,
+                                signer: &signer,
+                                parameter,
+                                plan: &mut plan,
+                            };
+                            arguments.push((
+                                parameter,
+                                self.argument(&mut filling, &parameter.kind, given)?,
+                            ));
+                        }
+                        // The run would wait on a question that nobody sees.
+                        None if parameter.is_required() => return Err(missing(&parameter.name)),
+                        None => {}
+                    }
+                }
+                let kind = intent
+                    .output
+                    .as_ref()
+                    .map_or(Kind::Nothing, |kind| Kind::of(kind, &offer.provider));
+                Typed::new(self.workflow.intent(&signer, intent, &arguments)?, kind)
+            }
+        };
+        offer.judge(&mut plan);
+
+        plan.apps.push(offer.app.clone());
+        plan.same_as(offer.id());
+        self.record(&plan);
+        Ok(result)
+    }
+
+    fn argument(
+        &mut self,
+        filling: &mut Filling,
+        kind: &ValueType,
+        given: Value,
+    ) -> Result<Argument> {
+        let Filling {
+            offer, parameter, ..
+        } = *filling;
+        let (name, files) = (&*parameter.name, &self.creator.mac.files);
+        let wanted = Kind::of(kind, &offer.provider);
+        let variable = self.variable(&given)?;
+        let pieces = match (kind, variable) {
+            (ValueType::Unsupported(what), _) => {
+                return Err(Error::bad_input(format!(
+                    "`{name}` is {what}, a type that is not supported."
+                )));
+            }
+            (ValueType::Text, _) => self.pieces(name, &given)?,
+            (ValueType::Date | ValueType::DateComponents, _) => self.date(name, &given)?,
+            (ValueType::Url, _) => {
+                let mut url = self.pieces(name, &given)?;
+                judge_url(&mut url, files, filling.plan)?;
+                url
+            }
+            (ValueType::Array(member), variable) => {
+                return self.array(filling, member, variable, given);
+            }
+            (ValueType::Entity(_), Some(found)) if found.kind.fits(&wanted) => {
+                return Ok(Argument::Variable(found.reference));
+            }
+            (ValueType::Entity(_), Some(found)) if !found.kind.may_be(&Kind::Text) => {
+                return Err(mismatch(name, &wanted, &found.kind));
+            }
+            (ValueType::Entity(type_name), _) => {
+                return self
+                    .only_named(filling, type_name, &given)
+                    .map(Argument::Variable);
+            }
+            (ValueType::File, None) => {
+                return Err(Error::bad_input(format!(
+                    "`{name}` takes a file: {{{{input}}}}, or the result of get_file or another step. A shortcut cannot hold a path."
+                )));
+            }
+            (_, Some(found)) => {
+                return Ok(Argument::Variable(match kind {
+                    ValueType::Bool => read_as(name, found, &wanted, Class::Bool)?,
+                    ValueType::Integer | ValueType::Number | ValueType::Duration => {
+                        read_as(name, found, &Kind::Number, Class::Number)?
+                    }
+                    _ => {
+                        check(name, &found, &wanted)?;
+                        if wanted == Kind::File {
+                            self.guard_items(name, &found);
+                        }
+                        if wanted == Kind::Text {
+                            self.as_text(found)
+                        } else {
+                            found.reference
+                        }
+                    }
+                }));
+            }
+            (_, None) => return literal(parameter, kind, given).map(Argument::Literal),
+        };
+        if let Some(Piece::Text(start)) = pieces.first() {
+            risk::check_text(start, files)?;
+        }
+        if matches!(kind, ValueType::Text | ValueType::Url) {
+            self.guard_text(name, &pieces);
+        }
+        Ok(match &pieces[..] {
+            [] => Argument::Literal(json!("")),
+            [Piece::Text(whole)] => Argument::Literal(json!(whole)),
+            _ => Argument::Text(pieces),
+        })
+    }
+
+    fn array(
+        &mut self,
+        filling: &mut Filling,
+        member: &ValueType,
+        variable: Option<Typed>,
+        given: Value,
+    ) -> Result<Argument> {
+        let wanted = Kind::of(member, &filling.offer.provider);
+        if let Some(found) = variable {
+            let has = found.kind.member();
+            let fits = has.fits(&wanted)
+                || (!wanted.is_entity() && (wanted == Kind::Text || has.may_be(&wanted)));
+            if fits {
+                if *member == ValueType::Url {
+                    judge_url(
+                        &mut [found.reference.clone().into()],
+                        &self.creator.mac.files,
+                        filling.plan,
+                    )?;
+                }
+                if matches!(member, ValueType::Text | ValueType::Url | ValueType::File) {
+                    self.guard_items(&filling.parameter.name, &found);
+                }
+                return Ok(Argument::Variable(found.reference));
+            }
+        }
+        let items = match given {
+            Value::Array(items) => items,
+            single => vec![single],
+        };
+        let arguments = items
+            .into_iter()
+            .map(|item| self.argument(filling, member, item));
+        let arguments: Vec<_> = arguments.collect::<Result<_>>()?;
+        let literal = |argument: &Argument| match argument {
+            Argument::Literal(value) => Some(value.clone()),
+            _ => None,
+        };
+        if let Some(literals) = arguments.iter().map(literal).collect() {
+            return Ok(Argument::Literal(literals));
+        }
+        let mut items = Vec::new();
+        for argument in arguments {
+            items.push(match argument {
+                Argument::Variable(reference) => reference,
+                Argument::Text(pieces) => self.workflow.get_text(&pieces),
+                Argument::Literal(value) => self
+                    .workflow
+                    .get_text(&[Piece::Text(Output::text_of(value))]),
+            });
+        }
+        Ok(Argument::Variable(self.workflow.gather(&items)))
+    }
+
+    /// The one entity with this name. With none or several, the shortcut stops and says so.
+    fn only_named(
+        &mut self,
+        filling: &Filling,
+        type_name: &str,
+        given: &Value,
+    ) -> Result<Reference> {
+        let name = &filling.parameter.name;
+        let entity = filling.offer.provider.entity(type_name);
+        let Some(entity) = entity.filter(|entity| entity.has_find_action) else {
+            return Err(Error::bad_input(format!(
+                "`{name}` must be the result of an earlier step, as the app has no Find action to check a name with."
+            )));
+        };
+        let wanted = self.pieces(name, given)?;
+        let found = self.find_named(filling.signer, entity, Comparison::Is, wanted.clone());
+        let count = self.workflow.count(&found);
+        let block = self
+            .workflow
+            .begin_if(&count, &Condition::Number(Comparison::IsNot, "1".into()));
+        let start = [
+            "Stopped, because ".into(),
+            count.into(),
+            Piece::Text(format!(
+                " items of the kind {} have the name ",
+                entity.title
+            )),
+        ];
+        self.workflow.output(&[&start[..], &wanted].concat());
+        self.workflow.end(block);
+        Ok(found)
+    }
+
+    fn find_named(
+        &mut self,
+        signer: &Signer,
+        entity: &Entity,
+        comparison: Comparison,
+        name: Vec<Piece>,
+    ) -> Reference {
+        let found = self.workflow.find_by_name(signer, entity, &name);
+        self.workflow
+            .keep_named(&found, Some(entity), comparison, &name)
+    }
+}
+
+/// The parameter that is being given, and what it adds to its step.
+struct Filling<'a> {
+    offer: &'a Offer,
+    signer: &'a Signer,
+    parameter: &'a Parameter,
+    plan: &'a mut Planned,
+}
+
+fn literal(parameter: &Parameter, kind: &ValueType, mut given: Value) -> Result<Value> {
+    let bounded =
+        |kind| json!({"type": kind, "minimum": parameter.minimum, "maximum": parameter.maximum});
+    let schema = match kind {
+        ValueType::Bool => json!({"type": "boolean"}),
+        ValueType::Integer => bounded("integer"),
+        ValueType::Enum(cases) => {
+            let is = |text: &str| {
+                given
+                    .as_str()
+                    .is_some_and(|given| fold(given) == fold(text))
+            };
+            let by_id = cases.iter().find(|case| is(&case.id));
+            if let Some(case) = by_id.or_else(|| cases.iter().find(|case| is(&case.title))) {
+                given = json!(case.id);
+            }
+            json!({"type": "string", "enum": Vec::from_iter(cases.iter().map(|case| &case.id))})
+        }
+        ValueType::Duration => {
+            let length = given.as_str().and_then(dates::length);
+            let length = length.and_then(|span| span.to_duration(&ZonedDateTime::now()).ok());
+            given = length.map_or(given, |length| json!(length.as_secs()));
+            json!({"type": "number"})
+        }
+        _ => bounded("number"),
+    };
+    coerced(&parameter.name, schema, given)
+}

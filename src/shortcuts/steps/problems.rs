@@ -1,0 +1,44 @@
+//! What is wrong with the steps. All are reported together, so that one more call mends them.
+
+use crate::error::{Error, ErrorKind, Result};
+
+const SHOWN: usize = 20;
+
+/// By each step's place.
+#[derive(Default)]
+pub struct Problems(Vec<(String, Error)>);
+
+impl Problems {
+    /// Keeps a step's first error alone, as its others may follow from that.
+    pub fn note<T>(&mut self, place: &str, result: Result<T>) -> Option<T> {
+        let is_first = self.0.iter().all(|(earlier, _)| earlier != place);
+        let keep = |error| self.0.extend(is_first.then(|| (place.to_owned(), error)));
+        result.map_err(keep).ok()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Whether the Mac failed and not the caller, so that each later step might fail as slowly.
+    pub fn are_fatal(&self) -> bool {
+        use ErrorKind::{BadInput, NotFound, Refused};
+        let is_the_callers = |kind| matches!(kind, BadInput | NotFound | Refused);
+        self.0.iter().any(|(_, error)| !is_the_callers(error.kind))
+    }
+
+    pub fn into_result(self) -> Result<()> {
+        let Some((_, first)) = self.0.first() else {
+            return Ok(());
+        };
+        let line = |(place, error): &(String, Error)| format!("Step {place}: {error}");
+        let mut lines: Vec<_> = self.0.iter().take(SHOWN).map(line).collect();
+        if self.0.len() > SHOWN {
+            lines.push(format!(
+                "Mistakes in later steps: {}.",
+                self.0.len() - SHOWN
+            ));
+        }
+        Err(Error::new(first.kind, lines.join("\n")))
+    }
+}

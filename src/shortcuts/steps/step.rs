@@ -1,0 +1,118 @@
+//! One step as the caller wrote it.
+
+use serde_json::{Map, Value, json};
+
+use super::names::{Token, tokens};
+use crate::action::{Output, read_arguments, same_name};
+use crate::error::{Error, Result};
+use crate::text::{one_line, quoted};
+
+pub struct Step {
+    /// Where it is: `2.1` is the first step inside the second.
+    pub place: String,
+    pub kind: String,
+    pub result_name: Option<String>,
+    arguments: Map<String, Value>,
+}
+
+impl Step {
+    pub fn read(place: &str, given: Value) -> Result<Self> {
+        let Value::Object(arguments) = given else {
+            return Err(Error::bad_input("A step is a JSON object with `do`."));
+        };
+        let mut step = Self {
+            place: place.to_owned(),
+            kind: String::new(),
+            result_name: None,
+            arguments,
+        };
+        step.kind = step.plain("do")?.trim().to_owned();
+        let result_name = step.take("as").map(Output::text_of);
+        step.result_name = result_name.filter(|name| !name.is_empty());
+        Ok(step)
+    }
+
+    pub fn take(&mut self, name: &str) -> Option<Value> {
+        let key = self
+            .arguments
+            .keys()
+            .find(|key| same_name(name, key))?
+            .clone();
+        self.arguments
+            .shift_remove(&key)
+            .filter(|value| !value.is_null())
+    }
+
+    pub fn need(&mut self, name: &str) -> Result<Value> {
+        self.take(name).ok_or_else(|| missing(name))
+    }
+
+    /// Text in which no variable may be.
+    pub fn plain(&mut self, name: &str) -> Result<String> {
+        plain(name, self.need(name)?)
+    }
+
+    /// Call it before anything is taken, so that a misspelt argument is not reported as a missing one.
+    pub fn allow_only(&self, names: &[&str]) -> Result<()> {
+        let is_known = |key: &&String| names.iter().any(|name| same_name(name, key));
+        for (at, key) in self.arguments.keys().enumerate() {
+            if !is_known(&key) {
+                let choices = match names {
+                    [] => "It takes none.".to_owned(),
+                    _ => format!("The choices are: {}.", names.join(", ")),
+                };
+                return Err(Error::bad_input(format!(
+                    "{} has no argument {}. {choices}",
+                    self.kind,
+                    quoted(key)
+                )));
+            }
+            if self
+                .arguments
+                .keys()
+                .take(at)
+                .any(|earlier| same_name(earlier, key))
+            {
+                return Err(Error::bad_input(format!("`{key}` is given twice.")));
+            }
+        }
+        Ok(())
+    }
+
+    /// `title` with the arguments that are left, on one line.
+    pub fn in_words(&self, title: &str) -> String {
+        let given = self.arguments.iter().filter(|(_, value)| !value.is_null());
+        let given: Vec<_> = given
+            .map(|(name, value)| format!("{name} {value}"))
+            .collect();
+        let mut words = title.to_owned();
+        if !given.is_empty() {
+            words += &format!(": {}", given.join(", "));
+        }
+        if let Some(name) = &self.result_name {
+            words += &format!(", and call the result {name}");
+        }
+        one_line(&words)
+    }
+}
+
+pub fn missing(name: &str) -> Error {
+    Error::bad_input(format!("`{name}` is missing."))
+}
+
+pub fn plain(name: &str, value: Value) -> Result<String> {
+    match value.as_str().map(tokens).as_deref() {
+        Some([]) => Ok(String::new()),
+        Some([Token::Text(text)]) => Ok(text.clone()),
+        _ => Err(Error::bad_input(format!(
+            "`{name}` must be plain text, with no variable in it. Write {{{{{{{{ for {{{{."
+        ))),
+    }
+}
+
+/// As lenient about a value's form as a call's own arguments are.
+pub fn coerced(name: &str, schema: Value, value: Value) -> Result<Value> {
+    let schema = json!({"type": "object", "properties": {name: schema}, "required": [name]});
+    let mut read: Value = read_arguments(&schema, json!({name: value}))?;
+    Ok(read[name].take())
+}

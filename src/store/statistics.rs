@@ -1,0 +1,253 @@
+//! Exact figures from the history, in the user's time zone.
+
+use std::cmp::Reverse;
+
+use jiff::{Timestamp, ToSpan, ZonedDateTime};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::{Filter, History, Only, Run, Unspelled};
+use crate::action::Keyed;
+use crate::error::ErrorKind;
+use crate::text::dates::{describe_now, local_iso};
+
+const TREND_DAYS: i32 = 14;
+const DEFAULT_SHORTCUTS: usize = 5;
+
+/// The keys that the TypeScript server had keep their names. Times are in milliseconds.
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub struct Statistics {
+    #[serde(rename = "generatedAt")]
+    generated_at: String,
+    now: String,
+    executions: Executions,
+    success_rate: Option<f64>,
+    /// `average`, `min`, `median`, `p95` and `max`, if any run started.
+    #[schemars(with = "Unspelled")]
+    timing: AnyTiming,
+    /// `last-7-days`, `previous-7-days` and `runs-by-day`.
+    #[schemars(with = "Unspelled")]
+    trend: Trend,
+    usual_at_this_hour: Keyed<usize>,
+    shortcuts_used: usize,
+    per_shortcut: Keyed<Figures>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<Unspelled>")]
+    only: Option<Only>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Executions {
+    total: usize,
+    successes: usize,
+    failures: usize,
+    unknown: usize,
+}
+
+/// Empty if no run started.
+#[derive(Serialize)]
+struct AnyTiming {
+    #[serde(flatten)]
+    timing: Option<Timing>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "kebab-case")]
+struct Trend {
+    last_7_days: Option<Tally>,
+    previous_7_days: Option<Tally>,
+    runs_by_day: Keyed<usize>,
+}
+
+#[derive(Serialize)]
+struct Tally {
+    runs: usize,
+    failures: usize,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+struct Figures {
+    count: usize,
+    failures: usize,
+    success_rate: Option<f64>,
+    avg_duration: Option<u64>,
+    median: Option<u32>,
+    p95: Option<u32>,
+    last_run: Option<String>,
+}
+
+/// Each shortcut with its runs, most used first.
+pub fn by_shortcut(history: &History) -> Vec<(&str, Vec<&Run>)> {
+    let mut groups: Vec<_> = history
+        .shortcuts
+        .iter()
+        .map(|name| (name.as_str(), Vec::new()))
+        .collect();
+    for run in &history.runs {
+        groups[run.shortcut].1.push(run);
+    }
+    groups.sort_by_key(|(name, runs)| (Reverse(runs.len()), *name));
+    groups
+}
+
+pub fn count_failures<'a>(runs: impl IntoIterator<Item = &'a Run>) -> usize {
+    runs.into_iter().filter(|run| run.error.is_some()).count()
+}
+
+pub fn summarise(
+    history: &History,
+    filter: &Filter,
+    now: &ZonedDateTime,
+    shortcuts_shown: usize,
+) -> Statistics {
+    let runs = &history.runs;
+    let unknown = runs
+        .iter()
+        .filter(|run| run.error == Some(ErrorKind::OutcomeUnknown))
+        .count();
+    let unsuccessful = count_failures(runs);
+    let groups = by_shortcut(history);
+    let per_shortcut = groups
+        .iter()
+        .take(shortcuts_shown)
+        .map(|(name, runs)| ((*name).to_owned(), one_shortcut(runs, now)))
+        .collect();
+    Statistics {
+        generated_at: local_iso(now),
+        now: describe_now(now),
+        executions: Executions {
+            total: runs.len(),
+            successes: runs.len() - unsuccessful,
+            failures: unsuccessful,
+            unknown,
+        },
+        success_rate: success_rate(runs),
+        timing: AnyTiming {
+            timing: Timing::of(runs),
+        },
+        trend: trend(runs, filter, now),
+        usual_at_this_hour: usual_at_this_hour(&groups, now),
+        shortcuts_used: groups.len(),
+        per_shortcut: Keyed(per_shortcut),
+        only: filter.describe(now),
+    }
+}
+
+#[derive(Serialize)]
+struct Timing {
+    average: u64,
+    min: u32,
+    median: u32,
+    p95: u32,
+    max: u32,
+}
+
+impl Timing {
+    /// The median of an even count is the mean of the middle two; p95 is by nearest rank.
+    fn of<'a>(runs: impl IntoIterator<Item = &'a Run>) -> Option<Self> {
+        let mut times: Vec<u32> = runs
+            .into_iter()
+            .filter(started)
+            .map(|run| run.milliseconds)
+            .collect();
+        times.sort_unstable();
+        let count = times.len();
+        let total: u64 = times.iter().copied().map(u64::from).sum();
+        Some(Self {
+            min: *times.first()?,
+            max: *times.last()?,
+            average: (total + count as u64 / 2) / count as u64,
+            median: times[(count - 1) / 2].midpoint(times[count / 2]),
+            p95: times[(count * 95).div_ceil(100) - 1],
+        })
+    }
+}
+
+fn one_shortcut(runs: &[&Run], now: &ZonedDateTime) -> Figures {
+    let timing = Timing::of(runs.iter().copied());
+    Figures {
+        count: runs.len(),
+        failures: count_failures(runs.iter().copied()),
+        success_rate: success_rate(runs.iter().copied()),
+        avg_duration: timing.as_ref().map(|timing| timing.average),
+        median: timing.as_ref().map(|timing| timing.median),
+        p95: timing.as_ref().map(|timing| timing.p95),
+        last_run: runs
+            .last()
+            .map(|run| local_iso(&run.ended.to_zoned_datetime(now.time_zone().clone()))),
+    }
+}
+
+/// A run that macOS never started says nothing about the shortcut.
+fn started(run: &&Run) -> bool {
+    !matches!(
+        run.error,
+        Some(ErrorKind::Permission | ErrorKind::Unavailable | ErrorKind::NotFound)
+    )
+}
+
+/// From 0 to 1. Rounded down, so that only a clean record shows 1.
+fn success_rate<'a>(runs: impl IntoIterator<Item = &'a Run> + Clone) -> Option<f64> {
+    let total = runs.clone().into_iter().filter(started).count();
+    let successes = total - count_failures(runs.into_iter().filter(started));
+    (successes * 1000)
+        .checked_div(total)
+        .map(|thousandths| thousandths as f64 / 1000.0)
+}
+
+/// By local calendar day, today included. Days that the filter cuts into are left out.
+fn trend(runs: &[Run], filter: &Filter, now: &ZonedDateTime) -> Trend {
+    let day = |ago: i32| now.date().saturating_sub(ago.days());
+    let start_of = |ago: i32| {
+        day(ago)
+            .to_zoned_datetime(now.time_zone().clone())
+            .map_or(Timestamp::MIN, |start| start.timestamp())
+    };
+    let between = |first: i32, last: i32| {
+        let (start, end) = (start_of(first), start_of(last - 1));
+        let is_covered = filter.since.is_none_or(|since| since <= start)
+            && filter
+                .until
+                .is_none_or(|until| until >= end.min(now.timestamp()));
+        is_covered.then(|| {
+            &runs[runs.partition_point(|run| run.ended < start)
+                ..runs.partition_point(|run| run.ended < end)]
+        })
+    };
+    let tally = |runs: &[Run]| Tally {
+        runs: runs.len(),
+        failures: count_failures(runs),
+    };
+    let daily = (0..TREND_DAYS)
+        .rev()
+        .filter_map(|ago| Some((day(ago).to_string(), between(ago, ago)?.len())))
+        .collect();
+    Trend {
+        last_7_days: between(6, 0).map(tally),
+        previous_7_days: between(13, 7).map(tally),
+        runs_by_day: Keyed(daily),
+    }
+}
+
+/// Shortcuts that have run in this hour of the day at least twice, with how often.
+fn usual_at_this_hour(groups: &[(&str, Vec<&Run>)], now: &ZonedDateTime) -> Keyed<usize> {
+    let (zone, hour) = (now.time_zone(), i64::from(now.hour()));
+    let in_this_hour = |run: &&&Run| {
+        let local = run.ended.as_second() + i64::from(zone.to_offset(run.ended).seconds());
+        local.rem_euclid(24 * 3600) / 3600 == hour
+    };
+    let mut counts: Vec<_> = groups
+        .iter()
+        .map(|(name, runs)| (*name, runs.iter().filter(in_this_hour).count()))
+        .collect();
+    counts.retain(|(_, count)| *count >= 2);
+    counts.sort_by_key(|(_, count)| Reverse(*count));
+    let usual = counts.into_iter().take(DEFAULT_SHORTCUTS);
+    Keyed(
+        usual
+            .map(|(name, count)| (name.to_owned(), count))
+            .collect(),
+    )
+}

@@ -1,0 +1,168 @@
+//! Forms that leave the year or the hour open: `january 15`, `thursday afternoon`, `this weekend`.
+
+use jiff::civil::{Date, Time, Weekday};
+use jiff::tz::TimeZone;
+use jiff::{Span, ToSpan};
+
+use super::terms::{clock, span, weekday, words};
+use super::{Facing, Period, Reader, moment};
+
+/// Each with its first hour, its length, and the hour that it means as one time.
+const PARTS_OF_A_DAY: [(&str, i8, i8, i8); 5] = [
+    ("morning", 0, 12, 9),
+    ("afternoon", 12, 6, 14),
+    ("evening", 18, 6, 19),
+    ("night", 18, 6, 20),
+    ("tonight", 18, 6, 20),
+];
+/// From one 29 February to the next, at most.
+const YEARS_TRIED: i16 = 8;
+const MAX_WORDS: usize = 8;
+
+/// For text that ends in a part of the day.
+pub fn usual_time(text: &str) -> Option<Time> {
+    let lower = text.to_lowercase();
+    let last = *words(&lower).last()?;
+    let (.., hour) = PARTS_OF_A_DAY.iter().find(|(name, ..)| *name == last)?;
+    Time::new(*hour, 0, 0, 0).ok()
+}
+
+/// Whether it is `evening` or `morning at 8`, with no word for which day.
+pub fn is_part_of_any_day(text: &str) -> bool {
+    let is_part =
+        |word: &&str| *word != "tonight" && PARTS_OF_A_DAY.iter().any(|(name, ..)| name == word);
+    words(&text.to_lowercase()).first().is_some_and(is_part)
+}
+
+/// For text that starts with a day and a month's name: the first such day from `earliest` on, and
+/// the text with that day written in full.
+pub fn month_day_from(text: &str, earliest: Date) -> Option<(Date, String)> {
+    let now = &earliest
+        .to_datetime(Time::midnight())
+        .to_zoned_datetime(TimeZone::UTC)
+        .ok()?;
+    let (reader, lower) = (
+        Reader {
+            now,
+            facing: Facing::Future,
+        },
+        text.to_lowercase(),
+    );
+    let words = words(&lower);
+    (2..=words.len().min(MAX_WORDS)).rev().find_map(|split| {
+        let day = reader.by_month(&words[..split])?;
+        Some((day, format!("{day} {}", words[split..].join(" "))))
+    })
+}
+
+/// `+1h`, `-30m`, `an hour later` or `2 days earlier`.
+pub fn shift(text: &str) -> Option<Span> {
+    let lower = text.trim().to_lowercase();
+    let later = lower.strip_prefix('+').or(lower.strip_suffix("later"));
+    let earlier = lower.strip_prefix('-').or(lower.strip_suffix("earlier"));
+    match (later, earlier) {
+        (Some(length), None) => span(&words(length)),
+        (None, Some(length)) => span(&words(length)).map(Span::negate),
+        _ => None,
+    }
+}
+
+impl Reader<'_> {
+    pub(super) fn everyday(&self, words: &[&str]) -> Option<Period> {
+        // Each way to split the words is tried, so a long text is not.
+        if words.len() > MAX_WORDS || words.contains(&"midnight") {
+            return None;
+        }
+        if let [which @ .., "weekend"] = words {
+            return self.weekend(which);
+        }
+        (0..=words.len()).rev().find_map(|split| {
+            let (day, rest) = words.split_at(split);
+            let day = match day {
+                [] | ["this"] if !rest.is_empty() => self.now.date(),
+                ["this", name] => self.day(&[name]).filter(|_| weekday(name).is_some())?,
+                _ => self.day(day).or_else(|| self.by_month(day))?,
+            };
+            self.within(day, rest)
+        })
+    }
+
+    fn weekend(&self, which: &[&str]) -> Option<Period> {
+        let since_saturday =
+            self.now.weekday().to_monday_zero_offset() - Weekday::Saturday.to_monday_zero_offset();
+        let weeks: i8 = match which {
+            [] | ["this"] if self.facing == Facing::Past && since_saturday < 0 => -1,
+            [] | ["this"] => 0,
+            ["last"] => -1,
+            ["next"] => 1,
+            _ => return None,
+        };
+        let saturday = self
+            .now
+            .date()
+            .checked_add((weeks * 7 - since_saturday).days());
+        self.days(saturday.ok()?, 2.days())
+    }
+
+    /// `january 15` or `friday the 15th of jan 2027`. With no year, the nearest from today on or back.
+    fn by_month(&self, words: &[&str]) -> Option<Date> {
+        let named = weekday(words.first()?);
+        let plain = words[usize::from(named.is_some())..]
+            .iter()
+            .filter(|word| **word != "of")
+            .map(|word| {
+                let number = ["st", "nd", "rd", "th"]
+                    .iter()
+                    .find_map(|ending| word.strip_suffix(ending));
+                number
+                    .filter(|number| number.parse::<u8>().is_ok())
+                    .unwrap_or(word)
+            });
+        let plain: Vec<&str> = plain.collect();
+        let (today, step) = (
+            self.now.date(),
+            if self.facing == Facing::Past { -1 } else { 1 },
+        );
+        let day = match plain[..] {
+            [first, second] => (0..=YEARS_TRIED)
+                .filter_map(|years| {
+                    self.day(&[first, second, &(today.year() + years * step).to_string()])
+                })
+                .find(|day| *day == today || (*day > today) == (step > 0))?,
+            [_, _, _] => self.day(&plain)?,
+            _ => return None,
+        };
+        named
+            .is_none_or(|named| named == day.weekday())
+            .then_some(day)
+    }
+
+    /// All of `day`, a part of it, or a time.
+    fn within(&self, day: Date, words: &[&str]) -> Option<Period> {
+        let Some((first, time)) = words.split_first() else {
+            return self.days(day, 1.day());
+        };
+        let Some(&(_, from, hours, _)) = PARTS_OF_A_DAY.iter().find(|(name, ..)| name == first)
+        else {
+            return self
+                .at(day.to_datetime(clock(&words.concat())?))
+                .map(moment);
+        };
+        if time.is_empty() {
+            let start = day.at(from, 0, 0, 0);
+            return Some(Period {
+                start: self.at(start)?,
+                end: self.at(start.checked_add(hours.hours()).ok()?)?,
+            });
+        }
+        // The part of the day says which 8 o'clock.
+        let text = time.concat();
+        let readings = [
+            format!("{text}{}", if from < 12 { "am" } else { "pm" }),
+            text,
+        ];
+        let mut times = readings.iter().filter_map(|text| clock(text));
+        let time = times.find(|time| (from..from + hours).contains(&time.hour()))?;
+        self.at(day.to_datetime(time)).map(moment)
+    }
+}

@@ -1,0 +1,124 @@
+//! Text as people write and read it: folding, matching, ranking, dates, URLs, HTML and phone
+//! numbers, and the small helpers that messages share. Nothing here touches the Mac.
+
+pub mod dates;
+mod fold;
+pub mod handle;
+pub mod html;
+pub mod matcher;
+mod name;
+pub mod rank;
+pub mod url;
+
+pub use self::fold::{fold, fold_accents, fold_look_alikes, is_invisible};
+pub use self::matcher::Query;
+pub use self::name::{Likeness, Name, closest};
+
+/// The first `count` characters, and the rest.
+pub fn split_chars(text: &str, count: usize) -> (&str, &str) {
+    let bytes = count.min(text.len());
+    if text.as_bytes()[..bytes].is_ascii() {
+        return text.split_at(bytes);
+    }
+    text.split_at(
+        text.char_indices()
+            .nth(count)
+            .map_or(text.len(), |(at, _)| at),
+    )
+}
+
+/// At most `count` characters, with an ellipsis if there were more.
+pub fn shorten(text: &str, count: usize) -> String {
+    match split_chars(text, count) {
+        (whole, "") => whole.to_owned(),
+        (start, _) => format!("{start}…"),
+    }
+}
+
+/// As [`shorten`], for a limit in bytes.
+pub fn shorten_to_bytes(text: &str, bytes: usize) -> String {
+    shorten(
+        text,
+        text[..text.floor_char_boundary(bytes)].chars().count(),
+    )
+}
+
+/// Text that cannot break a line, drive a terminal or reorder the words around it.
+pub fn one_line(text: &str) -> String {
+    let is_hazard =
+        |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    text.replace(is_hazard, " ")
+}
+
+/// A caller's value, short enough to repeat in a message.
+pub fn quoted(text: &str) -> String {
+    format!("\"{}\"", shorten(text, 200))
+}
+
+/// `1 run`, `2 runs`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+pub fn is_uuid(text: &str) -> bool {
+    let fits = |(at, byte): (usize, u8)| match at {
+        8 | 13 | 18 | 23 => byte == b'-',
+        _ => byte.is_ascii_hexdigit(),
+    };
+    text.len() == 36 && text.bytes().enumerate().all(fits)
+}
+
+/// JavaScript that cuts text inside an emoji writes half of one into JSON, such as `\ud83d`, which
+/// serde rejects.
+pub fn replace_lone_surrogates(json: &mut [u8]) {
+    let unit = |json: &[u8], at: usize| {
+        let digits = json.get(at..at + 6)?.strip_prefix(b"\\u")?;
+        u16::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()
+    };
+    let mut at = 0;
+    while let Some(skipped) = json.get(at..).and_then(|rest| memchr::memchr(b'\\', rest)) {
+        at += skipped;
+        at += match (unit(json, at), unit(json, at + 6)) {
+            (Some(0xd800..=0xdbff), Some(0xdc00..=0xdfff)) => 12,
+            (Some(0xd800..=0xdfff), _) => {
+                json[at..at + 6].copy_from_slice(b"\\ufffd");
+                6
+            }
+            _ => 2,
+        };
+    }
+}
+
+/// Quoted text up to its `closer`, with backslash escapes undone, and what follows. A line break
+/// or tab may be raw or escaped.
+pub fn unescape_until(mut source: &str, closer: char) -> Option<(String, &str)> {
+    let mut text = String::new();
+    let first_byte = closer.encode_utf8(&mut [0; 4]).as_bytes()[0];
+    loop {
+        let mut likely = memchr::memchr2_iter(first_byte, b'\\', source.as_bytes());
+        let (plain, rest) =
+            source.split_at(likely.find(|&at| source[at..].starts_with([closer, '\\']))?);
+        text.push_str(plain);
+        let mut after = rest.chars();
+        if after.next() == Some(closer) {
+            return Some((text, after.as_str()));
+        }
+        text.push(match after.next()? {
+            'n' => '\n',
+            'r' => '\r',
+            't' => '\t',
+            other => other,
+        });
+        source = after.as_str();
+    }
+}
+
+/// Models fill the arguments that they do not need with empty text.
+pub fn given(text: &str) -> Option<&str> {
+    Some(text).filter(|text| !text.trim().is_empty())
+}
+
+/// The same in every release, for names that are made from content. Not for secrets.
+pub fn fingerprint(bytes: &[u8]) -> u64 {
+    siphasher::sip::SipHasher13::new().hash(bytes)
+}

@@ -1,0 +1,68 @@
+//! What it means for a name that a caller typed to be an item's whole name.
+
+use super::fold::{fold, fold_accents, fold_look_alikes};
+
+/// How closely two names agree, loosest first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Likeness {
+    /// `Cafe` and `Café`.
+    ButForAccents,
+    /// `Ana's` and `Ana’s`.
+    LookAlike,
+    /// At most their case or their Unicode form differs.
+    Same,
+}
+
+/// A name to compare with many others.
+pub struct Name {
+    folded: String,
+    look_alike: String,
+    key: String,
+}
+
+impl Name {
+    pub fn new(given: &str) -> Self {
+        Self {
+            folded: fold(given),
+            look_alike: fold_look_alikes(given),
+            key: Self::key(given),
+        }
+    }
+
+    /// Equal for any two names that have a [`Likeness`], so that many can be indexed by it.
+    pub fn key(name: &str) -> String {
+        let is_simple = |byte: u8| byte.is_ascii_graphic() || byte == b' ';
+        if name.bytes().all(is_simple) && !name.contains("  ") {
+            return fold(name);
+        }
+        fold_accents(&fold_look_alikes(name))
+    }
+
+    pub fn likeness(&self, name: &str) -> Option<Likeness> {
+        if Self::key(name) != self.key {
+            None
+        } else if fold(name) == self.folded {
+            Some(Likeness::Same)
+        } else if fold_look_alikes(name) == self.look_alike {
+            Some(Likeness::LookAlike)
+        } else {
+            Some(Likeness::ButForAccents)
+        }
+    }
+}
+
+/// The items with the best of their likenesses, so that a looser one counts only when no item has a
+/// closer one.
+pub fn closest<T>(items: impl IntoIterator<Item = (T, Option<Likeness>)>) -> Vec<T> {
+    let (mut best, mut found) = (Likeness::ButForAccents, Vec::new());
+    for (item, likeness) in items {
+        let Some(likeness) = likeness.filter(|likeness| *likeness >= best) else {
+            continue;
+        };
+        if likeness > best {
+            (best, found) = (likeness, Vec::new());
+        }
+        found.push(item);
+    }
+    found
+}

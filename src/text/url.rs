@@ -1,0 +1,98 @@
+//! URLs and their hosts. Every `to:HOST` rule rests on this module, so all routes agree on a host.
+
+use url::{Host, Url};
+
+use super::quoted;
+use crate::error::{Error, Result};
+
+const MAX_HOST_BYTES: usize = 253;
+
+/// A web address, rewritten so plainly that no browser can take it to another host than we show.
+pub struct WebAddress {
+    /// In ASCII. An app is given this, never the caller's text.
+    pub url: String,
+    /// As [`host`] gives it.
+    pub host: String,
+}
+
+impl WebAddress {
+    /// Follows the URL Standard, but refuses the forms that serve to disguise a host. An address
+    /// with no scheme is taken as https.
+    pub fn parse(given: &str) -> Result<Self> {
+        let refusal =
+            |why: &str| Error::bad_input(format!("{} cannot be used: {why}.", quoted(given)));
+        let not_web = || refusal("give an address that starts with http:// or https://");
+        let odd_host =
+            || refusal("its host is neither a domain name nor an IP address in the usual form");
+        let text = given.trim_matches(|c| c <= ' ');
+        let text = text.replace(['\t', '\n', '\r'], "");
+        let after_scheme = match scheme(&text).filter(|_| !starts_with_host_and_port(&text)) {
+            Some(scheme) if scheme == "http" || scheme == "https" => scheme.len() + 1,
+            None if !text.starts_with(['/', '\\']) => 0,
+            _ => return Err(not_web()),
+        };
+        let rest = text[after_scheme..].trim_start_matches(['/', '\\']);
+        let authority = rest.split(['/', '\\', '?', '#']).next().unwrap_or(rest);
+        if authority.contains('@') {
+            return Err(refusal(
+                "a name or password before the host can hide where it leads",
+            ));
+        }
+        let lead = if after_scheme == 0 { "https://" } else { "" };
+        let url = Url::parse(&format!("{lead}{text}")).map_err(|cause| match cause {
+            url::ParseError::InvalidPort => refusal("its port is not a number up to 65535"),
+            _ => odd_host(),
+        })?;
+        let is_usual = match url.host() {
+            // A browser reads `0x7f.1` and `2130706433` as IP addresses too.
+            Some(Host::Ipv4(address)) => {
+                let written = authority.split(':').next().unwrap_or(authority);
+                written.trim_end_matches('.') == address.to_string()
+            }
+            Some(Host::Ipv6(address)) => address.to_ipv4_mapped().is_none(),
+            Some(Host::Domain(name)) => is_domain_name(name),
+            None => false,
+        };
+        let host = host_of(&url).filter(|_| is_usual).ok_or_else(odd_host)?;
+        Ok(Self {
+            url: url.into(),
+            host,
+        })
+    }
+}
+
+/// In lower case, as a browser would read it. None if the text is no URL.
+pub fn scheme(text: &str) -> Option<String> {
+    // Only the scheme is parsed, so that a URL with a broken host still has one.
+    let (scheme, _) = text.split_once(':')?;
+    let url = Url::parse(&format!("{scheme}://host")).ok()?;
+    Some(url.scheme().to_owned())
+}
+
+/// The host that a URL leads to, as rules name it: in lower-case ASCII, with no port or final dot.
+pub fn host(text: &str) -> Option<String> {
+    host_of(&Url::parse(text).ok()?)
+}
+
+fn host_of(url: &Url) -> Option<String> {
+    // A scheme that the standard does not know leaves its host as written, so it is parsed again.
+    let host = Host::parse(url.host_str()?).ok()?.to_string();
+    Some(host.trim_end_matches('.').to_owned())
+}
+
+/// `localhost:3000` and `example.org:8080` have a port and no scheme, unlike `tel:911`.
+fn starts_with_host_and_port(text: &str) -> bool {
+    text.split_once(':').is_some_and(|(name, rest)| {
+        (name.contains('.') || name.eq_ignore_ascii_case("localhost"))
+            && rest.starts_with(|c: char| c.is_ascii_digit())
+    })
+}
+
+fn is_domain_name(name: &str) -> bool {
+    let is_label = |label: &str| {
+        let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"-_".contains(&byte);
+        !label.is_empty() && label.bytes().all(is_allowed)
+    };
+    let name = name.strip_suffix('.').unwrap_or(name);
+    name.len() <= MAX_HOST_BYTES && name.split('.').all(is_label)
+}

@@ -1,0 +1,178 @@
+//! One call from a workflow: through the dispatcher like any other, but with every page.
+
+use std::time::Duration;
+
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+
+use super::engine::{Request, read_json};
+use super::limits;
+use crate::action::{Action, Change, Context, Outcome, Output};
+use crate::error::{Error, ErrorKind, Result};
+
+/// In a preview, what the result of a change reads as.
+pub const PLACEHOLDER: &str = "‹not known in a preview›";
+
+pub struct Answer {
+    /// For the sandbox.
+    pub message: Value,
+    pub notes: Vec<String>,
+    pub line: Option<u32>,
+    pub has_failed: bool,
+}
+
+/// What the sandbox is told of a result's type.
+#[derive(Default, Serialize)]
+struct Shape {
+    /// The key of the list that it is about.
+    list: Option<String>,
+    fields: Option<Vec<String>>,
+    item_fields: Option<Vec<String>>,
+}
+
+enum Fetched {
+    Whole(Box<Output>, Shape),
+    TooMany,
+}
+
+pub async fn answer(request: Request, context: Context) -> Answer {
+    let (id, line, name) = (request.id, request.line, request.action.clone());
+    let failed = |kind: Value, message: &str| json!({"id": id, "error": {"kind": kind, "message": format!("{name}: {message}")}});
+    let (settle, notes) = match fetch(request, &context).await {
+        Ok(Fetched::Whole(output, _)) if output.is_preview => {
+            (json!({"id": id, "is_unknown": true}), Vec::new())
+        }
+        Ok(Fetched::Whole(output, shape)) => {
+            let mut settle = json!({"id": id, "shape": shape});
+            settle["value"] = output.value;
+            (settle, output.notes)
+        }
+        Ok(Fetched::TooMany) => {
+            let message = format!(
+                "There are over {} results. Narrow the search, give a `limit`, or loop over the call with `for await`.",
+                limits::ITEMS
+            );
+            (failed(json!("too_many"), &message), Vec::new())
+        }
+        Err(error) => {
+            // If we did not stop it, the user did, in a shortcut's or a script's own dialog.
+            if error.kind == ErrorKind::Cancelled && context.unless_halted(async {}).await.is_ok() {
+                context.declined(error.clone());
+            }
+            (failed(json!(error.kind), &error.message), Vec::new())
+        }
+    };
+    Answer {
+        has_failed: settle.get("error").is_some(),
+        message: Map::from_iter([("settle".to_owned(), settle)]).into(),
+        notes,
+        line,
+    }
+}
+
+async fn fetch(request: Request, context: &Context) -> Result<Fetched> {
+    if let Some(milliseconds) = request.sleep {
+        let time = Duration::try_from_secs_f64(milliseconds / 1000.0).unwrap_or(Duration::MAX);
+        context.unless_halted(tokio::time::sleep(time)).await?;
+        return Ok(Fetched::Whole(Box::default(), Shape::default()));
+    }
+    let action = context.catalog().resolve(&request.action).await?;
+    if context.is_preview && request.arguments.contains(PLACEHOLDER) {
+        return Ok(Fetched::Whole(
+            Box::new(skipped(&action, context)),
+            Shape::default(),
+        ));
+    }
+    let mut arguments = read_json(request.arguments)?;
+    let takes = |name: &str| action.schema()["properties"].get(name);
+    let keys = action.list_keys();
+    let wants_all = !keys.is_empty()
+        && takes("cursor").is_some()
+        && action
+            .result_schema()
+            .is_some_and(|result| result["properties"]["next_cursor"].is_object())
+        && arguments.is_object()
+        && ["limit", "cursor"]
+            .iter()
+            .all(|name| arguments[name].is_null());
+    if let Some(limit) = takes("limit").filter(|_| wants_all) {
+        let most = limit["maximum"].as_u64().unwrap_or(u64::MAX);
+        arguments["limit"] = json!(most.min(limits::ITEMS as u64));
+    }
+    let for_more = wants_all.then(|| arguments.clone());
+    let mut whole = context.call(&action.id, arguments).await?;
+    let key = keys.iter().find(|key| whole.value[key].is_array());
+    if let Some((key, mut arguments)) = key.zip(for_more) {
+        while let Some(cursor) = take_cursor(&mut whole) {
+            let items = whole.value[key].as_array_mut();
+            let Some(items) = items.filter(|items| items.len() < limits::ITEMS) else {
+                return Ok(Fetched::TooMany);
+            };
+            if context
+                .workflow()
+                .is_some_and(|trail| trail.count_call() > limits::CALLS)
+            {
+                return Err(too_many_calls());
+            }
+            arguments["cursor"] = cursor;
+            let mut page = context.call(&action.id, arguments.clone()).await?;
+            items.append(page.value[key].as_array_mut().unwrap_or(&mut Vec::new()));
+            if let Some(cursor) = take_cursor(&mut page) {
+                whole.value["next_cursor"] = cursor;
+            }
+            whole.notes.append(&mut page.notes);
+        }
+    }
+    let schema = action.result_schema().unwrap_or(&Value::Null);
+    let shape = Shape {
+        list: key.map(|key| (*key).to_owned()),
+        fields: fields(schema),
+        item_fields: key.and_then(|key| fields(&schema["properties"][key]["items"])),
+    };
+    Ok(Fetched::Whole(Box::new(whole), shape))
+}
+
+/// Every field that such an object can have, where that is known.
+fn fields(schema: &Value) -> Option<Vec<String>> {
+    let extra = &schema["additionalProperties"];
+    if *extra == true || extra.is_object() {
+        return None;
+    }
+    let own = schema["properties"].as_object().into_iter().flatten();
+    let mut all: Vec<_> = own.map(|(name, _)| name.clone()).collect();
+    let union = schema["anyOf"].as_array().or(schema["oneOf"].as_array());
+    for option in union.into_iter().flatten() {
+        all.extend(fields(option)?);
+    }
+    (!all.is_empty()).then_some(all)
+}
+
+fn take_cursor(page: &mut Output) -> Option<Value> {
+    page.value.as_object_mut()?.shift_remove("next_cursor")
+}
+
+/// A call cannot be planned on the result of a change that was not made.
+fn skipped(action: &Action, context: &Context) -> Output {
+    let summary =
+        "A call that uses the result of an earlier change, so its details are not known".to_owned();
+    let preview = Map::from_iter([
+        ("would".to_owned(), json!(summary)),
+        ("effect".to_owned(), json!(action.effect)),
+    ]);
+    context.record(|| Change {
+        action: action.id.clone(),
+        summary,
+        outcome: Outcome::Previewed(preview),
+    });
+    Output {
+        is_preview: true,
+        ..Output::default()
+    }
+}
+
+pub fn too_many_calls() -> Error {
+    Error::failed(format!(
+        "It made more than {} calls, which is the limit. Many actions take a list, such as `ids`, in one call.",
+        limits::CALLS
+    ))
+}

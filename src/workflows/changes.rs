@@ -1,0 +1,80 @@
+//! A workflow's changes, in words.
+
+use serde_json::{Map, Value, json};
+
+use crate::action::{Change, Outcome};
+use crate::text::{one_line, shorten, shorten_to_bytes};
+
+const LISTED: usize = 20;
+
+/// `reminders.create ×3, mail.update (2 items failed)`.
+pub fn tally(changes: &[Change]) -> Option<String> {
+    let mut counts: Vec<(&str, usize, usize)> = Vec::new();
+    for change in changes {
+        let failed = match &change.outcome {
+            Outcome::Made => 0,
+            Outcome::Partial(_, failed) => failed.len(),
+            _ => continue,
+        };
+        match counts.iter_mut().find(|count| count.0 == change.action) {
+            Some(count) => *count = (count.0, count.1 + 1, count.2 + failed),
+            None => counts.push((&change.action, 1, failed)),
+        }
+    }
+    let counted = |&(action, calls, failed): &(&str, usize, usize)| {
+        let times = (calls > 1).then(|| format!(" ×{calls}"));
+        let but = (failed > 0).then(|| format!(" but for {failed} of its items"));
+        format!(
+            "{action}{}{}",
+            times.unwrap_or_default(),
+            but.unwrap_or_default()
+        )
+    };
+    (!counts.is_empty()).then(|| counts.iter().map(counted).collect::<Vec<_>>().join(", "))
+}
+
+/// In about `room` bytes: the first and the last, since the last say where to go on from.
+pub fn listed(heading: &str, items: impl Iterator<Item = String>, room: usize) -> Option<String> {
+    let mut items: Vec<_> = items.map(|item| shorten_to_bytes(&item, room)).collect();
+    let longest = items.iter().map(|item| item.len() + 3).max()?;
+    let shown = (room / longest).clamp(1, LISTED);
+    if items.len() > shown {
+        let middle = shown / 2..items.len() - shown.div_ceil(2);
+        let gap = format!("…and {} more…", middle.len());
+        items.splice(middle, [gap]);
+    }
+    Some(format!("{heading}:\n- {}", items.join("\n- ")))
+}
+
+pub fn made(change: &Change) -> Option<String> {
+    match &change.outcome {
+        Outcome::Made => Some(change.summary.clone()),
+        Outcome::Partial(all, failed) => Some(format!(
+            "Only {} of {all} items: {}",
+            all - failed.len(),
+            change.summary
+        )),
+        _ => None,
+    }
+}
+
+/// One for the call, or for each item of it that failed.
+pub fn failures(change: &Change) -> Vec<String> {
+    let line = |what: &str, why: &str| one_line(&format!("{what}: {}", shorten(why, 300)));
+    match &change.outcome {
+        Outcome::Failed(error) => vec![line(&change.summary, &error.message)],
+        Outcome::Partial(_, failed) => failed
+            .iter()
+            .map(|item| line(&change.action, &item.to_string()))
+            .collect(),
+        _ => Vec::new(),
+    }
+}
+
+pub fn previewed(change: &Change) -> Value {
+    let mut shown = Map::from_iter([("action".to_owned(), json!(change.action))]);
+    if let Outcome::Previewed(preview) = &change.outcome {
+        shown.extend(preview.clone());
+    }
+    shown.into()
+}

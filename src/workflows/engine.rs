@@ -1,0 +1,172 @@
+//! The server's side of the sandbox processes. One is kept warm for a while.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+use serde::Deserialize;
+use serde_json::Value;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+
+use super::{limits, sandbox};
+use crate::error::{Error, ErrorKind, Result};
+use crate::macos::{Conversation, ProcessError, own_program};
+use crate::text::replace_lone_surrogates;
+
+const IDLE_LIMIT: Duration = Duration::from_secs(60);
+
+pub struct Sandboxes {
+    idle: Mutex<Option<(Instant, Conversation)>>,
+    places: Arc<Semaphore>,
+}
+
+/// Dropping it kills its process.
+pub struct Sandbox {
+    process: Conversation,
+    /// Until its first answer: it may have been killed while it waited.
+    was_idle: bool,
+    _place: OwnedSemaphorePermit,
+}
+
+/// What the code did until it could only wait. The code can forge this, and gains nothing by it.
+#[derive(Deserialize)]
+pub struct Turn {
+    pub calls: Vec<Request>,
+    pub logs: Vec<String>,
+    /// Likely mistakes that did not stop it.
+    pub warnings: Vec<String>,
+    pub end: Option<End>,
+}
+
+#[derive(Deserialize)]
+pub struct Request {
+    pub id: u64,
+    pub line: Option<u32>,
+    #[serde(default)]
+    pub action: String,
+    /// As JSON, so that what is wrong with it is this call's error alone.
+    #[serde(default)]
+    pub arguments: String,
+    /// In milliseconds, instead of an action.
+    pub sleep: Option<f64>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum End {
+    /// As JSON.
+    Returned(String),
+    Failed(Thrown),
+}
+
+#[derive(Deserialize)]
+pub struct Thrown {
+    pub message: String,
+    pub line: Option<u32>,
+    /// That of an action's error. The code may have put anything there.
+    #[serde(default)]
+    pub kind: Value,
+}
+
+impl Sandboxes {
+    pub fn new() -> Arc<Self> {
+        Arc::new(Self {
+            idle: Mutex::default(),
+            places: Arc::new(Semaphore::new(limits::WORKFLOWS_AT_ONCE)),
+        })
+    }
+
+    /// Never waits: those running may be waiting for this one.
+    pub fn take(&self) -> Result<Sandbox> {
+        let unavailable = |why: String| {
+            Error::new(
+                ErrorKind::Unavailable,
+                format!("The workflow did not start. {why}"),
+            )
+        };
+        let place = Arc::clone(&self.places).try_acquire_owned().map_err(|_| {
+            unavailable(format!(
+                "{} are running, which is the limit.",
+                limits::WORKFLOWS_AT_ONCE
+            ))
+        })?;
+        let idle = self.idle.lock().take();
+        let was_idle = idle.is_some();
+        let process = idle.map_or_else(start, |(_, process)| Ok(process));
+        let process = process.map_err(|cause| match cause {
+            ProcessError::NeedsMacOs(_) => unavailable(
+                "The server's program has been moved or replaced, so restart it.".to_owned(),
+            ),
+            cause => unavailable(cause.to_string()),
+        })?;
+        Ok(Sandbox {
+            process,
+            was_idle,
+            _place: place,
+        })
+    }
+
+    /// For one whose workflow has ended well.
+    pub async fn keep(self: &Arc<Self>, mut sandbox: Sandbox) {
+        if sandbox.process.send(b"\n").await.is_err() {
+            return;
+        }
+        *self.idle.lock() = Some((Instant::now(), sandbox.process));
+        let sandboxes = Arc::clone(self);
+        tokio::spawn(async move {
+            tokio::time::sleep(IDLE_LIMIT).await;
+            sandboxes
+                .idle
+                .lock()
+                .take_if(|(since, _)| since.elapsed() >= IDLE_LIMIT);
+        });
+    }
+}
+
+fn start() -> std::result::Result<Conversation, ProcessError> {
+    own_program()?.arg(sandbox::COMMAND).converse()
+}
+
+impl Sandbox {
+    /// The answer, or why there is none.
+    async fn ask(&mut self, message: &Value) -> std::result::Result<Vec<u8>, String> {
+        // If it has gone, the answer says why.
+        let _ = self.process.send(format!("{message}\n").as_bytes()).await;
+        let answer = self.process.receive().await;
+        answer.map_err(|cause| match cause.to_string() {
+            said if said.contains(sandbox::OUT_OF_TIME) => sandbox::OUT_OF_TIME.to_owned(),
+            said => format!("The sandbox stopped, perhaps out of memory. {said}"),
+        })
+    }
+
+    pub async fn exchange(&mut self, message: &Value) -> std::result::Result<Turn, Thrown> {
+        let broken = |message: String| Thrown {
+            message,
+            line: None,
+            kind: Value::Null,
+        };
+        let mut answer = self.ask(message).await;
+        // No call is made before the first answer, so a new process can start over.
+        if std::mem::take(&mut self.was_idle)
+            && answer
+                .as_ref()
+                .is_err_and(|why| why != sandbox::OUT_OF_TIME)
+            && let Ok(process) = start()
+        {
+            self.process = process;
+            answer = self.ask(message).await;
+        }
+        let mut line = answer.map_err(broken)?;
+        replace_lone_surrogates(&mut line);
+        serde_json::from_slice(&line)
+            .map_err(|cause| broken(format!("The sandbox's answer is unreadable: {cause}.")))
+    }
+}
+
+/// JSON that the code made.
+pub fn read_json(text: String) -> Result<Value> {
+    let mut bytes = text.into_bytes();
+    replace_lone_surrogates(&mut bytes);
+    serde_json::from_slice(&bytes)
+        .map_err(|cause| Error::bad_input(format!("The data cannot be passed on: {cause}.")))
+}

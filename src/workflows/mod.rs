@@ -1,0 +1,155 @@
+//! Workflows: JavaScript that calls actions, in a sandbox that can do nothing else.
+
+mod call;
+mod changes;
+mod definition;
+mod engine;
+mod limits;
+mod report;
+mod run;
+pub mod sandbox;
+mod saved;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+
+use self::engine::{End, Sandboxes};
+use self::run::Program;
+use crate::action::{Action, Context, Family, Planned};
+use crate::error::{Error, Result};
+use crate::policy::Effect;
+use crate::policy::Plan;
+use crate::store::Store;
+
+const RUN: &str = "workflows.run";
+
+pub struct Workflows {
+    sandboxes: Arc<Sandboxes>,
+    store: Arc<Store>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Run {
+    code: String,
+    /// Data for the code, which reads it as `input`.
+    #[serde(default)]
+    input: Map<String, Value>,
+    /// Make the reads, and only list the changes.
+    #[serde(default)]
+    preview: bool,
+    /// Default 600.
+    #[schemars(range(min = 1, max = 3600))]
+    timeout_seconds: Option<u64>,
+}
+
+impl Workflows {
+    pub fn new(store: Arc<Store>) -> Arc<Self> {
+        Arc::new(Self {
+            sandboxes: Sandboxes::new(),
+            store,
+        })
+    }
+
+    pub fn actions(self: &Arc<Self>) -> Vec<Action> {
+        vec![
+            Action::new(
+                RUN, Effect::Unknown,
+                "Run JavaScript that calls actions, to loop over items or combine apps in one call. Each action from \
+                 find_actions is an async function: `for (const m of await mail.search({unread: true})) await \
+                 reminders.create({title: m.subject})`. Searches give all matches. Return only what you need.",
+                self,
+                plan,
+            )
+            .compact_tool("run_workflow")
+            .keywords("each every all loop batch bulk combine several steps javascript code"),
+            Action::new("workflows.save", Effect::Write, "Save a workflow's code, with parameters, as an action of its own.", self, saved::save)
+                .returns::<saved::Changed>()
+                .keywords("keep remember reuse later routine")
+                .closed_world(),
+            Action::new("workflows.search", Effect::Read, "List or search the saved workflows.", self, saved::search)
+                .returns::<saved::Found>()
+                .closed_world(),
+            Action::new("workflows.get", Effect::Read, "Read a saved workflow's code and parameters.", self, saved::get)
+                .returns::<saved::Whole>()
+                .closed_world(),
+            Action::new("workflows.delete", Effect::Write, "Remove a saved workflow, and return what it was.", self, saved::delete)
+                .returns::<saved::Deleted>()
+                .closed_world(),
+        ]
+    }
+
+    pub fn family(self: Arc<Self>) -> Family {
+        Family {
+            prefix: saved::PREFIX,
+            is_listed: true,
+            load: Box::new(move |wanted| {
+                Box::pin(Arc::clone(&self).members(wanted.map(str::to_owned)))
+            }),
+        }
+    }
+
+    /// Without running it.
+    async fn check_syntax(&self, code: &str) -> Result<()> {
+        let mut sandbox = self.sandboxes.take()?;
+        let thrown = match sandbox
+            .exchange(&json!({"check": code}))
+            .await
+            .map(|turn| turn.end)
+        {
+            Ok(Some(End::Failed(thrown))) | Err(thrown) => thrown,
+            Ok(_) => {
+                self.sandboxes.keep(sandbox).await;
+                return Ok(());
+            }
+        };
+        let place = thrown
+            .line
+            .map(|line| format!(" on line {line}"))
+            .unwrap_or_default();
+        Err(Error::bad_input(format!(
+            "The code has a mistake{place}, so it was not saved. {}",
+            thrown.message
+        )))
+    }
+}
+
+async fn plan(workflows: Arc<Workflows>, input: Run, mut context: Context) -> Result<Planned> {
+    check_size(&input.code)?;
+    context.is_preview |= input.preview;
+    let plan = running("Run a workflow".to_owned(), &input.code);
+    let program = Program {
+        code: input.code,
+        input: input.input,
+        parameters: Vec::new(),
+        is_preview: input.preview,
+        timeout: Duration::from_secs(input.timeout_seconds.unwrap_or(limits::DEFAULT_SECONDS)),
+    };
+    Ok(plan.committing(async move { run::run(&workflows.sandboxes, program, &context).await }))
+}
+
+/// The code itself changes nothing: each of its calls is judged on its own.
+fn running(summary: String, code: &str) -> Planned {
+    let mut plan = Planned::legacy_draft(Effect::Read, summary);
+    plan.excerpt = Some(Plan::excerpt_of("Code", code));
+    plan.acts_as(RUN);
+    plan.previewing_itself()
+}
+
+fn check_size(code: &str) -> Result<()> {
+    if code.len() > limits::CODE_KB << 10 {
+        return Err(Error::bad_input(format!(
+            "The code is over the limit of {} KB. Pass data in `input`.",
+            limits::CODE_KB
+        )));
+    }
+    if code.contains('\0') {
+        return Err(Error::bad_input(
+            "The code holds a NUL character. Write it as \\0.",
+        ));
+    }
+    Ok(())
+}
