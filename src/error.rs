@@ -69,6 +69,16 @@ impl Error {
         }
     }
 
+    /// Whether the trouble is with the app or the call and not with one item, so that asking the app
+    /// for more is pointless.
+    pub fn concerns_app(&self) -> bool {
+        use ErrorKind::{Cancelled, OutcomeUnknown, Permission, Unavailable};
+        matches!(
+            self.kind,
+            OutcomeUnknown | Unavailable | Cancelled | Permission
+        )
+    }
+
     pub fn cancelled_before_start() -> Self {
         Self::new(
             ErrorKind::Cancelled,

@@ -265,14 +265,7 @@ impl<'a> Progress<'a> {
 
     /// An error from planning concerns only its own item, so it halts nothing.
     fn observe<T>(&mut self, outcome: Result<T>) -> Result<T> {
-        use ErrorKind::{Cancelled, OutcomeUnknown, Permission, Unavailable};
-        let concerns_app = |error: &Error| {
-            matches!(
-                error.kind,
-                OutcomeUnknown | Unavailable | Cancelled | Permission
-            )
-        };
-        self.has_halted |= self.is_tried && outcome.as_ref().is_err_and(concerns_app);
+        self.has_halted |= self.is_tried && outcome.as_ref().is_err_and(Error::concerns_app);
         outcome
     }
 }

@@ -121,6 +121,14 @@ impl Page {
         }
     }
 
+    /// For [`Self::list_sorted`]: how many items the earlier pages held.
+    pub fn shown_before(&self) -> usize {
+        match self.cursor {
+            Some(Cursor::After { shown, .. }) => shown,
+            _ => 0,
+        }
+    }
+
     /// Pages what is too much to read whole. `items` are those that come [`Self::after`] the cursor:
     /// more than the limit, if there are. The total is known only if `items` reaches the end.
     pub fn list_sorted<'a, Item, T: Listed>(
@@ -130,10 +138,7 @@ impl Page {
         render: impl FnMut(&'a Item) -> T,
     ) -> Listing<T> {
         const { assert!(T::MAY_BE_INCOMPLETE) };
-        let earlier = match self.cursor {
-            Some(Cursor::After { shown, .. }) => shown,
-            _ => 0,
-        };
+        let earlier = self.shown_before();
         let page = self.fill(items.iter().map(render));
         let last = items[..page.len()]
             .last()
