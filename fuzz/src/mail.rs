@@ -4,13 +4,13 @@ use std::collections::HashSet;
 
 use shortcuts_mcp::apps::mail::emlx::{source_in};
 use shortcuts_mcp::apps::messages::body::{decode};
-use shortcuts_mcp::fuzzing::{Letter, fold_history};
+use shortcuts_mcp::fuzzing::{Email, fold_history};
 
 use crate::on_text;
 
 pub fn mail(bytes: &[u8]) {
     emlx(bytes);
-    letter(bytes);
+    email(bytes);
     if let Some(text) = decode(bytes) {
         assert!(text.len() <= 3 * bytes.len());
     }
@@ -24,18 +24,18 @@ fn emlx(bytes: &[u8]) {
     assert_eq!(source_in(&file[..file.len() - 1]), None);
 }
 
-fn letter(source: &[u8]) {
-    let Ok(letter) = Letter::parse(source) else {
+fn email(source: &[u8]) {
+    let Ok(email) = Email::parse(source) else {
         return;
     };
     // A part's place names a folder on the disk.
     let mut places = HashSet::new();
-    for attachment in &letter.attachments {
+    for attachment in &email.attachments {
         let mut numbers = attachment.part.split('.');
         assert!(numbers.all(|number| number.parse::<u32>().is_ok()));
         assert!(places.insert(&attachment.part));
     }
-    history(&letter.body);
+    history(&email.body);
 }
 
 /// Only the end goes, and never all that was written.

@@ -1,29 +1,39 @@
-//! `mail.save_attachments`. A file's name is the sender's choice, so it is never used as a path.
+//! `mail.save_attachments`, and getting at an attachment's bytes. A file's name is the sender's
+//! choice, so it is never used as a path.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use jiff::Timestamp;
+use rustix::fs::{XattrFlags, fsetxattr};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
+use super::edit::Access;
 use super::fetch::Fetched;
-use super::{Mail, emlx};
-use crate::action::{Context, Output, Planned};
-use crate::apps::kit::legacy::Batch;
-use crate::apps::kit::legacy::batch::halts;
+use super::{APP, Mail, emlx};
+use crate::action::{Action, Context, Inverse, Planned};
+use crate::apps::kit::{Batch, Edit, Editor, ReadBack, Resolver};
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Value};
-use crate::policy::Effect;
+use crate::policy::{Effect, Plan};
 use crate::task::blocking;
 use crate::text::{fold, given, is_invisible, quoted};
 
-/// With room for a number, under the 255 that a file's name may have.
+/// A file's name may have 255 bytes, and this leaves room to number it.
 const MAX_NAME_BYTES: usize = 200;
 
+pub fn action(mail: &Arc<Mail>) -> Action {
+    let description = "Save an email's attachments as files.";
+    Action::new("mail.save_attachments", Effect::Write, description, mail, plan)
+        .keywords("e-mail download extract attached pdf document photo invoice")
+}
+
 #[derive(Deserialize, JsonSchema)]
-pub struct Input {
+struct Input {
     /// The message's id, or `selected`.
     id: String,
     /// One attachment's name. By default, all are saved.
@@ -35,207 +45,170 @@ pub struct Input {
 }
 
 #[derive(Serialize, JsonSchema)]
-pub struct Saved {
+struct Saved {
     name: String,
     path: String,
 }
 
-pub async fn plan(mail: Arc<Mail>, input: Input, context: Context) -> Result<Planned> {
-    let folders = given(&input.folder)
-        .map(str::to_owned)
-        .into_iter()
-        .collect();
+async fn plan(mail: Arc<Mail>, input: Input, context: Context) -> Result<Planned<Batch<Saved>>> {
+    let folders = Vec::from_iter(given(&input.folder).map(str::to_owned));
     let folder = mail.mac.files.all_existing(folders).await?.pop();
     if folder.as_ref().is_some_and(|folder| !folder.is_dir()) {
         return Err(Error::bad_input("`folder` must be a folder, not a file."));
     }
-    super::admit_reading(&context).await?;
-    let (fetched, names, chosen) = choose(&mail, &input.id, &input.name, &context).await?;
+    APP.admit_lookup(&context).await?;
+    let fetched = mail.fetch_by_id(&input.id, &context).await?;
+    let chosen = choose(&fetched, &input.name)?;
+    let names = Vec::from_iter(chosen.iter().map(|at| file_name(&fetched, *at)));
+    let mut plan = Plan::new(Effect::Write, "Save attachments from Mail");
+    plan.changes_items(0).add_targets("File", &names);
     if let Some(folder) = &folder {
+        plan.add_target("In", folder.display().to_string());
         let rules = Arc::clone(&mail.mac.files);
-        let place = |at: &usize| folder.join(safe_name(&names[*at]));
-        let files: Vec<_> = chosen.iter().map(place).collect();
+        let files = Vec::from_iter(names.iter().map(|name| folder.join(name)));
+        for file in &files {
+            rules.judge_write(&mut plan, file, None);
+        }
         let check = move |file: &PathBuf| rules.check_change(file, &file.to_string_lossy());
         blocking(move || files.iter().try_for_each(check)).await??;
     }
-    let mut plan = Planned::legacy_draft(Effect::Write, "Save attachments from Mail");
-    plan.targets
-        .extend(chosen.iter().map(|at| ("File", safe_name(&names[*at]))));
-    plan.targets.extend(
-        folder
-            .iter()
-            .map(|folder| ("In", folder.display().to_string())),
-    );
-    if let Some(folder) = &folder {
-        for at in &chosen {
-            let file = folder.join(safe_name(&names[*at]));
-            mail.mac.files.judge_write(&mut plan, &file, None);
-        }
-    }
-    plan.reads_content = true;
-    Ok(plan.committing(async move {
+    let changes = chosen.into_iter().map(|at| Ok((at, PathBuf::new())));
+    let edit = Edit::new(names, changes.collect())?;
+    Ok(plan.commit(async move {
+        let is_temporary = folder.is_none();
         let folder = match folder {
             Some(folder) => folder,
             None => mail.mac.files.result_folder().map_err(cannot_save)?.keep(),
         };
-        let mut outcomes = Vec::new();
-        for &at in &chosen {
-            let save = async {
-                halts(&outcomes)?;
-                let file = mail
-                    .save_attachment(&fetched, at, &folder, &context)
-                    .await?;
-                mail.mac.files.note_returned(&file);
-                Ok(Saved {
-                    name: names[at].clone(),
-                    path: file.display().to_string(),
-                })
-            };
-            let outcome = save.await;
-            outcomes.push(outcome);
-        }
-        let names: Vec<_> = chosen.iter().map(|at| safe_name(&names[*at])).collect();
-        Ok(Output::of(&Batch::of(&names, outcomes)?).written_by_others())
+        let (mail, fetched, folder) = (&*mail, &fetched, &*folder);
+        let open = |context| async move { Ok(Saver { mail, fetched, folder, is_temporary, context }) };
+        edit.apply(&context, open).await
     }))
 }
 
-/// The message, the names of all its attachments, and the positions of those called `name`.
-pub async fn choose(
-    mail: &Mail,
-    id: &str,
-    name: &str,
-    context: &Context,
-) -> Result<(Fetched, Vec<String>, Vec<usize>)> {
-    let fetched = mail
-        .fetch(mail.locate_one(id, context).await?, context)
-        .await?;
-    let names: Vec<String> = fetched
-        .letter
-        .attachments
-        .iter()
-        .map(|file| file.name.clone())
-        .collect();
-    let is_wanted = |own: &str| {
-        given(name).is_none_or(|wanted| fold(&safe_name(wanted)) == fold(&safe_name(own)))
-    };
-    let chosen: Vec<usize> = (0..names.len())
-        .filter(|at| is_wanted(&names[*at]))
-        .collect();
-    if chosen.is_empty() {
-        let names: Vec<_> = names.iter().map(|name| quoted(&safe_name(name))).collect();
-        return Err(Error::not_found(match names.is_empty() {
-            true => "This message has no attachments.".to_owned(),
-            false => format!(
-                "This message has no such attachment. It has: {}.",
-                names.join(", ")
-            ),
-        }));
+struct Saver<'a> {
+    mail: &'a Mail,
+    fetched: &'a Fetched,
+    folder: &'a Path,
+    /// Whether the folder is our own, which is removed after a week.
+    is_temporary: bool,
+    context: Context,
+}
+
+impl Editor for Saver<'_> {
+    /// The attachment's position, and its file once it is saved.
+    type Change = (usize, PathBuf);
+    type Done = Saved;
+
+    /// A message's attachments never change, and no file is overwritten.
+    async fn is_current(&mut self, _: &mut Self::Change) -> Result<bool> {
+        Ok(true)
     }
-    Ok((fetched, names, chosen))
+
+    async fn write(&mut self, (at, file): &mut Self::Change) -> Result<()> {
+        *file = save(self.mail, self.fetched, *at, self.folder, &self.context).await?;
+        Ok(())
+    }
+
+    /// The server wrote the file itself, so no app can have dropped it.
+    async fn read_back(&mut self, (at, file): &Self::Change) -> Result<ReadBack<Saved>> {
+        self.mail.mac.files.note_returned(file);
+        let name = self.fetched.email.attachments[*at].name.clone();
+        let path = file.display().to_string();
+        let inverse = match self.is_temporary {
+            true => Inverse::NOTHING,
+            false => Inverse::call("finder.trash", json!({"paths": [path]})),
+        };
+        Ok(ReadBack::Applied(Saved { name, path }, inverse))
+    }
+}
+
+/// The positions of the attachments that are called `name`, or of all if that is empty.
+pub fn choose(fetched: &Fetched, name: &str) -> Result<Vec<usize>> {
+    let all = 0..fetched.email.attachments.len();
+    match given(name) {
+        _ if all.is_empty() => Err(Error::not_found("This message has no attachments.")),
+        Some(name) => Resolver::new("attachment", all, |at| file_name(fetched, at)).some(&safe_name(name)),
+        None => Ok(all.collect()),
+    }
+}
+
+pub fn file_name(fetched: &Fetched, at: usize) -> String {
+    safe_name(&fetched.email.attachments[at].name)
 }
 
 pub fn cannot_save(cause: io::Error) -> Error {
     Error::failed(format!("The attachment could not be saved: {cause}."))
 }
 
-impl Mail {
-    /// From the source, or the file beside it, or else through Mail, which may download it.
-    pub async fn save_attachment(
-        &self,
-        fetched: &Fetched,
-        at: usize,
-        folder: &Path,
-        context: &Context,
-    ) -> Result<PathBuf> {
-        let attachment = &fetched.letter.attachments[at];
-        let (beside, part) = (fetched.stored.attachments.clone(), attachment.part.clone());
-        let mut bytes = attachment.bytes.clone();
-        if bytes.is_none() {
-            bytes =
-                blocking(move || fs::read(emlx::attachment_file(&beside?, &part)?).ok()).await?;
-        }
-        let bytes = match bytes {
-            Some(bytes) => bytes,
-            None => self.bytes_through_mail(fetched, at, context).await?,
-        };
-        let (folder, name) = (folder.to_owned(), safe_name(&attachment.name));
-        blocking(move || write_new(&folder, &name, &bytes))
-            .await?
-            .map_err(cannot_save)
+/// The bytes come from the source, or from the file that Mail keeps beside it, or else through Mail,
+/// which may download them.
+pub async fn save(
+    mail: &Mail,
+    fetched: &Fetched,
+    at: usize,
+    folder: &Path,
+    context: &Context,
+) -> Result<PathBuf> {
+    let attachment = &fetched.email.attachments[at];
+    let (beside, part) = (fetched.stored.attachments.clone(), attachment.part.clone());
+    let mut bytes = attachment.bytes.clone();
+    if bytes.is_none() {
+        bytes = blocking(move || fs::read(emlx::attachment_file(&beside?, &part)?).ok()).await?;
     }
-
-    async fn bytes_through_mail(
-        &self,
-        fetched: &Fetched,
-        at: usize,
-        context: &Context,
-    ) -> Result<Vec<u8>> {
-        let files = &fetched.letter.attachments;
-        let name = &files[at].name;
-        let unavailable = || {
-            Error::failed(format!(
-                "Mail could not give {}. It may not have been downloaded: open the message in Mail, and try again. With Full Disk Access (see `shortcuts-mcp doctor`), Mail's own copy can be read.",
-                quoted(&safe_name(name))
-            ))
-        };
-        let directory = self.fresh_directory(context).await?;
-        let mut session = self.session(context).await?;
-        let listed = self
-            .reach(&mut session, &directory, fetched.locator)
-            .await?
-            .to("mail attachments");
-        let names = session
-            .each(&[Op::get(listed.to("name"))])
-            .await?
-            .pop()
-            .and_then(|names| names.ok())
-            .unwrap_or_default();
-        let namesakes_before = files[..at].iter().filter(|file| file.name == *name).count();
-        let mut namesakes = names
-            .items()
-            .iter()
-            .enumerate()
-            .filter(|(_, own)| own.text().is_some_and(|own| fold(own) == fold(name)));
-        let (position, _) = namesakes.nth(namesakes_before).ok_or_else(unavailable)?;
-        let scratch = self.mac.files.result_folder().map_err(cannot_save)?;
-        let file = scratch.path().join(safe_name(name));
-        let save = Op::command(
-            "save",
-            Some(listed.at(position).into()),
-            [("in", Value::File(file.display().to_string()))],
-        );
-        session
-            .each(&[save.changing()])
-            .await?
-            .pop()
-            .and_then(|saved| saved.ok())
-            .ok_or_else(unavailable)?;
-        blocking(move || fs::read(file))
-            .await?
-            .ok()
-            .filter(|bytes| !bytes.is_empty())
-            .ok_or_else(unavailable)
-    }
+    let bytes = match bytes {
+        Some(bytes) => bytes,
+        None => bytes_through_mail(mail, fetched, at, context).await?,
+    };
+    let (folder, name) = (folder.to_owned(), file_name(fetched, at));
+    let written = blocking(move || write_new(&folder, &name, &bytes)).await?;
+    written.map_err(cannot_save)
 }
 
-/// One visible name, which is not a hidden file's.
+async fn bytes_through_mail(
+    mail: &Mail,
+    fetched: &Fetched,
+    at: usize,
+    context: &Context,
+) -> Result<Vec<u8>> {
+    let files = &fetched.email.attachments;
+    let name = &files[at].name;
+    let unavailable = || {
+        Error::failed(format!(
+            "Mail could not give {}. It may not have been downloaded: open the message in Mail, \
+             and try again. With Full Disk Access (see `shortcuts-mcp doctor`), Mail's own copy \
+             can be read.",
+            quoted(&safe_name(name))
+        ))
+    };
+    let mut access = Access::open(mail, context.clone()).await?;
+    let listed = access.reach(fetched.locator).await?.to("mail attachments");
+    let read = [Op::get(listed.to("name")).may_fail()];
+    let names = access.session.all_or_null(&read).await?;
+    // Mail's list need not be in the order of the parts, so the file is found by its name.
+    let namesakes_before = files[..at].iter().filter(|file| file.name == *name).count();
+    let is_namesake = |own: &Value| own.text().is_some_and(|own| fold(own) == fold(name));
+    let mut namesakes = (names[0].items().iter().enumerate()).filter(|(_, own)| is_namesake(own));
+    let (position, _) = namesakes.nth(namesakes_before).ok_or_else(unavailable)?;
+    let scratch = mail.mac.files.result_folder().map_err(cannot_save)?;
+    let file = scratch.path().join(safe_name(name));
+    let place = [("in", Value::File(file.display().to_string()))];
+    let save = Op::command("save", Some(listed.at(position).into()), place);
+    let Some(Ok(_)) = access.session.each(&[save.changing()]).await?.pop() else {
+        return Err(unavailable());
+    };
+    let bytes = blocking(move || fs::read(file)).await?.ok();
+    bytes.filter(|it| !it.is_empty()).ok_or_else(unavailable)
+}
+
+/// Makes a sender's name for a file into one that is neither a path nor a hidden file's.
 pub fn safe_name(name: &str) -> String {
-    let visible = name.chars().filter(|c| !is_invisible(*c));
-    let name: String = visible
-        .map(|c| {
-            if c.is_control() || "/\\:".contains(c) {
-                '_'
-            } else {
-                c
-            }
-        })
-        .collect();
+    let name = name.replace(is_invisible, "");
+    let name = name.replace(|c: char| c.is_control() || "/\\:".contains(c), "_");
     // The end is kept, for its extension.
     let end = &name[name.ceil_char_boundary(name.len().saturating_sub(MAX_NAME_BYTES))..];
-    match end
-        .trim_start_matches(|c: char| c == '.' || c.is_whitespace())
-        .trim_end()
-    {
+    let end = end.trim_start_matches(|c: char| c == '.' || c.is_whitespace());
+    match end.trim_end() {
         "" => "attachment".to_owned(),
         name => name.to_owned(),
     }
@@ -254,16 +227,10 @@ fn write_new(folder: &Path, name: &str, bytes: &[u8]) -> io::Result<PathBuf> {
             created => break created?,
         }
     };
-    // As Mail does, so that Gatekeeper checks it when it is opened. Some volumes keep no attributes.
-    let mark = format!(
-        "0081;{:08x};shortcuts-mcp;",
-        jiff::Timestamp::now().as_second()
-    );
-    let _ = rustix::fs::fsetxattr(
-        &file,
-        "com.apple.quarantine",
-        mark.as_bytes(),
-        rustix::fs::XattrFlags::empty(),
-    );
+    // Mail quarantines its files too, so that Gatekeeper checks them when they are opened. This may
+    // fail, as some volumes keep no attributes.
+    let mark = format!("0081;{:08x};shortcuts-mcp;", Timestamp::now().as_second());
+    let flags = XattrFlags::empty();
+    let _ = fsetxattr(&file, "com.apple.quarantine", mark.as_bytes(), flags);
     file.write_all(bytes).map(|()| path)
 }

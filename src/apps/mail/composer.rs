@@ -1,19 +1,17 @@
 //! Fills one of Mail's outgoing messages. Mail accepts writes that it then drops, and a reply's
 //! text cannot be read back, so the only proof is the source of a saved draft.
 
-mod addressing;
-mod checking;
+mod saved_draft;
 
 use std::path::PathBuf;
 use std::time::Duration;
 
 use jiff::Timestamp;
 
-pub use self::addressing::LISTS;
-use super::Mail;
-use super::letter::{Letter, bare_text};
-use super::outgoing::Outgoing;
-use super::wording::{quotation, squeezed};
+use super::{APP, Mail};
+use super::email::{Email, bare_text};
+use super::outgoing::{Kind, Outgoing};
+use super::body::{quotation, squeezed};
 use crate::action::Context;
 use crate::documents::reader::name_of;
 use crate::error::{Error, ErrorKind, Result};
@@ -22,25 +20,26 @@ use crate::text::{fold, split_chars};
 
 /// Mail loads attachments in the background, so a draft that lacks one is saved again after this.
 const SETTLE: Duration = Duration::from_millis(600);
-/// How much of a quotation has to be found.
+/// How much of a quotation the saved draft is checked for.
 const QUOTED_CHARS: usize = 60;
+const LISTS: [&str; 3] = ["to", "cc", "bcc"];
 
 pub struct Composer<'a> {
-    pub session: Session,
-    pub object: Path,
+    session: Session,
+    object: Path,
     id: Value,
     outgoing: &'a Outgoing,
     /// The drafts that were there at the last look.
     known: Vec<Value>,
     started: Timestamp,
-    /// The draft must hold one of these.
+    /// The saved draft must hold one of these texts, as [`squeezed`] gives them.
     expected: Vec<String>,
 }
 
 /// What the saved draft was found to hold.
 pub struct Draft {
     pub id: Value,
-    pub letter: Letter,
+    pub email: Email,
     pub is_html: bool,
     /// Whether Mail has wrapped the text as a quotation.
     pub is_wrapped: bool,
@@ -50,20 +49,20 @@ fn composers() -> Path {
     Path::app().to("outgoing messages")
 }
 
-pub fn drafts() -> Path {
+fn drafts() -> Path {
     Path::app().to("drafts mailbox.messages")
 }
 
-pub async fn draft_ids(session: &mut Session) -> Result<Vec<Value>> {
-    let table = session
-        .table(&TableRead {
-            collection: drafts(),
-            keys: &["id"],
-            columns: &[],
-        })
-        .await?;
-    table.require(&["id"])?;
-    Ok(table.rows().map(|row| row.get("id").clone()).collect())
+/// One property of every item in a collection.
+async fn column(session: &mut Session, collection: Path, key: &str) -> Result<Vec<Value>> {
+    let read = TableRead {
+        collection,
+        keys: &[key],
+        columns: &[],
+    };
+    let table = session.table(&read).await?;
+    table.require(&[key])?;
+    Ok(table.rows().map(|row| row.get(key).clone()).collect())
 }
 
 fn start_of(text: &str) -> String {
@@ -71,7 +70,7 @@ fn start_of(text: &str) -> String {
 }
 
 impl<'a> Composer<'a> {
-    /// In a window, Mail drops the text that a script writes in a reply, so only pasting has one.
+    /// In a window, Mail drops the text that a script writes in a reply, so a window is only for pasting.
     pub async fn open(
         mail: &Mail,
         outgoing: &'a Outgoing,
@@ -82,36 +81,26 @@ impl<'a> Composer<'a> {
             Some(_) => mail.fresh_directory(context).await?,
             None => mail.directory(context).await?,
         };
-        let mut session = mail.session(context).await?;
+        let mut session = APP.session(&mail.mac, context).await?;
         let creation = match &outgoing.original {
-            None => Op::create(
-                composers(),
-                "outgoing message",
-                Value::record([("visible", false.into())]),
-            ),
+            None => {
+                let properties = Value::record([("visible", false.into())]);
+                Op::create(composers(), "outgoing message", properties)
+            }
             Some((kind, fetched)) => {
-                let message = mail
-                    .reach(&mut session, &directory, fetched.locator)
-                    .await?;
-                Op::command(
-                    kind.command(),
-                    Some(message.into()),
-                    [("opening window", has_window.into())],
-                )
+                let message = mail.reach(&mut session, &directory, fetched.locator);
+                let window = [("opening window", has_window.into())];
+                Op::command(kind.command(), Some(message.await?.into()), window)
             }
         };
-        let (known, started) = (draft_ids(&mut session).await?, Timestamp::now());
-        let made = session
-            .all(&[creation, Op::get(Path::result_of(0).to("id"))])
-            .await;
+        let (known, started) = (column(&mut session, drafts(), "id").await?, Timestamp::now());
+        let ops = [creation, Op::get(Path::result_of(0).to("id"))];
         // The message may exist by now, with no id by which to close it.
-        let id = made
-            .map_err(|error| match error.kind {
-                ErrorKind::Unavailable => Error::new(ErrorKind::OutcomeUnknown, error.message),
-                _ => error,
-            })?
-            .pop()
-            .unwrap_or_default();
+        let mut made = session.all(&ops).await.map_err(|error| match error.kind {
+            ErrorKind::Unavailable => Error::new(ErrorKind::OutcomeUnknown, error.message),
+            _ => error,
+        })?;
+        let id = made.pop().unwrap_or_default();
         Ok(Self {
             session,
             object: composers().id(id.clone()),
@@ -130,43 +119,32 @@ impl<'a> Composer<'a> {
         let mut is_html = self.write().await?;
         self.attach(&outgoing.files).await?;
         let mut draft = self.save().await?;
-        // The dictionary says that `html content` does nothing, and reports differ.
-        if is_html && !self.holds_text(&draft.letter) {
+        // Mail's dictionary says that `html content` does nothing, though some find that it works.
+        if is_html && !self.holds_text(&draft.email) {
             (is_html, self.expected) = (false, vec![squeezed(&outgoing.body.text)]);
-            self.session
-                .one(Op::set(
-                    self.object.clone(),
-                    "content",
-                    outgoing.body.text.as_str(),
-                ))
-                .await?;
+            let plain = self.set("content", &outgoing.body.text);
+            self.session.one(plain).await?;
             draft = self.save().await?;
             draft = self.settled(draft, carried).await?;
-            let lost: Vec<_> = outgoing
-                .files
-                .iter()
-                .filter(|file| !has_file(&draft.letter, &name_of(file)))
-                .cloned()
-                .collect();
+            let mut lost = outgoing.files.clone();
+            lost.retain(|file| !has_file(&draft.email, &name_of(file)));
             self.attach(&lost).await?;
         }
         if let Some(fetched) = outgoing.passed_on() {
             draft = self.settled(draft, carried).await?;
-            let originals = fetched.letter.attachments.iter().zip(carried);
-            let lost: Vec<_> = originals
-                .filter(|(file, _)| !has_file(&draft.letter, &file.name))
-                .map(|(_, copy)| copy.clone())
-                .collect();
+            let originals = fetched.email.attachments.iter().zip(carried);
+            let lost = originals.filter(|(file, _)| !has_file(&draft.email, &file.name));
+            let lost = Vec::from_iter(lost.map(|(_, copy)| copy.clone()));
             self.attach(&lost).await?;
         }
         draft = self.settled(draft, carried).await?;
-        self.verify(&draft.letter, carried).await?;
+        self.verify(&draft.email, carried).await?;
         Ok(Draft { is_html, ..draft })
     }
 
     /// A file that is only late must not be taken for lost, or it would be attached twice.
     async fn settled(&mut self, draft: Draft, carried: &[PathBuf]) -> Result<Draft> {
-        if self.missing_file(&draft.letter, carried).is_none() {
+        if self.missing_file(&draft.email, carried).is_none() {
             return Ok(draft);
         }
         tokio::time::sleep(SETTLE).await;
@@ -181,106 +159,126 @@ impl<'a> Composer<'a> {
         super::paste::paste(&mail.mac, subject, body).await?;
         let draft = self.save().await?;
         let pasted = squeezed(&bare_text(&body.html));
-        if !draft
-            .letter
-            .plain_forms
-            .iter()
-            .any(|form| squeezed(form).starts_with(&pasted))
-        {
+        let forms = &draft.email.plain_forms;
+        if !forms.iter().any(|form| squeezed(form).starts_with(&pasted)) {
             return Err(Error::failed("Mail did not take the pasted text."));
         }
-        self.verify(&draft.letter, &[]).await?;
+        self.verify(&draft.email, &[]).await?;
         Ok(Draft {
             is_html: true,
             ..draft
         })
     }
 
-    /// Gives whether it wrote HTML.
-    async fn write(&mut self) -> Result<bool> {
-        let Outgoing {
-            body,
-            files,
-            original,
-            ..
-        } = self.outgoing;
-        match original {
-            None if body.text.is_empty() => Ok(false),
-            None => {
-                self.expected = vec![squeezed(&bare_text(&body.html))];
-                self.session
-                    .each(&[Op::set(
-                        self.object.clone(),
-                        "html content",
-                        body.html.as_str(),
-                    )])
-                    .await?;
-                Ok(true)
-            }
-            Some((_, fetched)) if body.text.is_empty() && files.is_empty() => {
-                self.expected = fetched
-                    .letter
-                    .plain_forms
-                    .iter()
-                    .map(|form| start_of(form))
-                    .collect();
-                Ok(false)
-            }
-            Some((kind, fetched)) => {
-                let quotation = quotation(&fetched.letter, kind.is_reply());
-                // With what follows it, as a short reply could also be found in Mail's own quotation.
-                self.expected = vec![squeezed(&body.text) + &start_of(&quotation)];
-                let text = format!("{}\n\n{quotation}\n", body.text);
-                let parameters = [
-                    ("new", "paragraph".into()),
-                    ("with data", text.into()),
-                    ("at", self.object.to("content").into()),
-                ];
-                self.session
-                    .one(Op::command("make", None, parameters))
-                    .await
-                    .map(|_| false)
+    /// Makes the sender, subject and recipients exactly those that were planned.
+    async fn address(&mut self) -> Result<()> {
+        let outgoing = self.outgoing;
+        let mut ops = vec![self.set("sender", &outgoing.sender.to_string())];
+        if outgoing.kind() != Some(Kind::Redirect) {
+            ops.push(self.set("subject", &outgoing.subject));
+        }
+        // A new sender can bring its own Cc or Bcc, so the lists are read after it is set.
+        self.session.all(&std::mem::take(&mut ops)).await?;
+        let lists = LISTS.iter().zip(self.recipients().await?);
+        let has = |list: &[String], it: &str| list.iter().any(|own| own.eq_ignore_ascii_case(it));
+        for ((list, present), planned) in lists.zip(&outgoing.recipients) {
+            let collection = self.object.to(&format!("{list} recipients"));
+            let unwanted = (0..present.len()).filter(|at| !has(planned, &present[*at]));
+            ops.extend(unwanted.rev().map(|at| Op::delete(collection.at(at))));
+            for address in planned.iter().filter(|address| !has(&present, address)) {
+                let class = format!("{list} recipient");
+                let properties = Value::record([("address", address.as_str().into())]);
+                ops.push(Op::create(collection.clone(), &class, properties));
             }
         }
+        self.session.all(&ops).await.map(drop)
+    }
+
+    /// The addresses that the composer has now, for each of [`LISTS`].
+    async fn recipients(&mut self) -> Result<Vec<Vec<String>>> {
+        let mut lists = Vec::new();
+        for list in LISTS {
+            let collection = self.object.to(&format!("{list} recipients"));
+            let addresses = column(&mut self.session, collection, "address").await?;
+            let text = |address: &Value| address.text().unwrap_or_default().to_owned();
+            lists.push(addresses.iter().map(text).collect());
+        }
+        Ok(lists)
+    }
+
+    /// Writes the text, and returns whether it did so as HTML.
+    async fn write(&mut self) -> Result<bool> {
+        let body = &self.outgoing.body;
+        match &self.outgoing.original {
+            None if body.text.is_empty() => (),
+            None => {
+                self.expected = vec![squeezed(&bare_text(&body.html))];
+                let html = self.set("html content", &body.html);
+                return self.session.each(&[html]).await.map(|_| true);
+            }
+            Some((_, fetched)) if self.outgoing.adds_nothing() => {
+                let forms = fetched.email.plain_forms.iter();
+                self.expected = forms.map(|form| start_of(form)).collect();
+            }
+            Some((kind, fetched)) => {
+                let quotation = quotation(&fetched.email, kind.is_reply());
+                // A short reply alone could also be found in Mail's own quotation, so what follows
+                // it is checked too.
+                self.expected = vec![squeezed(&body.text) + &start_of(&quotation)];
+                let parameters = [
+                    ("new", "paragraph".into()),
+                    ("with data", format!("{}\n\n{quotation}\n", body.text).into()),
+                    ("at", self.object.to("content").into()),
+                ];
+                let make = Op::command("make", None, parameters);
+                self.session.one(make).await?;
+            }
+        }
+        Ok(false)
     }
 
     async fn attach(&mut self, files: &[PathBuf]) -> Result<()> {
         for file in files {
-            let properties =
-                Value::record([("file name", Value::File(file.display().to_string()))]);
-            self.session
-                .one(Op::create(
-                    self.object.to("content.attachments"),
-                    "attachment",
-                    properties,
-                ))
-                .await?;
+            let file = Value::record([("file name", Value::File(file.display().to_string()))]);
+            let create = Op::create(self.object.to("content.attachments"), "attachment", file);
+            self.session.one(create).await?;
         }
         Ok(())
     }
 
+    fn set(&self, term: &str, text: &str) -> Op {
+        Op::set(self.object.clone(), term, text)
+    }
+
+    /// Returns Mail's answer, which should be whether it sent the message.
+    pub async fn send(&mut self) -> Result<Value> {
+        let send = Op::command("send", Some(self.object.clone().into()), []);
+        self.session.one(send).await
+    }
+
     /// Keeps the draft, and leaves no hidden composer behind.
     pub async fn close(&mut self) -> Result<()> {
-        self.close_saving("yes").await
-    }
-
-    pub async fn discard(&mut self) -> Result<()> {
-        self.close_saving("no").await
-    }
-
-    async fn close_saving(&mut self, saving: &str) -> Result<()> {
-        let close = Op::command(
-            "close",
-            Some(self.object.clone().into()),
-            [("saving", saving.into())],
-        );
+        let saving = [("saving", "yes".into())];
+        let close = Op::command("close", Some(self.object.clone().into()), saving);
         self.session.each(&[close]).await.map(drop)
+    }
+
+    /// Shows or closes the composer. Returns the draft's latest id, and its mailbox if Mail says.
+    pub async fn leave(&mut self, mut id: Value, show: bool) -> Result<(Value, Value)> {
+        if show {
+            let reveal = Op::set(self.object.clone(), "visible", true);
+            let activate = Op::command("activate", None, []);
+            self.session.all(&[reveal, activate]).await?;
+        } else {
+            self.close().await?;
+            id = self.new_draft().await?.map_or(id, |saved| saved.id);
+        }
+        let read = Op::get(drafts().id(id.clone()).to("mailbox")).may_fail();
+        let home = self.session.all_or_null(&[read]).await?.pop();
+        Ok((id, home.unwrap_or_default()))
     }
 }
 
-fn has_file(letter: &Letter, name: &str) -> bool {
-    letter
-        .attachments
-        .iter()
-        .any(|file| fold(&file.name) == fold(name))
+fn has_file(email: &Email, name: &str) -> bool {
+    (email.attachments.iter()).any(|file| fold(&file.name) == fold(name))
 }

@@ -1,17 +1,19 @@
-//! Mail's accounts and mailboxes, read in a fixed number of Apple events.
-
-mod naming;
+//! Mail's accounts and mailboxes: reading them in a fixed number of Apple events, and finding the
+//! one that a caller or one of Mail's references means.
 
 use unicode_normalization::UnicodeNormalization;
 
+use crate::apps::kit::Resolver;
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Path, Session, Step, TableRead, Value};
 use crate::policy::Hidden;
-use crate::text::{fold, quoted};
+use crate::text::{fold, given, quoted};
 
 const LOCAL: &str = "On My Mac";
+const MAILBOXES: [&str; 3] = ["mailboxes.name", "mailboxes.container", "mailboxes"];
 const ALL_MAIL: &str = "All Mail";
-/// Mail may leave the parent out of the path of All Mail.
+/// A top-level mailbox with one of these names marks a Gmail account. All Mail is among them, as
+/// Mail may leave its parent out of its path.
 const GMAIL_NAMES: [&str; 3] = ["[Gmail]", "[Google Mail]", ALL_MAIL];
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -23,7 +25,8 @@ pub enum Role {
     Junk,
 }
 
-/// The app's unified mailbox for each role, and the usual names, of which the first is ours.
+/// For each role, Mail's term for the mailbox that unites those of all accounts, and the names that
+/// servers give it. Callers use the first name.
 const ROLES: [(Role, &str, &[&str]); 5] = [
     (Role::Inbox, "inbox", &["inbox"]),
     (
@@ -56,9 +59,10 @@ pub struct Mailbox {
     pub path: String,
     /// The account's name, and then the path.
     pub full_path: String,
-    /// The same in every process, so that a message's id can carry it.
+    /// A hash that is the same in every process and release, as a message's id carries it.
     pub key: u32,
-    /// Among its account's mailboxes. Names repeat, and some fail, so this is how it is reached.
+    /// Its position in its account, by which it is reached: names repeat, and Mail fails to find
+    /// some mailboxes by name. None if only the index has it.
     pub position: Option<usize>,
     pub role: Option<Role>,
     pub hidden: bool,
@@ -97,7 +101,7 @@ impl Mailbox {
         self.path.rsplit('/').next().unwrap_or_default()
     }
 
-    /// Whether `name`, which Mail gives for its position, is still its own.
+    /// Whether the mailbox that is now at its position, which Mail calls `name`, is still this one.
     pub fn is_named(&self, name: &Value) -> bool {
         name.text()
             .and_then(|name| self.path.strip_suffix(&composed(name)))
@@ -109,6 +113,11 @@ impl Mailbox {
             Error::not_found(format!("Mail does not list {}.", quoted(&self.full_path)))
         })?;
         Ok(owner(&self.account).to("mailboxes").at(position))
+    }
+
+    /// In such a mailbox the sender is the user, and the recipients tell the messages apart.
+    pub fn is_outgoing(&self) -> bool {
+        matches!(self.role, Some(Role::Sent | Role::Drafts))
     }
 
     pub fn is_discarded(&self) -> bool {
@@ -149,18 +158,11 @@ fn spelt_out(reference: &Value) -> Option<(&str, String)> {
 
 impl Directory {
     pub async fn read(session: &mut Session, hidden: &Hidden) -> Result<Self> {
+        let columns = ["name", "full name", "email addresses", "enabled"];
         let read = TableRead {
             collection: Path::app().to("accounts"),
             keys: &["id"],
-            columns: &[
-                "name",
-                "full name",
-                "email addresses",
-                "enabled",
-                "mailboxes.name",
-                "mailboxes.container",
-                "mailboxes",
-            ],
+            columns: &[&columns[..], &MAILBOXES].concat(),
         };
         let table = session.table(&read).await?;
         table.require(&["id", "name", "mailboxes.name"])?;
@@ -169,12 +171,8 @@ impl Directory {
             mailboxes: Vec::new(),
         };
         for row in table.rows() {
-            let addresses = row
-                .get("email addresses")
-                .items()
-                .iter()
-                .filter_map(Value::text);
-            let addresses: Vec<String> = addresses.map(str::to_owned).collect();
+            let addresses = row.get("email addresses").items().iter();
+            let addresses = Vec::from_iter(addresses.filter_map(Value::text).map(str::to_owned));
             let account = Account {
                 id: row.text("id").to_owned(),
                 name: row.text("name").to_owned(),
@@ -184,24 +182,13 @@ impl Directory {
                     || addresses.iter().any(|own| hidden.covers(&[own])),
                 addresses,
             };
-            let columns = ["mailboxes.name", "mailboxes.container", "mailboxes"]
-                .map(|column| row.get(column));
-            directory.add(Some(&account), columns, hidden);
+            directory.add(Some(&account), MAILBOXES.map(|it| row.get(it)), hidden);
             directory.accounts.push(account);
         }
-        let local = ["mailboxes.name", "mailboxes.container", "mailboxes"].map(str::to_owned);
         let unified = ROLES.map(|(_, term, _)| format!("{term}.mailboxes"));
-        let ops: Vec<_> = local
-            .iter()
-            .chain(&unified)
-            .map(|terms| Op::get(Path::app().to(terms)).may_fail())
-            .collect();
-        let values: Vec<Value> = session
-            .each(&ops)
-            .await?
-            .into_iter()
-            .map(|result| result.unwrap_or_default())
-            .collect();
+        let terms = MAILBOXES.into_iter().chain(unified.iter().map(String::as_str));
+        let reads = Vec::from_iter(terms.map(|terms| Op::get(Path::app().to(terms)).may_fail()));
+        let values = session.all_or_null(&reads).await?;
         if let [names, containers, references, unified @ ..] = &values[..] {
             directory.add(None, [names, containers, references], hidden);
             directory.assign_roles(unified);
@@ -237,14 +224,12 @@ impl Directory {
         }
     }
 
-    /// By Mail's own word, as names are localised. An account that it says nothing of goes by name.
+    /// Names are localised, so Mail's unified mailboxes decide. Only for an account that is not in
+    /// one of those is the role guessed from the name.
     fn assign_roles(&mut self, unified: &[Value]) {
         for ((role, _, names), members) in ROLES.iter().zip(unified) {
-            let named: Vec<u32> = members
-                .items()
-                .iter()
-                .filter_map(|member| Some(self.referred_to(member)?.key))
-                .collect();
+            let members = members.items().iter();
+            let named = Vec::from_iter(members.filter_map(|it| Some(self.referred_to(it)?.key)));
             let mut served: Vec<String> = Vec::new();
             for by_name in [false, true] {
                 for mailbox in &mut self.mailboxes {
@@ -273,7 +258,7 @@ impl Directory {
     }
 
     /// Mail may leave out of a path a parent such as `[Gmail]`, or the `INBOX` under which some
-    /// servers keep everything, so the only one that ends alike will do.
+    /// servers keep everything, so a path also means the only mailbox that differs in that way.
     pub fn at(&self, account: &str, path: &str) -> Option<&Mailbox> {
         let path = composed(path);
         let exact = self.of_account(account).find(|own| own.path == path);
@@ -292,11 +277,8 @@ impl Directory {
     }
 
     pub fn is_gmail(&self, account: &str) -> bool {
-        let is_gmails = |mailbox: &Mailbox| {
-            GMAIL_NAMES
-                .iter()
-                .any(|name| mailbox.path.split('/').next() == Some(name))
-        };
+        let is_gmails =
+            |it: &Mailbox| GMAIL_NAMES.contains(&it.path.split('/').next().unwrap_or_default());
         !account.is_empty() && self.of_account(account).any(is_gmails)
     }
 
@@ -318,5 +300,45 @@ impl Directory {
 
     pub fn visible_accounts(&self) -> impl Iterator<Item = &Account> {
         self.accounts.iter().filter(|account| !account.hidden)
+    }
+
+    pub fn by_key(&self, key: u32) -> Option<&Mailbox> {
+        self.visible().find(|mailbox| mailbox.key == key)
+    }
+
+    /// The account with this name, address or id.
+    pub fn account(&self, given: &str) -> Result<&Account> {
+        Resolver::new("account", self.visible_accounts(), |it| &it.name)
+            .with_ids(|it| &it.id)
+            .with_aliases(|it| it.addresses.clone())
+            .with_detail(|it| it.addresses.join(", "))
+            .one(given)
+    }
+
+    pub fn account_if_given(&self, name: &str) -> Result<Option<&Account>> {
+        given(name).map(|name| self.account(name)).transpose()
+    }
+
+    /// One mailbox, or for a role such as `inbox` that of each account. `account` is an id.
+    pub fn named(&self, given: &str, account: Option<&str>) -> Result<Vec<&Mailbox>> {
+        let given = given.trim().trim_matches('/');
+        let all = || (self.visible()).filter(|it| account.is_none_or(|id| it.account == id));
+        let role = fold(given);
+        let by_role = Vec::from_iter(all().filter(|it| it.role.map(Role::name) == Some(&role)));
+        if !by_role.is_empty() {
+            return Ok(by_role);
+        }
+        let resolver = || Resolver::new("mailbox", all(), |it| &it.full_path);
+        let whole = resolver().with_aliases(|it| Vec::from_iter(account.map(|_| it.path.clone())));
+        // The end of a path counts only if no mailbox has that as its whole path.
+        let mut found = whole.matching(given);
+        if found.is_empty() {
+            let ends = |path: &str| {
+                Vec::from_iter(path.match_indices('/').map(|(at, _)| path[at + 1..].to_owned()))
+            };
+            found = resolver().with_aliases(|it| ends(&it.full_path)).matching(given);
+        }
+        let resolver = whole.with_advice("mail.mailboxes lists them all.");
+        Ok(vec![resolver.only(given, found)?])
     }
 }

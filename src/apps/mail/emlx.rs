@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-/// More than any mail server takes.
+/// No mail server takes a message as big as this.
 const MAX_FILE_BYTES: u64 = 256 << 20;
 
 pub struct Stored {
@@ -16,15 +16,12 @@ pub struct Stored {
 /// None for a file that is damaged, or still being written.
 pub fn source_in(file: &[u8]) -> Option<&[u8]> {
     let line_end = file.iter().position(|byte| *byte == b'\n')?;
-    let length = str::from_utf8(&file[..line_end])
-        .ok()?
-        .trim()
-        .parse()
-        .ok()?;
+    let first_line = str::from_utf8(&file[..line_end]).ok()?;
+    let length = first_line.trim().parse().ok()?;
     file[line_end + 1..].get(..length)
 }
 
-/// The folders of one version of Mail's store.
+/// Finds messages' files in one of Mail's data folders, such as `V10`.
 pub struct Folders {
     version: PathBuf,
     /// Each mailbox's `Data` folders, whose parents have names that the index does not give.
@@ -45,6 +42,7 @@ impl Folders {
             .data
             .entry(mailbox.to_owned())
             .or_insert_with(|| data_folders(&self.version, mailbox));
+        // Message 123456 is in the folder 3/2/1, which is its thousands from the last digit.
         let digits = if row < 1000 {
             String::new()
         } else {

@@ -1,10 +1,10 @@
-//! A whole message, from Mail's files or else from Mail.
+//! Fetches a whole message, from Mail's files or else by an Apple event.
 
-use super::directory::Mailbox;
+use super::directory::{Directory, Mailbox};
 use super::emlx::Stored;
-use super::letter::Letter;
+use super::email::Email;
 use super::locator::Locator;
-use super::{Mail, or_gone};
+use super::{APP, Mail};
 use crate::action::Context;
 use crate::error::Result;
 use crate::task::blocking;
@@ -13,48 +13,45 @@ pub struct Fetched {
     pub locator: Locator,
     pub mailbox: Mailbox,
     pub stored: Stored,
-    pub letter: Letter,
+    pub email: Email,
 }
 
 impl Mail {
+    /// The message that a caller names by its id or as `selected`.
+    pub async fn fetch_by_id(&self, id: &str, context: &Context) -> Result<Fetched> {
+        self.fetch(self.locate_one(id, context).await?, context).await
+    }
+
     pub async fn fetch(&self, locator: Locator, context: &Context) -> Result<Fetched> {
         let directory = self.directory(context).await?;
-        let on_disk = self.indexed(&directory, move |index| {
-            let Some(summary) = index.summary(locator.row, &[locator.mailbox])? else {
+        let on_disk = self.read_index(&directory, context, move |index| {
+            let summary = index.summary(locator.row, &[locator.mailbox])?;
+            let Some((summary, stored)) = summary.zip(index.stored(locator.row)?) else {
                 return Ok(None);
             };
-            let Some(stored) = index.stored(locator.row)? else {
-                return Ok(None);
-            };
-            let letter = Letter::parse(&stored.source)
-                .ok()
-                .filter(|letter| !letter.lacks_text);
-            Ok(letter.map(|letter| (summary, stored, letter)))
-        });
-        match on_disk.await? {
-            Ok(Some((summary, stored, letter))) => Ok(Fetched {
+            let email = Email::parse(&stored.source).ok();
+            Ok(email.filter(|it| !it.lacks_text).map(|email| Fetched {
                 locator: summary.locator(),
                 mailbox: summary.mailbox,
                 stored,
-                letter,
-            }),
-            _ => self.fetch_from_mail(locator, context).await,
+                email,
+            }))
+        });
+        if let Ok(Some(fetched)) = on_disk.await? {
+            return Ok(fetched);
         }
-    }
-
-    /// Unlike a partial file, Mail's own source usually has the attachments in it.
-    pub async fn fetch_from_mail(&self, locator: Locator, context: &Context) -> Result<Fetched> {
-        let (directory, mailbox) = self
-            .resolve(context, |directory| locator.mailbox(directory).cloned())
-            .await?;
-        let mut session = self.session(context).await?;
+        // Unlike a partial file, Mail's own source usually has the attachments in it.
+        let has_mailbox = |directory: &Directory| locator.mailbox(directory).is_ok();
+        let directory = self.directory_that(context, has_mailbox).await?;
+        let mailbox = locator.mailbox(&directory)?.clone();
+        let mut session = APP.session(&self.mac, context).await?;
         let message = self.reach(&mut session, &directory, locator).await?;
         let source = session.get(message.to("source")).await.map_err(|error| {
             self.forget_directory();
-            or_gone(error, locator)
+            locator.or_gone(error)
         })?;
         let source = source.text().unwrap_or_default().as_bytes().to_vec();
-        let (letter, source) = blocking(move || (Letter::parse(&source), source)).await?;
+        let (email, source) = blocking(move || (Email::parse(&source), source)).await?;
         Ok(Fetched {
             locator,
             mailbox,
@@ -62,7 +59,7 @@ impl Mail {
                 source,
                 attachments: None,
             },
-            letter: letter?,
+            email: email?,
         })
     }
 }

@@ -1,132 +1,47 @@
-//! What a search looks for, and what it gives for each message, by either route.
-
-use std::num::NonZero;
+//! What a search looks for, and what it finds, whether it reads Mail's index or asks Mail.
 
 use jiff::Timestamp;
-use schemars::JsonSchema;
-use serde::Serialize;
 
-use super::directory::{Mailbox, Role};
+use super::directory::Mailbox;
 use super::locator::Locator;
-use crate::error::{Error, Result};
-use crate::text::dates;
-use crate::text::{fold_accents, shorten};
+use crate::apps::kit::{Query, SortKey};
+use crate::text::matcher::Hits;
 
-/// Each word has a bit of its own in [`Hits`].
-const MAX_WORDS: usize = 32;
-/// The index keeps these apart from the subject.
-const PREFIXES: [&str; 3] = ["re:", "fwd:", "fw:"];
-const MAX_TEXT_CHARS: usize = 300;
+/// A reply and its original count as having the same subject.
+const REPLY_MARKS: [&str; 3] = ["re:", "fwd:", "fw:"];
 
-/// Which of a search's words a text holds.
-pub type Hits = u32;
-
-#[derive(Default)]
 pub struct Filter {
-    pub words: Words,
-    pub body: Vec<String>,
+    /// Each of its words may be in the subject or in the sender.
+    pub query: Words,
+    pub subject: Words,
+    pub from: Words,
+    pub to: Words,
+    pub text: Query,
     pub since: Option<Timestamp>,
     pub until: Option<Timestamp>,
     pub unread: Option<bool>,
     pub flagged: Option<bool>,
     pub has_attachment: Option<bool>,
+    /// The keys of the mailboxes that were named.
+    pub mailboxes: Vec<u32>,
+    /// The id of the account that was named.
+    pub account: Option<String>,
+    /// The earlier pages held the messages down to this one.
+    pub after: Option<SortKey>,
 }
 
-/// Words without case or accents, and where each may be found. All must be.
-#[derive(Default)]
+/// A [`Query`] as it applies to a message's headers.
 pub struct Words {
-    words: Vec<String>,
-    pub in_subject: Hits,
-    pub in_sender: Hits,
-    pub in_recipient: Hits,
+    pub query: Query,
+    /// The addresses of the contacts that it names. Each matches, whatever name it writes under.
+    pub contacts: Vec<String>,
+    /// The terms that are whole addresses.
+    addresses: Hits,
+    /// The terms that a message need not have.
+    optional: Hits,
 }
 
-pub fn words_of(text: Option<&str>) -> Vec<String> {
-    let text = fold_accents(text.unwrap_or_default());
-    let words = text
-        .split_whitespace()
-        .map(|word| word.trim_matches(['"', '<', '>', ',']));
-    words
-        .filter(|word| !word.is_empty())
-        .map(str::to_owned)
-        .collect()
-}
-
-impl Words {
-    pub fn new([query, subject, from, to]: [Option<&str>; 4]) -> Result<Self> {
-        let mut words = Vec::new();
-        let mut add = |text: Option<&str>| {
-            let mut bits = 0;
-            let mut own = words_of(text);
-            if own.iter().any(|word| !PREFIXES.contains(&word.as_str())) {
-                own.retain(|word| !PREFIXES.contains(&word.as_str()));
-            }
-            for word in own {
-                if words.len() == MAX_WORDS {
-                    return Err(Error::bad_input(format!(
-                        "Search for at most {MAX_WORDS} words."
-                    )));
-                }
-                bits |= 1 << words.len();
-                words.push(word);
-            }
-            Ok(bits)
-        };
-        let anywhere = add(query)?;
-        Ok(Self {
-            in_subject: anywhere | add(subject)?,
-            in_sender: anywhere | add(from)?,
-            in_recipient: add(to)?,
-            words,
-        })
-    }
-
-    /// `spare` is reused, as this runs on every subject in the index.
-    pub fn hits(&self, texts: &[&str], among: Hits, spare: &mut String) -> Hits {
-        spare.clear();
-        for text in texts {
-            match text.is_ascii() {
-                true => spare.push_str(text),
-                false => spare.push_str(&fold_accents(text)),
-            }
-            spare.push(' ');
-        }
-        spare.make_ascii_lowercase();
-        let found = self
-            .words
-            .iter()
-            .enumerate()
-            .filter(|(bit, word)| among >> bit & 1 == 1 && spare.contains(word.as_str()));
-        found.fold(0, |hits, (bit, _)| hits | 1 << bit)
-    }
-
-    pub fn may_name_a_recipient(&self) -> bool {
-        let mut words = self.words.iter().enumerate();
-        words.any(|(bit, word)| self.in_recipient >> bit & 1 == 1 && !word.contains('@'))
-    }
-
-    pub fn accept(&self, subject: Hits, sender: Hits) -> bool {
-        (subject & self.in_subject) | (sender & self.in_sender) == self.in_subject | self.in_sender
-    }
-}
-
-impl Filter {
-    /// Whether it asks for more than the newest messages.
-    pub fn is_selective(&self) -> bool {
-        !self.words.words.is_empty()
-            || self.until.is_some()
-            || self
-                .unread
-                .or(self.flagged)
-                .or(self.has_attachment)
-                .is_some()
-    }
-
-    pub fn covers(&self, date: Timestamp) -> bool {
-        self.since.is_none_or(|since| date >= since) && self.until.is_none_or(|until| date < until)
-    }
-}
-
+/// A message as a search finds it, without its text.
 pub struct Summary {
     pub row: i64,
     pub mailbox: Mailbox,
@@ -139,54 +54,65 @@ pub struct Summary {
     pub attachments: usize,
 }
 
-#[serde_with::skip_serializing_none]
-#[derive(Clone, Serialize, JsonSchema)]
-pub struct Listed {
-    id: String,
-    date: String,
-    #[serde(skip_serializing_if = "String::is_empty")]
-    from: String,
-    /// Only for sent mail and drafts.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    to: Vec<String>,
-    #[serde(skip_serializing_if = "String::is_empty")]
-    subject: String,
-    mailbox: String,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    unread: bool,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    flagged: bool,
-    attachments: Option<NonZero<usize>>,
+impl Filter {
+    /// Whether it asks for more than the newest messages.
+    pub fn is_selective(&self) -> bool {
+        let words = [&self.query, &self.subject, &self.from, &self.to];
+        let flags = [self.unread, self.flagged, self.has_attachment];
+        words.iter().any(|words| !words.is_empty())
+            || flags.iter().any(Option::is_some)
+            || self.until.is_some()
+    }
+
+    /// `is_default` says whether this mailbox is searched when none is named.
+    pub fn covers(&self, mailbox: &Mailbox, is_default: bool) -> bool {
+        if !self.mailboxes.is_empty() {
+            return self.mailboxes.contains(&mailbox.key);
+        }
+        is_default && (self.account.iter()).all(|id| mailbox.account == *id)
+    }
 }
 
-/// In these, the sender is the user, and the recipients tell the messages apart.
-pub fn is_outgoing(mailbox: &Mailbox) -> bool {
-    matches!(mailbox.role, Some(Role::Sent | Role::Drafts))
+impl Words {
+    pub fn new(query: Query) -> Self {
+        let marks = (query.terms().enumerate()).filter(|(_, term)| REPLY_MARKS.contains(term));
+        let marks = marks.fold(0, |hits, (bit, _)| hits | 1 << bit);
+        Self {
+            contacts: Vec::new(),
+            addresses: query.addresses(),
+            // A search for nothing but `Re:` is a search for replies.
+            optional: if query.accepts(marks) { 0 } else { marks },
+            query,
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.query.is_empty()
+    }
+
+    pub fn accepts(&self, hits: Hits) -> bool {
+        self.query.accepts(hits | self.optional)
+    }
+
+    /// The terms that a sender or a recipient has. Anyone can give another person's address as
+    /// their name, so an address does not count there.
+    pub fn in_person(&self, name: &str, address: &str) -> Hits {
+        if (self.contacts.iter()).any(|known| known.eq_ignore_ascii_case(address)) {
+            return Hits::MAX;
+        }
+        match self.query.hits(&[name, address]) {
+            hits if hits & self.addresses == 0 => hits,
+            hits => hits & !self.addresses | self.query.hits(&[address]),
+        }
+    }
 }
 
 impl Summary {
     pub fn locator(&self) -> Locator {
-        Locator {
-            row: self.row,
-            mailbox: self.mailbox.key,
-        }
+        Locator::new(self.row, &self.mailbox)
     }
 
-    pub fn listed(&self) -> Listed {
-        Listed {
-            id: self.locator().to_string(),
-            date: dates::shown(self.date),
-            from: shorten(&self.from, MAX_TEXT_CHARS),
-            to: if is_outgoing(&self.mailbox) {
-                self.to.clone()
-            } else {
-                Vec::new()
-            },
-            subject: shorten(&self.subject, MAX_TEXT_CHARS),
-            mailbox: self.mailbox.full_path.clone(),
-            unread: self.unread,
-            flagged: self.flagged,
-            attachments: NonZero::new(self.attachments),
-        }
+    pub fn sort_key(&self) -> SortKey {
+        (self.date.as_second(), self.row)
     }
 }

@@ -1,4 +1,4 @@
-//! The earlier messages that a reply quotes at its end.
+//! Finds the history at the end of a reply: the earlier messages that it quotes.
 
 /// The text without that history, and how many lines went. Quotations that are answered stay, as
 /// does a message that is nothing but a quotation.

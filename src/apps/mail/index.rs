@@ -1,5 +1,9 @@
-//! Mail's own index of messages, which needs Full Disk Access.
+//! Mail's own index of messages, an SQLite database that only Full Disk Access opens.
 
+mod prefixes;
+mod search;
+
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -10,14 +14,17 @@ use parking_lot::Mutex;
 use percent_encoding::percent_decode_str;
 use rusqlite::{Connection, OptionalExtension};
 
+pub use self::prefixes::Prefixes;
+pub use self::search::Found;
 use super::Mail;
 use super::directory::{Directory, Mailbox, Role};
 use super::emlx::{Folders, Stored};
-use super::filter::{Summary, is_outgoing};
-use super::letter::Person;
-use super::prefixes::Prefixes;
+use super::filter::Summary;
+use super::locator::Locator;
+use super::email::Person;
+use crate::action::Context;
 use crate::apps::kit::database::{Schema, Unreadable};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::policy::Hidden;
 use crate::task::blocking;
 
@@ -45,80 +52,78 @@ pub const SCHEMA: Schema = &[
     ("attachments", &["message"]),
 ];
 
-/// Dates are Unix seconds, though one source has them from 2001. No newest date is as early as this.
+/// Dates are usually Unix seconds, but one report has them counted from 2001. If even the newest
+/// message is earlier than this, they are taken to be the latter.
 const EARLIEST_UNIX_DATE: i64 = 1_100_000_000;
 const SECONDS_TO_2001: i64 = 978_307_200;
 
 pub type Read<T> = std::result::Result<T, Unreadable>;
 
 pub struct Index<'a> {
-    pub db: &'a Connection,
-    pub prefixes: &'a Mutex<Prefixes>,
-    pub folders: Folders,
-    /// By row. Those of accounts that Mail does not list are absent, and so are never shown.
+    db: &'a Connection,
+    prefixes: &'a Mutex<Prefixes>,
+    folders: Folders,
+    /// The mailboxes by their rows. Those of accounts that Mail does not list are left out, and so
+    /// are never shown.
     pub mailboxes: HashMap<i64, Indexed>,
-    /// How many messages those absent mailboxes hold, and any that might be hidden ones.
-    pub unplaced: i64,
+    /// How many messages are in the mailboxes left out, or in ones that might be hidden.
+    unplaced: i64,
     /// Added to a stored date, it gives Unix seconds.
-    pub epoch: i64,
+    epoch: i64,
 }
 
 pub struct Indexed {
     pub mailbox: Mailbox,
     /// The account's folder and the mailbox's path, as on disk.
-    pub folder: String,
+    folder: String,
     pub total: i64,
     pub unread: i64,
 }
 
 impl Mail {
+    /// [`Self::indexed`] for a read that Apple events can answer too, which the self-test compares.
+    pub async fn read_index<T: Send + 'static>(
+        &self,
+        directory: &Arc<Directory>,
+        context: &Context,
+        work: impl FnOnce(&mut Index) -> Read<T> + Send + 'static,
+    ) -> Result<Result<T>> {
+        if context.is_by_apple_events() {
+            return Ok(Err(Error::failed("The self-test passed over the index.")));
+        }
+        self.indexed(directory, work).await
+    }
+
     /// The inner error says why the index is of no use, so that the caller can ask Mail instead.
-    /// A `directory` proves that macOS lets this server control Mail.
+    /// Having a `directory` proves that macOS lets this server control Mail.
     pub async fn indexed<T: Send + 'static>(
         &self,
         directory: &Arc<Directory>,
         work: impl FnOnce(&mut Index) -> Read<T> + Send + 'static,
-    ) -> Result<Read<T>> {
-        let (database, mac, directory) = (
-            self.database.clone(),
-            Arc::clone(&self.mac),
-            Arc::clone(directory),
-        );
-        let prefixes = Arc::clone(&self.prefixes);
+    ) -> Result<Result<T>> {
+        let (database, mac) = (self.database.clone(), Arc::clone(&self.mac));
+        let (directory, prefixes) = (Arc::clone(directory), Arc::clone(&self.prefixes));
         let read = blocking(move || {
             let version = newest_version(&mac.system.home().join("Library/Mail"))?;
-            let file = version.join("MailData/Envelope Index");
-            database.read_blocking(&file, |db| {
-                work(&mut Index::new(
-                    db,
-                    &prefixes,
-                    version,
-                    &directory,
-                    &mac.hidden,
-                )?)
+            database.read_blocking(&version.join("MailData/Envelope Index"), |db| {
+                let index = Index::new(db, &prefixes, version, &directory, &mac.hidden);
+                work(&mut index?)
             })
         });
         match read.await? {
             Err(Unreadable::Other(error)) => Err(error),
-            read => Ok(read),
+            read => Ok(read.map_err(Error::from)),
         }
     }
 }
 
+/// Mail keeps its data in a folder such as `V10`, and may leave older ones beside it.
 fn newest_version(folder: &Path) -> Read<PathBuf> {
     let entries = fs::read_dir(folder).map_err(|cause| Unreadable::from_io(folder, &cause))?;
-    let numbers = entries.flatten().filter_map(|entry| {
-        entry
-            .file_name()
-            .to_str()?
-            .strip_prefix('V')?
-            .parse::<u32>()
-            .ok()
-    });
-    numbers
-        .max()
-        .map(|number| folder.join(format!("V{number}")))
-        .ok_or_else(|| Unreadable::Missing(folder.join("V10")))
+    let number = |name: &str| name.strip_prefix('V')?.parse::<u32>().ok();
+    let numbers = (entries.flatten()).filter_map(|entry| number(entry.file_name().to_str()?));
+    let newest = numbers.max().map(|number| folder.join(format!("V{number}")));
+    newest.ok_or_else(|| Unreadable::Missing(folder.join("V10")))
 }
 
 impl<'a> Index<'a> {
@@ -132,44 +137,32 @@ impl<'a> Index<'a> {
         let newest: Option<i64> = db
             .prepare_cached("SELECT max(date_received) FROM messages")?
             .query_row([], |row| row.get(0))?;
-        let epoch = if newest.is_some_and(|date| date < EARLIEST_UNIX_DATE) {
-            SECONDS_TO_2001
-        } else {
-            0
-        };
+        let is_from_2001 = newest.is_some_and(|date| date < EARLIEST_UNIX_DATE);
         let mut index = Self {
             db,
             prefixes,
             folders: Folders::new(version),
             mailboxes: HashMap::new(),
             unplaced: 0,
-            epoch,
+            epoch: if is_from_2001 { SECONDS_TO_2001 } else { 0 },
         };
         let mut listing =
             db.prepare_cached("SELECT ROWID, url, total_count, unread_count FROM mailboxes")?;
         let mut rows = listing.query([])?;
         while let Some(row) = rows.next()? {
             let (url, total): (String, i64) = (row.get(1)?, row.get(2)?);
-            match place(&url, directory, hidden) {
-                Some((mailbox, folder)) => {
-                    index.mailboxes.insert(
-                        row.get(0)?,
-                        Indexed {
-                            mailbox,
-                            folder,
-                            total,
-                            unread: row.get(3)?,
-                        },
-                    );
-                }
-                None => index.unplaced += total,
-            }
+            let Some((mailbox, folder)) = place(&url, directory, hidden) else {
+                index.unplaced += total;
+                continue;
+            };
+            let indexed = Indexed { mailbox, folder, total, unread: row.get(3)? };
+            index.mailboxes.insert(row.get(0)?, indexed);
         }
         index.hide_doubtful(directory);
         Ok(index)
     }
 
-    pub fn lists(&self, key: u32) -> bool {
+    fn lists(&self, key: u32) -> bool {
         self.mailboxes.values().any(|own| own.mailbox.key == key)
     }
 
@@ -191,19 +184,26 @@ impl<'a> Index<'a> {
         }
     }
 
-    /// Gmail keeps each message in All Mail, and its other mailboxes as labels. Its own comes last.
-    pub fn homes(&self, row: i64, own: i64) -> Read<Vec<&Mailbox>> {
-        let mut labels = self
-            .db
-            .prepare_cached("SELECT mailbox_id FROM labels WHERE message_id = ?")?;
-        let mut rows: Vec<i64> = labels
-            .query_map([row], |label| label.get(0))?
-            .collect::<rusqlite::Result<_>>()?;
-        rows.push(own);
-        Ok(rows
-            .iter()
-            .filter_map(|row| Some(&self.mailboxes.get(row)?.mailbox))
-            .collect())
+    /// Gmail keeps each message in All Mail, and shows it in other mailboxes by labelling it.
+    fn labelled(&self, row: i64) -> Read<Vec<&Mailbox>> {
+        let sql = "SELECT mailbox_id FROM labels WHERE message_id = ?";
+        let mut labels = self.db.prepare_cached(sql)?;
+        let rows = labels.query_map([row], |label| label.get(0))?;
+        let rows: Vec<i64> = rows.collect::<rusqlite::Result<_>>()?;
+        let mailboxes = rows.iter().filter_map(|row| self.mailboxes.get(row));
+        Ok(mailboxes.map(|it| &it.mailbox).collect())
+    }
+
+    /// The keys of a message's Gmail labels.
+    pub fn labels(&self, row: i64) -> Read<Vec<u32>> {
+        Ok(self.labelled(row)?.iter().map(|it| it.key).collect())
+    }
+
+    /// Every mailbox that shows a message: its labels, and then the one whose row is `own`.
+    fn homes(&self, row: i64, own: i64) -> Read<Vec<&Mailbox>> {
+        let mut homes = self.labelled(row)?;
+        homes.extend(self.mailboxes.get(&own).map(|it| &it.mailbox));
+        Ok(homes)
     }
 
     fn own_mailbox(&self, row: i64) -> Read<Option<i64>> {
@@ -234,18 +234,11 @@ impl<'a> Index<'a> {
             return Ok(None);
         };
         let homes = self.homes(row, found.get(0)?)?;
-        let rank = |mailbox: &&&Mailbox| {
-            (
-                !preferred.contains(&mailbox.key),
-                mailbox.role != Some(Role::Inbox),
-                mailbox.role.is_none(),
-            )
-        };
-        let Some(mailbox) = homes
-            .iter()
-            .min_by_key(rank)
-            .filter(|_| !homes.iter().any(|home| home.hidden))
-        else {
+        let best = homes.iter().min_by_key(|it| {
+            let is_inbox = it.role == Some(Role::Inbox);
+            (!preferred.contains(&it.key), !is_inbox, it.role.is_none())
+        });
+        let Some(mailbox) = best.filter(|_| !homes.iter().any(|home| home.hidden)) else {
             return Ok(None);
         };
         Ok(Some(Summary {
@@ -253,10 +246,9 @@ impl<'a> Index<'a> {
             date: Timestamp::from_second(found.get::<_, f64>(1)? as i64 + self.epoch)
                 .unwrap_or_default(),
             from: Person::new(&text(found, 2)?, &text(found, 3)?).to_string(),
-            to: if is_outgoing(mailbox) {
-                self.recipients(row)?
-            } else {
-                Vec::new()
+            to: match mailbox.is_outgoing() {
+                true => self.recipients(row)?,
+                false => Vec::new(),
             },
             subject: text(found, 4)?.into_owned(),
             unread: !found.get(5)?,
@@ -277,35 +269,79 @@ impl<'a> Index<'a> {
 
     /// None if Mail keeps no file for it, as can be so with Exchange.
     pub fn stored(&mut self, row: i64) -> Read<Option<Stored>> {
-        let own = self
-            .own_mailbox(row)?
-            .and_then(|own| self.mailboxes.get(&own));
+        let own = self.own_mailbox(row)?;
+        let own = own.and_then(|own| self.mailboxes.get(&own));
         Ok(own.and_then(|own| self.folders.read(&own.folder, row)))
+    }
+
+    /// The conversation that `asked` is part of, oldest first. A message that several mailboxes
+    /// hold is given once.
+    pub fn thread(&self, asked: Summary) -> Read<Vec<Summary>> {
+        let mut members = self.db.prepare_cached(
+            "SELECT m.ROWID, m.message_id FROM messages own JOIN messages m ON m.conversation_id = own.conversation_id
+             WHERE own.ROWID = ?1 AND own.conversation_id > 0 ORDER BY m.ROWID != ?1",
+        )?;
+        let mut members = members.query([asked.row])?;
+        let (mut thread, mut seen) = (vec![asked], Vec::new());
+        while let Some(member) = members.next()? {
+            let (row, header): (i64, i64) = (member.get(0)?, member.get(1)?);
+            if row == thread[0].row {
+                seen.push(header);
+            } else if (header == 0 || !seen.contains(&header))
+                && let Some(summary) = self.summary(row, &[])?
+                && !summary.mailbox.is_discarded()
+            {
+                seen.push(header);
+                thread.push(summary);
+            }
+        }
+        thread.sort_by_key(Summary::sort_key);
+        Ok(thread)
+    }
+
+    /// Whether the row is in that mailbox, or has it as a label. None if the index lacks the mailbox.
+    pub fn is_in(&self, row: i64, mailbox: u32) -> Read<Option<bool>> {
+        let summary = self.summary(row, &[mailbox])?;
+        let is_in = summary.is_some_and(|summary| summary.mailbox.key == mailbox);
+        Ok(self.lists(mailbox).then_some(is_in))
+    }
+
+    /// A hash of the Message-ID header, which stays the same when a message moves.
+    pub fn header_key(&self, row: i64) -> Read<Option<i64>> {
+        let sql = "SELECT message_id FROM messages WHERE ROWID = ? AND message_id != 0";
+        Ok(self.db.query_row(sql, [row], |it| it.get(0)).optional()?)
+    }
+
+    /// The newest row for that message in a mailbox.
+    pub fn copy_in(&self, header_key: i64, mailbox: u32) -> Read<Option<Locator>> {
+        let sql = "SELECT ROWID FROM messages WHERE message_id = ? ORDER BY ROWID DESC";
+        let mut copies = self.db.prepare_cached(sql)?;
+        let mut copies = copies.query([header_key])?;
+        while let Some(copy) = copies.next()? {
+            let row = copy.get(0)?;
+            if self.is_in(row, mailbox)? == Some(true) {
+                return Ok(Some(Locator { row, mailbox }));
+            }
+        }
+        Ok(None)
     }
 }
 
 /// A sender can put any bytes in a header, and one such row must not fail a search.
-pub fn text<'a>(
-    row: &'a rusqlite::Row,
-    column: usize,
-) -> rusqlite::Result<std::borrow::Cow<'a, str>> {
+fn text<'a>(row: &'a rusqlite::Row, column: usize) -> rusqlite::Result<Cow<'a, str>> {
     let bytes = row.get_ref(column)?.as_bytes().unwrap_or_default();
     Ok(str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Into::into))
 }
 
-/// From `imap://ACCOUNT-ID/%5BGmail%5D/All%20Mail`.
+/// The mailbox and its folder on disk, from a key such as `imap://ACCOUNT-ID/%5BGmail%5D/All%20Mail`.
 fn place(url: &str, directory: &Directory, hidden: &Hidden) -> Option<(Mailbox, String)> {
     let (scheme, rest) = url.split_once("://")?;
     let folder = percent_decode_str(rest).decode_utf8_lossy();
     let (host, path) = folder.split_once('/')?;
+    let mut accounts = directory.accounts.iter();
     let account = match scheme {
         "local" => None,
-        _ => Some(
-            directory
-                .accounts
-                .iter()
-                .find(|account| account.id.eq_ignore_ascii_case(host))?,
-        ),
+        _ => Some(accounts.find(|account| account.id.eq_ignore_ascii_case(host))?),
     };
     let listed = directory.at(account.map_or("", |account| &account.id), path);
     let mailbox = listed

@@ -1,16 +1,17 @@
-//! A message's id: its number, and the key of the mailbox through which Mail can reach it.
+//! A message's id, which holds its number and the key of a mailbox that has it, and the way from an
+//! id to Mail's object.
 
-use std::collections::HashSet;
 use std::fmt;
+use std::sync::Arc;
 
-use super::Mail;
 use super::directory::{Directory, Mailbox};
+use super::{APP, Mail};
 use crate::action::Context;
-use crate::error::{Error, Result};
+use crate::apps::kit::{all_selected, is_selected, one_selected};
+use crate::error::{Error, ErrorKind, Result};
 use crate::macos::apple_events::{Path, Session, Step, Value};
 use crate::text::quoted;
 
-const SELECTED: &str = "selected";
 pub const LABELS_UNKNOWN: &str = "SHORTCUTS_MCP_HIDE covers part of a Gmail account, and only Mail's index tells which messages that is, so that account is closed.";
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -26,6 +27,11 @@ impl fmt::Display for Locator {
 }
 
 impl Locator {
+    pub fn new(row: i64, mailbox: &Mailbox) -> Self {
+        let mailbox = mailbox.key;
+        Self { row, mailbox }
+    }
+
     fn parse(id: &str) -> Result<Self> {
         let parsed = id.trim().split_once('-').and_then(|(row, key)| {
             Some(Self {
@@ -35,62 +41,41 @@ impl Locator {
         });
         parsed.ok_or_else(|| {
             Error::bad_input(format!(
-                "{} is not a message's id. Use one from mail.search, or `{SELECTED}`.",
+                "{} is not a message's id. Use one from mail.search, or `selected`.",
                 quoted(id)
             ))
         })
     }
 
-    pub fn ids(all: &[Self]) -> Vec<String> {
-        all.iter().map(Self::to_string).collect()
-    }
-
-    /// Also the answer for a hidden message.
+    /// A hidden message gets this error too, so that it cannot be told from a missing one.
     pub fn gone(self) -> Error {
         Error::not_found(format!(
             "There is no message {self}. An id changes when its message moves or a draft is saved. Use the `new_id` that the move gave, or search again."
         ))
     }
 
+    /// Words Mail's own "no such object" as [`Self::gone`].
+    pub fn or_gone(self, error: Error) -> Error {
+        match error.kind {
+            ErrorKind::NotFound => self.gone(),
+            _ => error,
+        }
+    }
+
     pub fn mailbox(self, directory: &Directory) -> Result<&Mailbox> {
-        directory
-            .visible()
-            .find(|mailbox| mailbox.key == self.mailbox)
-            .ok_or_else(|| self.gone())
+        directory.by_key(self.mailbox).ok_or_else(|| self.gone())
     }
 }
 
 impl Mail {
-    /// Without repeats, and with `selected` standing for all that is selected in Mail.
-    pub async fn locate(&self, ids: &[String], context: &Context) -> Result<Vec<Locator>> {
-        let (mut locators, mut rows) = (Vec::new(), HashSet::new());
-        for id in ids {
-            let found = match id.trim().eq_ignore_ascii_case(SELECTED) {
-                true => self.selection(context).await?,
-                false => vec![Locator::parse(id)?],
-            };
-            locators.extend(found.into_iter().filter(|locator| rows.insert(locator.row)));
+    /// The message with this id, or for `selected` all that are selected in Mail.
+    pub async fn locate(&self, id: &str, context: &Context) -> Result<Vec<Locator>> {
+        if !is_selected(id) {
+            return Ok(vec![Locator::parse(id)?]);
         }
-        Ok(locators)
-    }
-
-    pub async fn locate_one(&self, id: &str, context: &Context) -> Result<Locator> {
-        match self.locate(&[id.to_owned()], context).await?[..] {
-            [one] => Ok(one),
-            ref several => Err(Error::bad_input(format!(
-                "Several messages are selected in Mail. Choose one: {}.",
-                Locator::ids(several).join(", ")
-            ))),
-        }
-    }
-
-    async fn selection(&self, context: &Context) -> Result<Vec<Locator>> {
         let directory = self.fresh_directory(context).await?;
-        let selection = self
-            .session(context)
-            .await?
-            .get(Path::app().to("selection"))
-            .await?;
+        let mut session = APP.session(&self.mac, context).await?;
+        let selection = session.get(Path::app().to("selection")).await?;
         let locate = |reference: &Value| {
             let Value::Object(Path(steps)) = reference else {
                 return None;
@@ -98,55 +83,42 @@ impl Mail {
             let Step::Id(row) = steps.last()? else {
                 return None;
             };
-            let mailbox = directory
-                .referred_to(reference)
-                .filter(|mailbox| !mailbox.hidden)?;
-            Some(Locator {
-                row: row.number()? as i64,
-                mailbox: mailbox.key,
-            })
+            let mailbox = directory.referred_to(reference).filter(|it| !it.hidden)?;
+            Some(Locator::new(row.number()? as i64, mailbox))
         };
+        // Acting on part of a selection would mislead, so one that has a hidden message is empty.
         let found: Option<Vec<_>> = selection.items().iter().map(locate).collect();
-        found.filter(|found| !found.is_empty()).ok_or_else(|| {
-            Error::not_found(
-                "Mail has no selection that can be used. Find the message with mail.search.",
-            )
-        })
+        all_selected("message", APP.name, found.unwrap_or_default())
     }
 
-    /// The message as an object of Mail's. Mail may find a number through any mailbox, so where
-    /// something is hidden, the message is asked for its own.
+    pub async fn locate_one(&self, id: &str, context: &Context) -> Result<Locator> {
+        one_selected("message", APP.name, self.locate(id, context).await?)
+    }
+
+    /// The message as an object of Mail's. Mail may find a number through any mailbox, so while
+    /// something is hidden, the message is asked which mailbox it is really in.
     pub async fn reach(
         &self,
         session: &mut Session,
-        directory: &std::sync::Arc<Directory>,
+        directory: &Arc<Directory>,
         locator: Locator,
     ) -> Result<Path> {
-        let message = locator
-            .mailbox(directory)?
-            .object()?
-            .to("messages")
-            .id(locator.row);
-        if !self.mac.hidden.is_empty() {
-            let own = session
-                .get(message.to("mailbox"))
-                .await
-                .map_err(|error| super::or_gone(error, locator))?;
-            let own = directory
-                .referred_to(&own)
-                .filter(|mailbox| !mailbox.hidden)
-                .ok_or_else(|| locator.gone())?;
-            match self
-                .indexed(directory, move |index| index.is_hidden(locator.row))
-                .await?
-            {
-                Ok(true) => return Err(locator.gone()),
-                Err(why) if directory.hides_a_label(&own.account) => {
-                    return Err(Error::refused(format!("{LABELS_UNKNOWN} {why}")));
-                }
-                _ => (),
-            }
+        let mailbox = locator.mailbox(directory)?.object()?;
+        let message = mailbox.to("messages").id(locator.row);
+        if self.mac.hidden.is_empty() {
+            return Ok(message);
         }
-        Ok(message)
+        let home = session.get(message.to("mailbox")).await;
+        let home = home.map_err(|error| locator.or_gone(error))?;
+        let home = directory.referred_to(&home).filter(|it| !it.hidden);
+        let home = home.ok_or_else(|| locator.gone())?;
+        let is_hidden = self.indexed(directory, move |index| index.is_hidden(locator.row));
+        match is_hidden.await? {
+            Ok(true) => Err(locator.gone()),
+            Err(why) if directory.hides_a_label(&home.account) => {
+                Err(Error::refused(format!("{LABELS_UNKNOWN} {why}")))
+            }
+            _ => Ok(message),
+        }
     }
 }

@@ -1,21 +1,21 @@
-//! `mail.update`: read, flag, junk and colour, with the old values for undoing it.
+//! `mail.update`: marks messages as read or junk, and sets their flags and colours.
 
 use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value as Json, json};
+use serde_json::json;
 
-use super::directory::Directory;
-use super::locator::Locator;
-use super::{APP, Mail, or_gone};
+use super::Mail;
+use super::edit::{self, Access, Change};
 use crate::action::{Action, Context, Inverse, Planned};
-use crate::apps::kit::{Batch, Edit, Editor, ReadBack};
+use crate::apps::kit::{Batch, Editor, ReadBack};
 use crate::error::{Error, Result};
-use crate::macos::apple_events::{Op, Path, Session, Value};
+use crate::macos::apple_events::{Op, Value};
 use crate::policy::Effect;
 
 const ID: &str = "mail.update";
+const FLAG_INDEX: &str = "flag index";
 
 pub fn action(mail: &Arc<Mail>) -> Action {
     let description = "Mark emails as read, unread or junk, or flag or colour them.";
@@ -24,7 +24,7 @@ pub fn action(mail: &Arc<Mail>) -> Action {
 }
 
 #[derive(Deserialize, JsonSchema)]
-pub struct Input {
+struct Input {
     /// Ids from a search, or `selected`.
     ids: Vec<String>,
     read: Option<bool>,
@@ -52,7 +52,7 @@ enum Color {
 
 #[serde_with::skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
-pub struct Marked {
+struct Marked {
     id: String,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     unchanged: bool,
@@ -69,81 +69,50 @@ struct Previous {
     color: Option<String>,
 }
 
-/// In the order of Mail's flag indexes.
-const FLAGS: [Color; 7] = [
-    Color::Red,
-    Color::Orange,
-    Color::Yellow,
-    Color::Green,
-    Color::Blue,
-    Color::Purple,
-    Color::Gray,
-];
+impl Color {
+    /// In the order of Mail's flag indexes.
+    const FLAGS: [Self; 7] = {
+        use Color::{Blue, Gray, Green, Orange, Purple, Red, Yellow};
+        [Red, Orange, Yellow, Green, Blue, Purple, Gray]
+    };
 
+    fn of_flag(index: &Value) -> Option<Self> {
+        let index = index.number()?;
+        let color = Self::FLAGS.get(index as usize).filter(|_| index >= 0.0);
+        Some(*color.unwrap_or(&Self::None))
+    }
+
+    fn flag_index(self) -> Value {
+        let index = Self::FLAGS.iter().position(|own| *own == self);
+        index.map_or(-1, |index| index as i64).into()
+    }
+}
+
+/// One property to set. `term` is Mail's name for it.
 struct Mark {
     argument: &'static str,
     term: &'static str,
     value: Value,
 }
 
-fn flag_color(index: f64) -> Color {
-    let color = FLAGS.get(index as usize).filter(|_| index >= 0.0);
-    *color.unwrap_or(&Color::None)
-}
-
-impl Mark {
-    /// Its value, as the argument gave it.
-    fn shown(&self) -> Json {
-        match self.value.number() {
-            Some(index) => json!(flag_color(index)),
-            None => self.value.to_json(),
-        }
-    }
-}
-
 impl Input {
     fn marks(&self) -> Result<Vec<Mark>> {
-        if self
-            .flagged
-            .zip(self.flag_color)
-            .is_some_and(|(flagged, color)| flagged == (color == Color::None))
-        {
+        let is_colored = self.flag_color.map(|color| color != Color::None);
+        if self.flagged.zip(is_colored).is_some_and(|(a, b)| a != b) {
             return Err(Error::bad_input(
                 "`flagged` and `flag_color` disagree. Give one of them.",
             ));
         }
-        let index = |color| {
-            FLAGS
-                .iter()
-                .position(|own| *own == color)
-                .map_or(-1, |index| index as i64)
-        };
         let given = [
             ("read", "read status", self.read.map(Value::from)),
             ("flagged", "flagged status", self.flagged.map(Value::from)),
-            (
-                "flag_color",
-                "flag index",
-                self.flag_color.map(|color| index(color).into()),
-            ),
+            ("flag_color", FLAG_INDEX, self.flag_color.map(Color::flag_index)),
             ("junk", "junk mail status", self.junk.map(Value::from)),
-            (
-                "color",
-                "background color",
-                self.color
-                    .and_then(|color| json!(color).as_str().map(Value::from)),
-            ),
+            ("color", "background color", json!(self.color).as_str().map(Value::from)),
         ];
-        let marks: Vec<_> = given
-            .into_iter()
-            .filter_map(|(argument, term, value)| {
-                Some(Mark {
-                    argument,
-                    term,
-                    value: value?,
-                })
-            })
-            .collect();
+        let marks = Vec::from_iter(given.into_iter().filter_map(|(argument, term, value)| {
+            Some(Mark { argument, term, value: value? })
+        }));
         if marks.is_empty() {
             return Err(Error::bad_input(
                 "Give at least one of `read`, `flagged`, `flag_color`, `junk` and `color`.",
@@ -153,80 +122,53 @@ impl Input {
     }
 }
 
+/// What a message had before the change.
+#[derive(Clone, Default)]
+struct Before {
+    /// The value for each [`Mark`].
+    values: Vec<Value>,
+    /// The colour of a flag that is taken off, as `flagged` alone would put back a red one.
+    flag_color: Option<Color>,
+}
+
 async fn plan(mail: Arc<Mail>, input: Input, context: Context) -> Result<Planned<Batch<Marked>>> {
     let marks = input.marks()?;
-    let (locators, mut plan) = mail.plan_change("Mark", &input.ids, &context).await?;
-    let describe = |mark: &Mark| format!("{} to {}", mark.argument, mark.shown());
-    plan.add_targets("Set", marks.iter().map(describe));
-    let change = |&locator| {
-        Ok(Change {
-            locator,
-            message: Path::app(),
-            before: Vec::new(),
-        })
-    };
-    let edit = Edit::new(
-        Locator::ids(&locators),
-        locators.iter().map(change).collect(),
-    )?;
+    let planning = edit::plan(&mail, "Mark", &input.ids, &context, |_, _| Ok(Before::default()));
+    let (edit, mut plan) = planning.await?;
+    for Mark { argument, value, .. } in &marks {
+        let value = Color::of_flag(value).map_or(value.to_json(), |color| json!(color));
+        plan.add_target("Set", format!("{argument} to {value}"));
+    }
     Ok(plan.commit(async move {
         let (mail, marks) = (&*mail, &*marks);
         let open = |context| async move {
-            let directory = mail.fresh_directory(&context).await?;
-            let session = APP.session(&mail.mac, &context).await?;
-            Ok(Marker {
-                mail,
-                directory,
-                session,
-                marks,
-            })
+            let access = Access::open(mail, context).await?;
+            Ok(Marker { access, marks })
         };
         edit.apply(&context, open).await
     }))
 }
 
-struct Change {
-    locator: Locator,
-    message: Path,
-    /// The value that each mark had.
-    before: Vec<Value>,
-}
-
 struct Marker<'a> {
-    mail: &'a Mail,
-    directory: Arc<Directory>,
-    session: Session,
+    access: Access<'a>,
     marks: &'a [Mark],
 }
 
 impl<'a> Marker<'a> {
     /// The marks that the message does not have yet.
-    fn needed(&self, change: &Change) -> Vec<&'a Mark> {
-        let marks = self.marks.iter().zip(&change.before);
-        marks
-            .filter(|(mark, old)| mark.value != **old)
-            .map(|(mark, _)| mark)
-            .collect()
+    fn needed(&self, before: &Before) -> Vec<&'a Mark> {
+        let marks = self.marks.iter().zip(&before.values);
+        let needed = marks.filter(|(mark, old)| mark.value != **old);
+        needed.map(|(mark, _)| mark).collect()
     }
 
-    async fn read(&mut self, change: &Change, marks: &[&Mark]) -> Result<Vec<Value>> {
-        let reads = marks
-            .iter()
-            .map(|mark| Op::get(change.message.to(mark.term)));
-        let read = self.session.all(&Vec::from_iter(reads)).await;
-        read.map_err(|error| or_gone(error, change.locator))
-    }
-
-    fn previous(&self, change: &Change) -> Previous {
-        let old = |argument| {
-            change
-                .before
-                .get(self.marks.iter().position(|it| it.argument == argument)?)
-        };
+    fn previous(&self, before: &Before) -> Previous {
+        let position = |argument| self.marks.iter().position(|it| it.argument == argument);
+        let old = |argument| before.values.get(position(argument)?);
         Previous {
             read: old("read").and_then(Value::flag),
             flagged: old("flagged").and_then(Value::flag),
-            flag_color: old("flag_color").and_then(Value::number).map(flag_color),
+            flag_color: old("flag_color").and_then(Color::of_flag),
             junk: old("junk").and_then(Value::flag),
             color: old("color").and_then(Value::text).map(str::to_owned),
         }
@@ -234,58 +176,62 @@ impl<'a> Marker<'a> {
 }
 
 impl Editor for Marker<'_> {
-    type Change = Change;
+    type Change = Change<Before>;
     type Done = Marked;
 
     /// A mark replaces whatever was there, so it is enough that the message is still in its mailbox.
-    async fn is_current(&mut self, change: &mut Change) -> Result<bool> {
-        change.message = self
-            .mail
-            .reach(&mut self.session, &self.directory, change.locator)
-            .await?;
-        change.before = self.read(change, &Vec::from_iter(self.marks)).await?;
+    async fn is_current(&mut self, change: &mut Change<Before>) -> Result<bool> {
+        change.message = self.access.reach(change.locator).await?;
+        let terms = Vec::from_iter(self.marks.iter().map(|mark| mark.term));
+        change.details.values = self.access.read(change, &terms).await?;
+        let takes_flag_off = |mark: &&Mark| mark.argument == "flagged" && mark.value == false.into();
+        if !terms.contains(&FLAG_INDEX) && self.needed(&change.details).iter().any(takes_flag_off) {
+            let index = self.access.read(change, &[FLAG_INDEX]).await?;
+            change.details.flag_color = Color::of_flag(&index[0]).filter(|it| *it != Color::None);
+        }
         Ok(true)
     }
 
-    async fn write(&mut self, change: &mut Change) -> Result<()> {
+    async fn write(&mut self, change: &mut Change<Before>) -> Result<()> {
         let set =
             |mark: &Mark| Op::set(change.message.clone(), mark.term, mark.value.clone()).may_fail();
-        let sets = Vec::from_iter(self.needed(change).into_iter().map(set));
+        let sets = Vec::from_iter(self.needed(&change.details).into_iter().map(set));
         if !sets.is_empty() {
-            self.session.each(&sets).await?;
+            self.access.session.each(&sets).await?;
         }
         Ok(())
     }
 
-    async fn read_back(&mut self, change: &Change) -> Result<ReadBack<Marked>> {
-        let (id, needed) = (change.locator.to_string(), self.needed(change));
-        if needed.is_empty() {
-            let marked = Marked {
-                id,
-                unchanged: true,
-                previous: None,
-            };
+    async fn read_back(&mut self, change: &Change<Before>) -> Result<ReadBack<Marked>> {
+        let needed = self.needed(&change.details);
+        let mut marked = Marked {
+            id: change.locator.to_string(),
+            unchanged: needed.is_empty(),
+            previous: None,
+        };
+        if marked.unchanged {
             return Ok(ReadBack::Applied(marked, Inverse::NOTHING));
         }
-        let (after, previous) = (self.read(change, &needed).await?, self.previous(change));
-        let ignored = needed
-            .iter()
-            .zip(&after)
-            .filter(|(mark, new)| mark.value != **new);
+        let terms = Vec::from_iter(needed.iter().map(|mark| mark.term));
+        let after = self.access.read(change, &terms).await?;
+        let ignored = (needed.iter().zip(&after)).filter(|(mark, new)| mark.value != **new);
         let ignored = Vec::from_iter(ignored.map(|(mark, _)| mark.argument));
-        let mut arguments = json!(previous);
+        let mut arguments = json!(marked.previous.insert(self.previous(&change.details)));
         if !ignored.is_empty() {
             return Ok(ReadBack::Ignored(Error::failed(format!(
                 "Mail did not change {}. Before this call, the message had {arguments}.",
                 ignored.join(" or "),
             ))));
         }
-        arguments["ids"] = json!([id]);
-        let marked = Marked {
-            id,
-            unchanged: false,
-            previous: Some(previous),
+        arguments["ids"] = json!([marked.id]);
+        if let Some(color) = change.details.flag_color {
+            arguments["flag_color"] = json!(color);
+        }
+        // A rule can give a message a background that Mail calls `other`, which cannot be set.
+        let inverse = match Input::deserialize(&arguments) {
+            Ok(_) => Inverse::call(ID, arguments),
+            Err(_) => Inverse::Irreversible,
         };
-        Ok(ReadBack::Applied(marked, Inverse::call(ID, arguments)))
+        Ok(ReadBack::Applied(marked, inverse))
     }
 }

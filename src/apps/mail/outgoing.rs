@@ -1,26 +1,29 @@
-//! What a new message is to hold, worked out before anything is composed.
+//! What a new message is to hold. All of it is worked out before anything is composed, so that the
+//! user agrees to exactly what Mail is then given.
+
+mod addresses;
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use self::addresses::{recipients, sender};
+use super::body::{Body, Format};
+use super::email::Person;
 use super::fetch::Fetched;
-use super::letter::Person;
 use super::overview::read_signatures;
-use super::parties::{entries_in, implied_recipients, sender};
-use super::wording::{Body, Format};
-use super::{Mail, admit_reading};
+use super::{APP, Mail, safe_name};
 use crate::action::Context;
 use crate::apps::contacts::Lookup;
+use crate::apps::kit::Resolver;
 use crate::error::{Error, Result};
 use crate::macos::App;
 use crate::macos::apple_events::{Op, Path};
-use crate::text::handle::Kind as Handle;
-use crate::text::{fold, given, one_line, quoted};
+use crate::policy::{Content, Effect, Plan};
+use crate::text::{fold, given, one_line, shorten};
 
-const MAX_RECIPIENTS: usize = 500;
+const MAX_SUBJECT_CHARS: usize = 200;
 
 /// The arguments that a pasted reply can use.
 #[derive(Default, Deserialize, JsonSchema)]
@@ -80,7 +83,7 @@ pub struct Outgoing {
     pub body: Body,
     pub files: Vec<PathBuf>,
     /// Contacts, if a name was looked up there.
-    pub looked_in: Option<App>,
+    looked_in: Option<App>,
 }
 
 impl Kind {
@@ -114,14 +117,8 @@ impl Input {
                 "Give only one of `reply`, `reply_all`, `forward` and `redirect`.",
             ));
         }
-        let adds = [
-            &self.basics.text,
-            &self.basics.subject,
-            &self.basics.signature,
-        ]
-        .into_iter()
-        .any(|text| given(text).is_some())
-            || !self.attachments.is_empty();
+        let texts = [&self.basics.text, &self.basics.subject, &self.basics.signature];
+        let adds = texts.iter().any(|it| given(it).is_some()) || !self.attachments.is_empty();
         if adds && matches!(first, Some((Kind::Redirect, _))) {
             return Err(Error::bad_input(
                 "A redirect passes a message on unchanged. To add to it, use `forward`.",
@@ -132,13 +129,10 @@ impl Input {
 }
 
 impl Outgoing {
-    pub async fn plan(mail: &Arc<Mail>, input: &Input, context: &Context) -> Result<Self> {
+    pub async fn new(mail: &Mail, input: &Input, context: &Context) -> Result<Self> {
         let (source, basics) = (input.original()?, &input.basics);
-        let files = mail
-            .mac
-            .files
-            .all_existing(input.attachments.clone())
-            .await?;
+        let paths = input.attachments.clone();
+        let files = mail.mac.files.all_existing(paths).await?;
         if let Some(folder) = files.iter().find(|file| file.is_dir()) {
             return Err(Error::bad_input(format!(
                 "{} is a folder. Attach its files, or an archive of it.",
@@ -148,68 +142,28 @@ impl Outgoing {
         let directory = mail.directory(context).await?;
         let mut original = None;
         if let Some((kind, id)) = source {
-            admit_reading(context).await?;
-            original = Some((
-                kind,
-                mail.fetch(mail.locate_one(id, context).await?, context)
-                    .await?,
-            ));
+            APP.admit_lookup(context).await?;
+            original = Some((kind, mail.fetch_by_id(id, context).await?));
         }
-        let mut session = mail.session(context).await?;
+        let mut session = APP.session(&mail.mac, context).await?;
         let settings = ["primary email", "always cc myself", "always bcc myself"]
             .map(|term| Op::get(Path::app().to(term)).may_fail());
-        let settings: Vec<_> = session
-            .each(&settings)
-            .await?
-            .into_iter()
-            .map(|value| value.unwrap_or_default())
-            .collect();
-        let signature = match given(&basics.signature) {
-            Some(name) => Some(signature_named(read_signatures(&mut session).await?, name)?),
-            None => None,
-        };
+        let settings = session.all_or_null(&settings).await?;
+        let mut signature = None;
+        if let Some(name) = given(&basics.signature) {
+            let all = read_signatures(&mut session).await?;
+            let resolver = Resolver::new("signature", &all, |it| &it.name);
+            signature = Some(resolver.one(name)?.text.clone());
+        }
         drop(session);
-        let sender = sender(
-            &directory,
-            given(&basics.from),
-            original.as_ref().map(|(_, fetched)| fetched),
-            settings[0].text(),
-        )?;
-
+        let fetched = original.as_ref().map(|(_, fetched)| fetched);
+        let sender = sender(&directory, given(&basics.from), fetched, settings[0].text())?;
+        let mut named = [&basics.to, &basics.cc, &basics.bcc].map(Vec::clone);
+        for (list, copies_self) in named.iter_mut().zip(&settings).skip(1) {
+            list.extend((copies_self.flag() == Some(true)).then(|| sender.address.clone()));
+        }
         let mut lookup = Lookup::new(&mail.mac, context);
-        let mut lists = implied_recipients(original.as_ref(), &directory)?;
-        for (at, named) in [&basics.to, &basics.cc, &basics.bcc]
-            .into_iter()
-            .enumerate()
-        {
-            for entry in named {
-                lists[at].extend(entries_in(entry)?);
-            }
-            if at > 0 && settings[at].flag() == Some(true) {
-                lists[at].push(sender.address.clone());
-            }
-        }
-        if lists.iter().map(Vec::len).sum::<usize>() > MAX_RECIPIENTS {
-            return Err(Error::bad_input(format!(
-                "A message may have at most {MAX_RECIPIENTS} recipients."
-            )));
-        }
-        let mut recipients: [Vec<String>; 3] = Default::default();
-        for (at, list) in lists.iter().enumerate() {
-            for entry in list {
-                let address = lookup
-                    .recipient(entry, &[Handle::Email], None)
-                    .await?
-                    .handle;
-                if !recipients
-                    .iter()
-                    .flatten()
-                    .any(|other| other.eq_ignore_ascii_case(&address))
-                {
-                    recipients[at].push(address);
-                }
-            }
-        }
+        let recipients = recipients(&named, original.as_ref(), &directory, &mut lookup).await?;
         let body = Body::new(given(&basics.text), basics.format, signature.as_deref())?;
         let subject = subject(given(&basics.subject), original.as_ref());
         if original.is_none() && subject.is_empty() && body.text.is_empty() && files.is_empty() {
@@ -217,9 +171,9 @@ impl Outgoing {
                 "Give a `subject`, a `text` or `attachments`.",
             ));
         }
-        // With anything added, the original goes in as the text that was read here.
-        if let Some((Kind::Forward, Fetched { letter, .. })) = &original
-            && (letter.is_cut || letter.lacks_text)
+        // Once anything is added to a forward, it holds only the text that could be read here.
+        if let Some((Kind::Forward, Fetched { email, .. })) = &original
+            && (email.is_cut || email.lacks_text)
             && !(body.text.is_empty() && files.is_empty())
         {
             return Err(Error::bad_input(
@@ -243,44 +197,72 @@ impl Outgoing {
 
     /// The message whose attachments go along.
     pub fn passed_on(&self) -> Option<&Fetched> {
-        self.original
-            .as_ref()
-            .filter(|(kind, _)| !kind.is_reply())
-            .map(|(_, fetched)| fetched)
+        let (kind, fetched) = self.original.as_ref()?;
+        (!kind.is_reply()).then_some(fetched)
     }
-}
 
-fn signature_named(signatures: Vec<(String, String)>, wanted: &str) -> Result<String> {
-    match signatures
-        .iter()
-        .filter(|(name, _)| fold(name) == fold(wanted))
-        .collect::<Vec<_>>()[..]
-    {
-        [(_, text)] => Ok(text.clone()),
-        _ => {
-            let names: Vec<_> = signatures.iter().map(|(name, _)| quoted(name)).collect();
-            Err(Error::not_found(format!(
-                "{} is not exactly one of Mail's signatures: {}.",
-                quoted(wanted),
-                names.join(", ")
-            )))
+    /// Whether it has no text or file of its own.
+    pub fn adds_nothing(&self) -> bool {
+        self.body.text.is_empty() && self.files.is_empty()
+    }
+
+    /// What the rules judge and the user is shown. With any effect but `send`, it is a draft.
+    pub fn plan(&self, effect: Effect) -> Plan {
+        let what = match self.kind() {
+            None => "an email",
+            Some(Kind::Reply) => "a reply",
+            Some(Kind::ReplyAll) => "a reply to all",
+            Some(Kind::Forward) => "a forwarded email",
+            Some(Kind::Redirect) => "a redirected email",
+        };
+        let is_send = effect == Effect::Send;
+        let verb = if is_send { "Send" } else { "Draft" };
+        let mut plan = Plan::new(effect, format!("{verb} {what}"));
+        let [to, cc, bcc] = &self.recipients;
+        let mut lists = vec![("To", to), ("Cc", cc), ("Bcc", bcc)];
+        if is_send {
+            // These are all listed first, and the `to:` rules judge each of them.
+            plan.add_recipients(self.recipients.concat());
+            lists = vec![("Of those, as Cc", cc), ("Of those, as Bcc", bcc)];
         }
+        for (label, list) in lists.into_iter().filter(|(_, list)| !list.is_empty()) {
+            plan.add_target(label, list.join(", "));
+        }
+        plan.add_target("From", &self.sender.address);
+        plan.add_target("Subject", shorten(&self.subject, MAX_SUBJECT_CHARS));
+        if let Some((_, Fetched { email, .. })) = &self.original {
+            // The subject can be changed, and must not disguise what is quoted or passed on.
+            let from = email.from.first().map_or("", |person| &person.address);
+            let quoted = shorten(&format!("{from}: {}", email.subject), MAX_SUBJECT_CHARS);
+            plan.add_target("Quotes the message from", quoted);
+        } else {
+            plan.returns(Content::Own);
+        }
+        let own = self.files.iter().map(|file| file.display().to_string());
+        let passed_on = (self.passed_on().into_iter()).flat_map(|it| &it.email.attachments);
+        let passed_on = passed_on.map(|file| safe_name(&file.name));
+        plan.add_targets("Attachment", own.chain(passed_on));
+        if !self.body.text.is_empty() {
+            plan.show_excerpt("Text", &self.body.text);
+        }
+        if let Some(contacts) = &self.looked_in {
+            plan.add_app(contacts.clone());
+        }
+        plan.changes_items(0);
+        plan
     }
 }
 
 fn subject(asked: Option<&str>, original: Option<&(Kind, Fetched)>) -> String {
     let subject = match (asked, original) {
-        (None, Some((kind, Fetched { letter, .. }))) => {
+        (None, Some((kind, Fetched { email, .. }))) => {
             let prefix = match kind {
                 Kind::Reply | Kind::ReplyAll => "Re: ",
                 Kind::Forward => "Fwd: ",
                 Kind::Redirect => "",
             };
-            let has_prefix = letter
-                .subject
-                .to_lowercase()
-                .starts_with(&prefix.to_lowercase());
-            format!("{}{}", if has_prefix { "" } else { prefix }, letter.subject)
+            let has_prefix = fold(&email.subject).starts_with(&prefix.to_lowercase());
+            format!("{}{}", if has_prefix { "" } else { prefix }, email.subject)
         }
         (asked, _) => asked.unwrap_or_default().to_owned(),
     };

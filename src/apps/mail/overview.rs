@@ -1,4 +1,5 @@
-//! Accounts, mailboxes, signatures, fetching new mail, and addresses in text.
+//! The small actions that are about no one message: listing mailboxes, accounts and signatures,
+//! fetching new mail, and splitting a header into addresses.
 
 use std::collections::HashMap;
 use std::num::NonZero;
@@ -7,18 +8,23 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Mail;
-use super::directory::{Directory, Mailbox, Role, owner};
-use super::letter::Person;
-use crate::action::{Context, Output, Planned};
-use crate::apps::kit::legacy::words::{Search, Words};
+use super::directory::{self, Directory, Mailbox, Role, owner};
+use super::email::Person;
+use super::{APP, Mail};
+use crate::action::{Action, Context, Inverse, Output, Planned};
+use crate::apps::kit::{Listed, Listing, Search};
 use crate::error::Result;
-use crate::macos::apple_events::{Op, Path, Session, TableRead};
-use crate::policy::Effect;
-use crate::text::given;
+use crate::macos::apple_events::{Op, Path, Row, Session, TableRead};
+use crate::policy::{Content, Effect, Plan};
+
+pub fn mailboxes_action(mail: &Arc<Mail>) -> Action {
+    let description = "List Mail's mailboxes by full path, with unread counts.";
+    Action::new("mail.mailboxes", Effect::Read, description, mail, mailboxes)
+        .keywords("email folders labels how many")
+}
 
 #[derive(Deserialize, JsonSchema)]
-pub struct MailboxesInput {
+struct MailboxesInput {
     /// Only this account's, by name or address.
     #[serde(default)]
     account: String,
@@ -26,25 +32,82 @@ pub struct MailboxesInput {
     search: Search,
 }
 
-#[derive(Deserialize, JsonSchema)]
-pub struct CheckInput {
-    /// Only this account, by name or address.
-    #[serde(default)]
-    account: String,
-}
-
-#[derive(Deserialize, JsonSchema)]
-pub struct AddressesInput {
-    /// Such as: Sam Lee <sam@example.com>, bo@example.com
-    text: String,
-}
-
 #[serde_with::skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
-pub struct Accounts {
-    total: usize,
-    accounts: Vec<Account>,
-    next_cursor: Option<String>,
+struct Counted {
+    path: String,
+    /// inbox, sent, drafts, trash or junk.
+    role: Option<&'static str>,
+    unread: Option<NonZero<i64>>,
+    messages: Option<NonZero<i64>>,
+}
+
+impl Listed for Counted {
+    const KEY: &'static str = "mailboxes";
+}
+
+async fn mailboxes(
+    mail: Arc<Mail>,
+    MailboxesInput { account, search }: MailboxesInput,
+    context: Context,
+) -> Result<Planned<Listing<Counted>>> {
+    let page = search.paging.page(usize::MAX, &context)?;
+    let mut plan = APP.read_plan("List Mail's mailboxes");
+    Ok(plan.returns(Content::Own).commit(async move {
+        let directory = mail.fresh_directory(&context).await?;
+        let account = directory.account_if_given(&account)?;
+        let indexed = mail.read_index(&directory, &context, |index| {
+            let all = index.mailboxes.values();
+            Ok(all.map(|it| (it.mailbox.key, (it.unread, it.total))).collect())
+        });
+        let (counts, note) = match indexed.await? {
+            Ok(counts) => (counts, None),
+            Err(_) => (
+                unread_counts(&mut APP.session(&mail.mac, &context).await?, &directory).await?,
+                Some("The unread counts are Mail's own, which can be stale or missing."),
+            ),
+        };
+        let mut found = Vec::from_iter(directory.visible());
+        found.retain(|it| {
+            account.is_none_or(|account| it.account == account.id)
+                && (search.query).matches(&[&it.full_path, it.role.map_or("", Role::name)])
+        });
+        let render = |mailbox: &&Mailbox| {
+            let (unread, messages) = counts.get(&mailbox.key).copied().unwrap_or_default();
+            Counted {
+                path: mailbox.full_path.clone(),
+                role: mailbox.role.map(Role::name),
+                unread: NonZero::new(unread),
+                messages: NonZero::new(messages),
+            }
+        };
+        Ok(Output::new(page.list(&found, |it| it.key, render)?).with_notes(note))
+    }))
+}
+
+/// Each mailbox's unread count by its key. The totals are 0, as each would take an Apple event.
+async fn unread_counts(
+    session: &mut Session,
+    directory: &Directory,
+) -> Result<HashMap<u32, (i64, i64)>> {
+    let accounts = directory.visible_accounts().map(|it| it.id.as_str());
+    let owners = Vec::from_iter(accounts.chain([""]));
+    let read = |id: &&str| Op::get(owner(id).to("mailboxes.unread count")).may_fail();
+    let reads = Vec::from_iter(owners.iter().map(read));
+    let columns = session.all_or_null(&reads).await?;
+    let columns: HashMap<_, _> = owners.into_iter().zip(columns).collect();
+    let count = |mailbox: &Mailbox| {
+        let column = columns.get(mailbox.account.as_str())?.items();
+        let unread = column.get(mailbox.position?)?.number()?;
+        Some((mailbox.key, (unread as i64, 0)))
+    };
+    Ok(directory.visible().filter_map(count).collect())
+}
+
+pub fn accounts_action(mail: &Arc<Mail>) -> Action {
+    let description = "List Mail's accounts and their addresses.";
+    Action::new("mail.accounts", Effect::Read, description, mail, accounts)
+        .keywords("my own email aliases gmail icloud exchange")
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -59,168 +122,63 @@ struct Account {
     disabled: bool,
 }
 
-#[serde_with::skip_serializing_none]
-#[derive(Serialize, JsonSchema)]
-pub struct Mailboxes {
-    total: usize,
-    mailboxes: Vec<Counted>,
-    next_cursor: Option<String>,
+impl Listed for Account {
+    const KEY: &'static str = "accounts";
 }
 
-#[serde_with::skip_serializing_none]
-#[derive(Serialize, JsonSchema)]
-struct Counted {
-    path: String,
-    /// inbox, sent, drafts, trash or junk.
-    role: Option<&'static str>,
-    unread: Option<NonZero<i64>>,
-    messages: Option<NonZero<i64>>,
-}
-
-#[serde_with::skip_serializing_none]
-#[derive(Serialize, JsonSchema)]
-pub struct Signatures {
-    total: usize,
-    signatures: Vec<Signature>,
-    next_cursor: Option<String>,
-}
-
-#[derive(Serialize, JsonSchema)]
-struct Signature {
-    name: String,
-    text: String,
-}
-
-#[derive(Serialize, JsonSchema)]
-pub struct Checking {
-    /// The accounts' names.
-    checking: Vec<String>,
-}
-
-#[derive(Serialize, JsonSchema)]
-pub struct Addresses {
-    addresses: Vec<Person>,
-}
-
-pub async fn accounts(mail: Arc<Mail>, search: Search, context: Context) -> Result<Planned> {
-    let page = search.page(usize::MAX, &context)?;
-    Ok(Planned::legacy(
-        Effect::Read,
-        "List Mail's accounts",
-        async move {
-            let directory = mail.fresh_directory(&context).await?;
-            let mut words = Words::new(&search.query);
-            let mut found: Vec<_> = directory.visible_accounts().collect();
-            found.retain(|own| {
-                words.are_in(&format!(
-                    "{}\n{}\n{}",
-                    own.name,
-                    own.full_name,
-                    own.addresses.join("\n")
-                ))
-            });
-            let (accounts, next_cursor) = page.take(found.iter(), |account| Account {
-                name: account.name.clone(),
-                full_name: account.full_name.clone(),
-                addresses: account.addresses.clone(),
-                disabled: !account.enabled,
-            });
-            Ok(Output::of(&Accounts {
-                total: found.len(),
-                accounts,
-                next_cursor,
-            }))
-        },
-    ))
-}
-
-pub async fn mailboxes(
+async fn accounts(
     mail: Arc<Mail>,
-    input: MailboxesInput,
+    Search { query, paging }: Search,
     context: Context,
-) -> Result<Planned> {
-    let page = input.search.page(usize::MAX, &context)?;
-    Ok(Planned::legacy(
-        Effect::Read,
-        "List Mail's mailboxes",
-        async move {
-            let directory = mail.fresh_directory(&context).await?;
-            let account = given(&input.account)
-                .map(|name| directory.account(name))
-                .transpose()?;
-            let indexed = mail.indexed(&directory, |index| {
-                Ok(index
-                    .mailboxes
-                    .values()
-                    .map(|own| (own.mailbox.key, (own.unread, own.total)))
-                    .collect())
-            });
-            let (counts, note): (HashMap<_, _>, _) = match indexed.await? {
-                Ok(counts) => (counts, None),
-                Err(_) => (
-                    unread_counts(&mut mail.session(&context).await?, &directory).await?,
-                    Some(
-                        "The unread counts are Mail's own, which can be stale or missing."
-                            .to_owned(),
-                    ),
-                ),
-            };
-            let mut words = Words::new(&input.search.query);
-            let mailboxes: Vec<&Mailbox> = directory
-                .visible()
-                .filter(|mailbox| account.is_none_or(|account| mailbox.account == account.id))
-                .filter(|mailbox| {
-                    let role = mailbox.role.map_or("", Role::name);
-                    words.are_in(&format!("{}\n{role}", mailbox.full_path))
-                })
-                .collect();
-            let total = mailboxes.len();
-            let (mailboxes, next_cursor) = page.take(mailboxes.into_iter(), |mailbox| {
-                let (unread, messages) = counts.get(&mailbox.key).copied().unwrap_or_default();
-                Counted {
-                    path: mailbox.full_path.clone(),
-                    role: mailbox.role.map(Role::name),
-                    unread: NonZero::new(unread),
-                    messages: NonZero::new(messages),
-                }
-            });
-            Ok(Output::of(&Mailboxes {
-                total,
-                mailboxes,
-                next_cursor,
-            })
-            .with_notes(note))
-        },
-    ))
+) -> Result<Planned<Listing<Account>>> {
+    let page = paging.page(usize::MAX, &context)?;
+    let mut plan = APP.read_plan("List Mail's accounts");
+    Ok(plan.returns(Content::Own).commit(async move {
+        let directory = mail.fresh_directory(&context).await?;
+        let mut found = Vec::from_iter(directory.visible_accounts());
+        found.retain(|it| query.matches(&[&it.name, &it.full_name, &it.addresses.join(" ")]));
+        let render = |account: &&directory::Account| Account {
+            name: account.name.clone(),
+            full_name: account.full_name.clone(),
+            addresses: account.addresses.clone(),
+            disabled: !account.enabled,
+        };
+        Ok(Output::new(page.list(&found, |it| &it.id, render)?))
+    }))
 }
 
-/// With no totals, which would take an event for each mailbox.
-async fn unread_counts(
-    session: &mut Session,
-    directory: &Directory,
-) -> Result<HashMap<u32, (i64, i64)>> {
-    let owners: Vec<&str> = directory
-        .visible_accounts()
-        .map(|account| account.id.as_str())
-        .chain([""])
-        .collect();
-    let ops: Vec<_> = owners
-        .iter()
-        .map(|id| Op::get(owner(id).to("mailboxes.unread count")).may_fail())
-        .collect();
-    let columns: HashMap<_, _> = owners.into_iter().zip(session.each(&ops).await?).collect();
-    let count = |mailbox: &Mailbox| {
-        let column = columns.get(mailbox.account.as_str())?.as_ref().ok()?;
-        Some((
-            mailbox.key,
-            (column.items().get(mailbox.position?)?.number()? as i64, 0),
-        ))
-    };
-    Ok(directory.visible().filter_map(count).collect())
+pub fn signatures_action(mail: &Arc<Mail>) -> Action {
+    let description = "List Mail's signatures.";
+    Action::new("mail.signatures", Effect::Read, description, mail, signatures)
+        .keywords("email sign-off footer")
 }
 
-/// Each one's name and text.
-pub async fn read_signatures(session: &mut Session) -> Result<Vec<(String, String)>> {
+#[derive(Clone, Serialize, JsonSchema)]
+pub struct Signature {
+    pub name: String,
+    pub text: String,
+}
+
+impl Listed for Signature {
+    const KEY: &'static str = "signatures";
+}
+
+async fn signatures(
+    mail: Arc<Mail>,
+    Search { query, paging }: Search,
+    context: Context,
+) -> Result<Planned<Listing<Signature>>> {
+    let page = paging.page(usize::MAX, &context)?;
+    let mut plan = APP.read_plan("List Mail's signatures");
+    Ok(plan.returns(Content::Own).commit(async move {
+        let mut found = read_signatures(&mut APP.session(&mail.mac, &context).await?).await?;
+        found.retain(|it| query.matches(&[&it.name, &it.text]));
+        let listing = page.list(&found, |it| &it.name, Signature::clone)?;
+        Ok(Output::new(listing))
+    }))
+}
+
+pub async fn read_signatures(session: &mut Session) -> Result<Vec<Signature>> {
     let read = TableRead {
         collection: Path::app().to("signatures"),
         keys: &[],
@@ -228,75 +186,74 @@ pub async fn read_signatures(session: &mut Session) -> Result<Vec<(String, Strin
     };
     let table = session.table(&read).await?;
     table.require(read.columns)?;
-    Ok(table
-        .rows()
-        .map(|row| (row.text("name").to_owned(), row.text("content").to_owned()))
-        .collect())
+    let signature = |row: Row| Signature {
+        name: row.text("name").to_owned(),
+        text: row.text("content").to_owned(),
+    };
+    Ok(table.rows().map(signature).collect())
 }
 
-pub async fn signatures(mail: Arc<Mail>, search: Search, context: Context) -> Result<Planned> {
-    let page = search.page(usize::MAX, &context)?;
-    Ok(Planned::legacy(
-        Effect::Read,
-        "List Mail's signatures",
-        async move {
-            let mut found = read_signatures(&mut mail.session(&context).await?).await?;
-            let mut words = Words::new(&search.query);
-            found.retain(|(name, text)| words.are_in(&format!("{name}\n{text}")));
-            let total = found.len();
-            let (signatures, next_cursor) =
-                page.take(found.into_iter(), |(name, text)| Signature { name, text });
-            Ok(Output::of(&Signatures {
-                total,
-                signatures,
-                next_cursor,
-            }))
-        },
-    ))
+pub fn check_action(mail: &Arc<Mail>) -> Action {
+    let description = "Have Mail fetch new mail from its servers.";
+    Action::new("mail.check", Effect::Write, description, mail, check)
+        .keywords("email refresh sync download")
 }
 
-pub async fn check(mail: Arc<Mail>, input: CheckInput, context: Context) -> Result<Planned> {
-    Ok(Planned::legacy(
-        Effect::Write,
-        "Have Mail check for new mail",
-        async move {
-            let directory = mail.fresh_directory(&context).await?;
-            let accounts = match given(&input.account) {
-                Some(name) => vec![directory.account(name)?],
-                None => directory
-                    .visible_accounts()
-                    .filter(|account| account.enabled)
-                    .collect(),
-            };
-            let ops: Vec<_> = accounts
-                .iter()
-                .map(|account| {
-                    Op::command(
-                        "check for new mail",
-                        None,
-                        [("for", owner(&account.id).into())],
-                    )
-                })
-                .collect();
-            mail.session(&context).await?.all(&ops).await?;
-            let checking = accounts
-                .iter()
-                .map(|account| account.name.clone())
-                .collect();
-            let note = "Mail fetches in the background, and does not say when it is done. Search in a few seconds.";
-            Ok(Output::of(&Checking { checking }).with_notes([note.to_owned()]))
-        },
-    ))
+#[derive(Deserialize, JsonSchema)]
+struct CheckInput {
+    /// Only this account, by name or address.
+    #[serde(default)]
+    account: String,
 }
 
-pub async fn addresses(_: Arc<Mail>, input: AddressesInput, _: Context) -> Result<Planned> {
-    Ok(Planned::legacy(
-        Effect::Read,
-        "Split text into names and addresses",
-        async move {
-            let mut addresses = Person::all_in(&input.text);
-            addresses.retain(|person| person.address.contains('@'));
-            Ok(Output::of(&Addresses { addresses }))
-        },
-    ))
+#[derive(Serialize, JsonSchema)]
+struct Checked {
+    /// The accounts' names.
+    checking: Vec<String>,
+}
+
+async fn check(mail: Arc<Mail>, input: CheckInput, context: Context) -> Result<Planned<Checked>> {
+    let mut plan = Plan::new(Effect::Write, "Have Mail check for new mail");
+    plan.returns(Content::Own).changes_items(0);
+    Ok(plan.commit(async move {
+        let directory = mail.fresh_directory(&context).await?;
+        let accounts = match directory.account_if_given(&input.account)? {
+            Some(account) => vec![account],
+            None => Vec::from_iter(directory.visible_accounts().filter(|it| it.enabled)),
+        };
+        let check = |id| Op::command("check for new mail", None, [("for", owner(id).into())]);
+        let ops = Vec::from_iter(accounts.iter().map(|account| check(&account.id)));
+        APP.session(&mail.mac, &context).await?.all(&ops).await?;
+        let checking = accounts.iter().map(|it| it.name.clone()).collect();
+        let note = "Mail fetches in the background, and does not say when it is done. Search in a \
+                    few seconds.";
+        let output = Output::new(Checked { checking }).with_notes([note]);
+        Ok(output.with_inverse(Inverse::NOTHING))
+    }))
+}
+
+pub fn parse_addresses_action(mail: &Arc<Mail>) -> Action {
+    let description = "Split a header such as `Sam <sam@example.com>` into names and addresses.";
+    Action::new("mail.parse_addresses", Effect::Read, description, mail, parse)
+        .keywords("extract email")
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct AddressesInput {
+    /// Such as: Sam Lee <sam@example.com>, bo@example.com
+    text: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Addresses {
+    addresses: Vec<Person>,
+}
+
+async fn parse(_: Arc<Mail>, input: AddressesInput, _: Context) -> Result<Planned<Addresses>> {
+    let mut plan = APP.read_plan("Split text into names and addresses");
+    Ok(plan.returns(Content::Own).commit(async move {
+        let mut addresses = Person::all_in(&input.text);
+        addresses.retain(|person| person.address.contains('@'));
+        Ok(Output::new(Addresses { addresses }))
+    }))
 }

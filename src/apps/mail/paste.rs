@@ -1,29 +1,29 @@
 //! Pasting into a reply's window, the only known way to a reply that is threaded and formatted.
 
-use std::time::Duration;
-
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
-use super::wording::Body;
+use super::body::Body;
 use crate::apps::kit::Mac;
-use crate::apps::system::system_events;
 use crate::error::{Error, ErrorKind, Result};
 use crate::macos::apple_events::{Op, Value};
+use crate::macos::{App, Backoff, responsible};
 
 pub const SCRIPT: &str = include_str!("paste.js");
 
-/// How long to wait before each look at the focus, while the window comes up.
-const PAUSES_MS: [u64; 5] = [0, 200, 300, 500, 1000];
 /// The key press returns before Mail has read the clipboard.
 const PASTE_SECONDS: f64 = 0.8;
-/// What macOS gives for a look at another app's windows, or a key press, without Accessibility.
+/// The errors for looking at another app's windows, or pressing a key, without Accessibility.
 const NOT_TRUSTED: [i32; 2] = [-25211, 1002];
+
+pub fn system_events() -> App {
+    App::new("System Events", "com.apple.systemevents")
+}
 
 fn advice() -> String {
     format!(
         "Pasting needs {} to be allowed in System Settings > Privacy & Security > Accessibility",
-        crate::macos::responsible::row()
+        responsible::row()
     )
 }
 
@@ -31,28 +31,22 @@ fn advice() -> String {
 pub async fn paste(mac: &Mac, title: &str, body: &Body) -> Result<()> {
     // Cancelling kills a worker, which would then not put the clipboard back.
     let never = CancellationToken::new();
-    mac.engine
-        .session(&system_events(), &never)
-        .await?
-        .launch()
-        .await?;
-    let mut session = mac
-        .engine
-        .local_session("System Events", Some(SCRIPT), &never)
-        .await?;
+    let (engine, app) = (&mac.engine, system_events());
+    engine.session(&app, &never).await?.launch().await?;
+    let mut session = (engine.local_session("System Events", Some(SCRIPT), &never)).await?;
     let html = format!("<meta charset=\"utf-8\">{}", body.html);
     let details = json!({"process": "Mail", "title": title, "role": "AXWebArea", "html": html, "text": body.text, "seconds": PASTE_SECONDS});
     let ops = [Op::local("paste", details).changing()];
-    let mut missing = None;
-    for pause in PAUSES_MS {
-        tokio::time::sleep(Duration::from_millis(pause)).await;
+    let (mut missing, mut backoff) = (None, Backoff::default());
+    // The script pastes only once the window has come up and has the focus.
+    while backoff.wait().await {
         missing = match session.each(&ops).await?.pop() {
             Some(Ok(Value::Bool(true))) => return Ok(()),
             Some(Err(error)) if NOT_TRUSTED.contains(&error.number) => {
                 let message = format!("{}: {error}.", advice());
                 return Err(Error::new(ErrorKind::Permission, message));
             }
-            // A window that is not up yet has the same numbers as one that may not be looked at.
+            // A window that is not up yet gives the same errors as one that may not be looked at.
             Some(Err(error)) if error.is_missing_object() => Some(error),
             Some(Err(error)) => return Err(error.explain("System Events")),
             _ => None,

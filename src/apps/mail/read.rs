@@ -9,18 +9,28 @@ use serde::{Deserialize, Serialize};
 
 use super::fetch::Fetched;
 use super::filter::Summary;
-use super::letter::Person;
-use super::{Mail, history, reading};
-use crate::action::{Context, Output, Planned};
-use crate::apps::kit::legacy::Page;
-use crate::apps::kit::legacy::batch::halts;
+use super::email::Person;
+use super::{APP, Mail, history};
+use crate::action::{Action, Context, Output, Planned};
+use crate::apps::kit::{Listed, Listing, Page};
 use crate::error::{Error, Result};
+use crate::policy::Effect;
 use crate::text::dates;
 
 const THREAD_PAGE: usize = 25;
 
+pub fn action(mail: &Arc<Mail>) -> Action {
+    let description = "Read an email as Markdown, with its attachments' names. It stays unread.";
+    Action::new("mail.read", Effect::Read, description, mail, plan)
+        .tool("mail_read")
+        .keywords(
+            "e-mail open body text says thread conversation summarise headers raw source selected \
+             list attached",
+        )
+}
+
 #[derive(Deserialize, JsonSchema)]
-pub struct Input {
+struct Input {
     /// From mail.search, or `selected`.
     id: String,
     /// The whole conversation, oldest first.
@@ -36,147 +46,134 @@ pub struct Input {
 }
 
 /// One message, or a thread's.
-#[serde_with::skip_serializing_none]
-#[derive(Default, Serialize, JsonSchema)]
-pub struct Reading {
+#[derive(Serialize, JsonSchema)]
+struct Messages {
     now: String,
     #[serde(flatten)]
     message: Option<Message>,
-    /// Only if the whole thread is known.
-    total: Option<usize>,
-    /// With `thread`, in place of the one message.
-    messages: Option<Vec<Message>>,
-    next_cursor: Option<String>,
+    #[serde(flatten)]
+    thread: Option<Listing<Message>>,
 }
 
-#[serde_with::skip_serializing_none]
-#[derive(Clone, Default, Serialize, JsonSchema)]
+#[serde_with::apply(
+    bool => #[serde(skip_serializing_if = "std::ops::Not::not")],
+    Vec => #[serde(skip_serializing_if = "Vec::is_empty")],
+    Option => #[serde(skip_serializing_if = "Option::is_none")],
+)]
+#[derive(Default, Serialize, JsonSchema)]
 struct Message {
     id: String,
     mailbox: String,
     date: Option<String>,
     #[serde(skip_serializing_if = "String::is_empty")]
     from: String,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     reply_to: Vec<String>,
     #[serde(flatten)]
     heading: Heading,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     attachments: Vec<Attached>,
     quoted_lines_left_out: Option<NonZero<usize>>,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
     hidden_text_left_out: bool,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
     too_big_to_read_whole: bool,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
     text_not_downloaded: bool,
     /// Why one of a thread has no `text`.
     error: Option<String>,
     text: Option<String>,
 }
 
-#[derive(Clone, Serialize, JsonSchema)]
+#[derive(Serialize, JsonSchema)]
 struct Attached {
     name: String,
     r#type: String,
     bytes: usize,
 }
 
-#[derive(Clone, Default, Serialize, JsonSchema)]
+#[serde_with::apply(Vec => #[serde(skip_serializing_if = "Vec::is_empty")])]
+#[derive(Default, Serialize, JsonSchema)]
 pub struct Heading {
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub to: Vec<String>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub cc: Vec<String>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub bcc: Vec<String>,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub subject: String,
 }
 
-pub async fn plan(mail: Arc<Mail>, input: Input, context: Context) -> Result<Planned> {
+impl Listed for Message {
+    const KEY: &'static str = "messages";
+    const MAY_BE_INCOMPLETE: bool = true;
+}
+
+async fn plan(mail: Arc<Mail>, input: Input, context: Context) -> Result<Planned<Messages>> {
     if input.source && input.thread {
         return Err(Error::bad_input(
             "`source` is for one message. Leave out `thread`.",
         ));
     }
-    let page = Page::new(
-        input.cursor.as_deref(),
-        context.max_items(THREAD_PAGE),
-        &context,
-    )?;
-    Ok(reading("Read a message in Mail", async move {
-        let locator = mail.locate_one(&input.id, &context).await?;
-        let mut notes = Vec::new();
+    let limit = context.max_items(THREAD_PAGE);
+    let page = Page::new(input.cursor.as_deref(), limit, context.room())?;
+    Ok(APP.read_plan("Read a message in Mail").commit(async move {
+        let mut output = Output::new(Messages {
+            now: dates::describe_now(&ZonedDateTime::now()),
+            message: None,
+            thread: None,
+        });
         if input.thread {
-            let directory = mail.directory(&context).await?;
-            let members = mail.indexed(&directory, move |index| {
-                match index.summary(locator.row, &[locator.mailbox])? {
-                    Some(asked) => index.thread(asked),
-                    None => Err(locator.gone().into()),
-                }
-            });
-            match members.await? {
-                Ok(members) => return thread(&mail, &members, &page, input.quoted, &context).await,
-                Err(why) => notes.push(format!("This is the one message, with the history that it quotes, as only Mail's index knows the thread. {why}")),
-            }
+            output.value.thread = Some(thread(&mail, &input, &page, &context).await?);
+            return Ok(output);
         }
-        let fetched = mail.fetch(locator, &context).await?;
-        let mut message = describe(&fetched, input.quoted || input.thread || input.source);
-        if input.source {
-            if fetched.stored.attachments.is_some() {
-                notes.push("Mail keeps the attachments' bytes apart from this source. mail.save_attachments gives them.".to_owned());
-            }
+        let fetched = mail.fetch_by_id(&input.id, &context).await?;
+        let mut message = describe(&fetched, input.quoted || input.source);
+        let note = if input.source {
             message.text = Some(String::from_utf8_lossy(&fetched.stored.source).into_owned());
             (message.hidden_text_left_out, message.too_big_to_read_whole) = (false, false);
-        } else if !message.attachments.is_empty() {
-            notes.push("mail.read_attachment reads an attachment.".to_owned());
-        }
-        let mut result = Reading::new();
-        match input.thread {
-            true => result.messages = Some(vec![message]),
-            false => result.message = Some(message),
-        }
-        Ok(Output::of(&result).with_notes(notes))
+            fetched.stored.attachments.is_some().then_some(
+                "Mail keeps the attachments' bytes apart from this source. mail.save_attachments \
+                 gives them.",
+            )
+        } else {
+            (!message.attachments.is_empty()).then_some("mail.read_attachment reads an attachment.")
+        };
+        output.value.message = Some(message);
+        Ok(output.with_notes(note))
     }))
-}
-
-impl Reading {
-    fn new() -> Self {
-        Self {
-            now: dates::describe_now(&ZonedDateTime::now()),
-            ..Self::default()
-        }
-    }
 }
 
 async fn thread(
     mail: &Mail,
-    members: &[Summary],
+    input: &Input,
     page: &Page,
-    quoted: bool,
     context: &Context,
-) -> Result<Output> {
-    let (start, limit) = page.window();
+) -> Result<Listing<Message>> {
+    let (locator, after) = (mail.locate_one(&input.id, context).await?, page.after()?);
+    let directory = mail.directory(context).await?;
+    let members = mail.read_index(&directory, context, move |index| {
+        let asked = index.summary(locator.row, &[locator.mailbox])?;
+        index.thread(asked.ok_or_else(|| locator.gone())?)
+    });
+    let mut members = match members.await? {
+        Ok(members) => members,
+        Err(why) => {
+            let only = [mail.fetch(locator, context).await?];
+            let listing = page.list_sorted(&only, |_| (0, 0), |it| describe(it, true));
+            return Ok(listing.partial([format!(
+                "This is the one message, with the history that it quotes, as only Mail's index \
+                 knows the thread. {why}"
+            )]));
+        }
+    };
+    let total = members.len();
+    members.retain(|member| Some(member.sort_key()) > after);
     let mut messages = Vec::new();
-    for member in members.iter().skip(start).take(limit) {
-        let fetched = [mail.fetch(member.locator(), context).await];
-        let is_grave = halts(&fetched).is_err();
-        messages.push(match fetched {
-            [Ok(fetched)] => describe(&fetched, quoted),
-            [Err(error)] if is_grave => return Err(error),
-            [Err(error)] => unreadable(member, error),
+    for member in members.iter().take(page.limit()) {
+        messages.push(match mail.fetch(member.locator(), context).await {
+            Ok(fetched) => describe(&fetched, input.quoted),
+            Err(error) if error.concerns_app() => return Err(error),
+            Err(error) => unreadable(member, error),
         });
     }
-    let (messages, next_cursor) = page.take(0..members.len(), |position| {
-        messages[position - start].clone()
-    });
-    Ok(Output::of(&Reading {
-        total: Some(members.len()),
-        messages: Some(messages),
-        next_cursor,
-        ..Reading::new()
-    }))
+    let mut messages = messages.into_iter();
+    let next = |_| messages.next().unwrap_or_default();
+    let listing = page.list_sorted(&members, Summary::sort_key, next);
+    Ok(listing.with_total(total))
 }
 
 fn unreadable(member: &Summary, error: Error) -> Message {
@@ -195,47 +192,40 @@ fn unreadable(member: &Summary, error: Error) -> Message {
     }
 }
 
-fn describe(
-    Fetched {
-        locator,
-        mailbox,
-        letter,
-        ..
-    }: &Fetched,
-    keeps_history: bool,
-) -> Message {
+fn describe(fetched: &Fetched, keeps_history: bool) -> Message {
+    let email = &fetched.email;
     let people = |people: &[Person]| people.iter().map(Person::to_string).collect::<Vec<_>>();
     // What a forward quotes is the point of it.
     let is_forward = ["fwd:", "fw:"]
         .iter()
-        .any(|prefix| letter.subject.to_lowercase().starts_with(prefix));
+        .any(|prefix| email.subject.to_lowercase().starts_with(prefix));
     let (text, folded) = if keeps_history || is_forward {
-        (letter.body.clone(), 0)
+        (email.body.clone(), 0)
     } else {
-        history::fold(&letter.body)
+        history::fold(&email.body)
     };
-    let attachments = letter.attachments.iter().map(|file| Attached {
+    let attachments = email.attachments.iter().map(|file| Attached {
         name: file.name.clone(),
         r#type: file.mime_type.clone(),
         bytes: file.size,
     });
     Message {
-        id: locator.to_string(),
-        mailbox: mailbox.full_path.clone(),
-        date: letter.date.map(dates::shown),
-        from: people(&letter.from).join(", "),
-        reply_to: people(&letter.reply_to),
+        id: fetched.locator.to_string(),
+        mailbox: fetched.mailbox.full_path.clone(),
+        date: email.date.map(dates::shown),
+        from: Person::joined(&email.from),
+        reply_to: people(&email.reply_to),
         heading: Heading {
-            to: people(&letter.to),
-            cc: people(&letter.cc),
-            bcc: people(&letter.bcc),
-            subject: letter.subject.clone(),
+            to: people(&email.to),
+            cc: people(&email.cc),
+            bcc: people(&email.bcc),
+            subject: email.subject.clone(),
         },
         attachments: attachments.collect(),
         quoted_lines_left_out: NonZero::new(folded),
-        hidden_text_left_out: letter.had_hidden_text,
-        too_big_to_read_whole: letter.is_cut,
-        text_not_downloaded: letter.lacks_text,
+        hidden_text_left_out: email.had_hidden_text,
+        too_big_to_read_whole: email.is_cut,
+        text_not_downloaded: email.lacks_text,
         error: None,
         text: Some(text),
     }

@@ -1,21 +1,27 @@
-//! `mail.read_attachment`: by way of a private copy, which is gone when the call ends.
+//! `mail.read_attachment`: reads a private copy, which is gone when the call ends.
 
 use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::Mail;
-use super::attachments::{cannot_save, choose, safe_name};
-use crate::action::{Context, Planned};
-use crate::documents::reader;
-use crate::documents::reader::Request;
+use super::attachments::{cannot_save, choose, file_name, save};
+use super::{APP, Mail};
+use crate::action::{Action, Context, Planned};
+use crate::documents::reader::{self, Document, Request};
 use crate::error::{Error, Result};
 use crate::policy::Effect;
 use crate::text::quoted;
 
+pub fn action(mail: &Arc<Mail>) -> Action {
+    let description = "Read a text, PDF, Word or image file that is attached to an email.";
+    Action::new("mail.read_attachment", Effect::Read, description, mail, plan)
+        .keywords("attached enclosed says summarise")
+        .returns::<Document>()
+}
+
 #[derive(Deserialize, JsonSchema)]
-pub struct Input {
+struct Input {
     /// The message's id, or `selected`.
     id: String,
     /// The attachment's name, if there are several.
@@ -28,30 +34,25 @@ pub struct Input {
     cursor: String,
 }
 
-pub async fn plan(mail: Arc<Mail>, input: Input, context: Context) -> Result<Planned> {
-    let mut plan = Planned::legacy(Effect::Read, "Read an attachment in Mail", async move {
-        let (fetched, names, chosen) = choose(&mail, &input.id, &input.name, &context).await?;
+async fn plan(mail: Arc<Mail>, input: Input, context: Context) -> Result<Planned> {
+    let mut plan = APP.read_plan("Read an attachment in Mail");
+    Ok(plan.acts_as("mail.read").commit(async move {
+        let fetched = mail.fetch_by_id(&input.id, &context).await?;
+        let chosen = choose(&fetched, &input.name)?;
         let [at] = chosen[..] else {
-            let names: Vec<_> = chosen
-                .iter()
-                .map(|at| quoted(&safe_name(&names[*at])))
-                .collect();
+            let names = Vec::from_iter(chosen.iter().map(|at| quoted(&file_name(&fetched, *at))));
             return Err(Error::bad_input(format!(
-                "Give the `name` of one of: {}. If they share a name, use mail.save_attachments and finder.read.",
+                "Give the `name` of one of: {}. If they share a name, use mail.save_attachments \
+                 and finder.read.",
                 names.join(", ")
             )));
         };
         let folder = mail.mac.files.result_folder().map_err(cannot_save)?;
-        let file = mail
-            .save_attachment(&fetched, at, folder.path(), &context)
-            .await?;
+        let file = save(&mail, &fetched, at, folder.path(), &context).await?;
         let request = Request {
             cursor: input.cursor,
             encoding: input.encoding,
         };
         reader::read(&mail.mac, &file, request, &context).await
-    });
-    plan.acts_as("mail.read");
-    plan.reads_content = true;
-    Ok(plan)
+    }))
 }

@@ -6,7 +6,7 @@ use std::ops::Range;
 use jiff::Timestamp;
 
 use super::directory::Mailbox;
-use super::filter::{Filter, Summary, is_outgoing};
+use super::filter::{Filter, Summary, Words};
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Row, Session, Table, TableRead, Value};
 use crate::text::quoted;
@@ -23,11 +23,12 @@ pub struct Recent {
     pub cut_at: Option<Timestamp>,
 }
 
+/// Those that match among the newest `max_count` messages.
 pub async fn read(
     session: &mut Session,
     mailbox: &Mailbox,
     filter: &Filter,
-    most: usize,
+    max_count: usize,
 ) -> Result<Recent> {
     let object = mailbox.object()?;
     let messages = object.to("messages");
@@ -44,8 +45,8 @@ pub async fn read(
         [name, Value::Number(total)] if mailbox.is_named(name) => *total as usize,
         _ => return Err(changed()),
     };
-    // A range of one gives nothing.
-    let count = most.max(2).min(total);
+    // Mail gives nothing for a range of one message.
+    let count = max_count.max(2).min(total);
     let mut recent = Recent {
         matches: Vec::new(),
         read: count,
@@ -62,18 +63,13 @@ pub async fn read(
         "read status",
         "flagged status",
     ];
-    let by_recipient = filter.words.in_recipient != 0;
+    let by_recipient = !filter.to.is_empty();
     let optional = [
-        (TO, by_recipient || is_outgoing(mailbox)),
+        (TO, by_recipient || mailbox.is_outgoing()),
         (CC, by_recipient),
         (ATTACHMENTS, filter.has_attachment.is_some()),
     ];
-    columns.extend(
-        optional
-            .iter()
-            .filter(|(_, is_needed)| *is_needed)
-            .map(|(column, _)| *column),
-    );
+    columns.extend(optional.iter().filter_map(|(column, is_needed)| is_needed.then_some(*column)));
     let read = TableRead {
         collection: messages.clone(),
         keys: &["id"],
@@ -101,21 +97,16 @@ pub async fn read(
     table.require(&["id"])?;
     table.require(&columns)?;
     if count < total {
-        let oldest = table
-            .rows()
-            .filter_map(|row| row.get("date received").date())
-            .min();
+        let dates = table.rows().filter_map(|it| it.get("date received").date());
+        let oldest = dates.min();
         recent.cut_at = oldest.filter(|oldest| filter.since.is_none_or(|since| *oldest >= since));
     }
-    recent.matches = table
-        .rows()
-        .filter_map(|row| matching(row, mailbox, filter))
-        .collect();
+    (recent.matches).extend(table.rows().filter_map(|row| matching(row, mailbox, filter)));
     Ok(recent)
 }
 
-/// For when a range gives the wrong number of messages, or none. It takes an Apple event for each
-/// cell. None if the messages moved meanwhile.
+/// Reads with one Apple event for each cell, for when a range gives the wrong number of messages.
+/// None if the messages moved meanwhile.
 async fn by_index(
     session: &mut Session,
     read: &TableRead<'_>,
@@ -145,30 +136,29 @@ fn matching(row: Row, mailbox: &Mailbox, filter: &Filter) -> Option<Summary> {
         mailbox: mailbox.clone(),
         date: row.get("date received").date().unwrap_or_default(),
         from: row.text("sender").to_owned(),
-        to: addresses(TO).map(str::to_owned).collect(),
+        to: (addresses(TO).filter(|_| mailbox.is_outgoing()).map(str::to_owned)).collect(),
         subject: row.text("subject").to_owned(),
         unread: row.get("read status").flag() == Some(false),
         flagged: row.get("flagged status").flag() == Some(true),
         attachments: row.get(ATTACHMENTS).items().len(),
     };
-    let words = &filter.words;
-    let hits = |text: &str, among| words.hits(&[text], among, &mut String::new());
+    // The name is the sender's choice and may hold anything, so the address is taken from the end.
+    let (name, address) = summary.from.rsplit_once('<').unwrap_or(("", &summary.from));
+    let in_sender = |words: &Words| words.in_person(name, address.trim_end_matches('>'));
+    let in_subject = |words: &Words| words.query.hits(&[&summary.subject]);
+    let is_recipient = |address| filter.to.accepts(filter.to.in_person("", address));
     let flags = [
         (filter.unread, summary.unread),
         (filter.flagged, summary.flagged),
         (filter.has_attachment, summary.attachments > 0),
     ];
-    let is_match = filter.covers(summary.date)
-        && flags
-            .iter()
-            .all(|(wanted, own)| wanted.is_none_or(|wanted| wanted == *own))
-        && words.accept(
-            hits(&summary.subject, words.in_subject),
-            hits(&summary.from, words.in_sender),
-        )
-        && (words.in_recipient == 0
-            || addresses(TO)
-                .chain(addresses(CC))
-                .any(|address| hits(address, words.in_recipient) == words.in_recipient));
+    let is_match = filter.since.is_none_or(|since| summary.date >= since)
+        && filter.until.is_none_or(|until| summary.date < until)
+        && filter.after.is_none_or(|last| summary.sort_key() < last)
+        && (flags.iter()).all(|(wanted, own)| wanted.is_none_or(|wanted| wanted == *own))
+        && (filter.query).accepts(in_subject(&filter.query) | in_sender(&filter.query))
+        && filter.subject.accepts(in_subject(&filter.subject))
+        && filter.from.accepts(in_sender(&filter.from))
+        && (filter.to.is_empty() || addresses(TO).chain(addresses(CC)).any(is_recipient));
     is_match.then_some(summary)
 }

@@ -1,24 +1,27 @@
-//! `mail.search`: by the index if it can be read, and otherwise in the newest mail.
+//! `mail.search`: in the index if that can be read, and otherwise in the newest mail.
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
+use std::num::NonZero;
 use std::sync::Arc;
 
-use jiff::ZonedDateTime;
+use jiff::{SignedDuration, ZonedDateTime};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::directory::{Directory, Role};
-use super::filter::{Filter, Listed, Summary, Words, words_of};
+use super::filter::{Filter, Summary, Words};
+use super::index::Found;
 use super::locator::LABELS_UNKNOWN;
-use super::lookup::{Found, Query};
-use super::{Mail, reading, recent};
-use crate::action::{Context, Output, Planned};
-use crate::apps::kit::legacy::Page;
+use super::{APP, Mail, recent};
+use crate::action::{Action, Context, Output, Planned};
+use crate::apps::contacts::Lookup;
+use crate::apps::kit::{Listed, Listing, Page, Query};
 use crate::error::{Error, Result};
-use crate::text::dates;
-use crate::text::dates::PastRange;
-use crate::text::{counted, given};
+use crate::policy::Effect;
+use crate::text::dates::{self, PastRange};
+use crate::text::handle::Kind;
+use crate::text::{counted, given, shorten};
 
 const DEFAULT_LIMIT: usize = 20;
 const DEFAULT_BODIES: usize = 2000;
@@ -27,17 +30,29 @@ const DEFAULT_RECENT: usize = 50;
 const MAX_RECENT: usize = 1000;
 /// A larger `limit` means "all", as a workflow's does, and is no reason to keep Mail busy for minutes.
 const MAX_LIMIT_READ_FOR: usize = 200;
+const MAX_TEXT_CHARS: usize = 300;
+
+pub fn action(mail: &Arc<Mail>) -> Action {
+    let description =
+        "Find email in all accounts, newest first. Leaves out trash and junk unless named.";
+    Action::new("mail.search", Effect::Read, description, mail, plan)
+        .tool("mail_search")
+        .keywords(
+            "e-mail inbox unread new latest recent received got wrote from sender subject flagged \
+             list show check newsletter receipt invoice confirmation heard back gmail",
+        )
+}
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
-pub struct Input {
+struct Input {
     /// Words in the subject or sender.
-    query: String,
-    from: String,
-    to: String,
-    subject: String,
+    query: Query,
+    from: Query,
+    to: Query,
+    subject: Query,
     /// Words in the text. Slower.
-    text: String,
+    text: Query,
     /// A path, or inbox, sent, drafts, trash or junk.
     mailbox: String,
     account: String,
@@ -50,23 +65,28 @@ pub struct Input {
     /// How many messages a partial search reads.
     #[schemars(range(min = 1, max = 20000))]
     scan: Option<usize>,
+    // `Paging` has no maximum, and without one a workflow would ask for all mail in one page.
     #[schemars(range(min = 1, max = 20000))]
     limit: Option<usize>,
     cursor: Option<String>,
 }
 
+#[derive(Serialize, JsonSchema)]
+struct Matches {
+    #[serde(flatten)]
+    coverage: Coverage,
+    #[serde(flatten)]
+    listing: Listing<Match>,
+}
+
 #[serde_with::skip_serializing_none]
 #[derive(Default, Serialize, JsonSchema)]
-pub struct Matches {
+struct Coverage {
     now: String,
     bodies_searched: Option<usize>,
     /// All that was read, where Mail's index could not be.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     searched: Vec<Searched>,
-    /// Only if every match was seen.
-    total: Option<usize>,
-    messages: Vec<Listed>,
-    next_cursor: Option<String>,
 }
 
 #[serde_with::skip_serializing_none]
@@ -78,247 +98,272 @@ struct Searched {
     back_to: Option<String>,
 }
 
-impl Input {
-    fn filter(&self, now: &ZonedDateTime) -> Result<Filter> {
-        let (since, until) = PastRange::parse(&self.since, &self.until, now)?.bounds();
-        Ok(Filter {
-            words: Words::new(
-                [&self.query, &self.subject, &self.from, &self.to].map(|text| given(text)),
-            )?,
-            body: words_of(given(&self.text)),
-            since,
-            until,
-            unread: self.unread,
-            flagged: self.flagged,
-            has_attachment: self.has_attachment,
-        })
-    }
+#[serde_with::apply(bool => #[serde(skip_serializing_if = "std::ops::Not::not")])]
+#[serde_with::skip_serializing_none]
+#[derive(Serialize, JsonSchema)]
+struct Match {
+    id: String,
+    date: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    from: String,
+    /// Only for sent mail and drafts.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    to: Vec<String>,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    subject: String,
+    mailbox: String,
+    unread: bool,
+    flagged: bool,
+    attachments: Option<NonZero<usize>>,
+}
 
-    /// Where a search that found nothing did not look.
-    fn elsewhere(&self) -> Option<String> {
-        let hints = [
-            given(&self.query)
-                .map(|_| "`query` looks only in subjects and senders, so try `text` or `to`."),
-            given(&self.mailbox)
-                .is_none()
-                .then_some("Trash and junk are searched only when named as `mailbox`."),
-        ];
-        let hints: Vec<_> = hints.into_iter().flatten().collect();
-        (!hints.is_empty()).then(|| hints.join(" "))
-    }
+impl Listed for Match {
+    const KEY: &'static str = "messages";
+    const MAY_BE_INCOMPLETE: bool = true;
+}
 
-    /// The account's id and the mailboxes' keys.
-    fn scope(&self, directory: &Directory) -> Result<(Option<String>, Vec<u32>)> {
-        let account = given(&self.account)
-            .map(|name| directory.account(name))
-            .transpose()?
-            .map(|account| account.id.clone());
-        let mailboxes = given(&self.mailbox)
-            .map(|name| directory.named(name, account.as_deref()))
-            .transpose()?;
-        Ok((
-            account,
-            mailboxes
-                .iter()
-                .flatten()
-                .map(|mailbox| mailbox.key)
-                .collect(),
-        ))
+impl Match {
+    fn of(summary: &Summary) -> Self {
+        Self {
+            id: summary.locator().to_string(),
+            date: dates::shown(summary.date),
+            from: shorten(&summary.from, MAX_TEXT_CHARS),
+            to: summary.to.clone(),
+            subject: shorten(&summary.subject, MAX_TEXT_CHARS),
+            mailbox: summary.mailbox.full_path.clone(),
+            unread: summary.unread,
+            flagged: summary.flagged,
+            attachments: NonZero::new(summary.attachments),
+        }
     }
 }
 
-pub async fn plan(mail: Arc<Mail>, input: Input, context: Context) -> Result<Planned> {
+/// What either route found.
+#[derive(Default)]
+struct Answer {
+    /// Those after the cursor, newest first.
+    matches: Vec<Summary>,
+    coverage: Coverage,
+    /// The reasons why other mail may match too.
+    gaps: Vec<String>,
+    notes: Vec<String>,
+}
+
+async fn plan(mail: Arc<Mail>, input: Input, context: Context) -> Result<Planned<Matches>> {
     let now = ZonedDateTime::now();
-    let filter = input.filter(&now)?;
-    let page = Page::new(
-        input.cursor.as_deref(),
-        input.limit.unwrap_or(DEFAULT_LIMIT),
-        &context,
-    )?;
-    Ok(reading("Search Mail", async move {
-        let (directory, (account, mailboxes)) = mail
-            .resolve(&context, |directory| input.scope(directory))
-            .await?;
-        let (start, limit) = page.window();
-        let query = Arc::new(Query {
-            filter,
-            mailboxes,
-            account,
-            start,
-            limit,
-            scan: input.scan.unwrap_or(DEFAULT_BODIES),
-        });
-        let mut answer = Answer::default();
-        answer.result.now = dates::describe_now(&now);
-        let shared = Arc::clone(&query);
-        let found = mail.indexed(&directory, move |index| index.search(&shared));
-        let found = found.await?.map_err(Error::from).and_then(|found| {
-            match !query.mailboxes.is_empty() && found.unlisted == query.mailboxes {
-                true => Err(Error::failed("Mail's index has no mailbox of that name.")),
-                false => Ok(found),
-            }
-        });
-        match found {
-            Ok(found) => answer.take_indexed(found, &query, &directory),
-            Err(why) if !query.filter.body.is_empty() => {
-                return Err(Error::new(
-                    why.kind,
-                    format!(
-                        "`text` can only be searched in Mail's files. {why} Until then, search by `query`, `from` or `subject`."
-                    ),
-                ));
-            }
-            Err(why) => {
-                let asked = answer
-                    .ask_mail(&mail, &directory, &query, input.scan, &why, &context)
-                    .await;
-                asked.inspect_err(|_| mail.forget_directory())?;
-            }
+    let (since, until) = PastRange::parse(&input.since, &input.until, &now)?.bounds();
+    let limit = input.limit.unwrap_or(DEFAULT_LIMIT);
+    let page = Page::new(input.cursor.as_deref(), limit, context.room())?;
+    let mut filter = Filter {
+        query: Words::new(input.query),
+        subject: Words::new(input.subject),
+        from: Words::new(input.from),
+        to: Words::new(input.to),
+        text: input.text,
+        since,
+        until,
+        unread: input.unread,
+        flagged: input.flagged,
+        has_attachment: input.has_attachment,
+        mailboxes: Vec::new(),
+        account: None,
+        after: page.after()?,
+    };
+    Ok(APP.read_plan("Search Mail").commit(async move {
+        let scope = |directory: &Directory| scope(directory, &input.account, &input.mailbox);
+        let directory = mail.directory_that(&context, |it| scope(it).is_ok()).await?;
+        (filter.account, filter.mailboxes) = scope(&directory)?;
+        let contacts = add_contacts(&mail, &mut filter, &context).await;
+        let search = Search {
+            mail,
+            directory,
+            filter: Arc::new(filter),
+            page,
+            scan: input.scan,
+            context,
+        };
+        let mut answer = search.run().await?;
+        if let Err(why) = contacts {
+            let note = format!("The name was not looked up in Contacts. {why}");
+            answer.notes.push(note);
         }
-        if answer.count == 0 {
-            answer.notes.extend(input.elsewhere());
+        if answer.matches.is_empty() {
+            answer.notes.extend(unsearched(&search.filter));
         }
-        let mut result = answer.result;
-        result.total = answer.is_whole.then_some(answer.count);
-        (result.messages, result.next_cursor) =
-            page.beside(&result).take(0..answer.count, |position| {
-                answer.page[position - start].listed()
-            });
-        Ok(Output::of(&result).with_notes(answer.notes))
+        let mut coverage = answer.coverage;
+        coverage.now = dates::describe_now(&now);
+        let page = page.beside(&(&coverage, &answer.gaps));
+        let mut listing = page.list_sorted(&answer.matches, Summary::sort_key, Match::of);
+        // Apple events give every match, and not only those of one page.
+        if !coverage.searched.is_empty() {
+            listing = listing.with_total(page.shown_before().saturating_add(answer.matches.len()));
+        }
+        let listing = listing.partial(answer.gaps);
+        Ok(Output::new(Matches { coverage, listing }).with_notes(answer.notes))
     }))
 }
 
-#[derive(Default)]
-struct Answer {
-    result: Matches,
-    notes: Vec<String>,
-    page: Vec<Summary>,
-    count: usize,
-    /// Whether `count` is that of all the matches.
-    is_whole: bool,
+/// The id of the account and the keys of the mailboxes that the caller named.
+fn scope(directory: &Directory, account: &str, mailbox: &str) -> Result<(Option<String>, Vec<u32>)> {
+    let account = directory.account_if_given(account)?.map(|it| it.id.clone());
+    let mailboxes = match given(mailbox) {
+        Some(name) => directory.named(name, account.as_deref())?,
+        None => Vec::new(),
+    };
+    Ok((account, mailboxes.iter().map(|it| it.key).collect()))
 }
 
-impl Answer {
-    fn take_indexed(&mut self, found: Found, query: &Query, directory: &Directory) {
-        self.result.bodies_searched = (!query.filter.body.is_empty()).then_some(found.bodies_read);
+/// Lets a contact's name in `from` or `to` stand for the addresses on their card too.
+async fn add_contacts(mail: &Mail, filter: &mut Filter, context: &Context) -> Result<()> {
+    let mut lookup = Lookup::new(&mail.mac, context);
+    for words in [&mut filter.from, &mut filter.to] {
+        let names = words.query.as_list();
+        for name in names.iter().filter(|name| !name.contains(['@', '*'])) {
+            let name = name.trim().trim_matches('"');
+            let addresses = lookup.handles_of(name, &[Kind::Email]).await?;
+            words.contacts.extend(addresses);
+        }
+    }
+    Ok(())
+}
+
+/// A note on where a search that found nothing did not look.
+fn unsearched(filter: &Filter) -> Option<String> {
+    let mut hints = Vec::new();
+    if !filter.query.is_empty() {
+        hints.push("`query` looks only in subjects and senders, so try `text` or `to`.");
+    }
+    if filter.mailboxes.is_empty() {
+        hints.push("Trash and junk are searched only when named as `mailbox`.");
+    }
+    (!hints.is_empty()).then(|| hints.join(" "))
+}
+
+struct Search {
+    mail: Arc<Mail>,
+    directory: Arc<Directory>,
+    filter: Arc<Filter>,
+    page: Page,
+    scan: Option<usize>,
+    context: Context,
+}
+
+impl Search {
+    async fn run(&self) -> Result<Answer> {
+        let (filter, limit) = (Arc::clone(&self.filter), self.page.limit());
+        let max_bodies = self.scan.unwrap_or(DEFAULT_BODIES);
+        let found = (self.mail).read_index(&self.directory, &self.context, move |index| {
+            index.search(&filter, limit, max_bodies)
+        });
+        let why = match found.await? {
+            Ok(found) if found.unlisted.is_empty() || found.unlisted != self.filter.mailboxes => {
+                return Ok(self.answer_from_index(found, max_bodies));
+            }
+            Ok(_) => Error::failed("Mail's index has no mailbox of that name."),
+            Err(why) => why,
+        };
+        if !self.filter.text.is_empty() {
+            let message = format!(
+                "`text` can only be searched in Mail's files. {why} Until then, search by `query`, \
+                 `from` or `subject`."
+            );
+            return Err(Error::new(why.kind, message));
+        }
+        let answer = self.ask_mail(&why).await;
+        answer.inspect_err(|_| self.mail.forget_directory())
+    }
+
+    fn answer_from_index(&self, found: Found, max_bodies: usize) -> Answer {
+        let mut answer = Answer::default();
         if let Some(next) = &found.stopped_at {
-            self.notes.push(format!(
-                "The search stopped after {} messages, at {}. For older ones, pass that as `until`, raise `scan`, or add another filter.",
-                query.scan,
-                dates::shown(next.date + jiff::SignedDuration::from_secs(1))
+            answer.gaps.push(format!(
+                "The search stopped after {max_bodies} messages, at {}. For older ones, pass that \
+                 as `until`, raise `scan`, or add another filter.",
+                dates::shown(next.date + SignedDuration::from_secs(1))
             ));
         }
         if found.bodies_missing > 0 {
-            self.notes.push(format!(
+            answer.gaps.push(format!(
                 "Not searched: {} whose text Mail keeps in no file that can be read.",
                 counted(found.bodies_missing, "message")
             ));
         }
-        if found.unplaced > 0 {
-            self.notes.push(format!(
-                "Not searched: {} in mailboxes that Mail does not list.",
-                counted(found.unplaced as usize, "message")
-            ));
-        }
-        for mailbox in directory
-            .visible()
-            .filter(|mailbox| found.unlisted.contains(&mailbox.key))
-        {
-            self.notes.push(format!(
+        for mailbox in (self.directory.visible()).filter(|it| found.unlisted.contains(&it.key)) {
+            answer.gaps.push(format!(
                 "Not searched: {}, which Mail's index lacks. Name it alone as `mailbox`.",
                 mailbox.full_path
             ));
         }
-        self.is_whole = found.count <= query.start.saturating_add(query.limit)
-            && found.stopped_at.is_none()
-            && found.bodies_missing == 0
-            && found.unlisted.is_empty();
-        (self.page, self.count) = (found.page, found.count);
+        // The user cannot see these in Mail either, so the answer is whole without them.
+        if found.unplaced > 0 {
+            answer.notes.push(format!(
+                "Not searched: {} in mailboxes that Mail does not list.",
+                counted(found.unplaced as usize, "message")
+            ));
+        }
+        answer.coverage.bodies_searched =
+            (!self.filter.text.is_empty()).then_some(found.bodies_read);
+        answer.matches = found.matches;
+        answer
     }
 
-    async fn ask_mail(
-        &mut self,
-        mail: &Mail,
-        directory: &Directory,
-        query: &Query,
-        scan: Option<usize>,
-        why: &Error,
-        context: &Context,
-    ) -> Result<()> {
-        let end = query.start.saturating_add(query.limit);
-        let usual = if query.filter.is_selective() || query.limit > MAX_LIMIT_READ_FOR {
-            DEFAULT_RECENT
-        } else {
-            end.saturating_add(1)
+    /// `why` says why the index was of no use.
+    async fn ask_mail(&self, why: &Error) -> Result<Answer> {
+        let (directory, filter, limit) = (&self.directory, &self.filter, self.page.limit());
+        let default_count = match filter.is_selective() || limit > MAX_LIMIT_READ_FOR {
+            true => DEFAULT_RECENT,
+            false => self.page.shown_before().saturating_add(limit + 1),
         };
-        let most = scan.unwrap_or(usual).min(MAX_RECENT);
-        let mailboxes = directory
-            .visible()
-            .filter(|mailbox| match &query.mailboxes[..] {
-                [] => {
-                    mailbox.role == Some(Role::Inbox)
-                        && query
-                            .account
-                            .as_ref()
-                            .is_none_or(|id| mailbox.account == *id)
-                }
-                keys => keys.contains(&mailbox.key),
+        let count = self.scan.unwrap_or(default_count).min(MAX_RECENT);
+        let (closed, mailboxes): (Vec<_>, Vec<_>) = (directory.visible())
+            .filter(|mailbox| filter.covers(mailbox, mailbox.role == Some(Role::Inbox)))
+            .partition(|mailbox| directory.hides_a_label(&mailbox.account));
+        if mailboxes.is_empty() {
+            return Err(match closed.is_empty() {
+                true => Error::bad_input(format!(
+                    "Mail shows no inbox to search, so name a `mailbox`. {why}"
+                )),
+                false => Error::refused(format!("{LABELS_UNKNOWN} {why}")),
             });
-        let (closed, mailboxes): (Vec<_>, Vec<_>) =
-            mailboxes.partition(|mailbox| directory.hides_a_label(&mailbox.account));
-        if !closed.is_empty() {
-            if mailboxes.is_empty() {
-                return Err(Error::refused(format!("{LABELS_UNKNOWN} {why}")));
-            }
-            self.notes.push(LABELS_UNKNOWN.to_owned());
         }
-        let mut session = mail.session(context).await?;
-        let (mut matches, mut searched, mut is_cut) = (Vec::new(), Vec::new(), false);
+        let mut answer = Answer::default();
+        (answer.gaps).extend(closed.first().map(|_| LABELS_UNKNOWN.to_owned()));
+        let mut session = APP.session(&self.mail.mac, &self.context).await?;
+        let mut is_cut = filter.mailboxes.is_empty();
         for mailbox in mailboxes {
-            context.report(format!("Reading {}", mailbox.full_path));
-            let recent = recent::read(&mut session, mailbox, &query.filter, most).await?;
-            let is_doubtful = recent.total == 0
-                && mailbox.role == Some(Role::Inbox)
-                && directory.is_gmail(&mailbox.account);
-            if is_doubtful {
-                self.notes.push(format!(
-                    "Mail gives {} as empty, which it can do for a Gmail inbox that is not. Try that account's All Mail as `mailbox`.",
+            (self.context).report(format!("Reading {}", mailbox.full_path));
+            let recent = recent::read(&mut session, mailbox, filter, count).await?;
+            let is_inbox = mailbox.role == Some(Role::Inbox);
+            if recent.total == 0 && is_inbox && directory.is_gmail(&mailbox.account) {
+                answer.gaps.push(format!(
+                    "Mail gives {} as empty, which it can do for a Gmail inbox that is not. Try \
+                     that account's All Mail as `mailbox`.",
                     mailbox.full_path
                 ));
             }
-            is_cut |= recent.cut_at.is_some() || is_doubtful;
-            searched.push(Searched {
+            is_cut |= recent.cut_at.is_some();
+            answer.coverage.searched.push(Searched {
                 mailbox: mailbox.full_path.clone(),
                 newest: recent.read,
                 of: recent.total,
                 back_to: recent.cut_at.map(dates::shown),
             });
-            matches.extend(recent.matches);
-        }
-        if searched.is_empty() {
-            return Err(Error::bad_input(format!(
-                "Mail shows no inbox to search, so name a `mailbox`. {why}"
-            )));
+            answer.matches.extend(recent.matches);
         }
         let mut seen = HashSet::new();
-        matches.retain(|summary| seen.insert(summary.row));
-        matches.sort_by_key(|summary| Reverse((summary.date, summary.row)));
-        (self.count, self.is_whole) = (
-            matches.len(),
-            !is_cut && closed.is_empty() && !query.mailboxes.is_empty(),
-        );
-        self.page = matches.into_iter().skip(query.start).collect();
-        self.result.searched = searched;
-        if !self.is_whole {
-            self.notes.push(format!(
-                "Only what `searched` lists was read, so other mail may match too. Name a `mailbox`, or raise `scan` (at most {MAX_RECENT}, and slow). Mail's index would cover everything at once. {why}"
+        answer.matches.retain(|summary| seen.insert(summary.row));
+        answer.matches.sort_by_key(|it| Reverse(it.sort_key()));
+        if is_cut || !answer.gaps.is_empty() {
+            answer.gaps.push(format!(
+                "Only what `searched` lists was read, so other mail may match too. Name a \
+                 `mailbox`, or raise `scan` (at most {MAX_RECENT}, and slow). Mail's index would \
+                 cover everything at once. {why}"
             ));
         }
-        if query.filter.words.may_name_a_recipient() {
-            self.is_whole = false;
-            self.notes
-                .push("Without Mail's index, `to` finds addresses and not names.".to_owned());
+        if filter.to.query.terms().any(|term| !term.contains('@')) {
+            let gap = "Without Mail's index, `to` finds addresses and contacts, and not names.";
+            answer.gaps.push(gap.to_owned());
         }
-        Ok(())
+        Ok(answer)
     }
 }

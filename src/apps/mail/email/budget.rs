@@ -1,6 +1,6 @@
-//! The parser drops attached messages by recursion, and gives each one that is inside an encoded
-//! part its own copy of that part. So a source is first surveyed with nothing decoded, which
-//! involves neither.
+//! Refuses a source that would exhaust the parser. It frees attached messages by recursion, and
+//! gives each one that is inside an encoded part its own copy of that part. So a source is first
+//! surveyed with the parser's decoding turned off, which runs into neither problem.
 
 use mail_parser::decoders::{base64::base64_decode, quoted_printable::quoted_printable_decode};
 use mail_parser::{HeaderName, MessageParser, MessagePart, MimeHeaders, PartType};
@@ -17,13 +17,8 @@ pub fn is_affordable(source: &[u8]) -> bool {
     let (mut decoded, mut spent) = (Vec::new(), 0);
     survey(&parser, source, MESSAGE_BYTES, &mut decoded, &mut spent);
     while let Some(inner) = decoded.pop().filter(|_| spent <= BUDGET_BYTES) {
-        survey(
-            &parser,
-            &inner,
-            MESSAGE_BYTES.max(inner.len()),
-            &mut decoded,
-            &mut spent,
-        );
+        let message_bytes = MESSAGE_BYTES.max(inner.len());
+        survey(&parser, &inner, message_bytes, &mut decoded, &mut spent);
     }
     spent <= BUDGET_BYTES
 }
@@ -35,7 +30,7 @@ fn survey(
     decoded: &mut Vec<Vec<u8>>,
     spent: &mut usize,
 ) {
-    // It is taken apart to the end whatever it has cost, so that no drop is deep.
+    // The whole tree is taken apart even once it is over budget, as dropping it would recurse.
     let mut parts = parser.parse(source).unwrap_or_default().parts;
     while let Some(part) = parts.pop() {
         *spent += PART_BYTES;

@@ -4,7 +4,7 @@ use jiff::tz::TimeZone;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::letter::{Letter, Person};
+use super::email::{Email, Person};
 use crate::error::{Error, Result};
 use crate::text::html;
 
@@ -20,7 +20,7 @@ pub enum Format {
 #[derive(Default)]
 pub struct Body {
     pub text: String,
-    /// It loads nothing remote.
+    /// This loads nothing from the network.
     pub html: String,
     /// Whether `html` has more than paragraphs, which `text` can only hint at.
     pub is_formatted: bool,
@@ -67,44 +67,27 @@ impl Body {
     }
 }
 
-fn listed(people: &[Person]) -> String {
-    people
-        .iter()
-        .map(Person::to_string)
-        .collect::<Vec<_>>()
-        .join(", ")
-}
-
-/// Any scripted text takes the place of Mail's own quotation, so this one goes after it.
-pub fn quotation(original: &Letter, is_reply: bool) -> String {
-    let local = original
-        .date
-        .map(|date| date.to_zoned_datetime(TimeZone::system()));
-    let date = local
-        .map(|date| date.strftime("%-d %b %Y, at %H:%M").to_string())
-        .unwrap_or_default();
-    let from = listed(&original.from);
+/// The original as a reply or a forward quotes it. Writing by script removes Mail's own quotation,
+/// so this one is added after the text.
+pub fn quotation(original: &Email, is_reply: bool) -> String {
+    let local = (original.date).map(|date| date.to_zoned_datetime(TimeZone::system()));
+    let date = local.map(|date| date.strftime("%-d %b %Y, at %H:%M").to_string());
+    let from = Person::joined(&original.from);
     if is_reply {
-        let lines: Vec<_> = original
-            .body
-            .lines()
-            .map(|line| format!("> {line}"))
-            .collect();
-        let when = if date.is_empty() {
-            date
-        } else {
-            format!("On {date}, ")
-        };
+        let lines = Vec::from_iter(original.body.lines().map(|line| format!("> {line}")));
+        let when = date.map_or(String::new(), |date| format!("On {date}, "));
         format!("{when}{from} wrote:\n\n{}", lines.join("\n"))
     } else {
-        let (subject, to, body) = (&original.subject, listed(&original.to), &original.body);
+        let (date, to) = (date.unwrap_or_default(), Person::joined(&original.to));
+        let Email { subject, body, .. } = original;
         format!(
             "Begin forwarded message:\n\nFrom: {from}\nSubject: {subject}\nDate: {date}\nTo: {to}\n\n{body}"
         )
     }
 }
 
-/// Without what Mail may change as it saves: spacing, line breaks and the marks of quotation.
+/// For comparing with a saved draft: the text without what Mail may change as it saves, which is
+/// spacing, line breaks and the marks of quotation.
 pub fn squeezed(text: &str) -> String {
     let kept = text.chars().filter(|c| {
         !c.is_whitespace() && !['>', '\u{fffc}'].contains(c) && !crate::text::is_invisible(*c)

@@ -1,6 +1,6 @@
-//! A message's MIME, as people, text and attachments.
+//! Parses a message's MIME source into its people, text and attachments.
 
-mod nesting;
+mod budget;
 
 use std::collections::HashSet;
 use std::fmt;
@@ -11,8 +11,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::error::{Error, Result};
-use crate::text::fold_accents;
-use crate::text::html;
+use crate::text::{Query, html};
 
 #[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
 pub struct Person {
@@ -21,7 +20,7 @@ pub struct Person {
     pub address: String,
 }
 
-pub struct Letter {
+pub struct Email {
     pub from: Vec<Person>,
     pub reply_to: Vec<Person>,
     pub to: Vec<Person>,
@@ -36,7 +35,7 @@ pub struct Letter {
     /// Whether its HTML was too big to read whole.
     pub is_cut: bool,
     pub had_hidden_text: bool,
-    /// Each form of the body, with no markup.
+    /// The words of the text part and those of the HTML part.
     pub plain_forms: [String; 2],
     /// Whether a part of the body was left out of the source.
     pub lacks_text: bool,
@@ -49,7 +48,7 @@ pub struct Attachment {
     pub size: usize,
     /// Its place among the parts, such as `2.1`.
     pub part: String,
-    /// None where Mail has emptied the part.
+    /// None where Mail has taken the bytes out of the source.
     pub bytes: Option<Vec<u8>>,
 }
 
@@ -68,12 +67,13 @@ impl Person {
     /// From text such as `"Lee, Sam" <sam@example.com>, bo@example.com`.
     pub fn all_in(text: &str) -> Vec<Self> {
         let header = format!("To: {}\n\n", text.replace(['\r', '\n'], " "));
-        people(
-            MessageParser::default()
-                .parse_headers(&header)
-                .as_ref()
-                .and_then(Message::to),
-        )
+        let parsed = MessageParser::default().parse_headers(&header);
+        people(parsed.as_ref().and_then(Message::to))
+    }
+
+    /// As a header lists them.
+    pub fn joined(people: &[Self]) -> String {
+        Vec::from_iter(people.iter().map(Self::to_string)).join(", ")
     }
 }
 
@@ -88,28 +88,16 @@ impl fmt::Display for Person {
 
 fn people(header: Option<&Address>) -> Vec<Person> {
     let all = header.into_iter().flat_map(Address::iter);
-    all.map(|one| {
-        Person::new(
-            one.name().unwrap_or_default(),
-            one.address().unwrap_or_default(),
-        )
-    })
-    .collect()
+    all.map(|it| Person::new(it.name().unwrap_or(""), it.address().unwrap_or("")))
+        .collect()
 }
 
 /// The encoded size of what Mail took out of a part.
 fn emptied_size(part: &MessagePart) -> Option<usize> {
-    let header = part
-        .headers()
-        .iter()
-        .find(|header| header.name().eq_ignore_ascii_case("X-Apple-Content-Length"))?;
-    header
-        .value()
-        .as_text()?
-        .trim()
-        .parse()
-        .ok()
-        .filter(|size| *size > 0 && part.contents().trim_ascii().len() <= 1)
+    let mut headers = part.headers().iter();
+    let header = headers.find(|it| it.name().eq_ignore_ascii_case("X-Apple-Content-Length"))?;
+    let size = header.value().as_text()?.trim().parse().ok()?;
+    (size > 0 && part.contents().trim_ascii().len() <= 1).then_some(size)
 }
 
 fn text_of<'a>(
@@ -124,7 +112,7 @@ fn text_of<'a>(
     texts.collect::<Vec<_>>().join("\n\n").trim().to_owned()
 }
 
-/// With none of the markup, and all of the words, hidden or not.
+/// All the words of some HTML, hidden or not, with none of its markup.
 pub fn bare_text(html: &str) -> String {
     mail_parser::decoders::html::html_to_text(html)
 }
@@ -143,7 +131,7 @@ fn lacks_text(message: &Message) -> bool {
 }
 
 fn parsed(source: &[u8]) -> Result<Message<'_>> {
-    if !nesting::is_affordable(source) {
+    if !budget::is_affordable(source) {
         return Err(Error::failed(
             "This message has too many parts, or too many messages inside it, to be read here. The user can open it in Mail.",
         ));
@@ -153,16 +141,15 @@ fn parsed(source: &[u8]) -> Result<Message<'_>> {
     })
 }
 
-/// Whether the body holds every one of `words`, which are [`plain`] already. None if the source
-/// lacks the text that would tell.
-pub fn mentions(source: &[u8], words: &[String]) -> Option<bool> {
+/// None if the source lacks the text that would tell.
+pub fn text_matches(source: &[u8], query: &Query) -> Option<bool> {
     let message = parsed(source).ok()?;
-    let text = fold_accents(&plain_forms(&message).join("\n"));
-    let holds_all = words.iter().all(|word| text.contains(word));
-    (holds_all || !lacks_text(&message)).then_some(holds_all)
+    let [text, html] = plain_forms(&message);
+    let is_match = query.matches(&[&text, &html]);
+    (is_match || !lacks_text(&message)).then_some(is_match)
 }
 
-impl Letter {
+impl Email {
     pub fn parse(source: &[u8]) -> Result<Self> {
         let message = parsed(source)?;
         let mut html = html::Parts::default();
@@ -204,13 +191,8 @@ fn attachments(message: &Message) -> Vec<Attachment> {
             pending.extend(numbered.map(|(at, child)| (*child, format!("{place}{dot}{}", at + 1))));
         } else if message.attachments.contains(&id) || part.attachment_name().is_some() {
             let emptied = emptied_size(part);
-            let unnamed = || {
-                format!(
-                    "attachment {}{}",
-                    found.len() + 1,
-                    if part.is_message() { ".eml" } else { "" }
-                )
-            };
+            let extension = if part.is_message() { ".eml" } else { "" };
+            let unnamed = || format!("attachment {}{extension}", found.len() + 1);
             let kind = part
                 .content_type()
                 .map(|kind| format!("{}/{}", kind.ctype(), kind.subtype().unwrap_or_default()));

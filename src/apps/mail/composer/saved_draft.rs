@@ -2,32 +2,28 @@
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
-use std::time::Duration;
 
 use jiff::SignedDuration;
 
-use super::{Composer, Draft, composers, draft_ids, drafts};
-use crate::apps::mail::letter::{Letter, Person};
+use super::{Composer, Draft, column, composers, drafts};
+use crate::apps::mail::email::{Email, Person};
 use crate::apps::mail::outgoing::Kind;
 use crate::apps::mail::safe_name;
-use crate::apps::mail::wording::squeezed;
+use crate::apps::mail::body::squeezed;
 use crate::documents::reader::name_of;
 use crate::error::{Error, Result};
+use crate::macos::Backoff;
 use crate::macos::apple_events::{Op, Value};
 use crate::text::{fold, quoted};
-
-/// A saved draft appears within 400 ms.
-const PAUSES_MS: [u64; 6] = [0, 200, 300, 500, 1000, 2000];
 
 impl Composer<'_> {
     /// Saves, and reads the draft that appears.
     pub(super) async fn save(&mut self) -> Result<Draft> {
         let before = self.session.get(composers().to("id")).await?;
-        self.session
-            .one(Op::command("save", Some(self.object.clone().into()), []))
-            .await?;
-        for pause in PAUSES_MS {
-            tokio::time::sleep(Duration::from_millis(pause)).await;
+        let save = Op::command("save", Some(self.object.clone().into()), []);
+        self.session.one(save).await?;
+        let mut backoff = Backoff::default();
+        while backoff.wait().await {
             if let Some(draft) = self.new_draft().await? {
                 self.follow(before.items()).await?;
                 return Ok(draft);
@@ -38,7 +34,8 @@ impl Composer<'_> {
         ))
     }
 
-    /// Saving is reported to give the composer a new id. One that was there before is never ours.
+    /// Finds the composer again, as saving is reported to give it a new id. An id that was there
+    /// `before` belongs to another composer.
     async fn follow(&mut self, before: &[Value]) -> Result<()> {
         let after = self.session.get(composers().to("id")).await?;
         if after.items().contains(&self.id) {
@@ -54,39 +51,33 @@ impl Composer<'_> {
         Ok(())
     }
 
-    /// Other drafts get new ids too, so ours is told by its subject and date.
-    pub async fn new_draft(&mut self) -> Result<Option<Draft>> {
-        let ids = draft_ids(&mut self.session).await?;
-        for id in ids
-            .iter()
-            .filter(|id| !self.known.contains(id))
-            .cloned()
-            .collect::<Vec<_>>()
-        {
-            let source = self
-                .session
-                .each(&[Op::get(drafts().id(id.clone()).to("source"))])
-                .await?
-                .pop();
-            let Some(Ok(Value::Text(source))) = source else {
+    /// Our draft, if it has been saved since the last look. Other drafts get new ids too, so ours is
+    /// recognised by its subject and date.
+    pub(super) async fn new_draft(&mut self) -> Result<Option<Draft>> {
+        let ids = column(&mut self.session, drafts(), "id").await?;
+        let mut new = ids.clone();
+        new.retain(|id| !self.known.contains(id));
+        for id in new {
+            let read = [Op::get(drafts().id(id.clone()).to("source"))];
+            let Some(Ok(Value::Text(source))) = self.session.each(&read).await?.pop() else {
                 continue;
             };
-            let Ok(letter) = Letter::parse(source.as_bytes()) else {
+            let Ok(email) = Email::parse(source.as_bytes()) else {
                 continue;
             };
-            let is_new = letter
+            let is_new = email
                 .date
                 .is_none_or(|date| date >= self.started - SignedDuration::from_secs(2));
-            if squeezed(&letter.subject) == squeezed(&self.outgoing.subject)
+            if squeezed(&email.subject) == squeezed(&self.outgoing.subject)
                 && (is_new || self.outgoing.kind() == Some(Kind::Redirect))
             {
                 self.known = ids;
-                let is_wrapped = letter.body.starts_with('>')
+                let is_wrapped = email.body.starts_with('>')
                     && !self.outgoing.body.text.is_empty()
                     && !self.outgoing.body.text.starts_with('>');
                 return Ok(Some(Draft {
                     id,
-                    letter,
+                    email,
                     is_html: false,
                     is_wrapped,
                 }));
@@ -95,31 +86,21 @@ impl Composer<'_> {
         Ok(None)
     }
 
-    pub(super) fn holds_text(&self, letter: &Letter) -> bool {
-        let forms = letter.plain_forms.each_ref().map(|form| squeezed(form));
-        self.expected.is_empty()
-            || self
-                .expected
-                .iter()
-                .any(|text| forms.iter().any(|form| form.contains(text)))
+    pub(super) fn holds_text(&self, email: &Email) -> bool {
+        let forms = email.plain_forms.each_ref().map(|form| squeezed(form));
+        let is_held = |text: &String| forms.iter().any(|form| form.contains(text));
+        self.expected.is_empty() || self.expected.iter().any(is_held)
     }
 
-    pub(super) fn missing_file(&self, letter: &Letter, carried: &[PathBuf]) -> Option<String> {
-        let originals = self
-            .outgoing
-            .passed_on()
-            .into_iter()
-            .flat_map(|fetched| &fetched.letter.attachments)
-            .enumerate();
-        let originals = originals
+    /// The name of a file that the draft should have and does not. An original attachment may be
+    /// there under the name of its copy in `carried`.
+    pub(super) fn missing_file(&self, email: &Email, carried: &[PathBuf]) -> Option<String> {
+        let originals = (self.outgoing.passed_on().into_iter()).flat_map(|it| &it.email.attachments);
+        let originals = (originals.enumerate())
             .map(|(at, file)| (file.name.clone(), carried.get(at).map(|copy| name_of(copy))));
         let own = self.outgoing.files.iter().map(|file| (name_of(file), None));
         // Each is crossed off once, so that two files of one name need two parts.
-        let mut present: Vec<_> = letter
-            .attachments
-            .iter()
-            .map(|file| fold(&file.name))
-            .collect();
+        let mut present = Vec::from_iter(email.attachments.iter().map(|file| fold(&file.name)));
         let mut missing = own.chain(originals).filter(|(name, copy)| {
             let found = present.iter().position(|own| {
                 *own == fold(name) || copy.as_ref().is_some_and(|copy| *own == fold(copy))
@@ -129,52 +110,36 @@ impl Composer<'_> {
         missing.next().map(|(name, _)| name)
     }
 
-    pub(super) async fn verify(&mut self, letter: &Letter, carried: &[PathBuf]) -> Result<()> {
+    pub(super) async fn verify(&mut self, email: &Email, carried: &[PathBuf]) -> Result<()> {
         let outgoing = self.outgoing;
         let sorted = |lists: &[Vec<String>]| -> Vec<BTreeSet<String>> {
-            lists
-                .iter()
-                .map(|list| list.iter().map(|address| address.to_lowercase()).collect())
-                .collect()
+            let lowercase = |list: &Vec<String>| list.iter().map(|it| it.to_lowercase()).collect();
+            lists.iter().map(lowercase).collect()
         };
-        let is_planned = |person: &Person| {
-            outgoing
-                .recipients
-                .iter()
-                .flatten()
-                .any(|address| person.is(address))
-        };
+        let planned = outgoing.recipients.concat();
+        let is_planned = |person: &Person| planned.iter().any(|address| person.is(address));
+        let headers = [&email.to, &email.cc, &email.bcc];
         // A redirect keeps the original's headers.
         let keeps_headers = outgoing.kind() == Some(Kind::Redirect);
         let sender = self.session.get(self.object.to("sender")).await?;
         let senders = if keeps_headers {
             Person::all_in(sender.text().unwrap_or_default())
         } else {
-            letter.from.clone()
+            email.from.clone()
         };
-        let parent = outgoing
-            .original
-            .as_ref()
-            .filter(|(kind, _)| kind.is_reply())
-            .and_then(|(_, fetched)| fetched.letter.message_id.as_ref());
-        let problem = if !self.holds_text(letter) {
+        let parent = (outgoing.original.as_ref()).filter(|(kind, _)| kind.is_reply());
+        let parent = parent.and_then(|(_, fetched)| fetched.email.message_id.as_ref());
+        let problem = if !self.holds_text(email) {
             "Mail did not take the text".to_owned()
-        } else if let Some(name) = self.missing_file(letter, carried) {
+        } else if let Some(name) = self.missing_file(email, carried) {
             format!("Mail did not attach {}", quoted(&safe_name(&name)))
         } else if sorted(&self.recipients().await?) != sorted(&outgoing.recipients)
-            || !(keeps_headers
-                || [&letter.to, &letter.cc, &letter.bcc]
-                    .into_iter()
-                    .flatten()
-                    .all(is_planned))
+            || !(keeps_headers || headers.into_iter().flatten().all(is_planned))
         {
             "Mail's recipients are not those that were asked for".to_owned()
-        } else if !senders
-            .iter()
-            .any(|person| person.is(&outgoing.sender.address))
-        {
+        } else if !senders.iter().any(|it| it.is(&outgoing.sender.address)) {
             "Mail chose another sender".to_owned()
-        } else if parent.is_some() && parent != letter.in_reply_to.as_ref() {
+        } else if parent.is_some() && parent != email.in_reply_to.as_ref() {
             "Mail did not make it a reply to that message".to_owned()
         } else {
             return Ok(());

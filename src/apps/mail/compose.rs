@@ -1,0 +1,267 @@
+//! `mail.draft`, `mail.send` and `mail.paste_reply`. A saved draft's id does not last and Mail cannot
+//! send one, so sending composes a new message too.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::composer::{Composer, Draft};
+use super::locator::Locator;
+use super::outgoing::{Basics, Input, Kind, Outgoing};
+use super::read::Heading;
+use super::{Mail, attachments, moves, paste};
+use crate::action::{Action, Context, Inverse, Output, Planned};
+use crate::error::{Error, ErrorKind, Result};
+use crate::macos::apple_events::Value;
+use crate::policy::Effect;
+
+pub fn draft_action(mail: &Arc<Mail>) -> Action {
+    let description = "Save a draft email: new, reply, forward or redirect. Sends nothing.";
+    Action::new("mail.draft", Effect::Write, description, mail, draft)
+        .tool("mail_draft")
+        .keywords(
+            "e-mail compose write something prepare answer respond all review later unsent without \
+             send yet attach",
+        )
+}
+
+pub fn send_action(mail: &Arc<Mail>) -> Action {
+    let description =
+        "Compose and send an email, once the user confirms. It cannot send a saved draft.";
+    Action::new("mail.send", Effect::Send, description, mail, send)
+        .tool("mail_send")
+        .keywords(
+            "email e-mail write reply answer respond all forward redirect attach file report \
+             document cc bcc someone",
+        )
+}
+
+pub fn paste_reply_action(mail: &Arc<Mail>) -> Action {
+    let description = "Draft a reply with formatting, by pasting into Mail's window. It stays open \
+                       for the user to send.";
+    Action::new("mail.paste_reply", Effect::Script, description, mail, paste_reply)
+        .keywords("html rich styled bold threaded")
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct DraftInput {
+    #[serde(flatten)]
+    message: Input,
+    /// Open it in Mail for review.
+    #[serde(default)]
+    show: bool,
+}
+
+/// What the saved draft holds.
+#[serde_with::skip_serializing_none]
+#[derive(Serialize, JsonSchema)]
+struct Contents {
+    #[serde(skip_serializing_if = "String::is_empty")]
+    from: String,
+    #[serde(flatten)]
+    heading: Heading,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    attachments: Vec<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    threaded: bool,
+    /// html or text.
+    format: Option<&'static str>,
+}
+
+#[serde_with::skip_serializing_none]
+#[derive(Serialize, JsonSchema)]
+struct Drafted {
+    #[serde(flatten)]
+    contents: Contents,
+    id: Option<String>,
+    mailbox: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Sent {
+    sent: bool,
+    #[serde(flatten)]
+    contents: Contents,
+}
+
+async fn draft(mail: Arc<Mail>, input: DraftInput, context: Context) -> Result<Planned<Drafted>> {
+    let outgoing = Outgoing::new(&mail, &input.message, &context).await?;
+    Ok(outgoing.plan(Effect::Write).commit(async move {
+        let directory = mail.directory(&context).await?;
+        let (mut composer, draft) = compose(&mail, &outgoing, &context).await?;
+        let (contents, mut notes) = (contents(&outgoing, &draft), remarks(&outgoing, &draft));
+        // The draft is saved by now, and an error would lead the caller to make a second one.
+        let left = composer.leave(draft.id, input.show).await;
+        let (row, home) = left.unwrap_or_else(|error| {
+            notes.push(format!("It may not have been shown. {}", cause(&error)));
+            Default::default()
+        });
+        let place = row.number().zip(directory.referred_to(&home));
+        let id = place.map(|(row, mailbox)| Locator::new(row as i64, mailbox).to_string());
+        let inverse = match &id {
+            // A window that is still open would save the draft again.
+            Some(id) if !input.show => Inverse::call(moves::TRASH, json!({"ids": [id]})),
+            _ => Inverse::Irreversible,
+        };
+        notes.extend(id.is_none().then(|| "Its `id` is not known.".to_owned()));
+        let mailbox = place.map(|(_, mailbox)| mailbox.full_path.clone());
+        let output = Output::new(Drafted { contents, id, mailbox });
+        Ok(output.with_inverse(inverse).with_notes(notes).with_notes([
+            "Saved as a draft, and not sent. Its id soon changes. The user can send it from Mail, \
+             or mail.send makes and sends a new one.",
+        ]))
+    }))
+}
+
+async fn paste_reply(mail: Arc<Mail>, input: Basics, context: Context) -> Result<Planned<Contents>> {
+    let outgoing = Outgoing::new(&mail, &input.into(), &context).await?;
+    if outgoing.kind().is_none() || outgoing.body.text.is_empty() {
+        return Err(Error::bad_input(
+            "Give `reply` or `reply_all`, and a `text`. For anything else, use mail.draft.",
+        ));
+    }
+    let mut plan = outgoing.plan(Effect::Script);
+    plan.extend_summary(", by pasting into Mail");
+    plan.add_app(paste::system_events()).acts_as("mail.draft");
+    Ok(plan.commit(async move {
+        let opening = Composer::open(&mail, &outgoing, true, &context);
+        let mut composer = opening.await.map_err(unsent)?;
+        match composer.fill_by_pasting(&mail).await {
+            Ok(draft) => Ok(Output::new(contents(&outgoing, &draft))
+                .with_notes(["The reply is open in Mail and saved as a draft. It was not sent."])
+                .with_inverse(Inverse::Irreversible)),
+            Err(error) => Err(abandon(&mut composer, error).await),
+        }
+    }))
+}
+
+async fn send(mail: Arc<Mail>, input: Input, context: Context) -> Result<Planned<Sent>> {
+    let outgoing = Outgoing::new(&mail, &input, &context).await?;
+    // Mail's "always Cc myself" must not pass for a recipient.
+    let mut everyone = outgoing.recipients.iter().flatten();
+    if outgoing.recipients[0].is_empty() && everyone.all(|address| outgoing.sender.is(address)) {
+        return Err(Error::bad_input("Give a recipient in `to`."));
+    }
+    if outgoing.kind().is_some_and(Kind::is_reply) && outgoing.adds_nothing() {
+        return Err(Error::bad_input("Give the reply a `text`."));
+    }
+    Ok(outgoing.plan(Effect::Send).commit(async move {
+        let (mut composer, draft) = compose(&mail, &outgoing, &context).await?;
+        let unknown = |cause: Error| {
+            let advice = "It may have been sent. Look in the sent mailbox and the Outbox, and do \
+                          not send it again before that.";
+            Error::new(ErrorKind::OutcomeUnknown, format!("{cause} {advice}"))
+        };
+        match composer.send().await {
+            Ok(Value::Bool(true)) => (),
+            Ok(Value::Bool(false)) => {
+                let declined = Error::failed("Mail declined to send it.");
+                return Err(abandon(&mut composer, declined).await);
+            }
+            Ok(_) => return Err(unknown(Error::failed("Mail did not say whether it sent it."))),
+            Err(error) if error.kind == ErrorKind::Cancelled => return Err(unfinished(&error)),
+            Err(error) => return Err(unknown(error)),
+        }
+        let (sent, contents) = (true, contents(&outgoing, &draft));
+        Ok(Output::new(Sent { sent, contents })
+            .with_notes(remarks(&outgoing, &draft))
+            .with_notes(["If the Mac is offline, it waits in the Outbox."])
+            .with_inverse(Inverse::Irreversible))
+    }))
+}
+
+/// A composer whose saved draft holds all that was planned.
+async fn compose<'a>(
+    mail: &Mail,
+    outgoing: &'a Outgoing,
+    context: &Context,
+) -> Result<(Composer<'a>, Draft)> {
+    let copies = copies_to_forward(mail, outgoing, context).await;
+    let carried = copies.map_err(unsent)?;
+    let opening = Composer::open(mail, outgoing, false, context);
+    let mut composer = opening.await.map_err(unsent)?;
+    match composer.fill(&carried).await {
+        Ok(draft) => Ok((composer, draft)),
+        Err(error) => Err(abandon(&mut composer, error).await),
+    }
+}
+
+async fn abandon(composer: &mut Composer<'_>, error: Error) -> Error {
+    if !error.concerns_app() {
+        // The first failure is the one to report.
+        let _ = composer.close().await;
+    }
+    unfinished(&error)
+}
+
+/// For a failure before anything was saved.
+fn unsent(error: Error) -> Error {
+    match error.kind {
+        ErrorKind::OutcomeUnknown => unfinished(&error),
+        kind => Error::new(kind, format!("{error} Nothing was sent.")),
+    }
+}
+
+fn unfinished(error: &Error) -> Error {
+    let advice = "Nothing was sent. An unfinished draft may be left in Mail's drafts, for the user to finish or delete.";
+    Error::new(error.kind, format!("{} {advice}", cause(error)))
+}
+
+/// The error's message without the general advice on an unknown outcome, as more is known here.
+fn cause(error: &Error) -> &str {
+    match error.message.find(". ") {
+        Some(end) if error.kind == ErrorKind::OutcomeUnknown => &error.message[..=end],
+        _ => &error.message,
+    }
+}
+
+/// Writing in a forward can take Mail's own attachments out of it, so copies are kept at hand.
+async fn copies_to_forward(
+    mail: &Mail,
+    outgoing: &Outgoing,
+    context: &Context,
+) -> Result<Vec<PathBuf>> {
+    let passed_on = outgoing.passed_on().filter(|_| !outgoing.adds_nothing());
+    let Some(fetched) = passed_on.filter(|it| !it.email.attachments.is_empty()) else {
+        return Ok(Vec::new());
+    };
+    // Mail may read them after this call has ended.
+    let folder = mail.mac.files.result_folder();
+    let folder = folder.map_err(attachments::cannot_save)?.keep();
+    let mut copies = Vec::new();
+    for at in 0..fetched.email.attachments.len() {
+        copies.push(attachments::save(mail, fetched, at, &folder, context).await?);
+    }
+    Ok(copies)
+}
+
+fn contents(outgoing: &Outgoing, draft: &Draft) -> Contents {
+    let [to, cc, bcc] = outgoing.recipients.clone();
+    let attachments = draft.email.attachments.iter();
+    let format = if draft.is_html { "html" } else { "text" };
+    Contents {
+        from: outgoing.sender.address.clone(),
+        heading: Heading {
+            to,
+            cc,
+            bcc,
+            subject: draft.email.subject.clone(),
+        },
+        attachments: attachments.map(|file| file.name.clone()).collect(),
+        threaded: draft.email.in_reply_to.is_some(),
+        format: (!outgoing.body.text.is_empty()).then_some(format),
+    }
+}
+
+fn remarks(outgoing: &Outgoing, draft: &Draft) -> Vec<String> {
+    let lost_format = (outgoing.body.is_formatted && !draft.is_html).then_some(
+        "Mail took no HTML here, so the text went in as plain Markdown. For a reply, \
+         mail.paste_reply can format it.",
+    );
+    let wrapped = (draft.is_wrapped)
+        .then_some("Other mail apps may show the text as a quotation, as with all scripted mail.");
+    Vec::from_iter(lost_format.into_iter().chain(wrapped).map(str::to_owned))
+}

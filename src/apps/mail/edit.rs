@@ -1,0 +1,107 @@
+//! What marking and moving messages have in common: the plan for a batch, and the way to each message.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::Arc;
+
+use super::directory::{Directory, Mailbox};
+use super::locator::Locator;
+use super::{APP, Mail};
+use crate::action::Context;
+use crate::apps::kit::{Edit, check_batch_size};
+use crate::error::Result;
+use crate::macos::apple_events::{Op, Path, Session, Value};
+use crate::policy::{Content, Effect, Plan};
+use crate::text::counted;
+
+/// The change to one message. `details` are the action's own.
+pub struct Change<Details> {
+    pub locator: Locator,
+    /// Set by [`Access::reach`].
+    pub message: Path,
+    pub details: Details,
+}
+
+/// A turn with Mail. Mailboxes are reached by position, so the directory is read anew for it.
+pub struct Access<'a> {
+    pub mail: &'a Mail,
+    pub directory: Arc<Directory>,
+    pub session: Session,
+}
+
+impl<'a> Access<'a> {
+    pub async fn open(mail: &'a Mail, context: Context) -> Result<Self> {
+        Ok(Self {
+            mail,
+            directory: mail.fresh_directory(&context).await?,
+            session: APP.session(&mail.mac, &context).await?,
+        })
+    }
+
+    pub async fn reach(&mut self, locator: Locator) -> Result<Path> {
+        (self.mail.reach(&mut self.session, &self.directory, locator)).await
+    }
+
+    /// Reads properties of the message.
+    pub async fn read<T>(&mut self, change: &Change<T>, terms: &[&str]) -> Result<Vec<Value>> {
+        let reads = Vec::from_iter(terms.iter().map(|term| Op::get(change.message.to(term))));
+        let values = self.session.all(&reads).await;
+        values.map_err(|error| change.locator.or_gone(error))
+    }
+}
+
+/// `details_for` plans the change to the messages of one mailbox. The plan counts the messages by
+/// mailbox, so that any batch fits a dialog.
+pub async fn plan<Details: Clone + Send + Sync>(
+    mail: &Mail,
+    verb: &str,
+    ids: &[String],
+    context: &Context,
+    details_for: impl Fn(&Directory, &Mailbox) -> Result<Details> + Sync,
+) -> Result<(Edit<Change<Details>>, Plan)> {
+    check_batch_size(ids.len())?;
+    let (mut names, mut locators, mut rows) = (Vec::new(), Vec::new(), HashSet::new());
+    for id in ids {
+        match mail.locate(id, context).await {
+            Ok(found) => {
+                for locator in found.into_iter().filter(|it| rows.insert(it.row)) {
+                    names.push(locator.to_string());
+                    locators.push(Ok(locator));
+                }
+            }
+            Err(error) if error.concerns_app() => return Err(error),
+            Err(error) => {
+                names.push(id.clone());
+                locators.push(Err(error));
+            }
+        }
+    }
+    let changes_in = |directory: &Directory| {
+        let mut by_mailbox = HashMap::new();
+        Vec::from_iter(locators.iter().map(|locator| {
+            let locator = locator.clone()?;
+            let mailbox = locator.mailbox(directory)?;
+            let details = by_mailbox.entry(mailbox.key);
+            let details = details.or_insert_with(|| details_for(directory, mailbox));
+            Ok(Change {
+                locator,
+                message: Path::app(),
+                details: details.clone()?,
+            })
+        }))
+    };
+    let fits = |directory: &Directory| changes_in(directory).iter().all(Result::is_ok);
+    let directory = mail.directory_that(context, fits).await?;
+    let edit = Edit::new(names, changes_in(&directory))?;
+    let mut counts = BTreeMap::new();
+    for change in edit.changes() {
+        let path = &change.locator.mailbox(&directory)?.full_path;
+        *counts.entry(path).or_insert(0) += 1;
+    }
+    let total = counts.values().sum();
+    let summary = format!("{verb} {} in Mail", counted(total, "message"));
+    let mut plan = Plan::new(Effect::Write, summary);
+    let lines = (counts.iter()).map(|(path, count)| format!("{count} in {path}"));
+    plan.add_targets("Messages", lines);
+    plan.changes_items(total).returns(Content::Own);
+    Ok((edit, plan))
+}
