@@ -3,10 +3,21 @@
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
-use super::synonyms;
-
 use crate::error::{Error, Result};
 use crate::text::{quoted, shorten};
+
+/// Other words for an argument or a value, which models guess and other servers use.
+const SYNONYMS: [&[&str]; 9] = [
+    &["text", "body", "content"],
+    &["notes", "note"],
+    &["attachments", "files", "file"],
+    &["path", "paths", "file"],
+    &["path", "ref"],
+    &["id", "ids"],
+    &["query", "search"],
+    &["alarms", "alert", "alerts"],
+    &["arguments", "args", "params"],
+];
 
 pub fn read<Input: DeserializeOwned>(schema: &Value, given: Value) -> Result<Input> {
     let given = if is_absent(schema, &given) {
@@ -52,7 +63,7 @@ fn string(schema: &Value, value: Value, path: &str) -> Result<Value> {
     };
     let names = || choices.iter().filter_map(Value::as_str);
     let same = names().find(|name| name.eq_ignore_ascii_case(text.trim()));
-    match same.or_else(|| names().find(|name| synonyms::are_alike(name, text.trim()))) {
+    match same.or_else(|| names().find(|name| are_synonyms(name, text.trim()))) {
         Some(name) => Ok(json!(name)),
         None => {
             let expected = format!("one of {}", names().collect::<Vec<_>>().join(", "));
@@ -127,13 +138,19 @@ fn object(schema: &Value, fields: Map<String, Value>, path: &str) -> Result<Valu
     };
     let ends = ["end", "until"].map(|key| fields.get(key).and_then(Value::as_str));
     let has_end = ends.into_iter().flatten().any(|end| !end.trim().is_empty());
+    // An action with no arguments has no `properties`, and must not ignore what it is given.
+    let none = Map::new();
+    let takes_none = path.is_empty() && schema.get("additionalProperties").is_none();
+    let known = schema["properties"]
+        .as_object()
+        .or(takes_none.then_some(&none));
     let mut coerced = Map::new();
     for (given_key, mut value) in fields {
-        let (key, field_schema) = match schema["properties"].as_object() {
+        let (key, field_schema) = match known {
             None => (given_key, &schema["additionalProperties"]),
-            Some(known) => match synonyms::argument(schema, known, &given_key, has_end) {
+            Some(known) => match find_argument(known, &given_key, has_end) {
                 Some((name, field_schema)) => {
-                    // `ids: ["a"]` will do for `id`, but several are not its text.
+                    // `ids: ["a"]` will do for `id`, but a longer list must not be taken as one id.
                     let takes_one = field_schema["type"] != "array" && !same_name(name, &given_key);
                     match value
                         .as_array_mut()
@@ -189,6 +206,35 @@ fn is_absent(schema: &Value, value: &Value) -> bool {
     value.is_null() || (!takes_any_text && matches!(value.as_str(), Some("" | "null")))
 }
 
+fn are_synonyms(name: &str, given: &str) -> bool {
+    SYNONYMS
+        .iter()
+        .any(|words| words.contains(&name) && words.contains(&given))
+}
+
+/// The argument that `given` names, or else the only one that it can be another word for.
+fn find_argument<'a>(
+    known: &'a Map<String, Value>,
+    given: &str,
+    has_end: bool,
+) -> Option<(&'a String, &'a Value)> {
+    // Outside a listing, `until` could mean when something stops repeating, and not a range's end.
+    let is_listing = known.contains_key("cursor");
+    let is_synonym = |(name, field): &(&String, &Value)| match (given, name.as_str()) {
+        ("start", "since") | ("until", "end") | ("end", "until") => is_listing,
+        // Alone, `start` is that one day, and `since` is every day from it.
+        ("since", "start") => is_listing && has_end,
+        // A singular stands only for a list, since `row: 3` is not `rows: 3`.
+        _ if name.strip_suffix('s') == Some(given) && field["type"] == "array" => true,
+        _ => are_synonyms(name, given),
+    };
+    let same = known.iter().find(|(name, _)| same_name(name, given));
+    same.or_else(|| {
+        let mut synonyms = known.iter().filter(is_synonym);
+        synonyms.next().filter(|_| synonyms.next().is_none())
+    })
+}
+
 /// `timeoutSeconds` and `timeout-seconds` both mean `timeout_seconds`.
 pub fn same_name(declared: &str, given: &str) -> bool {
     fn letters(name: &str) -> impl Iterator<Item = u8> {
@@ -208,16 +254,16 @@ fn unquote(value: Value) -> Value {
 
 fn unknown_argument(path: &str, known: &Map<String, Value>) -> Error {
     let with_words = |(name, schema): (&String, &Value)| match schema["enum"].as_array() {
-        // With so few, the values are what the caller lacks next.
+        // With so few arguments, the caller's next question is which values they take.
         Some(words) if known.len() <= 2 => format!("{name} {}", json!(words)),
         _ => name.clone(),
     };
     let names: Vec<_> = known.iter().map(with_words).collect();
-    Error::bad_input(format!(
-        "There is no argument {}. The choices are: {}.",
-        quoted(path),
-        names.join(", ")
-    ))
+    let choices = match &names[..] {
+        [] => "This action takes none".to_owned(),
+        names => format!("The choices are: {}", names.join(", ")),
+    };
+    Error::bad_input(format!("There is no argument {}. {choices}.", quoted(path)))
 }
 
 fn mismatch(path: &str, expected: &str, given: &Value) -> Error {

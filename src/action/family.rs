@@ -30,7 +30,7 @@ pub struct Family {
 }
 
 impl Family {
-    /// Stands for its ids where settings are first checked, which reads nothing.
+    /// Stands for all its ids when the settings are checked, so that start-up need not load them.
     pub fn glob(&self) -> String {
         format!("{}*", self.prefix)
     }
@@ -69,14 +69,14 @@ impl Dispatcher {
             let Some(family) = catalog.families().iter().find(names_part) else {
                 continue;
             };
-            // The rule holds whether or not they can be read now.
+            // The rule holds even if the members cannot be loaded now.
             let members = catalog.members(family, None).await.unwrap_or_default();
             let ids = || members.iter().chain(catalog.actions()).map(|one| &*one.id);
             let glob = WildMatch::new(&written);
             if ids().any(|id| glob.matches(&id.to_lowercase())) {
                 continue;
             }
-            // The assistant names the listed ones, and must not be able to stop the server by that.
+            // The assistant chooses the ids in a listed family, so a near miss there must not stop start-up.
             match ids().find(|id| is_near(&written, id)) {
                 Some(id) if family.is_listed => tracing::warn!(
                     "{setting}: \"{written}\" matches no action. Was it meant for {id}?"

@@ -13,7 +13,6 @@ mod output;
 mod planned;
 mod room;
 pub mod schema;
-mod synonyms;
 mod typescript;
 mod workflow_state;
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::Action;
-use super::schema::is_required;
+use super::schema::{LISTING_KEYWORD, is_required};
 use crate::text::one_line;
 
 const PREAMBLE: &str = include_str!("globals.d.ts");
@@ -30,30 +30,22 @@ impl Action {
         schema.map_or("any".to_owned(), |schema| of(schema, Notes::Dropped))
     }
 
-    /// Where the list is that a result is about: the last before `next_cursor`, or the only one.
-    /// A search may have one of several, such as rows or records.
+    /// The keys under which a result may hold the list that it is about. A listing marks its own. In
+    /// any other result, it is the only list that is always there, such as a batch's `results`.
     pub fn list_keys(&self) -> Vec<&str> {
         let schema = self.result_schema().unwrap_or(&Value::Null);
-        let fields = schema["properties"].as_object().into_iter().flatten();
-        let mut keys: Vec<_> = fields
-            .take_while(|(name, _)| *name != "next_cursor")
-            .filter(|(_, field)| kinds(field).contains(&"array"))
-            .map(|(name, _)| name.as_str())
-            .collect();
-        let is_search = self.schema()["properties"]["limit"].is_object();
-        if !is_search {
-            keys.retain(|key| is_required(schema, key));
+        let keys = |keep: &dyn Fn(&str, &Value) -> bool| {
+            let fields = schema["properties"].as_object().into_iter().flatten();
+            let kept = fields.filter(|(name, field)| keep(name, field));
+            Vec::from_iter(kept.map(|(name, _)| name.as_str()))
+        };
+        let marked = keys(&|_, field| field[LISTING_KEYWORD] == true);
+        if !marked.is_empty() {
+            return marked;
         }
-        if keys.len() > 1 && schema["properties"]["next_cursor"].is_null() {
-            return Vec::new();
-        }
-        keys.reverse();
-        keys.truncate(
-            keys.iter()
-                .position(|key| is_required(schema, key))
-                .map_or(keys.len(), |at| at + 1),
-        );
-        keys
+        let lists =
+            keys(&|name, field| is_required(schema, name) && kinds(field).contains(&"array"));
+        if lists.len() == 1 { lists } else { Vec::new() }
     }
 
     fn declaration(&self) -> String {

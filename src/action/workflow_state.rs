@@ -15,7 +15,7 @@ pub struct WorkflowState {
     shared: Arc<Shared>,
     /// Once cancelled, no further call is committed. Those under way may finish.
     pub halt: CancellationToken,
-    /// 1 inside a workflow, 2 inside one that it called.
+    /// This is 1 inside a workflow, and 2 inside one that it called.
     pub depth: usize,
     /// Whether this workflow lists its changes, rather than one that called it.
     pub reports: bool,
@@ -71,7 +71,7 @@ impl WorkflowState {
         }
     }
 
-    /// How many calls there have been, with this one.
+    /// Counts one more call, and gives the number so far.
     pub fn count_call(&self) -> usize {
         self.shared.calls.fetch_add(1, Ordering::Relaxed) + 1
     }

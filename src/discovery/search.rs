@@ -88,7 +88,7 @@ impl Discovery {
             .iter()
             .filter(|family| family.is_listed || !is_overview)
         {
-            // A call to one of them gives the error; a search still finds the rest.
+            // If a family cannot be loaded, a call to a member gives the error, and a search finds the rest.
             let members = catalog.members(family, None).await.unwrap_or_default();
             all.extend(allowed(
                 dispatcher,
@@ -210,7 +210,7 @@ fn rank(
         .collect()
 }
 
-/// The first, and then by choice one with a word of the request that the first lacks.
+/// The first two places, preferring for the second one that has a word of the request which the first lacks.
 fn best_pair(query: &str, all: &[Found], places: impl Iterator<Item = usize>) -> Vec<usize> {
     let mut places: Vec<_> = places.collect();
     if let [first, rest @ ..] = &mut places[..] {
@@ -248,7 +248,7 @@ impl Found {
         suggested.or(self.action.app.as_ref())
     }
 
-    /// With their weights: its name, and then what says most about it.
+    /// The texts that a search looks in, with their weights. Its name comes first.
     fn texts(&self) -> [(f32, &str); 3] {
         let action = &self.action;
         match &self.suggestion {
@@ -281,7 +281,7 @@ impl Found {
             .to_owned()
     }
 
-    /// Not a ready-made call to one.
+    /// Whether it is an action itself, and not a ready-made call to one.
     pub(super) fn is_action(&self) -> bool {
         self.suggestion.is_none()
     }

@@ -115,7 +115,8 @@ fn runners_up(found: &[Found], shown: usize, dispatcher: &Dispatcher) -> Vec<Str
     ids.take(RUNNERS_UP).cloned().collect()
 }
 
-/// An action on an item or a table needs what finds that. Puts those just after the usual few.
+/// An action that takes an id or a table is of no use without the search that finds one, so this puts
+/// those searches just after the first few matches. It says whether it added any.
 fn add_search(found: &mut Vec<Found>, dispatcher: &Dispatcher) -> bool {
     let shown = &found[..found.len().min(DEFAULT_LIMIT)];
     let search_for = |found: &Found| {
@@ -141,7 +142,7 @@ fn add_search(found: &mut Vec<Found>, dispatcher: &Dispatcher) -> bool {
     is_added
 }
 
-/// The names of those that the request fits. None where listing them would fail or ask.
+/// The names of the user's shortcuts that fit the request, or none if listing them would fail or ask.
 async fn own_shortcuts(query: &str, context: &Context) -> Option<Vec<String>> {
     let catalog = context.catalog();
     let could_be_id = catalog
@@ -156,8 +157,8 @@ async fn own_shortcuts(query: &str, context: &Context) -> Option<Vec<String>> {
         return None;
     }
     let search = json!({"query": query, "limit": DEFAULT_LIMIT});
-    let draft = context.plan(LIST_SHORTCUTS, search.clone()).await.ok()?;
-    if context.would_ask(LIST_SHORTCUTS, &draft).ok()? {
+    let plan = context.plan(LIST_SHORTCUTS, search.clone()).await.ok()?;
+    if !context.allows_unasked(LIST_SHORTCUTS, &plan) {
         return None;
     }
     let list = context.call(LIST_SHORTCUTS, search);

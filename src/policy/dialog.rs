@@ -87,7 +87,7 @@ pub async fn ask(
     Ok(answer?.unwrap_or(Answer::None))
 }
 
-/// The self-test's: the real dialog, for a moment. Any button does nothing.
+/// Shows the real dialog for a moment, for the self-test. Its buttons do nothing.
 pub async fn probe(system: &System) -> std::result::Result<String, String> {
     let text = "This is the self-test's dialog. It closes by itself, and its buttons do nothing.";
     let _one_at_a_time = SCREEN.lock().await;
@@ -98,7 +98,7 @@ pub async fn probe(system: &System) -> std::result::Result<String, String> {
     }
 }
 
-/// None if it ended in no way that a dialog should.
+/// Gives none if the dialog neither closed by itself nor gave an answer that can be read.
 async fn show(
     system: &System,
     text: &str,

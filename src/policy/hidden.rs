@@ -31,7 +31,7 @@ impl Hidden {
             let mut runs = (1..=names.len()).flat_map(|length| names.windows(length));
             runs.any(|run| self.0.contains(&fold_look_alikes(&run.join("/"))))
         };
-        // What comes with no account, such as a chat, is in any.
+        // Something that has no account, such as a chat, counts as being in any account.
         let mut depths = usize::from(names.len() > 1)..names.len();
         let inner = |depth: usize| [&[ANY_ACCOUNT], &names[depth..]].concat();
         !self.is_empty() && (has_run(names) || depths.any(|depth| has_run(&inner(depth))))
@@ -49,7 +49,8 @@ impl Hidden {
         self.covers(&[name]) || self.0.iter().any(|entry| entry.ends_with(&ending))
     }
 
-    /// Any bare name could be one, even if a container has it too: both are often called Work.
+    /// Whether an entry has no slash. Such a name may be an account even if a container has it too, as
+    /// both are often called Work.
     pub fn may_name_an_account(&self) -> bool {
         self.0.iter().any(|entry| !entry.contains('/'))
     }

@@ -39,7 +39,8 @@ impl PastRange {
                 .transpose()
         };
         let since = period(since)?.map(|period| period.start);
-        // With no year, it follows `since`. Alone, it may be up to a month ahead.
+        // An `until` with no year is the first such date after `since`. With no `since`, it may be
+        // up to a month ahead.
         let earliest = since
             .as_ref()
             .map_or(now.date().saturating_sub(11.months()), ZonedDateTime::date);
@@ -66,7 +67,7 @@ impl PastRange {
         self.since.or(self.until).is_some()
     }
 
-    /// What has no date is only in a range without bounds.
+    /// An item with no date is in the range only if the range has no bounds.
     pub fn contains(&self, time: Option<jiff::Timestamp>) -> bool {
         time.map_or(!self.is_bounded(), |at| {
             self.since.is_none_or(|since| at >= since) && self.until.is_none_or(|until| at < until)
@@ -113,7 +114,8 @@ pub fn parse(text: &str, now: &ZonedDateTime, facing: Facing) -> Result<Period> 
     })
 }
 
-/// Also forms that leave the year or the hour open. For a search, or where the result shows the reading.
+/// As [`parse`], but it also takes forms that leave the year or the hour open. Use it for a search,
+/// or where the result shows how the date was understood.
 pub fn parse_everyday(text: &str, now: &ZonedDateTime, facing: Facing) -> Result<Period> {
     parse(text, now, facing).or_else(|error| {
         let reader = Reader { now, facing };
@@ -131,7 +133,7 @@ pub fn time_of_day(text: &str) -> Option<Time> {
     clock(&words(&text.to_lowercase()).concat())
 }
 
-/// With no word for which day.
+/// Whether the text is just `midnight`, which does not say of which day.
 pub fn is_midnight(text: &str) -> bool {
     words(&text.to_lowercase()) == ["midnight"]
 }

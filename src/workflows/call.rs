@@ -7,11 +7,14 @@ use serde_json::{Map, Value, json};
 
 use super::engine::{Request, read_json};
 use super::limits;
+use crate::action::schema::is_required;
 use crate::action::{Action, Change, Context, Outcome, Output};
 use crate::error::{Error, ErrorKind, Result};
 
 /// In a preview, what the result of a change reads as.
 pub const PLACEHOLDER: &str = "‹not known in a preview›";
+
+const CHUNK_ITEMS: usize = 1000;
 
 pub struct Answer {
     /// For the sandbox.
@@ -28,6 +31,8 @@ struct Shape {
     list: Option<String>,
     fields: Option<Vec<String>>,
     item_fields: Option<Vec<String>>,
+    /// Set when the list holds chunks of its items as JSON text, which takes far less of the sandbox's memory.
+    is_chunked: bool,
 }
 
 enum Fetched {
@@ -84,22 +89,19 @@ async fn fetch(request: Request, context: &Context) -> Result<Fetched> {
         ));
     }
     let mut arguments = read_json(request.arguments)?;
-    let takes = |name: &str| action.schema()["properties"].get(name);
     let keys = action.list_keys();
-    let wants_all = !keys.is_empty()
-        && takes("cursor").is_some()
-        && action
-            .result_schema()
-            .is_some_and(|result| result["properties"]["next_cursor"].is_object())
-        && arguments.is_object()
-        && ["limit", "cursor"]
-            .iter()
-            .all(|name| arguments[name].is_null());
-    if let Some(limit) = takes("limit").filter(|_| wants_all) {
-        let most = limit["maximum"].as_u64().unwrap_or(u64::MAX);
-        arguments["limit"] = json!(most.min(limits::ITEMS as u64));
+    let schema = action.result_schema().unwrap_or(&Value::Null);
+    let is_listing = action.schema()["properties"]["cursor"].is_object()
+        && !keys.is_empty()
+        && arguments.is_object();
+    let wants_all = is_listing && arguments["limit"].is_null() && arguments["cursor"].is_null();
+    if is_listing && request.in_chunks && is_required(schema, "total") {
+        // To give its total, such a listing reads every item for each page. So there is one page.
+        arguments["limit"] = json!(u32::MAX);
+    } else if wants_all || (is_listing && request.in_chunks) {
+        arguments["limit"] = json!(limits::ITEMS);
     }
-    let for_more = wants_all.then(|| arguments.clone());
+    let for_more = (wants_all && !request.in_chunks).then(|| arguments.clone());
     let mut whole = context.call(&action.id, arguments).await?;
     let key = keys.iter().find(|key| whole.value[key].is_array());
     if let Some((key, mut arguments)) = key.zip(for_more) {
@@ -110,7 +112,7 @@ async fn fetch(request: Request, context: &Context) -> Result<Fetched> {
             };
             if context
                 .workflow()
-                .is_some_and(|trail| trail.count_call() > limits::CALLS)
+                .is_some_and(|state| state.count_call() > limits::CALLS)
             {
                 return Err(too_many_calls());
             }
@@ -123,8 +125,15 @@ async fn fetch(request: Request, context: &Context) -> Result<Fetched> {
             whole.notes.append(&mut page.notes);
         }
     }
-    let schema = action.result_schema().unwrap_or(&Value::Null);
+    if let Some(key) = key.filter(|_| request.in_chunks) {
+        let chunks = whole.value[key]
+            .as_array()
+            .into_iter()
+            .flat_map(|all| all.chunks(CHUNK_ITEMS));
+        whole.value[key] = chunks.map(|chunk| json!(chunk).to_string()).collect();
+    }
     let shape = Shape {
+        is_chunked: request.in_chunks,
         list: key.map(|key| (*key).to_owned()),
         fields: fields(schema),
         item_fields: key.and_then(|key| fields(&schema["properties"][key]["items"])),

@@ -23,7 +23,7 @@ pub struct Sandboxes {
 /// Dropping it kills its process.
 pub struct Sandbox {
     process: Conversation,
-    /// Until its first answer: it may have been killed while it waited.
+    /// Set until its first answer, since it may have been killed while it was kept warm.
     was_idle: bool,
     _place: OwnedSemaphorePermit,
 }
@@ -47,7 +47,10 @@ pub struct Request {
     /// As JSON, so that what is wrong with it is this call's error alone.
     #[serde(default)]
     pub arguments: String,
-    /// In milliseconds, instead of an action.
+    /// Set by `for await` for a listing that is too long to give as one list.
+    #[serde(default)]
+    pub in_chunks: bool,
+    /// Set, in milliseconds, when the code asks to sleep instead of calling an action.
     pub sleep: Option<f64>,
 }
 
@@ -63,7 +66,7 @@ pub enum End {
 pub struct Thrown {
     pub message: String,
     pub line: Option<u32>,
-    /// That of an action's error. The code may have put anything there.
+    /// The kind of an action's error. The code may have put anything here.
     #[serde(default)]
     pub kind: Value,
 }
@@ -76,7 +79,7 @@ impl Sandboxes {
         })
     }
 
-    /// Never waits: those running may be waiting for this one.
+    /// This never waits for a free sandbox, because the running workflows may be waiting for this one.
     pub fn take(&self) -> Result<Sandbox> {
         let unavailable = |why: String| {
             Error::new(
@@ -130,7 +133,7 @@ fn start() -> std::result::Result<Conversation, ProcessError> {
 impl Sandbox {
     /// The answer, or why there is none.
     async fn ask(&mut self, message: &Value) -> std::result::Result<Vec<u8>, String> {
-        // If it has gone, the answer says why.
+        // If the process has gone, reading its answer says why.
         let _ = self.process.send(format!("{message}\n").as_bytes()).await;
         let answer = self.process.receive().await;
         answer.map_err(|cause| match cause.to_string() {

@@ -5,6 +5,7 @@ mod changes;
 mod definition;
 mod engine;
 mod limits;
+mod manage;
 mod report;
 mod run;
 pub mod sandbox;
@@ -21,8 +22,7 @@ use self::engine::{End, Sandboxes};
 use self::run::Program;
 use crate::action::{Action, Context, Family, Planned};
 use crate::error::{Error, Result};
-use crate::policy::Effect;
-use crate::policy::Plan;
+use crate::policy::{Content, Effect, Plan};
 use crate::store::Store;
 
 const RUN: &str = "workflows.run";
@@ -55,31 +55,14 @@ impl Workflows {
     }
 
     pub fn actions(self: &Arc<Self>) -> Vec<Action> {
-        vec![
-            Action::new(
-                RUN, Effect::Unknown,
-                "Run JavaScript that calls actions, to loop over items or combine apps in one call. Each action from \
-                 find_actions is an async function: `for (const m of await mail.search({unread: true})) await \
-                 reminders.create({title: m.subject})`. Searches give all matches. Return only what you need.",
-                self,
-                plan,
-            )
+        let description = "Run JavaScript that calls actions, to loop over items or combine apps in \
+            one call. Each action from find_actions is an async function: `for (const m of await \
+            mail.search({unread: true})) await reminders.create({title: m.subject})`. Searches \
+            give all matches. Return only what you need.";
+        let run = Action::new(RUN, Effect::Unknown, description, self, plan)
             .compact_tool("run_workflow")
-            .keywords("each every all loop batch bulk combine several steps javascript code"),
-            Action::new("workflows.save", Effect::Write, "Save a workflow's code, with parameters, as an action of its own.", self, saved::save)
-                .returns::<saved::Changed>()
-                .keywords("keep remember reuse later routine")
-                .closed_world(),
-            Action::new("workflows.search", Effect::Read, "List or search the saved workflows.", self, saved::search)
-                .returns::<saved::Found>()
-                .closed_world(),
-            Action::new("workflows.get", Effect::Read, "Read a saved workflow's code and parameters.", self, saved::get)
-                .returns::<saved::Whole>()
-                .closed_world(),
-            Action::new("workflows.delete", Effect::Write, "Remove a saved workflow, and return what it was.", self, saved::delete)
-                .returns::<saved::Deleted>()
-                .closed_world(),
-        ]
+            .keywords("each every all loop batch bulk combine several steps javascript code");
+        [run].into_iter().chain(manage::actions(self)).collect()
     }
 
     pub fn family(self: Arc<Self>) -> Family {
@@ -92,7 +75,7 @@ impl Workflows {
         }
     }
 
-    /// Without running it.
+    /// Compiles the code without running it.
     async fn check_syntax(&self, code: &str) -> Result<()> {
         let mut sandbox = self.sandboxes.take()?;
         let thrown = match sandbox
@@ -128,15 +111,17 @@ async fn plan(workflows: Arc<Workflows>, input: Run, mut context: Context) -> Re
         is_preview: input.preview,
         timeout: Duration::from_secs(input.timeout_seconds.unwrap_or(limits::DEFAULT_SECONDS)),
     };
-    Ok(plan.committing(async move { run::run(&workflows.sandboxes, program, &context).await }))
+    let commit = async move { run::run(&workflows.sandboxes, program, &context).await };
+    Ok(plan.commit(commit).previewing_itself())
 }
 
-/// The code itself changes nothing: each of its calls is judged on its own.
-fn running(summary: String, code: &str) -> Planned {
-    let mut plan = Planned::legacy_draft(Effect::Read, summary);
-    plan.excerpt = Some(Plan::excerpt_of("Code", code));
-    plan.acts_as(RUN);
-    plan.previewing_itself()
+/// The code itself reads and changes nothing: each of its calls is judged and marked on its own.
+fn running(summary: String, code: &str) -> Plan {
+    let mut plan = Plan::new(Effect::Read, summary);
+    plan.show_excerpt("Code", code)
+        .acts_as(RUN)
+        .returns(Content::Own);
+    plan
 }
 
 fn check_size(code: &str) -> Result<()> {

@@ -152,14 +152,14 @@ impl Remarks {
 pub fn success(
     mut value: Value,
     mut remarks: Remarks,
-    trail: &WorkflowState,
+    state: &WorkflowState,
     context: &Context,
 ) -> Output {
     // A tool's result gives its notes this much.
     let room = context.page_bytes / 4;
     let mut notes = Vec::new();
-    if trail.reports {
-        let changes = trail.changes();
+    if state.reports {
+        let changes = state.changes();
         if value.is_null() && !remarks.logs.is_empty() {
             value = json!(std::mem::take(&mut remarks.logs).join("\n"));
         }
@@ -168,7 +168,7 @@ pub fn success(
             notes.push("A preview: the reads were made, and none of these changes.".to_owned());
         } else {
             notes.extend(tally(&changes).map(|tally| format!("Changes made: {tally}.")));
-            // To report them, or to find them again. Part of a list would serve for neither.
+            // The list is for reporting the changes or finding them again, and part of it would serve for neither.
             let made: Vec<_> = changes.iter().filter_map(made).collect();
             let is_short = made.concat().len() <= (room / 4).min(600);
             notes.extend(listed("They were", made.into_iter(), usize::MAX).filter(|_| is_short));
@@ -196,7 +196,7 @@ pub fn failure(
     failure: Failure,
     code: &str,
     remarks: &Remarks,
-    trail: &WorkflowState,
+    state: &WorkflowState,
     room: usize,
 ) -> Error {
     let Failure { line, mut error } = failure;
@@ -215,8 +215,8 @@ pub fn failure(
     )];
     let source = line.and_then(|line| Some((line, code.lines().nth(line - 1)?)));
     lines.extend(source.map(|(line, text)| format!("{line}: {}", shorten(text.trim(), 200))));
-    if trail.reports {
-        let changes = trail.changes();
+    if state.reports {
+        let changes = state.changes();
         let done = tally(&changes).and_then(|tally| {
             let heading = format!("Already done, so do not repeat them ({tally})");
             listed(&heading, changes.iter().filter_map(made), room / 3)

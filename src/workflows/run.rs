@@ -15,7 +15,6 @@ use super::report;
 use super::report::{Failure, Remarks};
 use crate::action::{Context, Output, WorkflowState};
 use crate::error::{Error, ErrorKind, Result};
-use crate::policy::Effect;
 
 pub struct Program {
     pub code: String,
@@ -29,15 +28,15 @@ pub struct Program {
 
 struct Run {
     context: Context,
-    trail: WorkflowState,
+    state: WorkflowState,
     queued: VecDeque<Request>,
     running: JoinSet<Answer>,
     remarks: Remarks,
 }
 
 pub async fn run(sandboxes: &Arc<Sandboxes>, program: Program, outer: &Context) -> Result<Output> {
-    let trail = WorkflowState::within(outer.workflow(), program.is_preview);
-    if trail.depth > limits::NESTING {
+    let state = WorkflowState::within(outer.workflow(), program.is_preview);
+    if state.depth > limits::NESTING {
         return Err(Error::failed(format!(
             "Workflows may be nested {} deep at most.",
             limits::NESTING
@@ -45,8 +44,8 @@ pub async fn run(sandboxes: &Arc<Sandboxes>, program: Program, outer: &Context) 
     }
     let mut sandbox = sandboxes.take()?;
     let mut run = Run {
-        context: outer.in_workflow(trail.clone()),
-        trail,
+        context: outer.in_workflow(state.clone()),
+        state,
         queued: VecDeque::new(),
         running: JoinSet::new(),
         remarks: Remarks::default(),
@@ -57,7 +56,6 @@ pub async fn run(sandboxes: &Arc<Sandboxes>, program: Program, outer: &Context) 
         "parameters": program.parameters,
         "ids": ids(outer),
         "tools": tools(outer),
-        "reads": reads(outer),
         "placeholder": call::PLACEHOLDER,
     }});
     let cancel = run.context.cancel.clone();
@@ -73,25 +71,25 @@ pub async fn run(sandboxes: &Arc<Sandboxes>, program: Program, outer: &Context) 
     match ended {
         Ok(value) => {
             sandboxes.keep(sandbox).await;
-            Ok(report::success(value, run.remarks, &run.trail, outer))
+            Ok(report::success(value, run.remarks, &run.state, outer))
         }
         Err(failure) => {
             drop(sandbox);
-            // Changes under way are let finish, so that the report is true.
-            run.trail.halt.cancel();
+            // Changes that are under way may finish, so that the report about them is true.
+            run.state.halt.cancel();
             while run.running.join_next().await.is_some() {}
             Err(report::failure(
                 failure,
                 &program.code,
                 &run.remarks,
-                &run.trail,
+                &run.state,
                 outer.page_bytes,
             ))
         }
     }
 }
 
-/// With the prefixes of those that are loaded later. Their first parts are the code's global names.
+/// The actions' ids and the families' prefixes. The first part of each becomes a global name in the code.
 fn ids(context: &Context) -> Vec<&str> {
     let catalog = context.catalog();
     let fixed = catalog.actions().iter().map(|action| &*action.id);
@@ -106,12 +104,6 @@ fn tools(context: &Context) -> Vec<(&str, &str)> {
     actions
         .filter_map(|action| Some((action.tool_name?, &*action.id)))
         .collect()
-}
-
-fn reads(context: &Context) -> Vec<&str> {
-    let actions = context.catalog().actions().iter();
-    let reads = actions.filter(|action| action.effect == Effect::Read);
-    reads.map(|action| &*action.id).collect()
 }
 
 impl Run {
@@ -135,7 +127,7 @@ impl Run {
                 _ => {}
             }
             for request in turn.calls {
-                if self.trail.count_call() > limits::CALLS {
+                if self.state.count_call() > limits::CALLS {
                     return Err(Failure::at(request.line, call::too_many_calls()));
                 }
                 self.queued.push_back(request);
@@ -169,13 +161,13 @@ impl Run {
             )
             .into());
         };
-        if let Some(error) = self.trail.declined() {
+        if let Some(error) = self.state.declined() {
             return Err(Failure::at(
                 answer.line.filter(|_| answer.has_failed),
                 error.clone(),
             ));
         }
-        if self.trail.halt.is_cancelled() {
+        if self.state.halt.is_cancelled() {
             return Err(Error::new(
                 ErrorKind::Cancelled,
                 "The workflow that called it has ended.",

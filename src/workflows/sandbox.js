@@ -2,13 +2,9 @@
 (compile, mend, results) => {
   const { parse, stringify } = JSON;
   const MAX_LOG_CHARS = 100000;
-  const PAGE_ITEMS = 1000;
 
   const waiting = new Map();
   const unhandled = new Map();
-  // For each `for await` that has pages left, a function that reads them all.
-  const longLoops = new Set();
-  let reads;
   let calls = [];
   let logs = [];
   let lastId = 0;
@@ -58,16 +54,11 @@
     },
   });
 
-  function ask(request, { after, asText } = {}) {
+  function ask(request) {
     const origin = new Error();
     const id = ++lastId;
-    const send = () => calls.push({ id, line: lineOf(origin), ...request });
-    const answer = new Promise((resolve, reject) =>
-      waiting.set(id, { resolve, reject, origin, action: request.action, asText }),
-    );
-    if (after) after.then(send, ({ message, kind }) => settle({ id, error: { message, kind } }));
-    else send();
-    return answer;
+    calls.push({ id, line: lineOf(origin), ...request });
+    return new Promise((resolve, reject) => waiting.set(id, { resolve, reject, origin, action: request.action }));
   }
 
   function call(action, ...given) {
@@ -75,8 +66,7 @@
     if (given.length > 0) results.checkArgument("The argument", given[0]);
     if (more.length > 0) throw new TypeError(`${action} takes one object, such as {name: value}.`);
     const request = { action: String(action), arguments: stringify(input, exact) ?? "null" };
-    const mayShiftPages = longLoops.size > 0 && !reads.includes(request.action);
-    const promise = ask(request, { after: mayShiftPages && Promise.all(Array.from(longLoops, (rest) => rest())) });
+    const promise = ask(request);
     results.noteCall();
     promise[Symbol.asyncIterator] = () => itemsOf(promise, request);
     return Object.setPrototypeOf(promise, pendingCall);
@@ -94,35 +84,14 @@
     yield* pagedItemsOf(request);
   }
 
-  // A change could shift the pages, so the rest are read before one is sent. They wait as text, which is smaller.
+  // The items come as chunks of JSON text, and only the chunk in use is parsed.
   async function* pagedItemsOf({ action, arguments: given }) {
-    const pages = [];
     let cursor;
-    let reading = Promise.resolve();
-    const read = (all) => {
-      reading = reading.then(async () => {
-        while (longLoops.has(rest) && (all || pages.length === 0)) {
-          const page = await ask(
-            { action, arguments: stringify({ ...parse(given), limit: PAGE_ITEMS, cursor }) },
-            { asText: all },
-          );
-          pages.push(page);
-          cursor = page.next_cursor;
-          if (!cursor) longLoops.delete(rest);
-        }
-      });
-      return reading;
-    };
-    const rest = () => read(true);
-    longLoops.add(rest);
-    try {
-      for (await read(); pages.length > 0; await read()) {
-        const page = pages.shift();
-        yield* Object.hasOwn(page, "$line") ? dressed(action, parse(page.$line).settle) : page;
-      }
-    } finally {
-      longLoops.delete(rest);
-    }
+    do {
+      const { value, shape } = await ask({ action, arguments: stringify({ ...parse(given), cursor }), in_chunks: true });
+      for (const chunk of value[shape.list]) yield* dressed(action, { value: { [shape.list]: parse(chunk) }, shape });
+      cursor = value.next_cursor;
+    } while (cursor);
   }
 
   const namespace = (path) =>
@@ -192,7 +161,7 @@
     const given = { ...apps, mac: namespace(""), call, sleep, setTimeout, console, input: begin.input };
     const free = Object.entries(begin.input).filter(([name]) => !(name in globalThis));
     Object.assign(globalThis, Object.fromEntries(free), given);
-    ({ placeholder, reads } = begin);
+    ({ placeholder } = begin);
     results.watchInput(begin);
     main(begin).then(
       (text) => {
@@ -209,18 +178,18 @@
     return is_unknown ? unknown : value;
   }
 
-  function settle(answer, line) {
-    const { resolve, reject, origin, action, asText } = waiting.get(answer.id);
+  function settle(answer) {
+    const { resolve, reject, origin, action } = waiting.get(answer.id);
     waiting.delete(answer.id);
     if (answer.error) reject(Object.assign(origin, answer.error, { action }));
-    else resolve(asText ? { $line: line, next_cursor: answer.value.next_cursor } : dressed(action, answer));
+    else resolve(answer.shape?.is_chunked ? answer : dressed(action, answer));
   }
 
   return {
     receive(line) {
       const message = parse(line);
       if (message.start) start(message.start);
-      else if (message.settle) settle(message.settle, line);
+      else if (message.settle) settle(message.settle);
       else ending = compile(mend(message.check, [])) && { returned: "null" };
     },
     noteRejection: (promise, reason, isHandled) =>

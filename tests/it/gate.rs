@@ -63,7 +63,7 @@ async fn outcomes(allow: &[&str], deny: &[&str], wishes: &[Value]) -> Vec<&'stat
             "test.do",
             Effect::Script,
             "",
-            || json!({"type": "object"}),
+            || json!({"type": "object", "additionalProperties": true}),
             plan,
         )],
         ToolSelection::default(),

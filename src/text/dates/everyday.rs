@@ -7,7 +7,7 @@ use jiff::{Span, ToSpan};
 use super::terms::{clock, span, weekday, words};
 use super::{Facing, Period, Reader, moment};
 
-/// Each with its first hour, its length, and the hour that it means as one time.
+/// The parts of a day, each with its first hour, its length, and the hour that it means as a single time.
 const PARTS_OF_A_DAY: [(&str, i8, i8, i8); 5] = [
     ("morning", 0, 12, 9),
     ("afternoon", 12, 6, 14),
@@ -15,7 +15,7 @@ const PARTS_OF_A_DAY: [(&str, i8, i8, i8); 5] = [
     ("night", 18, 6, 20),
     ("tonight", 18, 6, 20),
 ];
-/// From one 29 February to the next, at most.
+/// The longest wait from one 29 February to the next.
 const YEARS_TRIED: i16 = 8;
 const MAX_WORDS: usize = 8;
 
@@ -69,7 +69,7 @@ pub fn shift(text: &str) -> Option<Span> {
 
 impl Reader<'_> {
     pub(super) fn everyday(&self, words: &[&str]) -> Option<Period> {
-        // Each way to split the words is tried, so a long text is not.
+        // Every way to split the words is tried, which would take too long for a long text.
         if words.len() > MAX_WORDS || words.contains(&"midnight") {
             return None;
         }
@@ -155,7 +155,7 @@ impl Reader<'_> {
                 end: self.at(start.checked_add(hours.hours()).ok()?)?,
             });
         }
-        // The part of the day says which 8 o'clock.
+        // The part of the day says whether 8 o'clock is in the morning or the evening.
         let text = time.concat();
         let readings = [
             format!("{text}{}", if from < 12 { "am" } else { "pm" }),
