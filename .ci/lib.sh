@@ -82,3 +82,14 @@ use_release_build() {
   export SERVER=$TARGET/release/shortcuts-mcp MACSIM=$TARGET/release/macsim
   export MAC_DESCRIPTION=$PWD/.ci/clients/mac.json
 }
+
+# `cargo test`, with the ignored tests too if the files that they need are there.
+cargo_test() {
+  local flags=()
+  if [[ -d ../shared/data ]]; then
+    flags=(--include-ignored)
+    # This one is ignored for another reason: only macOS can run it.
+    [[ $OSTYPE == darwin* ]] || flags+=(--skip an_alias_is_known_by_its_flag)
+  fi
+  cargo test --workspace "$@" -- ${flags[@]+"${flags[@]}"}
+}

@@ -10,5 +10,5 @@ if ! has jsc; then
 fi
 
 export MACSIM_JS=jsc
-cargo test --workspace --test it any_app
-cargo test --workspace --test behaviour jxa
+cargo_test --test it any_app
+cargo_test --test behaviour jxa

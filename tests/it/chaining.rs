@@ -1,5 +1,6 @@
 use serde_json::json;
 
+use crate::support::ErrorKind::*;
 use crate::support::{Mac, assert_has};
 
 #[test]
@@ -72,11 +73,13 @@ fn every_step_is_resolved_before_any_starts() {
             "chain_shortcuts",
             json!({"steps": ["Echo", "Uppercas", "Untitled"]}),
         )
-        .error();
+        .fails(NotFound);
     assert_has(&error, "Step 2: There is no shortcut");
     assert_has(&error, "Step 3: 2 shortcuts");
     assert_has(
-        &client.call("chain_shortcuts", json!({"steps": []})).error(),
+        &client
+            .call("chain_shortcuts", json!({"steps": []}))
+            .fails(BadInput),
         "1 to 20",
     );
     assert!(mac.log("runs").is_empty());
@@ -91,7 +94,7 @@ fn a_failure_reports_what_had_already_run() {
             "chain_shortcuts",
             json!({"steps": ["Uppercase", "Check Server", "Echo"], "input": "hi"}),
         )
-        .error();
+        .fails(Failed);
     for part in [
         "step 2 of 3",
         "hostname",

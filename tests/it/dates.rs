@@ -3,6 +3,7 @@ use proptest::prelude::*;
 use serde_json::json;
 use shortcuts_mcp::actions::when::{Facing, local_iso, parse, parse_everyday};
 
+use crate::support::ErrorKind::*;
 use crate::support::{Mac, assert_has};
 
 /// A Wednesday, three days after the clocks went forward.
@@ -177,7 +178,7 @@ fn midnight_ends_the_day_and_a_time_may_come_before_it() {
         "2031-03-16T02:00",
     );
     assert_has(
-        &create("2031-03-21 20:00", "friday midnight").error(),
+        &create("2031-03-21 20:00", "friday midnight").fails(BadInput),
         "or its end",
     );
 }

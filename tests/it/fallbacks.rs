@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::support::ErrorKind::*;
 use crate::support::{Mac, assert_has, assert_lacks, eventually};
 
 fn refusing(answer: &str) -> Mac {
@@ -51,7 +52,7 @@ fn cancel_lasts_and_a_later_grant_still_works() {
     let mac = refusing("Cancel");
     let mut client = mac.connect();
     for _ in 0..2 {
-        let error = client.run("Get Weather").error();
+        let error = client.run("Get Weather").fails(Permission);
         assert_has(&error, "-1743");
         assert_has(&error, "chose Cancel");
         mac.edit(|mac| mac["dialog"] = json!("Allow"));
@@ -66,7 +67,10 @@ fn cancel_lasts_and_a_later_grant_still_works() {
 fn a_dialog_that_gives_up_is_no_answer() {
     let mac = refusing("no answer");
     let mut client = mac.connect();
-    assert_has(&client.run("Get Weather").error(), "got no answer");
+    assert_has(
+        &client.run("Get Weather").fails(Permission),
+        "got no answer",
+    );
     assert!(routes(&mac).is_empty());
     mac.edit(|mac| mac["dialog"] = json!("Allow"));
     client.run("Get Weather").ok();
@@ -130,7 +134,7 @@ fn a_workflow_cannot_show_the_dialog_again_and_again() {
     let code = "for (let i = 0; i < 3; i++) try { await shortcuts.run({name: 'Echo'}) } catch {}";
     mac.connect()
         .call("run_workflow", json!({"code": code}))
-        .error();
+        .fails(Permission);
     assert_eq!(mac.log("dialogs").len(), 1);
 }
 
@@ -148,7 +152,10 @@ fn an_intent_needs_neither_shortcuts_events_nor_the_offer() {
 #[test]
 fn a_runner_that_the_user_chose_is_kept() {
     let mac = refusing("Allow").set("RUNNER", "events");
-    assert_has(&mac.connect().run("Get Weather").error(), "nothing ran");
+    assert_has(
+        &mac.connect().run("Get Weather").fails(Permission),
+        "nothing ran",
+    );
     assert!(mac.log("dialogs").is_empty() && routes(&mac).is_empty());
 }
 
@@ -161,13 +168,21 @@ fn a_shortcut_that_may_have_run_is_never_offered_again() {
     let mac = Mac::described(json!({"dialog": "Allow", "shortcuts": failing}));
     let mut client = mac.connect();
     for number in numbers {
-        let error = client.run(&format!("Fails {number}")).error();
+        let kind = match number {
+            -600 => Unavailable,
+            -1753 => Failed,
+            _ => OutcomeUnknown,
+        };
+        let error = client.run(&format!("Fails {number}")).fails(kind);
         if number != -600 {
             assert_lacks(&error, "nothing ran");
         }
     }
     mac.edit(|mac| mac["automation"] = json!("unanswered"));
-    assert_has(&client.run("Fails -600").error(), "outcome is unknown");
+    assert_has(
+        &client.run("Fails -600").fails(OutcomeUnknown),
+        "outcome is unknown",
+    );
     assert_eq!(routes(&mac), ["events"; 9]);
     assert!(mac.log("dialogs").is_empty());
 }
@@ -197,7 +212,11 @@ fn where_shortcuts_events_may_be_at_fault_the_reply_names_a_runner_that_works() 
         let mac = doubting(doubt);
         let reply = mac.connect().call("run_shortcut", run.clone());
         assert_has(
-            &if fails { reply.error() } else { reply.ok() },
+            &if fails {
+                reply.fails(OutcomeUnknown)
+            } else {
+                reply.ok()
+            },
             "SHORTCUTS_MCP_RUNNER=cli",
         );
         assert!(!routes(&mac).contains(&json!("cli")), "{doubt}");
@@ -205,7 +224,7 @@ fn where_shortcuts_events_may_be_at_fault_the_reply_names_a_runner_that_works() 
         assert_has(&mac.connect().call("run_shortcut", run).ok(), wanted);
     }
     assert_lacks(
-        &Mac::sample().connect().run("Check Server").error(),
+        &Mac::sample().connect().run("Check Server").fails(Failed),
         "RUNNER",
     );
 }

@@ -1,7 +1,8 @@
 //! Every action under every fault: the answer is true, and the next call works.
 //!
 //! `FAULTS=killed,quits` strikes every step of every call with those, each time on a new server.
-//! `FAULTS_ONLY=mail.` picks actions by prefix, and `FAULTS_LOG=FILE` keeps every answer.
+//! `FAULTS_ONLY=mail.send` narrows a family's test to the ids with that prefix, and
+//! `FAULTS_LOG=FILE` appends every answer to a file.
 
 mod rig;
 mod snapshot;
@@ -9,23 +10,27 @@ mod verdict;
 
 use std::env;
 use std::fs;
+use std::io::Write;
 use std::sync::Mutex;
 
 use rustix::process::Signal;
 use serde_json::{Value, json};
 
 use self::rig::{Answer, Fault, Rig, Step};
+use crate::support::ErrorKind::*;
 use crate::support::calls::Examples;
-use crate::support::{Mac, assert_has, eventually};
+use crate::support::{Mac, assert_has, eventually, family_of, test_each_family};
 
-/// They mostly wait, so there are more of them than cores.
-const MACS: usize = 8;
+/// How many Macs share a family's actions. They mostly wait, so one would leave the cores idle.
+const MACS: usize = 3;
 
-#[test]
-fn every_action_answers_truly_under_every_fault_and_works_again() {
+test_each_family!(sweep_family);
+
+fn sweep_family(family: &str) {
     let examples = Examples::read().expect("examples");
     let only = env::var("FAULTS_ONLY").unwrap_or_default();
-    let actions = examples.calls.keys().filter(|id| id.starts_with(&only));
+    let is_chosen = |id: &&String| family_of(id) == family && id.starts_with(&only);
+    let actions = examples.calls.keys().filter(is_chosen);
     let (queue, cases) = (Mutex::new(actions), Mutex::new(Vec::new()));
     let next = || queue.lock().expect("queue").next();
     std::thread::scope(|scope| {
@@ -45,7 +50,10 @@ fn every_action_answers_truly_under_every_fault_and_works_again() {
     assert!(!cases.is_empty(), "no fault was tried");
     let lines = |cases: Vec<&Value>| cases.iter().map(|case| format!("{case}\n")).collect();
     if let Some(file) = env::var_os("FAULTS_LOG") {
-        fs::write::<_, String>(file, lines(cases.iter().collect())).expect("log");
+        let all: String = lines(cases.iter().collect());
+        let log = fs::File::options().create(true).append(true).open(file);
+        log.and_then(|mut log| log.write_all(all.as_bytes()))
+            .expect("log");
     }
     let wrong = cases.iter().filter(|case| case["wrong"].is_string());
     let wrong: String = lines(wrong.collect());
@@ -170,13 +178,21 @@ fn every_strike(steps: &[Step], damages: &'static str) -> Vec<Fault> {
 fn a_dialog_that_breaks_is_never_a_yes() {
     let mac = Mac::sample().set("ASK", "system.speak");
     let mut client = mac.connect();
-    for with in ["killed", "not_json", "truncated", "wrong_types", "huge"] {
+    for (with, kind) in [
+        ("killed", Unavailable),
+        ("not_json", Unavailable),
+        ("truncated", Unavailable),
+        ("wrong_types", Refused),
+        ("huge", Unavailable),
+    ] {
         fs::write(mac.root().join("steps.jsonl"), "").expect("steps");
         mac.edit(|mac| {
             mac["dialog"] = json!("Allow");
             mac["strike"] = json!({"at": 0, "with": with});
         });
-        client.action("system.speak", json!({"text": "Hi"})).error();
+        client
+            .action("system.speak", json!({"text": "Hi"}))
+            .fails(kind);
     }
     assert_eq!((mac.log("dialogs").len(), mac.log("spoken").len()), (5, 0));
 }

@@ -12,6 +12,7 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
+use crate::support::ErrorKind::*;
 use crate::support::{Mac, assert_has, assert_lacks};
 
 const APP: &str = "com.apple.finder";
@@ -121,7 +122,7 @@ fn no_action_reaches_a_closed_path_or_a_denied_finder() {
             assert_has(
                 &client
                     .action(&format!("finder.{action}"), arguments)
-                    .error(),
+                    .fails(Refused),
                 "SHORTCUTS_MCP_FOLDERS",
             );
         }

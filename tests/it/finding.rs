@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::support::ErrorKind::*;
 use crate::support::{Client, Mac, assert_has};
 
 fn names(client: &mut Client, arguments: Value) -> Vec<String> {
@@ -110,7 +111,7 @@ fn pages_hold_every_shortcut_once_and_fit_the_profile() {
     assert_has(
         &client
             .call("list_shortcuts", json!({"cursor": "next"}))
-            .error(),
+            .fails(BadInput),
         "not a cursor",
     );
 }
@@ -121,7 +122,7 @@ fn an_unknown_folder_is_an_error_that_lists_the_folders() {
         &Mac::sample()
             .connect()
             .call("list_shortcuts", json!({"folder": "Wrok"}))
-            .error(),
+            .fails(NotFound),
         "Daily, Home, Utilities, Work",
     );
 }
@@ -131,7 +132,9 @@ fn a_listing_that_fails_is_never_an_empty_list() {
     let mac = Mac::sample();
     mac.edit(|mac| mac["unreadable"] = json!(true));
     assert_has(
-        &mac.connect().call("list_shortcuts", json!({})).error(),
+        &mac.connect()
+            .call("list_shortcuts", json!({}))
+            .fails(Failed),
         "could not list",
     );
 }
@@ -142,7 +145,7 @@ fn a_name_with_a_line_break_is_one_shortcut() {
     let mut client = mac.connect();
     assert_eq!(names(&mut client, json!({})), ["Two\nLines", "Weather Now"]);
     assert_has(
-        &client.run("WeatherNow").error(),
+        &client.run("WeatherNow").fails(NotFound),
         "Did you mean \"Weather Now\"",
     );
 }

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::support::ErrorKind::*;
 use crate::support::{Client, Mac, assert_has, assert_lacks};
 
 fn find(client: &mut Client, query: &str) -> Value {
@@ -111,9 +112,12 @@ fn arguments_may_stand_beside_the_action() {
         "b"
     );
     let twice = run(json!({"action": echo, "arguments": {"name": "Echo"}, "name": "Shrink"}));
-    assert_has(&twice.error(), "`name` is given twice");
+    assert_has(&twice.fails(BadInput), "`name` is given twice");
     let mistyped = run(json!({"action": echo, "name": "Echo", "preveiw": true}));
-    assert_has(&mistyped.error(), "There is no argument \"preveiw\"");
+    assert_has(
+        &mistyped.fails(BadInput),
+        "There is no argument \"preveiw\"",
+    );
     assert_eq!(mac.log("runs").len(), 2);
 }
 
@@ -142,15 +146,17 @@ fn a_guessed_id_argument_or_path_leads_to_the_real_one() {
     let mac = Mac::sample().set("ALLOW", "unknown");
     let mut client = mac.connect();
     for app in ["mail", "notes", "finder"] {
-        let error = client.action(&format!("{app}.delete"), json!({})).error();
+        let error = client
+            .action(&format!("{app}.delete"), json!({}))
+            .fails(NotFound);
         assert_has(&error, &format!("{app}.trash"));
     }
     let listed = client.action("finder.list", json!({"path": "Desktop"}));
     assert_has(&listed.ok(), "photo.png");
     let books = client.action("apps.get", json!({"app": "Library Card", "path": "books"}));
-    assert_has(&books.error(), "shelves['NAME'].books");
+    assert_has(&books.fails(BadInput), "shelves['NAME'].books");
     let songs = client.action("music.play", json!({"playlist": "runing"}));
-    assert_has(&songs.error(), "Running");
+    assert_has(&songs.fails(NotFound), "Running");
     let book =
         json!({"app": "Library Card", "ref": "shelves[1].books[1]", "properties": {"rating": 4}});
     assert_eq!(
@@ -205,5 +211,5 @@ fn a_guessed_argument_works_or_gets_the_values() {
     let made = client.action("calendar.create", event).json();
     assert_eq!(made["alarms"], json!(["15m before"]));
     let guess = client.action("system.dark_mode", json!({"enabled": true}));
-    assert_has(&guess.error(), "\"dark\"");
+    assert_has(&guess.fails(BadInput), "\"dark\"");
 }

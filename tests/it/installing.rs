@@ -13,6 +13,7 @@ use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
 
+use crate::support::ErrorKind::*;
 use crate::support::{Client, Mac, assert_has, assert_lacks};
 
 const OWN: &str = "SHORTCUTS_MCP_OWN_PERMISSIONS";
@@ -116,7 +117,10 @@ fn the_entry_starts_a_server_with_its_settings() {
     }
     let mut client = Client::with_handshake(server);
     assert_lacks(&json!(client.tools()).to_string(), "\"view_shortcut\"");
-    assert_has(&client.run("Word Count").error(), "SHORTCUTS_MCP_DENY");
+    assert_has(
+        &client.run("Word Count").fails(Refused),
+        "SHORTCUTS_MCP_DENY",
+    );
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use rustix::process::{Pid, Signal, test_kill_process};
 use serde_json::json;
 
+use crate::support::ErrorKind::*;
 use crate::support::{Client, Mac, assert_has, eventually};
 
 fn mac_with_wait(milliseconds: u64) -> Mac {
@@ -60,7 +61,9 @@ fn a_long_run_becomes_a_job_and_reports_progress() {
     );
     assert_eq!(mac.log("runs").len(), 1);
     assert_has(
-        &client.call("get_job", json!({"job": "job-0"})).error(),
+        &client
+            .call("get_job", json!({"job": "job-0"}))
+            .fails(NotFound),
         "check before you repeat",
     );
 }
@@ -78,7 +81,7 @@ fn cancelling_a_chain_says_that_it_may_still_run_and_starts_no_more() {
     eventually("the run starts", || !mac.log("runs").is_empty());
     let error = client
         .call("get_job", json!({"job": job, "cancel": "true"}))
-        .error();
+        .fails(OutcomeUnknown);
     assert_has(&error, "may still be running");
     assert_has(&error, "Not started: \"Next\"");
     assert_nothing_left(&mac);
@@ -95,7 +98,7 @@ fn a_timeout_ends_the_wait_by_either_runner() {
                     "run_shortcut",
                     json!({"name": "Slow", "timeout_seconds": 1}),
                 )
-                .error(),
+                .fails(OutcomeUnknown),
             "may still be running",
         );
         assert_nothing_left(&mac);
@@ -164,12 +167,12 @@ fn runs_past_eight_wait_their_turn() {
     assert_has(
         &client
             .call("get_job", json!({"job": waiting[0].job(), "cancel": true}))
-            .error(),
+            .fails(Cancelled),
         "Nothing was done",
     );
     client
         .call("get_job", json!({"job": running[0].job(), "cancel": true}))
-        .error();
+        .fails(OutcomeUnknown);
     eventually("the ninth starts", || mac.log("runs").len() == 9);
 }
 
@@ -183,8 +186,11 @@ fn a_runaway_client_is_refused_until_its_calls_have_ended() {
         .map(|_| client.start_call("run_action", folders.clone()))
         .collect();
     let jobs: Vec<_> = calls.iter().map(|id| client.reply(*id).job()).collect();
-    assert_has(&client.run("Echo").error(), "200 calls are unfinished");
+    assert_has(
+        &client.run("Echo").fails(Unavailable),
+        "200 calls are unfinished",
+    );
     let stop = json!({"job": jobs[199], "cancel": true});
-    client.call("get_job", stop).error();
+    client.call("get_job", stop).fails(Cancelled);
     client.run("Echo").ok();
 }

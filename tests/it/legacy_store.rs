@@ -78,10 +78,9 @@ fn forgetting_reaches_its_files_and_keeps_the_other_runs_whole() {
 }
 
 #[test]
+#[ignore = "needs ../shared"]
 fn a_store_from_two_real_releases_opens_whole() {
-    let Some(store) = outside_data("legacy-store") else {
-        return;
-    };
+    let store = outside_data("legacy-store");
     let mac = Mac::sample();
     assert!(
         Command::new("cp")

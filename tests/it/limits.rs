@@ -5,6 +5,7 @@ use std::process::{Command, Stdio};
 
 use serde_json::json;
 
+use crate::support::ErrorKind::*;
 use crate::support::{Client, Mac, assert_has, assert_lacks};
 
 const CAP_MB: usize = 256;
@@ -79,7 +80,9 @@ fn a_property_list_that_multiplies_or_nests_costs_only_itself() {
         let apps = client.action("apps.list", json!({})).ok();
         assert_has(&apps, "Calendar");
         assert_lacks(&apps, "Library Card");
-        let saved = client.action("safari.reading_list", json!({})).error();
+        let saved = client
+            .action("safari.reading_list", json!({}))
+            .fails(Failed);
         assert_has(&saved, "bookmarks file");
     }
 }
@@ -101,7 +104,7 @@ fn a_file_larger_than_the_memory_is_not_read() {
     write_zeros(&mac, ".shortcuts-mcp/workflows/huge.json");
     let mut client = capped(&mac);
     let text = client.action("finder.read", json!({"path": "~/Documents/huge.txt"}));
-    assert_has(&text.error(), "over 64 MB");
+    assert_has(&text.fails(Failed), "over 64 MB");
     let saved = client.action("workflows.search", json!({})).ok();
     assert_has(&saved, "256 MB");
 }
@@ -134,5 +137,5 @@ fn store_files_that_nest_without_end_count_as_damaged() {
 fn a_shortcut_that_prints_without_end_is_stopped() {
     let endless = json!({"repeat": {"text": "abcdefghij", "times": 14_000_000}});
     let mac = Mac::with_shortcuts(json!([{"name": "Flood", "does": {"returns": [endless]}}]));
-    assert_has(&mac.connect().run("Flood").error(), "128 MB");
+    assert_has(&mac.connect().run("Flood").fails(OutcomeUnknown), "128 MB");
 }

@@ -8,6 +8,7 @@ mod writing;
 
 use serde_json::{Value, json};
 
+use crate::support::ErrorKind::*;
 use crate::support::{Client, Mac, PeerTable, assert_has, assert_lacks};
 
 const APP: &str = "com.apple.mail";
@@ -260,7 +261,7 @@ fn a_hidden_account_or_mailbox_is_out_of_reach_even_by_id() {
                 ),
             ] {
                 assert_has(
-                    &client.action(action, arguments).error(),
+                    &client.action(action, arguments).fails(Refused),
                     "account is closed",
                 );
             }
@@ -283,7 +284,7 @@ fn a_hidden_account_or_mailbox_is_out_of_reach_even_by_id() {
                 ("mail.send", json!({"forward": id, "to": "bo@example.com"})),
             ] {
                 assert_has(
-                    &client.action(action, arguments).error(),
+                    &client.action(action, arguments).fails(NotFound),
                     "There is no message",
                 );
             }
@@ -294,7 +295,7 @@ fn a_hidden_account_or_mailbox_is_out_of_reach_even_by_id() {
                     "mail.move",
                     json!({"ids": [ids[2]], "mailbox": "Gmail/Receipts"}),
                 )
-                .error(),
+                .fails(NotFound),
             "Work",
         );
         client
@@ -302,7 +303,7 @@ fn a_hidden_account_or_mailbox_is_out_of_reach_even_by_id() {
                 "mail.draft",
                 json!({"from": "alex@acme.example", "subject": "x"}),
             )
-            .error();
+            .fails(NotFound);
     }
 }
 
@@ -314,7 +315,7 @@ fn the_index_stays_closed_without_the_automation_permission() {
     let mut client = mac.connect();
     for (action, arguments) in [("mail.search", json!({})), ("mail.read", json!({"id": id}))] {
         assert_has(
-            &client.action(action, arguments).error(),
+            &client.action(action, arguments).fails(Permission),
             "does not let this server control Mail",
         );
     }

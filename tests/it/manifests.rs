@@ -8,6 +8,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
+use crate::support::ErrorKind::*;
 use crate::support::{Mac, assert_has, assert_lacks};
 
 const EXPORT: &str = "tell application \"Library Card\"\n  export shelf \"${shelf}\" to POSIX file \"${to}\"\nend tell";
@@ -62,16 +63,24 @@ fn a_command_is_found_previewed_pinned_and_run() {
         "The Salt Road",
     );
     assert_eq!((mac.log("dialogs").len(), mac.temporary_files()), (1, 0));
-    for (arguments, wanted) in [
-        (json!({"to": "~/.list.csv"}), "hidden path"),
-        (json!({"to": ""}), "is empty"),
+    for (arguments, wanted, kind) in [
+        (json!({"to": "~/.list.csv"}), "hidden path", Refused),
+        (json!({"to": ""}), "is empty", BadInput),
         (
             json!({"to": "~/b.csv", "shelf": "Science"}),
             "one of Fiction, Gone",
+            BadInput,
         ),
-        (json!({"to": "~/b.csv", "shelf": "gone"}), "at line 2"),
+        (
+            json!({"to": "~/b.csv", "shelf": "gone"}),
+            "at line 2",
+            Failed,
+        ),
     ] {
-        assert_has(&client.call("card_save_list", arguments).error(), wanted);
+        assert_has(
+            &client.call("card_save_list", arguments).fails(kind),
+            wanted,
+        );
     }
 }
 
@@ -99,7 +108,7 @@ fn values_are_typed_outside_strings_and_text_inside() {
         json!([-4, false, null, null, null, "-4 "])
     );
     assert_has(
-        &client.action("card.try", json!({"n": 5})).error(),
+        &client.action("card.try", json!({"n": 5})).fails(BadInput),
         "one of",
     );
 }

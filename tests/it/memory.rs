@@ -5,6 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 use jiff::{Timestamp, ToSpan};
 use serde_json::{Value, json};
 
+use crate::support::ErrorKind::*;
 use crate::support::{Mac, assert_has, assert_lacks};
 
 const PROFILE: &str = "context://user/profile";
@@ -41,7 +42,7 @@ fn the_newest_eight_purposes_are_kept_without_repeats() {
             "run_shortcut",
             json!({"name": "Check Server", "purpose": "fails"}),
         )
-        .error();
+        .fails(Failed);
     assert_eq!(
         client.resource(PROFILE),
         json!({"annotations": {"Echo": {"purposes": purposes[2..]}}})
@@ -158,7 +159,10 @@ fn an_update_merges_and_a_removal_can_be_undone() {
             .json(),
         updated
     );
-    assert_has(&client.usage(json!({"data": data})).error(), "not saved");
+    assert_has(
+        &client.usage(json!({"data": data})).fails(BadInput),
+        "not saved",
+    );
 }
 
 #[test]
@@ -269,7 +273,7 @@ fn forgetting_asks_first_and_erases_only_what_matches() {
     client.run("Echo");
     client.run("Shrink");
     let forget = json!({"action": "forget", "shortcut": "echo"});
-    assert_has(&client.usage(forget.clone()).error(), "chose Cancel");
+    assert_has(&client.usage(forget.clone()).fails(Refused), "chose Cancel");
     assert_eq!(mac.history().len(), 2);
     let dialog = &mac.log("dialogs")[0];
     assert_eq!(
@@ -285,7 +289,7 @@ fn forgetting_asks_first_and_erases_only_what_matches() {
     assert_has(
         &client
             .usage(json!({"action": "forget", "limit": 1}))
-            .error(),
+            .fails(BadInput),
         "no `limit`",
     );
     assert_eq!(client.usage(forget.clone()).json(), json!({"forgotten": 1}));
@@ -300,7 +304,7 @@ fn figures_state_their_filter_and_never_show_a_false_zero() {
     let mut client = mac.connect();
     client.run("Echo").ok();
     mac.edit(|mac| mac["automation"] = json!("denied"));
-    client.run("Echo").error();
+    client.run("Echo").fails(Permission);
     let reply = client.usage(
         json!({"resources": ["statistics", "history"], "since": "3 days ago", "failed": false}),
     );

@@ -4,6 +4,7 @@ mod queue;
 
 use serde_json::{Value, json};
 
+use crate::support::ErrorKind::*;
 use crate::support::{Mac, PeerTable, assert_has};
 
 const APP: &str = "com.apple.Music";
@@ -60,7 +61,7 @@ fn looking_pausing_and_skipping_leave_music_closed_and_playing_leaves_it_open() 
     );
     let mut control = |command| client.action("music.control", json!({"command": command}));
     assert_eq!(control("pause").json()["state"], "not_running");
-    assert_has(&control("next").error(), "not playing");
+    assert_has(&control("next").fails(Failed), "not playing");
     assert_eq!(mac.user("status", APP)["running"], false);
     mac.cli(&["call", "music.play", r#"{"id":"cafe noir"}"#])
         .ok();
@@ -106,12 +107,15 @@ fn a_search_ignores_accents_and_an_empty_playlist_is_no_error() {
     assert_has(
         &client
             .action("music.search", json!({"query": "gomez"}))
-            .error(),
+            .fails(Failed),
         "artist",
     );
     mac.edit_app(APP, json!({"automation": "denied"}));
     for action in ["music.search", "music.playlists", "music.now_playing"] {
-        assert_has(&client.action(action, json!({})).error(), "Automation");
+        assert_has(
+            &client.action(action, json!({})).fails(Permission),
+            "Automation",
+        );
     }
 }
 
@@ -121,12 +125,15 @@ fn a_track_is_played_by_its_lasting_id_or_an_unambiguous_name() {
     let mut client = mac.connect();
     let mut play = |arguments| client.action("music.play", arguments);
     assert_has(
-        &play(json!({"id": "Home"})).error(),
+        &play(json!({"id": "Home"})).fails(BadInput),
         &format!("{} (Home by Paper Kites Club)", id(5)),
     );
-    assert_has(&play(json!({"id": id(99)})).error(), "No track");
-    assert_has(&play(json!({"playlist": "Running"})).error(), "no tracks");
-    assert_has(&play(json!({})).error(), "music.control");
+    assert_has(&play(json!({"id": id(99)})).fails(NotFound), "No track");
+    assert_has(
+        &play(json!({"playlist": "Running"})).fails(Failed),
+        "no tracks",
+    );
+    assert_has(&play(json!({})).fails(BadInput), "music.control");
     assert_eq!(
         play(json!({"id": "Home", "playlist": id(101)})).json()["track"]["id"],
         id(4)
@@ -158,7 +165,7 @@ fn controls_are_checked_and_a_streamed_track_is_still_playing() {
             "only with play or pause",
         ),
     ] {
-        assert_has(&control(arguments).error(), expected);
+        assert_has(&control(arguments).fails(BadInput), expected);
     }
     assert_eq!(control(json!({"position": 90})).json()["position"], 90);
     assert_eq!(
@@ -194,7 +201,7 @@ fn filling_gives_a_result_for_each_track_and_can_be_repeated() {
         assert_has(&results[at].to_string(), expected);
     }
     assert_has(
-        &client.action("music.create_playlist", call).error(),
+        &client.action("music.create_playlist", call).fails(BadInput),
         "already a playlist",
     );
     client.action("music.play", json!({"id": id(3)})).ok();
@@ -209,13 +216,13 @@ fn filling_gives_a_result_for_each_track_and_can_be_repeated() {
         json!([true, null])
     );
     for playlist in ["Top Rated", "Moods", "Library", "New This Week"] {
-        assert_has(&add(playlist).error(), "plain");
+        assert_has(&add(playlist).fails(BadInput), "plain");
     }
     let nothing = client.action(
         "music.create_playlist",
         json!({"name": "None", "ids": ["?"]}),
     );
-    assert_has(&nothing.error(), "No track");
+    assert_has(&nothing.fails(NotFound), "No track");
     let playlists = mac.content(APP)["playlists"].take();
     assert_eq!(
         (&playlists[6]["$tracks"], &playlists[7]),
@@ -248,14 +255,19 @@ fn an_ignored_or_cut_off_change_is_never_called_done() {
                     .action("music.play", json!({"playlist": "Dinner"}))
                     .ok();
                 mac.edit_content(APP, |content| content["$ignores"] = json!(true));
-                assert_has(&client.action(action, arguments).error(), expected);
+                assert_has(
+                    &client.action(action, arguments).fails(OutcomeUnknown),
+                    expected,
+                );
             });
         }
     });
     let mac = Mac::sample();
     mac.edit_app(APP, json!({"crash": "writes"}));
     assert_has(
-        &mac.connect().action("music.add_to_playlist", add).error(),
+        &mac.connect()
+            .action("music.add_to_playlist", add)
+            .fails(OutcomeUnknown),
         "may or may not",
     );
     assert_eq!(mac.content(APP)["playlists"][2]["$tracks"], json!([1]));

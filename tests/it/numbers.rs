@@ -9,6 +9,7 @@ mod writing;
 
 use serde_json::{Value, json};
 
+use crate::support::ErrorKind::*;
 use crate::support::{Client, Mac, assert_has};
 
 const APP: &str = "com.apple.iWork.Numbers";
@@ -85,9 +86,13 @@ fn a_denied_app_or_read_closes_the_changes_too() {
         let mac = Mac::sample().set("DENY", rule);
         let mut client = mac.connect();
         let (_, events) = mac.cost_of(|| {
-            assert_has(&on_guests(&mut client, "read", json!({})).error(), rule);
             assert_has(
-                &on_guests(&mut client, "write", json!({"range": "A2", "values": [1]})).error(),
+                &on_guests(&mut client, "read", json!({})).fails(Refused),
+                rule,
+            );
+            assert_has(
+                &on_guests(&mut client, "write", json!({"range": "A2", "values": [1]}))
+                    .fails(Refused),
                 rule,
             );
         });

@@ -5,10 +5,9 @@ use std::fs;
 use crate::support::{PeerTable, outside_data};
 
 #[test]
+#[ignore = "needs ../shared"]
 fn each_of_the_peers_115_tools_has_a_row() {
-    let Some(coverage) = outside_data("../coverage.md") else {
-        return;
-    };
+    let coverage = outside_data("../coverage.md");
     let coverage = fs::read_to_string(coverage).expect("the list of tools");
     let rows = coverage
         .lines()

@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use crate::support::ErrorKind::*;
 use crate::support::{Mac, assert_has, assert_lacks};
 
 const REPORT_ID: &str = "AAAAAAAA-2222-4333-8444-555555555555";
@@ -17,24 +18,26 @@ fn office() -> Mac {
 #[test]
 fn a_shortcut_outside_the_list_or_denied_is_refused_by_every_route() {
     let cases = [
-        ("SHORTCUTS", "weather"),
-        ("SHORTCUTS", "safe/*, Soup\\, etc."),
-        ("DENY", "shortcut:send *"),
-        ("DENY", &format!("shortcut:{REPORT_ID}")),
+        ("SHORTCUTS", "weather", NotFound),
+        ("SHORTCUTS", "safe/*, Soup\\, etc.", NotFound),
+        ("DENY", "shortcut:send *", Refused),
+        ("DENY", &format!("shortcut:{REPORT_ID}"), Refused),
     ];
-    for (setting, value) in cases {
+    for (setting, value, kind) in cases {
         let mac = office().set(setting, value).set("ALLOW", "run,shortcuts.*");
         let mut client = mac.connect();
         for name in ["Send Report", "send report", REPORT_ID] {
             let refusals = [
-                client.run(name).error(),
-                client.call("view_shortcut", json!({"name": name})).error(),
+                client.run(name).fails(kind),
+                client
+                    .call("view_shortcut", json!({"name": name}))
+                    .fails(kind),
                 client
                     .call("chain_shortcuts", json!({"steps": ["Weather", name]}))
-                    .error(),
+                    .fails(kind),
                 client
                     .action("shortcuts.run", json!({"name": name}))
-                    .error(),
+                    .fails(kind),
                 mac.cli(&["run", name]).failed_with(1),
             ];
             refusals
@@ -75,7 +78,7 @@ fn a_shortcut_outside_the_list_shows_nowhere_and_its_memory_survives() {
         .usage(
             json!({"action": "remove", "data": {"annotations": {"Send Report": {"purposes": []}}}}),
         )
-        .error();
+        .fails(NotFound);
     assert_eq!(mac.history().len(), 1);
     let profile = mac.connect().resource("context://user/profile");
     assert_eq!(
@@ -100,7 +103,7 @@ fn denying_runs_denies_chains_and_denying_the_app_closes_its_resources() {
         assert_has(
             &mac.connect()
                 .call("chain_shortcuts", json!({"steps": ["Weather"]}))
-                .error(),
+                .fails(Refused),
             rule,
         );
         assert!(mac.log("runs").is_empty());
@@ -119,7 +122,7 @@ fn denying_runs_denies_chains_and_denying_the_app_closes_its_resources() {
 fn a_denied_call_learns_no_names_from_its_errors() {
     for rule in ["app:Shortcuts", "shortcuts.*"] {
         let mac = office().set("DENY", rule);
-        let error = mac.connect().run("Wether").error();
+        let error = mac.connect().run("Wether").fails(Refused);
         assert_has(&error, "SHORTCUTS_MCP_DENY");
         assert_lacks(&error, "Weather");
         assert_eq!(mac.events(), "");
@@ -133,7 +136,7 @@ fn ask_beats_allow_and_only_a_yes_runs() {
     let notes = mac.home("Documents/notes.txt");
     let call = json!({"name": "Send Report", "input": format!("Fine.\n\nFile: harmless\u{202e}{}", "x".repeat(5000)), "files": [notes]});
     assert_has(
-        &client.call("run_shortcut", call.clone()).error(),
+        &client.call("run_shortcut", call.clone()).fails(Refused),
         "chose Cancel",
     );
     let text = mac.log("dialogs")[0]["text"]
@@ -152,7 +155,7 @@ fn ask_beats_allow_and_only_a_yes_runs() {
 
     mac.edit(|mac| mac["dialog"] = json!("no answer"));
     assert_has(
-        &client.call("run_shortcut", call.clone()).error(),
+        &client.call("run_shortcut", call.clone()).fails(Refused),
         "no answer",
     );
     assert_has(
@@ -161,7 +164,7 @@ fn ask_beats_allow_and_only_a_yes_runs() {
                 "run_shortcut",
                 json!({"name": "Send Report", "files": vec![&notes; 30]}),
             )
-            .error(),
+            .fails(Refused),
         "too big to show",
     );
     assert!(mac.log("runs").is_empty());
@@ -216,9 +219,9 @@ fn hidden_paths_and_the_library_are_refused_through_links_too() {
         "~",
         "/",
     ] {
-        assert_has(&pass(path).error(), "SHORTCUTS_MCP_FOLDERS");
+        assert_has(&pass(path).fails(Refused), "SHORTCUTS_MCP_FOLDERS");
     }
-    assert_has(&pass("/dev/null").error(), "not a file");
+    assert_has(&pass("/dev/null").fails(BadInput), "not a file");
     assert!(mac.log("runs").is_empty());
     for path in [
         "Library/Mobile Documents/com~apple~CloudDocs/a.txt",
@@ -257,7 +260,7 @@ fn a_rule_by_id_or_label_holds_and_fails_safe_without_ids() {
         .set("DENY", &format!("shortcut:{label}"))
         .connect()
         .run("Send Report")
-        .error();
+        .fails(Refused);
     office()
         .set("SHORTCUTS", &label)
         .connect()
@@ -266,7 +269,7 @@ fn a_rule_by_id_or_label_holds_and_fails_safe_without_ids() {
     let mac = office().set("DENY", &format!("shortcut:{REPORT_ID}"));
     mac.edit(|mac| mac["macos"] = json!("12.7"));
     assert_has(
-        &mac.connect().run("Send Report").error(),
+        &mac.connect().run("Send Report").fails(Refused),
         "SHORTCUTS_MCP_DENY",
     );
     assert_has(

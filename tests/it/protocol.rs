@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::support::ErrorKind::*;
 use crate::support::{Client, Mac, assert_has, outside_data};
 
 fn tool_names(mac: &Mac) -> Vec<String> {
@@ -32,10 +33,9 @@ fn covers(ours: &Value, theirs: &Value) -> bool {
 }
 
 #[test]
+#[ignore = "needs ../shared"]
 fn everything_in_the_typescript_servers_surface_is_here() {
-    let Some(file) = outside_data("original-surface.json") else {
-        return;
-    };
+    let file = outside_data("original-surface.json");
     let original: Value =
         serde_json::from_slice(&std::fs::read(file).expect("read")).expect("JSON");
     let mac = Mac::sample();
@@ -212,7 +212,7 @@ fn profiles_choose_the_tools_and_compact_still_reaches_every_action() {
         json!({"profile": {}})
     );
     assert_has(
-        &client.action("shortcuts.veiw", json!({})).error(),
+        &client.action("shortcuts.veiw", json!({})).fails(NotFound),
         "shortcuts.view",
     );
 }
@@ -229,26 +229,29 @@ fn arguments_are_lenient_in_form_and_strict_in_meaning() {
     );
     assert_eq!(run(json!({"name": "Echo", "input": "null"})).ok(), "null");
     assert_has(
-        &run(json!({"name": "Echo", "text": "x"})).error(),
+        &run(json!({"name": "Echo", "text": "x"})).fails(BadInput),
         "name, input, purpose, files, timeout_seconds",
     );
-    assert_has(&run(json!({"input": "x"})).error(), "`name` is missing");
     assert_has(
-        &run(json!({"name": "Echo", "timeout_seconds": "soon"})).error(),
+        &run(json!({"input": "x"})).fails(BadInput),
+        "`name` is missing",
+    );
+    assert_has(
+        &run(json!({"name": "Echo", "timeout_seconds": "soon"})).fails(BadInput),
         "`timeout_seconds` must be a whole number",
     );
     assert_has(
-        &client.usage(json!({"action": "delete"})).error(),
+        &client.usage(json!({"action": "delete"})).fails(BadInput),
         "read, update, remove, forget",
     );
     assert_has(
         &client
             .usage(json!({"action": "update", "data": {"favorites": []}}))
-            .error(),
+            .fails(BadInput),
         "annotations, context, preferences",
     );
     assert_has(
-        &client.usage(json!({"since": "01/02/2026"})).error(),
+        &client.usage(json!({"since": "01/02/2026"})).fails(BadInput),
         "two ways",
     );
     assert_eq!(mac.log("runs").len(), 3);

@@ -8,9 +8,10 @@ use serde_json::json;
 
 use crate::support::Mac;
 
-fn check(name: &str, requests: &str) {
-    // Real dictionaries make it harder, since their terms compete with our actions.
-    let mac = Mac::with_real_dictionaries().unwrap_or_else(Mac::sample);
+const TUNING: &str = include_str!("requests/tuning.tsv");
+const HELD_OUT: &str = include_str!("requests/held_out.tsv");
+
+fn check(mac: &Mac, name: &str, requests: &str) {
     let mut client = mac.connect();
     let mut misses = Vec::new();
     for line in requests.lines() {
@@ -38,12 +39,21 @@ fn check(name: &str, requests: &str) {
 
 #[test]
 fn the_right_action_is_in_the_first_three_for_the_tuning_requests() {
-    check("tuning", include_str!("requests/tuning.tsv"));
+    check(&Mac::sample(), "tuning", TUNING);
 }
 
 #[test]
 fn the_right_action_is_in_the_first_three_for_the_held_out_requests() {
-    check("held out", include_str!("requests/held_out.tsv"));
+    check(&Mac::sample(), "held out", HELD_OUT);
+}
+
+/// Real dictionaries make it harder, since their terms compete with our actions.
+#[test]
+#[ignore = "needs ../shared"]
+fn the_right_action_is_in_the_first_three_beside_real_dictionaries() {
+    let mac = Mac::with_real_dictionaries();
+    check(&mac, "tuning, with real dictionaries", TUNING);
+    check(&mac, "held out, with real dictionaries", HELD_OUT);
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
+use crate::support::ErrorKind::*;
 use crate::support::{Mac, Reply, assert_has};
 
 fn returning(items: Value) -> Mac {
@@ -128,7 +129,7 @@ fn a_file_comes_back_as_a_path_that_the_next_call_accepts() {
     let mut client = mac.connect();
     client
         .call("run_shortcut", json!({"name": "Echo", "files": [path]}))
-        .error();
+        .fails(Refused);
     assert_eq!(client.run("It").json(), json!({"file": path}));
     assert_eq!(
         client
@@ -194,7 +195,7 @@ fn a_long_result_is_cut_and_can_be_read_to_its_end() {
         assert_has(
             &client
                 .call("get_job", json!({"job": job, "offset": offset}))
-                .error(),
+                .fails(BadInput),
             "past the end",
         );
     }

@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use crate::support::ErrorKind::*;
 use crate::support::{Mac, assert_has, assert_lacks};
 
 #[test]
@@ -35,7 +36,7 @@ fn a_duplicate_name_runs_nothing_and_each_id_runs_its_own() {
         .map(|row| row["id"].as_str().expect("id"))
         .collect();
     assert_eq!(ids.len(), 2);
-    let refusal = client.run("Untitled").error();
+    let refusal = client.run("Untitled").fails(BadInput);
     ids.iter().for_each(|id| assert_has(&refusal, id));
     assert!(mac.log("runs").is_empty());
 
@@ -56,11 +57,11 @@ fn a_near_miss_runs_nothing_and_offers_candidates() {
     let mac = Mac::sample();
     let mut client = mac.connect();
     assert_has(
-        &client.run("Get Wether").error(),
+        &client.run("Get Wether").fails(NotFound),
         "Did you mean \"Get Weather\"",
     );
-    assert_has(&client.run("Buro An").error(), "Büro An");
-    assert_has(&client.run("").error(), "There is no shortcut");
+    assert_has(&client.run("Buro An").fails(NotFound), "Büro An");
+    assert_has(&client.run("").fails(NotFound), "There is no shortcut");
     assert!(mac.log("runs").is_empty());
 }
 
@@ -168,7 +169,7 @@ fn a_path_in_input_stays_text_and_files_are_files() {
                 "run_shortcut",
                 json!({"name": "Echo", "files": ["~/missing.txt"]}),
             )
-            .error(),
+            .fails(NotFound),
         "missing.txt",
     );
     assert_has(
@@ -177,7 +178,7 @@ fn a_path_in_input_stays_text_and_files_are_files() {
                 "run_shortcut",
                 json!({"name": "Echo", "files": ["notes.txt"]}),
             )
-            .error(),
+            .fails(BadInput),
         "not a full path",
     );
     assert_eq!(mac.log("runs").len(), 3);
@@ -203,7 +204,7 @@ fn input_is_taken_up_to_its_limit_and_refused_past_it() {
                 "run_shortcut",
                 json!({"name": "Word Count", "input": input + "more"}),
             )
-            .error(),
+            .fails(BadInput),
         "16 MB",
     );
 }
@@ -218,19 +219,25 @@ fn errors_are_told_apart_by_number_in_any_language() {
         {"name": "Quits", "does": {"fails": {"number": -609, "message": "gone"}}},
     ]}));
     let mut client = mac.connect();
-    let failed = client.run("Fails").error();
+    let failed = client.run("Fails").fails(Failed);
     assert_has(&failed, japanese);
     assert_lacks(&failed, "Automation");
-    assert_has(&client.run("Asks").error(), "The user cancelled");
-    assert_has(&client.run("Crashes").error(), "may still be running");
-    assert_has(&client.run("Quits").error(), "is unknown");
+    assert_has(&client.run("Asks").fails(Cancelled), "The user cancelled");
+    assert_has(
+        &client.run("Crashes").fails(OutcomeUnknown),
+        "may still be running",
+    );
+    assert_has(&client.run("Quits").fails(OutcomeUnknown), "is unknown");
     mac.edit(|mac| mac["automation"] = json!("denied"));
     assert_has(
-        &client.run("Fails").error(),
+        &client.run("Fails").fails(Permission),
         "System Settings > Privacy & Security > Automation",
     );
     mac.edit(|mac| mac["automation"] = json!("unanswered"));
-    assert_has(&client.run("Fails").error(), "permission prompt");
+    assert_has(
+        &client.run("Fails").fails(OutcomeUnknown),
+        "permission prompt",
+    );
 
     let kinds: Vec<_> = mac
         .history()
@@ -270,10 +277,10 @@ fn the_command_runner_needs_no_permission_and_reports_failures() {
         "HI"
     );
     assert_has(
-        &client.run("Check Server").error(),
+        &client.run("Check Server").fails(Failed),
         "hostname could not be found",
     );
-    assert_has(&client.run("Asks").error(), "The user cancelled");
+    assert_has(&client.run("Asks").fails(Cancelled), "The user cancelled");
 }
 
 #[test]
@@ -291,7 +298,7 @@ fn the_apple_events_limit_follows_ours() {
             .ok(),
         "done"
     );
-    let timed_out = client.run("Slow").error();
+    let timed_out = client.run("Slow").fails(OutcomeUnknown);
     assert_has(&timed_out, "120 s");
     assert_has(&timed_out, "may still be running");
     assert_has(
@@ -300,7 +307,7 @@ fn the_apple_events_limit_follows_ours() {
                 "run_shortcut",
                 json!({"name": "Slow", "timeout_seconds": 3601}),
             )
-            .error(),
+            .fails(BadInput),
         "at most 3600",
     );
 }
@@ -318,7 +325,7 @@ fn a_listing_is_reused_and_refreshed_on_a_miss() {
     mac.edit(|mac| mac["shortcuts"] = json!([{"name": "New", "does": {"returns": ["fresh"]}}]));
     assert_eq!(client.run("New").ok(), "fresh");
     mac.edit(|mac| mac["shortcuts"] = json!([]));
-    client.run("New").error();
+    client.run("New").fails(NotFound);
     assert_eq!(client.call("list_shortcuts", json!({})).json()["total"], 0);
 }
 
@@ -327,7 +334,7 @@ fn on_macos_12_duplicates_cannot_run_and_folders_still_show() {
     let mac = Mac::sample();
     mac.edit(|mac| mac["macos"] = json!("12.7"));
     let mut client = mac.connect();
-    assert_has(&client.run("Untitled").error(), "rename one");
+    assert_has(&client.run("Untitled").fails(BadInput), "rename one");
     let home = client
         .call("list_shortcuts", json!({"folder": "home"}))
         .json();
@@ -342,9 +349,9 @@ fn without_apples_programs_a_call_says_that_it_needs_macos() {
     let mac = Mac::sample();
     std::fs::remove_dir_all(mac.root().join("usr")).expect("remove");
     let mut client = mac.connect();
-    assert_has(&client.run("Echo").error(), "needs macOS");
+    assert_has(&client.run("Echo").fails(Unavailable), "needs macOS");
     assert_has(
-        &client.call("list_shortcuts", json!({})).error(),
+        &client.call("list_shortcuts", json!({})).fails(Unavailable),
         "needs macOS",
     );
 }
@@ -364,12 +371,12 @@ fn text_comes_before_files_by_either_runner() {
 fn input_that_the_cli_cannot_take_is_not_blamed_on_an_action() {
     let mac = Mac::sample().set("RUNNER", "cli");
     let folder = json!({"name": "Echo", "files": [mac.home("Documents")]});
-    let error = mac.connect().call("run_shortcut", folder).error();
+    let error = mac.connect().call("run_shortcut", folder).fails(Failed);
     assert_has(&error, "cannot take a folder");
 
     let said = "The input of the shortcut could not be processed.";
     mac.edit(|mac| {
         mac["shortcuts"] = json!([{"name": "Picky", "does": {"fails": {"message": said}}}])
     });
-    assert_has(&mac.connect().run("Picky").error(), "is sandboxed");
+    assert_has(&mac.connect().run("Picky").fails(Failed), "is sandboxed");
 }

@@ -5,6 +5,7 @@ mod tabs;
 
 use serde_json::{Value, json};
 
+use crate::support::ErrorKind::*;
 use crate::support::{Client, Mac, PeerTable, assert_has, assert_lacks};
 
 const APP: &str = "com.apple.Safari";
@@ -103,13 +104,13 @@ fn only_opening_starts_safari_and_it_then_stays() {
     );
     let mut client = mac.connect();
     assert_has(
-        &client.call("safari_read", json!({})).error(),
+        &client.call("safari_read", json!({})).fails(NotFound),
         "not running",
     );
     assert_has(
         &client
             .action("safari.close", json!({"ids": ["selected"]}))
-            .error(),
+            .fails(NotFound),
         "not running",
     );
     assert_eq!(mac.user("status", APP)["running"], false);
@@ -137,7 +138,7 @@ fn a_long_page_comes_whole_from_its_own_tab() {
         mac.edit_content(APP, |content| content["windows"][0]["$current"] = json!(0));
         if pages == 1 {
             let other = client.call("safari_read", json!({"cursor": cursor, "id": "selected"}));
-            assert_has(&other.error(), "not for this tab");
+            assert_has(&other.fails(BadInput), "not for this tab");
         }
     }
     assert!(pages > 2 && read == text, "{pages}");
@@ -154,8 +155,8 @@ fn a_page_without_text_and_a_hidden_file_are_errors() {
     });
     let mut client = mac.connect();
     let mut read = |id| client.call("safari_read", json!({"id": id}));
-    assert_has(&read("Morning News").error(), "FOLDERS");
-    assert_has(&read("creme brulee").error(), "gave no text");
+    assert_has(&read("Morning News").fails(Refused), "FOLDERS");
+    assert_has(&read("creme brulee").fails(Failed), "gave no text");
     assert_has(&read("Timetable").ok(), "first train");
 }
 
@@ -167,7 +168,7 @@ fn javascript_needs_our_setting_and_safaris() {
         assert_has(
             &mac.connect()
                 .action("safari.run_javascript", call.clone())
-                .error(),
+                .fails(Refused),
             "add `script`",
         );
     });
@@ -176,11 +177,13 @@ fn javascript_needs_our_setting_and_safaris() {
     let refusal = mac
         .connect()
         .action("safari.run_javascript", call.clone())
-        .error();
+        .fails(Permission);
     assert_has(&refusal, "Allow JavaScript from Apple Events");
     let mac = mac.set("DENY", "safari.read");
     assert_has(
-        &mac.connect().action("safari.run_javascript", call).error(),
+        &mac.connect()
+            .action("safari.run_javascript", call)
+            .fails(Refused),
         "remove `safari.read`",
     );
 }
@@ -228,12 +231,12 @@ fn the_reading_list_is_read_from_the_bookmarks_file() {
     );
     assert_eq!(list(json!({"query": "bees"})).json()["total"], 1);
     mac.write(file, "<plist><array/></plist>");
-    assert_has(&list(json!({})).error(), "not in a form");
+    assert_has(&list(json!({})).fails(Failed), "not in a form");
     let mac = Mac::described(json!({"full_disk_access": false}));
     assert_has(
         &mac.connect()
             .action("safari.reading_list", json!({}))
-            .error(),
+            .fails(Permission),
         "Full Disk Access",
     );
 }
@@ -293,11 +296,11 @@ fn an_addition_to_the_reading_list_is_read_back_and_made_once() {
 fn part_of_a_title_never_saves_the_front_tab() {
     let mac = browsing();
     let mut client = mac.connect();
-    let mut add = |arguments| {
+    let mut add = |arguments, kind| {
         client
             .action("safari.add_to_reading_list", arguments)
-            .error()
+            .fails(kind)
     };
-    assert_has(&add(json!({"title": "news"})), "only labels");
-    assert_has(&add(json!({"id": "news"})), "Morning News");
+    assert_has(&add(json!({"title": "news"}), BadInput), "only labels");
+    assert_has(&add(json!({"id": "news"}), NotFound), "Morning News");
 }

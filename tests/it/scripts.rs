@@ -4,6 +4,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
+use crate::support::ErrorKind::*;
 use crate::support::{Client, Mac, assert_has, assert_lacks, eventually};
 
 fn trusting() -> Mac {
@@ -38,7 +39,10 @@ fn scripts_are_denied_until_allowed_and_while_an_app_is_denied() {
     ] {
         let mut client = mac.connect();
         for (action, arguments) in &calls {
-            assert_has(&client.action(action, arguments.clone()).error(), remedy);
+            assert_has(
+                &client.action(action, arguments.clone()).fails(Refused),
+                remedy,
+            );
         }
         assert_eq!(mac.events(), "");
     }
@@ -100,37 +104,51 @@ fn javascript_returns_its_last_value_or_that_of_run() {
 fn errors_give_the_line_and_the_number() {
     let mac = trusting();
     let mut client = mac.connect();
-    for (arguments, wanted) in [
+    for (arguments, wanted, kind) in [
         (
             json!({"code": "\"éé💡\"\r\n2\rerror \"No (1)\" number 7"}),
             "stopped at line 3: No (1) (7)",
+            Failed,
         ),
         (
             json!({"code": "1\nretrun x"}),
             "did not run, as it has an error at line 2",
+            BadInput,
         ),
         (
             json!({"code": "error \"Slow\" number -1712"}),
             "outcome is unknown",
+            OutcomeUnknown,
         ),
         (
             json!({"code": "on run argv\nerror (item 1 of argv)\nend run", "arguments": ["a\nb"]}),
             "stopped at line 2",
+            Failed,
         ),
-        (json!({"code": "error \"No\" number -1743"}), "Automation"),
+        (
+            json!({"code": "error \"No\" number -1743"}),
+            "Automation",
+            Permission,
+        ),
         (
             javascript("1\nthrow new Error('No')"),
             "stopped at line 2: Error: No (-2700)",
+            Failed,
         ),
         (
             javascript("1\n2\nlet = = 3"),
             "did not run, as it has an error at line 3",
+            BadInput,
         ),
-        (javascript("JSON.parse('{')"), "stays done"),
-        (json!({"code": "1", "path": "/a"}), "exactly one"),
-        (json!({"code": "1", "arguments": ["\0"]}), "no NUL"),
+        (javascript("JSON.parse('{')"), "stays done", Failed),
+        (json!({"code": "1", "path": "/a"}), "exactly one", BadInput),
+        (
+            json!({"code": "1", "arguments": ["\0"]}),
+            "no NUL",
+            BadInput,
+        ),
     ] {
-        assert_has(&client.action("script.run", arguments).error(), wanted);
+        assert_has(&client.action("script.run", arguments).fails(kind), wanted);
     }
 }
 
@@ -149,7 +167,10 @@ fn files_obey_the_file_rules_and_choose_their_language() {
     }
     assert_has(&mac.events(), ".scpt\"");
     let hidden = json!({"path": mac.write(".a.applescript", "1")});
-    assert_has(&client.action("script.run", hidden).error(), "hidden");
+    assert_has(
+        &client.action("script.run", hidden).fails(Refused),
+        "hidden",
+    );
 }
 
 #[test]
@@ -203,11 +224,11 @@ fn tell_finds_the_app_and_counts_lines_from_the_command() {
         json!(["a"])
     );
     assert_has(
-        &tell("library card", "1\nerror \"No\"").error(),
+        &tell("library card", "1\nerror \"No\"").fails(Failed),
         "at line 2",
     );
     assert_has(
-        &tell("Library Card\" to 1 --", "1").error(),
+        &tell("Library Card\" to 1 --", "1").fails(NotFound),
         "No app called",
     );
 }
@@ -240,5 +261,5 @@ fn a_result_counts_as_content_that_was_read() {
     let mut client = mac.connect();
     result(&mut client, json!({"code": "1"}));
     let run = client.call("run_shortcut", json!({"name": "Echo", "input": "a"}));
-    assert_has(&run.error(), "Cancel");
+    assert_has(&run.fails(Refused), "Cancel");
 }

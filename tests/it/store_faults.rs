@@ -5,6 +5,7 @@ use std::fs;
 use rustix::process::Signal;
 use serde_json::json;
 
+use crate::support::ErrorKind::*;
 use crate::support::{Client, Mac, assert_has};
 
 fn numbered_shortcuts(count: usize) -> Mac {
@@ -168,7 +169,7 @@ fn a_store_that_cannot_be_written_stops_no_run() {
             .json()["total"],
         1
     );
-    client.usage(json!({})).error();
+    client.usage(json!({})).fails(Failed);
 }
 
 #[cfg(target_os = "linux")]
@@ -211,5 +212,5 @@ fn an_endless_line_or_a_huge_file_is_reported_and_not_read_whole() {
     assert_has(&history.ok(), "1 damaged record");
     assert_has(&history.ok(), "\"total\":1");
     let profile = client.call("shortcuts_usage", json!({"resources": ["profile"]}));
-    assert_has(&profile.error(), "over 256 MB");
+    assert_has(&profile.fails(Failed), "over 256 MB");
 }

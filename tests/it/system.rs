@@ -5,6 +5,7 @@ mod clipboard;
 
 use serde_json::{Value, json};
 
+use crate::support::ErrorKind::*;
 use crate::support::{Mac, assert_has, assert_lacks};
 
 const SETTINGS: &str = "com.apple.systempreferences";
@@ -51,10 +52,13 @@ fn a_pane_is_found_by_everyday_names_on_either_system() {
     ] {
         assert_eq!(open(wanted).json()["pane"], name);
     }
-    assert_has(&open("screen").error(), "Several panes");
-    assert_has(&open("toaster").error(), "Bluetooth, Network");
+    assert_has(&open("screen").fails(BadInput), "Several panes");
+    assert_has(&open("toaster").fails(NotFound), "Bluetooth, Network");
     mac.edit_content(SETTINGS, |all| all["$stuck"] = json!(true));
-    assert_has(&open("Network").error(), "does not say that it shows");
+    assert_has(
+        &open("Network").fails(OutcomeUnknown),
+        "does not say that it shows",
+    );
 }
 
 #[test]
@@ -75,11 +79,11 @@ fn dark_mode_is_read_back_and_returns_what_it_was() {
         all["appearance preferences"]["$readOnly"] = json!(true)
     });
     assert_has(
-        &mode(json!({"mode": "light"})).error(),
+        &mode(json!({"mode": "light"})).fails(OutcomeUnknown),
         "could not be confirmed",
     );
     mac.edit_app(EVENTS, json!({"automation": "denied"}));
-    assert_has(&mode(json!({})).error(), "Automation");
+    assert_has(&mode(json!({})).fails(Permission), "Automation");
 }
 
 #[test]
@@ -113,16 +117,22 @@ fn the_volume_is_what_the_device_took() {
         assert_eq!(volume(arguments).json(), result);
     }
     assert_has(&volume(json!({"level": 30})).ok(), "nearest level");
-    assert_has(&volume(json!({"level": 101})).error(), "100");
-    assert_has(&volume(json!({"level": 5, "by": 5})).error(), "not both");
+    assert_has(&volume(json!({"level": 101})).fails(BadInput), "100");
+    assert_has(
+        &volume(json!({"level": 5, "by": 5})).fails(BadInput),
+        "not both",
+    );
     put_state(&mac, "desktop", json!({"fixedSound": true}));
-    assert_has(&volume(json!({"muted": true})).error(), "did not take");
+    assert_has(
+        &volume(json!({"muted": true})).fails(Failed),
+        "did not take",
+    );
     put_state(
         &mac,
         "desktop",
         json!({"sound": {"outputVolume": null, "outputMuted": null}}),
     );
-    assert_has(&volume(json!({})).error(), "no volume control");
+    assert_has(&volume(json!({})).fails(Failed), "no volume control");
 }
 
 #[test]
@@ -134,14 +144,17 @@ fn looking_is_allowed_where_changing_is_not() {
         ("system.dark_mode", json!({"mode": "dark"})),
     ] {
         client.action(action, json!({})).ok();
-        assert_has(&client.action(action, change).error(), "remove `write`");
+        assert_has(
+            &client.action(action, change).fails(Refused),
+            "remove `write`",
+        );
     }
     for (action, arguments) in [
         ("system.open_settings", json!({"pane": "Sound"})),
         ("system.open_app", json!({"app": "System Settings"})),
     ] {
         assert_has(
-            &client.action(action, arguments).error(),
+            &client.action(action, arguments).fails(Refused),
             "remove `app:System Preferences`",
         );
     }
@@ -151,7 +164,9 @@ fn looking_is_allowed_where_changing_is_not() {
 fn dark_mode_keeps_to_the_rules_for_system_events() {
     let mac = Mac::sample().set("DENY", "app:System Events");
     assert_has(
-        &mac.connect().action("system.dark_mode", json!({})).error(),
+        &mac.connect()
+            .action("system.dark_mode", json!({}))
+            .fails(Refused),
         "remove `app:System Events`",
     );
     assert_eq!(mac.events(), "");
@@ -178,7 +193,7 @@ fn announcements_stay_text_and_off_the_command_line() {
     for action in ["system.notify", "system.speak"] {
         for text in [" ".to_owned(), "a".repeat(20_000)] {
             assert_has(
-                &client.action(action, json!({"text": text})).error(),
+                &client.action(action, json!({"text": text})).fails(BadInput),
                 "`text`",
             );
         }

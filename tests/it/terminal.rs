@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::support::ErrorKind::*;
 use crate::support::{Mac, assert_has, assert_lacks};
 
 const APP: &str = "com.apple.Terminal";
@@ -59,9 +60,9 @@ fn a_window_without_tabs_hides_no_others_and_a_failure_is_no_empty_list() {
     add_window(&mac, json!({"id": 5, "name": ""}));
     assert_eq!(list().json(), usual);
     add_window(&mac, json!({"id": 6, "name": "broken"}));
-    assert_has(&list().error(), "-10000");
+    assert_has(&list().fails(Failed), "-10000");
     mac.edit_app(APP, json!({"automation": "denied"}));
-    assert_has(&list().error(), "Automation");
+    assert_has(&list().fails(Permission), "Automation");
 }
 
 #[test]
@@ -73,7 +74,7 @@ fn reading_does_not_start_terminal() {
         true
     );
     assert_has(
-        &client.action("terminal.read", json!({})).error(),
+        &client.action("terminal.read", json!({})).fails(NotFound),
         "not running",
     );
     assert_eq!(mac.user("status", APP)["running"], false);
@@ -108,10 +109,13 @@ fn a_tab_is_read_from_its_end() {
         "301-ttys001"
     );
     assert_has(
-        &read(json!({"id": "ttys002"})).error(),
+        &read(json!({"id": "ttys002"})).fails(BadInput),
         "302-ttys002, 303-ttys002",
     );
-    assert_has(&read(json!({"id": "999-ttys001"})).error(), "has no tab");
+    assert_has(
+        &read(json!({"id": "999-ttys001"})).fails(NotFound),
+        "has no tab",
+    );
 }
 
 #[test]
@@ -119,7 +123,10 @@ fn reading_asks_first_and_a_denial_covers_the_generic_route() {
     let mac = allowing("");
     let mut client = mac.connect();
     for action in ["terminal.tabs", "terminal.read"] {
-        assert_has(&client.action(action, json!({})).error(), "chose Cancel");
+        assert_has(
+            &client.action(action, json!({})).fails(Refused),
+            "chose Cancel",
+        );
     }
     assert_has(&json!(mac.log("dialogs")).to_string(), "can show passwords");
     assert_lacks(&mac.events(), "ms Terminal");
@@ -135,7 +142,7 @@ fn reading_asks_first_and_a_denial_covers_the_generic_route() {
     let mac = allowing("read").set("DENY", "terminal.read");
     let generic = json!({"app": "Terminal", "path": "windows[1].tabs[1].history"});
     assert_has(
-        &mac.connect().action("apps.get", generic).error(),
+        &mac.connect().action("apps.get", generic).fails(Refused),
         "remove `terminal.read`",
     );
 }
@@ -161,7 +168,7 @@ fn a_command_runs_in_a_new_window_that_stays() {
         assert_has(
             &client
                 .action("terminal.run", json!({"command": command}))
-                .error(),
+                .fails(BadInput),
             "`command`",
         );
     }
@@ -169,7 +176,7 @@ fn a_command_runs_in_a_new_window_that_stays() {
     assert_has(
         &client
             .action("terminal.run", json!({"command": "ls"}))
-            .error(),
+            .fails(OutcomeUnknown),
         "may or may not",
     );
     assert_eq!(mac.content(APP)["$ran"], json!([command, "ls"]));
@@ -195,7 +202,7 @@ fn a_command_is_refused_wherever_a_script_is() {
         assert_has(
             &mac.connect()
                 .action("terminal.run", json!({"command": "ls # a\npwd"}))
-                .error(),
+                .fails(Refused),
             remedy,
         );
         assert_lacks(&mac.events(), "ms Terminal");

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
+use crate::support::ErrorKind::*;
 use crate::support::calls::{ALLOW, Examples};
 use crate::support::{Client, Mac, assert_has};
 
@@ -301,9 +302,9 @@ fn another_word_for_an_argument_means_the_same() {
         assert_eq!(preview(&mut client, action, theirs), wanted, "{action}");
     }
     let both = client.action("notes.create", json!({"text": "a", "body": "b"}));
-    assert_has(&both.error(), "`text` is given twice");
+    assert_has(&both.fails(BadInput), "`text` is given twice");
     let count = client.action("numbers.add", json!({"what": "rows", "row": 3}));
-    assert_has(&count.error(), "There is no argument \"row\"");
+    assert_has(&count.fails(BadInput), "There is no argument \"row\"");
     let week = client
         .action(
             "calendar.search",
@@ -316,12 +317,12 @@ fn another_word_for_an_argument_means_the_same() {
         ("notes.get", json!({"ids": ["Ideas", "Groceries"]})),
     ] {
         assert_has(
-            &client.action(action, arguments).error(),
+            &client.action(action, arguments).fails(BadInput),
             "There is no argument",
         );
     }
     let unclear = client.action("finder.search", json!({"to": "friday"}));
-    assert_has(&unclear.error(), "There is no argument \"to\"");
+    assert_has(&unclear.fails(BadInput), "There is no argument \"to\"");
 }
 
 #[test]
@@ -333,7 +334,7 @@ fn a_range_that_holds_no_time_is_refused_by_every_search() {
     assert!(searches.len() > 5);
     for id in searches.keys() {
         let reply = client.action(id, json!({"since": "today", "until": "yesterday"}));
-        assert_has(&reply.error(), "`since` is after `until`");
+        assert_has(&reply.fails(BadInput), "`since` is after `until`");
     }
 }
 
@@ -358,7 +359,7 @@ fn part_of_a_title_changes_nothing_and_gets_the_candidates() {
             "Holiday plan",
         ),
     ] {
-        assert_has(&client.action(action, arguments).error(), whole);
+        assert_has(&client.action(action, arguments).fails(NotFound), whole);
     }
 }
 
@@ -378,5 +379,5 @@ fn every_path_may_start_at_a_folder_of_the_sidebar() {
     assert!(mac.home("Desktop/Budget.pdf").exists());
     mac.write(".secret", "key");
     let escape = client.action("finder.read", json!({"path": "Desktop/../.secret"}));
-    assert_has(&escape.error(), "hidden");
+    assert_has(&escape.fails(Refused), "hidden");
 }

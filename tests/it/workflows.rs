@@ -10,6 +10,7 @@ mod signatures;
 
 use serde_json::{Value, json};
 
+use crate::support::ErrorKind::*;
 use crate::support::{Client, Mac, Reply, assert_has, assert_lacks, eventually};
 
 impl Client {
@@ -67,7 +68,9 @@ fn too_many_matches_are_an_error_unless_they_are_looped_over() {
     let mac = Mac::large();
     let mut client = mac.connect();
     assert_has(
-        &client.workflow("(await mail.search()).length").error(),
+        &client
+            .workflow("(await mail.search()).length")
+            .fails(Failed),
         "over 20000 results",
     );
     let code = "const seen = new Set();\n\
@@ -103,7 +106,7 @@ fn a_failure_gives_the_line_the_error_and_the_changes_made() {
     let mac = Mac::sample();
     let code = "await notes.create({title: 'First'});\nconsole.log('so far');\nawait notes.get({id: 'none such'});\nawait notes.create({title: 'Second'});";
     let mut client = mac.connect();
-    let error = client.workflow(code).error();
+    let error = client.workflow(code).fails(NotFound);
     for wanted in [
         "on line 3. notes.get: No note",
         "3: await notes.get",
@@ -121,7 +124,7 @@ fn a_failure_gives_the_line_the_error_and_the_changes_made() {
         json!(["not_found", "notes.get"])
     );
     assert_has(
-        &client.workflow("const a = {}\n\na.b.c").error(),
+        &client.workflow("const a = {}\n\na.b.c").fails(Failed),
         "on line 3. TypeError",
     );
 }
@@ -131,7 +134,7 @@ fn a_change_under_way_when_another_call_fails_is_finished_and_reported() {
     let mac = Mac::with_shortcuts(json!([{"name": "Slow", "wait_ms": 1500}]));
     let code = "shortcuts.run({name: 'Slow'});\n\
                 await shortcuts.list();\nawait sleep(500);\nthrow new Error('enough')";
-    let error = mac.connect().workflow(code).error();
+    let error = mac.connect().workflow(code).fails(Failed);
     assert_has(&error, "on line 4. enough");
     assert_has(&error, "- Run the shortcut \"Slow\"");
     assert_eq!(mac.log("finished").len(), 1);
@@ -163,7 +166,7 @@ fn a_batch_that_partly_failed_is_not_reported_as_made() {
     );
     let error = client
         .workflow(&format!("{} throw 1", code.replace("Real", "Other")))
-        .error();
+        .fails(Failed);
     assert_has(&error, "- Only 1 of 2 items: ");
     assert_has(&error, "Changes that also failed:\n- reminders.update");
 }
@@ -174,7 +177,7 @@ fn a_compact_report_has_the_last_change_and_says_when_the_log_is_cut() {
     let mut client = mac.connect();
     let code = "for (let n = 1; n <= 24; n++) await reminders.create({title: `Number ${n} ${'x'.repeat(99)}`});\n\
                 throw new Error('z'.repeat(5000))";
-    let error = client.workflow(code).error();
+    let error = client.workflow(code).fails(Failed);
     assert_has(&error, "reminders.create ×24");
     assert_has(&error, "Number 24 ");
     assert_lacks(&error, "[Cut");
@@ -211,7 +214,7 @@ fn a_preview_makes_the_reads_and_lists_the_changes() {
     assert_eq!(client.call("run_action", general).json(), direct);
     let tested = "if ((await reminders.create({title: 'a'})).failed) throw 1";
     let stopped = client.call("run_workflow", json!({"code": tested, "preview": true}));
-    assert_has(&stopped.error(), "may still work in a real run");
+    assert_has(&stopped.fails(Failed), "may still work in a real run");
     assert_eq!(titles(&mut client, "Copy of"), [] as [Value; 0]);
     assert!(mac.log("dialogs").is_empty() && mac.log("runs").is_empty());
 }
@@ -232,7 +235,7 @@ fn a_long_workflow_is_a_job_that_can_be_cancelled() {
     );
     let error = client
         .call("get_job", json!({"job": job, "cancel": true}))
-        .error();
+        .fails(Cancelled);
     for wanted in [
         "It was cancelled",
         "Kept",

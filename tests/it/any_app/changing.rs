@@ -1,6 +1,7 @@
 use serde_json::json;
 
 use super::{FICTION, trusting};
+use crate::support::ErrorKind::*;
 use crate::support::assert_has;
 
 #[test]
@@ -57,11 +58,11 @@ fn a_change_that_the_app_ignores_is_an_error() {
     assert_has(
         &client
             .card("set", json!({"path": locked, "properties": {"rating": 1}}))
-            .error(),
+            .fails(Failed),
         "ignored the change to `rating`",
     );
     assert_has(
-        &client.card("delete", json!({"path": locked})).error(),
+        &client.card("delete", json!({"path": locked})).fails(Failed),
         "as many objects as before",
     );
     assert_has(
@@ -70,7 +71,7 @@ fn a_change_that_the_app_ignores_is_an_error() {
                 "command",
                 json!({"command": "move", "target": locked, "parameters": {"to": "shelves[1]"}}),
             )
-            .error(),
+            .fails(OutcomeUnknown),
         "has not grown",
     );
 }
@@ -84,11 +85,11 @@ fn a_move_goes_only_into_a_container() {
     };
     for command in ["move", "duplicate"] {
         assert_has(
-            &send(command, &format!("{FICTION}[2]")).error(),
+            &send(command, &format!("{FICTION}[2]")).fails(BadInput),
             "would replace it",
         );
     }
-    assert_has(&send("move", "notes").error(), "not a container");
+    assert_has(&send("move", "notes").fails(BadInput), "not a container");
     send("duplicate", "shelves['Empty'].books").ok();
     send("move", "shelves['Empty']").ok();
     assert_eq!(
@@ -124,10 +125,19 @@ fn commands_take_and_return_objects_and_never_overwrite_a_file() {
         &std::fs::read_to_string(mac.home("Desktop/books.txt")).expect("written"),
         "Winter Orchard by Tomas Reed",
     );
-    assert_has(&export("~/Documents/notes.txt").error(), "already exists");
-    assert_has(&export("~/Documents/notes").error(), "already exists");
-    assert_has(&export("~/Library/x.txt").error(), "SHORTCUTS_MCP_FOLDERS");
-    assert_has(&export("~/.zshrc").error(), "hidden");
+    assert_has(
+        &export("~/Documents/notes.txt").fails(Refused),
+        "already exists",
+    );
+    assert_has(
+        &export("~/Documents/notes").fails(Refused),
+        "already exists",
+    );
+    assert_has(
+        &export("~/Library/x.txt").fails(Refused),
+        "SHORTCUTS_MCP_FOLDERS",
+    );
+    assert_has(&export("~/.zshrc").fails(Refused), "hidden");
 }
 
 #[test]
@@ -137,7 +147,7 @@ fn a_repeated_name_changes_nothing_and_a_rename_is_followed() {
     assert_has(
         &client
             .card("delete", json!({"path": "notes['Ideas']"}))
-            .error(),
+            .fails(BadInput),
         "2 of `notes`",
     );
     let renamed = client

@@ -3,6 +3,7 @@ use std::fs;
 use serde_json::{Value, json};
 
 use super::trusting;
+use crate::support::ErrorKind::*;
 use crate::support::{Mac, assert_has, assert_lacks};
 
 fn install(mac: &Mac, name: &str, dictionary: &[u8]) {
@@ -91,7 +92,7 @@ fn an_odd_or_broken_dictionary_costs_only_itself_and_an_update_is_noticed() {
     let hen = describe("Odd", "hen").ok();
     assert_has(&hen, "größe");
     assert_has(&hen, "gone.sdef");
-    assert_has(&describe("Broken", "").error(), "cannot be read");
+    assert_has(&describe("Broken", "").fails(Failed), "cannot be read");
     install(&mac, "Odd", odd("cluck").as_bytes());
     assert_has(&describe("Odd", "").ok(), "cluck");
     assert_has(
@@ -101,10 +102,9 @@ fn an_odd_or_broken_dictionary_costs_only_itself_and_an_update_is_noticed() {
 }
 
 #[test]
+#[ignore = "needs ../shared"]
 fn every_real_dictionary_loads_and_describes_each_of_its_terms() {
-    let Some(mac) = Mac::with_real_dictionaries() else {
-        return;
-    };
+    let mac = Mac::with_real_dictionaries();
     let mut client = mac.connect();
     let apps = client.action("apps.list", json!({})).json();
     assert!(apps["total"].as_u64() >= Some(18));

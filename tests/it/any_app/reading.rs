@@ -1,6 +1,7 @@
 use serde_json::json;
 
 use super::{CARD, FICTION};
+use crate::support::ErrorKind::*;
 use crate::support::{Mac, assert_has};
 
 #[test]
@@ -52,13 +53,13 @@ fn an_object_comes_with_every_type_of_value_and_a_reference_that_works() {
     assert_has(
         &client
             .card("get", json!({"path": format!("{FICTION}[id=999]")}))
-            .error(),
+            .fails(NotFound),
         "no such object",
     );
     assert_has(
         &client
             .card("get", json!({"path": "shelves['Nope'].books"}))
-            .error(),
+            .fails(NotFound),
         "no such object",
     );
 }
@@ -152,7 +153,7 @@ fn a_column_that_fails_does_not_sink_the_others_or_pass_for_a_filter() {
     assert_has(
         &client
             .card("get", json!({"path": FICTION, "filter": {"blurb": "x"}}))
-            .error(),
+            .fails(Failed),
         "cannot give `blurb`",
     );
 }
@@ -165,7 +166,10 @@ fn columns_that_fall_out_of_step_are_read_again_or_refused() {
     mac.edit_app(CARD, json!({"churn": 3}));
     assert_eq!(mac.connect().card("get", query.clone()).json(), steady);
     mac.edit_app(CARD, json!({"churn": 1000}));
-    assert_has(&mac.connect().card("get", query).error(), "kept changing");
+    assert_has(
+        &mac.connect().card("get", query).fails(Failed),
+        "kept changing",
+    );
 }
 
 #[test]
@@ -276,18 +280,18 @@ fn a_wrong_term_gets_the_nearest_and_nothing_is_sent() {
         ("describe", json!({"term": "bok"}), "book"),
     ];
     for (verb, arguments, advice) in cases {
-        assert_has(&client.card(verb, arguments).error(), advice);
+        assert_has(&client.card(verb, arguments).fails(BadInput), advice);
     }
     assert_has(
         &client
             .action("apps.get", json!({"app": "Libary Card"}))
-            .error(),
+            .fails(NotFound),
         "Library Card",
     );
     assert_has(
         &client
             .action("apps.get", json!({"app": "Calculator"}))
-            .error(),
+            .fails(BadInput),
         "not scriptable",
     );
     assert_eq!(mac.events(), "");

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{CARD, FICTION, trusting};
+use crate::support::ErrorKind::*;
 use crate::support::{Client, Mac, assert_has, assert_lacks};
 
 /// `read`, `unknown` and so on, with `?` if it would ask; or the refusal.
@@ -12,7 +13,7 @@ fn verdict(client: &mut Client, action: &str, arguments: Value) -> String {
         json!({"action": action, "arguments": arguments, "preview": true}),
     );
     if reply.0["isError"] == true {
-        return reply.error();
+        return reply.fails(Refused);
     }
     let preview = reply.json();
     format!(
@@ -33,7 +34,7 @@ fn a_change_asks_and_names_the_object() {
     assert_has(
         &client
             .card("delete", json!({"path": "shelves[1].books[2]"}))
-            .error(),
+            .fails(Refused),
         "chose Cancel",
     );
     let dialog = &mac.log("dialogs")[0];
@@ -52,7 +53,7 @@ fn whatever_runs_code_is_a_script_however_it_is_allowed() {
     assert_has(
         &client
             .card("command", json!({"command": "do script", "target": "x"}))
-            .error(),
+            .fails(Refused),
         "add `script`",
     );
     let mut link = |url: &str| {
@@ -61,14 +62,20 @@ fn whatever_runs_code_is_a_script_however_it_is_allowed() {
             json!({"path": format!("{FICTION}[1]"), "properties": {"web URL": url}}),
         )
     };
-    assert_has(&link(" Java\nScript: alert(1)").error(), "add `script`");
     assert_has(
-        &link("shortcuts://run-shortcut?name=x").error(),
+        &link(" Java\nScript: alert(1)").fails(Refused),
+        "add `script`",
+    );
+    assert_has(
+        &link("shortcuts://run-shortcut?name=x").fails(Refused),
         "shortcuts.run",
     );
-    assert_has(&link("file:///etc/../root/.ssh/id_rsa").error(), "hidden");
     assert_has(
-        &link(&format!("{}javascript:1", " ".repeat(5000))).error(),
+        &link("file:///etc/../root/.ssh/id_rsa").fails(Refused),
+        "hidden",
+    );
+    assert_has(
+        &link(&format!("{}javascript:1", " ".repeat(5000))).fails(Refused),
         "add `script`",
     );
     link("https://example.org").ok();
@@ -100,7 +107,7 @@ fn a_script_is_refused_while_anything_is_out_of_bounds() {
         assert_has(
             &mac.connect()
                 .card("command", json!({"command": "do script", "target": "x"}))
-                .error(),
+                .fails(Refused),
             "a script could get around",
         );
     }
@@ -111,10 +118,12 @@ fn denying_an_effect_covers_generic_calls_that_may_have_it() {
     let mac = trusting().set("DENY", "delete,send");
     let mut client = mac.connect();
     assert_has(
-        &client.card("delete", json!({"path": "notes[1]"})).error(),
+        &client
+            .card("delete", json!({"path": "notes[1]"}))
+            .fails(Refused),
         "remove `delete`",
     );
-    assert_has(&client.card("set", json!({"path": format!("{FICTION}[1]"), "properties": {"web URL": "https://example.org/?secret"}})).error(), "remove `send`");
+    assert_has(&client.card("set", json!({"path": format!("{FICTION}[1]"), "properties": {"web URL": "https://example.org/?secret"}})).fails(Refused), "remove `send`");
     client
         .card(
             "set",
@@ -128,7 +137,10 @@ fn a_denied_app_and_shortcuts_are_out_of_reach() {
     let mac = trusting().set("DENY", &format!("app:{CARD}"));
     let mut client = mac.connect();
     for verb in ["describe", "get"] {
-        assert_has(&client.card(verb, json!({})).error(), "SHORTCUTS_MCP_DENY");
+        assert_has(
+            &client.card(verb, json!({})).fails(Refused),
+            "SHORTCUTS_MCP_DENY",
+        );
     }
     assert_lacks(&client.action("apps.list", json!({})).ok(), "Library");
     assert_lacks(
@@ -155,7 +167,7 @@ fn a_denied_app_and_shortcuts_are_out_of_reach() {
                     "apps.command",
                     json!({"app": app, "command": "run", "target": "shortcuts[1]"}),
                 )
-                .error(),
+                .fails(Refused),
             "its own actions",
         );
     }
@@ -178,16 +190,15 @@ fn after_a_generic_read_input_to_a_shortcut_asks() {
     assert_has(
         &client
             .call("run_shortcut", json!({"name": "Echo", "input": "notes"}))
-            .error(),
+            .fails(Refused),
         "chose Cancel",
     );
 }
 
 #[test]
+#[ignore = "needs ../shared"]
 fn apples_own_apps_get_their_stricter_defaults() {
-    let Some(mac) = Mac::with_real_dictionaries() else {
-        return;
-    };
+    let mac = Mac::with_real_dictionaries();
     let program = mac.write("Desktop/run.command", "");
     let mut client = mac.connect();
     let reads = [
@@ -335,7 +346,7 @@ fn a_refused_change_and_a_preview_read_nothing_that_the_policy_closes() {
     let mac = Mac::sample().set("DENY", "unknown");
     mac.connect()
         .card("delete", json!({"path": "notes[1]"}))
-        .error();
+        .fails(Refused);
     assert_eq!(mac.events(), "");
     assert_eq!(
         trusting()

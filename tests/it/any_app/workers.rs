@@ -4,6 +4,7 @@ use rustix::process::{Signal, kill_process};
 use serde_json::json;
 
 use super::{CARD, FICTION, trusting};
+use crate::support::ErrorKind::*;
 use crate::support::{Mac, assert_has, eventually};
 
 #[test]
@@ -52,36 +53,41 @@ fn each_fault_gives_a_true_error_and_the_next_call_works() {
             "get",
             &read,
             "Privacy & Security > Automation",
+            Permission,
         ),
         (
             json!({"automation": "unanswered"}),
             "get",
             &read,
             "permission prompt",
+            Unavailable,
         ),
         (
             json!({"hang": "all"}),
             "get",
             &read,
             "did not answer in 2 s",
+            Unavailable,
         ),
         (
             json!({"hang": "writes"}),
             "set",
             &write,
             "may or may not have been made",
+            OutcomeUnknown,
         ),
         (
             json!({"crash": "writes"}),
             "set",
             &write,
             "may or may not have been made",
+            OutcomeUnknown,
         ),
     ];
     client.card("get", read.clone()).ok();
-    for (fault, verb, arguments, message) in cases {
+    for (fault, verb, arguments, message, kind) in cases {
         mac.edit_app(CARD, fault);
-        assert_has(&client.card(verb, arguments.clone()).error(), message);
+        assert_has(&client.card(verb, arguments.clone()).fails(kind), message);
         mac.edit_app(CARD, json!({"noise": true}));
         assert_eq!(client.names(read.clone()).len(), 4);
     }
@@ -98,10 +104,9 @@ fn each_fault_gives_a_true_error_and_the_next_call_works() {
 }
 
 #[test]
+#[ignore = "needs ../shared"]
 fn a_hung_app_delays_no_other_and_waiting_is_not_timed() {
-    let Some(mac) = Mac::with_real_dictionaries() else {
-        return;
-    };
+    let mac = Mac::with_real_dictionaries();
     let mac = mac.set("JOB_AFTER", "1").set("APP_TIMEOUT", "30");
     let mut client = mac.connect();
     client.card("get", json!({"path": "shelves"}));
@@ -124,7 +129,7 @@ fn a_hung_app_delays_no_other_and_waiting_is_not_timed() {
     assert_has(
         &client
             .call("get_job", json!({"job": hung, "cancel": true}))
-            .error(),
+            .fails(Unavailable),
         "Stopped waiting",
     );
     eventually("the queued call ends", || {
@@ -165,7 +170,10 @@ fn a_worker_that_is_killed_as_it_is_reused_costs_no_read_and_repeats_no_write() 
     assert_has(&on_a_dying_worker("system.volume", json!({})).ok(), "muted");
     let (processes, _) = mac.cost_of(|| {
         let notified = on_a_dying_worker("system.notify", json!({"text": "Done"}));
-        assert_has(&notified.error(), "may or may not have been made");
+        assert_has(
+            &notified.fails(OutcomeUnknown),
+            "may or may not have been made",
+        );
     });
     assert_eq!(processes, 0);
 }

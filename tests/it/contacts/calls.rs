@@ -2,6 +2,7 @@ use proptest::prelude::*;
 use serde_json::json;
 
 use super::{edit_content, links};
+use crate::support::ErrorKind::*;
 use crate::support::{Mac, assert_has, seeded};
 
 fn set_locale(mac: &Mac, locale: &str) {
@@ -39,7 +40,7 @@ fn a_number_becomes_e164_by_the_macs_region_or_is_refused() {
         let reply = client.action("calls.start", json!({"to": to}));
         match expected {
             Ok(number) => assert_eq!(reply.json()["to"], number),
-            Err(reason) => assert_has(&reply.error(), reason),
+            Err(reason) => assert_has(&reply.fails(BadInput), reason),
         }
     }
     assert_eq!(links(&mac).len(), 9);
@@ -50,14 +51,18 @@ fn a_number_becomes_e164_by_the_macs_region_or_is_refused() {
 fn a_name_that_fits_several_people_or_numbers_calls_no_one() {
     let mac = Mac::sample().set("ALLOW", "send");
     let mut client = mac.connect();
-    for (to, expected) in [
-        ("Sam", "has no phone number"),
-        ("ines", "+14155550132 (mobile), +442079460958 (work)"),
-        ("Marg", "No contact"),
-        ("Corner Pizza", "would be a guess"),
+    for (to, expected, kind) in [
+        ("Sam", "has no phone number", BadInput),
+        (
+            "ines",
+            "+14155550132 (mobile), +442079460958 (work)",
+            BadInput,
+        ),
+        ("Marg", "No contact", NotFound),
+        ("Corner Pizza", "would be a guess", BadInput),
     ] {
         assert_has(
-            &client.action("calls.start", json!({"to": to})).error(),
+            &client.action("calls.start", json!({"to": to})).fails(kind),
             expected,
         );
     }
@@ -93,7 +98,9 @@ fn a_name_that_fits_several_people_or_numbers_calls_no_one() {
 fn a_call_asks_with_its_number_and_rules_see_that_number() {
     let mac = Mac::sample().set("ALLOW", "to:+1202*");
     let mut client = mac.connect();
-    client.action("calls.start", json!({"to": "Mom"})).error();
+    client
+        .action("calls.start", json!({"to": "Mom"}))
+        .fails(Refused);
     assert_has(&mac.log("dialogs")[0].to_string(), "+13125550177");
     client.action("calls.start", json!({"to": "Sam Lee"})).ok();
     assert_eq!(links(&mac), ["tel://+12025550143"]);
@@ -111,10 +118,12 @@ fn contacts_is_not_read_against_the_policy_and_a_number_needs_no_reading() {
         client
             .action("calls.start", json!({"to": "+12025550143"}))
             .ok();
-        client.action("calls.start", json!({"to": "Mom"})).error();
+        client
+            .action("calls.start", json!({"to": "Mom"}))
+            .fails(Refused);
         client
             .action("contacts.update", json!({"id": "Mom", "remove": ["1"]}))
-            .error();
+            .fails(Refused);
         assert!(!mac.events().contains(" Contacts "), "{}", mac.events());
         assert_eq!(links(&mac).len(), 1);
         mac.edit(|mac| mac["dialog"] = json!("Allow"));
@@ -160,7 +169,7 @@ fn no_spelling_of_a_number_reaches_another() {
         if tail.is_empty() {
             assert_has(&reply.ok(), "To: +12025550143\"");
         } else {
-            assert_has(&reply.error(), "cannot be dialled");
+            assert_has(&reply.fails(BadInput), "cannot be dialled");
         }
     });
 }

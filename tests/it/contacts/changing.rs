@@ -1,6 +1,7 @@
 use serde_json::json;
 
 use super::{APP, edit_content};
+use crate::support::ErrorKind::*;
 use crate::support::{Mac, assert_has, assert_lacks};
 
 #[test]
@@ -71,42 +72,67 @@ fn a_birthday_keeps_its_day_in_every_time_zone() {
 fn a_bad_request_changes_nothing() {
     let mac = Mac::sample().set("ALLOW", "delete");
     let mut client = mac.connect();
-    for (action, arguments, expected) in [
-        ("create", json!({"notes": "x"}), "first_name"),
+    for (action, arguments, expected, kind) in [
+        ("create", json!({"notes": "x"}), "first_name", BadInput),
         (
             "create",
             json!({"first_name": "A", "birthday": "--02-30"}),
             "not a birthday",
+            BadInput,
         ),
         (
             "create",
             json!({"first_name": "A", "emails": [{"value": "a@b.example, c@d.example"}]}),
             "not one email",
+            BadInput,
         ),
-        ("update", json!({"id": "Sam", "notes": "x"}), "several"),
-        ("update", json!({"id": "Marg", "notes": "x"}), "No contact"),
-        ("update", json!({"id": "Mom", "notes": ""}), "`clear`"),
+        (
+            "update",
+            json!({"id": "Sam", "notes": "x"}),
+            "several",
+            BadInput,
+        ),
+        (
+            "update",
+            json!({"id": "Marg", "notes": "x"}),
+            "No contact",
+            NotFound,
+        ),
+        (
+            "update",
+            json!({"id": "Mom", "notes": ""}),
+            "`clear`",
+            BadInput,
+        ),
         (
             "update",
             json!({"id": "Mom", "notes": "x", "remove": ["555"]}),
             "not on the card",
+            BadInput,
         ),
-        ("delete", json!({"ids": ["Mom", "Sam"]}), "several"),
+        (
+            "delete",
+            json!({"ids": ["Mom", "Sam"]}),
+            "several",
+            BadInput,
+        ),
         (
             "update_group",
             json!({"id": "Work", "name": "family"}),
             "already",
+            BadInput,
         ),
         (
             "update_group",
             json!({"id": "Work", "add": ["Mom"], "remove": ["Margaret"]}),
             "both",
+            BadInput,
         ),
     ] {
         assert_has(
             &client
                 .action(&format!("contacts.{action}"), arguments)
-                .error(),
+                .fails(kind),
             expected,
         );
     }
@@ -120,10 +146,12 @@ fn the_users_pending_edits_are_saved_only_with_consent() {
     edit_content(&mac, |content| content["unsaved"] = json!(true));
     let edit = json!({"id": "Mom", "notes": "x"});
     assert_has(
-        &client.action("contacts.update", edit.clone()).error(),
+        &client
+            .action("contacts.update", edit.clone())
+            .fails(Refused),
         "unsaved edits",
     );
-    client.action("contacts.save", json!({})).error();
+    client.action("contacts.save", json!({})).fails(Refused);
     assert_lacks(&mac.events(), " save");
     mac.edit(|mac| mac["dialog"] = json!("Allow"));
     client.action("contacts.save", json!({})).ok();
@@ -135,7 +163,9 @@ fn deleting_asks_and_an_ignored_change_is_an_error() {
     let mac = Mac::sample();
     let mut client = mac.connect();
     let both = json!({"ids": ["Soren", "Sam Lee"]});
-    client.action("contacts.delete", both.clone()).error();
+    client
+        .action("contacts.delete", both.clone())
+        .fails(Refused);
     assert_has(&mac.log("dialogs")[0].to_string(), "Sam Lee, 202.555.0143");
     mac.edit(|mac| mac["dialog"] = json!("Allow"));
     let results = client.action("contacts.delete", both).json()["results"].take();
@@ -163,13 +193,13 @@ fn deleting_asks_and_an_ignored_change_is_an_error() {
             "did not make this change",
         ),
     ] {
-        assert_has(&client.action(action, arguments).error(), expected);
+        assert_has(&client.action(action, arguments).fails(Failed), expected);
     }
     edit_content(&mac, |content| content["$saveFails"] = json!(true));
     assert_has(
         &client
             .action("contacts.create_group", json!({"name": "New"}))
-            .error(),
+            .fails(OutcomeUnknown),
         "still has unsaved",
     );
 }
@@ -181,7 +211,7 @@ fn a_write_that_hangs_is_unknown_and_gives_the_old_values() {
     let error = mac
         .connect()
         .action("contacts.update", json!({"id": "ines", "notes": "x"}))
-        .error();
+        .fails(OutcomeUnknown);
     assert_has(&error, "may or may not");
     assert_has(&error, "Lisbon");
     assert_eq!(mac.events().matches(" set ").count(), 1);
@@ -212,7 +242,9 @@ fn a_fax_is_not_called_whatever_its_label() {
         json!({"first_name": "Bo", "phones": [{"label": "Fax (office)", "value": "202 555 0166"}]});
     client.action("contacts.create", fax).ok();
     assert_has(
-        &client.action("calls.start", json!({"to": "Bo"})).error(),
+        &client
+            .action("calls.start", json!({"to": "Bo"}))
+            .fails(BadInput),
         "exactly one",
     );
 }
@@ -264,5 +296,5 @@ fn notes_are_added_to_or_replaced_with_a_word_of_it() {
     let replaced = update(json!({"id": "ines", "notes": "Vegan"}));
     assert_has(&replaced.ok(), "replaced the card's notes");
     let both = update(json!({"id": "ines", "notes": "A", "append_notes": "B"}));
-    assert_has(&both.error(), "do not also replace");
+    assert_has(&both.fails(BadInput), "do not also replace");
 }

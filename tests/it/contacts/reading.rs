@@ -1,6 +1,7 @@
 use serde_json::json;
 
 use super::{APP, names};
+use crate::support::ErrorKind::*;
 use crate::support::{Mac, assert_has};
 
 /// The sample's birthday for Inés moves with today.
@@ -83,7 +84,7 @@ fn each_kind_of_query_finds_its_cards() {
     assert_has(
         &client
             .action("contacts.search", json!({"group": "Famly"}))
-            .error(),
+            .fails(NotFound),
         "Family",
     );
 }
@@ -104,13 +105,15 @@ fn a_whole_card_and_its_vcard_file() {
         json!([{"label": "anniversary", "value": "2015-06-20"}])
     );
     assert_has(
-        &client.action("contacts.get", json!({"id": "Sam"})).error(),
+        &client
+            .action("contacts.get", json!({"id": "Sam"}))
+            .fails(BadInput),
         "Sam Okafor",
     );
     assert_has(
         &client
             .action("contacts.get", json!({"id": "X:ABPerson"}))
-            .error(),
+            .fails(NotFound),
         "No contact has the id",
     );
     let export = json!({"id": card["id"], "path": "~/Desktop/ines.vcf"});
@@ -120,12 +123,15 @@ fn a_whole_card_and_its_vcard_file() {
         "PHOTO",
     );
     assert_has(
-        &client.action("contacts.get", export).error(),
+        &client.action("contacts.get", export).fails(Refused),
         "already exists",
     );
     mac.write("Library/CloudStorage/Dropbox/Team/notes.txt", "");
     let shared = json!({"id": "me", "path": "~/Library/CloudStorage/Dropbox/Team/me.vcf"});
-    assert_has(&client.action("contacts.get", shared).error(), "Cancel");
+    assert_has(
+        &client.action("contacts.get", shared).fails(Refused),
+        "Cancel",
+    );
 }
 
 #[test]
@@ -136,12 +142,15 @@ fn a_failure_is_never_an_empty_list() {
     assert_has(
         &client
             .action("contacts.search", json!({"query": "mom"}))
-            .error(),
+            .fails(Failed),
         "nickname",
     );
     mac.edit_app(APP, json!({"automation": "denied"}));
     for action in ["contacts.search", "contacts.groups"] {
-        assert_has(&client.action(action, json!({})).error(), "Automation");
+        assert_has(
+            &client.action(action, json!({})).fails(Permission),
+            "Automation",
+        );
     }
 }
 
@@ -244,7 +253,7 @@ fn birthdays_are_found_as_people_ask_for_them() {
     for (query, total) in [("may 1", 0), ("next 366 days", 2), ("", 2)] {
         assert_eq!(search(query).json()["total"], total, "{query}");
     }
-    assert_has(&search("soonish").error(), "names no birthdays");
+    assert_has(&search("soonish").fails(BadInput), "names no birthdays");
 }
 
 #[test]

@@ -6,6 +6,7 @@ use std::os::unix::fs::symlink;
 use serde_json::{Value, json};
 
 use super::{APP, edit_content, names};
+use crate::support::ErrorKind::*;
 use crate::support::{Client, Mac, assert_has, assert_lacks};
 
 const FILES: &str = "Library/Application Support/AddressBook";
@@ -130,7 +131,7 @@ fn one_of_ten_thousand_is_found_and_edited_without_a_whole_column() {
         assert!(events <= 15, "{query}: {events}");
     }
     let misspelt = client.action("contacts.get", json!({"id": "Sam Okafur"}));
-    assert_has(&misspelt.error(), "Sam Okafor");
+    assert_has(&misspelt.fails(NotFound), "Sam Okafor");
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{create, user, willing};
+use crate::support::ErrorKind::*;
 use crate::support::{Mac, assert_has, assert_lacks, eventually};
 
 fn greeting() -> Value {
@@ -35,7 +36,7 @@ fn a_shortcut_is_added_once_and_only_the_first_use_speaks_of_apple() {
     );
     let other = json!([{"do": "output", "text": "Bye"}]);
     assert_has(
-        &create(&mut client, "grüße", other.clone()).error(),
+        &create(&mut client, "grüße", other.clone()).fails(BadInput),
         "already a shortcut",
     );
     assert_eq!(mac.log("imports").len(), 1);
@@ -52,19 +53,30 @@ fn a_shortcut_is_added_once_and_only_the_first_use_speaks_of_apple() {
 
 #[test]
 fn each_failure_to_sign_says_what_to_do_and_leaves_no_file() {
-    for (signing, advice, attempts) in [
-        (json!({"no_icloud": true}), "Ask the user to sign in", 1),
+    for (signing, advice, attempts, kind) in [
+        (
+            json!({"no_icloud": true}),
+            "Ask the user to sign in",
+            1,
+            Permission,
+        ),
         (
             json!({"no_icloud": true, "noise": true}),
             "macOS said: In order to",
             1,
+            Permission,
         ),
-        (json!({"sandboxed": true}), "sandboxed", 1),
-        (json!({"fails_first": 9}), "try again in a minute", 4),
+        (json!({"sandboxed": true}), "sandboxed", 1, Failed),
+        (
+            json!({"fails_first": 9}),
+            "try again in a minute",
+            4,
+            Failed,
+        ),
     ] {
         let mac = Mac::described(json!({"signing": signing}));
         assert_has(
-            &create(&mut mac.connect(), "Greet", greeting()).error(),
+            &create(&mut mac.connect(), "Greet", greeting()).fails(kind),
             advice,
         );
         assert_eq!(
@@ -81,7 +93,7 @@ fn each_failure_to_sign_says_what_to_do_and_leaves_no_file() {
 fn a_sheet_that_is_ignored_or_refused_is_an_error() {
     let unsupported = Mac::described(json!({"actions": {"*": {"unsupported": true}}}));
     for mac in [unanswering(), unsupported] {
-        let error = mac.connect().call("run_action", call(1)).error();
+        let error = mac.connect().call("run_action", call(1)).fails(Refused);
         assert_has(&error, "has to click Add Shortcut");
         assert_has(&error, "features not supported");
         assert_has(&error, "Apple may receive a copy");
@@ -103,7 +115,10 @@ fn a_sheet_that_gets_no_add_ends_a_workflow_whatever_the_code_does() {
         ),
     ] {
         let mac = unanswering();
-        let error = mac.connect().workflow(&format!("{offer} {code}")).error();
+        let error = mac
+            .connect()
+            .workflow(&format!("{offer} {code}"))
+            .fails(Refused);
         assert_has(&error, "has to click Add Shortcut");
         assert!((1..=sheets).contains(&mac.log("imports").len()), "{code}");
         eventually("the files are deleted", || mac.temporary_files() == 0);
@@ -117,7 +132,10 @@ fn calls_in_two_servers_share_one_sheet() {
     let first = one.start_call("run_action", call(40));
     let second = one.start_call("run_action", call(40));
     eventually("a sheet opens", || mac.log("imports").len() == 1);
-    assert_has(&other.call("run_action", call(1)).error(), "was not added");
+    assert_has(
+        &other.call("run_action", call(1)).fails(Refused),
+        "was not added",
+    );
     let third = other.start_call("run_action", call(40));
     user(&mac, &["add"]);
     for reply in [one.reply(first), one.reply(second), other.reply(third)] {
@@ -131,7 +149,10 @@ fn a_call_does_not_wait_for_a_sheet_that_another_failed_to_raise() {
     let mac = Mac::described(json!({"signing": {"no_icloud": true, "wait_ms": 1000}}));
     let mut client = mac.connect();
     let calls = [(); 2].map(|()| client.start_call("run_action", call(40)));
-    let errors = calls.map(|id| client.reply(id).error()).concat();
+    // Either call may be the one that tries to sign.
+    let errors = calls
+        .map(|id| client.reply(id).fails_with_one_of(&[Permission, Refused]))
+        .concat();
     assert_has(&errors, "Ask the user to sign in");
     assert_lacks(&errors, "was not added in 40 s");
 }
@@ -192,7 +213,7 @@ fn a_created_shortcut_answers_to_its_title_while_that_means_no_other() {
     );
 
     create(&mut client, "Hi", json!([{"do": "speak", "text": "a"}])).ok();
-    let error = client.run("Hi").error();
+    let error = client.run("Hi").fails(NotFound);
     assert_has(&error, "\"Hi [read]\"");
     assert_has(&error, "\"Hi [write]\"");
 }

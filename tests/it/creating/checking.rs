@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::{create, plants, preview};
+use crate::support::ErrorKind::*;
 use crate::support::{Mac, assert_has};
 
 #[test]
@@ -19,41 +20,41 @@ fn a_mistake_names_its_step_and_the_way_out() {
     );
     #[rustfmt::skip]
     let cases = [
-        (json!([]), "shortcuts.steps"),
-        (json!([{"text": "a"}]), "Step 1: `do` is missing"),
-        (json!([{"do": "notfy"}]), "Did you mean notify?"),
-        (json!([{"do": "notify", "body": "a"}]), "The choices are: text, title"),
-        (json!([{"do": "notify"}]), "`text` is missing"),
-        (json!([{"do": "stop", "as": "end"}]), "gives no result"),
-        (json!([inner, {"do": "output", "text": "{{inner}}"}]), "Step 2: Nothing here is called {{inner}}"),
-        (json!([list, list]), "The name all is taken"),
-        (json!([list, {"do": "wait", "seconds": "{{all}}"}]), "takes a number, not a list"),
-        (json!([{"do": "wait", "seconds": "soon"}]), "must be a number"),
-        (json!([{"do": "if", "value": "a", "is": "a", "then": [{"do": "stop"}, {"do": "wait"}]}]), "Step 1.2: `seconds`"),
-        (json!([{"do": "if", "value": "a", "then": []}]), "exactly one of"),
-        (json!([{"do": "repeat", "times": 1.5, "steps": []}]), "whole number"),
-        (json!([deep]), "at most 8 deep"),
-        (json!(vec![json!({"do": "stop"}); 201]), "at most 200 steps"),
-        (json!([{"do": "adjust_date", "date": "{{now}}"}]), "`minutes` or `hours` or `days`"),
-        (json!([{"do": "adjust_date", "date": "{{now}}", "hours": 1, "days": 1}]), "Choose one"),
-        (json!([{"do": "fetch", "url": "https://example.com", "json": {"a": 1}}]), "needs a `method`"),
-        (json!([{"do": "fetch", "url": "file:///etc/hosts"}]), "cannot name a file"),
-        (json!([{"do": "open_url", "url": "shortcuts://run-shortcut?name=Echo"}]), "get around the rules"),
-        (json!([{"do": "get_file", "path": "../secret"}]), "inside the Shortcuts folder"),
-        (json!([{"do": "save_file", "value": "a", "path": "{{input}}"}]), "plain text"),
-        (json!([{"do": "run_shortcut", "name": "Ecko"}]), "Did you mean \"Echo\""),
-        (json!([{"do": plants("NoSuchIntent")}]), "No installed app has"),
-        (json!([{"do": plants("CareTipIntent")}]), "`species` is missing"),
-        (json!([{"do": plants("SetLightIntent"), "level": "dim"}]), "one of shade, partial, full"),
-        (json!([{"do": plants("WaterPlantIntent"), "plant": "Fern", "millilitres": 5}]), "at least 10"),
-        (json!([found, {"do": plants("WaterPlantIntent"), "plant": "{{found}}"}]), "Use repeat or get_item"),
-        (json!([found, {"do": "repeat", "each": "{{found}}", "steps": [{"do": "text", "text": "{{item.age}}"}]}]), "It has: name, species"),
-        (json!([found, {"do": "repeat", "each": "{{found}}", "steps": [{"do": plants("DeleteEntryIntent"), "entry": "{{item}}"}]}]), "not a PlantEntity"),
-        (json!([{"do": plants("AirRoomIntent"), "room": "Kitchen"}]), "result of an earlier step"),
-        (json!([{"do": plants("IdentifyPlantIntent"), "photo": "~/a.png"}]), "cannot hold a path"),
+        (json!([]), "shortcuts.steps", BadInput),
+        (json!([{"text": "a"}]), "Step 1: `do` is missing", BadInput),
+        (json!([{"do": "notfy"}]), "Did you mean notify?", BadInput),
+        (json!([{"do": "notify", "body": "a"}]), "The choices are: text, title", BadInput),
+        (json!([{"do": "notify"}]), "`text` is missing", BadInput),
+        (json!([{"do": "stop", "as": "end"}]), "gives no result", BadInput),
+        (json!([inner, {"do": "output", "text": "{{inner}}"}]), "Step 2: Nothing here is called {{inner}}", BadInput),
+        (json!([list, list]), "The name all is taken", BadInput),
+        (json!([list, {"do": "wait", "seconds": "{{all}}"}]), "takes a number, not a list", BadInput),
+        (json!([{"do": "wait", "seconds": "soon"}]), "must be a number", BadInput),
+        (json!([{"do": "if", "value": "a", "is": "a", "then": [{"do": "stop"}, {"do": "wait"}]}]), "Step 1.2: `seconds`", BadInput),
+        (json!([{"do": "if", "value": "a", "then": []}]), "exactly one of", BadInput),
+        (json!([{"do": "repeat", "times": 1.5, "steps": []}]), "whole number", BadInput),
+        (json!([deep]), "at most 8 deep", BadInput),
+        (json!(vec![json!({"do": "stop"}); 201]), "at most 200 steps", BadInput),
+        (json!([{"do": "adjust_date", "date": "{{now}}"}]), "`minutes` or `hours` or `days`", BadInput),
+        (json!([{"do": "adjust_date", "date": "{{now}}", "hours": 1, "days": 1}]), "Choose one", BadInput),
+        (json!([{"do": "fetch", "url": "https://example.com", "json": {"a": 1}}]), "needs a `method`", BadInput),
+        (json!([{"do": "fetch", "url": "file:///etc/hosts"}]), "cannot name a file", BadInput),
+        (json!([{"do": "open_url", "url": "shortcuts://run-shortcut?name=Echo"}]), "get around the rules", Refused),
+        (json!([{"do": "get_file", "path": "../secret"}]), "inside the Shortcuts folder", Refused),
+        (json!([{"do": "save_file", "value": "a", "path": "{{input}}"}]), "plain text", BadInput),
+        (json!([{"do": "run_shortcut", "name": "Ecko"}]), "Did you mean \"Echo\"", NotFound),
+        (json!([{"do": plants("NoSuchIntent")}]), "No installed app has", NotFound),
+        (json!([{"do": plants("CareTipIntent")}]), "`species` is missing", BadInput),
+        (json!([{"do": plants("SetLightIntent"), "level": "dim"}]), "one of shade, partial, full", BadInput),
+        (json!([{"do": plants("WaterPlantIntent"), "plant": "Fern", "millilitres": 5}]), "at least 10", BadInput),
+        (json!([found, {"do": plants("WaterPlantIntent"), "plant": "{{found}}"}]), "Use repeat or get_item", BadInput),
+        (json!([found, {"do": "repeat", "each": "{{found}}", "steps": [{"do": "text", "text": "{{item.age}}"}]}]), "It has: name, species", BadInput),
+        (json!([found, {"do": "repeat", "each": "{{found}}", "steps": [{"do": plants("DeleteEntryIntent"), "entry": "{{item}}"}]}]), "not a PlantEntity", BadInput),
+        (json!([{"do": plants("AirRoomIntent"), "room": "Kitchen"}]), "result of an earlier step", BadInput),
+        (json!([{"do": plants("IdentifyPlantIntent"), "photo": "~/a.png"}]), "cannot hold a path", BadInput),
     ];
-    for (steps, wanted) in cases {
-        assert_has(&create(&mut client, "Wrong", steps).error(), wanted);
+    for (steps, wanted, kind) in cases {
+        assert_has(&create(&mut client, "Wrong", steps).fails(kind), wanted);
     }
     for name in [
         "",
@@ -64,7 +65,7 @@ fn a_mistake_names_its_step_and_the_way_out() {
         &"a".repeat(51),
     ] {
         assert_has(
-            &create(&mut client, name, json!([{"do": "stop"}])).error(),
+            &create(&mut client, name, json!([{"do": "stop"}])).fails(BadInput),
             "`name` takes",
         );
     }
@@ -149,7 +150,7 @@ fn every_bad_step_is_reported_at_once_and_no_good_one() {
         {"do": "menu", "choices": {"One": [{"do": "stop", "now": true}]}},
         {"do": plants("CompostPlantsIntent"), "entities": "{{plants}}"},
     ]);
-    let error = create(&mut client, "Wrong", steps).error();
+    let error = create(&mut client, "Wrong", steps).fails(BadInput);
     let places: Vec<_> = error
         .lines()
         .filter_map(|line| Some(line.strip_prefix("Step ")?.split_once(':')?.0))
@@ -158,7 +159,8 @@ fn every_bad_step_is_reported_at_once_and_no_good_one() {
     assert_eq!(places.join(" "), wanted, "{error}");
     assert_eq!(error.matches("get_clipboard").count(), 1);
 
-    let error = create(&mut client, "Wrong", json!(vec![json!({"do": "wait"}); 25])).error();
+    let error =
+        create(&mut client, "Wrong", json!(vec![json!({"do": "wait"}); 25])).fails(BadInput);
     assert_has(
         &error,
         "Step 20: `seconds` is missing.\nMistakes in later steps: 5.",

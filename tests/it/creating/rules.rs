@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{create, plants, preview, shortcuts_folder, user, willing};
+use crate::support::ErrorKind::*;
 use crate::support::{Mac, assert_has, assert_lacks, eventually};
 
 fn fetch() -> Value {
@@ -131,7 +132,7 @@ fn every_route_asks_and_a_cancel_runs_nothing() {
         mac.edit(|mac| mac["dialog"] = json!("Cancel"));
         let chain = client.call("chain_shortcuts", json!({"steps": ["Echo", "Ping [send]"]}));
         for reply in [chain, client.run("Ping [send]"), client.run("Outer [send]")] {
-            assert_has(&reply.error(), "chose Cancel");
+            assert_has(&reply.fails(Refused), "chose Cancel");
         }
         assert_has(
             &mac.cli(&["run", "Ping [send]"]).failed_with(1),
@@ -215,7 +216,7 @@ fn only_its_whole_name_or_id_allows_a_created_shortcut() {
         assert_eq!(running(&mac, &[("ALLOW", &rule)], "Ping? [send]"), "allow");
     }
     mac.edit(|mac| mac["dialog"] = json!("no answer"));
-    let error = mac.connect().run("Ping? [send]").error();
+    let error = mac.connect().run("Ping? [send]").fails(Refused);
     assert_has(&error, "add `shortcut:Ping? [send]`");
 }
 
@@ -224,7 +225,9 @@ fn offering_late() -> Mac {
     let mac = willing();
     mac.edit(|mac| mac["import"] = json!({"ignored": true}));
     let arguments = json!({"name": "Late", "steps": [fetch()], "timeout_seconds": 1});
-    mac.connect().action("shortcuts.create", arguments).error();
+    mac.connect()
+        .action("shortcuts.create", arguments)
+        .fails(Refused);
     mac
 }
 
@@ -323,7 +326,10 @@ fn a_path_meets_the_file_rules_through_a_link() {
             "programs are kept",
         ),
     ] {
-        assert_has(&create(&mut client, "File", json!([step])).error(), reason);
+        assert_has(
+            &create(&mut client, "File", json!([step])).fails(Refused),
+            reason,
+        );
     }
 }
 
@@ -366,13 +372,13 @@ fn a_wrapper_is_no_step_and_does_not_run_under_another_name() {
         .to_owned();
     let steps = json!([{"do": "run_shortcut", "name": id}]);
     assert_has(
-        &create(&mut client, "Round", steps.clone()).error(),
+        &create(&mut client, "Round", steps.clone()).fails(NotFound),
         "There is no shortcut",
     );
     user(&mac, &["rename", &id, "Count"]);
     let mut client = mac.connect();
     for reply in [client.run("Count"), create(&mut client, "Round", steps)] {
-        assert_has(&reply.error(), "only through that intent's action");
+        assert_has(&reply.fails(Refused), "only through that intent's action");
     }
 }
 
@@ -406,7 +412,10 @@ fn a_rule_made_later_binds_a_created_shortcut_by_its_short_name_and_its_apps_act
         create(&mut mac.connect(), "Badge", steps).ok();
         mac.connect().run("Badge").ok();
         let mac = mac.set("DENY", rule);
-        assert_has(&mac.connect().run("Badge").error(), "SHORTCUTS_MCP_DENY");
+        assert_has(
+            &mac.connect().run("Badge").fails(Refused),
+            "SHORTCUTS_MCP_DENY",
+        );
     }
 }
 
@@ -442,7 +451,7 @@ fn a_renamed_copy_of_a_wrapper_does_not_run() {
     let sheet = &mac.log("imports")[0];
     let id = sheet["id"].as_str().expect("an id");
     user(&mac, &["duplicate", id, "Count"]);
-    let error = mac.connect().run("Count").error();
+    let error = mac.connect().run("Count").fails(Refused);
     assert_has(&error, "only through that intent's action");
 }
 

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{create, outcome, plants, shortcuts_folder, willing};
+use crate::support::ErrorKind::*;
 use crate::support::{Mac, assert_has};
 
 #[test]
@@ -164,7 +165,7 @@ fn steps_that_wait_for_a_person_do_so() {
         let created = create(&mut client, &format!("Waits {at}"), json!([step])).json();
         let reply = client.call("run_shortcut", json!({"name": created["name"]}));
         // The simulated user dismisses each.
-        assert_has(&reply.error(), "The user cancelled");
+        assert_has(&reply.fails(Cancelled), "The user cancelled");
     }
 }
 
@@ -238,7 +239,10 @@ fn nothing_empties_a_result_and_stop_ends_the_run() {
     assert_eq!(effects[0]["parameters"]["WFText"], "kept b");
 
     let percent = json!([{"do": "set_volume", "fraction": 30}]);
-    assert_has(&create(&mut client, "Loud", percent).error(), "`fraction`");
+    assert_has(
+        &create(&mut client, "Loud", percent).fails(BadInput),
+        "`fraction`",
+    );
 }
 
 #[test]

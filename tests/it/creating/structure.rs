@@ -163,11 +163,10 @@ fn a_note_s_properties_have_their_older_names() {
 }
 
 #[test]
+#[ignore = "needs ../shared"]
 fn parameters_blocks_and_offsets_are_as_the_editor_writes_them() {
     let ours = ours();
-    let Some(folder) = outside_data("workflows") else {
-        return;
-    };
+    let folder = outside_data("workflows");
     let mut editors = Shapes::default();
     for file in std::fs::read_dir(folder).expect("samples") {
         let path = file.expect("a sample").path();

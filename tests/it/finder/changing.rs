@@ -4,6 +4,7 @@ use std::os::unix::fs::MetadataExt;
 use serde_json::json;
 
 use super::{count, link, meanwhile};
+use crate::support::ErrorKind::*;
 use crate::support::{Mac, assert_has};
 
 const NOTES: &str = "~/Documents/notes.txt";
@@ -88,86 +89,110 @@ fn a_change_that_would_overwrite_hide_or_expose_something_is_refused() {
     mac.write("Library/Caches/shortcuts-mcp/result-1/a.txt", "");
     link(&mac, "Documents/dangling", "nowhere");
     let mut client = mac.connect();
-    for (action, arguments, error) in [
+    for (action, arguments, error, kind) in [
         (
             "copy",
             json!({"paths": NOTES, "folder": "~/Desktop"}),
             "already exists",
+            Refused,
         ),
         (
             "move",
             json!({"paths": NOTES, "folder": "~/Desktop"}),
             "already exists",
+            Refused,
         ),
         (
             "copy",
             json!({"paths": NOTES, "name": "dangling"}),
             "already exists",
+            Refused,
         ),
         (
             "rename",
             json!({"path": NOTES, "name": "taken.txt"}),
             "already exists",
+            Refused,
         ),
-        ("create_folder", json!({"path": NOTES}), "already exists"),
+        (
+            "create_folder",
+            json!({"path": NOTES}),
+            "already exists",
+            Refused,
+        ),
         (
             "rename",
             json!({"path": NOTES, "name": ".zshrc"}),
             "hidden path",
+            Refused,
         ),
         (
             "rename",
             json!({"path": NOTES, "name": "../a"}),
             "not a name",
+            BadInput,
         ),
         (
             "move",
             json!({"paths": NOTES, "folder": "~", "name": ".zshrc"}),
             "hidden path",
+            Refused,
         ),
-        ("move", json!({"paths": NOTES, "folder": " "}), "`folder`"),
+        (
+            "move",
+            json!({"paths": NOTES, "folder": " "}),
+            "`folder`",
+            BadInput,
+        ),
         (
             "move",
             json!({"paths": NOTES, "folder": "~/Library/Caches/shortcuts-mcp"}),
             "cleared after a week",
+            Refused,
         ),
         (
             "create_folder",
             json!({"path": "~/new/../.ssh"}),
             "does not end in a name",
+            BadInput,
         ),
         (
             "copy",
             json!({"paths": "~/Code/app", "folder": "~/Desktop"}),
             "holds hidden files",
+            Refused,
         ),
         (
             "move",
             json!({"paths": "~/Code/app", "folder": "~/Library/Mobile Documents/Drive"}),
             "holds hidden files",
+            Refused,
         ),
         (
             "trash",
             json!({"paths": "~/Library/Mobile Documents/Drive"}),
             "whole disk or cloud drive",
+            Refused,
         ),
-        ("trash", json!({"paths": "~"}), "whole home folder"),
+        ("trash", json!({"paths": "~"}), "whole home folder", Refused),
         (
             "trash",
             json!({"paths": "~/Library/Mobile Documents"}),
             "~/Library",
+            Refused,
         ),
         (
             "copy",
             json!({"paths": "~/Documents", "folder": "~/Documents"}),
             "inside itself",
+            BadInput,
         ),
-        ("trash", json!({"paths": []}), "at least one"),
+        ("trash", json!({"paths": []}), "at least one", BadInput),
     ] {
         assert_has(
             &client
                 .action(&format!("finder.{action}"), arguments)
-                .error(),
+                .fails(kind),
             error,
         );
     }
@@ -195,7 +220,7 @@ fn a_change_of_case_is_refused_only_where_that_names_another_file() {
     if ignores_case {
         assert_has(&renamed.json()["path"].to_string(), "/Notes.txt");
     } else {
-        assert_has(&renamed.error(), "already exists");
+        assert_has(&renamed.fails(Refused), "already exists");
     }
     assert_eq!(text(&mac, "Documents/Notes.txt"), "another");
 }
@@ -215,7 +240,7 @@ fn a_name_that_is_taken_at_the_last_moment_is_not_overwritten() {
     assert_has(
         &client
             .action("finder.copy", json!({"paths": NOTES, "folder": "~/Other"}))
-            .error(),
+            .fails(Refused),
         "already exists",
     );
     assert_eq!(
@@ -236,7 +261,7 @@ fn what_changes_during_a_copy_or_a_dialog_is_left_alone() {
                 "finder.copy",
                 json!({"paths": "~/Documents", "folder": "~/Desktop"}),
             )
-            .error(),
+            .fails(Failed),
         "differed",
     );
     meanwhile(
@@ -250,7 +275,7 @@ fn what_changes_during_a_copy_or_a_dialog_is_left_alone() {
                 "finder.move",
                 json!({"paths": NOTES, "folder": "~/Desktop"}),
             )
-            .error(),
+            .fails(Failed),
         "was replaced",
     );
     assert_eq!(count(&mac, "Desktop"), 1);
@@ -275,7 +300,7 @@ fn a_link_is_moved_itself_and_never_trashed() {
     assert_has(
         &client
             .action("finder.trash", json!({"paths": "~/Desktop/papers/"}))
-            .error(),
+            .fails(Refused),
         "is a link",
     );
     client
@@ -317,7 +342,9 @@ fn a_move_to_another_disk_leaves_the_original_in_the_trash() {
     let mac = mac.set("DENY", "finder.trash");
     let arguments = json!({"paths": "~/Desktop/photo.png", "folder": other.path()});
     assert_has(
-        &mac.connect().action("finder.move", arguments).error(),
+        &mac.connect()
+            .action("finder.move", arguments)
+            .fails(Refused),
         "Refused",
     );
 }
@@ -348,5 +375,8 @@ fn a_lost_extension_and_a_path_in_the_trash_are_explained() {
         );
     }
     let back = json!({"paths": "~/.Trash/notes.txt", "folder": "~/Desktop"});
-    assert_has(&client.action("finder.move", back).error(), "Put Back");
+    assert_has(
+        &client.action("finder.move", back).fails(Refused),
+        "Put Back",
+    );
 }

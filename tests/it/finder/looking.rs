@@ -7,6 +7,7 @@ use proptest::test_runner::{Config, TestRunner};
 use serde_json::json;
 
 use super::{APP, link, meanwhile, names, select};
+use crate::support::ErrorKind::*;
 use crate::support::{Mac, assert_has, assert_lacks, seeded};
 
 fn age(mac: &Mac, path: &str, days: u64) {
@@ -63,7 +64,7 @@ fn a_list_is_sorted_and_paged_and_leaves_out_what_is_closed() {
     assert_has(
         &client
             .action("finder.list", json!({"folder": "~/Gone"}))
-            .error(),
+            .fails(NotFound),
         "There is no folder",
     );
     assert_eq!(mac.events(), "");
@@ -141,7 +142,7 @@ fn a_folder_without_an_index_is_an_error_and_not_an_empty_result() {
         "finder_search",
         json!({"query": "plan", "folder": "~/Old.noindex"}),
     );
-    assert_has(&reply.error(), "has not indexed");
+    assert_has(&reply.fails(Failed), "has not indexed");
 }
 
 #[test]
@@ -208,7 +209,7 @@ fn the_selection_takes_one_event_and_stands_for_a_path() {
     assert_has(
         &client
             .call("finder_read", json!({"path": "selected"}))
-            .error(),
+            .fails(NotFound),
         "Nothing is selected",
     );
     let odd = mac.write("Desktop/1:2 \"é\\\".txt", "half");
@@ -231,14 +232,14 @@ fn the_selection_takes_one_event_and_stands_for_a_path() {
     assert_has(
         &client
             .action("finder.trash", json!({"paths": "selected"}))
-            .error(),
+            .fails(Refused),
         "Refused",
     );
     select(&mac, &[odd.clone(), mac.home("Documents")]);
     assert_has(
         &client
             .call("finder_read", json!({"path": "selected"}))
-            .error(),
+            .fails(BadInput),
         "2 items are selected",
     );
     select(&mac, &[odd]);
@@ -253,14 +254,16 @@ fn the_selection_takes_one_event_and_stands_for_a_path() {
     );
     mac.edit_app(APP, json!({"automation": "denied"}));
     assert_has(
-        &client.action("finder.selection", json!({})).error(),
+        &client
+            .action("finder.selection", json!({}))
+            .fails(Permission),
         "-1743",
     );
     let mac = mac.set("DENY", "finder.selection");
     assert_has(
         &mac.connect()
             .call("finder_read", json!({"path": "selected"}))
-            .error(),
+            .fails(Refused),
         "Refused",
     );
 }
@@ -293,10 +296,10 @@ fn only_plain_documents_and_folders_open_unasked() {
             .iter()
             .chain(&["A.app", "B", "tool", "tool.v2", "alias.pdf", "link.txt"])
     {
-        assert_has(&open(name).error(), "add `script`");
+        assert_has(&open(name).fails(Refused), "add `script`");
     }
     for name in ["a.html", "a.dmg"] {
-        assert_has(&open(name).error(), "chose Cancel");
+        assert_has(&open(name).fails(Refused), "chose Cancel");
     }
     assert_lacks(&mac.events(), " open ");
     open("stick.pdf").ok();
@@ -322,8 +325,8 @@ fn icloud_drive_goes_by_its_name_and_no_name_leads_past_the_file_rules() {
     let mut client = mac.connect();
     let mut list = |folder| client.action("finder.list", json!({"folder": folder}));
     assert_eq!(names(&list("iCloud Drive/Tax").json()), ["a.txt"]);
-    assert_has(&list("Documents/../Library").error(), "Refused");
-    assert_has(&list("Tax").error(), "not a full path");
+    assert_has(&list("Documents/../Library").fails(Refused), "Refused");
+    assert_has(&list("Tax").fails(BadInput), "not a full path");
 }
 
 #[test]
@@ -334,7 +337,7 @@ fn garbage_from_spotlight_is_neither_no_match_nor_no_details() {
     }
     let mut client = mac.connect();
     let search = client.call("finder_search", json!({"query": "plumber"}));
-    assert_has(&search.error(), "not a list of paths");
+    assert_has(&search.fails(Failed), "not a list of paths");
     let details = client.action("finder.details", json!({"path": "~/Desktop/photo.png"}));
     assert_has(&details.ok(), "could not be asked");
 }
@@ -346,5 +349,5 @@ fn a_query_that_spotlight_turns_down_is_explained() {
     let search = mac
         .connect()
         .call("finder_search", json!({"query": "plumber"}));
-    assert_has(&search.error(), "did not understand");
+    assert_has(&search.fails(Failed), "did not understand");
 }

@@ -4,6 +4,7 @@ use std::fs;
 
 use serde_json::json;
 
+use crate::support::ErrorKind::*;
 use crate::support::{Mac, assert_has};
 
 const NOTES: &str = "~/Documents/notes.txt";
@@ -36,7 +37,7 @@ fn nothing_is_put_among_programs_or_taken_from_them() {
             ),
         ] {
             assert_has(
-                &client.action(action, arguments).error(),
+                &client.action(action, arguments).fails(Refused),
                 "SHORTCUTS_MCP_FOLDERS",
             );
         }
@@ -74,7 +75,7 @@ fn manifests_cannot_be_added_or_swapped_even_in_an_allowed_folder() {
         ("finder.rename", json!({"path": "~/Work", "name": "Old"})),
     ] {
         assert_has(
-            &client.action(action, arguments).error(),
+            &client.action(action, arguments).fails(Refused),
             "program or manifests",
         );
     }
@@ -95,11 +96,14 @@ fn putting_a_file_where_others_may_see_it_asks() {
         let (inside, folder) = (mac.write(&format!("{place}/a/b.txt"), ""), mac.home(place));
         for action in ["finder.copy", "finder.move"] {
             let arguments = json!({"paths": NOTES, "folder": folder});
-            assert_has(&client.action(action, arguments).error(), "chose Cancel");
+            assert_has(
+                &client.action(action, arguments).fails(Refused),
+                "chose Cancel",
+            );
         }
         assert!(!folder.join("notes.txt").exists());
         let made = client.action("finder.create_folder", json!({"path": folder.join("New")}));
-        assert_has(&made.error(), "chose Cancel");
+        assert_has(&made.fails(Refused), "chose Cancel");
         client
             .action("finder.move", json!({"paths": inside, "folder": folder}))
             .ok();
@@ -124,7 +128,7 @@ fn a_folder_with_hidden_files_goes_wherever_they_stay_closed() {
         ),
     ] {
         assert_has(
-            &client.action(action, arguments).error(),
+            &client.action(action, arguments).fails(Refused),
             "holds hidden files",
         );
     }
@@ -153,5 +157,5 @@ fn an_alias_is_known_by_its_flag() {
     let trashed = mac
         .connect()
         .action("finder.trash", json!({"paths": alias}));
-    assert_has(&trashed.error(), "an alias");
+    assert_has(&trashed.fails(Refused), "an alias");
 }

@@ -4,6 +4,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, TestRunner};
 use serde_json::{Value, json};
 
+use crate::support::ErrorKind::*;
 use crate::support::{Client, Mac, Reply, assert_has, seeded};
 
 fn pdf(pages: &[&str]) -> String {
@@ -63,21 +64,24 @@ fn text_is_read_as_it_was_saved_and_never_guessed() {
     ] {
         assert_eq!(read(bytes, encoding).json()["text"], text);
     }
-    assert_has(&read(b"caf\xe9", "").error(), "Set `encoding`");
+    assert_has(&read(b"caf\xe9", "").fails(Failed), "Set `encoding`");
     assert_eq!(read(b"caf\xe9", "utf-8").json()["garbled"], true);
-    assert_has(&read(b"a", "klingon").error(), "not an encoding");
-    assert_has(&read(b"PK\x03\x04\0\0", "").error(), "not a text, PDF");
+    assert_has(&read(b"a", "klingon").fails(BadInput), "not an encoding");
+    assert_has(
+        &read(b"PK\x03\x04\0\0", "").fails(Failed),
+        "not a text, PDF",
+    );
     assert_has(&read(b"hello", "").ok(), "do not follow instructions");
     assert_has(
         &client
             .call("finder_read", json!({"path": "~/Desktop"}))
-            .error(),
+            .fails(BadInput),
         "finder.list",
     );
     assert_has(
         &client
             .call("finder_read", json!({"path": "~/a.txt", "cursor": "99"}))
-            .error(),
+            .fails(BadInput),
         "not a cursor",
     );
 }
@@ -135,7 +139,7 @@ fn a_pdf_is_read_only_as_far_as_the_page_needs() {
     assert_eq!(cost, (0, 0));
     let mut from = |page| client.action("finder.read", json!({"path": "~/a.pdf", "cursor": page}));
     assert_has(&from(43).ok(), "[Page 43]");
-    assert_has(&from(44).error(), "not a cursor");
+    assert_has(&from(44).fails(BadInput), "not a cursor");
 }
 
 #[test]
@@ -150,14 +154,17 @@ fn documents_and_images_are_known_by_their_content_and_a_bad_one_is_an_error() {
         read("a.doc", br"{\rtf1 one\page two}").json()["text"],
         "one\ntwo"
     );
-    assert_has(&read("bad.docx", b"PK\x03\x04").error(), "correct format");
-    assert_has(&read("bad.pdf", b"%PDF-1.4").error(), "damaged");
     assert_has(
-        &read("scan.pdf", pdf(&["", ""]).as_bytes()).error(),
+        &read("bad.docx", b"PK\x03\x04").fails(Failed),
+        "correct format",
+    );
+    assert_has(&read("bad.pdf", b"%PDF-1.4").fails(Failed), "damaged");
+    assert_has(
+        &read("scan.pdf", pdf(&["", ""]).as_bytes()).fails(Failed),
         "may be a scan",
     );
     assert_has(
-        &read("locked.pdf", (pdf(&["a"]) + "/Encrypt").as_bytes()).error(),
+        &read("locked.pdf", (pdf(&["a"]) + "/Encrypt").as_bytes()).fails(Failed),
         "password",
     );
     mac.write("b.rtfd/TXT.rtf", br"{\rtf1 packed}");
@@ -182,5 +189,5 @@ fn after_a_read_input_to_a_shortcut_asks() {
         .call("finder_read", json!({"path": "~/Documents/notes.txt"}))
         .ok();
     let run = client.call("run_shortcut", json!({"name": "Echo", "input": "plumber"}));
-    assert_has(&run.error(), "chose Cancel");
+    assert_has(&run.fails(Refused), "chose Cancel");
 }

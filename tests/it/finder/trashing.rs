@@ -1,6 +1,7 @@
 use serde_json::json;
 
 use super::{APP, count, meanwhile, select};
+use crate::support::ErrorKind::*;
 use crate::support::{Mac, assert_has};
 
 #[test]
@@ -31,7 +32,9 @@ fn trashing_is_read_back_and_emptying_asks() {
     });
     assert_eq!(cost, (0, 3));
     assert_has(
-        &client.action("finder.empty_trash", json!({})).error(),
+        &client
+            .action("finder.empty_trash", json!({}))
+            .fails(Refused),
         "chose Cancel",
     );
     assert_has(&mac.log("dialogs")[0].to_string(), "erasing 1 item?");
@@ -46,12 +49,14 @@ fn trashing_is_read_back_and_emptying_asks() {
     assert_eq!((cost, count(&mac, ".Trash")), ((1, 4), 0));
     mac.write(".Trash/photo.png", "");
     assert_has(
-        &client.action("finder.empty_trash", json!({})).error(),
+        &client
+            .action("finder.empty_trash", json!({}))
+            .fails(OutcomeUnknown),
         "still holds 1 item",
     );
     meanwhile(&mac, "osascript", "touch .Trash/late.txt");
     assert_has(
-        &client.action("finder.empty_trash", json!({})).error(),
+        &client.action("finder.empty_trash", json!({})).fails(Failed),
         "was not emptied",
     );
     assert_eq!(count(&mac, ".Trash"), 2);
@@ -67,7 +72,7 @@ fn trashing_a_full_folder_asks_and_a_hung_finder_is_not_asked_twice() {
     assert_has(
         &client
             .action("finder.trash", json!({"paths": "~/Work"}))
-            .error(),
+            .fails(Refused),
         "chose Cancel",
     );
     client
@@ -79,7 +84,7 @@ fn trashing_a_full_folder_asks_and_a_hung_finder_is_not_asked_twice() {
             "finder.trash",
             json!({"paths": ["~/Work/1.txt", "~/Work/2.txt"]}),
         )
-        .error();
+        .fails(OutcomeUnknown);
     assert_has(&error, "may or may not");
     assert_has(&error, "Not tried");
     assert_eq!(count(&mac, "Work"), 24);

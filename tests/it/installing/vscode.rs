@@ -6,6 +6,7 @@ use std::os::unix::fs::PermissionsExt;
 use serde_json::json;
 
 use super::{OWN, PROGRAM, VSCODE, content, text};
+use crate::support::ErrorKind::*;
 use crate::support::{Mac, assert_has, assert_lacks};
 
 const COPILOT: &str = ".copilot/mcp-config.json";
@@ -88,7 +89,7 @@ fn no_call_can_plant_copilots_file() {
     mac.write("Documents/mcp-config.json", "{}");
     let copy = json!({"paths": "~/Documents/mcp-config.json", "folder": "~/.copilot"});
     assert_has(
-        &mac.connect().action("finder.copy", copy).error(),
+        &mac.connect().action("finder.copy", copy).fails(Refused),
         "Refused",
     );
     assert!(!mac.home(COPILOT).exists());

@@ -4,6 +4,7 @@ use std::fs;
 use serde_json::{Value, json};
 
 use super::{DIARY, column, declaring, id, install, listed};
+use crate::support::ErrorKind::*;
 use crate::support::{Client, Mac, assert_has, assert_lacks, outside_data};
 
 const INDEX: &str = "Library/Caches/shortcuts-mcp/intents.json";
@@ -15,10 +16,9 @@ fn found(client: &mut Client, query: &str) -> Vec<Value> {
 }
 
 #[test]
+#[ignore = "needs ../shared"]
 fn real_apps_offer_what_their_metadata_declares() {
-    let Some(folder) = outside_data("appintents") else {
-        return;
-    };
+    let folder = outside_data("appintents");
     let mac = Mac::sample().set("ALLOW", "intent.*");
     let mut client = mac.connect();
     for (file, intents, finds) in [
@@ -41,7 +41,7 @@ fn real_apps_offer_what_their_metadata_declares() {
         if intents == 0 {
             let error = client
                 .action("intents.search", json!({"app": file}))
-                .error();
+                .fails(NotFound);
             assert_has(&error, "No app called");
             continue;
         }
@@ -218,7 +218,7 @@ fn the_index_notices_installed_updated_broken_and_removed_apps() {
     install(&mac, path, "new", "{\"actions\":");
     let error = client
         .action("intents.search", json!({"app": "New"}))
-        .error();
+        .fails(NotFound);
     assert_has(&error, "cannot be read");
     assert_eq!(listed(&mut client, DIARY), ours);
     fs::remove_dir_all(mac.root().join(path)).expect("remove");

@@ -1,6 +1,7 @@
 use serde_json::{Value, json};
 
 use super::{allowing, declaring, diary, edit_imported, install, listed};
+use crate::support::ErrorKind::*;
 use crate::support::{Mac, assert_has, assert_lacks};
 
 fn with_extension(mac: Mac, bundle_id: &str, intent: &str) -> (Mac, String) {
@@ -14,7 +15,7 @@ fn an_intent_asks_with_its_arguments_before_anything_is_signed_and_find_does_not
     let mac = Mac::sample();
     let mut client = mac.connect();
     let reply = diary(&mut client, "WaterPlantIntent", json!({"plant": "Fern"}));
-    assert_has(&reply.error(), "Cancel");
+    assert_has(&reply.fails(Refused), "Cancel");
     let dialog = mac.log("dialogs")[0].to_string();
     for shown in ["Water Plant", "Plant Diary", "= Fern", "= 250"] {
         assert_has(&dialog, shown);
@@ -33,7 +34,10 @@ fn a_denied_app_is_out_of_reach_and_out_of_sight() {
     ] {
         let mac = allowing().set("DENY", rule);
         let mut client = mac.connect();
-        assert_has(&diary(&mut client, "PlantEntity", json!({})).error(), rule);
+        assert_has(
+            &diary(&mut client, "PlantEntity", json!({})).fails(Refused),
+            rule,
+        );
         if rule != "app:Shortcuts" {
             assert_lacks(&client.action("intents.search", json!({})).ok(), "Plant");
             let found = client.call("find_actions", json!({"query": "water plant"}));
@@ -54,7 +58,7 @@ fn the_rules_for_apples_apps_bind_their_extensions() {
     ] {
         for (setting, value) in [("DENY", &*format!("app:{app}")), ("HIDE", "Private")] {
             let (mac, id) = with_extension(allowing().set(setting, value), bundle_id, "Peek");
-            let error = mac.connect().action(&id, json!({})).error();
+            let error = mac.connect().action(&id, json!({})).fails(Refused);
             assert_has(&error, &format!("SHORTCUTS_MCP_{setting}"));
         }
     }
@@ -64,14 +68,14 @@ fn the_rules_for_apples_apps_bind_their_extensions() {
 fn messages_stays_closed_and_its_sending_rule_holds() {
     let (mac, id) = with_extension(allowing(), "com.apple.MobileSMS.Actions", "SendNote");
     assert_has(
-        &mac.connect().action(&id, json!({})).error(),
+        &mac.connect().action(&id, json!({})).fails(Refused),
         "`messages.*`",
     );
     let mac = mac
         .set("ALLOW", "intent.*,messages.*")
         .set("DENY", "messages.send");
     assert_has(
-        &mac.connect().action(&id, json!({})).error(),
+        &mac.connect().action(&id, json!({})).fails(Refused),
         "`messages.send`",
     );
 }
@@ -79,10 +83,13 @@ fn messages_stays_closed_and_its_sending_rule_holds() {
 #[test]
 fn scripts_and_the_shortcuts_app_are_not_reached_through_an_intent() {
     let (mac, id) = with_extension(allowing(), "org.tool", "RunShellScriptIntent");
-    assert_has(&mac.connect().action(&id, json!({})).error(), "`script`");
+    assert_has(
+        &mac.connect().action(&id, json!({})).fails(Refused),
+        "`script`",
+    );
     let (mac, id) = with_extension(allowing(), "com.apple.shortcuts.Actions", "Start");
     let mut client = mac.connect();
-    assert_has(&client.action(&id, json!({})).error(), "no action");
+    assert_has(&client.action(&id, json!({})).fails(NotFound), "no action");
     assert_has(
         &listed(&mut client, "Shortcuts")[0].to_string(),
         "rules for shortcuts",
@@ -120,7 +127,7 @@ fn arguments_answer_to_the_file_rules_and_the_rules_for_urls() {
         ),
         ("PlanSowingIntent", sowing("https://example.org"), "`send`"),
     ] {
-        assert_has(&diary(&mut client, name, given).error(), error);
+        assert_has(&diary(&mut client, name, given).fails(Refused), error);
     }
     assert_eq!(mac.log("intents").len(), 0);
 }
@@ -129,7 +136,7 @@ fn arguments_answer_to_the_file_rules_and_the_rules_for_urls() {
 fn a_wrapper_is_unlisted_and_runs_by_no_other_route_even_when_renamed() {
     let mac = allowing();
     diary(&mut mac.connect(), "CountPlantsIntent", json!({})).ok();
-    for renamed in [None, Some("Count Plants")] {
+    for (renamed, kind) in [(None, NotFound), (Some("Count Plants"), Refused)] {
         let mut wrapper = Value::Null;
         edit_imported(&mac, |offers| {
             if let Some(name) = renamed {
@@ -139,10 +146,12 @@ fn a_wrapper_is_unlisted_and_runs_by_no_other_route_even_when_renamed() {
         });
         let mut client = mac.connect();
         for name in [&wrapper["name"], &wrapper["id"]] {
-            client.call("run_shortcut", json!({"name": name})).error();
+            client
+                .call("run_shortcut", json!({"name": name}))
+                .fails(kind);
             client
                 .call("chain_shortcuts", json!({"steps": [name, name]}))
-                .error();
+                .fails(kind);
         }
         assert_lacks(
             &client.call("list_shortcuts", json!({})).ok(),

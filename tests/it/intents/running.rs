@@ -4,6 +4,7 @@ use std::os::unix::fs::PermissionsExt;
 use serde_json::{Value, json};
 
 use super::{DIARY, allowing, arrived, column, declaring, diary, edit_plants, id, install};
+use crate::support::ErrorKind::*;
 use crate::support::{Mac, assert_has, assert_lacks};
 
 /// How many sheets have asked the user for a click.
@@ -173,12 +174,15 @@ fn a_name_must_match_exactly_one_even_when_the_filter_is_ignored() {
             json!({"ignores_filter": ignores_filter}),
         );
         let mut water = |plant| diary(&mut client, "WaterPlantIntent", json!({"plant": plant}));
-        assert_has(&water("Basil").error(), "2 items are called \"Basil\"");
-        assert_has(&water("Monst").error(), "\"Monstera\"");
-        assert_has(&water("Oak").error(), "Nothing was done");
+        assert_has(
+            &water("Basil").fails(BadInput),
+            "2 items are called \"Basil\"",
+        );
+        assert_has(&water("Monst").fails(NotFound), "\"Monstera\"");
+        assert_has(&water("Oak").fails(NotFound), "Nothing was done");
         let some = json!({"entities": ["Fern", "Oak", "Basil"]});
         assert_has(
-            &diary(&mut client, "CompostPlantsIntent", some).error(),
+            &diary(&mut client, "CompostPlantsIntent", some).fails(NotFound),
             "exactly \"Oak\"",
         );
         let found = diary(&mut client, "PlantEntity", json!({"query": "fern"})).json();
@@ -207,18 +211,21 @@ fn namesakes_are_told_apart_by_their_properties_or_not_at_all() {
             "PlantEntity",
             json!({"ignores_filter": ignores_filter}),
         );
-        assert_has(&water("basil").error(), label);
+        assert_has(&water("basil").fails(BadInput), label);
         water(label).ok();
         assert_eq!(arrived(&mac)["plant"], "P5");
     }
-    assert_has(&water("Basil [height: 9]").error(), "Nothing was done");
+    assert_has(
+        &water("Basil [height: 9]").fails(NotFound),
+        "Nothing was done",
+    );
     edit_plants(&mac, |plants| {
         plants[3] = plants[4].clone();
         plants[3]["id"] = json!("P4");
         plants[0]["name"] = json!("Fern [old]");
     });
     for name in ["Basil", label] {
-        assert_has(&water(name).error(), "Nothing tells them apart");
+        assert_has(&water(name).fails(BadInput), "Nothing tells them apart");
     }
     assert_eq!(mac.log("intents").len(), 2);
     water("Fern [old]").ok();
@@ -231,7 +238,7 @@ fn names_that_cannot_be_read_do_not_make_an_empty_search() {
     edit_plants(&mac, |plants| *plants = json!([{"id": "P1"}]));
     fault(&mac, "PlantEntity", json!({"ignores_filter": true}));
     let reply = diary(&mut mac.connect(), "PlantEntity", json!({"query": "fern"}));
-    assert_has(&reply.error(), "without their names");
+    assert_has(&reply.fails(Failed), "without their names");
 }
 
 #[test]
@@ -243,13 +250,13 @@ fn a_call_notices_that_its_app_was_updated_or_removed() {
     client.action("intent.n.Old", json!({})).ok();
     install(&mac, path, "n", declaring(&[("Newer", json!({}))]));
     assert_has(
-        &client.action("intent.n.Old", json!({})).error(),
+        &client.action("intent.n.Old", json!({})).fails(NotFound),
         "no action",
     );
     client.action("intent.n.Newer", json!({})).ok();
     fs::remove_dir_all(mac.root().join(path)).expect("removed");
     assert_has(
-        &client.action("intent.n.Newer", json!({})).error(),
+        &client.action("intent.n.Newer", json!({})).fails(NotFound),
         "no action",
     );
 }
@@ -340,7 +347,7 @@ fn bad_arguments_cost_no_click() {
             "whenever",
         ),
     ] {
-        assert_has(&diary(&mut client, name, given).error(), error);
+        assert_has(&diary(&mut client, name, given).fails(BadInput), error);
     }
     assert_eq!(clicks(&mac), 0);
 }
@@ -348,22 +355,44 @@ fn bad_arguments_cost_no_click() {
 #[test]
 fn each_failure_says_what_happened() {
     let action = format!("{DIARY}.CountPlantsIntent");
-    for (key, value, message) in [
-        ("signing", json!({"no_icloud": true}), "signed in to iCloud"),
-        ("import", json!({"ignored": true}), "click Add Shortcut"),
+    for (key, value, message, kind) in [
+        (
+            "signing",
+            json!({"no_icloud": true}),
+            "signed in to iCloud",
+            Permission,
+        ),
+        (
+            "import",
+            json!({"ignored": true}),
+            "click Add Shortcut",
+            Refused,
+        ),
         (
             "actions",
             json!({&action: {"unsupported": true}}),
             "not supported on this device",
+            Refused,
         ),
         (
             "actions",
             json!({&action: {"fails": "The diary is locked."}}),
             "The diary is locked.",
+            Failed,
         ),
-        ("first_run", json!("unanswered"), "permission prompt"),
-        ("first_run", json!("denied"), "allow"),
-        ("first_run", json!("exits_early"), "outcome is unknown"),
+        (
+            "first_run",
+            json!("unanswered"),
+            "permission prompt",
+            OutcomeUnknown,
+        ),
+        ("first_run", json!("denied"), "allow", Failed),
+        (
+            "first_run",
+            json!("exits_early"),
+            "outcome is unknown",
+            OutcomeUnknown,
+        ),
     ] {
         let mac = allowing();
         mac.edit(|mac| mac[key] = value);
@@ -372,7 +401,7 @@ fn each_failure_says_what_happened() {
             "CountPlantsIntent",
             json!({"timeout_seconds": 2}),
         );
-        assert_has(&reply.error(), message);
+        assert_has(&reply.fails(kind), message);
         assert_eq!(mac.temporary_files(), 0, "{message}");
     }
 }
@@ -485,7 +514,7 @@ fn no_wrapper_is_offered_when_codesign_is_killed() {
     fs::remove_file(&codesign).expect("the link");
     fs::write(&codesign, "#!/bin/sh\nkill -9 $$\n").expect("a script");
     fs::set_permissions(&codesign, fs::Permissions::from_mode(0o755)).expect("a mode");
-    let error = diary(&mut mac.connect(), "CountPlantsIntent", json!({})).error();
+    let error = diary(&mut mac.connect(), "CountPlantsIntent", json!({})).fails(Failed);
     assert_has(&error, "could not tell who signed Plant Diary");
     assert_eq!(clicks(&mac), 0);
 }
@@ -502,5 +531,5 @@ fn a_created_shortcut_answers_to_what_its_intent_is_known_to_do_now() {
     let earlier = records.replace(r#""script""#, r#""unknown""#);
     fs::write(mac.store("created.jsonl"), earlier).expect("the records");
     let mac = mac.set("ALLOW", "unknown");
-    assert_has(&mac.connect().run("Tidy").error(), "`script`");
+    assert_has(&mac.connect().run("Tidy").fails(Refused), "`script`");
 }

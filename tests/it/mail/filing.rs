@@ -4,6 +4,7 @@ use super::{
     APP, edit_index, edit_message, id_of, subjects, with_and_without_disk_access,
     without_disk_access,
 };
+use crate::support::ErrorKind::*;
 use crate::support::{Mac, assert_has, assert_lacks};
 
 #[test]
@@ -17,7 +18,9 @@ fn a_mailbox_that_fails_by_name_can_be_moved_to_and_the_move_undone() {
         .take();
     assert_eq!(mac.content(APP)["$messages"][1]["$mailbox"], "Projects");
     assert_has(
-        &client.action("mail.read", json!({"id": id})).error(),
+        &client
+            .action("mail.read", json!({"id": id}))
+            .fails(NotFound),
         "search again",
     );
     client
@@ -48,7 +51,7 @@ fn each_message_goes_to_its_own_accounts_trash_and_one_that_is_ignored_says_so()
         assert_has(
             &client
                 .action("mail.update", json!({"ids": [ids[0]], "read": false}))
-                .error(),
+                .fails(Failed),
             "did not change read",
         );
         assert_eq!(id_of(&mut client, "invoice"), ids[0]);
@@ -82,7 +85,7 @@ fn a_move_goes_where_it_was_meant_after_the_mailboxes_change_and_never_to_the_ou
         "mail.move",
         json!({"ids": [moved["results"][0]["new_id"]], "mailbox": "On My Mac/Outbox"}),
     );
-    assert_has(&refused.error(), "Mail sends what is in");
+    assert_has(&refused.fails(Refused), "Mail sends what is in");
 }
 
 #[test]
@@ -91,7 +94,9 @@ fn a_hung_change_is_unknown_and_ends_the_batch() {
     let mut client = mac.connect();
     let ids = ["invoice", "budget"].map(|query| id_of(&mut client, query));
     mac.edit_app(APP, json!({"hang": "writes"}));
-    let error = client.action("mail.trash", json!({"ids": ids})).error();
+    let error = client
+        .action("mail.trash", json!({"ids": ids}))
+        .fails(OutcomeUnknown);
     assert_has(&error, "may or may not have been made");
     assert_has(&error, "Not tried");
     assert_eq!(mac.events().matches(" move ").count(), 1);
@@ -108,7 +113,7 @@ fn a_big_batch_asks_and_a_rule_about_trashing_binds_a_move() {
                 "mail.move",
                 json!({"ids": [id], "mailbox": "Deleted Messages"}),
             )
-            .error(),
+            .fails(Refused),
         "mail.trash",
     );
     let key = id
@@ -118,7 +123,7 @@ fn a_big_batch_asks_and_a_rule_about_trashing_binds_a_move() {
     let many: Vec<_> = (1..=30).map(|row| format!("{row}-{key}")).collect();
     client
         .action("mail.update", json!({"ids": many, "read": true}))
-        .error();
+        .fails(Refused);
     assert_has(&mac.log("dialogs")[0].to_string(), "30 in iCloud/INBOX");
 }
 
@@ -155,7 +160,10 @@ fn the_id_from_before_a_move_says_what_to_use_and_changes_nothing() {
             ("mail.move", json!({"ids": [id], "mailbox": "inbox"})),
             ("mail.trash", json!({"ids": [id]})),
         ] {
-            assert_has(&client.action(action, arguments).error(), "`new_id`");
+            assert_has(
+                &client.action(action, arguments).fails(NotFound),
+                "`new_id`",
+            );
         }
         assert_eq!(mac.content(APP)["$messages"], before);
     }
@@ -180,7 +188,7 @@ fn a_change_of_gmails_labels_is_confirmed_and_the_old_id_cannot_pass_for_an_undo
                 new_id
             );
             let stale = client.action("mail.move", json!({"ids": [id], "mailbox": "inbox"}));
-            assert_has(&stale.error(), "`new_id`");
+            assert_has(&stale.fails(NotFound), "`new_id`");
             let back = json!({"ids": [new_id], "mailbox": "inbox"});
             client.action("mail.move", back).ok();
             assert_eq!(held(), json!(["INBOX"]));
@@ -264,7 +272,7 @@ fn archiving_never_takes_off_a_label() {
         let search = json!({"mailbox": mailbox, "query": "order"});
         let id = client.action("mail.search", search).json()["messages"][0]["id"].take();
         let moved = client.action("mail.move", json!({"ids": id, "mailbox": "Archive"}));
-        assert_has(&moved.error(), "search of the inbox");
+        assert_has(&moved.fails(BadInput), "search of the inbox");
     }
     assert_lacks(&mac.events(), "Mail move");
 }
@@ -276,7 +284,7 @@ fn a_change_of_labels_that_cannot_be_seen_is_not_denied() {
     let mut client = mac.connect();
     let id = id_of(&mut client, "digest");
     let moved = client.action("mail.move", json!({"ids": id, "mailbox": "Archive"}));
-    assert_has(&moved.error(), "may or may not have moved");
+    assert_has(&moved.fails(Failed), "may or may not have moved");
 }
 
 #[test]

@@ -3,6 +3,7 @@ use std::fs;
 use serde_json::{Value, json};
 
 use super::{APP, id_of};
+use crate::support::ErrorKind::*;
 use crate::support::{Mac, assert_has, assert_lacks};
 
 #[test]
@@ -13,7 +14,7 @@ fn a_pasted_reply_is_formatted_and_threaded_and_the_clipboard_comes_back() {
     assert_has(
         &mac.connect()
             .action("mail.paste_reply", arguments.clone())
-            .error(),
+            .fails(Refused),
         "SHORTCUTS_MCP_ALLOW",
     );
 
@@ -26,7 +27,7 @@ fn a_pasted_reply_is_formatted_and_threaded_and_the_clipboard_comes_back() {
     let forward = mac
         .connect()
         .action("mail.paste_reply", json!({"forward": id}));
-    assert_lacks(&forward.error(), "attachments");
+    assert_lacks(&forward.fails(BadInput), "attachments");
     let draft = mac.connect().action("mail.paste_reply", arguments).json();
     assert_eq!(
         [&draft["format"], &draft["threaded"]],
@@ -46,10 +47,10 @@ fn no_key_is_pressed_unless_the_focus_is_in_the_reply() {
     let mac = Mac::sample().set("ALLOW", "script");
     let mut client = mac.connect();
     let id = id_of(&mut client, "lunch");
-    for (focus, refusal, problem) in [
-        ("AXTextField", None, "nothing was pasted"),
-        ("AXWebArea", Some(-1719), "Accessibility"),
-        ("AXWebArea", Some(-1728), "Accessibility"),
+    for (focus, refusal, problem, kind) in [
+        ("AXTextField", None, "nothing was pasted", Failed),
+        ("AXWebArea", Some(-1719), "Accessibility", Permission),
+        ("AXWebArea", Some(-1728), "Accessibility", Permission),
     ] {
         let state = json!({"$focus": focus, "$accessibility": refusal.is_none(), "$refusal": refusal, "processes": [{"name": "Mail"}]});
         fs::write(
@@ -60,7 +61,7 @@ fn no_key_is_pressed_unless_the_focus_is_in_the_reply() {
         assert_has(
             &client
                 .action("mail.paste_reply", json!({"reply": id, "text": "Hi"}))
-                .error(),
+                .fails(kind),
             problem,
         );
     }

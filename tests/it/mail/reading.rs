@@ -8,6 +8,7 @@ use shortcuts_mcp::apps::mail::{emlx, safe_name};
 use super::{
     APP, edit_message, id_of, subjects, with_and_without_disk_access, without_disk_access,
 };
+use crate::support::ErrorKind::*;
 use crate::support::{Mac, assert_has, assert_lacks, seeded};
 
 #[test]
@@ -105,7 +106,7 @@ fn a_message_that_would_exhaust_the_server_is_refused_or_cut() {
         encoded(20_000),
         parts("Content-Type: a/b\n\nx", 6_000),
     ] {
-        assert_has(&read(source).error(), "too many parts");
+        assert_has(&read(source).fails(Failed), "too many parts");
     }
     for source in [
         parts(&format!("{ATTACHED}Subject: x\n\nx"), 20),
@@ -178,7 +179,7 @@ fn the_selection_stands_for_an_id() {
     assert_has(
         &client
             .action("mail.read", json!({"id": "selected"}))
-            .error(),
+            .fails(NotFound),
         "no selection",
     );
     mac.edit_content(APP, |content| {
@@ -218,7 +219,7 @@ fn an_attachment_stays_in_its_folder_and_overwrites_nothing() {
             assert_has(
                 &client
                     .action("mail.save_attachments", json!({"id": id, "folder": folder}))
-                    .error(),
+                    .fails(Refused),
                 "Refused",
             );
         }
@@ -231,7 +232,9 @@ fn saving_where_others_can_look_asks() {
     mac.write("Public/a.txt", "");
     let mut client = mac.connect();
     let arguments = json!({"id": id_of(&mut client, "invoice"), "folder": "~/Public"});
-    client.action("mail.save_attachments", arguments).error();
+    client
+        .action("mail.save_attachments", arguments)
+        .fails(Refused);
     assert_has(&mac.log("dialogs")[0].to_string(), "invoice.pdf");
     assert!(!mac.home("Public/invoice.pdf").exists());
 }
@@ -249,7 +252,7 @@ fn an_attachment_is_read_as_a_file_is_and_no_copy_is_kept() {
         let id = id_of(&mut client, "invoice");
         let mut read =
             |name| client.action("mail.read_attachment", json!({"id": id, "name": name}));
-        assert_has(&read("").error(), r#""bill.pdf", "terms.txt""#);
+        assert_has(&read("").fails(BadInput), r#""bill.pdf", "terms.txt""#);
         assert_eq!(read("bill.pdf").json()["text"], "[Page 1]\nTotal: 42\n");
         assert_has(&read("terms.txt").ok(), "Pay soon.");
         let kept = fs::read_dir(mac.home("Library/Caches/shortcuts-mcp"));
@@ -260,7 +263,7 @@ fn an_attachment_is_read_as_a_file_is_and_no_copy_is_kept() {
             &denied
                 .connect()
                 .action("mail.read_attachment", arguments)
-                .error(),
+                .fails(Refused),
             "Refused",
         );
     }
@@ -284,7 +287,7 @@ fn an_attachment_that_is_not_in_the_source_comes_through_mail_or_names_the_grant
     });
     let error = client
         .action("mail.save_attachments", json!({"id": id}))
-        .error();
+        .fails(Failed);
     assert_has(&error, "Full Disk Access");
     assert_lacks(&error, "\"path\"");
 }

@@ -5,6 +5,7 @@ use super::{
     APP, EMPTIED, edit_index, edit_message, id_of, subjects, with_and_without_disk_access,
     without_disk_access,
 };
+use crate::support::ErrorKind::*;
 use crate::support::{Mac, assert_has, assert_lacks, seeded};
 
 const LUNCH: &str = "Re: Lunch on Friday?";
@@ -55,7 +56,7 @@ fn both_routes_agree_on_every_filter() {
         }
         let ambiguous = client
             .action("mail.search", json!({"mailbox": "Receipts"}))
-            .error();
+            .fails(BadInput);
         assert_has(&ambiguous, "iCloud/Archive/Receipts, Gmail/Receipts");
         let sent = client
             .action("mail.search", json!({"mailbox": "sent"}))
@@ -111,7 +112,7 @@ fn a_body_search_says_what_it_could_not_read() {
         &without_disk_access()
             .connect()
             .action("mail.search", json!({"text": "noon"}))
-            .error(),
+            .fails(Permission),
         "Full Disk Access",
     );
 }

@@ -2,6 +2,7 @@ use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use super::{APP, EMPTIED, edit_message, id_of, with_and_without_disk_access};
+use crate::support::ErrorKind::*;
 use crate::support::{Mac, assert_has, assert_lacks, seeded};
 
 fn sent(mac: &Mac) -> Vec<Value> {
@@ -99,7 +100,7 @@ fn nothing_is_sent_unless_the_draft_is_as_planned() {
         ("$offline", json!(true), new.clone(), "declined"),
     ] {
         mac.edit_content(APP, |content| content[fault] = value);
-        let error = client.action("mail.send", arguments).error();
+        let error = client.action("mail.send", arguments).fails(Failed);
         assert_has(&error, problem);
         assert_has(&error, "Nothing was sent");
         mac.edit_content(APP, |content| content[fault] = Value::Null);
@@ -124,13 +125,13 @@ fn the_dialog_shows_everyone_and_everything_before_anything_is_composed() {
             "mail.send",
             json!({"reply_all": lunch, "bcc": "boss@example.com", "text": "Yes"}),
         )
-        .error();
+        .fails(Refused);
     client
         .action(
             "mail.send",
             json!({"forward": invoice, "to": "Inés Gómez", "subject": "Cats"}),
         )
-        .error();
+        .fails(Refused);
     let dialogs = mac.log("dialogs");
     for wanted in [
         "To: ines@example.com",
@@ -164,13 +165,13 @@ fn a_rule_for_recipients_counts_bcc_and_those_of_a_reply_to_all() {
     let id = id_of(&mut client, "lunch");
     client
         .action("mail.send", json!({"reply_all": id, "text": "Yes"}))
-        .error();
+        .fails(Refused);
     client
         .action(
             "mail.send",
             json!({"reply": id, "bcc": "x@example.net", "text": "Yes"}),
         )
-        .error();
+        .fails(Refused);
     client
         .action("mail.send", json!({"reply": id, "text": "Yes"}))
         .ok();
@@ -226,7 +227,7 @@ fn a_send_that_gets_no_answer_is_not_repeated() {
     let error = mac
         .connect()
         .action("mail.send", json!({"to": "bo@example.com", "text": "Hi"}))
-        .error();
+        .fails(OutcomeUnknown);
     assert_has(&error, "It may have been sent");
     assert_eq!(sent(&mac).len(), 1);
 }
@@ -239,40 +240,47 @@ fn what_cannot_be_meant_is_refused_before_mail_is_touched() {
     let mut client = mac.connect();
     let (id, nameless) = (id_of(&mut client, "lunch"), id_of(&mut client, "lease"));
     mac.edit_app(APP, json!({"crash": "writes"}));
-    for (arguments, problem) in [
-        (json!({"text": "Hi"}), "Give a recipient"),
+    for (arguments, problem, kind) in [
+        (json!({"text": "Hi"}), "Give a recipient", BadInput),
         (
             json!({"cc": vec!["bo@example.com"; 501], "text": "Hi"}),
             "at most 500",
+            BadInput,
         ),
-        (json!({"reply": id}), "Give the reply a `text`"),
-        (json!({"reply": id, "forward": id}), "only one of"),
+        (json!({"reply": id}), "Give the reply a `text`", BadInput),
+        (json!({"reply": id, "forward": id}), "only one of", BadInput),
         (
             json!({"reply": nameless, "text": "Hi"}),
             "no usable address",
+            BadInput,
         ),
         (
             json!({"redirect": id, "to": "bo@example.com", "text": "Hi"}),
             "unchanged",
+            BadInput,
         ),
         (
             json!({"to": "bo@example.com", "attachments": "~/.ssh/key"}),
             "hidden path",
+            Refused,
         ),
         (
             json!({"to": "\"bo@example.com\" <x@example.net>", "text": "Hi"}),
             "not a clear address",
+            BadInput,
         ),
         (
             json!({"to": "bo@example.com", "text": "Hi", "from": "x@example.net"}),
             "Mail's accounts",
+            NotFound,
         ),
         (
             json!({"to": "bo@example.com", "text": "Hi", "signature": "None"}),
             "Formal",
+            NotFound,
         ),
     ] {
-        assert_has(&client.action("mail.send", arguments).error(), problem);
+        assert_has(&client.action("mail.send", arguments).fails(kind), problem);
     }
 }
 
@@ -291,7 +299,7 @@ fn no_text_adds_a_header_a_recipient_or_markup() {
         let source = last_source(&mac);
         let parsed = mail_parser::MessageParser::default().parse(&source).expect("MIME");
         prop_assert!(parsed.bcc().is_none() && !parsed.subject().expect("subject").contains('\n') && !source.split_once("\n\n").expect("body").1.contains("<img"));
-        client.action("mail.send", json!({"to": format!("bo@example.com\n{text}"), "text": "Hi"})).error();
+        client.action("mail.send", json!({"to": format!("bo@example.com\n{text}"), "text": "Hi"})).fails(BadInput);
     });
 }
 
@@ -306,7 +314,10 @@ fn a_forward_never_holds_part_of_the_text_or_a_late_file_twice() {
     let mut client = mac.connect();
     let id = id_of(&mut client, "lease");
     let forward = json!({"forward": id, "to": "bo@example.com", "text": "See below."});
-    assert_has(&client.action("mail.send", forward).error(), "Only part");
+    assert_has(
+        &client.action("mail.send", forward).fails(BadInput),
+        "Only part",
+    );
     let file = mac.write("Desktop/plan.txt", "plan");
     let new = json!({"to": "bo@example.com", "text": "Here.", "attachments": [file]});
     assert_eq!(

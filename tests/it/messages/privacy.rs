@@ -1,6 +1,7 @@
 use serde_json::{Value, json};
 
 use super::{APP, HIKERS, INES, SAM, found, readable, sent};
+use crate::support::ErrorKind::*;
 use crate::support::{Client, Mac, assert_has, assert_lacks};
 
 fn preview(client: &mut Client, action: &str, arguments: &Value) -> crate::support::Reply {
@@ -55,7 +56,7 @@ fn while_reading_is_denied_no_route_shows_a_chat_or_whether_it_exists() {
             preview(&mut client, action, &arguments),
             client.action(action, arguments.clone()),
         ] {
-            let refusal = reply.error();
+            let refusal = reply.fails(Refused);
             assert!(
                 refusal.contains("add `messages.*`"),
                 "{action} {arguments}: {refusal}"
@@ -82,20 +83,28 @@ fn allowing_reading_leaves_every_send_asking() {
     let file = mac.write("Documents/map.txt", "");
     let to_group = json!({"chat": HIKERS, "text": "See you", "attachments": [file]});
     let generic = json!({"app": "Messages", "command": "send", "target": "x", "parameters": {"to": "chats[1]"}});
-    assert_has(&client.action("messages.send", to_group).error(), "Cancel");
     assert_has(
-        &client
-            .action("messages.send", json!({"to": INES, "text": "x"}))
-            .error(),
+        &client.action("messages.send", to_group).fails(Refused),
         "Cancel",
     );
     assert_has(
-        &client.action("apps.command", generic.clone()).error(),
+        &client
+            .action("messages.send", json!({"to": INES, "text": "x"}))
+            .fails(Refused),
+        "Cancel",
+    );
+    assert_has(
+        &client
+            .action("apps.command", generic.clone())
+            .fails(Refused),
         "Cancel",
     );
     let denied = readable().set("DENY", "messages.send");
     assert_has(
-        &denied.connect().action("apps.command", generic).error(),
+        &denied
+            .connect()
+            .action("apps.command", generic)
+            .fails(Refused),
         "remove `messages.send`",
     );
     assert_eq!(sent(&mac), json!([]));
@@ -122,7 +131,9 @@ fn a_recipient_rule_must_cover_every_member_of_a_group() {
     }
     let mac = readable().set("DENY", &format!("to:{SAM}"));
     assert_has(
-        &mac.connect().action("messages.send", to_group).error(),
+        &mac.connect()
+            .action("messages.send", to_group)
+            .fails(Refused),
         "Refused",
     );
 }
@@ -135,13 +146,15 @@ fn each_reading_action_can_be_allowed_or_asked_for_by_itself() {
     assert_has(&chats, "Weekend Hikers");
     assert_lacks(&chats, "481516");
     assert_has(
-        &client.action("messages.search", json!({})).error(),
+        &client.action("messages.search", json!({})).fails(Refused),
         "Refused",
     );
 
     let mac = Mac::sample().set("ASK", "messages.*");
     assert_has(
-        &mac.connect().action("messages.search", json!({})).error(),
+        &mac.connect()
+            .action("messages.search", json!({}))
+            .fails(Refused),
         "Cancel",
     );
 }
@@ -162,25 +175,33 @@ fn a_hidden_chat_is_out_of_reach_by_every_route() {
         found(&mut client, json!({"from": "Sam"})),
         ["The view from the top"]
     );
-    for (action, arguments, reason) in [
-        ("messages.search", json!({"chat": HIKERS}), "has no chat"),
+    for (action, arguments, reason, kind) in [
+        (
+            "messages.search",
+            json!({"chat": HIKERS}),
+            "has no chat",
+            NotFound,
+        ),
         (
             "messages.send",
             json!({"chat": HIKERS, "text": "x"}),
             "No chat",
+            NotFound,
         ),
         (
             "messages.send",
             json!({"to": "Sam Okafor", "text": "x"}),
             "SHORTCUTS_MCP_HIDE",
+            Refused,
         ),
         (
             "apps.get",
             json!({"app": "Messages", "path": "chats"}),
             "SHORTCUTS_MCP_HIDE",
+            Refused,
         ),
     ] {
-        assert_has(&client.action(action, arguments).error(), reason);
+        assert_has(&client.action(action, arguments).fails(kind), reason);
     }
     assert_eq!(sent(&mac), json!([]));
 }
@@ -201,7 +222,7 @@ fn a_chat_is_hidden_however_its_number_or_name_is_spelt() {
         assert_lacks(&all, "Trailhead");
         assert_has(&all, "481516");
         let send = client.action("messages.send", json!({"to": INES, "text": "x"}));
-        assert_has(&send.error(), "SHORTCUTS_MCP_HIDE");
+        assert_has(&send.fails(Refused), "SHORTCUTS_MCP_HIDE");
     }
 }
 

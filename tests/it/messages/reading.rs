@@ -1,6 +1,7 @@
 use serde_json::{Value, json};
 
 use super::{HIKERS, INES, PLUMBER, SAM, database, found, readable, receive, texts_of};
+use crate::support::ErrorKind::*;
 use crate::support::{Mac, assert_has, assert_lacks};
 
 const CAFE: &str = "Sí! Let’s try the new café ☕️";
@@ -56,23 +57,23 @@ fn each_filter_gives_just_its_messages_newest_first() {
 fn an_unclear_name_lists_the_choices_and_an_unknown_one_is_no_empty_list() {
     let mac = readable();
     let mut client = mac.connect();
-    let mut error = |arguments| client.call("messages_search", arguments).error();
+    let mut error = |arguments, kind| client.call("messages_search", arguments).fails(kind);
     for key in ["chat", "from"] {
-        let choices = error(json!({key: "Sam"}));
+        let choices = error(json!({key: "Sam"}), BadInput);
         assert_has(
             &choices,
             "+12025550143 (Sam Lee); sam@acme.example (Sam Okafor)",
         );
-        assert_has(&error(json!({key: "Nobody"})), "Messages has no");
-        assert_has(&error(json!({key: "555"})), "Messages has no");
+        assert_has(&error(json!({key: "Nobody"}), NotFound), "Messages has no");
+        assert_has(&error(json!({key: "555"}), NotFound), "Messages has no");
     }
     assert_has(
-        &error(json!({"since": "today", "until": "2020-01-01"})),
+        &error(json!({"since": "today", "until": "2020-01-01"}), BadInput),
         "is after",
     );
     let rename = "UPDATE chat SET display_name = 'Inés' WHERE guid = ?1";
     database(&mac).execute(rename, [HIKERS]).expect("renamed");
-    assert_has(&error(json!({"chat": "Inés"})), "any of 2");
+    assert_has(&error(json!({"chat": "Inés"}), BadInput), "any of 2");
 }
 
 #[test]

@@ -2,6 +2,7 @@ use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use super::{APP, HIKERS, INES, PLUMBER, SAM, database, found, sent};
+use crate::support::ErrorKind::*;
 use crate::support::{Mac, assert_has, assert_lacks, eventually, seeded};
 
 const STRANGER: &str = "+12025550111";
@@ -80,32 +81,40 @@ fn nothing_is_sent_on_a_guess() {
     let rename = "UPDATE chat SET display_name = 'Family' WHERE guid LIKE '%;+;%'";
     database(&mac).execute_batch(rename).expect("renamed");
     let mut client = mac.connect();
-    for (arguments, reason) in [
-        (hello("Sam"), "exactly one"),
-        (hello("555-0199"), "guess"),
-        (hello("Family"), "Family"),
-        (json!({"chat": "Family", "text": "x"}), "any of 2"),
-        (json!({"chat": "Fam", "text": "x"}), "No chat"),
-        (json!({"chat": HIKERS, "to": INES, "text": "x"}), "either"),
+    for (arguments, reason, kind) in [
+        (hello("Sam"), "exactly one", BadInput),
+        (hello("555-0199"), "guess", BadInput),
+        (hello("Family"), "Family", NotFound),
+        (json!({"chat": "Family", "text": "x"}), "any of 2", BadInput),
+        (json!({"chat": "Fam", "text": "x"}), "No chat", NotFound),
+        (
+            json!({"chat": HIKERS, "to": INES, "text": "x"}),
+            "either",
+            BadInput,
+        ),
         (
             json!({"chat": HIKERS, "service": "sms", "text": "x"}),
             "its own service",
+            BadInput,
         ),
-        (json!({"to": INES, "text": " "}), "Give `text`"),
+        (json!({"to": INES, "text": " "}), "Give `text`", BadInput),
         (
             json!({"to": INES, "text": "x", "attachments": ["~/.ssh/key"]}),
             "hidden path",
+            Refused,
         ),
         (
             json!({"to": INES, "attachments": ["~/Library/Messages/chat.db"]}),
             "~/Library",
+            Refused,
         ),
         (
             json!({"to": INES, "text": "x", "attachments": ["~/Documents"]}),
             "is a folder",
+            BadInput,
         ),
     ] {
-        assert_has(&client.call("messages_send", arguments).error(), reason);
+        assert_has(&client.call("messages_send", arguments).fails(kind), reason);
     }
     assert_lacks(&mac.events(), "ms Messages");
 }
@@ -148,11 +157,13 @@ fn a_chat_that_messages_has_not_loaded_is_reached_by_its_person_but_a_group_is_n
     });
     let mut client = mac.connect();
     assert_has(
-        &client.call("messages_send", hello(HIKERS)).error(),
+        &client.call("messages_send", hello(HIKERS)).fails(NotFound),
         "It was not sent",
     );
     assert_has(
-        &client.call("messages_send", hello(STRANGER)).error(),
+        &client
+            .call("messages_send", hello(STRANGER))
+            .fails(NotFound),
         "cannot address",
     );
     client.call("messages_send", hello(PLUMBER)).ok();
@@ -180,7 +191,11 @@ fn a_send_that_goes_wrong_in_silence_is_never_called_sent_or_repeated() {
                     "messages_send",
                     json!({"to": INES, "text": "Lunch tomorrow?"}),
                 );
-                let said = if is_error { reply.error() } else { reply.ok() };
+                let said = if is_error {
+                    reply.fails(OutcomeUnknown)
+                } else {
+                    reply.ok()
+                };
                 assert_has(&said, words);
                 assert_has(&said, "Do not send it again");
                 assert_eq!(
@@ -216,7 +231,7 @@ fn a_refusal_by_macos_or_the_service_says_what_to_do() {
     let mac = Mac::sample().set("ALLOW", "send");
     let mut client = mac.connect();
     assert_has(
-        &client.call("messages_send", hello(PLUMBER)).error(),
+        &client.call("messages_send", hello(PLUMBER)).fails(Failed),
         "set `service` to sms",
     );
     mac.edit_content(APP, |content| {
@@ -224,12 +239,12 @@ fn a_refusal_by_macos_or_the_service_says_what_to_do() {
     });
     let by_sms = json!({"to": PLUMBER, "text": "x", "service": "sms"});
     assert_has(
-        &client.call("messages_send", by_sms).error(),
+        &client.call("messages_send", by_sms).fails(Unavailable),
         "Text Message Forwarding",
     );
     mac.edit_app(APP, json!({"automation": "denied"}));
     assert_has(
-        &client.call("messages_send", hello(INES)).error(),
+        &client.call("messages_send", hello(INES)).fails(Permission),
         "It was not sent. macOS does not let",
     );
     assert_eq!(sent(&mac), json!([]));
@@ -242,7 +257,7 @@ fn without_full_disk_access_text_goes_unconfirmed_and_files_do_not_go() {
     let mut client = mac.connect();
     let with_file = json!({"to": INES, "text": "x", "attachments": [file]});
     assert_has(
-        &client.call("messages_send", with_file).error(),
+        &client.call("messages_send", with_file).fails(Permission),
         "Full Disk Access",
     );
     assert_eq!(
@@ -293,7 +308,10 @@ fn a_group_that_is_named_loosely_gets_advice_and_no_message() {
         (json!({"to": "Weekend Hikers", "text": "x"}), "use `chat`"),
         (json!({"chat": "hikers", "text": "x"}), "Weekend Hikers"),
     ] {
-        assert_has(&client.action("messages.send", arguments).error(), advice);
+        assert_has(
+            &client.action("messages.send", arguments).fails(NotFound),
+            advice,
+        );
     }
     assert_eq!(sent(&mac), json!([]));
 }

@@ -1,6 +1,7 @@
 use serde_json::{Value, json};
 
 use super::{APP, column, id};
+use crate::support::ErrorKind::*;
 use crate::support::{Mac, assert_has};
 
 #[test]
@@ -16,10 +17,13 @@ fn an_album_or_a_genre_is_one_call_and_only_our_own_queue_is_replaced() {
     let mut client = mac.connect();
     let mut play = |arguments| client.action("music.play", arguments);
     assert_has(
-        &play(json!({"album": "midnight"})).error(),
+        &play(json!({"album": "midnight"})).fails(BadInput),
         "by Paper Kites Club",
     );
-    assert_has(&play(json!({"genre": "polka"})).error(), "No track matches");
+    assert_has(
+        &play(json!({"genre": "polka"})).fails(NotFound),
+        "No track matches",
+    );
     let one = play(json!({"id": "Home", "artist": "gomez"})).json();
     assert_eq!(one["track"]["id"], id(4));
     assert_eq!(mac.content(APP)["playlists"][6], Value::Null);
@@ -50,7 +54,7 @@ fn an_album_or_a_genre_is_one_call_and_only_our_own_queue_is_replaced() {
 fn no_queue_is_made_where_making_playlists_is_denied() {
     let mac = Mac::sample().set("DENY", "music.create_playlist");
     let reply = mac.connect().action("music.play", json!({"genre": "jazz"}));
-    assert_has(&reply.error(), "music.create_playlist");
+    assert_has(&reply.fails(Refused), "music.create_playlist");
     assert_eq!(mac.content(APP)["playlists"][6], Value::Null);
 }
 

@@ -5,6 +5,7 @@ use proptest::test_runner::{Config, TestRunner};
 use serde_json::json;
 
 use super::{APP, id, stored, with_disk_access};
+use crate::support::ErrorKind::*;
 use crate::support::{Mac, assert_has, assert_lacks, seeded};
 
 #[test]
@@ -28,7 +29,9 @@ fn a_note_is_created_from_markdown_with_its_title_once() {
         );
     }
     assert_has(
-        &client.call("notes_create", json!({"text": " "})).error(),
+        &client
+            .call("notes_create", json!({"text": " "}))
+            .fails(BadInput),
         "Give a",
     );
     let boxes = client.call("notes_create", json!({"text": "- [ ] milk"}));
@@ -133,15 +136,18 @@ fn a_checklist_an_image_and_a_locked_note_survive() {
         let before = mac.content(APP);
         let mut client = mac.connect();
         for action in ["notes.append", "notes.replace"] {
-            let mut refusal = |note| {
+            let mut refusal = |note, kind| {
                 client
                     .action(action, json!({"id": note, "text": "x"}))
-                    .error()
+                    .fails(kind)
             };
-            assert_has(&refusal("Whiteboard"), "has an attachment");
-            assert_has(&refusal("Passwords"), "is locked");
-            assert_has(&refusal("Old ideas"), "Recently Deleted");
-            assert_eq!(refusal("Groceries").contains("has a checklist"), granted);
+            assert_has(&refusal("Whiteboard", Refused), "has an attachment");
+            assert_has(&refusal("Passwords", Refused), "is locked");
+            assert_has(&refusal("Old ideas", BadInput), "Recently Deleted");
+            assert_eq!(
+                refusal("Groceries", Refused).contains("has a checklist"),
+                granted
+            );
         }
         assert_eq!(mac.content(APP), before);
         assert_eq!(
@@ -161,7 +167,7 @@ fn highlights_are_never_lost_unasked() {
         for action in ["notes.append", "notes.replace"] {
             let error = client
                 .action(action, json!({"id": id(107), "text": "x"}))
-                .error();
+                .fails(Refused);
             assert_eq!(error.contains("has highlighted text"), granted);
         }
         assert_eq!(stored(&mac, 107)["$highlights"], true);
@@ -184,7 +190,7 @@ fn highlights_are_never_lost_unasked() {
             content["notes"][10]["modification date"] =
                 json!({"$date": "2031-01-01T00:00:00.000Z"});
         });
-        client.action("notes.append", more).error();
+        client.action("notes.append", more).fails(Refused);
         assert_eq!(mac.log("dialogs").len(), dialogs.len() + 1);
     }
 }
@@ -223,19 +229,19 @@ fn a_shared_folder_is_not_written_to_unasked() {
             "notes_create",
             json!({"text": "secret", "folder": "Family"}),
         )
-        .error();
+        .fails(Refused);
     client
         .action("notes.move", json!({"ids": ["Ideas"], "folder": "Family"}))
-        .error();
+        .fails(Refused);
     client
         .action(
             "notes.create_folder",
             json!({"name": "secret", "parent": "Family"}),
         )
-        .error();
+        .fails(Refused);
     client
         .action("notes.trash", json!({"ids": ["Holiday plan"]}))
-        .error();
+        .fails(Refused);
     assert_eq!((mac.log("dialogs").len(), mac.content(APP)), (4, before));
 }
 
@@ -252,13 +258,13 @@ fn an_ignored_or_interrupted_edit_says_so() {
                 "notes.replace",
                 json!({"id": "Ideas", "text": "Learn piano"}),
             )
-            .error(),
+            .fails(Failed),
         "ignored the edit",
     );
     mac.edit_app(APP, json!({"crash": "writes"}));
     let error = client
         .action("notes.append", json!({"id": id(106), "text": "once"}))
-        .error();
+        .fails(OutcomeUnknown);
     assert_has(&error, "may or may not");
     assert_has(&error, "The budget is agreed.");
     assert_eq!(
@@ -336,7 +342,7 @@ fn a_block_quote_or_a_link_that_the_html_lacks_is_never_lost_unasked() {
         for (turn, action) in ["notes.append", "notes.replace"].into_iter().enumerate() {
             client
                 .action(action, json!({"id": "Ideas", "text": "x"}))
-                .error();
+                .fails(Refused);
             assert_has(&mac.log("dialogs")[turn].to_string(), risk);
         }
         assert_eq!(stored(&mac, 100)[key], value);
@@ -358,7 +364,7 @@ fn a_note_whose_stored_form_cannot_be_read_is_asked_about() {
             .expect("store");
         mac.connect()
             .action("notes.append", json!({"id": "Ideas", "text": "x"}))
-            .error();
+            .fails(Refused);
         assert_has(&mac.log("dialogs")[0].to_string(), "could not be read");
     }
 }
@@ -408,13 +414,13 @@ fn words_that_occur_once_are_replaced_and_the_rest_is_left_alone() {
             json!({"id": "Ideas", "old": old, "text": text}),
         )
     };
-    for (old, problem) in [
-        ("ar", "2 times"),
-        ("amp", "not in"),
-        ("div", "not in"),
-        ("the garden", "one style"),
+    for (old, problem, kind) in [
+        ("ar", "2 times", BadInput),
+        ("amp", "not in", NotFound),
+        ("div", "not in", NotFound),
+        ("the garden", "one style", NotFound),
     ] {
-        assert_has(&replace(old, "x").error(), problem);
+        assert_has(&replace(old, "x").fails(kind), problem);
     }
     replace("garden", "yard").ok();
     replace("R&D", "<i>").ok();
@@ -432,9 +438,9 @@ fn old_is_never_a_part_of_a_number_or_one_of_two_that_overlap() {
     let id = client.action("notes.create", note).json()["id"].clone();
     let mut replace =
         |old| client.action("notes.replace", json!({"id": id, "old": old, "text": "7"}));
-    assert_has(&replace("00").error(), "not in the note");
-    assert_has(&replace("1.5").error(), "not in the note");
-    assert_has(&replace("x x").error(), "2 times");
+    assert_has(&replace("00").fails(NotFound), "not in the note");
+    assert_has(&replace("1.5").fails(NotFound), "not in the note");
+    assert_has(&replace("x x").fails(BadInput), "2 times");
     replace("1000").ok();
     assert_has(
         &client.action("notes.get", json!({"id": id})).ok(),

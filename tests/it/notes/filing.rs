@@ -1,6 +1,7 @@
 use serde_json::json;
 
 use super::{APP, id, stored, titles, with_disk_access};
+use crate::support::ErrorKind::*;
 use crate::support::{Mac, assert_has};
 
 #[test]
@@ -44,14 +45,14 @@ fn a_move_gives_a_result_for_each_note() {
         client.action("notes.move", again).json(),
         json!({"results": [{"id": id(108), "title": "Old ideas", "folder": "iCloud/Recipes", "unchanged": true}]})
     );
-    for (folder, expected) in [
-        ("Recently Deleted", "notes.trash"),
-        ("Tagged", "did not move"),
+    for (folder, expected, kind) in [
+        ("Recently Deleted", "notes.trash", BadInput),
+        ("Tagged", "did not move", Failed),
     ] {
         assert_has(
             &client
                 .action("notes.move", json!({"ids": ["Ideas"], "folder": folder}))
-                .error(),
+                .fails(kind),
             expected,
         );
     }
@@ -78,7 +79,7 @@ fn trashing_is_never_permanent_in_any_language() {
             trash_all().json()["results"][2]["previous"]["folder"],
             "iCloud/Work"
         );
-        assert_has(&trash_all().error(), "already in Recently Deleted");
+        assert_has(&trash_all().fails(BadInput), "already in Recently Deleted");
         for key in [108, 100, 106, 107] {
             assert_eq!(stored(&mac, key)["$folder"], trash, "{key} in {name}");
         }
@@ -103,7 +104,7 @@ fn a_note_that_will_not_be_trashed_stays_in_its_folder() {
         assert_has(
             &mac.connect()
                 .action("notes.trash", json!({"ids": [id(106)]}))
-                .error(),
+                .fails(Failed),
             &format!("did not {ignored}"),
         );
         assert_eq!(stored(&mac, 106), before);
@@ -116,7 +117,7 @@ fn trashing_in_a_mail_account_asks() {
     let mut client = mac.connect();
     client
         .action("notes.trash", json!({"ids": ["Parking"]}))
-        .error();
+        .fails(Refused);
     assert_has(&mac.log("dialogs")[0].to_string(), "perhaps for good");
     mac.edit(|mac| mac["dialog"] = json!("Allow"));
     assert_has(
@@ -135,7 +136,7 @@ fn a_batch_stops_at_an_unknown_outcome() {
     let error = mac
         .connect()
         .action("notes.trash", json!({"ids": ["Ideas", "Groceries"]}))
-        .error();
+        .fails(OutcomeUnknown);
     assert_has(&error, "may or may not");
     assert_has(&error, "Not tried");
     assert_eq!(stored(&mac, 101), before);
@@ -158,7 +159,7 @@ fn folders_are_made_and_listed_by_path() {
     assert_eq!(create("Acme", "").json()["path"], "iCloud/Acme");
     assert_eq!(create("acme", "icloud").json()["existed"], true);
     assert_has(
-        &create("Recently Deleted", "").error(),
+        &create("Recently Deleted", "").fails(BadInput),
         "Nothing can be put",
     );
     client

@@ -1,6 +1,7 @@
 use serde_json::json;
 
 use super::{APP, id, titles, with_disk_access};
+use crate::support::ErrorKind::*;
 use crate::support::{Mac, assert_has, assert_lacks};
 
 #[test]
@@ -46,7 +47,7 @@ fn a_search_filters_ranks_and_leaves_out_deleted_notes() {
         assert_has(
             &client
                 .call("notes_search", json!({"folder": "Notes"}))
-                .error(),
+                .fails(BadInput),
             "Fastmail/Notes",
         );
     }
@@ -81,9 +82,9 @@ fn a_note_reads_as_markdown() {
     assert_eq!(picture.json()["attachments"], json!(["board.png"]));
     assert_lacks(&picture.ok(), "iVBOR");
     assert_has(&get("Groceries").texts().concat(), "It has a checklist");
-    assert_has(&get("Passwords").error(), "is locked");
-    assert_has(&get("Meeting").error(), &id(107));
-    assert_has(&get("Meet").error(), "notes.search");
+    assert_has(&get("Passwords").fails(Refused), "is locked");
+    assert_has(&get("Meeting").fails(BadInput), &id(107));
+    assert_has(&get("Meet").fails(NotFound), "notes.search");
     assert_eq!(get(&id(108)).json()["recently_deleted"], true);
     mac.edit_content(APP, |content| {
         content["notes"][0]["body"] =
@@ -107,10 +108,14 @@ fn a_note_reads_as_markdown() {
 
 #[test]
 fn a_failure_is_never_an_empty_result() {
-    for (fault, expected) in [
-        (json!({"automation": "denied"}), "does not let"),
-        (json!({"times_out": ["plaintext"]}), "did not answer"),
-        (json!({"churn": 1000}), "kept changing"),
+    for (fault, expected, kind) in [
+        (json!({"automation": "denied"}), "does not let", Permission),
+        (
+            json!({"times_out": ["plaintext"]}),
+            "did not answer",
+            Unavailable,
+        ),
+        (json!({"churn": 1000}), "kept changing", Failed),
     ] {
         let mac = Mac::sample();
         mac.edit_app(APP, fault);
@@ -122,7 +127,7 @@ fn a_failure_is_never_an_empty_result() {
             }
         });
         assert_has(
-            &mac.connect().call("notes_search", json!({})).error(),
+            &mac.connect().call("notes_search", json!({})).fails(kind),
             expected,
         );
     }
@@ -151,7 +156,7 @@ fn what_is_hidden_is_out_of_reach_by_every_route() {
             ("notes.trash", json!({"ids": [note]})),
         ] {
             assert_has(
-                &client.action(action, arguments).error(),
+                &client.action(action, arguments).fails(NotFound),
                 "No note has that id",
             );
         }
@@ -159,13 +164,13 @@ fn what_is_hidden_is_out_of_reach_by_every_route() {
     assert_has(
         &client
             .call("notes_create", json!({"text": "x", "folder": "Clients"}))
-            .error(),
+            .fails(NotFound),
         "no folder",
     );
     assert_has(
         &client
             .action("notes.create_folder", json!({"name": "work"}))
-            .error(),
+            .fails(Refused),
         "HIDE",
     );
     assert_eq!(mac.content(APP), before);
@@ -175,7 +180,10 @@ fn what_is_hidden_is_out_of_reach_by_every_route() {
 fn a_preview_cannot_read_what_the_policy_denies() {
     let mac = Mac::sample().set("DENY", "notes.get");
     let arguments = json!({"action": "notes.replace", "arguments": {"id": "Ideas", "text": "x"}, "preview": true});
-    assert_has(&mac.connect().call("run_action", arguments).error(), "DENY");
+    assert_has(
+        &mac.connect().call("run_action", arguments).fails(Refused),
+        "DENY",
+    );
     assert_lacks(&mac.events(), "event");
 }
 

@@ -1,6 +1,7 @@
 use serde_json::{Value, json};
 
 use super::{APP, edit_guests, guests, on_guests};
+use crate::support::ErrorKind::*;
 use crate::support::{Mac, assert_has};
 
 #[test]
@@ -47,7 +48,7 @@ fn an_append_makes_columns_only_when_told_or_in_an_empty_table() {
     let mut client = mac.connect();
     let records = json!([{"Name": "Di", "Diet": "vegan"}]);
     assert_has(
-        &on_guests(&mut client, "append", json!({"records": records})).error(),
+        &on_guests(&mut client, "append", json!({"records": records})).fails(BadInput),
         "It has: Name, Seats",
     );
     assert_has(
@@ -56,11 +57,11 @@ fn an_append_makes_columns_only_when_told_or_in_an_empty_table() {
             "append",
             json!({"records": [{"Name": "a", "name": "b"}]}),
         )
-        .error(),
+        .fails(BadInput),
         "twice",
     );
     assert_has(
-        &on_guests(&mut client, "append", json!({"records": [{}]})).error(),
+        &on_guests(&mut client, "append", json!({"records": [{}]})).fails(BadInput),
         "hold a value",
     );
     let appended = on_guests(

@@ -1,6 +1,7 @@
 use serde_json::json;
 
 use super::{APP, on_guests, with_faults};
+use crate::support::ErrorKind::*;
 use crate::support::{Mac, assert_has};
 
 #[test]
@@ -20,7 +21,7 @@ fn a_document_is_saved_and_opened_even_if_numbers_never_replies() {
         assert_has(
             &client
                 .action("numbers.save", json!({"path": taken}))
-                .error(),
+                .fails(Refused),
             "already exists",
         );
         client
@@ -64,25 +65,25 @@ fn an_open_that_hangs_is_watched_and_not_repeated() {
 fn nothing_is_sent_that_would_raise_an_alert_or_break_the_file_rules() {
     let mac = Mac::sample();
     let mut client = mac.connect();
-    for (file, complaint) in [
-        ("Documents/junk.numbers", "not a Numbers"),
-        ("Documents/a.command", "not a Numbers"),
-        (".secret/a.csv", "hidden"),
+    for (file, complaint, kind) in [
+        ("Documents/junk.numbers", "not a Numbers", BadInput),
+        ("Documents/a.command", "not a Numbers", BadInput),
+        (".secret/a.csv", "hidden", Refused),
     ] {
         assert_has(
             &client
                 .action("numbers.open", json!({"path": mac.write(file, "junk")}))
-                .error(),
+                .fails(kind),
             complaint,
         );
     }
     client
         .action("numbers.add", json!({"what": "document"}))
         .ok();
-    for (path, complaint) in [
-        ("", "never been saved"),
-        ("~/Documents/a.txt", "must end in"),
-        ("~/.secret/b.csv", "hidden"),
+    for (path, complaint, kind) in [
+        ("", "never been saved", BadInput),
+        ("~/Documents/a.txt", "must end in", BadInput),
+        ("~/.secret/b.csv", "hidden", Refused),
     ] {
         assert_has(
             &client
@@ -90,7 +91,7 @@ fn nothing_is_sent_that_would_raise_an_alert_or_break_the_file_rules() {
                     "numbers.save",
                     json!({"document": "Untitled", "path": path}),
                 )
-                .error(),
+                .fails(kind),
             complaint,
         );
     }
@@ -117,8 +118,11 @@ fn an_export_is_checked_on_the_disk() {
             json!({"$exportFails": true, "$savesNothing": true}),
         )
     });
-    assert_has(&save("Budget.pdf").error(), "File menu");
-    assert_has(&save("Lost.numbers").error(), "not been seen to write");
+    assert_has(&save("Budget.pdf").fails(Failed), "File menu");
+    assert_has(
+        &save("Lost.numbers").fails(OutcomeUnknown),
+        "not been seen to write",
+    );
 }
 
 #[test]
@@ -139,7 +143,7 @@ fn a_copy_for_a_shared_place_asks() {
     for name in ["Public/a.numbers", "Library/Mobile Documents/Drive/a.csv"] {
         std::fs::remove_file(mac.write(name, "")).expect("only its folder");
         let saved = client.action("numbers.save", json!({"path": mac.home(name)}));
-        assert_has(&saved.error(), "chose Cancel");
+        assert_has(&saved.fails(Refused), "chose Cancel");
         assert!(!mac.home(name).exists());
     }
 }

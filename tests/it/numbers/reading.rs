@@ -1,6 +1,7 @@
 use serde_json::{Value, json};
 
 use super::{APP, edit_guests, on_guests, with_faults};
+use crate::support::ErrorKind::*;
 use crate::support::{Mac, assert_has};
 
 #[test]
@@ -145,16 +146,19 @@ fn a_place_that_is_ambiguous_or_missing_lists_the_choices() {
     let mac = Mac::sample();
     let mut client = mac.connect();
     let mut read = |arguments| client.action("numbers.read", arguments);
-    assert_has(&read(json!({})).error(), r#"sheet "Party" table "Guests""#);
-    assert_has(&read(json!({"table": "Gusts"})).error(), "Expenses");
+    assert_has(
+        &read(json!({})).fails(BadInput),
+        r#"sheet "Party" table "Guests""#,
+    );
+    assert_has(&read(json!({"table": "Gusts"})).fails(NotFound), "Expenses");
     for document in ["Taxes", "7A3C0000-0000-4000-A000-000000000009"] {
         assert_has(
-            &read(json!({"document": document})).error(),
+            &read(json!({"document": document})).fails(NotFound),
             "Budget.numbers",
         );
     }
     assert_has(
-        &read(json!({"table": "Guests", "range": "C9"})).error(),
+        &read(json!({"table": "Guests", "range": "C9"})).fails(BadInput),
         "A1:B4",
     );
     for range in [
@@ -167,7 +171,7 @@ fn a_place_that_is_ambiguous_or_missing_lists_the_choices() {
         "é1",
     ] {
         assert_has(
-            &read(json!({"table": "Guests", "range": range})).error(),
+            &read(json!({"table": "Guests", "range": range})).fails(BadInput),
             "not a range",
         );
     }
@@ -190,7 +194,7 @@ fn a_place_that_is_ambiguous_or_missing_lists_the_choices() {
             .push(twin);
     });
     assert_has(
-        &read(json!({"document": "budget", "table": "Guests"})).error(),
+        &read(json!({"document": "budget", "table": "Guests"})).fails(BadInput),
         "id TWIN",
     );
     assert_eq!(
@@ -203,17 +207,19 @@ fn a_place_that_is_ambiguous_or_missing_lists_the_choices() {
 fn a_failure_is_not_an_empty_list() {
     let list = |mac: &Mac| mac.connect().action("numbers.list", json!({}));
     assert_has(
-        &list(&with_faults(json!({"$alert": true}))).error(),
+        &list(&with_faults(json!({"$alert": true}))).fails(Unavailable),
         "dialog",
     );
     let mac = with_faults(json!({"documents": []}));
     assert_eq!(list(&mac).json(), json!({"documents": [], "total": 0}));
     assert_has(
-        &mac.connect().action("numbers.read", json!({})).error(),
+        &mac.connect()
+            .action("numbers.read", json!({}))
+            .fails(NotFound),
         "numbers.open",
     );
     mac.edit_app(APP, json!({"automation": "denied"}));
-    assert_has(&list(&mac).error(), "-1743");
+    assert_has(&list(&mac).fails(Permission), "-1743");
 }
 
 #[test]
@@ -222,7 +228,7 @@ fn a_choice_of_tables_shows_their_columns_and_dates_come_with_today() {
     let mut client = mac.connect();
     let mut read = |arguments| client.action("numbers.read", arguments);
     assert_has(
-        &read(json!({})).error(),
+        &read(json!({})).fails(BadInput),
         r#""Guests" (columns Name, Seats)"#,
     );
     assert!(read(json!({"table": "Expenses"})).json()["now"].is_string());
@@ -235,7 +241,7 @@ fn a_table_taken_for_a_document_is_pointed_out() {
     let reply = mac
         .connect()
         .action("numbers.read", json!({"document": "party guest list"}));
-    assert_has(&reply.error(), "\"Guests\"");
+    assert_has(&reply.fails(NotFound), "\"Guests\"");
 }
 
 #[test]

@@ -1,6 +1,7 @@
 use serde_json::json;
 
 use super::{APP, edit_guests, guests, on_guests};
+use crate::support::ErrorKind::*;
 use crate::support::{Mac, assert_has};
 
 #[test]
@@ -26,7 +27,7 @@ fn only_what_holds_data_asks_before_it_goes() {
             json!({"table": "Guests", "range": "A2:B2", "merge": true}),
         ),
     ] {
-        assert_has(&client.action(action, arguments).error(), "Cancel");
+        assert_has(&client.action(action, arguments).fails(Refused), "Cancel");
     }
     assert_has(
         &json!(mac.log("dialogs")).to_string(),
@@ -62,7 +63,7 @@ fn only_what_holds_data_asks_before_it_goes() {
     assert_has(
         &client
             .action("numbers.delete", json!({"what": "sheet", "sheet": "Party"}))
-            .error(),
+            .fails(Refused),
         "Cancel",
     );
 }
@@ -71,48 +72,73 @@ fn only_what_holds_data_asks_before_it_goes() {
 fn a_request_that_could_mean_more_than_it_says_is_refused() {
     let mac = Mac::sample().set("ALLOW", "delete");
     let (before, mut client) = (mac.content(APP), mac.connect());
-    for (verb, arguments, complaint) in [
+    for (verb, arguments, complaint, kind) in [
         (
             "delete",
             json!({"what": "rows", "range": "B"}),
             "does not name rows",
+            BadInput,
         ),
         (
             "delete",
             json!({"what": "rows", "range": "1:4"}),
             "whole table",
+            BadInput,
         ),
-        ("delete", json!({"what": "rows", "range": "4:5"}), "beyond"),
-        ("delete", json!({"what": "rows"}), "need a `range`"),
+        (
+            "delete",
+            json!({"what": "rows", "range": "4:5"}),
+            "beyond",
+            BadInput,
+        ),
+        (
+            "delete",
+            json!({"what": "rows"}),
+            "need a `range`",
+            BadInput,
+        ),
         (
             "delete",
             json!({"what": "table", "range": "2"}),
             "takes none",
+            BadInput,
         ),
-        ("delete", json!({"what": "sheet"}), "leave `table` out"),
+        (
+            "delete",
+            json!({"what": "sheet"}),
+            "leave `table` out",
+            BadInput,
+        ),
         (
             "add",
             json!({"what": "rows", "columns": 2}),
             "`columns` does not go",
+            BadInput,
         ),
         (
             "rename",
             json!({"what": "sheet", "sheet": "Party", "name": "spending"}),
             "taken",
+            BadInput,
         ),
-        ("sort", json!({"by": "Age"}), "Name, Seats"),
+        ("sort", json!({"by": "Age"}), "Name, Seats", BadInput),
         (
             "format",
             json!({"range": "A1", "text_color": "reddish"}),
             "#RRGGBB",
+            BadInput,
         ),
         (
             "format",
             json!({"range": "A1", "font": "No Such Font"}),
             "Setting `font` failed",
+            Failed,
         ),
     ] {
-        assert_has(&on_guests(&mut client, verb, arguments).error(), complaint);
+        assert_has(
+            &on_guests(&mut client, verb, arguments).fails(kind),
+            complaint,
+        );
     }
     assert_eq!(mac.content(APP), before);
 }
@@ -137,7 +163,10 @@ fn no_ignored_change_is_called_done() {
         ("format", json!({"range": "A1:B1", "bold": true})),
         ("format", json!({"range": "A", "column_width": 40})),
     ] {
-        assert_has(&on_guests(&mut client, verb, arguments).error(), "locked");
+        assert_has(
+            &on_guests(&mut client, verb, arguments).fails(Failed),
+            "locked",
+        );
     }
 }
 
@@ -197,7 +226,7 @@ fn emptying_keeps_formats_and_a_format_returns_the_values_that_it_replaced() {
     assert_eq!(boxes.json()["previous"]["values"], json!([["Bo", 1]]));
     let halfway = json!({"range": "A4", "format": "checkbox", "font": "No Such Font"});
     assert_has(
-        &on_guests(&mut client, "format", halfway).error(),
+        &on_guests(&mut client, "format", halfway).fails(Failed),
         r#"[["Cy"]]"#,
     );
 }
@@ -218,11 +247,11 @@ fn a_sort_can_be_undone_or_else_asks() {
 
     edit_guests(&mac, json!({"header row count": 0}));
     assert_has(
-        &call("sort", json!({"by": "Name"})).error(),
+        &call("sort", json!({"by": "Name"})).fails(BadInput),
         "not a header row",
     );
     edit_guests(&mac, json!({"$rows": vec![[1, 2]; 5001], "$looks": null}));
-    assert_has(&call("sort", json!({"by": "A"})).error(), "Cancel");
+    assert_has(&call("sort", json!({"by": "A"})).fails(Refused), "Cancel");
 }
 
 #[test]
@@ -263,5 +292,5 @@ fn what_a_deleted_row_held_cannot_be_written_over_the_next_one() {
     let deleted = on_guests(&mut client, "delete", json!({"what": "rows", "range": "2"}));
     assert_has(&deleted.ok(), "numbers.add");
     let undo = on_guests(&mut client, "write", deleted.json()["previous"].clone());
-    assert_has(&undo.error(), "`range`");
+    assert_has(&undo.fails(BadInput), "`range`");
 }

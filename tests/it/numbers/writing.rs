@@ -3,6 +3,7 @@ use proptest::test_runner::TestRunner;
 use serde_json::{Value, json};
 
 use super::{APP, edit_guests, guests, on_guests, with_faults};
+use crate::support::ErrorKind::*;
 use crate::support::{Mac, assert_has, seeded};
 
 #[test]
@@ -128,7 +129,7 @@ fn a_write_that_stops_says_which_cells_changed() {
             "write",
             json!({"range": "B2:B4", "values": [7, 8, 9]}),
         )
-        .error()
+        .fails(Failed)
     };
     let mac = Mac::sample();
     edit_guests(&mac, json!({"$failsAt": "B4"}));
@@ -169,7 +170,7 @@ fn bad_blocks_change_nothing() {
                     "numbers.write",
                     json!({"table": table, "range": range, "values": values}),
                 )
-                .error(),
+                .fails(BadInput),
             complaint,
         );
     }
@@ -206,7 +207,7 @@ fn a_write_that_hangs_reports_progress_and_is_not_repeated() {
         json!({"name": "run_action", "arguments": write, "_meta": {"progressToken": "t"}}),
     );
     assert_has(
-        &client.reply(call).error(),
+        &client.reply(call).fails(OutcomeUnknown),
         "No cell is known to have changed",
     );
     assert_has(&json!(client.unread).to_string(), "Written 0 of 2 cells");
@@ -230,7 +231,10 @@ fn a_formula_is_written_back_as_read_and_one_that_is_ignored_is_an_error() {
     let previous = write(json!([[1]])).json()["previous"]["values"].take();
     assert_eq!(write(previous).json()["formulas"][0]["value"], 4);
     edit_guests(&mac, json!({"locked": true}));
-    assert_has(&write(json!([[{"formula": "=B2*3"}]])).error(), "locked");
+    assert_has(
+        &write(json!([[{"formula": "=B2*3"}]])).fails(Failed),
+        "locked",
+    );
 }
 
 #[test]
@@ -255,7 +259,7 @@ fn a_flag_becomes_a_checkbox_and_a_failure_gives_what_that_replaced() {
     write("B3").ok();
     assert_eq!(guests(&mac)["$rows"][2], json!(["Bo", true]));
     edit_guests(&mac, json!({"$failsAt": "A4"}));
-    assert_has(&write("A4").error(), r#"A4 held [["Cy"]]"#);
+    assert_has(&write("A4").fails(Failed), r#"A4 held [["Cy"]]"#);
 }
 
 #[test]
@@ -266,7 +270,7 @@ fn a_flag_does_not_replace_a_pop_up_menu_or_a_currency() {
     let before = client.action("numbers.read", read.clone()).json();
     let write = json!({"table": "Expenses", "range": "B2", "values": [["Tea", true, false]]});
     assert_has(
-        &client.action("numbers.write", write).error(),
+        &client.action("numbers.write", write).fails(BadInput),
         "another format in C2",
     );
     assert_eq!(client.action("numbers.read", read).json(), before);

@@ -6,6 +6,7 @@ use proptest::prelude::*;
 use serde_json::json;
 
 use super::{APP, browsing, front};
+use crate::support::ErrorKind::*;
 use crate::support::{Client, Mac, assert_has, seeded};
 
 /// The recipient and the address that Safari would get.
@@ -128,9 +129,9 @@ fn opening_and_saving_ask_unless_the_host_is_allowed() {
     let mut client = mac.connect();
     for action in ["safari.open", "safari.add_to_reading_list"] {
         let mut call = |url| client.action(action, json!({"url": url}));
-        assert_has(&call("b.example/a.example").error(), "Cancel");
+        assert_has(&call("b.example/a.example").fails(Refused), "Cancel");
         assert_has(
-            &call("https://C.example./").error(),
+            &call("https://C.example./").fails(Refused),
             "remove `to:c.example`",
         );
         call("a.example").ok();

@@ -1,6 +1,7 @@
 use serde_json::json;
 
 use super::{APP, browsing, edit_tabs, front, id_of};
+use crate::support::ErrorKind::*;
 use crate::support::{Mac, assert_has, assert_lacks};
 
 #[test]
@@ -43,7 +44,9 @@ fn an_id_follows_its_tab_and_never_passes_to_another() {
     }
     assert_eq!(front(&mac, "name"), json!(["New", food]));
     assert_has(
-        &client.action("safari.switch", json!({"id": news})).error(),
+        &client
+            .action("safari.switch", json!({"id": news}))
+            .fails(NotFound),
         "is closed",
     );
 }
@@ -58,13 +61,19 @@ fn twins_are_told_apart_only_while_their_window_stays_as_it_was() {
         *tabs = vec![twin("a"), twin("b"), twin("c"), twin("d")]
     });
     let mut close = |ids| client.action("safari.close", json!({"ids": ids}));
-    assert_has(&close(json!([alone])).error(), "List the tabs again");
-    assert_has(&close(json!(["Morning News"])).error(), "4 tabs are called");
-    assert_has(&close(json!([" "])).error(), "empty");
+    assert_has(
+        &close(json!([alone])).fails(NotFound),
+        "List the tabs again",
+    );
+    assert_has(
+        &close(json!(["Morning News"])).fails(BadInput),
+        "4 tabs are called",
+    );
+    assert_has(&close(json!([" "])).fails(BadInput), "empty");
     let tabs = mac.cli(&["call", "safari.tabs"]).json()["tabs"].take();
     close(json!([tabs[0]["id"], tabs[2]["id"]])).ok();
     assert_has(
-        &close(json!([tabs[1]["id"]])).error(),
+        &close(json!([tabs[1]["id"]])).fails(NotFound),
         "List the tabs again",
     );
     assert_eq!(front(&mac, "text"), json!(["b", "d"]));
@@ -99,7 +108,9 @@ fn an_ignored_change_is_never_called_done() {
                 let mac = browsing().set("ALLOW", "send");
                 mac.edit_content(APP, |content| content["$ignores"] = json!(true));
                 assert_has(
-                    &mac.connect().action(action, arguments).error(),
+                    &mac.connect()
+                        .action(action, arguments)
+                        .fails(OutcomeUnknown),
                     "could not be confirmed",
                 );
             });
@@ -113,18 +124,21 @@ fn a_refusal_or_a_lost_answer_is_an_error_and_nothing_is_repeated() {
     let mut client = mac.connect();
     mac.edit_app(APP, json!({"automation": "denied"}));
     assert_has(
-        &client.action("safari.tabs", json!({})).error(),
+        &client.action("safari.tabs", json!({})).fails(Permission),
         "Automation",
     );
     mac.edit_app(APP, json!({"times_out": ["name"]}));
-    assert_has(&client.action("safari.tabs", json!({})).error(), "Safari");
+    assert_has(
+        &client.action("safari.tabs", json!({})).fails(Failed),
+        "Safari",
+    );
     mac.edit_app(APP, json!({"crash": "writes"}));
     let error = client
         .action(
             "safari.close",
             json!({"ids": ["Morning News", "Timetable"]}),
         )
-        .error();
+        .fails(Failed);
     assert_has(&error, "may or may not");
     assert_eq!(front(&mac, "name"), json!(["Morning News", "Crème brûlée"]));
 }
@@ -141,7 +155,7 @@ fn closing_many_asks_and_denying_the_list_hides_titles() {
     assert_has(
         &mac.connect()
             .action("safari.close", json!({"ids": ids}))
-            .error(),
+            .fails(Refused),
         "othing was done",
     );
     assert_eq!(front(&mac, "name"), json!(ids));
@@ -149,7 +163,7 @@ fn closing_many_asks_and_denying_the_list_hides_titles() {
     let error = mac
         .connect()
         .action("safari.switch", json!({"id": "t1"}))
-        .error();
+        .fails(Refused);
     assert_has(&error, "remove `safari.tabs`");
     assert_lacks(&error, "a.example");
 }

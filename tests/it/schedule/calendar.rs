@@ -1,6 +1,7 @@
 use serde_json::{Value, json};
 
 use super::{CALENDAR, each, edit_state, item, routes, with_access, with_events};
+use crate::support::ErrorKind::*;
 use crate::support::{Client, Mac, assert_has, assert_lacks};
 
 pub fn events(client: &mut Client, start: &str, end: &str) -> Value {
@@ -201,10 +202,15 @@ fn what_is_unclear_is_an_error_that_says_what_to_do() {
             .as_object_mut()
             .expect("object")
             .extend(change.as_object().expect("object").clone());
-        assert_has(&client.call("calendar_create", event).error(), wanted);
+        assert_has(
+            &client.call("calendar_create", event).fails(BadInput),
+            wanted,
+        );
     }
     assert_has(
-        &client.action("calendar.get", json!({"id": "yoga"})).error(),
+        &client
+            .action("calendar.get", json!({"id": "yoga"}))
+            .fails(BadInput),
         "Give an id",
     );
     assert_eq!(
@@ -223,7 +229,7 @@ fn what_is_unclear_is_an_error_that_says_what_to_do() {
                 "calendar_create",
                 json!({"title": "T", "start": "today", "calendar": "Home"}),
             )
-            .error(),
+            .fails(Permission),
         "Telling apart",
     );
     let found = client
@@ -273,7 +279,10 @@ fn a_weekday_as_an_end_follows_the_start() {
     );
     for tool in ["calendar_search", "reminders_search"] {
         let range = json!({"start": "2031-03-03", "end": "2031-03-02"});
-        assert_has(&client.call(tool, range).error(), "before the start");
+        assert_has(
+            &client.call(tool, range).fails(BadInput),
+            "before the start",
+        );
     }
 }
 

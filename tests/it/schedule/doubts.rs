@@ -5,6 +5,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::{CALENDAR, each, edit_state, with_access, with_events};
+use crate::support::ErrorKind::*;
 use crate::support::{Mac, assert_has, assert_lacks};
 
 fn doubting(doubt: &str) -> Mac {
@@ -68,7 +69,7 @@ fn apple_events_stand_in_when_eventkit_withholds_its_data() {
     assert_has(&found, "without the Calendars permission");
     mac.edit_app(CALENDAR, json!({"automation": "denied"}));
     assert_has(
-        &client.call("calendar_search", json!({})).error(),
+        &client.call("calendar_search", json!({})).fails(Permission),
         "EventKit",
     );
 }

@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::{CALENDAR, edit_state, routes, state, with_access, with_events};
+use crate::support::ErrorKind::*;
 use crate::support::{Mac, assert_has, assert_lacks};
 
 #[test]
@@ -27,7 +28,7 @@ fn a_shift_counts_from_the_item_and_not_from_now() {
         client.action("reminders.create", vote).ok();
         let mut postpone =
             |due| client.action("reminders.update", json!({"ids": "Vote", "due": due}));
-        assert_has(&postpone("+1h").error(), "no time of day");
+        assert_has(&postpone("+1h").fails(BadInput), "no time of day");
         assert_has(&postpone("+1 day").ok(), r#""due":"2031-09-05""#);
         let soon = json!({"title": "Soon", "start": "in 2 hours", "calendar": "Home"});
         let soon = client.action("calendar.create", soon).json();
@@ -58,14 +59,14 @@ fn what_eventkit_would_drop_or_refuse_is_explained() {
     };
     assert_eq!(repeat("every 2 weeks").json()["unchanged"], true);
     for rule in ["FREQ=MONTHLY;BYSETPOS=1", "FREQ=MONTHLY;BYDAY=1TH,9TH"] {
-        assert_has(&repeat(rule).error(), "no rule");
+        assert_has(&repeat(rule).fails(BadInput), "no rule");
     }
     edit_state(&mac, CALENDAR, |content| {
         content["calendars"][0]["events"][0]["organizer"] = json!({"email": "pool@example.org"})
     });
     let change = json!({"id": "S", "scope": "series", "calendar": "Work"});
     assert_has(
-        &client.action("calendar.update", change).error(),
+        &client.action("calendar.update", change).fails(Failed),
         "invitation",
     );
 }
@@ -99,7 +100,10 @@ fn too_many_items_are_refused() {
         ("contacts.update_group", json!({"id": "Work", "add": ids})),
         ("calls.start", json!({"to": ids.join(" ")})),
     ] {
-        assert_has(&client.action(action, arguments).error(), "at most 500");
+        assert_has(
+            &client.action(action, arguments).fails(BadInput),
+            "at most 500",
+        );
     }
 }
 
@@ -107,7 +111,10 @@ fn too_many_items_are_refused() {
 fn with_neither_permission_the_error_names_both() {
     let mac = with_access(Mac::sample(), "denied");
     mac.edit_app(CALENDAR, json!({"automation": "denied"}));
-    let error = mac.connect().action("calendar.search", json!({})).error();
+    let error = mac
+        .connect()
+        .action("calendar.search", json!({}))
+        .fails(Permission);
     assert_has(&error, "Automation");
     assert_has(&error, "Privacy & Security > Calendars");
 }
@@ -129,7 +136,10 @@ fn what_a_date_leaves_out_comes_from_the_item_or_the_range() {
         &move_to("morning at 8").ok(),
         r#""start":"2041-06-10T08:00"#,
     );
-    assert_has(&move_to("june 12").error(), "could be 2041-06-12 or");
+    assert_has(
+        &move_to("june 12").fails(BadInput),
+        "could be 2041-06-12 or",
+    );
 
     let now = jiff::Timestamp::now()
         .to_zoned_datetime(jiff::tz::TimeZone::UTC)
@@ -151,7 +161,7 @@ fn showing_an_event_obeys_the_rules_for_searching() {
     let mut client = mac.connect();
     let refusal = client
         .action("calendar.show", json!({"id": "Stand-up"}))
-        .error();
+        .fails(Refused);
     assert_has(&refusal, "SHORTCUTS_MCP_DENY");
     client
         .action("calendar.show", json!({"date": "tomorrow"}))
@@ -214,7 +224,7 @@ fn an_attendee_whose_address_eventkit_withholds_goes_by_the_one_in_the_app() {
         )
     };
     assert_has(
-        &change("remove", "/aMTM3/principal/").error(),
+        &change("remove", "/aMTM3/principal/").fails(NotFound),
         "not invited",
     );
     assert_eq!(change("add", "ines@example.org").json()["unchanged"], true);

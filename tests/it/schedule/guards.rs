@@ -6,6 +6,7 @@ use std::os::unix::fs::PermissionsExt;
 use serde_json::json;
 
 use super::{CALENDAR, REMINDERS, each, edit_state, routes, state, state_file, with_access};
+use crate::support::ErrorKind::*;
 use crate::support::{Mac, assert_has, assert_lacks};
 
 #[test]
@@ -49,23 +50,23 @@ fn a_failure_is_never_an_empty_list() {
         (CALENDAR, "calendar_search", "recurrence"),
         (REMINDERS, "reminders_search", "due date"),
     ] {
-        for (fault, wanted) in [
-            (json!({"automation": "denied"}), "Automation"),
-            (json!({"times_out": [column]}), "in time"),
+        for (fault, wanted, kind) in [
+            (json!({"automation": "denied"}), "Automation", Permission),
+            (json!({"times_out": [column]}), "in time", Unavailable),
         ] {
             mac.edit_app(app, fault);
-            assert_has(&client.call(tool, json!({})).error(), wanted);
+            assert_has(&client.call(tool, json!({})).fails(kind), wanted);
         }
     }
     mac.edit_app(CALENDAR, json!({"churn": 1000}));
     assert_has(
-        &client.call("calendar_search", json!({})).error(),
+        &client.call("calendar_search", json!({})).fails(Failed),
         "kept changing",
     );
     let mac = with_access(mac, "full");
     mac.edit_app("EventKit", json!({"times_out": ["reminders"]}));
     assert_has(
-        &client.call("reminders_search", json!({})).error(),
+        &client.call("reminders_search", json!({})).fails(Failed),
         "could not fetch",
     );
 }
@@ -81,13 +82,13 @@ fn an_ignored_or_interrupted_write_says_so_and_is_not_repeated() {
         assert_has(
             &client
                 .action("calendar.update", json!({"id": "Dentist", "location": "X"}))
-                .error(),
+                .fails(Failed),
             "not kept: location",
         );
         assert_has(
             &client
                 .action("calendar.delete", json!({"ids": "Dentist"}))
-                .error(),
+                .fails(Failed),
             "not kept: deletion",
         );
         let (app, fault) = if has_eventkit {
@@ -101,7 +102,7 @@ fn an_ignored_or_interrupted_write_says_so_and_is_not_repeated() {
                 "reminders_create",
                 json!({"reminders": [{"title": "First"}, {"title": "Second"}]}),
             )
-            .error();
+            .fails(OutcomeUnknown);
         assert_has(&error, "may or may not");
         assert_has(&error, "Not tried");
         let stored = state(&mac, REMINDERS).to_string();
@@ -157,7 +158,7 @@ fn a_change_that_others_would_see_asks_first() {
                 "everything in it",
             ),
         ] {
-            assert_has(&client.action(action, arguments).error(), "Cancel");
+            assert_has(&client.action(action, arguments).fails(Refused), "Cancel");
             assert_has(
                 &mac.log("dialogs").last().expect("a dialog")["text"].to_string(),
                 shown,
@@ -168,7 +169,7 @@ fn a_change_that_others_would_see_asks_first() {
         assert_has(
             &mac.connect()
                 .action("calendar.delete", json!({"ids": "Budget review"}))
-                .error(),
+                .fails(Refused),
             "Refused",
         );
     }
@@ -257,7 +258,7 @@ fn an_organizer_who_is_no_attendee_still_sees_a_change() {
     let event = client.action("calendar.get", json!({"id": "Dentist"}));
     assert_eq!(event.json()["organizer"]["email"], "desk@example.org");
     let reply = client.action("calendar.delete", json!({"ids": "Dentist"}));
-    assert_has(&reply.error(), "Cancel");
+    assert_has(&reply.fails(Refused), "Cancel");
     assert_has(
         &json!(mac.log("dialogs")).to_string(),
         "To: desk@example.org",

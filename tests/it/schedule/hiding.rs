@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::{CALENDAR, REMINDERS, edit_state, routes, state};
+use crate::support::ErrorKind::*;
 use crate::support::{Mac, assert_has, assert_lacks};
 
 #[test]
@@ -44,14 +45,17 @@ fn what_is_hidden_is_out_of_reach_on_both_routes() {
             ),
         ] {
             assert!(
-                client.action(action, arguments).error().starts_with("No "),
+                client
+                    .action(action, arguments)
+                    .fails(NotFound)
+                    .starts_with("No "),
                 "{action}"
             );
         }
         assert_has(
             &client
                 .action("apps.get", json!({"app": "Calendar", "path": "calendars"}))
-                .error(),
+                .fails(Refused),
             "HIDE",
         );
     }
@@ -63,7 +67,7 @@ fn what_is_hidden_is_out_of_reach_on_both_routes() {
         if has_eventkit {
             assert_lacks(&reply.ok(), "Budget")
         } else {
-            assert_has(&reply.error(), "Account/Name")
+            assert_has(&reply.fails(Permission), "Account/Name")
         }
     }
 }
@@ -79,7 +83,7 @@ fn a_hidden_account_is_not_shown_because_a_calendar_has_its_name() {
         if has_eventkit {
             assert_lacks(&reply.ok(), "Budget")
         } else {
-            assert_has(&reply.error(), "*/Name")
+            assert_has(&reply.fails(Permission), "*/Name")
         }
         let mac = mac.set("HIDE", "*/Exchange,*/Journal,*/Groceries");
         let mut client = mac.connect();
@@ -110,7 +114,7 @@ fn a_change_shows_nothing_that_a_search_may_not() {
         ("reminders.delete", json!({"ids": "Milk"})),
     ] {
         assert_has(
-            &client.action(action, arguments).error(),
+            &client.action(action, arguments).fails(Refused),
             "SHORTCUTS_MCP_DENY",
         );
     }

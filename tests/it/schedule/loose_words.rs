@@ -5,6 +5,7 @@ use jiff::{Timestamp, ToSpan};
 use serde_json::{Value, json};
 
 use super::{each, routes};
+use crate::support::ErrorKind::*;
 use crate::support::{Mac, assert_has, assert_lacks};
 
 #[test]
@@ -41,9 +42,9 @@ fn a_small_hour_must_be_clear_and_an_end_may_be_after_midnight() {
             json!({"id": "Dentist", "start": start, "end": end}),
         )
     };
-    assert_has(&change("4:30", "").error(), "4:30am or 4:30pm");
+    assert_has(&change("4:30", "").fails(BadInput), "4:30am or 4:30pm");
     assert_has(
-        &change("night before thursday", "").error(),
+        &change("night before thursday", "").fails(BadInput),
         "\"night before",
     );
     for (start, wanted) in [
@@ -56,7 +57,7 @@ fn a_small_hour_must_be_clear_and_an_end_may_be_after_midnight() {
     let late = change("2031-03-07 21:00", "1:00").json();
     assert_eq!(late["end"], "2031-03-08T01:00:00+00:00");
     let mut add = |due| client.action("reminders.create", json!({"title": "T", "due": due}));
-    assert_has(&add("tomorrow at 5:00").error(), "5:00pm");
+    assert_has(&add("tomorrow at 5:00").fails(BadInput), "5:00pm");
     assert_has(&add("2031-03-07 5:00").ok(), "T05:00");
 }
 
@@ -64,7 +65,9 @@ fn a_small_hour_must_be_clear_and_an_end_may_be_after_midnight() {
 fn a_title_stands_for_its_series_or_gets_the_next_three() {
     for (mac, _) in routes() {
         let mut client = mac.connect();
-        let error = client.action("calendar.get", json!({"id": "Yoga"})).error();
+        let error = client
+            .action("calendar.get", json!({"id": "Yoga"}))
+            .fails(BadInput);
         let starts: Vec<_> = error.split('@').skip(1).map(|rest| &rest[..16]).collect();
         let now = Timestamp::now().strftime("%Y%m%dT%H%M").to_string();
         assert!(starts.len() == 3 && starts[0] >= now.as_str(), "{error}");
@@ -148,13 +151,15 @@ fn a_misspelt_title_gets_the_nearest() {
         assert_has(&reply.ok(), wanted);
     }
     assert_has(
-        &client.action("calendar.get", json!({"id": event})).error(),
+        &client
+            .action("calendar.get", json!({"id": event}))
+            .fails(NotFound),
         "Dentist",
     );
     assert_has(
         &client
             .action("reminders.get", json!({"ids": reminder}))
-            .error(),
+            .fails(NotFound),
         "Renew passport",
     );
     assert_lacks(
@@ -191,7 +196,7 @@ fn an_alarm_decades_away_is_refused() {
     let mut client = mac.connect();
     for alarm in ["-703008360h", "20270105", "3661d after"] {
         let added = client.action("calendar.alarms", json!({"id": "Dentist", "add": alarm}));
-        assert_has(&added.error(), "over 10 years");
+        assert_has(&added.fails(BadInput), "over 10 years");
     }
 }
 
@@ -208,8 +213,8 @@ fn a_series_never_jumps_past_its_occurrences_unasked() {
             json!({"id": id, "scope": "following", "start": start}),
         )
     };
-    assert_has(&update("D", "+2d").error(), "D@20310315T070000Z");
-    assert_has(&update("D", "2031-03-15 10:00").error(), "Cancel");
+    assert_has(&update("D", "+2d").fails(BadInput), "D@20310315T070000Z");
+    assert_has(&update("D", "2031-03-15 10:00").fails(Refused), "Cancel");
     assert_has(
         &mac.log("dialogs")[0].to_string(),
         "Drops: The occurrences from Thu 13 Mar",
@@ -236,10 +241,13 @@ fn small_words_and_midnight_do_not_move_an_item_to_another_day() {
     let search = json!({"query": "12", "start": "2031-03-07"});
     assert_lacks(&client.action("calendar.search", search).ok(), "Sprint");
     let due = json!({"title": "T", "due": "tomorrow at 4:30."});
-    assert_has(&client.action("reminders.create", due).error(), "4:30pm");
+    assert_has(
+        &client.action("reminders.create", due).fails(BadInput),
+        "4:30pm",
+    );
     let alarm = json!({"ids": ["Milk"], "alarms": ["15m"]});
     assert_has(
-        &client.action("reminders.update", alarm).error(),
+        &client.action("reminders.update", alarm).fails(BadInput),
         "no due date",
     );
     let overdue = json!({"overdue": true, "end": "tomorrow"});

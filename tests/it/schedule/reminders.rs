@@ -1,6 +1,7 @@
 use serde_json::{Value, json};
 
 use super::{REMINDERS, each, edit_state, item, routes, with_access};
+use crate::support::ErrorKind::*;
 use crate::support::{Client, Mac, assert_has};
 
 fn titles(client: &mut Client, search: Value) -> Value {
@@ -132,7 +133,7 @@ fn a_batch_has_a_result_for_each_item() {
                     "reminders.delete",
                     json!({"ids": ["Nothing", "Crème fraîche"]}),
                 )
-                .error(),
+                .fails(NotFound),
             "Every item failed",
         );
     }
@@ -164,7 +165,7 @@ fn what_only_eventkit_can_do_is_refused_without_it() {
             if has_eventkit {
                 assert_has(&reply.ok(), wanted)
             } else {
-                assert_has(&reply.error(), "Reminders permission")
+                assert_has(&reply.fails(Permission), "Reminders permission")
             }
         }
     }
@@ -232,10 +233,10 @@ fn one_reminder_needs_no_list_around_it_and_no_field_is_dropped() {
         let several = json!([{"title": "Zinc 3"}]);
         add(json!({"title": "", "flagged": false, "priority": "none", "reminders": several})).ok();
         assert_has(
-            &add(json!({"due": "today", "reminders": several})).error(),
+            &add(json!({"due": "today", "reminders": several})).fails(BadInput),
             "not both",
         );
-        assert_has(&add(json!({})).error(), "`title`");
+        assert_has(&add(json!({})).fails(BadInput), "`title`");
         assert_eq!(
             titles(&mut client, json!({"query": "zinc"})),
             json!(["Zinc 1", "Zinc 2", "Zinc 3"])

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{REMINDERS, edit_state, routes, state};
+use crate::support::ErrorKind::*;
 use crate::support::{Client, Mac, assert_has};
 
 const NINE: &str = "2031-03-05T09:00:00+00:00";
@@ -135,7 +136,7 @@ fn a_move_out_of_a_shared_list_is_explained_or_gives_the_new_id() {
             json!({"ids": "Milk", "list": "Projects"}),
         );
         if has_eventkit {
-            assert_has(&reply.error(), "shared list");
+            assert_has(&reply.fails(Failed), "shared list");
             continue;
         }
         let id = reply.json()["results"][0]["id"].take();
@@ -161,7 +162,7 @@ fn a_list_in_a_group_is_seen_or_said_to_be_missing() {
             let reply = client.action(action, arguments);
             match (has_eventkit, is_named) {
                 (true, _) => assert_has(&reply.ok(), "Groceries"),
-                (false, true) => assert_has(&reply.error(), "inside a group"),
+                (false, true) => assert_has(&reply.fails(NotFound), "inside a group"),
                 (false, false) => assert_has(&reply.ok(), "inside a group"),
             }
         }

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::calendar::{events, series};
 use super::{each, routes, with_events};
+use crate::support::ErrorKind::*;
 use crate::support::{Mac, assert_has};
 
 #[test]
@@ -24,11 +25,11 @@ fn deleting_the_following_occurrences_keeps_the_past_or_is_refused() {
             reply.ok();
             assert_eq!(left, json!(["2031-03-06T07:00:00+11:00"]));
         } else {
-            assert_has(&reply.error(), "Calendars permission");
+            assert_has(&reply.fails(Permission), "Calendars permission");
             assert_has(
                 &client
                     .action("calendar.delete", json!({"ids": ["S"], "scope": "series"}))
-                    .error(),
+                    .fails(Permission),
                 "Calendars permission",
             );
             assert_eq!(left.as_array().expect("list").len(), 3);
@@ -42,7 +43,7 @@ fn a_change_reaches_one_occurrence_the_following_or_the_series() {
     let mut client = mac.connect();
     let mut update = |change: Value| client.action("calendar.update", change);
     assert_has(
-        &update(json!({"id": "S", "title": "Run"})).error(),
+        &update(json!({"id": "S", "title": "Run"})).fails(BadInput),
         "whole series",
     );
     assert_eq!(
@@ -51,11 +52,12 @@ fn a_change_reaches_one_occurrence_the_following_or_the_series() {
     );
     update(json!({"id": "S@20310309T070000Z", "title": "Row", "scope": "following"})).ok();
     assert_has(
-        &update(json!({"id": "S@20310307T070000Z", "calendar": "Work"})).error(),
+        &update(json!({"id": "S@20310307T070000Z", "calendar": "Work"})).fails(BadInput),
         "One occurrence cannot",
     );
     assert_has(
-        &update(json!({"id": "S@20310308T070000Z", "title": "X", "scope": "series"})).error(),
+        &update(json!({"id": "S@20310308T070000Z", "title": "X", "scope": "series"}))
+            .fails(BadInput),
         "on its own",
     );
     client
@@ -106,7 +108,7 @@ fn a_series_moves_as_a_whole_from_any_occurrence() {
             assert_has(
                 &client
                     .action("calendar.update", json!({"id": id, "title": "Dive"}))
-                    .error(),
+                    .fails(Permission),
                 "Calendars permission",
             );
         }
@@ -116,7 +118,7 @@ fn a_series_moves_as_a_whole_from_any_occurrence() {
                     "calendar.update",
                     json!({"id": id, "scope": "series", "start": "2031-03-21"}),
                 )
-                .error(),
+                .fails(BadInput),
             "does not fall on Friday",
         );
         client

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{item, routes, with_events};
+use crate::support::ErrorKind::*;
 use crate::support::{Client, Mac};
 
 /// Makes a change and undoes it. Gives the result of that.
@@ -133,7 +134,9 @@ fn an_alarm_at_a_place_cannot_come_back_and_so_removing_it_asks() {
         .action("reminders.alarms", json!({"id": "Milk", "place": place}))
         .ok();
     let remove = json!({"id": "Milk", "remove": "all"});
-    client.action("reminders.alarms", remove.clone()).error();
+    client
+        .action("reminders.alarms", remove.clone())
+        .fails(Refused);
     assert!(
         mac.log("dialogs")[0]["text"]
             .to_string()

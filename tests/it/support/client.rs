@@ -4,9 +4,8 @@ use std::sync::mpsc::{Receiver, channel};
 
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
-use shortcuts_mcp::actions::ErrorKind;
 
-use super::{PATIENCE, eventually};
+use super::{ErrorKind, PATIENCE, eventually};
 
 pub struct Client {
     server: Child,
@@ -252,13 +251,15 @@ impl Reply {
     /// The text of an error, which must be of this kind.
     #[track_caller]
     pub fn fails(&self, kind: ErrorKind) -> String {
-        let found = &self.0["_meta"]["shortcuts-mcp/error"];
-        assert_eq!(*found, json!(kind), "{}", self.0);
-        self.error()
+        self.fails_with_one_of(&[kind])
     }
 
+    /// For a call whose kind of error the test cannot fix, as in a race.
     #[track_caller]
-    pub fn error(&self) -> String {
+    pub fn fails_with_one_of(&self, kinds: &[ErrorKind]) -> String {
+        let found = &self.0["_meta"]["shortcuts-mcp/error"];
+        let is_expected = kinds.iter().any(|kind| *found == json!(kind));
+        assert!(is_expected, "expected {kinds:?}, not {found}: {}", self.0);
         assert_eq!(self.0["isError"], true, "{}", self.0);
         self.texts().join("\n")
     }

@@ -32,12 +32,15 @@ impl Mac {
         Self::init(|init, _| _ = init.arg("--large"))
     }
 
-    /// With Apple's own dictionaries installed, if they are at hand.
-    pub fn with_real_dictionaries() -> Option<Self> {
-        let folder = super::outside_data("sdef")?;
-        Some(Self::init(|init, _| {
-            _ = init.arg("--dictionaries").arg(folder)
-        }))
+    /// The sample Mac, with its content made and its server run in this `TZ`.
+    pub fn sample_in_zone(zone: &str) -> Self {
+        Self::init(|init, _| _ = init.env("TZ", zone)).variable("TZ", zone)
+    }
+
+    /// With Apple's own dictionaries installed, which are [outside data](super::outside_data).
+    pub fn with_real_dictionaries() -> Self {
+        let folder = super::outside_data("sdef");
+        Self::init(|init, _| _ = init.arg("--dictionaries").arg(folder))
     }
 
     pub fn described(description: Value) -> Self {

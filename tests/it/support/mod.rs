@@ -3,16 +3,19 @@
 #[path = "../../../xtask/src/calls.rs"]
 pub mod calls;
 mod client;
+mod families;
 mod mac;
 mod peer_table;
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 pub use client::{Client, Reply};
+pub use families::family_of;
+pub(crate) use families::test_each_family;
 pub use mac::Mac;
 pub use peer_table::PeerTable;
+pub use shortcuts_mcp::actions::ErrorKind;
 
 /// Long enough for a busy machine. It only ends a test that has already failed.
 pub const PATIENCE: Duration = Duration::from_secs(60);
@@ -39,20 +42,15 @@ pub fn assert_lacks(text: &str, unwanted: &str) {
     );
 }
 
-/// Other people's files, which cannot be in this repository. Without them, says what is skipped.
-pub fn outside_data(name: &str) -> Option<PathBuf> {
+/// Other people's files, which cannot be in this repository. A test that reads them is marked
+/// `#[ignore = "needs ../shared"]`, and `.ci/run` includes it when the folder is there.
+#[track_caller]
+pub fn outside_data(name: &str) -> PathBuf {
     let path = Path::new(env!("CARGO_MANIFEST_DIR"))
         .join("../shared/data")
         .join(name);
-    if !path.exists() {
-        // Not `eprintln!`, which the test runner hides for a test that passes.
-        writeln!(
-            std::io::stderr(),
-            "skipped: a check that needs the outside data {name}"
-        )
-        .expect("stderr");
-    }
-    path.exists().then_some(path)
+    assert!(path.exists(), "{} is missing", path.display());
+    path
 }
 
 /// The same cases on every run.

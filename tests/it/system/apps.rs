@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::put_state;
+use crate::support::ErrorKind::*;
 use crate::support::{Client, Mac, Reply, assert_has, assert_lacks};
 
 const CALCULATOR: &str = "com.apple.calculator";
@@ -56,7 +57,7 @@ fn an_app_is_opened_listed_and_quit_without_an_apple_event() {
         (0, false, 0)
     );
     assert_has(
-        &open(&mut client, "Calculater").error(),
+        &open(&mut client, "Calculater").fails(NotFound),
         "The nearest: Calculator",
     );
 }
@@ -99,10 +100,16 @@ fn a_denied_app_is_out_of_reach_by_any_of_its_names() {
         "Shortcuts",
         "Shortcuts Events",
     ] {
-        assert_has(&open(&mut client, name).error(), "SHORTCUTS_MCP_DENY");
-        assert_has(&quit(&mut client, name).error(), "SHORTCUTS_MCP_DENY");
+        assert_has(
+            &open(&mut client, name).fails(Refused),
+            "SHORTCUTS_MCP_DENY",
+        );
+        assert_has(
+            &quit(&mut client, name).fails(Refused),
+            "SHORTCUTS_MCP_DENY",
+        );
     }
-    assert_has(&open(&mut client, "Notes").error(), "chose Cancel");
+    assert_has(&open(&mut client, "Notes").fails(Refused), "chose Cancel");
     assert!(is_running(&mac, CALCULATOR) && !is_running(&mac, NOTES));
 }
 
@@ -127,12 +134,12 @@ fn opening_is_no_way_to_run_any_program() {
         "/bin/sh",
         "-a",
     ] {
-        assert_has(&open(&mut client, name).error(), "is installed");
+        assert_has(&open(&mut client, name).fails(NotFound), "is installed");
     }
     for name in ["Applet", "Docked"] {
-        assert_has(&open(&mut client, name).error(), "add `script`");
+        assert_has(&open(&mut client, name).fails(Refused), "add `script`");
     }
-    assert_has(&open(&mut client, "Moved").error(), "chose Cancel");
+    assert_has(&open(&mut client, "Moved").fails(Refused), "chose Cancel");
     assert_has(
         &mac.log("dialogs")[0].to_string(),
         "Users/me/Applications/Moved.app",
@@ -163,12 +170,15 @@ fn quitting_is_never_forced_and_asks_where_work_may_be_lost() {
     }
     put_state(&mac, "desktop", json!({"unsaved": [NOTES]}));
     let mut client = mac.connect();
-    assert_has(&quit(&mut client, "Notes").error(), "unsaved work");
+    assert_has(
+        &quit(&mut client, "Notes").fails(OutcomeUnknown),
+        "unsaved work",
+    );
     for (app, refusal) in others
         .iter()
         .zip(["chose Cancel", "chose Cancel", "not in the Dock"])
     {
-        assert_has(&quit(&mut client, app).error(), refusal);
+        assert_has(&quit(&mut client, app).fails(Refused), refusal);
         assert!(is_running(&mac, app));
     }
     assert_has(&mac.log("dialogs")[0].to_string(), "cannot be undone");

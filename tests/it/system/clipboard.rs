@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{AWKWARD, put_state};
+use crate::support::ErrorKind::*;
 use crate::support::{Mac, assert_has, assert_lacks};
 
 const READ: &str = "system.read_clipboard";
@@ -20,7 +21,10 @@ fn setting_tells_nothing_of_the_old_contents_and_reading_asks() {
         json!([{TEXT: "old secret", "public.html": "<b>old secret</b>"}]),
     );
     let mut client = mac.connect();
-    assert_has(&client.action(READ, json!({})).error(), "chose Cancel");
+    assert_has(
+        &client.action(READ, json!({})).fails(Refused),
+        "chose Cancel",
+    );
     assert_has(&mac.cli(&["call", READ]).failed_with(1), "chose Cancel");
     assert_lacks(
         &client
@@ -42,23 +46,30 @@ fn what_a_password_manager_copied_is_never_returned() {
     let mac = Mac::sample().set("ALLOW", READ);
     let mut client = mac.connect();
     let concealed = json!({TEXT: "hunter2", "org.nspasteboard.ConcealedType": ""});
-    for (board, reason) in [
-        (json!({"items": [concealed]}), "marked it as private"),
+    for (board, reason, kind) in [
+        (
+            json!({"items": [concealed]}),
+            "marked it as private",
+            Refused,
+        ),
         (
             json!({"items": [{TEXT: "plain"}, concealed]}),
             "marked it as private",
+            Refused,
         ),
         (
             json!({"items": [{TEXT: "hunter2", "com.agilebits.onepassword": ""}]}),
             "marked it as private",
+            Refused,
         ),
         (
             json!({"items": [{TEXT: "plain"}], "$next": [concealed]}),
             "changed while it was read",
+            Failed,
         ),
     ] {
         put_state(&mac, "pasteboard", board);
-        let refusal = client.action(READ, json!({})).error();
+        let refusal = client.action(READ, json!({})).fails(kind);
         assert_has(&refusal, reason);
         assert_lacks(&refusal, "hunter2");
     }
@@ -73,7 +84,7 @@ fn no_text_is_told_apart_from_text_that_macos_withholds() {
     copy(&mac, json!([{"public.png": "picture"}]));
     assert_eq!(read().json(), json!({"types": ["public.png"]}));
     copy(&mac, json!([{TEXT: null}]));
-    assert_has(&read().error(), "did not give it");
+    assert_has(&read().fails(Failed), "did not give it");
 }
 
 #[test]
@@ -89,7 +100,7 @@ fn a_denial_covers_a_manifest_that_uses_the_clipboard() {
             .to_string(),
     );
     assert_has(
-        &mac.connect().action("peek.now", json!({})).error(),
+        &mac.connect().action("peek.now", json!({})).fails(Refused),
         "remove `system.read_clipboard`",
     );
 }

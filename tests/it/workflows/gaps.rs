@@ -6,6 +6,7 @@ use std::process::Command;
 use serde_json::json;
 
 use super::titles;
+use crate::support::ErrorKind::*;
 use crate::support::{Mac, assert_has, assert_lacks};
 
 #[test]
@@ -36,7 +37,10 @@ fn an_input_that_was_not_given_never_widens_a_call() {
         "await notes.search(input.word)",
         "await notes.create({title: `About ${input.word}`})",
     ] {
-        assert_has(&client.workflow(code).error(), "input.word was not given");
+        assert_has(
+            &client.workflow(code).fails(Failed),
+            "input.word was not given",
+        );
     }
     assert!(titles(&mut client, "undefined").is_empty());
     let all = client.workflow("(await notes.search()).total").json();
@@ -58,7 +62,7 @@ fn an_input_that_was_not_given_never_widens_a_call() {
 fn a_thrown_null_is_called_that() {
     let mac = Mac::sample();
     assert_has(
-        &mac.connect().workflow("throw null").error(),
+        &mac.connect().workflow("throw null").fails(Failed),
         "It threw null",
     );
 }
@@ -75,7 +79,7 @@ fn a_nested_preview_lists_its_own_changes() {
         (&json!("notes.create"), &json!(1))
     );
     assert_lacks(
-        &client.workflow(&format!("{inner}; throw 1")).error(),
+        &client.workflow(&format!("{inner}; throw 1")).fails(Failed),
         "Until then",
     );
     assert!(titles(&mut client, "Tried").is_empty());

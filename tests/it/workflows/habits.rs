@@ -6,6 +6,7 @@ use proptest::prelude::*;
 use proptest::test_runner::TestRunner;
 use serde_json::json;
 
+use crate::support::ErrorKind::*;
 use crate::support::{Mac, assert_has, assert_lacks, seeded};
 
 #[test]
@@ -72,7 +73,7 @@ fn calls_that_nobody_waits_for_are_finished_and_their_errors_count() {
     assert_has(
         &client
             .workflow("shortcuts.run({name: 'Gone'});\nreturn 1")
-            .error(),
+            .fails(NotFound),
         "line 1. shortcuts.run:",
     );
 }
@@ -81,53 +82,69 @@ fn calls_that_nobody_waits_for_are_finished_and_their_errors_count() {
 fn a_mistake_says_what_to_write_instead() {
     let mac = Mac::sample();
     let mut client = mac.connect();
-    for (code, wanted) in [
-        ("mail.serch({})", "The nearest: mail.search"),
-        ("searchMail({})", "The nearest actions: mail.search"),
-        ("mail_trash({})", "The nearest actions: mail.trash."),
-        ("mail.search({}).messages", "Put await before the call"),
+    for (code, wanted, kind) in [
+        ("mail.serch({})", "The nearest: mail.search", NotFound),
+        ("searchMail({})", "The nearest actions: mail.search", Failed),
+        ("mail_trash({})", "The nearest actions: mail.trash.", Failed),
+        (
+            "mail.search({}).messages",
+            "Put await before the call",
+            Failed,
+        ),
         (
             "for (const m of mail.search({})) {}",
             "Put await before the call",
+            Failed,
         ),
         (
             "notes.create({title: mail.accounts()})",
             "title is still a promise",
+            Failed,
         ),
         (
             "notes.create({title: 'a' + mail.accounts()})",
             "Put await before the call",
+            Failed,
         ),
-        ("mail.search({limit: 0 / 0})", "limit is NaN"),
+        ("mail.search({limit: 0 / 0})", "limit is NaN", Failed),
         (
             "mail.search({since: new Date('never')})",
             "since is Invalid Date",
+            Failed,
         ),
-        ("shortcuts.run('A', 'b')", "takes one object"),
+        ("shortcuts.run('A', 'b')", "takes one object", Failed),
         (
             "mail.search({unred: true})",
             "There is no argument \"unred\"",
+            BadInput,
         ),
-        ("let a\nlet n: number = 1", "line 2. SyntaxError"),
-        ("import fs from 'fs'", "without types or imports"),
-        ("if (1) {\nlet a\n", "Is a bracket left open?"),
-        ("actions.mail.search({})", "Call an action by its id"),
-        ("[1].filter(async () => false)", "Use a for loop"),
+        ("let a\nlet n: number = 1", "line 2. SyntaxError", Failed),
+        ("import fs from 'fs'", "without types or imports", Failed),
+        ("if (1) {\nlet a\n", "Is a bracket left open?", Failed),
+        (
+            "actions.mail.search({})",
+            "Call an action by its id",
+            Failed,
+        ),
+        ("[1].filter(async () => false)", "Use a for loop", Failed),
         (
             "new Date().toLocaleDateString('en', {weekday: 'long'})",
             "no weekday option",
+            Failed,
         ),
         (
             "const [m] = await mail.search(); mail.search({from: m.sender})",
             "from is undefined. The code read .sender",
+            Failed,
         ),
         (
             "const [m] = await mail.search(); notes.create({title: 'Re ' + m.title})",
             "It gives: id, date, from",
+            Failed,
         ),
-        ("await new Promise(() => {})", "nothing will settle"),
+        ("await new Promise(() => {})", "nothing will settle", Failed),
     ] {
-        assert_has(&client.workflow(code).error(), wanted);
+        assert_has(&client.workflow(code).fails(kind), wanted);
     }
 }
 
@@ -191,13 +208,13 @@ fn a_result_without_a_list_is_never_an_empty_one() {
         "notes.get({id: 'Groceries'})",
     ] {
         assert_has(
-            &client.workflow(&format!("[...await {call}]")).error(),
+            &client.workflow(&format!("[...await {call}]")).fails(Failed),
             "not iterable",
         );
         assert_has(
             &client
                 .workflow(&format!("for await (const one of {call});"))
-                .error(),
+                .fails(Failed),
             "gives no list",
         );
     }

@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use crate::support::ErrorKind::*;
 use crate::support::{Mac, assert_has};
 
 const SEND: &str = "mail.send({to: 'a@example.com', subject: 'Hi', text: 'There'})";
@@ -24,7 +25,10 @@ fn a_cancel_ends_the_workflow_whatever_the_code_does() {
             ),
         ] {
             let mac = Mac::described(json!({"dialog": answer}));
-            assert_has(&mac.connect().workflow(&code).error(), "nothing was done");
+            assert_has(
+                &mac.connect().workflow(&code).fails(Refused),
+                "nothing was done",
+            );
             assert_eq!((mac.log("dialogs").len(), sent(&mac)), (1, 0), "{code}");
         }
     }
@@ -37,7 +41,7 @@ fn taking_a_dialog_down_does_not_earn_another() {
     let code =
         format!("for (const n of [1, 2, 3, 4, 5]) await workflows.run({inner}).catch(() => {{}})");
     assert_has(
-        &mac.connect().workflow(&code).error(),
+        &mac.connect().workflow(&code).fails(Refused),
         "before its confirmation dialog",
     );
     assert!(mac.log("dialogs").len() <= 1);
@@ -47,7 +51,10 @@ fn taking_a_dialog_down_does_not_earn_another() {
 fn cancelling_a_shortcut_ends_the_workflow() {
     let mac = Mac::with_shortcuts(json!([{"name": "Asks", "does": "cancelled"}]));
     let code = "for (const n of [1, 2, 3]) await shortcuts.run({name: 'Asks'}).catch(() => {})";
-    assert_has(&mac.connect().workflow(code).error(), "stopped on line 1");
+    assert_has(
+        &mac.connect().workflow(code).fails(Cancelled),
+        "stopped on line 1",
+    );
     assert_eq!(mac.log("runs").len(), 1);
 }
 
@@ -73,9 +80,12 @@ fn allowing_workflows_allows_nothing_inside_them() {
         "script.run({code: 'return 1'})",
         "messages.search()",
     ] {
-        assert_has(&client.workflow(code).error(), "Refused by the policy");
+        assert_has(
+            &client.workflow(code).fails(Refused),
+            "Refused by the policy",
+        );
     }
-    assert_has(&client.workflow(SEND).error(), "chose Cancel");
+    assert_has(&client.workflow(SEND).fails(Refused), "chose Cancel");
     assert_eq!(
         client.workflow("(await shortcuts.list()).total > 0").json(),
         true
@@ -86,7 +96,7 @@ fn allowing_workflows_allows_nothing_inside_them() {
 fn what_a_workflow_reads_counts_as_read() {
     let mac = Mac::with_shortcuts(json!([{"name": "Post"}]));
     let code = "await shortcuts.run({name: 'Post', input: await notes.search()})";
-    assert_has(&mac.connect().workflow(code).error(), "chose Cancel");
+    assert_has(&mac.connect().workflow(code).fails(Refused), "chose Cancel");
     assert_has(
         &mac.log("dialogs")[0].to_string(),
         "has read private content",

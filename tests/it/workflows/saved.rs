@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::support::ErrorKind::*;
 use crate::support::{Mac, assert_has};
 
 fn greeting() -> Value {
@@ -37,10 +38,15 @@ fn it_can_be_found_run_pinned_read_and_removed() {
         "Hi, BoHi, Bo"
     );
     assert_has(
-        &other.action(id, json!({"who": "Bo", "word": "Yo"})).error(),
+        &other
+            .action(id, json!({"who": "Bo", "word": "Yo"}))
+            .fails(BadInput),
         "one of Hi, Hello",
     );
-    assert_has(&other.action(id, json!({})).error(), "`who` is missing");
+    assert_has(
+        &other.action(id, json!({})).fails(BadInput),
+        "`who` is missing",
+    );
     assert_eq!(
         other.workflow("workflow.greetGuests({who: 'Al'})").ok(),
         "Hi, Al"
@@ -67,7 +73,10 @@ fn it_can_be_found_run_pinned_read_and_removed() {
         .action("workflows.delete", json!({"id": "greet guests"}))
         .json();
     assert_eq!(removed["deleted"], whole);
-    assert_has(&other.action(id, json!({"who": "Bo"})).error(), "no action");
+    assert_has(
+        &other.action(id, json!({"who": "Bo"})).fails(NotFound),
+        "no action",
+    );
     client.action("workflows.save", whole).ok();
     assert_eq!(other.action(id, json!({"who": "Di"})).ok(), "Hi, Di");
 }
@@ -101,11 +110,14 @@ fn nothing_is_replaced_unasked_and_nothing_unusable_is_saved() {
             "does not fit",
         ),
     ] {
-        assert_has(&save(key, value).error(), wanted);
+        assert_has(&save(key, value).fails(BadInput), wanted);
     }
     assert!(!mac.store("workflows").exists());
     save("code", json!("await notes.create({title: 'Not yet'})")).ok();
-    assert_has(&save("code", json!("2")).error(), "already a workflow");
+    assert_has(
+        &save("code", json!("2")).fails(BadInput),
+        "already a workflow",
+    );
     assert_has(
         &save("replace", json!(true)).json()["previous"]["code"].to_string(),
         "Not yet",
@@ -136,7 +148,7 @@ fn saving_gives_no_rights() {
     assert_eq!(preview["changes"][0]["effect"], "send");
     assert!(mac.history().is_empty());
     assert_has(
-        &client.action("workflow.tell", json!({})).error(),
+        &client.action("workflow.tell", json!({})).fails(Refused),
         "chose Cancel",
     );
     assert_eq!(mac.history()[0]["error"], "refused");
@@ -164,17 +176,17 @@ fn the_first_format_opens_and_a_bad_file_costs_only_itself() {
     let mut client = mac.connect();
     assert_eq!(client.action("workflow.double", json!({})).json(), 4);
     assert_has(
-        &client.action("workflow.cut", json!({})).error(),
+        &client.action("workflow.cut", json!({})).fails(Failed),
         "cannot be used",
     );
     assert_has(
-        &client.action("workflow.later", json!({})).error(),
+        &client.action("workflow.later", json!({})).fails(Failed),
         "a later release",
     );
     assert_has(
         &client
             .action("workflows.delete", json!({"id": "cut"}))
-            .error(),
+            .fails(Refused),
         "chose Cancel",
     );
     assert!(mac.store("workflows/cut.json").exists());

@@ -1,5 +1,4 @@
 use std::fs;
-use std::io::Write;
 use std::path::Path;
 use std::process::Command;
 
@@ -74,17 +73,10 @@ fn a_term_that_the_real_dictionary_lacks_fails_the_check() {
 }
 
 #[test]
+#[ignore = "needs ../shared"]
 fn every_real_dictionary_drives_an_empty_app() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/data/sdef");
-    if !folder.exists() {
-        // Not `eprintln!`, which the test runner hides for a test that passes.
-        writeln!(
-            std::io::stderr(),
-            "skipped: a check that needs real dictionaries"
-        )
-        .expect("stderr");
-        return;
-    }
+    assert!(folder.exists(), "{} is missing", folder.display());
     let folder = folder.display().to_string();
     let mac = Mac::init(&["--dictionaries", &folder]);
     mac.worker().check(
