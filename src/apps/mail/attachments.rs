@@ -28,8 +28,14 @@ const MAX_NAME_BYTES: usize = 200;
 
 pub fn action(mail: &Arc<Mail>) -> Action {
     let description = "Save an email's attachments as files.";
-    Action::new("mail.save_attachments", Effect::Write, description, mail, plan)
-        .keywords("e-mail download extract attached pdf document photo invoice")
+    Action::new(
+        "mail.save_attachments",
+        Effect::Write,
+        description,
+        mail,
+        plan,
+    )
+    .keywords("e-mail download extract attached pdf document photo invoice")
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -81,7 +87,15 @@ async fn plan(mail: Arc<Mail>, input: Input, context: Context) -> Result<Planned
             None => mail.mac.files.result_folder().map_err(cannot_save)?.keep(),
         };
         let (mail, fetched, folder) = (&*mail, &fetched, &*folder);
-        let open = |context| async move { Ok(Saver { mail, fetched, folder, is_temporary, context }) };
+        let open = |context| async move {
+            Ok(Saver {
+                mail,
+                fetched,
+                folder,
+                is_temporary,
+                context,
+            })
+        };
         edit.apply(&context, open).await
     }))
 }
@@ -128,7 +142,9 @@ pub fn choose(fetched: &Fetched, name: &str) -> Result<Vec<usize>> {
     let all = 0..fetched.email.attachments.len();
     match given(name) {
         _ if all.is_empty() => Err(Error::not_found("This message has no attachments.")),
-        Some(name) => Resolver::new("attachment", all, |at| file_name(fetched, at)).some(&safe_name(name)),
+        Some(name) => {
+            Resolver::new("attachment", all, |at| file_name(fetched, at)).some(&safe_name(name))
+        }
         None => Ok(all.collect()),
     }
 }

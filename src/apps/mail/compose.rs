@@ -42,8 +42,14 @@ pub fn send_action(mail: &Arc<Mail>) -> Action {
 pub fn paste_reply_action(mail: &Arc<Mail>) -> Action {
     let description = "Draft a reply with formatting, by pasting into Mail's window. It stays open \
                        for the user to send.";
-    Action::new("mail.paste_reply", Effect::Script, description, mail, paste_reply)
-        .keywords("html rich styled bold threaded")
+    Action::new(
+        "mail.paste_reply",
+        Effect::Script,
+        description,
+        mail,
+        paste_reply,
+    )
+    .keywords("html rich styled bold threaded")
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -108,7 +114,11 @@ async fn draft(mail: Arc<Mail>, input: DraftInput, context: Context) -> Result<P
         };
         notes.extend(id.is_none().then(|| "Its `id` is not known.".to_owned()));
         let mailbox = place.map(|(_, mailbox)| mailbox.full_path.clone());
-        let output = Output::new(Drafted { contents, id, mailbox });
+        let output = Output::new(Drafted {
+            contents,
+            id,
+            mailbox,
+        });
         Ok(output.with_inverse(inverse).with_notes(notes).with_notes([
             "Saved as a draft, and not sent. Its id soon changes. The user can send it from Mail, \
              or mail.send makes and sends a new one.",
@@ -116,7 +126,11 @@ async fn draft(mail: Arc<Mail>, input: DraftInput, context: Context) -> Result<P
     }))
 }
 
-async fn paste_reply(mail: Arc<Mail>, input: Basics, context: Context) -> Result<Planned<Contents>> {
+async fn paste_reply(
+    mail: Arc<Mail>,
+    input: Basics,
+    context: Context,
+) -> Result<Planned<Contents>> {
     let outgoing = Outgoing::new(&mail, &input.into(), &context).await?;
     if outgoing.kind().is_none() || outgoing.body.text.is_empty() {
         return Err(Error::bad_input(
@@ -161,7 +175,11 @@ async fn send(mail: Arc<Mail>, input: Input, context: Context) -> Result<Planned
                 let declined = Error::failed("Mail declined to send it.");
                 return Err(abandon(&mut composer, declined).await);
             }
-            Ok(_) => return Err(unknown(Error::failed("Mail did not say whether it sent it."))),
+            Ok(_) => {
+                return Err(unknown(Error::failed(
+                    "Mail did not say whether it sent it.",
+                )));
+            }
             Err(error) if error.kind == ErrorKind::Cancelled => return Err(unfinished(&error)),
             Err(error) => return Err(unknown(error)),
         }

@@ -8,10 +8,10 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
-use super::{APP, Mail};
+use super::body::{quotation, squeezed};
 use super::email::{Email, bare_text};
 use super::outgoing::{Kind, Outgoing};
-use super::body::{quotation, squeezed};
+use super::{APP, Mail};
 use crate::action::Context;
 use crate::documents::reader::name_of;
 use crate::error::{Error, ErrorKind, Result};
@@ -93,7 +93,10 @@ impl<'a> Composer<'a> {
                 Op::command(kind.command(), Some(message.await?.into()), window)
             }
         };
-        let (known, started) = (column(&mut session, drafts(), "id").await?, Timestamp::now());
+        let (known, started) = (
+            column(&mut session, drafts(), "id").await?,
+            Timestamp::now(),
+        );
         let ops = [creation, Op::get(Path::result_of(0).to("id"))];
         // The message may exist by now, with no id by which to close it.
         let mut made = session.all(&ops).await.map_err(|error| match error.kind {
@@ -227,7 +230,10 @@ impl<'a> Composer<'a> {
                 self.expected = vec![squeezed(&body.text) + &start_of(&quotation)];
                 let parameters = [
                     ("new", "paragraph".into()),
-                    ("with data", format!("{}\n\n{quotation}\n", body.text).into()),
+                    (
+                        "with data",
+                        format!("{}\n\n{quotation}\n", body.text).into(),
+                    ),
                     ("at", self.object.to("content").into()),
                 ];
                 let make = Op::command("make", None, parameters);

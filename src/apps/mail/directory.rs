@@ -186,7 +186,9 @@ impl Directory {
             directory.accounts.push(account);
         }
         let unified = ROLES.map(|(_, term, _)| format!("{term}.mailboxes"));
-        let terms = MAILBOXES.into_iter().chain(unified.iter().map(String::as_str));
+        let terms = MAILBOXES
+            .into_iter()
+            .chain(unified.iter().map(String::as_str));
         let reads = Vec::from_iter(terms.map(|terms| Op::get(Path::app().to(terms)).may_fail()));
         let values = session.all_or_null(&reads).await?;
         if let [names, containers, references, unified @ ..] = &values[..] {
@@ -334,9 +336,14 @@ impl Directory {
         let mut found = whole.matching(given);
         if found.is_empty() {
             let ends = |path: &str| {
-                Vec::from_iter(path.match_indices('/').map(|(at, _)| path[at + 1..].to_owned()))
+                Vec::from_iter(
+                    path.match_indices('/')
+                        .map(|(at, _)| path[at + 1..].to_owned()),
+                )
             };
-            found = resolver().with_aliases(|it| ends(&it.full_path)).matching(given);
+            found = resolver()
+                .with_aliases(move |it| ends(&it.full_path))
+                .matching(given);
         }
         let resolver = whole.with_advice("mail.mailboxes lists them all.");
         Ok(vec![resolver.only(given, found)?])

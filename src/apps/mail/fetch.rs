@@ -1,8 +1,8 @@
 //! Fetches a whole message, from Mail's files or else by an Apple event.
 
 use super::directory::{Directory, Mailbox};
-use super::emlx::Stored;
 use super::email::Email;
+use super::emlx::Stored;
 use super::locator::Locator;
 use super::{APP, Mail};
 use crate::action::Context;
@@ -19,7 +19,8 @@ pub struct Fetched {
 impl Mail {
     /// The message that a caller names by its id or as `selected`.
     pub async fn fetch_by_id(&self, id: &str, context: &Context) -> Result<Fetched> {
-        self.fetch(self.locate_one(id, context).await?, context).await
+        self.fetch(self.locate_one(id, context).await?, context)
+            .await
     }
 
     pub async fn fetch(&self, locator: Locator, context: &Context) -> Result<Fetched> {

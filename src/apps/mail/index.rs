@@ -18,10 +18,10 @@ pub use self::prefixes::Prefixes;
 pub use self::search::Found;
 use super::Mail;
 use super::directory::{Directory, Mailbox, Role};
+use super::email::Person;
 use super::emlx::{Folders, Stored};
 use super::filter::Summary;
 use super::locator::Locator;
-use super::email::Person;
 use crate::action::Context;
 use crate::apps::kit::database::{Schema, Unreadable};
 use crate::error::{Error, Result};
@@ -122,7 +122,9 @@ fn newest_version(folder: &Path) -> Read<PathBuf> {
     let entries = fs::read_dir(folder).map_err(|cause| Unreadable::from_io(folder, &cause))?;
     let number = |name: &str| name.strip_prefix('V')?.parse::<u32>().ok();
     let numbers = (entries.flatten()).filter_map(|entry| number(entry.file_name().to_str()?));
-    let newest = numbers.max().map(|number| folder.join(format!("V{number}")));
+    let newest = numbers
+        .max()
+        .map(|number| folder.join(format!("V{number}")));
     newest.ok_or_else(|| Unreadable::Missing(folder.join("V10")))
 }
 
@@ -155,7 +157,12 @@ impl<'a> Index<'a> {
                 index.unplaced += total;
                 continue;
             };
-            let indexed = Indexed { mailbox, folder, total, unread: row.get(3)? };
+            let indexed = Indexed {
+                mailbox,
+                folder,
+                total,
+                unread: row.get(3)?,
+            };
             index.mailboxes.insert(row.get(0)?, indexed);
         }
         index.hide_doubtful(directory);

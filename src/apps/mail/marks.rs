@@ -106,12 +106,24 @@ impl Input {
         let given = [
             ("read", "read status", self.read.map(Value::from)),
             ("flagged", "flagged status", self.flagged.map(Value::from)),
-            ("flag_color", FLAG_INDEX, self.flag_color.map(Color::flag_index)),
+            (
+                "flag_color",
+                FLAG_INDEX,
+                self.flag_color.map(Color::flag_index),
+            ),
             ("junk", "junk mail status", self.junk.map(Value::from)),
-            ("color", "background color", json!(self.color).as_str().map(Value::from)),
+            (
+                "color",
+                "background color",
+                json!(self.color).as_str().map(Value::from),
+            ),
         ];
         let marks = Vec::from_iter(given.into_iter().filter_map(|(argument, term, value)| {
-            Some(Mark { argument, term, value: value? })
+            Some(Mark {
+                argument,
+                term,
+                value: value?,
+            })
         }));
         if marks.is_empty() {
             return Err(Error::bad_input(
@@ -133,9 +145,14 @@ struct Before {
 
 async fn plan(mail: Arc<Mail>, input: Input, context: Context) -> Result<Planned<Batch<Marked>>> {
     let marks = input.marks()?;
-    let planning = edit::plan(&mail, "Mark", &input.ids, &context, |_, _| Ok(Before::default()));
+    let planning = edit::plan(&mail, "Mark", &input.ids, &context, |_, _| {
+        Ok(Before::default())
+    });
     let (edit, mut plan) = planning.await?;
-    for Mark { argument, value, .. } in &marks {
+    for Mark {
+        argument, value, ..
+    } in &marks
+    {
         let value = Color::of_flag(value).map_or(value.to_json(), |color| json!(color));
         plan.add_target("Set", format!("{argument} to {value}"));
     }
@@ -184,7 +201,8 @@ impl Editor for Marker<'_> {
         change.message = self.access.reach(change.locator).await?;
         let terms = Vec::from_iter(self.marks.iter().map(|mark| mark.term));
         change.details.values = self.access.read(change, &terms).await?;
-        let takes_flag_off = |mark: &&Mark| mark.argument == "flagged" && mark.value == false.into();
+        let takes_flag_off =
+            |mark: &&Mark| mark.argument == "flagged" && mark.value == false.into();
         if !terms.contains(&FLAG_INDEX) && self.needed(&change.details).iter().any(takes_flag_off) {
             let index = self.access.read(change, &[FLAG_INDEX]).await?;
             change.details.flag_color = Color::of_flag(&index[0]).filter(|it| *it != Color::None);

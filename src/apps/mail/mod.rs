@@ -111,7 +111,9 @@ impl Mail {
     ) -> Result<Arc<Directory>> {
         let kept = self.directory.lock().clone();
         match kept {
-            Some((read, kept)) if read.elapsed() < DIRECTORY_KEPT_FOR && suffices(&kept) => Ok(kept),
+            Some((read, kept)) if read.elapsed() < DIRECTORY_KEPT_FOR && suffices(&kept) => {
+                Ok(kept)
+            }
             _ => self.fresh_directory(context).await,
         }
     }

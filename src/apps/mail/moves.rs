@@ -177,7 +177,8 @@ impl Mover<'_> {
         match self.0.session.each(&read).await?.pop() {
             Some(Ok(now)) => {
                 let mailbox = self.0.directory.referred_to(&now);
-                let has_arrived = mailbox.is_some_and(|it| it.key == change.details.destination.key);
+                let has_arrived =
+                    mailbox.is_some_and(|it| it.key == change.details.destination.key);
                 Ok(has_arrived && now != change.details.home)
             }
             Some(Err(error)) if !error.is_missing_object() => Err(error.explain("Mail")),
@@ -215,7 +216,10 @@ impl Editor for Mover<'_> {
         let Some(destination) = directory.by_key(details.destination.key) else {
             return Ok(false);
         };
-        let reads = [change.message.to("mailbox"), destination.object()?.to("name")];
+        let reads = [
+            change.message.to("mailbox"),
+            destination.object()?.to("name"),
+        ];
         let before = self.0.session.all(&reads.map(Op::get)).await;
         let before = before.map_err(|error| locator.or_gone(error))?;
         // The destination is reached by position, and a mailbox can come or go during a long batch.
@@ -226,7 +230,10 @@ impl Editor for Mover<'_> {
         }
         // If Mail names another mailbox than the id does, either the message has moved and Mail
         // still finds it by its old number, or the id names one of its Gmail labels.
-        let (home, is_move) = (directory.referred_to(&before[0]), destination.key != locator.mailbox);
+        let (home, is_move) = (
+            directory.referred_to(&before[0]),
+            destination.key != locator.mailbox,
+        );
         if home.is_some_and(|home| home.key != locator.mailbox)
             && !self.is_in_source(locator).await?.unwrap_or(is_move)
         {
@@ -241,7 +248,8 @@ impl Editor for Mover<'_> {
         if details.source.key == details.destination.key {
             return Ok(());
         }
-        let known = self.ask_index(move |index| Ok(Some((index.header_key(row)?, index.labels(row)?))));
+        let known =
+            self.ask_index(move |index| Ok(Some((index.header_key(row)?, index.labels(row)?))));
         (details.header_key, details.labels) = known.await?.unwrap_or_default();
         let to = [("to", details.destination.object()?.into())];
         let command = Op::command("move", Some(change.message.clone().into()), to);

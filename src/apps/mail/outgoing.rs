@@ -117,7 +117,11 @@ impl Input {
                 "Give only one of `reply`, `reply_all`, `forward` and `redirect`.",
             ));
         }
-        let texts = [&self.basics.text, &self.basics.subject, &self.basics.signature];
+        let texts = [
+            &self.basics.text,
+            &self.basics.subject,
+            &self.basics.signature,
+        ];
         let adds = texts.iter().any(|it| given(it).is_some()) || !self.attachments.is_empty();
         if adds && matches!(first, Some((Kind::Redirect, _))) {
             return Err(Error::bad_input(

@@ -58,7 +58,9 @@ async fn mailboxes(
         let account = directory.account_if_given(&account)?;
         let indexed = mail.read_index(&directory, &context, |index| {
             let all = index.mailboxes.values();
-            Ok(all.map(|it| (it.mailbox.key, (it.unread, it.total))).collect())
+            Ok(all
+                .map(|it| (it.mailbox.key, (it.unread, it.total)))
+                .collect())
         });
         let (counts, note) = match indexed.await? {
             Ok(counts) => (counts, None),
@@ -149,8 +151,14 @@ async fn accounts(
 
 pub fn signatures_action(mail: &Arc<Mail>) -> Action {
     let description = "List Mail's signatures.";
-    Action::new("mail.signatures", Effect::Read, description, mail, signatures)
-        .keywords("email sign-off footer")
+    Action::new(
+        "mail.signatures",
+        Effect::Read,
+        description,
+        mail,
+        signatures,
+    )
+    .keywords("email sign-off footer")
 }
 
 #[derive(Clone, Serialize, JsonSchema)]
@@ -234,8 +242,14 @@ async fn check(mail: Arc<Mail>, input: CheckInput, context: Context) -> Result<P
 
 pub fn parse_addresses_action(mail: &Arc<Mail>) -> Action {
     let description = "Split a header such as `Sam <sam@example.com>` into names and addresses.";
-    Action::new("mail.parse_addresses", Effect::Read, description, mail, parse)
-        .keywords("extract email")
+    Action::new(
+        "mail.parse_addresses",
+        Effect::Read,
+        description,
+        mail,
+        parse,
+    )
+    .keywords("extract email")
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -7,9 +7,9 @@ use jiff::ZonedDateTime;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::email::Person;
 use super::fetch::Fetched;
 use super::filter::Summary;
-use super::email::Person;
 use super::{APP, Mail, history};
 use crate::action::{Action, Context, Output, Planned};
 use crate::apps::kit::{Listed, Listing, Page};

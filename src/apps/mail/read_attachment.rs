@@ -15,9 +15,15 @@ use crate::text::quoted;
 
 pub fn action(mail: &Arc<Mail>) -> Action {
     let description = "Read a text, PDF, Word or image file that is attached to an email.";
-    Action::new("mail.read_attachment", Effect::Read, description, mail, plan)
-        .keywords("attached enclosed says summarise")
-        .returns::<Document>()
+    Action::new(
+        "mail.read_attachment",
+        Effect::Read,
+        description,
+        mail,
+        plan,
+    )
+    .keywords("attached enclosed says summarise")
+    .returns::<Document>()
 }
 
 #[derive(Deserialize, JsonSchema)]

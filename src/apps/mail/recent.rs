@@ -69,7 +69,11 @@ pub async fn read(
         (CC, by_recipient),
         (ATTACHMENTS, filter.has_attachment.is_some()),
     ];
-    columns.extend(optional.iter().filter_map(|(column, is_needed)| is_needed.then_some(*column)));
+    columns.extend(
+        optional
+            .iter()
+            .filter_map(|(column, is_needed)| is_needed.then_some(*column)),
+    );
     let read = TableRead {
         collection: messages.clone(),
         keys: &["id"],
@@ -101,7 +105,11 @@ pub async fn read(
         let oldest = dates.min();
         recent.cut_at = oldest.filter(|oldest| filter.since.is_none_or(|since| *oldest >= since));
     }
-    (recent.matches).extend(table.rows().filter_map(|row| matching(row, mailbox, filter)));
+    (recent.matches).extend(
+        table
+            .rows()
+            .filter_map(|row| matching(row, mailbox, filter)),
+    );
     Ok(recent)
 }
 
@@ -136,7 +144,10 @@ fn matching(row: Row, mailbox: &Mailbox, filter: &Filter) -> Option<Summary> {
         mailbox: mailbox.clone(),
         date: row.get("date received").date().unwrap_or_default(),
         from: row.text("sender").to_owned(),
-        to: (addresses(TO).filter(|_| mailbox.is_outgoing()).map(str::to_owned)).collect(),
+        to: (addresses(TO)
+            .filter(|_| mailbox.is_outgoing())
+            .map(str::to_owned))
+        .collect(),
         subject: row.text("subject").to_owned(),
         unread: row.get("read status").flag() == Some(false),
         flagged: row.get("flagged status").flag() == Some(true),

@@ -171,7 +171,9 @@ async fn plan(mail: Arc<Mail>, input: Input, context: Context) -> Result<Planned
     };
     Ok(APP.read_plan("Search Mail").commit(async move {
         let scope = |directory: &Directory| scope(directory, &input.account, &input.mailbox);
-        let directory = mail.directory_that(&context, |it| scope(it).is_ok()).await?;
+        let directory = mail
+            .directory_that(&context, |it| scope(it).is_ok())
+            .await?;
         (filter.account, filter.mailboxes) = scope(&directory)?;
         let contacts = add_contacts(&mail, &mut filter, &context).await;
         let search = Search {
@@ -204,7 +206,11 @@ async fn plan(mail: Arc<Mail>, input: Input, context: Context) -> Result<Planned
 }
 
 /// The id of the account and the keys of the mailboxes that the caller named.
-fn scope(directory: &Directory, account: &str, mailbox: &str) -> Result<(Option<String>, Vec<u32>)> {
+fn scope(
+    directory: &Directory,
+    account: &str,
+    mailbox: &str,
+) -> Result<(Option<String>, Vec<u32>)> {
     let account = directory.account_if_given(account)?.map(|it| it.id.clone());
     let mailboxes = match given(mailbox) {
         Some(name) => directory.named(name, account.as_deref())?,

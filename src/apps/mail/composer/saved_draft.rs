@@ -6,10 +6,10 @@ use std::path::PathBuf;
 use jiff::SignedDuration;
 
 use super::{Composer, Draft, column, composers, drafts};
+use crate::apps::mail::body::squeezed;
 use crate::apps::mail::email::{Email, Person};
 use crate::apps::mail::outgoing::Kind;
 use crate::apps::mail::safe_name;
-use crate::apps::mail::body::squeezed;
 use crate::documents::reader::name_of;
 use crate::error::{Error, Result};
 use crate::macos::Backoff;
@@ -95,7 +95,8 @@ impl Composer<'_> {
     /// The name of a file that the draft should have and does not. An original attachment may be
     /// there under the name of its copy in `carried`.
     pub(super) fn missing_file(&self, email: &Email, carried: &[PathBuf]) -> Option<String> {
-        let originals = (self.outgoing.passed_on().into_iter()).flat_map(|it| &it.email.attachments);
+        let originals =
+            (self.outgoing.passed_on().into_iter()).flat_map(|it| &it.email.attachments);
         let originals = (originals.enumerate())
             .map(|(at, file)| (file.name.clone(), carried.get(at).map(|copy| name_of(copy))));
         let own = self.outgoing.files.iter().map(|file| (name_of(file), None));

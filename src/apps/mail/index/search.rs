@@ -59,8 +59,12 @@ impl RowHits {
     /// SQL for the messages whose `column` is one of the rows to `keep`, unless those are many.
     fn messages_by(&self, column: &str, keep: impl Fn(Hits) -> bool) -> Option<String> {
         let rows = Vec::from_iter(self.having(keep).take(FEW + 1));
-        (rows.len() <= FEW)
-            .then(|| format!("SELECT ROWID FROM messages WHERE {column} IN ({})", joined(rows)))
+        (rows.len() <= FEW).then(|| {
+            format!(
+                "SELECT ROWID FROM messages WHERE {column} IN ({})",
+                joined(rows)
+            )
+        })
     }
 }
 
@@ -72,7 +76,10 @@ impl Located<'_> {
         let anywhere = (self.prefixes.values()).fold(self.whole_subjects.any, |any, it| any | it);
         let mut supersets = Vec::new();
         // One column must have all the terms that are found nowhere else.
-        for (column, own, other) in [("subject", subjects, senders), ("sender", senders, subjects)] {
+        for (column, own, other) in [
+            ("subject", subjects, senders),
+            ("sender", senders, subjects),
+        ] {
             let elsewhere = anywhere | other.any;
             if !words.accepts(elsewhere) {
                 supersets.extend(own.messages_by(column, |hits| words.accepts(hits | elsewhere)));
@@ -82,7 +89,10 @@ impl Located<'_> {
         let in_both = (0..Hits::BITS).map(|bit| 1 << bit & subjects.any & senders.any);
         let mut needed = Vec::from_iter(in_both.chain([!anywhere]));
         needed.retain(|terms| subjects.any & terms != 0 && senders.any & terms != 0);
-        for terms in needed.into_iter().filter(|it| !words.accepts(!it | anywhere)) {
+        for terms in needed
+            .into_iter()
+            .filter(|it| !words.accepts(!it | anywhere))
+        {
             let by = |column, rows: &RowHits| rows.messages_by(column, |hits| hits & terms != 0);
             let both = by("subject", subjects).zip(by("sender", senders));
             supersets.extend(both.map(|(one, other)| format!("{one} UNION ALL {other}")));

@@ -112,7 +112,10 @@ pub fn sender(
     let bare = person.as_ref().map(|it| it.address.as_str());
     let asked = bare.filter(|address| address.contains('@')).or(asked);
     let (account, preferred): (_, Vec<&str>) = match (asked, original) {
-        (Some(asked), _) => (Some(directory.account(asked)?).filter(can_send), vec![asked]),
+        (Some(asked), _) => (
+            Some(directory.account(asked)?).filter(can_send),
+            vec![asked],
+        ),
         (None, Some(fetched)) if !fetched.mailbox.account.is_empty() => {
             let (email, id) = (&fetched.email, &fetched.mailbox.account);
             let people = email.from.iter().chain(&email.to).chain(&email.cc);
