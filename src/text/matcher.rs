@@ -86,7 +86,7 @@ impl Query {
             written: written.trim().to_owned(),
             ..Self::default()
         };
-        for alternative in query.as_list() {
+        for alternative in query.written_alternatives() {
             let mut needed = 0;
             for term in terms_of(&alternative) {
                 if query.terms.len() == MAX_WORDS {
@@ -123,10 +123,10 @@ impl Query {
         &self.written
     }
 
-    /// Each query of a list as the caller wrote it, or else the only one.
-    pub fn as_list(&self) -> Vec<String> {
-        let mut list: Vec<String> =
-            serde_json::from_str(&self.written).unwrap_or_else(|_| vec![self.written.clone()]);
+    /// Each query of a list as the caller wrote it, or else the whole query.
+    pub fn written_alternatives(&self) -> Vec<String> {
+        let whole = |_| vec![self.written.clone()];
+        let mut list: Vec<String> = serde_json::from_str(&self.written).unwrap_or_else(whole);
         list.retain(|text| !text.trim().is_empty());
         list
     }

@@ -223,7 +223,7 @@ fn scope(
 async fn add_contacts(mail: &Mail, filter: &mut Filter, context: &Context) -> Result<()> {
     let mut lookup = Lookup::new(&mail.mac, context);
     for words in [&mut filter.from, &mut filter.to] {
-        let names = words.query.as_list();
+        let names = words.query.written_alternatives();
         for name in names.iter().filter(|name| !name.contains(['@', '*'])) {
             let name = name.trim().trim_matches('"');
             let addresses = lookup.handles_of(name, &[Kind::Email]).await?;
