@@ -102,7 +102,7 @@ async fn fetch(request: Request, context: &Context) -> Result<Fetched> {
         arguments["limit"] = json!(limits::ITEMS);
     }
     let for_more = (wants_all && !request.in_chunks).then(|| arguments.clone());
-    let mut whole = context.call(&action.id, arguments).await?;
+    let mut whole = with_partial_noted(context.call(&action.id, arguments).await?);
     let key = keys.iter().find(|key| whole.value[key].is_array());
     if let Some((key, mut arguments)) = key.zip(for_more) {
         while let Some(cursor) = take_cursor(&mut whole) {
@@ -117,7 +117,7 @@ async fn fetch(request: Request, context: &Context) -> Result<Fetched> {
                 return Err(too_many_calls());
             }
             arguments["cursor"] = cursor;
-            let mut page = context.call(&action.id, arguments.clone()).await?;
+            let mut page = with_partial_noted(context.call(&action.id, arguments.clone()).await?);
             items.append(page.value[key].as_array_mut().unwrap_or(&mut Vec::new()));
             if let Some(cursor) = take_cursor(&mut page) {
                 whole.value["next_cursor"] = cursor;
@@ -154,6 +154,12 @@ fn fields(schema: &Value) -> Option<Vec<String>> {
         all.extend(fields(option)?);
     }
     (!all.is_empty()).then_some(all)
+}
+
+/// A workflow's code may never look at `partial`, so its reason is reported with the notes too.
+fn with_partial_noted(listing: Output) -> Output {
+    let reason = listing.value["partial"].as_str().map(str::to_owned);
+    listing.with_notes(reason)
 }
 
 fn take_cursor(page: &mut Output) -> Option<Value> {
