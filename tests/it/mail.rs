@@ -226,13 +226,64 @@ fn each_listing_takes_words_and_pages() {
             [&json!(1), &json!(wanted)]
         );
     }
-    let second = client
-        .action("mail.accounts", json!({"limit": 1, "cursor": "1"}))
-        .json();
-    assert_eq!(
-        [&second["accounts"][0]["name"], &second["next_cursor"]],
-        ["Gmail", "2"]
-    );
+    let first = client.action("mail.accounts", json!({"limit": 1})).json();
+    let next = json!({"limit": 1, "cursor": first["next_cursor"]});
+    let second = client.action("mail.accounts", next).json();
+    assert_eq!(second["accounts"][0]["name"], "Gmail");
+    assert!(second["next_cursor"].is_string());
+}
+
+#[test]
+fn a_name_is_found_whichever_apostrophe_it_has() {
+    let mac = Mac::sample();
+    mac.edit_content(APP, |content| {
+        content["accounts"][0]["name"] = json!("Ana’s mail");
+        content["accounts"][0]["mailboxes"][5]["mailboxes"][1]["name"] = json!("Ana’s bills");
+        content["signatures"][0]["name"] = json!("Ana’s sign-off");
+    });
+    let file = json!({"name": "Ana’s plan.txt", "type": "text/plain", "text": "Pay soon."});
+    edit_message(&mac, "Invoice 1042", json!({"$files": [file]}));
+    let mut client = mac.connect();
+    let id = id_of(&mut client, "invoice");
+    for (action, arguments, wanted) in [
+        (
+            "mail.search",
+            json!({"account": "Ana's mail"}),
+            "Invoice 1042",
+        ),
+        (
+            "mail.search",
+            json!({"mailbox": "Ana's mail/INBOX"}),
+            "Invoice 1042",
+        ),
+        (
+            "mail.mailboxes",
+            json!({"query": "Ana's bills"}),
+            "Ana’s bills",
+        ),
+        (
+            "mail.read_attachment",
+            json!({"id": id, "name": "Ana's plan.txt"}),
+            "Pay soon.",
+        ),
+        (
+            "mail.save_attachments",
+            json!({"id": id, "name": "Ana's plan.txt"}),
+            "Ana’s plan.txt",
+        ),
+        (
+            "mail.draft",
+            json!({"from": "Ana's mail", "signature": "Ana's sign-off", "subject": "x"}),
+            "alex@icloud.example",
+        ),
+        (
+            "mail.move",
+            json!({"ids": [id], "mailbox": "Ana's bills"}),
+            "Archive/Ana’s bills",
+        ),
+    ] {
+        assert_has(&client.action(action, arguments).ok(), wanted);
+    }
 }
 
 #[test]

@@ -99,14 +99,13 @@ async fn plan(mail: Arc<Mail>, input: Input, context: Context) -> Result<Planned
         })
     };
     let (edit, mut plan) = edit::plan(&mail, "Move", &input.ids, &context, move_from).await?;
-    let mut destinations = edit.changes().map(|change| &change.details.destination);
-    let paths = BTreeSet::from_iter(destinations.clone().map(|it| &it.full_path));
+    let destinations = Vec::from_iter(edit.changes().map(|change| &change.details.destination));
+    let paths = BTreeSet::from_iter(destinations.iter().map(|it| &it.full_path));
     plan.add_targets("Into", paths);
     // A rule about trashing must hold for a move to the trash.
-    if destinations.any(|mailbox| mailbox.role == Some(Role::Trash)) {
+    if destinations.iter().any(|it| it.role == Some(Role::Trash)) {
         plan.acts_as(TRASH);
     }
-    drop(destinations);
     Ok(plan.commit(async move {
         let open = |context| async { Access::open(&mail, context).await.map(Mover) };
         let note =

@@ -4,14 +4,15 @@ use std::num::NonZero;
 use std::sync::Arc;
 
 use jiff::ZonedDateTime;
-use schemars::JsonSchema;
+use schemars::{JsonSchema, Schema};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::email::Person;
 use super::fetch::Fetched;
 use super::filter::Summary;
 use super::{APP, Mail, history};
-use crate::action::{Action, Context, Output, Planned};
+use crate::action::{Action, Context, LISTING_KEYWORD, Output, Planned};
 use crate::apps::kit::{Listed, Listing, Page};
 use crate::error::{Error, Result};
 use crate::policy::Effect;
@@ -47,12 +48,20 @@ struct Input {
 
 /// One message, or a thread's.
 #[derive(Serialize, JsonSchema)]
+#[schemars(transform = unmark_listing)]
 struct Messages {
     now: String,
     #[serde(flatten)]
     message: Option<Message>,
     #[serde(flatten)]
     thread: Option<Listing<Message>>,
+}
+
+/// A workflow gets this result as an object and not as a list, since it is usually one message.
+fn unmark_listing(schema: &mut Schema) {
+    if let Some(Value::Object(list)) = schema.pointer_mut("/properties/messages") {
+        list.shift_remove(LISTING_KEYWORD);
+    }
 }
 
 #[serde_with::apply(

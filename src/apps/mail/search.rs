@@ -17,7 +17,7 @@ use super::{APP, Mail, recent};
 use crate::action::{Action, Context, Output, Planned};
 use crate::apps::contacts::Lookup;
 use crate::apps::kit::{Listed, Listing, Page, Query};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::policy::Effect;
 use crate::text::dates::{self, PastRange};
 use crate::text::handle::Kind;
@@ -65,7 +65,7 @@ struct Input {
     /// How many messages a partial search reads.
     #[schemars(range(min = 1, max = 20000))]
     scan: Option<usize>,
-    // `Paging` has no maximum, and without one a workflow would ask for all mail in one page.
+    // This is not `Paging`, which has no maximum, as every match up to the limit is read at once.
     #[schemars(range(min = 1, max = 20000))]
     limit: Option<usize>,
     cursor: Option<String>,
@@ -175,7 +175,12 @@ async fn plan(mail: Arc<Mail>, input: Input, context: Context) -> Result<Planned
             .directory_that(&context, |it| scope(it).is_ok())
             .await?;
         (filter.account, filter.mailboxes) = scope(&directory)?;
-        let contacts = add_contacts(&mail, &mut filter, &context).await;
+        let contacts_note = match add_contacts(&mail, &mut filter, &context).await {
+            Ok(()) => None,
+            // The words of a relation such as "my wife" would match nothing by themselves.
+            Err(unknown) if unknown.kind == ErrorKind::NotFound => return Err(unknown),
+            Err(why) => Some(format!("The name was not looked up in Contacts. {why}")),
+        };
         let search = Search {
             mail,
             directory,
@@ -185,10 +190,7 @@ async fn plan(mail: Arc<Mail>, input: Input, context: Context) -> Result<Planned
             context,
         };
         let mut answer = search.run().await?;
-        if let Err(why) = contacts {
-            let note = format!("The name was not looked up in Contacts. {why}");
-            answer.notes.push(note);
-        }
+        answer.notes.extend(contacts_note);
         if answer.matches.is_empty() {
             answer.notes.extend(unsearched(&search.filter));
         }

@@ -60,6 +60,31 @@ fn each_message_goes_to_its_own_accounts_trash_and_one_that_is_ignored_says_so()
 }
 
 #[test]
+fn an_item_that_cannot_be_changed_fails_alone() {
+    let mac = Mac::sample();
+    let mut client = mac.connect();
+    let [invoice, local, budget] =
+        ["invoice", "birthday", "budget"].map(|it| id_of(&mut client, it));
+    let ids = json!([invoice, local, "nonsense", budget]);
+    let marked = client
+        .action("mail.update", json!({"ids": ids, "junk": true}))
+        .json();
+    assert_eq!(
+        [&marked["failed"], &marked["results"][2]["item"]],
+        [&json!(1), &ids[2]]
+    );
+    let trashed = client.action("mail.trash", json!({"ids": ids})).json();
+    assert_eq!(
+        [&trashed["failed"], &trashed["results"][1]["item"]],
+        [&json!(2), &local]
+    );
+    let trash = client
+        .action("mail.search", json!({"mailbox": "trash"}))
+        .json();
+    assert_eq!(subjects(&trash), ["Invoice 1042", "Budget review"]);
+}
+
+#[test]
 fn a_move_goes_where_it_was_meant_after_the_mailboxes_change_and_never_to_the_outbox() {
     let mac = Mac::sample();
     let mut client = mac.connect();

@@ -180,7 +180,7 @@ fn the_selection_stands_for_an_id() {
         &client
             .action("mail.read", json!({"id": "selected"}))
             .fails(NotFound),
-        "no selection",
+        "is selected",
     );
     mac.edit_content(APP, |content| {
         let (account, id) = (

@@ -8,6 +8,7 @@ use super::{
 use crate::support::ErrorKind::*;
 use crate::support::{Mac, assert_has, assert_lacks, seeded};
 
+const CONTACTS: &str = "com.apple.AddressBook";
 const LUNCH: &str = "Re: Lunch on Friday?";
 
 #[test]
@@ -26,6 +27,12 @@ fn both_routes_agree_on_every_filter() {
             ),
             (json!({"subject": "acme"}), &[]),
             (json!({"subject": "Re:"}), &[LUNCH]),
+            (json!({"subject": "\"Re: Lunch on\""}), &[LUNCH]),
+            (json!({"subject": "\"Re: Invoice\""}), &[]),
+            (
+                json!({"query": ["lunch", "billing"]}),
+                &[LUNCH, "Invoice 1042"],
+            ),
             (json!({"query": "ines gomez lunch friday"}), &[LUNCH]),
             (json!({"to": "bo@example.com"}), &[LUNCH]),
             (json!({"unread": true}), &[LUNCH, "Your weekly digest"]),
@@ -57,12 +64,144 @@ fn both_routes_agree_on_every_filter() {
         let ambiguous = client
             .action("mail.search", json!({"mailbox": "Receipts"}))
             .fails(BadInput);
-        assert_has(&ambiguous, "iCloud/Archive/Receipts, Gmail/Receipts");
+        assert_has(&ambiguous, "iCloud/Archive/Receipts");
+        assert_has(&ambiguous, "Gmail/Receipts");
         let sent = client
             .action("mail.search", json!({"mailbox": "sent"}))
             .json();
         assert_eq!(sent["messages"][0]["to"], json!(["ines@example.com"]));
     }
+}
+
+#[test]
+fn words_match_as_in_every_other_app() {
+    const STAND_UP: &str = "Sam’s stand-up";
+    for (mac, has_index) in with_and_without_disk_access()
+        .into_iter()
+        .zip([true, false])
+    {
+        let fields = json!({"subject": STAND_UP, "$text": "Notes of Sam’s stand-up"});
+        edit_message(&mac, "Invoice 1042", fields);
+        let mut client = mac.connect();
+        let mut search = |field: &str, words| {
+            let arguments = json!({field: words, "mailbox": "iCloud/INBOX"});
+            client.action("mail.search", arguments).json()
+        };
+        for field in ["query", "subject"]
+            .into_iter()
+            .chain(has_index.then_some("text"))
+        {
+            for words in [json!("Sam's"), json!("standup"), json!(["zebra", "st*up"])] {
+                assert_eq!(subjects(&search(field, words)), [STAND_UP], "{field}");
+            }
+        }
+        for field in ["query", "subject", "text", "from", "to"] {
+            assert_eq!(search(field, json!("*"))["total"], 3, "{field}");
+        }
+    }
+}
+
+#[test]
+fn a_person_is_a_whole_address_or_a_contact_or_any_of_a_list() {
+    const DIGEST: &str = "Your weekly digest";
+    for mac in with_and_without_disk_access() {
+        for (subject, sender) in [
+            (LUNCH, "Ann <ann@example.com>"),
+            ("Invoice 1042", "joann@example.com"),
+            (
+                "Your order has shipped",
+                "\"ann@example.com\" <thief@example.net>",
+            ),
+            (DIGEST, "LinkedIn <news@linkedin.example>"),
+        ] {
+            edit_message(&mac, subject, json!({"sender": sender}));
+        }
+        mac.edit_content(CONTACTS, |content| {
+            let spouse = json!({"id": "R1", "label": "_$!<Spouse>!$_", "value": "Sam Okafor"});
+            content["people"][0]["related names"] = json!([spouse]);
+        });
+        let mut client = mac.connect();
+        let mut check = |field: &str, person: Value, expected: &[&str]| {
+            let arguments = json!({field: person, "mailbox": "inbox"});
+            let found = client.action("mail.search", arguments).json();
+            assert_eq!(subjects(&found), expected, "{field}: {person}");
+        };
+        check("from", json!("ann@example.com"), &[LUNCH]);
+        check("query", json!("ann@example.com"), &[LUNCH]);
+        assert_lacks(&mac.events(), "Contacts");
+        check("from", json!(["linkedin"]), &[DIGEST]);
+        check(
+            "from",
+            json!(["linkedin", "ann@example.com"]),
+            &[LUNCH, DIGEST],
+        );
+        // The address on Sam Okafor's card writes as Sam Lee.
+        for person in ["Sam Okafor", "my spouse"] {
+            check("from", json!(person), &["Budget review"]);
+            check("to", json!(person), &[LUNCH]);
+        }
+        check(
+            "from",
+            json!(["Sam Okafor", "linkedin"]),
+            &[DIGEST, "Budget review"],
+        );
+        assert_has(&mac.events(), "Contacts");
+        let unknown = client.action("mail.search", json!({"from": "my brother"}));
+        assert_has(&unknown.fails(NotFound), "my brother");
+    }
+}
+
+#[test]
+fn a_warm_search_by_name_sends_no_event() {
+    let mac = Mac::sample();
+    let mut client = mac.connect();
+    let mut search = |name| client.action("mail.search", json!({"from": name})).json();
+    search("linkedin");
+    let cost = mac.cost_of(|| assert_eq!(subjects(&search("Sam Okafor")), ["Budget review"]));
+    assert_eq!(cost, (0, 0));
+}
+
+#[test]
+fn the_next_page_of_unread_mail_is_whole_after_the_first_is_read() {
+    for mac in with_and_without_disk_access() {
+        for subject in ["Invoice 1042", "Budget review"] {
+            edit_message(&mac, subject, json!({"read status": false}));
+        }
+        let mut client = mac.connect();
+        let mut arguments = json!({"unread": true, "mailbox": "inbox", "limit": 2});
+        let first = client.action("mail.search", arguments.clone()).json();
+        assert_eq!(subjects(&first), [LUNCH, "Invoice 1042"]);
+        let ids = [0, 1].map(|at| &first["messages"][at]["id"]);
+        client
+            .action("mail.update", json!({"ids": ids, "read": true}))
+            .ok();
+        arguments["cursor"] = first["next_cursor"].clone();
+        let second = client.action("mail.search", arguments).json();
+        assert_eq!(subjects(&second), ["Your weekly digest", "Budget review"]);
+        assert_eq!(
+            [&second["total"], &second["next_cursor"]],
+            [&json!(4), &Value::Null]
+        );
+    }
+}
+
+#[test]
+fn pages_of_the_newest_reach_the_end_without_disk_access() {
+    let mac = without_disk_access();
+    mac.edit_content(APP, |content| content["$crowd"] = json!(10));
+    let mut client = mac.connect();
+    let mut page = |limit, cursor: Value| {
+        let arguments = json!({"mailbox": "iCloud/INBOX", "limit": limit, "cursor": cursor});
+        client.action("mail.search", arguments).json()
+    };
+    let (mut paged, mut cursor) = (Vec::new(), json!(""));
+    while cursor.is_string() {
+        let mut found = page(5, cursor);
+        paged.append(found["messages"].as_array_mut().expect("messages"));
+        cursor = found["next_cursor"].take();
+    }
+    assert!(paged.len() > 10);
+    assert_eq!(json!(paged), page(50, cursor)["messages"]);
 }
 
 #[test]
@@ -75,7 +214,7 @@ fn the_index_covers_all_but_junk_in_pages_and_with_no_event_once_warm() {
         [&json!(10), &json!("Gmail/INBOX")]
     );
     let cost = mac.cost_of(|| {
-        let (mut paged, mut cursor) = (Vec::new(), json!("0"));
+        let (mut paged, mut cursor) = (Vec::new(), json!(""));
         while cursor.is_string() {
             let mut page = client
                 .call("mail_search", json!({"limit": 4, "cursor": cursor}))
@@ -330,6 +469,17 @@ fn a_workflow_gets_a_long_thread_whole() {
          [total > 25, total - messages.length]"
     );
     assert_eq!(client.workflow(&code).json(), json!([true, 0]));
+    let mut page = |cursor: &Value| {
+        let arguments = json!({"id": id, "thread": true, "cursor": cursor});
+        client.action("mail.read", arguments).json()
+    };
+    let first = page(&Value::Null);
+    let second = page(&first["next_cursor"]);
+    let read = subjects(&first).len() + subjects(&second).len();
+    assert_eq!(
+        [&first["total"], &second["next_cursor"]],
+        [&json!(read), &Value::Null]
+    );
 }
 
 #[test]
