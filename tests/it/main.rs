@@ -17,6 +17,7 @@ mod gate;
 mod installing;
 mod intents;
 mod jobs;
+mod kit;
 mod layers;
 mod legacy_store;
 mod limits;

@@ -1,0 +1,8 @@
+//! The shared pieces: each on its own, in this process, and then as a sweep over every action that
+//! is built on it.
+
+mod cursors;
+mod decisions;
+mod inverses;
+mod matcher;
+mod sweeps;

@@ -1,0 +1,177 @@
+//! Every example that changes something is made, and then reversed by the calls that it yields. No
+//! reply shows those, so this runs the dispatcher in the test's own process.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use clap::{Args, FromArgMatches};
+use serde_json::{Value, json};
+use shortcuts_mcp::action::{Dispatcher, Inverse, Output};
+use shortcuts_mcp::policy::Effect;
+use shortcuts_mcp::settings::Settings;
+use tokio::runtime::Runtime;
+
+use crate::support::calls::{ALLOW, Examples};
+use crate::support::{Mac, family_of, test_each_family};
+
+/// The `write` actions whose example no call can reverse.
+const IRREVERSIBLE: &[&str] = &[];
+
+/// Those that leave nothing to reverse, such as showing a window.
+const PASSING: &[&str] = &[];
+
+/// What differs between two reads of an item that has been changed and changed back.
+const VOLATILE: [&str; 4] = ["now", "modified", "id", "position"];
+
+test_each_family!(reverse_each_change);
+
+struct Server {
+    runtime: Runtime,
+    dispatcher: Arc<Dispatcher>,
+    _mac: Mac,
+}
+
+impl Server {
+    fn start(examples: &Examples) -> Self {
+        let mac = Mac::sample();
+        let macsim = Path::new(env!("CARGO_BIN_EXE_shortcuts-mcp")).with_file_name("macsim");
+        examples.prepare(&macsim, mac.root()).expect("the Mac");
+        let root = mac.root().to_str().expect("a path");
+        let flags = Settings::augment_args(clap::Command::new("test")).get_matches_from([
+            "test",
+            "--sysroot",
+            root,
+            "--allow",
+            ALLOW,
+        ]);
+        let settings = Settings::from_arg_matches(&flags).expect("settings");
+        let assembly = shortcuts_mcp::assemble(&settings, mac.home("")).expect("a server");
+        let mut runtime = tokio::runtime::Builder::new_current_thread();
+        Self {
+            runtime: runtime.enable_all().build().expect("a runtime"),
+            dispatcher: assembly.dispatcher,
+            _mac: mac,
+        }
+    }
+
+    #[track_caller]
+    fn call(&self, action: &str, arguments: &Value) -> Output {
+        let context = self.dispatcher.context(usize::MAX);
+        let called = self
+            .runtime
+            .block_on(self.dispatcher.run(action, arguments.clone(), context));
+        called.unwrap_or_else(|error| panic!("{action} {arguments}: {error}"))
+    }
+
+    /// All that the family's actions can show.
+    fn view(&self, family: &str) -> Value {
+        let mut view: Value = (views(family).as_array().into_iter().flatten())
+            .map(|read| self.call(read[0].as_str().expect("an id"), &read[1]).value)
+            .collect();
+        let mut pending = vec![&mut view];
+        while let Some(value) = pending.pop() {
+            match value {
+                Value::Array(items) => pending.extend(items),
+                Value::Object(fields) => {
+                    fields.retain(|key, _| !VOLATILE.contains(&key.as_str()));
+                    pending.extend(fields.values_mut());
+                }
+                _ => {}
+            }
+        }
+        view
+    }
+}
+
+fn views(family: &str) -> Value {
+    let all = 1000;
+    match family {
+        "calendar" => {
+            json!([["calendar.search", {"start": "today", "end": "in 30 days", "limit": all}], ["calendar.get", {"id": "Budget review"}], ["calendar.get", {"id": "Focus time"}], ["calendar.calendars", {}]])
+        }
+        "contacts" => {
+            json!([["contacts.search", {"query": "*", "limit": all}], ["contacts.get", {"id": "Sam Okafor"}], ["contacts.groups", {}]])
+        }
+        "finder" => {
+            json!([["finder.list", {"folder": "~/Documents"}], ["finder.list", {"folder": "~/Desktop"}]])
+        }
+        "mail" => {
+            json!([["mail.search", {"limit": all}], ["finder.list", {"folder": "~/Documents"}]])
+        }
+        "music" => {
+            json!([["music.playlists", {}], ["music.search", {"playlist": "Running"}], ["music.now_playing", {}]])
+        }
+        "notes" => json!([["notes.folders", {}], ["notes.get", {"id": "Ideas"}]]),
+        "numbers" => {
+            json!([["numbers.list", {}], ["numbers.read", {"table": "Expenses"}], ["finder.list", {"folder": "~/Desktop"}]])
+        }
+        "reminders" => {
+            json!([["reminders.search", {"status": "all", "limit": all}], ["reminders.get", {"ids": ["Call the plumber"]}], ["reminders.lists", {}]])
+        }
+        "safari" => json!([["safari.tabs", {}]]),
+        "system" => json!([
+            ["system.volume", {}],
+            ["system.dark_mode", {}],
+            ["system.read_clipboard", {}],
+            ["system.running_apps", {}]
+        ]),
+        "workflows" => json!([["workflows.search", {}]]),
+        _ => json!([]),
+    }
+}
+
+fn reverse_each_change(family: &str) {
+    let examples = Examples::read().expect("examples");
+    let listing = Server::start(&examples);
+    let is_write = |id: &str| {
+        listing
+            .dispatcher
+            .catalog()
+            .get(id)
+            .expect("an action")
+            .effect
+            == Effect::Write
+    };
+    let mut faults = Vec::new();
+    for (id, arguments) in
+        (examples.calls.iter()).filter(|(id, _)| family_of(id) == family && is_write(id))
+    {
+        let server = Server::start(&examples);
+        let look_up = &mut |id: &str, arguments: &Value| Ok(server.call(id, arguments).value);
+        let arguments = examples.filled(arguments, look_up).expect("ids");
+        let before = server.view(family);
+        let inverses = server.call(id, &arguments).inverses;
+        let expected = if inverses.is_empty() || inverses.contains(&Inverse::Irreversible) {
+            Some(IRREVERSIBLE)
+        } else {
+            inverses
+                .iter()
+                .all(|it| *it == Inverse::NOTHING)
+                .then_some(PASSING)
+        };
+        if let Some(list) = expected {
+            faults
+                .extend((!list.contains(&id.as_str())).then(|| format!("{id} gave {inverses:?}")));
+            continue;
+        }
+        for inverse in inverses.iter().rev() {
+            if let Inverse::Calls(calls) = inverse {
+                for (action, arguments) in calls {
+                    assert!(
+                        server.call(action, arguments).failures.is_none(),
+                        "{action}"
+                    );
+                }
+            }
+        }
+        let after = server.view(family);
+        if after != before {
+            faults.push(format!(
+                "{id}, reversed by {inverses:?}, left\n{after}\nand not\n{before}"
+            ));
+        } else if [IRREVERSIBLE, PASSING].concat().contains(&id.as_str()) {
+            faults.push(format!("{id} can be reversed now, so take it off its list"));
+        }
+    }
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
