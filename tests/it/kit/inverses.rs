@@ -18,7 +18,7 @@ use crate::support::{Mac, family_of, test_each_family};
 const IRREVERSIBLE: &[&str] = &[];
 
 /// Those that leave nothing to reverse, such as showing a window.
-const PASSING: &[&str] = &[];
+const PASSING: &[&str] = &["mail.check"];
 
 /// What differs between two reads of an item that has been changed and changed back.
 const VOLATILE: [&str; 4] = ["now", "modified", "id", "position"];
@@ -174,4 +174,33 @@ fn reverse_each_change(family: &str) {
         }
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+#[test]
+fn a_mails_flag_color_and_gmail_labels_come_back_or_are_said_to_be_lost() {
+    let server = Server::start(&Examples::read().expect("examples"));
+    let find = |mailbox: &str| {
+        let arguments = json!({"subject": "shipped", "mailbox": mailbox});
+        server.call("mail.search", &arguments).value["messages"].take()
+    };
+    let ids = [find("inbox")[0]["id"].take()];
+    let green = json!({"ids": ids, "flag_color": "green"});
+    server.call("mail.update", &green);
+    let before = ["inbox", "Gmail/Receipts"].map(find);
+    for (action, arguments) in [
+        ("mail.update", json!({"ids": ids, "flagged": false})),
+        ("mail.move", json!({"ids": ids, "mailbox": "Receipts"})),
+        ("mail.move", json!({"ids": ids, "mailbox": "Archive"})),
+    ] {
+        let inverses = server.call(action, &arguments).inverses;
+        let [Inverse::Calls(calls)] = &inverses[..] else {
+            panic!("{arguments} gave {inverses:?}");
+        };
+        server.call(calls[0].0, &calls[0].1);
+        assert_eq!(["inbox", "Gmail/Receipts"].map(find), before, "{arguments}");
+    }
+    let again = server.call("mail.update", &green).value;
+    assert_eq!(again["results"][0]["unchanged"], true);
+    let trashed = server.call("mail.trash", &json!({"ids": ids}));
+    assert_eq!(trashed.inverses, [Inverse::Irreversible]);
 }

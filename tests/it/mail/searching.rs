@@ -261,7 +261,10 @@ fn a_huge_mailbox_is_never_walked_without_disk_access() {
     let mac = without_disk_access();
     mac.edit_content(APP, |content| content["$crowd"] = json!(30_000));
     let mut client = mac.connect();
-    client.action("mail.accounts", json!({})).ok();
+    // This reads the mailboxes and Contacts, which are then kept.
+    client
+        .action("mail.search", json!({"to": "bo", "account": "Work"}))
+        .ok();
     let arguments =
         json!({"from": "writer7@", "to": "alex", "has_attachment": false, "account": "iCloud"});
     let (_, events) = mac.cost_of(|| {

@@ -271,7 +271,7 @@ fn what_cannot_be_meant_is_refused_before_mail_is_touched() {
         ),
         (
             json!({"to": "bo@example.com", "text": "Hi", "from": "x@example.net"}),
-            "Mail's accounts",
+            "alex@acme.example",
             NotFound,
         ),
         (
