@@ -263,7 +263,7 @@ fn a_huge_mailbox_is_never_walked_without_disk_access() {
     let mut client = mac.connect();
     // This reads the mailboxes and Contacts, which are then kept.
     client
-        .action("mail.search", json!({"to": "bo", "account": "Work"}))
+        .action("mail.search", json!({"to": "bo", "account": "iCloud"}))
         .ok();
     let arguments =
         json!({"from": "writer7@", "to": "alex", "has_attachment": false, "account": "iCloud"});
