@@ -1,6 +1,6 @@
 //! `contacts.identify`: from many numbers and addresses to names, in one read.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use schemars::JsonSchema;
@@ -12,6 +12,8 @@ use super::{directory, reading, session};
 use crate::action::{Context, Output, Planned};
 use crate::apps::kit::Mac;
 use crate::error::{Error, Result};
+use crate::macos::apple_events::Table;
+use crate::task::blocking;
 use crate::text::handle;
 use crate::text::handle::Kind;
 use crate::text::quoted;
@@ -46,11 +48,10 @@ pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plann
     Ok(reading(
         "Find whose numbers and addresses these are",
         async move {
-            let handles: Vec<_> = input.handles.iter().map(String::as_str).collect();
-            let names = names(&mac, &context, &handles).await?;
+            let owners = read_owners(&mac, &context, input.handles.clone()).await?;
             let owner = |handle: String| Owner {
-                name: names.get(&handle).cloned(),
-                unknown: !names.contains_key(&handle),
+                name: owners[&handle].clone(),
+                unknown: owners[&handle].is_none(),
                 handle,
             };
             let results = input.handles.into_iter().map(owner).collect();
@@ -59,37 +60,42 @@ pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plann
     ))
 }
 
-pub async fn names(
-    mac: &Mac,
-    context: &Context,
-    handles: &[&str],
-) -> Result<HashMap<String, String>> {
-    let mut wanted: HashMap<String, Vec<&str>> = HashMap::new();
-    let mut columns = vec!["name"];
-    for &given in handles {
-        let column = match Kind::of(given) {
-            Some(Kind::Phone) => "phones.value",
-            Some(Kind::Email) => "emails.value",
-            None => continue,
-        };
-        if !columns.contains(&column) {
-            columns.push(column);
+/// For each handle as it was given, the name on its card. A handle on several cards has all their
+/// names.
+pub type Owners = HashMap<String, Option<String>>;
+
+/// The handles that were asked about, under their [`handle::bucket`].
+struct Wanted<'a>(HashMap<String, Vec<&'a str>>);
+
+impl<'a> Wanted<'a> {
+    fn new(handles: &'a [String]) -> Self {
+        let mut wanted: HashMap<_, Vec<_>> = HashMap::new();
+        for given in handles.iter().filter(|given| Kind::of(given).is_some()) {
+            let spellings = wanted.entry(handle::bucket(given)).or_default();
+            if !spellings.contains(&given.as_str()) {
+                spellings.push(given.as_str());
+            }
         }
-        let spellings = wanted.entry(handle::bucket(given)).or_default();
-        if !spellings.contains(&given) {
-            spellings.push(given);
-        }
+        Self(wanted)
     }
-    let asked_as = |own: &str| -> Vec<&str> {
-        let alike = wanted.get(&handle::bucket(own)).into_iter().flatten();
-        alike
-            .copied()
-            .filter(|given| handle::same(given, own))
-            .collect()
-    };
+
+    /// Those that are spellings of a card's `own`.
+    fn same_as(&self, own: &str) -> impl Iterator<Item = &'a str> {
+        let alike = self.0.get(&handle::bucket(own)).into_iter().flatten();
+        alike.copied().filter(move |given| handle::same(given, own))
+    }
+}
+
+async fn read_owners(mac: &Mac, context: &Context, handles: Vec<String>) -> Result<Owners> {
+    let mut columns = vec!["name"];
+    for (kind, column) in [(Kind::Phone, "phones.value"), (Kind::Email, "emails.value")] {
+        let is_needed = handles.iter().any(|given| Kind::of(given) == Some(kind));
+        columns.extend(is_needed.then_some(column));
+    }
+    let wanted = Wanted::new(&handles);
     let may_fit = |card: &Stored| {
         let mut own = card.phones().chain(card.emails());
-        own.any(|own| !asked_as(own).is_empty())
+        own.any(|own| wanted.same_as(own).next().is_some())
     };
     let mut session = session(mac, context).await?;
     let table = match Shortlist::new(mac)
@@ -99,22 +105,21 @@ pub async fn names(
         Some(few) => few,
         None => directory::columns(&mut session, directory::people(), &columns).await?,
     };
-    let mut names: HashMap<&str, Vec<&str>> = HashMap::new();
+    blocking(move || owners_in(&table, &columns[1..], &handles)).await
+}
+
+/// `columns` are those of the table that hold handles.
+pub fn owners_in(table: &Table, columns: &[&str], handles: &[String]) -> Owners {
+    let wanted = Wanted::new(handles);
+    let mut names: HashMap<&str, BTreeSet<&str>> = HashMap::new();
     for row in table.rows().filter(|row| !row.text("name").is_empty()) {
-        let stored = columns[1..]
-            .iter()
-            .flat_map(|column| row.get(column).items());
-        for own in stored.filter_map(|value| value.text()) {
-            for given in asked_as(own) {
-                let known = names.entry(given).or_default();
-                if let Err(place) = known.binary_search(&row.text("name")) {
-                    known.insert(place, row.text("name"));
-                }
+        let cells = columns.iter().flat_map(|column| row.get(column).items());
+        for own in cells.filter_map(|cell| cell.text()) {
+            for given in wanted.same_as(own) {
+                names.entry(given).or_default().insert(row.text("name"));
             }
         }
     }
-    Ok(names
-        .into_iter()
-        .map(|(given, names)| (given.to_owned(), names.join(" or ")))
-        .collect())
+    let owner = |given: &str| Some(Vec::from_iter(names.get(given)?.iter().copied()).join(" or "));
+    handles.iter().map(|it| (it.clone(), owner(it))).collect()
 }

@@ -1,22 +1,30 @@
 //! The look-up that calls, mail and messages share: from a name to one handle, and back.
 
-use std::collections::HashMap;
 use std::sync::Arc;
+use std::time::Duration;
 
+use super::cache::{Cards, Expiring, KEPT_FOR};
 use super::card;
 use super::card::{EMAILS, PHONES};
 use super::directory;
 use super::directory::{Directory, MAX_CHOICES, Named};
-use super::{admit_reading, app, identify, label, session};
+use super::identify::Owners;
+use super::relation::Relation;
+use super::{APP, admit_reading, app, label, session};
 use crate::action::Context;
 use crate::apps::kit::Mac;
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::macos::App;
-use crate::macos::apple_events::Session;
+use crate::macos::apple_events::{Permission, Session};
 use crate::task::blocking;
 use crate::text::handle;
 use crate::text::handle::Kind;
 use crate::text::quoted;
+
+/// Set when macOS has not granted the permission, as asking it again can take seconds.
+static NOT_GRANTED: Expiring<()> = Expiring::new(Duration::from_secs(30));
+/// Set when the policy or the user has refused [`Lookup::names`], so that not every search asks.
+static NAMES_REFUSED: Expiring<()> = Expiring::new(KEPT_FOR);
 
 /// One call's look-ups. Afterwards, add [`Lookup::app_read`] to the plan's apps.
 pub struct Lookup {
@@ -60,11 +68,7 @@ impl Lookup {
         kinds: &[Kind],
         label: Option<&str>,
     ) -> Result<Recipient> {
-        let nouns = kinds
-            .iter()
-            .map(|kind| kind.noun())
-            .collect::<Vec<_>>()
-            .join(" or ");
+        let nouns = nouns(kinds);
         match Kind::of(given) {
             Some(kind) if kinds.contains(&kind) => {
                 let handle = self.tidied(given, kind).await?;
@@ -93,7 +97,7 @@ impl Lookup {
         let people = self.directory.all(&mut session, given).await?;
         let mut cards = Vec::new();
         for person in people.iter().take(MAX_CHOICES) {
-            cards.push(self.handles_of(&mut session, person, kinds).await?);
+            cards.push(self.recipients_on_card(&mut session, person, kinds).await?);
         }
         let label = label.filter(|label| !label.trim().is_empty());
         let fitting = |handles: &[Recipient]| -> Vec<Recipient> {
@@ -140,20 +144,81 @@ impl Lookup {
         )))
     }
 
-    /// The name for each of `handles` that has one, keyed as given.
-    /// A handle on several cards gets all their names. Empty if the policy keeps Contacts closed.
-    pub async fn names<'a>(
-        &mut self,
-        handles: impl IntoIterator<Item = &'a str>,
-    ) -> Result<HashMap<String, String>> {
-        let handles: Vec<_> = handles
-            .into_iter()
-            .filter(|given| Kind::of(given).is_some())
-            .collect();
-        if handles.is_empty() || self.admit().await.is_err() {
-            return Ok(HashMap::new());
+    /// For a search by person: every handle of the wanted kinds, as it is written there, on the
+    /// cards that have this whole name or nickname, or that a relation such as "my wife" stands for.
+    ///
+    /// It raises no dialog and no prompt, so it is empty if Contacts cannot be read without one. A
+    /// relation that leads to no handle is an error, since its words would match nothing else.
+    pub async fn handles_of(&mut self, name: &str, kinds: &[Kind]) -> Result<Vec<String>> {
+        if name.trim().is_empty() || Kind::of(name).is_some() {
+            return Ok(Vec::new());
         }
-        identify::names(&self.mac, &self.context, &handles).await
+        let relation = Relation::parse(name);
+        let Some(cards) = self.cards_unasked().await? else {
+            let cause = "Contacts cannot be read until the user allows it.";
+            return relation.map_or(Ok(Vec::new()), |it| Err(it.unknown(cause)));
+        };
+        self.has_read = true;
+        let mut handles = match (cards.handles_of(name), &relation) {
+            (None, Some(relation)) => {
+                let mut session = APP.session(&self.mac, &self.context).await?;
+                let names = relation.names(&mut session).await?;
+                let handles = names.iter().filter_map(|name| cards.handles_of(name));
+                let handles = Vec::from_iter(handles.flatten());
+                cards.add_relation(name, handles.clone());
+                handles
+            }
+            (handles, _) => handles.unwrap_or_default(),
+        };
+        handles.retain(|own| Kind::of(own).is_some_and(|kind| kinds.contains(&kind)));
+        handles.sort_unstable();
+        handles.dedup();
+        match relation {
+            Some(relation) if handles.is_empty() => Err(relation.unknown(&format!(
+                "No card with the name that the user's own card gives has any {}.",
+                nouns(kinds)
+            ))),
+            _ => Ok(handles),
+        }
+    }
+
+    /// The names on the cards of `handles`. It is empty if the policy keeps Contacts closed.
+    pub async fn names(&mut self, handles: &[&str]) -> Result<Arc<Owners>> {
+        if let Some(cards) = Cards::cached(false) {
+            return cards.owners(handles).await;
+        }
+        if NAMES_REFUSED.get().is_some() || handles.iter().all(|it| Kind::of(it).is_none()) {
+            return Ok(Arc::default());
+        }
+        if self.admit().await.is_err() {
+            NAMES_REFUSED.set(());
+            return Ok(Arc::default());
+        }
+        let mut session = APP.session(&self.mac, &self.context).await?;
+        let cards = Cards::read(&mut session, false).await?;
+        cards.owners(handles).await
+    }
+
+    /// None if reading Contacts is refused, or would need a dialog or a prompt.
+    async fn cards_unasked(&self) -> Result<Option<Arc<Cards>>> {
+        if !APP.allows_lookup(&self.context) {
+            return Ok(None);
+        }
+        let cached = Cards::cached(true);
+        if cached.is_some() || (NOT_GRANTED.get().is_some() && Cards::cached(false).is_none()) {
+            return Ok(cached);
+        }
+        let mut session = APP.session(&self.mac, &self.context).await?;
+        // macOS answers only about an app that is running, and starting one raises no prompt.
+        session.launch().await?;
+        if session.permission(&APP.app(), false).await? == Permission::Granted {
+            match Cards::read(&mut session, true).await {
+                Err(error) if error.kind == ErrorKind::Permission => (),
+                cards => return cards.map(Some),
+            }
+        }
+        NOT_GRANTED.set(());
+        Ok(None)
     }
 
     async fn admit(&mut self) -> Result<()> {
@@ -165,7 +230,7 @@ impl Lookup {
     }
 
     /// A handle that cannot be tidied stays as it is stored, so that it is still a candidate.
-    async fn handles_of(
+    async fn recipients_on_card(
         &self,
         session: &mut Session,
         person: &Named,
@@ -201,6 +266,10 @@ impl Lookup {
         let (text, system) = (text.to_owned(), Arc::clone(&self.mac.system));
         blocking(move || handle::e164(&text, super::region::region(system.home()))).await?
     }
+}
+
+fn nouns(kinds: &[Kind]) -> String {
+    Vec::from_iter(kinds.iter().map(|kind| kind.noun())).join(" or ")
 }
 
 impl Recipient {

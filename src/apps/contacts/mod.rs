@@ -1,6 +1,7 @@
 //! Contacts, by Apple events. Other modules turn names into handles, and back, with [`Lookup`].
 
 mod birthdays;
+mod cache;
 mod card;
 mod change;
 mod delete;
@@ -16,6 +17,7 @@ mod members;
 mod probe;
 mod query;
 mod region;
+mod relation;
 mod saving;
 mod search;
 mod shape;
@@ -27,6 +29,7 @@ pub use self::birthdays::Birthdays;
 
 use std::sync::Arc;
 
+pub use self::identify::Owners;
 pub use self::lookup::{Lookup, Recipient};
 use crate::action::{Action, Context, Output, Planned};
 use crate::apps::kit::legacy::{Batch, Reading};

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::cache::CARDS;
 use super::session;
 use crate::action::{Context, Output, Planned};
 use crate::apps::kit::Mac;
@@ -78,6 +79,7 @@ pub async fn apply(session: &mut Session, ops: &[Op]) -> Result<Saved> {
 }
 
 async fn save(session: &mut Session) -> Result<()> {
+    CARDS.clear();
     session
         .one(Op::command("save", None, []).changing())
         .await?;

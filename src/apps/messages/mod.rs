@@ -16,7 +16,6 @@ mod store;
 
 use std::sync::Arc;
 
-use self::names::NameCache;
 use self::store::Store;
 use crate::action::{Action, Planned};
 use crate::apps::kit::{AppDescriptor, Mac};
@@ -32,7 +31,6 @@ const CHATS: &str = "messages.chats";
 struct Messages {
     mac: Arc<Mac>,
     store: Store,
-    names: NameCache,
 }
 
 fn app() -> App {
@@ -62,7 +60,6 @@ fn actions(mac: &Arc<Mac>) -> Vec<Action> {
     let messages = &Arc::new(Messages {
         mac: Arc::clone(mac),
         store: Store::new(mac.system.home()),
-        names: NameCache::default(),
     });
     let actions = [
         Action::new(SEARCH, Effect::Read, "Search or read texts in Messages, newest first. Off until the user allows it.", messages, search::plan)
