@@ -38,6 +38,15 @@ impl Name {
         fold_accents(&fold_look_alikes(name))
     }
 
+    /// Its words, without case, accents or punctuation, for a person who is named by some of them.
+    /// An apostrophe or a full stop splits no word, so `obrien` is `O’Brien`.
+    pub fn words(name: &str) -> Vec<String> {
+        let mut folded = fold_accents(name);
+        folded.retain(|c| c != '\'' && c != '.');
+        let words = folded.split(|c: char| c.is_whitespace() || c.is_ascii_punctuation());
+        words.filter(|it| !it.is_empty()).map(Into::into).collect()
+    }
+
     pub fn likeness(&self, name: &str) -> Option<Likeness> {
         if Self::key(name) != self.key {
             None

@@ -79,6 +79,12 @@ impl Page {
         self.limit
     }
 
+    /// The same page with a cap on its limit, for items that are costly to read.
+    pub fn at_most(self, max_items: usize) -> Self {
+        let limit = self.limit.min(max_items);
+        Self { limit, ..self }
+    }
+
     /// The same page, sharing its room with the rest of a result.
     pub fn beside(self, others: &impl Serialize) -> Self {
         let room = self.room.beside(others);
@@ -110,6 +116,22 @@ impl Page {
             next_cursor: next.map(|next| shown.and(&hashes[..page.len()]).remember(*next)),
             items: page,
         })
+    }
+
+    /// The items that [`Self::list`] may render, for a caller that must first read more about them.
+    pub fn upcoming<'a, Item, Id: Hash>(
+        &self,
+        items: &'a [Item],
+        id: impl Fn(&'a Item) -> Id,
+    ) -> Result<Vec<&'a Item>> {
+        let hashes = || cursor::hashes(items.iter().map(&id));
+        let seen = match self.cursor {
+            None => return Ok(items.iter().take(self.limit).collect()),
+            Some(Cursor::Unseen(bookmark)) => Shown::before(bookmark, hashes())?.to_set(),
+            Some(other) => return Err(not_a_cursor(&other.to_string())),
+        };
+        let unseen = hashes().zip(items).filter(|(hash, _)| !seen.contains(hash));
+        Ok(unseen.map(|(_, item)| item).take(self.limit).collect())
     }
 
     /// For [`Self::list_sorted`]: the key of the last item that has been shown.
