@@ -7,12 +7,11 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::action::{Action, Context, Output, Planned};
+use crate::action::{Action, Context, Inverse, Output, Planned};
 use crate::apps::contacts::Lookup;
 use crate::apps::kit::{AppDescriptor, Mac};
 use crate::error::{Error, Result};
-use crate::macos::App;
-use crate::policy::Effect;
+use crate::policy::{Content, Effect, Plan};
 use crate::text::handle::Kind;
 
 const DEADLINE: Duration = Duration::from_secs(30);
@@ -59,15 +58,14 @@ pub static APP: AppDescriptor = AppDescriptor {
 fn actions(mac: &Arc<Mac>) -> Vec<Action> {
     let description =
         "Start a phone call, or a FaceTime audio or video call. The user confirms it on the Mac.";
-    vec![
-        Action::new("calls.start", Effect::Send, description, mac, plan)
-            .returns::<Requested>()
-            .in_app(App::new("FaceTime", "com.apple.FaceTime"))
-            .keywords("ring dial telephone mobile cell number talk speak voice chat someone person mom mum dad back"),
-    ]
+    let action = Action::new("calls.start", Effect::Send, description, mac, plan);
+    vec![action.keywords(
+        "ring dial telephone mobile cell number talk speak voice chat someone person mom \
+         mum dad back",
+    )]
 }
 
-async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
+async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<Requested>> {
     let (scheme, noun, kinds): (_, _, &[Kind]) = match input.kind.unwrap_or(Medium::Phone) {
         Medium::Phone if Kind::of(&input.to) == Some(Kind::Email) => {
             return Err(Error::bad_input(
@@ -91,18 +89,21 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> 
         .recipient(&input.to, kinds, input.label.as_deref())
         .await?;
     let link = format!("{scheme}://{}", utf8_percent_encode(&to.handle, ESCAPED));
-    let targets = [("Contact", to.name.clone()), ("Label", to.label.clone())];
-    let targets = targets
-        .into_iter()
-        .filter_map(|(title, text)| Some((title, text?)))
-        .collect();
+    let mut plan = Plan::new(Effect::Send, format!("Start a {noun}"));
+    plan.add_recipients([to.handle.clone()]);
+    plan.add_targets("Contact", &to.name)
+        .add_targets("Label", &to.label);
+    match lookup.app_read() {
+        Some(contacts) => plan.add_app(contacts),
+        None => plan.returns(Content::Own),
+    };
     let result = Requested {
         requested: noun,
-        to: to.handle.clone(),
+        to: to.handle,
         name: to.name,
         label: to.label,
     };
-    let commit = async move {
+    Ok(plan.commit(async move {
         let open = mac.system.program("open").arg(link);
         let opened = open.run_change(DEADLINE).await?;
         if !opened.status.success() {
@@ -111,11 +112,10 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> 
                 opened.complaint()
             )));
         }
-        let note = "macOS was asked to place the call. The user must confirm it there, and whether it rings or is answered is not known.";
-        Ok(Output::of(&result).with_notes([note.to_owned()]))
-    };
-    let mut plan = Planned::legacy(Effect::Send, format!("Start a {noun}"), commit);
-    (plan.recipients, plan.targets) = (vec![to.handle], targets);
-    plan.apps.extend(lookup.app_read());
-    Ok(plan)
+        let note = "macOS was asked to place the call. The user must confirm it there, and \
+            whether it rings or is answered is not known.";
+        Ok(Output::new(result)
+            .with_notes([note])
+            .with_inverse(Inverse::Irreversible))
+    }))
 }

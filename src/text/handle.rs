@@ -6,7 +6,8 @@ use unicode_normalization::UnicodeNormalization;
 use crate::error::{Error, Result};
 use crate::text::{fold, is_invisible, quoted};
 
-/// Enough to tell numbers apart, and few enough to leave out country codes and trunk prefixes.
+/// How many final digits a [`bucket`] keeps: enough to tell numbers apart, and few enough to leave
+/// out country codes and trunk prefixes.
 const TAIL_DIGITS: usize = 7;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -16,7 +17,7 @@ pub enum Kind {
 }
 
 impl Kind {
-    /// What a text is meant as, if not a name. It may still be malformed.
+    /// Whether a text is meant as a number or an address, however malformed. None for a name.
     pub fn of(text: &str) -> Option<Self> {
         let tidied = tidy(text);
         if tidied.contains('@') {
@@ -36,7 +37,7 @@ impl Kind {
     }
 }
 
-/// Without a URL scheme, or the invisible direction marks that Contacts puts around numbers.
+/// Removes a URL scheme, and the invisible direction marks that Contacts puts around numbers.
 fn tidy(text: &str) -> String {
     let visible = |c: char| match c {
         '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => None,
@@ -83,7 +84,7 @@ pub fn digits(number: &str) -> String {
         .collect()
 }
 
-/// Equal for handles that may be the same. [`same`] decides.
+/// A key for indexing handles. Those that are the [`same`] share it, and so may a few others.
 pub fn bucket(handle: &str) -> String {
     if handle.contains('@') {
         return fold(handle);
@@ -134,6 +135,7 @@ pub fn address(text: &str) -> Result<String> {
     }
 }
 
+/// A number in its international form, such as `+14155550132`, or an error if that would be a guess.
 /// Its first use loads the world's numbering plans, so call it off the runtime's thread.
 pub fn e164(text: &str, region: Option<Region>) -> Result<String> {
     let refuse = |why: &str| {

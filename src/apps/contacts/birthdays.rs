@@ -6,11 +6,9 @@ use jiff::civil::Date;
 use jiff::{ToSpan, ZonedDateTime};
 
 use super::card::{NO_YEAR, day_text};
-use super::directory::words;
 use crate::error::{Error, Result};
-use crate::text::dates;
-use crate::text::dates::Facing;
-use crate::text::quoted;
+use crate::text::dates::{self, Facing};
+use crate::text::{Name, quoted};
 
 pub enum Birthdays {
     /// Months and days, in any year.
@@ -28,7 +26,7 @@ impl Birthdays {
             return Ok(Self::Born(text.to_owned()));
         }
         let year_from = |first: Date| first.series(1.day()).take(366);
-        let wanted = words(text);
+        let wanted = Name::words(text);
         let is_named = |day: &Date| {
             let (month, number) = (day.strftime("%B").to_string().to_lowercase(), day.day());
             let is_month = |word: &str| word.len() >= 3 && month.starts_with(word);

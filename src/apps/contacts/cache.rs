@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 use foldhash::HashMap;
 use parking_lot::Mutex;
 
-use super::directory::{columns, people};
-use super::identify::{Owners, owners_in};
+use super::owners::{Owners, owners_in};
+use super::{people, read_columns};
 use crate::error::Result;
 use crate::macos::apple_events::{Session, Table};
 use crate::task::blocking;
@@ -69,7 +69,7 @@ impl Cards {
         }
         let mut wanted = [&["name"][..], &HANDLES].concat();
         wanted.extend(by_name.then_some("nickname"));
-        let table = columns(session, people(), &wanted).await?;
+        let table = read_columns(session, people(), &wanted).await?;
         let index = move || Self {
             by_name: by_name.then(|| Mutex::new(index_by_name(&table))),
             owners: Mutex::default(),

@@ -1,15 +1,17 @@
-//! One whole card, in the words of our arguments and results.
+//! One whole card: reading it, and the keys and schema that it has in arguments and results.
+
+use std::borrow::Cow;
 
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::Serialize;
 use serde_json::{Map, Value as Json, json};
 
-use super::directory::people;
-use super::label;
-use super::shape::{Contact, Details};
+use super::{label, people};
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Path, Session, Value, jxa_name};
-use crate::text::handle;
+use crate::text::{fold, handle};
 
 /// The year that Contacts gives a date that has none.
 pub const NO_YEAR: i16 = 1604;
@@ -39,7 +41,7 @@ pub struct List {
     pub key: &'static str,
     pub plural: &'static str,
     pub class: &'static str,
-    /// Each is its own key, with `_` for a space.
+    /// An entry's properties. Our key for each is the same, with `_` for a space.
     pub terms: &'static [&'static str],
 }
 
@@ -70,7 +72,7 @@ const MESSAGING: List = List {
     ..labelled("messaging", "instant messages", "instant message")
 };
 pub const EDITABLE: [&List; 5] = [&PHONES, &EMAILS, &ADDRESSES, &URLS, &RELATED];
-pub const READ_ONLY: [&List; 3] = [&DATES, &PROFILES, &MESSAGING];
+const READ_ONLY: [&List; 3] = [&DATES, &PROFILES, &MESSAGING];
 
 #[derive(Clone)]
 pub struct Entry {
@@ -84,6 +86,46 @@ pub struct Card {
     pub id: String,
     pub fields: Map<String, Json>,
     pub entries: Vec<Entry>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Contact {
+    pub id: String,
+    #[serde(flatten)]
+    pub details: Details,
+}
+
+/// All that a card has, but its id.
+#[derive(Serialize)]
+pub struct Details(pub Map<String, Json>);
+
+impl JsonSchema for Details {
+    fn schema_name() -> Cow<'static, str> {
+        "Details".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        let plain = |key: &str| {
+            let kind = if key == "is_company" {
+                "boolean"
+            } else {
+                "string"
+            };
+            (key.replace(' ', "_"), json!({"type": kind}))
+        };
+        let array =
+            |key: &str, items: Json| (key.to_owned(), json!({"type": "array", "items": items}));
+        let keys = ["name"]
+            .into_iter()
+            .chain(FIELDS.iter().map(|(key, _)| *key));
+        let mut properties: Map<_, _> = keys.map(plain).collect();
+        properties.extend([array("groups", json!({"type": "string"}))]);
+        properties.extend(EDITABLE.iter().chain(&READ_ONLY).map(|list| {
+            let parts: Map<_, _> = list.terms.iter().copied().map(plain).collect();
+            array(list.key, json!({"type": "object", "properties": parts}))
+        }));
+        json_schema!({"type": "object", "properties": properties})
+    }
 }
 
 impl Entry {
@@ -101,6 +143,37 @@ impl Entry {
             .filter_map(|(_, part)| part.as_str())
             .collect::<Vec<_>>()
             .join(", ")
+    }
+
+    pub fn creation(&self, person: &Path) -> Op {
+        let given = self
+            .list
+            .terms
+            .iter()
+            .filter(|term| self.fields.contains_key(**term));
+        let properties = given.map(|&term| match term {
+            "label" => (term, label::stored(self.text(term)).into()),
+            _ => (term, self.text(term).into()),
+        });
+        Op::create(
+            person.to(self.list.plural),
+            self.list.class,
+            Value::record(properties),
+        )
+    }
+
+    /// Whether `text` is this entry's content, in any spelling.
+    pub fn holds(&self, text: &str) -> bool {
+        let content = self.content();
+        if *self.list == PHONES {
+            // Letters or pauses hold an extension, which makes it another number.
+            let is_bare =
+                |text: &str| !text.contains(|c: char| c.is_alphabetic() || ",;#".contains(c));
+            content == text.trim()
+                || (is_bare(&content) && is_bare(text) && handle::same(&content, text))
+        } else {
+            fold(&content) == fold(text)
+        }
     }
 }
 
@@ -187,7 +260,7 @@ pub async fn entries(
     Ok(entries)
 }
 
-/// An event for each term, for when `properties` fails or leaves one out.
+/// One read for each term. It is the fallback for when `properties` fails or leaves one out.
 fn reads(object: &Path, terms: &[&str]) -> Vec<Op> {
     terms.iter().map(|term| Op::get(object.to(term))).collect()
 }
@@ -243,7 +316,7 @@ fn out_of_step() -> Error {
     Error::failed("A card changed while it was read. Try again.")
 }
 
-/// None for what is empty.
+/// A value as a result shows it, or None if it is empty.
 pub fn shown(term: &str, value: &Value) -> Option<Json> {
     match value {
         Value::Null | Value::Bool(false) => None,

@@ -1,19 +1,26 @@
 //! Fits a requested edit to a card, and checks afterwards that Contacts kept it.
 
+use schemars::JsonSchema;
+use serde::Serialize;
 use serde_json::{Map, Value as Json, json};
 
-use super::card;
-use super::card::{ADDRESSES, Card, Entry, List};
-use super::directory;
-use super::directory::{people, words};
+use super::card::{self, ADDRESSES, Card, Entry, List};
 use super::fields::{Assignment, Fields};
-use super::label;
-use super::shape::Contact;
-use crate::action::Planned;
+use super::{label, people};
+use crate::apps::kit::Resolver;
 use crate::error::{Error, Result};
-use crate::macos::apple_events::{Op, Path, Session};
-use crate::policy::Plan;
-use crate::text::quoted;
+use crate::macos::apple_events::{Op, Path};
+use crate::text::Name;
+
+/// What a result says of the state before an update.
+#[derive(Serialize, JsonSchema)]
+pub struct Undo {
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub unchanged: bool,
+    /// The arguments that would undo it.
+    #[serde(skip_serializing_if = "Map::is_empty")]
+    pub previous: Map<String, Json>,
+}
 
 /// What is asked for, before it is fitted to a card.
 pub struct Request {
@@ -26,13 +33,15 @@ pub struct Request {
 
 /// The difference between a card and a request.
 #[derive(Default)]
-pub struct Change {
+pub struct Difference {
     pub ops: Vec<Op>,
     /// The arguments of `update` that would undo it.
     pub previous: Map<String, Json>,
     /// Every entry that the card should have afterwards.
     entries: Vec<Entry>,
     pub removed: Vec<Entry>,
+    /// It labels an entry that had no label, and no argument can take a label off again.
+    pub is_irreversible: bool,
 }
 
 impl Request {
@@ -74,7 +83,7 @@ impl Request {
         Ok(())
     }
 
-    pub fn excerpt(&self) -> (&'static str, String) {
+    pub fn excerpt(&self) -> String {
         let value = |own: &Assignment| {
             (
                 own.key.to_owned(),
@@ -86,51 +95,58 @@ impl Request {
         if let Some(line) = &self.appended {
             values.insert("append_notes".to_owned(), json!(line));
         }
-        Plan::excerpt_of("New values", &json!(values).to_string())
+        json!(values).to_string()
     }
 }
 
-impl Change {
+impl Difference {
     pub fn between(card: &Card, request: &Request) -> Result<Self> {
         let person = people().id(card.id.as_str());
-        let mut change = Self {
+        let mut difference = Self {
             entries: card.entries.clone(),
             ..Self::default()
         };
         for text in &request.removals {
-            let position = only_entry(&change.entries, text)?;
-            change.removed.push(change.entries.remove(position));
+            let position = only_entry(&difference.entries, text)?;
+            difference.removed.push(difference.entries.remove(position));
         }
         let mut were_empty = Vec::new();
         for Assignment { key, term, value } in &request.assignments {
             let old = card.fields.get(*key);
             if old != card::shown(term, value).as_ref() {
-                change
+                difference
                     .ops
                     .push(Op::set(person.clone(), term, value.clone()));
                 match old {
-                    Some(old) => _ = change.previous.insert((*key).to_owned(), old.clone()),
+                    Some(old) => _ = difference.previous.insert((*key).to_owned(), old.clone()),
                     None => were_empty.push(*key),
                 }
             }
         }
         if !were_empty.is_empty() {
-            change
+            difference
                 .previous
                 .insert("clear".to_owned(), json!(were_empty));
         }
-        change.add(&person, &request.additions);
-        let added = change.entries.iter().filter(|entry| entry.id.is_empty());
+        difference.add(&person, &request.additions);
+        let added = difference
+            .entries
+            .iter()
+            .filter(|entry| entry.id.is_empty());
         let added: Vec<_> = added.map(described).collect();
         if !added.is_empty() {
-            change.previous.insert("remove".to_owned(), json!(added));
+            difference
+                .previous
+                .insert("remove".to_owned(), json!(added));
         }
-        // Last, so that an addition that fails leaves the old entry in place.
+        // Removals come last, so that an addition that fails leaves the old entry in place.
         let deletion =
             |entry: &Entry| Op::delete(person.to(entry.list.plural).id(entry.id.as_str()));
-        change.ops.extend(change.removed.iter().map(deletion));
-        card::insert_entries(&mut change.previous, &change.removed);
-        Ok(change)
+        difference
+            .ops
+            .extend(difference.removed.iter().map(deletion));
+        card::insert_entries(&mut difference.previous, &difference.removed);
+        Ok(difference)
     }
 
     /// What the card has already is not added twice, but takes the new label. One number can still
@@ -158,13 +174,14 @@ impl Change {
                     let path = person.to(twin.list.plural).id(twin.id.as_str());
                     self.ops.push(Op::set(path, "label", label::stored(label)));
                     card::insert_entries(&mut self.previous, [&*twin]);
+                    self.is_irreversible |= !twin.id.is_empty() && twin.text("label").is_empty();
                     twin.fields.insert("label".to_owned(), json!(label));
                 }
             }
         }
     }
 
-    /// For a caller who meant to add to the notes, and replaced them.
+    /// A note for a caller who meant to add to the notes, and replaced them.
     pub fn note_on_replaced(&self, request: &Request) -> Option<String> {
         let old = self.previous.get("notes")?.as_str()?;
         let new = request.assignments.iter().find(|own| own.key == "notes")?;
@@ -174,7 +191,7 @@ impl Change {
         })
     }
 
-    /// For a caller who meant a new entry to replace an old one, and removed none.
+    /// A note for a caller who meant a new entry to replace an old one, and removed none.
     pub fn note_on_kept(&self) -> Option<String> {
         let has_grown = |list: &&List| {
             let own = || self.entries.iter().filter(|entry| entry.list == *list);
@@ -192,14 +209,8 @@ impl Change {
         })
     }
 
-    pub async fn read_back(
-        &self,
-        session: &mut Session,
-        id: &str,
-        request: &Request,
-        refusal: Option<Error>,
-    ) -> Result<Contact> {
-        let card = Card::read(session, id).await.map_err(Error::unconfirmed)?;
+    /// The keys in which the card, as it was read back, is not what was asked for.
+    pub fn missed_by(&self, card: &Card, request: &Request) -> Vec<&'static str> {
         let is_wrong = |own: &&Assignment| {
             card.fields.get(own.key) != card::shown(own.term, &own.value).as_ref()
         };
@@ -229,68 +240,33 @@ impl Change {
         }
         missed.extend(others.iter().map(|entry| entry.list.key));
         missed.dedup();
-        if !missed.is_empty() || refusal.is_some() {
-            let why = refusal.map_or("The card may be read-only.".to_owned(), |error| {
-                error.message
-            });
-            return Err(Error::failed(format!(
-                "Contacts did not keep the change to: {}. {why} The card is now: {}.",
-                missed.join(", "),
-                json!(card.shown())
-            )));
-        }
-        Ok(card.shown())
+        missed
     }
 }
 
-/// By its content, or for an address by some of its words. Exact copies are interchangeable.
+/// The position of the entry that `remove` names by its content, or an address by some of its words.
 fn only_entry(entries: &[Entry], text: &str) -> Result<usize> {
     // Those that a caller could not put back are left alone.
-    let removable = || {
-        entries
-            .iter()
-            .enumerate()
-            .filter(|(_, entry)| card::EDITABLE.contains(&entry.list))
+    let removable = (0..entries.len()).filter(|at| card::EDITABLE.contains(&entries[*at].list));
+    let fitting = |fits: &dyn Fn(&Entry) -> bool| {
+        Vec::from_iter(removable.clone().filter(|at| fits(&entries[*at])))
     };
-    let wanted = words(text);
-    let fits = |entry: &Entry| {
-        let own = words(&entry.content());
-        entry.holds(text)
-            || (*entry.list == ADDRESSES
-                && !wanted.is_empty()
-                && wanted.iter().all(|word| own.contains(word)))
-    };
-    let mut found: Vec<_> = removable()
-        .filter(|(_, entry)| entry.content() == text.trim() || described(entry) == text.trim())
-        .collect();
+    let mut found =
+        fitting(&|entry| [entry.content(), described(entry)].contains(&text.trim().to_owned()));
     if found.is_empty() {
-        found = removable().filter(|(_, entry)| fits(entry)).collect();
+        let wanted = Name::words(text);
+        found = fitting(&|entry| {
+            let own = Name::words(&entry.content());
+            let has_words = !wanted.is_empty() && wanted.iter().all(|word| own.contains(word));
+            entry.holds(text) || (*entry.list == ADDRESSES && has_words)
+        });
     }
-    match &found[..] {
-        [(position, first), rest @ ..]
-            if rest.iter().all(|(_, other)| other.fields == first.fields) =>
-        {
-            Ok(*position)
-        }
-        _ => {
-            let (problem, shown) = if found.is_empty() {
-                ("is not on the card", removable().collect())
-            } else {
-                ("fits several entries", found)
-            };
-            let choices = directory::choices(
-                shown.len(),
-                shown.iter().map(|(_, entry)| quoted(&described(entry))),
-            );
-            Err(Error::bad_input(format!(
-                "{} {problem}, so nothing was changed. The choices are: {choices}.",
-                quoted(text)
-            )))
-        }
-    }
+    // Exact copies are interchangeable.
+    found.dedup_by_key(|at| &entries[*at].fields);
+    Resolver::new("entry on the card", removable, |at| described(&entries[at])).only(text, found)
 }
 
-/// As `remove` takes it.
+/// An entry with its label, as `remove` takes it.
 fn described(entry: &Entry) -> String {
     format!("{} {}", entry.text("label"), entry.content())
         .trim()

@@ -6,20 +6,21 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::card::Card;
-use super::directory;
-use super::directory::{Directory, Named, people};
-use super::shape::Contact;
-use super::{planning_session, saving, session};
-use crate::action::{Context, Output, Planned};
-use crate::apps::kit::Mac;
-use crate::apps::kit::legacy::{Batch, batch};
+use super::card::{Card, Contact};
+use super::directory::{Directory, Named};
+use super::{APP, people, save};
+use crate::action::{Action, Context, Inverse, Planned};
+use crate::apps::kit::{Batch, Edit, Editor, Mac, ReadBack, check_batch_size};
 use crate::error::{Error, ErrorKind, Result};
-use crate::macos::apple_events::{Op, Path, Session};
-use crate::policy::Effect;
+use crate::macos::apple_events::{Op, Path, Session, Value};
+use crate::policy::{Effect, Plan};
 use crate::text::{counted, one_line};
 
-const MAX_AT_ONCE: usize = 25;
+pub fn action(mac: &Arc<Mac>) -> Action {
+    let description = "Delete contacts for good.";
+    Action::new("contacts.delete", Effect::Delete, description, mac, plan)
+        .keywords("remove erase person card duplicate address book")
+}
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
@@ -34,87 +35,100 @@ pub struct Deleted {
     deleted: Contact,
 }
 
-pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
-    if !(1..=MAX_AT_ONCE).contains(&input.ids.len()) {
-        return Err(Error::bad_input(format!(
-            "Give from 1 to {MAX_AT_ONCE} `ids`."
-        )));
+async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<Batch<Deleted>>> {
+    check_batch_size(input.ids.len())?;
+    let mut session = APP.session_to_plan(&mac, &context).await?;
+    let mut cards = Vec::new();
+    for person in Directory::new(&mac, &context)
+        .each(&mut session, &input.ids)
+        .await?
+    {
+        cards.push(match person {
+            Ok(person) => Ok(Card::read(&mut session, &person.id).await?),
+            Err(error) => Err(error),
+        });
     }
-    let mut planning = planning_session(&mac, &context).await?;
-    let (mut directory, mut cards) = (Directory::new(&mac), Vec::<Card>::new());
-    let mut names = Vec::new();
-    for given in input.ids {
-        let person = directory.one(&mut planning, &given).await?;
-        if cards.iter().all(|card| card.id != person.id) {
-            cards.push(Card::read(&mut planning, &person.id).await?);
-            names.push(given);
-        }
-    }
-    // A name alone would not tell two cards apart.
-    let target = |card: &Card| {
-        let first = card
-            .entries
-            .first()
-            .map(|entry| format!(", {}", entry.content()));
-        (
-            "Contact",
-            one_line(&format!("{}{}", card.name(), first.unwrap_or_default())),
-        )
-    };
-    let targets: Vec<_> = cards.iter().map(target).collect();
+    let edit = Edit::new(input.ids, cards)?.without_repeats(|card| card.id.clone());
+    let count = edit.changes().count();
     let summary = format!(
         "Delete {} for good, on every device",
-        counted(cards.len(), "contact")
+        counted(count, "contact")
     );
-    let commit = async move {
-        let mut session = session(&mac, &context).await?;
-        let mut outcomes = Vec::new();
-        for card in &cards {
-            outcomes.push(match batch::halts(&outcomes) {
-                Ok(()) => delete_card(&mut session, card).await,
-                Err(halt) => Err(halt),
-            });
-        }
-        Ok(Output::of(&Batch::of(&names, outcomes)?))
-    };
-    let mut plan = Planned::legacy(Effect::Delete, summary, commit);
-    (plan.items_changed, plan.reads_content) = (targets.len(), true);
-    plan.targets = targets;
-    Ok(plan)
+    let mut plan = Plan::new(Effect::Delete, summary);
+    plan.changes_items(count)
+        .add_targets("Contact", edit.changes().map(headline));
+    Ok(plan.commit(async move {
+        let mac = &*mac;
+        let open = |context| async move { Ok(CardDeleter(APP.session(mac, &context).await?)) };
+        edit.apply(&context, open).await
+    }))
 }
 
-async fn delete_card(session: &mut Session, card: &Card) -> Result<Deleted> {
-    // Contacts has no trash, so the result must hold the card as it is now, after any dialog.
-    let card = Card::read(session, &card.id).await?;
-    let deleted = card.shown();
-    match delete_object(session, people().id(card.id.as_str())).await {
-        Ok(()) => {
-            let name = card.name().to_owned();
-            Ok(Deleted {
-                person: Named { id: card.id, name },
-                deleted,
-            })
-        }
-        Err(error) if error.kind == ErrorKind::OutcomeUnknown => Err(Error::new(
+/// The name and the first entry, since a name alone would not tell two cards apart.
+fn headline(card: &Card) -> String {
+    let first = card
+        .entries
+        .first()
+        .map(|entry| format!(", {}", entry.content()));
+    one_line(&format!("{}{}", card.name(), first.unwrap_or_default()))
+}
+
+/// The error for a card that may be gone is the last place that can hold its text.
+fn with_card(error: Error, card: &Card) -> Error {
+    match error.kind {
+        ErrorKind::OutcomeUnknown => Error::new(
             error.kind,
-            format!("{error} The card was: {}", json!(deleted)),
-        )),
-        Err(error) => Err(error),
+            format!("{error} The card was: {}", json!(card.shown())),
+        ),
+        _ => error,
     }
 }
 
-/// Deletes a card or a group, saves, and sees that it has gone.
-pub async fn delete_object(session: &mut Session, object: Path) -> Result<()> {
-    saving::apply(session, &[Op::delete(object.clone())])
-        .await?
-        .whole()?;
-    if directory::exists(session, &object)
-        .await
-        .map_err(Error::unconfirmed)?
-    {
-        return Err(Error::failed(
-            "Contacts did not delete it. It may be read-only.",
-        ));
+struct CardDeleter(Session);
+
+impl Editor for CardDeleter {
+    type Change = Card;
+    type Done = Deleted;
+
+    /// The result must hold the card as it is now, after any dialog.
+    async fn is_current(&mut self, card: &mut Card) -> Result<bool> {
+        let agreed = headline(card);
+        *card = Card::read(&mut self.0, &card.id).await?;
+        Ok(headline(card) == agreed)
     }
-    Ok(())
+
+    async fn write(&mut self, card: &mut Card) -> Result<()> {
+        let deleted = delete(&mut self.0, people().id(card.id.as_str())).await;
+        deleted.map_err(|error| with_card(error, card))
+    }
+
+    async fn read_back(&mut self, card: &Card) -> Result<ReadBack<Deleted>> {
+        let (id, name) = (card.id.clone(), card.name().to_owned());
+        let (person, deleted) = (Named { id, name }, card.shown());
+        let object = people().id(card.id.as_str());
+        let gone = confirm_gone(&mut self.0, object, Deleted { person, deleted }).await;
+        gone.map_err(|error| with_card(error.unconfirmed(), card))
+    }
+}
+
+pub async fn delete(session: &mut Session, object: Path) -> Result<()> {
+    save::apply(session, &[Op::delete(object)])
+        .await?
+        .whole()
+        .map(drop)
+}
+
+/// Reads back the deletion of a card or a group. No action can bring either back into its account.
+pub async fn confirm_gone<Done>(
+    session: &mut Session,
+    object: Path,
+    done: Done,
+) -> Result<ReadBack<Done>> {
+    Ok(match session.get(object.to("id")).await {
+        Err(error) if error.kind != ErrorKind::NotFound => return Err(error),
+        Err(_) | Ok(Value::Null) => ReadBack::Applied(done, Inverse::Irreversible),
+        Ok(_) => ReadBack::Ignored(Error::failed(
+            "Contacts did not delete it. It may be read-only.",
+        )),
+    })
 }

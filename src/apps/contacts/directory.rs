@@ -1,18 +1,21 @@
-//! Finding the one person or group that an id or a name stands for.
+//! Finds the person or group that an id, a name or a relation stands for.
+
+use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::relation::Relation;
 use super::shortlist::Shortlist;
-use super::store::Stored;
-use crate::apps::kit::Mac;
+use super::{APP, groups, people, read_columns};
+use crate::action::Context;
+use crate::apps::kit::{Mac, Query, Resolver, is_selected, one_selected};
 use crate::error::{Error, ErrorKind, Result};
-use crate::macos::apple_events::{Path, Row, Session, Table, TableRead, Value};
-use crate::text::rank;
-use crate::text::{fold_accents, quoted};
+use crate::macos::apple_events::{Path, Row, Session, Table, Value};
+use crate::task::blocking;
+use crate::text::{Name, quoted};
 
-pub const MAX_CHOICES: usize = 10;
-const LONGEST_NAME: usize = 500;
+const MAX_NAME_CHARS: usize = 500;
 
 #[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
 pub struct Named {
@@ -23,37 +26,7 @@ pub struct Named {
 /// Reads everyone's names at most once, and not at all for ids.
 pub struct Directory {
     shortlist: Shortlist,
-    everyone: Option<Table>,
-}
-
-pub fn people() -> Path {
-    Path::app().to("people")
-}
-
-pub fn groups() -> Path {
-    Path::app().to("groups")
-}
-
-/// Columns that line up by id, every one of which must be readable.
-pub async fn columns(session: &mut Session, collection: Path, columns: &[&str]) -> Result<Table> {
-    let table = session
-        .table(&TableRead {
-            collection,
-            keys: &["id"],
-            columns,
-        })
-        .await?;
-    table.require(&[&["id"], columns].concat())?;
-    Ok(table)
-}
-
-/// Whether an object that is named by id is there.
-pub async fn exists(session: &mut Session, object: &Path) -> Result<bool> {
-    match session.get(object.to("id")).await {
-        Ok(id) => Ok(id != Value::Null),
-        Err(error) if error.kind == ErrorKind::NotFound => Ok(false),
-        Err(error) => Err(error),
-    }
+    everyone: Option<Arc<Table>>,
 }
 
 impl Named {
@@ -70,93 +43,152 @@ impl Named {
 }
 
 impl Directory {
-    pub fn new(mac: &Mac) -> Self {
+    pub fn new(mac: &Mac, context: &Context) -> Self {
         Self {
-            shortlist: Shortlist::new(mac),
+            shortlist: Shortlist::new(mac, context),
             everyone: None,
         }
     }
 
     pub async fn one(&mut self, session: &mut Session, given: &str) -> Result<Named> {
-        only(self.all(session, given).await?, given, "contacts")
+        let found = self.all(session, given).await?;
+        resolver("contact", &found)
+            .only(given, found.iter().collect())
+            .cloned()
     }
 
-    /// At least one. Only whole words count, so `Ann` is never taken for `Annabel`.
-    pub async fn all(&mut self, session: &mut Session, given: &str) -> Result<Vec<Named>> {
-        let given = given.trim();
-        if given.chars().count() > LONGEST_NAME {
-            return Err(Error::bad_input(format!(
-                "A contact's name or id has at most {LONGEST_NAME} characters."
-            )));
-        }
-        let (objects, if_none) = match fold_accents(given).as_str() {
-            "" => return Err(Error::bad_input("Give a contact's name or id.")),
-            "me" => (
-                Path::app().to("my card"),
-                "No card is set as the user's own in Contacts.".to_owned(),
-            ),
-            "selected" => (
-                Path::app().to("selection"),
-                "No contact is selected in Contacts.".to_owned(),
-            ),
-            id if id.ends_with(":abperson") => (
-                people().id(given),
-                format!("No contact has the id {}. Search again.", quoted(given)),
-            ),
-            _ => return self.by_name(session, given).await,
-        };
-        let found = match session.get(objects).await {
-            Ok(Value::List(several)) => several,
-            Err(error) if error.kind == ErrorKind::NotFound => Vec::new(),
-            Ok(Value::Null) => Vec::new(),
-            one => vec![one?],
-        };
-        let mut named = Vec::new();
-        for person in found.iter().take(MAX_CHOICES + 1) {
-            let unreadable =
-                || Error::failed("Contacts gave an unreadable answer about that card.");
-            let Value::Object(person) = person else {
-                return Err(unreadable());
-            };
-            let id = session.get(person.to("id")).await?;
-            let name = session.get(person.to("name")).await?;
-            named.push(Named {
-                id: id.text().ok_or_else(unreadable)?.to_owned(),
-                name: name.text().unwrap_or_default().to_owned(),
+    /// For a batch. A name that fits no card or several is only its own item's error.
+    pub async fn each(
+        &mut self,
+        session: &mut Session,
+        given: &[String],
+    ) -> Result<Vec<Result<Named>>> {
+        let mut found = Vec::new();
+        for given in given {
+            found.push(match self.one(session, given).await {
+                Err(error) if !matches!(error.kind, ErrorKind::NotFound | ErrorKind::BadInput) => {
+                    return Err(error);
+                }
+                person => person,
             });
         }
-        if named.is_empty() {
-            Err(Error::not_found(if_none))
-        } else {
-            Ok(named)
-        }
+        Ok(found)
     }
 
-    async fn by_name(&mut self, session: &mut Session, given: &str) -> Result<Vec<Named>> {
-        const NAMES: &[&str] = &["name", "nickname"];
-        let wanted = words(given);
-        let may_fit = |card: &Stored| card.may_hold(&wanted);
-        let few = match self.everyone {
-            None => self.shortlist.read(session, NAMES, &may_fit).await?,
-            Some(_) => None,
-        };
-        if let Some(found) = few.and_then(|table| called(&wanted, &table)) {
-            return Ok(found);
+    /// Every card that fits, of which there is at least one.
+    pub async fn all(&mut self, session: &mut Session, given: &str) -> Result<Vec<Named>> {
+        let given = given.trim();
+        if given.chars().count() > MAX_NAME_CHARS {
+            return Err(Error::bad_input(format!(
+                "A contact's name or id has at most {MAX_NAME_CHARS} characters."
+            )));
         }
-        // The nearest names to one that is not there may be anyone's.
-        let table = match &mut self.everyone {
-            Some(table) => table,
-            unread => unread.insert(columns(session, people(), NAMES).await?),
+        let unknown = || resolver("contact", &[]).none(given);
+        let card = if given.is_empty() {
+            return Err(unknown());
+        } else if is_selected(given) {
+            let selection = objects(session, Path::app().to("selection")).await?;
+            one_selected("contact", APP.name, selection)?
+        } else if given.eq_ignore_ascii_case("me") {
+            let own = objects(session, Path::app().to("my card")).await?.pop();
+            own.ok_or_else(|| Error::not_found("No card is set as the user's own in Contacts."))?
+        } else if given.to_ascii_lowercase().ends_with(":abperson") {
+            objects(session, people().id(given))
+                .await?
+                .pop()
+                .ok_or_else(unknown)?
+        } else {
+            return self.by_name_or_relation(session, given).await;
         };
-        called(&wanted, table).ok_or_else(|| unknown(given, "contact", table))
+        let unreadable = || Error::failed("Contacts gave an unreadable answer about that card.");
+        let Value::Object(card) = card else {
+            return Err(unreadable());
+        };
+        let id = session.get(card.to("id")).await?;
+        let name = session.get(card.to("name")).await?;
+        Ok(vec![Named {
+            id: id.text().ok_or_else(unreadable)?.to_owned(),
+            name: name.text().unwrap_or_default().to_owned(),
+        }])
+    }
+
+    async fn by_name_or_relation(
+        &mut self,
+        session: &mut Session,
+        given: &str,
+    ) -> Result<Vec<Named>> {
+        let Some(relation) = Relation::parse(given) else {
+            let found = self.by_name(session, given, called_by_words).await?;
+            let Some(everyone) = self.everyone.clone().filter(|_| found.is_empty()) else {
+                return Ok(found);
+            };
+            let given = given.to_owned();
+            let unknown = move || resolver("contact", &named_in(&everyone)).none(&given);
+            return Err(blocking(unknown).await?);
+        };
+        // A card may itself be called "My Wife".
+        let mut found = self.by_name(session, given, called_wholly).await?;
+        if found.is_empty() {
+            for name in relation.names(session).await? {
+                // A relative who has no card must not be taken for someone with the same first name.
+                let cards = self.by_name(session, &name, called_wholly).await?;
+                if cards.is_empty() {
+                    return Err(
+                        relation.unknown(&format!("No card has the whole name {}.", quoted(&name)))
+                    );
+                }
+                found.extend(cards);
+            }
+        }
+        Ok(found)
+    }
+
+    /// The cards that `select` picks, in an order that does not depend on the route. If there are
+    /// none, everyone's names have been read.
+    async fn by_name(
+        &mut self,
+        session: &mut Session,
+        given: &str,
+        select: fn(&str, &Table) -> Vec<Named>,
+    ) -> Result<Vec<Named>> {
+        const NAMES: &[&str] = &["name", "nickname"];
+        let mut found = Vec::new();
+        if self.everyone.is_none() {
+            let query = Query::phrase(given);
+            let few = self
+                .shortlist
+                .read(session, NAMES, move |card| card.may_match(&query));
+            found.extend(few.await?.iter().flat_map(|few| select(given, few)));
+        }
+        if found.is_empty() {
+            let everyone = Arc::clone(match &mut self.everyone {
+                Some(table) => table,
+                unread => unread.insert(Arc::new(read_columns(session, people(), NAMES).await?)),
+            });
+            let given = given.to_owned();
+            found = blocking(move || select(&given, &everyone)).await?;
+        }
+        found.sort_unstable_by(|one, other| (&one.name, &one.id).cmp(&(&other.name, &other.id)));
+        Ok(found)
     }
 }
 
-/// At least one, in an order that does not depend on the table's.
-fn called(wanted: &[String], table: &Table) -> Option<Vec<Named>> {
+/// What a property or an id refers to, which may be nothing.
+async fn objects(session: &mut Session, path: Path) -> Result<Vec<Value>> {
+    match session.get(path).await {
+        Ok(Value::List(several)) => Ok(several),
+        Ok(Value::Null) => Ok(Vec::new()),
+        Err(error) if error.kind == ErrorKind::NotFound => Ok(Vec::new()),
+        one => Ok(vec![one?]),
+    }
+}
+
+/// Only whole words of a name or nickname count, so `Ann` is never taken for `Annabel`.
+fn called_by_words(given: &str, table: &Table) -> Vec<Named> {
+    let wanted = Name::words(given);
     let (mut whole, mut partial) = (Vec::new(), Vec::new());
     for row in table.rows().filter(|_| !wanted.is_empty()) {
-        let (name, nickname) = (words(row.text("name")), words(row.text("nickname")));
+        let [name, nickname] = ["name", "nickname"].map(|column| Name::words(row.text(column)));
         if wanted
             .iter()
             .all(|word| name.contains(word) || nickname.contains(word))
@@ -168,86 +200,32 @@ fn called(wanted: &[String], table: &Table) -> Option<Vec<Named>> {
             partial.push(Named::in_row(row));
         }
     }
-    let mut found = if whole.is_empty() { partial } else { whole };
-    found.sort_unstable_by(|one, other| (&one.name, &one.id).cmp(&(&other.name, &other.id)));
-    (!found.is_empty()).then_some(found)
+    if whole.is_empty() { partial } else { whole }
+}
+
+fn called_wholly(given: &str, table: &Table) -> Vec<Named> {
+    let key = Name::key(given);
+    let fits = |name: &str| !name.is_empty() && Name::key(name) == key;
+    let rows = table
+        .rows()
+        .filter(|row| fits(row.text("name")) || fits(row.text("nickname")));
+    rows.map(Named::in_row).collect()
+}
+
+pub async fn all_groups(session: &mut Session) -> Result<Vec<Named>> {
+    Ok(named_in(&read_columns(session, groups(), &["name"]).await?))
 }
 
 pub async fn group(session: &mut Session, given: &str) -> Result<Named> {
-    let table = columns(session, groups(), &["name"]).await?;
-    let fits = |row: &Row| {
-        row.text("id") == given.trim() || fold_accents(row.text("name")) == fold_accents(given)
-    };
-    let found: Vec<_> = table.rows().filter(fits).map(Named::in_row).collect();
-    if found.is_empty() {
-        return Err(unknown(given, "group", &table));
-    }
-    only(found, given, "groups")
+    resolver("group", &all_groups(session).await?)
+        .one(given)
+        .cloned()
 }
 
-/// Without case, accents or punctuation, so that `o’brien` is `O'Brien`.
-pub fn words(text: &str) -> Vec<String> {
-    let letters = letters(text);
-    let words = letters.split(separates).filter(|word| !word.is_empty());
-    words.map(str::to_owned).collect()
+fn named_in(table: &Table) -> Vec<Named> {
+    table.rows().map(Named::in_row).collect()
 }
 
-pub fn separates(c: char) -> bool {
-    c.is_whitespace() || c.is_ascii_punctuation()
-}
-
-/// The text that [`words`] splits.
-pub fn letters(text: &str) -> String {
-    // These carry their accent within them, so normalising leaves it on.
-    const SPELT_OUT: [(char, &str); 6] = [
-        ('ø', "o"),
-        ('ł', "l"),
-        ('đ', "d"),
-        ('ı', "i"),
-        ('æ', "ae"),
-        ('œ', "oe"),
-    ];
-    let letters = fold_accents(text).replace(['\'', '’', '.'], "");
-    if letters.is_ascii() {
-        return letters;
-    }
-    SPELT_OUT.iter().fold(letters, |letters, (letter, plain)| {
-        letters.replace(*letter, plain)
-    })
-}
-
-pub fn choices(total: usize, described: impl Iterator<Item = String>) -> String {
-    let listed = described.take(MAX_CHOICES).collect::<Vec<_>>().join("; ");
-    if total > MAX_CHOICES {
-        format!("{listed}; and more")
-    } else {
-        listed
-    }
-}
-
-fn only(mut found: Vec<Named>, given: &str, plural: &str) -> Result<Named> {
-    if found.len() == 1 {
-        return Ok(found.remove(0));
-    }
-    Err(Error::bad_input(format!(
-        "{} fits several {plural}. Pass the id of one: {}.",
-        quoted(given),
-        choices(found.len(), found.iter().map(Named::described))
-    )))
-}
-
-fn unknown(given: &str, noun: &str, table: &Table) -> Error {
-    let rows: Vec<_> = table.rows().collect();
-    let near = rank::nearest(given, rows.iter().map(|row| row.text("name")));
-    let near = choices(
-        near.len(),
-        near.iter()
-            .map(|&index| Named::in_row(rows[index]).described()),
-    );
-    let hint = if near.is_empty() {
-        near
-    } else {
-        format!(" The nearest: {near}.")
-    };
-    Error::not_found(format!("No {noun} is called {}.{hint}", quoted(given)))
+fn resolver<'a>(noun: &'a str, items: &'a [Named]) -> Resolver<'a, &'a Named> {
+    Resolver::new(noun, items, |it| &it.name).with_ids(|it| &it.id)
 }

@@ -10,11 +10,9 @@ use serde_json::{Map, Value as Json, json};
 use super::card::{EDITABLE, EMAILS, Entry, FIELDS, NO_YEAR, PHONES};
 use super::label;
 use crate::error::{Error, Result};
-use crate::macos::apple_events::{Op, Path, Value};
-use crate::text::dates;
-use crate::text::dates::Facing;
-use crate::text::handle;
-use crate::text::quoted;
+use crate::macos::apple_events::Value;
+use crate::text::dates::{self, Facing};
+use crate::text::{handle, quoted};
 
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -155,40 +153,7 @@ impl Assignment {
     }
 }
 
-impl Entry {
-    pub fn creation(&self, person: &Path) -> Op {
-        let given = self
-            .list
-            .terms
-            .iter()
-            .filter(|term| self.fields.contains_key(**term));
-        let properties = given.map(|&term| match term {
-            "label" => (term, label::stored(self.text(term)).into()),
-            _ => (term, self.text(term).into()),
-        });
-        Op::create(
-            person.to(self.list.plural),
-            self.list.class,
-            Value::record(properties),
-        )
-    }
-
-    /// Whether `text` is this entry's content, in any spelling.
-    pub fn holds(&self, text: &str) -> bool {
-        let content = self.content();
-        if *self.list == PHONES {
-            // Letters or pauses hold an extension, which makes it another number.
-            let is_bare =
-                |text: &str| !text.contains(|c: char| c.is_alphabetic() || ",;#".contains(c));
-            content == text.trim()
-                || (is_bare(&content) && is_bare(text) && handle::same(&content, text))
-        } else {
-            crate::text::fold(&content) == crate::text::fold(text)
-        }
-    }
-}
-
-/// At noon, so that no change of time zone rules moves it to another day.
+/// The time is noon, so that no change of time zone rules moves it to another day.
 fn birthday(text: &str) -> Result<Value> {
     let day = match text.strip_prefix("--") {
         Some(rest) => format!("{NO_YEAR}-{rest}").parse::<Date>().ok(),

@@ -8,17 +8,24 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, json};
 
-use super::card::Card;
-use super::directory::{Directory, Named, people};
-use super::shape::{Contact, Details};
-use super::{planning_session, reading, session};
-use crate::action::{Context, Output, Planned};
+use super::card::{Card, Contact, Details};
+use super::directory::{Directory, Named};
+use super::{APP, people};
+use crate::action::{Action, Context, Inverse, Output, Planned};
 use crate::apps::kit::Mac;
 use crate::error::{Error, Result};
 use crate::macos::apple_events::Session;
-use crate::policy::Effect;
+use crate::policy::{Effect, Plan};
 use crate::task::blocking;
 use crate::text::quoted;
+
+pub fn action(mac: &Arc<Mac>) -> Action {
+    let description = "Read one whole contact card, the user's own card, or a vCard.";
+    Action::new("contacts.get", Effect::Read, description, mac, plan).keywords(
+        "person details home postal street address where lives birthday born anniversary \
+             spouse job my own info export share vcf",
+    )
+}
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
@@ -43,70 +50,65 @@ pub struct Got {
 }
 
 impl Got {
-    fn of(contact: Contact) -> Self {
+    fn naming(Named { id, name }: Named) -> Self {
+        let details = Details(Map::from_iter([("name".to_owned(), json!(name))]));
         Self {
-            contact,
+            contact: Contact { id, details },
             vcard: None,
             path: None,
         }
     }
-
-    fn naming(Named { id, name }: Named) -> Self {
-        let details = Details(Map::from_iter([("name".to_owned(), json!(name))]));
-        Self::of(Contact { id, details })
-    }
 }
 
-pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
+async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<Got>> {
     if !input.path.is_empty() {
-        return export(mac, input, context).await;
+        return plan_export(mac, input, context).await;
     }
-    Ok(reading(
-        format!("Read the contact {}", quoted(&input.id)),
-        async move {
-            let mut session = session(&mac, &context).await?;
-            let person = Directory::new(&mac).one(&mut session, &input.id).await?;
-            Ok(Output::of(&if input.vcard {
-                let vcard = Some(without_photo(&vcard(&mut session, &person.id).await?));
-                Got {
-                    vcard,
-                    ..Got::naming(person)
-                }
-            } else {
-                Got::of(Card::read(&mut session, &person.id).await?.shown())
-            }))
-        },
-    ))
+    let plan = APP.read_plan(format!("Read the contact {}", quoted(&input.id)));
+    Ok(plan.commit(async move {
+        let mut session = APP.session(&mac, &context).await?;
+        let mut got = Got::naming(
+            Directory::new(&mac, &context)
+                .one(&mut session, &input.id)
+                .await?,
+        );
+        if input.vcard {
+            got.vcard = Some(without_photo(&vcard(&mut session, &got.contact.id).await?));
+        } else {
+            got.contact = Card::read(&mut session, &got.contact.id).await?.shown();
+        }
+        Ok(Output::new(got))
+    }))
 }
 
-async fn export(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
+async fn plan_export(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<Got>> {
     if !input.path.to_lowercase().ends_with(".vcf") {
         return Err(Error::bad_input("`path` must end in .vcf."));
     }
     let files = Arc::clone(&mac.files);
     let path = blocking(move || files.new_file(&input.path)).await??;
-    let person = Directory::new(&mac)
-        .one(&mut planning_session(&mac, &context).await?, &input.id)
+    let mut session = APP.session_to_plan(&mac, &context).await?;
+    let person = Directory::new(&mac, &context)
+        .one(&mut session, &input.id)
         .await?;
     let summary = format!("Save the card of {} to a file", quoted(&person.name));
-    let shown = path.display().to_string();
-    let targets = vec![("File", shown.clone())];
-    let (files, destination) = (Arc::clone(&mac.files), path.clone());
-    let commit = async move {
-        let text = vcard(&mut session(&mac, &context).await?, &person.id).await?;
+    let (mut plan, shown) = (
+        Plan::new(Effect::Write, summary),
+        path.display().to_string(),
+    );
+    plan.changes_items(0).add_target("File", &shown);
+    mac.files.judge_write(&mut plan, &path, None);
+    Ok(plan.commit(async move {
+        let text = vcard(&mut APP.session(&mac, &context).await?, &person.id).await?;
         let write = move || File::create_new(path)?.write_all(text.as_bytes());
         blocking(write)
             .await?
             .map_err(|cause| Error::failed(format!("Cannot write {shown}: {cause}.")))?;
-        Ok(Output::of(&Got {
-            path: Some(shown),
-            ..Got::naming(person)
-        }))
-    };
-    let mut plan = Planned::legacy(Effect::Write, summary, commit);
-    plan.targets = targets;
-    files.judge_write(&mut plan, &destination, None);
-    Ok(plan)
+        let inverse = Inverse::call("finder.trash", json!({"paths": [shown]}));
+        let mut got = Got::naming(person);
+        got.path = Some(shown);
+        Ok(Output::new(got).with_inverse(inverse))
+    }))
 }
 
 async fn vcard(session: &mut Session, id: &str) -> Result<String> {

@@ -4,24 +4,54 @@ use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Map, json};
 
-use super::delete::delete_object;
-use super::directory;
-use super::directory::{Directory, Named, groups};
-use super::members;
-use super::members::Membership;
-use super::{planning_session, reading, saving, session};
-use crate::action::{Context, Output, Planned};
-use crate::apps::eventkit::change::{Fields, Undo};
-use crate::apps::eventkit::require_few;
-use crate::apps::kit::Mac;
-use crate::apps::kit::legacy::Batch;
-use crate::apps::kit::legacy::words::{Search, Words};
+use super::change::Undo;
+use super::directory::{self, Directory, Named};
+use super::members::{self, MemberEditor, Membership, Move};
+use super::{APP, delete, groups, read_columns, save};
+use crate::action::{Action, Context, Inverse, Output, Planned};
+use crate::apps::kit::{
+    Batch, Edit, Editor, Listed, Listing, Mac, ReadBack, Search, apply_one, check_batch_size,
+};
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Session, Value};
-use crate::policy::Effect;
-use crate::text::{fold_accents, quoted};
+use crate::policy::{Content, Effect, Plan};
+use crate::text::{Name, fold_accents, given, quoted};
+
+const UPDATE: &str = "contacts.update_group";
+const DELETE: &str = "contacts.delete_group";
+const DEFAULT_LIMIT: usize = 100;
+
+pub fn list_action(mac: &Arc<Mac>) -> Action {
+    let description = "List the groups in Contacts. For a group's members, use contacts.search.";
+    Action::new("contacts.groups", Effect::Read, description, mac, list)
+        .keywords("address book mailing distribution circles")
+}
+
+pub fn create_action(mac: &Arc<Mac>) -> Action {
+    let description = "Create a group in Contacts.";
+    Action::new(
+        "contacts.create_group",
+        Effect::Write,
+        description,
+        mac,
+        create,
+    )
+    .keywords("new mailing distribution people address book")
+}
+
+pub fn update_action(mac: &Arc<Mac>) -> Action {
+    let description = "Rename a group in Contacts, or add and remove its members.";
+    Action::new(UPDATE, Effect::Write, description, mac, update)
+        .keywords("put person into take out join leave mailing distribution")
+}
+
+pub fn delete_action(mac: &Arc<Mac>) -> Action {
+    let description = "Delete a group in Contacts. Its members' cards stay.";
+    Action::new(DELETE, Effect::Delete, description, mac, delete)
+        .keywords("remove mailing distribution")
+}
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Creation {
@@ -49,12 +79,8 @@ pub struct Deletion {
     id: String,
 }
 
-#[serde_with::skip_serializing_none]
-#[derive(Serialize, JsonSchema)]
-pub struct Groups {
-    total: usize,
-    groups: Vec<Counted>,
-    next_cursor: Option<String>,
+impl Listed for Counted {
+    const KEY: &'static str = "groups";
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -87,7 +113,7 @@ pub struct Deleted {
     deleted: Gone,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Clone, Serialize, JsonSchema)]
 struct Gone {
     #[serde(flatten)]
     group: Named,
@@ -95,191 +121,253 @@ struct Gone {
     members: Vec<String>,
 }
 
-pub async fn list(mac: Arc<Mac>, input: Search, context: Context) -> Result<Planned> {
-    let page = input.page(100, &context)?;
-    Ok(reading("List the contact groups", async move {
-        let table = directory::columns(
-            &mut session(&mac, &context).await?,
-            groups(),
-            &["name", "people.id"],
-        )
-        .await?;
-        let mut wanted = Words::new(&input.query);
-        let mut rows: Vec<_> = table
-            .rows()
-            .filter(|row| wanted.are_in(row.text("name")))
-            .collect();
+async fn list(mac: Arc<Mac>, input: Search, context: Context) -> Result<Planned<Listing<Counted>>> {
+    let page = input.paging.page(DEFAULT_LIMIT, &context)?;
+    Ok(APP.read_plan("List the contact groups").commit(async move {
+        let mut session = APP.session(&mac, &context).await?;
+        let table = read_columns(&mut session, groups(), &["name", "people.id"]).await?;
+        let mut rows = Vec::from_iter(table.rows());
+        rows.retain(|row| input.query.matches(&[row.text("name")]));
         rows.sort_by_cached_key(|row| (fold_accents(row.text("name")), row.text("id")));
-        let total = rows.len();
-        let (groups, next_cursor) = page.take(rows.into_iter(), |row| Counted {
-            group: Named::in_row(row),
-            members: row.get("people.id").items().len(),
-        });
-        Ok(Output::of(&Groups {
-            total,
-            groups,
-            next_cursor,
-        }))
+        let listing = page.list(
+            &rows,
+            |row| row.text("id"),
+            |row| Counted {
+                group: Named::in_row(*row),
+                members: row.get("people.id").items().len(),
+            },
+        );
+        listing.map(Output::new)
     }))
 }
 
-pub async fn create(mac: Arc<Mac>, input: Creation, context: Context) -> Result<Planned> {
+async fn create(mac: Arc<Mac>, input: Creation, context: Context) -> Result<Planned<Created>> {
     let name = input.name.trim().to_owned();
     if name.is_empty() {
         return Err(Error::bad_input("Give the group a `name`."));
     }
-    if let Some(group) = namesake(&mut planning_session(&mac, &context).await?, &name, "").await? {
-        let found = Output::of(&Created {
+    let mut session = APP.session_to_plan(&mac, &context).await?;
+    if let Some(group) = namesake(&mut session, &name, "").await? {
+        let found = Output::new(Created {
             group,
             existed: true,
-        });
-        return Ok(Planned::legacy(
-            Effect::Read,
-            "Find the contact group",
-            async { Ok(found) },
-        ));
+        })
+        .with_inverse(Inverse::NOTHING);
+        let mut plan = APP.read_plan("Find the contact group");
+        return Ok(plan.returns(Content::Own).commit(async { Ok(found) }));
     }
-    Ok(Planned::legacy(
+    let mut plan = Plan::new(
         Effect::Write,
         format!("Create the contact group {}", quoted(&name)),
-        async move {
-            let id = make(&mut session(&mac, &context).await?, &name).await?;
-            Ok(Output::of(&Created {
-                group: Named { id, name },
-                existed: false,
-            }))
-        },
-    ))
+    );
+    plan.returns(Content::Own).changes_items(0);
+    Ok(plan.commit(async move {
+        let editor = NameEditor(APP.session(&mac, &context).await?);
+        let change = NameChange {
+            id: String::new(),
+            old: None,
+            new: name,
+        };
+        let output = apply_one(editor, change).await?;
+        Ok(output.map(|group| Created {
+            group,
+            existed: false,
+        }))
+    }))
 }
 
-pub async fn make(session: &mut Session, name: &str) -> Result<String> {
-    let creation = Op::create(groups(), "group", Value::record([("name", name.into())]));
-    let made = saving::apply(session, &[creation]).await?.whole()?;
-    let id = saving::new_id(session, made.first())
-        .await
-        .map_err(Error::unconfirmed)?;
-    require_name(session, &id, name).await?;
-    Ok(id)
-}
-
-pub async fn update(mac: Arc<Mac>, input: Update, context: Context) -> Result<Planned> {
-    let name = input.name.trim().to_owned();
-    if name.is_empty() && input.add.is_empty() && input.remove.is_empty() {
+async fn update(mac: Arc<Mac>, input: Update, context: Context) -> Result<Planned<Updated>> {
+    let name = given(input.name.trim()).map(str::to_owned);
+    let people = [&input.add[..], &input.remove].concat();
+    if !people.is_empty() {
+        check_batch_size(people.len())?;
+    } else if name.is_none() {
         return Err(Error::bad_input("Give `name`, `add` or `remove`."));
     }
-    require_few(input.add.len() + input.remove.len())?;
-    let mut planning = planning_session(&mac, &context).await?;
-    let mut group = directory::group(&mut planning, &input.id).await?;
-    let mut targets = Vec::new();
-    if !name.is_empty() {
-        if let Some(other) = namesake(&mut planning, &name, &group.id).await? {
-            return Err(Error::bad_input(format!(
-                "There is already a group {}.",
-                other.described()
-            )));
-        }
-        targets.push(("New name", name.clone()));
+    let mut session = APP.session_to_plan(&mac, &context).await?;
+    let group = directory::group(&mut session, &input.id).await?;
+    let mut plan = Plan::new(
+        Effect::Write,
+        format!("Change the contact group {}", quoted(&group.name)),
+    );
+    plan.changes_items(1.max(input.remove.len()))
+        .add_targets("New name", &name);
+    if let Some(name) = &name
+        && let Some(other) = namesake(&mut session, name, &group.id).await?
+    {
+        return Err(Error::bad_input(format!(
+            "There is already a group {}.",
+            other.described()
+        )));
     }
-    let mut names = Vec::new();
-    let (mut directory, mut moves) = (Directory::new(&mac), Vec::<(Named, bool)>::new());
-    for (list, joins) in [(&input.add, true), (&input.remove, false)] {
-        for given in list {
-            let person = directory.one(&mut planning, given).await?;
-            match moves.iter().find(|(own, _)| *own == person) {
-                Some((_, other)) if *other != joins => {
-                    return Err(Error::bad_input(format!(
-                        "{} is in both `add` and `remove`.",
-                        person.described()
-                    )));
-                }
-                Some(_) => (),
-                None => {
-                    targets.push((if joins { "Add" } else { "Remove" }, person.name.clone()));
-                    moves.push((person, joins));
-                    names.push(given.clone());
-                }
-            }
-        }
+    let found = Directory::new(&mac, &context)
+        .each(&mut session, &people)
+        .await?;
+    let moves = plan_moves(people, found, input.add.len())?;
+    for Move { person, joins, .. } in moves.iter().flat_map(Edit::changes) {
+        plan.add_target(if *joins { "Add" } else { "Remove" }, &person.name);
     }
-    let items_changed = 1.max(input.remove.len());
-    let summary = format!("Change the contact group {}", quoted(&group.name));
-    let commit = async move {
-        let mut session = session(&mac, &context).await?;
-        let mut previous = Fields::new();
-        let is_renamed = !name.is_empty() && name != group.name;
-        if is_renamed {
-            let renaming = Op::set(groups().id(group.id.as_str()), "name", name.as_str());
-            saving::apply(&mut session, &[renaming]).await?.whole()?;
-            require_name(&mut session, &group.id, &name).await?;
-            previous.insert("name".to_owned(), json!(group.name));
-            group.name = name;
-        }
-        let mut members = None;
-        if !moves.is_empty() {
-            let outcomes = members::change(&mut session, &group.id, &moves).await;
-            let batch = outcomes.and_then(|outcomes| {
-                previous.extend(members::undoing(&outcomes));
-                Batch::of(&names, outcomes)
-            });
-            let done = if is_renamed {
-                " The group was renamed."
-            } else {
-                ""
+    Ok(plan.commit(async move {
+        let (mac, id) = (&*mac, &*group.id);
+        let (mut renamed, mut previous) = (Output::new(group.clone()), Map::new());
+        if let Some(new) = name.filter(|name| *name != group.name) {
+            let editor = NameEditor(APP.session(mac, &context).await?);
+            let change = NameChange {
+                id: id.to_owned(),
+                old: Some(group.name.clone()),
+                new,
             };
-            members =
-                Some(batch.map_err(|error| Error::new(error.kind, format!("{error}{done}")))?);
+            renamed = apply_one(editor, change).await?;
+            previous.insert("name".to_owned(), json!(group.name));
         }
-        let undo = Undo::of(previous);
-        Ok(Output::of(&Updated {
+        let mut output = Output::new(None);
+        if let Some(moves) = moves {
+            let open = |context| async move {
+                Ok(MemberEditor::new(APP.session(mac, &context).await?, id))
+            };
+            let done = if previous.is_empty() {
+                ""
+            } else {
+                " The group was renamed."
+            };
+            let moved = moves.apply(&context, open).await;
+            let moved = moved.map_err(|error| Error::new(error.kind, format!("{error}{done}")))?;
+            previous.extend(members::previous(&moved.value));
+            output = moved.map(Some);
+        }
+        output.inverses = [renamed.inverses, output.inverses].concat();
+        if output.inverses.is_empty() {
+            output.inverses.push(Inverse::NOTHING);
+        }
+        let (group, unchanged) = (renamed.value, previous.is_empty());
+        let undo = Undo {
+            unchanged,
+            previous,
+        };
+        Ok(output.map(|members| Updated {
             group,
             undo,
             members,
         }))
-    };
-    let mut plan = Planned::legacy(Effect::Write, summary, commit);
-    (plan.targets, plan.items_changed) = (targets, items_changed);
-    Ok(plan)
+    }))
 }
 
-pub async fn delete(mac: Arc<Mac>, input: Deletion, context: Context) -> Result<Planned> {
-    let group = directory::group(&mut planning_session(&mac, &context).await?, &input.id).await?;
-    let targets = vec![("Group", group.name.clone())];
-    let commit = async move {
-        let mut session = session(&mac, &context).await?;
-        let path = groups().id(group.id.as_str());
-        let members = members::ids(&mut session, &path).await?;
-        delete_object(&mut session, path).await?;
-        let deleted = Gone { group, members };
-        Ok(Output::of(&Deleted { deleted }))
-    };
-    let mut plan = Planned::legacy(
-        Effect::Delete,
-        "Delete a contact group for good. Its members' cards stay",
-        commit,
-    );
-    (plan.targets, plan.items_changed) = (targets, 1);
-    Ok(plan)
-}
-
-/// Two groups of one name could no longer be told apart by it.
-async fn namesake(session: &mut Session, name: &str, own_id: &str) -> Result<Option<Named>> {
-    let table = directory::columns(session, groups(), &["name"]).await?;
-    let mut others = table.rows().filter(|row| row.text("id") != own_id);
-    Ok(others
-        .find(|row| fold_accents(row.text("name")) == fold_accents(name))
-        .map(Named::in_row))
-}
-
-async fn require_name(session: &mut Session, id: &str, name: &str) -> Result<()> {
-    let kept = session
-        .get(groups().id(id).to("name"))
-        .await
-        .map_err(Error::unconfirmed)?;
-    if kept.text() == Some(name) {
-        return Ok(());
+/// The first `joining` of the people are to be added, and the rest removed.
+fn plan_moves(
+    names: Vec<String>,
+    found: Vec<Result<Named>>,
+    joining: usize,
+) -> Result<Option<Edit<Move>>> {
+    if names.is_empty() {
+        return Ok(None);
     }
-    Err(Error::failed(format!(
-        "Contacts did not keep the name: the group {id} is called {}.",
-        kept.to_json()
-    )))
+    let (added, removed) = found.split_at(joining);
+    let is_removed = |person: &&Named| removed.iter().flatten().any(|other| other == *person);
+    if let Some(person) = added.iter().flatten().find(is_removed) {
+        return Err(Error::bad_input(format!(
+            "{} is in both `add` and `remove`.",
+            person.described()
+        )));
+    }
+    let moves = found.into_iter().enumerate();
+    let moves = moves.map(|(position, person)| Ok(Move::new(person?, position < joining)));
+    let edit = Edit::new(names, moves.collect())?;
+    Ok(Some(edit.without_repeats(|it| it.person.id.clone())))
+}
+
+async fn delete(mac: Arc<Mac>, input: Deletion, context: Context) -> Result<Planned<Deleted>> {
+    let mut session = APP.session_to_plan(&mac, &context).await?;
+    let group = directory::group(&mut session, &input.id).await?;
+    let summary = "Delete a contact group for good. Its members' cards stay";
+    let mut plan = Plan::new(Effect::Delete, summary);
+    Ok(plan.add_target("Group", &group.name).commit(async move {
+        let editor = GroupDeleter(APP.session(&mac, &context).await?);
+        apply_one(
+            editor,
+            Gone {
+                group,
+                members: Vec::new(),
+            },
+        )
+        .await
+    }))
+}
+
+/// Another group that has this name. Two of one name could no longer be told apart by it.
+async fn namesake(session: &mut Session, name: &str, own_id: &str) -> Result<Option<Named>> {
+    let (all, name) = (directory::all_groups(session).await?, Name::new(name));
+    Ok(all
+        .into_iter()
+        .find(|it| it.id != own_id && name.likeness(&it.name).is_some()))
+}
+
+/// Renames a group, or creates one if there is no `old` name.
+struct NameChange {
+    id: String,
+    old: Option<String>,
+    new: String,
+}
+
+struct NameEditor(Session);
+
+impl Editor for NameEditor {
+    type Change = NameChange;
+    type Done = Named;
+
+    /// A name replaces whatever was there, and the write fails if the group has gone.
+    async fn is_current(&mut self, _: &mut NameChange) -> Result<bool> {
+        Ok(true)
+    }
+
+    async fn write(&mut self, change: &mut NameChange) -> Result<()> {
+        let name = Value::from(change.new.as_str());
+        let op = match change.old {
+            Some(_) => Op::set(groups().id(change.id.as_str()), "name", name),
+            None => Op::create(groups(), "group", Value::record([("name", name)])),
+        };
+        let made = save::apply(&mut self.0, &[op]).await?.whole()?;
+        if change.old.is_none() {
+            let id = save::new_id(&mut self.0, made.first()).await;
+            change.id = id.map_err(Error::unconfirmed)?;
+        }
+        Ok(())
+    }
+
+    async fn read_back(&mut self, change: &NameChange) -> Result<ReadBack<Named>> {
+        let (id, name) = (change.id.clone(), change.new.clone());
+        let kept = self.0.get(groups().id(id.as_str()).to("name")).await?;
+        if kept.text() != Some(&name) {
+            return Ok(ReadBack::Ignored(Error::failed(format!(
+                "Contacts did not keep the name: the group {id} is called {}.",
+                kept.to_json()
+            ))));
+        }
+        let inverse = match &change.old {
+            Some(old) => Inverse::call(UPDATE, json!({"id": id, "name": old})),
+            None => Inverse::call(DELETE, json!({"id": id})),
+        };
+        Ok(ReadBack::Applied(Named { id, name }, inverse))
+    }
+}
+
+struct GroupDeleter(Session);
+
+impl Editor for GroupDeleter {
+    type Change = Gone;
+    type Done = Deleted;
+
+    /// The result must list the members that it has now, after any dialog.
+    async fn is_current(&mut self, gone: &mut Gone) -> Result<bool> {
+        gone.members = members::ids(&mut self.0, &gone.group.id).await?;
+        Ok(true)
+    }
+
+    async fn write(&mut self, gone: &mut Gone) -> Result<()> {
+        delete::delete(&mut self.0, groups().id(gone.group.id.as_str())).await
+    }
+
+    async fn read_back(&mut self, gone: &Gone) -> Result<ReadBack<Deleted>> {
+        let (object, deleted) = (groups().id(gone.group.id.as_str()), gone.clone());
+        delete::confirm_gone(&mut self.0, object, Deleted { deleted }).await
+    }
 }

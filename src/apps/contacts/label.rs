@@ -1,5 +1,7 @@
 //! Labels as people write them, and the wrapped form in which Contacts keeps its built-in ones.
 
+use crate::text::fold_accents;
+
 #[rustfmt::skip]
 const BUILT_IN: &[(&str, &str)] = &[
     ("Home", "home"), ("Work", "work"), ("Other", "other"), ("Mobile", "mobile"), ("Main", "main"),
@@ -23,7 +25,7 @@ pub fn shown(stored: &str) -> String {
     known.map_or_else(|| inner.to_lowercase(), |(_, word)| (*word).to_owned())
 }
 
-/// Unwrapped, `mobile` would be a custom label that other devices neither translate nor recognise.
+/// A built-in label is wrapped, or it would be a custom label that other devices neither translate nor recognise.
 pub fn stored(given: &str) -> String {
     let given = given.trim();
     let known = BUILT_IN
@@ -34,10 +36,7 @@ pub fn stored(given: &str) -> String {
 
 /// Whether a number with the shown label `own` is what someone means by `wanted`.
 pub fn fits(own: &str, wanted: &str) -> bool {
-    let (own, wanted) = (
-        crate::text::fold_accents(own),
-        crate::text::fold_accents(wanted),
-    );
+    let (own, wanted) = (fold_accents(own), fold_accents(wanted));
     let is_mobile = |label: &str| ["mobile", "cell", "iphone"].contains(&label);
     own == wanted || (wanted != "iphone" && is_mobile(&wanted) && is_mobile(&own))
 }

@@ -1,25 +1,29 @@
-//! The look-up that calls, mail and messages share: from a name to one handle, and back.
+//! The look-ups that other apps share: from a person's name to their numbers and addresses, and back.
 
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
+use rlibphonenumber::Region;
+
 use super::cache::{Cards, Expiring, KEPT_FOR};
-use super::card;
-use super::card::{EMAILS, PHONES};
-use super::directory;
-use super::directory::{Directory, MAX_CHOICES, Named};
-use super::identify::Owners;
+use super::card::{self, EMAILS, PHONES};
+use super::directory::{Directory, Named};
+use super::owners::Owners;
 use super::relation::Relation;
-use super::{APP, admit_reading, app, label, session};
+use super::{APP, label};
 use crate::action::Context;
 use crate::apps::kit::Mac;
 use crate::error::{Error, ErrorKind, Result};
-use crate::macos::App;
 use crate::macos::apple_events::{Permission, Session};
+use crate::macos::{App, property_list};
 use crate::task::blocking;
-use crate::text::handle;
-use crate::text::handle::Kind;
+use crate::text::handle::{self, Kind};
 use crate::text::quoted;
+
+const PREFERENCES: &str = "Library/Preferences/.GlobalPreferences.plist";
+/// How many of the cards that fit a name are read, to list their handles in an error.
+const MAX_CARDS: usize = 10;
 
 /// Set when macOS has not granted the permission, as asking it again can take seconds.
 static NOT_GRANTED: Expiring<()> = Expiring::new(Duration::from_secs(30));
@@ -49,19 +53,19 @@ impl Lookup {
         Self {
             mac: Arc::clone(mac),
             context: context.clone(),
-            directory: Directory::new(mac),
+            directory: Directory::new(mac, context),
             has_read: false,
         }
     }
 
     /// Contacts, if any look-up has read it.
     pub fn app_read(&self) -> Option<App> {
-        self.has_read.then(app)
+        self.has_read.then(|| APP.app())
     }
 
     /// Exactly one handle of the wanted kinds, or an error that lists the candidates. `given` is a
-    /// number or an address, for which Contacts is not read, or a name, an id or `me`. `label`
-    /// chooses among one card's handles.
+    /// number or an address, for which Contacts is not read, or a name, a relation, an id or
+    /// `me`. `label` chooses among one card's handles.
     pub async fn recipient(
         &mut self,
         given: &str,
@@ -93,10 +97,10 @@ impl Lookup {
                 format!("{refusal} Or give the {nouns} itself."),
             )
         })?;
-        let mut session = session(&self.mac, &self.context).await?;
+        let mut session = APP.session(&self.mac, &self.context).await?;
         let people = self.directory.all(&mut session, given).await?;
         let mut cards = Vec::new();
-        for person in people.iter().take(MAX_CHOICES) {
+        for person in people.iter().take(MAX_CARDS) {
             cards.push(self.recipients_on_card(&mut session, person, kinds).await?);
         }
         let label = label.filter(|label| !label.trim().is_empty());
@@ -137,10 +141,11 @@ impl Lookup {
             };
             format!("{} has {each}", person.described())
         });
+        let more = (people.len() > cards.len()).then(|| "and more".to_owned());
         Err(Error::bad_input(format!(
             "{} does not lead to exactly one {nouns}: {}. Ask the user which is meant, and pass that itself.",
             quoted(given),
-            directory::choices(people.len(), candidates)
+            Vec::from_iter(candidates.chain(more)).join("; ")
         )))
     }
 
@@ -183,7 +188,8 @@ impl Lookup {
     }
 
     /// The names on the cards of `handles`. It is empty if the policy keeps Contacts closed.
-    pub async fn names(&mut self, handles: &[&str]) -> Result<Arc<Owners>> {
+    /// `by_name` says that [`Self::handles_of`] will follow, so that one read serves both.
+    pub async fn names(&mut self, handles: &[&str], by_name: bool) -> Result<Arc<Owners>> {
         if let Some(cards) = Cards::cached(false) {
             return cards.owners(handles).await;
         }
@@ -195,7 +201,7 @@ impl Lookup {
             return Ok(Arc::default());
         }
         let mut session = APP.session(&self.mac, &self.context).await?;
-        let cards = Cards::read(&mut session, false).await?;
+        let cards = Cards::read(&mut session, by_name).await?;
         cards.owners(handles).await
     }
 
@@ -223,7 +229,7 @@ impl Lookup {
 
     async fn admit(&mut self) -> Result<()> {
         if !self.has_read {
-            admit_reading(&self.context).await?;
+            APP.admit_lookup(&self.context).await?;
             self.has_read = true;
         }
         Ok(())
@@ -264,7 +270,7 @@ impl Lookup {
             return handle::address(text);
         }
         let (text, system) = (text.to_owned(), Arc::clone(&self.mac.system));
-        blocking(move || handle::e164(&text, super::region::region(system.home()))).await?
+        blocking(move || handle::e164(&text, region(system.home()))).await?
     }
 }
 
@@ -279,4 +285,24 @@ impl Recipient {
             None => self.handle.clone(),
         }
     }
+}
+
+/// The Mac's region, which decides what a number with no country code means. It comes from a locale
+/// such as `en_GB` or `zh-Hans_CN`. In `en_US@rg=dezzzz` the user has chosen Germany.
+fn region(home: &Path) -> Option<Region> {
+    let preferences = property_list::from_file(&home.join(PREFERENCES))?;
+    let locale = preferences
+        .as_dictionary()?
+        .get("AppleLocale")?
+        .as_string()?;
+    let code = match locale.split_once("rg=") {
+        Some((_, chosen)) => chosen.get(..2)?,
+        None => locale.split('@').next()?.rsplit_once('_')?.1,
+    };
+    // In `en_001`, the region is the world.
+    let is_country = code.bytes().all(|byte| byte.is_ascii_alphabetic());
+    code.to_ascii_uppercase()
+        .parse()
+        .ok()
+        .filter(|_| is_country)
 }

@@ -1,13 +1,15 @@
-//! Putting people into a group, and taking them out.
+//! Putting people into a group, and taking them out, with one save for all of them.
 
 use schemars::JsonSchema;
 use serde::Serialize;
+use serde_json::{Map, Value as Json, json};
 
-use super::directory::{Named, groups, people};
-use super::saving;
-use crate::apps::eventkit::change::{Fields, old_members};
+use super::directory::Named;
+use super::{groups, people, save};
+use crate::action::Inverse;
+use crate::apps::kit::{Batch, Editor, ReadBack};
 use crate::error::{Error, Result};
-use crate::macos::apple_events::{Op, Path, Session, Value};
+use crate::macos::apple_events::{Op, Session, Value};
 
 #[derive(Serialize, JsonSchema)]
 pub struct Membership {
@@ -19,68 +21,132 @@ pub struct Membership {
     unchanged: bool,
 }
 
-pub async fn ids(session: &mut Session, group: &Path) -> Result<Vec<String>> {
-    let ids = match session.get(group.to("people.id")).await? {
+pub struct Move {
+    pub person: Named,
+    /// Whether they should be a member afterwards.
+    pub joins: bool,
+    /// Set once Contacts has been asked, which it is not if they are where they should be.
+    is_sent: bool,
+    refusal: Option<Error>,
+}
+
+pub struct MemberEditor<'a> {
+    session: Session,
+    group: &'a str,
+    members: Vec<String>,
+    has_begun: bool,
+}
+
+impl Move {
+    pub fn new(person: Named, joins: bool) -> Self {
+        Self {
+            person,
+            joins,
+            is_sent: false,
+            refusal: None,
+        }
+    }
+}
+
+impl<'a> MemberEditor<'a> {
+    pub fn new(session: Session, group: &'a str) -> Self {
+        Self {
+            session,
+            group,
+            members: Vec::new(),
+            has_begun: false,
+        }
+    }
+}
+
+impl Editor for MemberEditor<'_> {
+    type Change = Move;
+    type Done = Membership;
+
+    const READS_IN_BULK: bool = true;
+
+    /// Between the writes and their read-back, this is also where they are saved.
+    async fn read_all(&mut self, moves: &[&Move]) -> Result<()> {
+        if moves.iter().any(|it| it.is_sent) {
+            save::finish(&mut self.session).await?;
+        }
+        self.members = ids(&mut self.session, self.group).await?;
+        Ok(())
+    }
+
+    /// A move means the same whoever is in the group by now.
+    async fn is_current(&mut self, _: &mut Move) -> Result<bool> {
+        Ok(true)
+    }
+
+    async fn write(&mut self, change: &mut Move) -> Result<()> {
+        if self.members.contains(&change.person.id) == change.joins {
+            return Ok(());
+        }
+        if !self.has_begun {
+            save::begin(&mut self.session).await?;
+            self.has_begun = true;
+        }
+        let (command, parameter) = if change.joins {
+            ("add", "to")
+        } else {
+            ("remove", "from")
+        };
+        let person = people().id(change.person.id.as_str()).into();
+        let op = Op::command(
+            command,
+            Some(person),
+            [(parameter, groups().id(self.group).into())],
+        );
+        change.refusal = save::send(&mut self.session, &[op.changing()])
+            .await?
+            .refusal;
+        change.is_sent = true;
+        Ok(())
+    }
+
+    async fn read_back(&mut self, change: &Move) -> Result<ReadBack<Membership>> {
+        if self.members.contains(&change.person.id) != change.joins {
+            let refusal = change.refusal.as_ref().map(|error| format!(" {error}"));
+            return Ok(ReadBack::Ignored(Error::failed(format!(
+                "Contacts did not make this change. A group holds only cards of its own account.{}",
+                refusal.unwrap_or_default()
+            ))));
+        }
+        let mut inverse = Inverse::NOTHING;
+        if change.is_sent {
+            let key = if change.joins { "remove" } else { "add" };
+            inverse = Inverse::call(
+                "contacts.update_group",
+                json!({"id": self.group, key: [change.person.id]}),
+            );
+        }
+        let membership = Membership {
+            person: change.person.clone(),
+            member: change.joins,
+            unchanged: !change.is_sent,
+        };
+        Ok(ReadBack::Applied(membership, inverse))
+    }
+}
+
+pub async fn ids(session: &mut Session, group: &str) -> Result<Vec<String>> {
+    let ids = match session.get(groups().id(group).to("people.id")).await? {
         Value::List(ids) => ids.iter().map(|id| id.text().map(str::to_owned)).collect(),
         _ => None,
     };
     ids.ok_or_else(|| Error::failed("Contacts gave no list of the group's members."))
 }
 
-/// Each move is a person, and whether they should be a member.
-pub async fn change(
-    session: &mut Session,
-    group: &str,
-    moves: &[(Named, bool)],
-) -> Result<Vec<Result<Membership>>> {
-    let group = groups().id(group);
-    let has = |members: &[String], person: &Named| members.contains(&person.id);
-    let before = ids(session, &group).await?;
-    let op = |(person, joins): &(Named, bool)| {
-        let (command, parameter) = if *joins {
-            ("add", "to")
-        } else {
-            ("remove", "from")
-        };
-        let person = people().id(person.id.as_str()).into();
-        Op::command(command, Some(person), [(parameter, group.clone().into())])
-            .changing()
-            .may_fail()
-    };
-    let ops: Vec<_> = moves
-        .iter()
-        .filter(|(person, joins)| has(&before, person) != *joins)
-        .map(op)
-        .collect();
-    let refusal = saving::apply(session, &ops)
-        .await?
-        .refusal
-        .map(|error| format!(" {error}"))
-        .unwrap_or_default();
-    let after = ids(session, &group).await.map_err(Error::unconfirmed)?;
-    let result = |(person, joins): &(Named, bool)| {
-        if has(&after, person) != *joins {
-            return Err(Error::failed(format!(
-                "Contacts did not make this change. A group holds only cards of its own account.{refusal}"
-            )));
-        }
-        Ok(Membership {
-            person: person.clone(),
-            member: *joins,
-            unchanged: has(&before, person) == *joins,
-        })
-    };
-    Ok(moves.iter().map(result).collect())
-}
-
-/// The arguments that put the group back as it was.
-pub fn undoing(outcomes: &[Result<Membership>]) -> Fields {
-    let [left, joined] = [false, true].map(|member| {
-        let moved = outcomes
-            .iter()
-            .flatten()
-            .filter(|own| !own.unchanged && own.member == member);
-        moved.map(|own| own.person.id.clone()).collect::<Vec<_>>()
-    });
-    old_members(&left, &joined)
+/// The `add` and `remove` that put the group back as it was.
+pub fn previous(batch: &Batch<Membership>) -> Map<String, Json> {
+    let mut previous = Map::new();
+    for (key, member) in [("add", false), ("remove", true)] {
+        let moved = batch
+            .done()
+            .filter(|it| !it.unchanged && it.member == member);
+        let ids = Vec::from_iter(moved.map(|it| &it.person.id));
+        previous.extend((!ids.is_empty()).then(|| (key.to_owned(), json!(ids))));
+    }
+    previous
 }

@@ -45,13 +45,13 @@ impl<'a> Relation<'a> {
             keys: &[],
             columns: &["label", "value"],
         };
-        let table = session.table(&read).await;
-        let table = match table.and_then(|it| it.require(read.columns).map(|()| it)) {
+        let table = match session.table(&read).await {
             Err(error) if error.kind == ErrorKind::NotFound => {
                 return Err(self.unknown("No card is set as the user's own in Contacts."));
             }
             table => table?,
         };
+        table.require(read.columns)?;
         let is_meant = |label: &str| self.labels.contains(&&*label::shown(label).to_lowercase());
         let related = table.rows().filter(|row| is_meant(row.text("label")));
         let names = Vec::from_iter(related.map(|row| row.text("value").to_owned()));

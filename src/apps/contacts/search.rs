@@ -7,22 +7,23 @@ use jiff::ZonedDateTime;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::card;
-use super::card::{EMAILS, Entry, PHONES};
-use super::directory;
-use super::directory::people;
-use super::query::{Field, Query, birthday};
+use super::card::{self, EMAILS, Entry, PHONES};
+use super::database::StoredCard;
+use super::filter::{Field, Filter, birthday};
+use super::relation::Relation;
 use super::shortlist::Shortlist;
-use super::{reading, session};
-use crate::action::{Context, Output, Planned};
-use crate::apps::kit::Mac;
-use crate::apps::kit::legacy::Page;
-use crate::error::{Error, Result};
-use crate::macos::apple_events::{Op, Path, Row, Session, Value};
-use crate::text::dates;
-use crate::text::dates::PastRange;
-use crate::text::{fold_accents, shorten};
+use super::{APP, directory, groups, people, read_columns};
+use crate::action::{Action, Context, Output, Planned};
+use crate::apps::kit::{Listed, Listing, Mac, Paging, Query};
+use crate::error::{Error, ErrorKind, Result};
+use crate::macos::apple_events::{Op, Path, Row, Session, Table, Value};
+use crate::policy::Effect;
+use crate::task::blocking;
+use crate::text::dates::{self, PastRange};
+use crate::text::{fold_accents, given, shorten};
 
+const DEFAULT_LIMIT: usize = 20;
+const MAX_EVENTS: usize = 15;
 const DETAILS: [&str; 5] = [
     "organization",
     "phones.label",
@@ -31,47 +32,58 @@ const DETAILS: [&str; 5] = [
     "emails.value",
 ];
 
-#[derive(Deserialize, JsonSchema)]
-pub struct Input {
+pub fn action(mac: &Arc<Mac>) -> Action {
+    let description =
+        "Find people in Contacts, with phones and emails. The rest is in contacts.get.";
+    Action::new("contacts.search", Effect::Read, description, mac, plan)
+        .tool("contacts_search")
+        .keywords(
+            "look up person who whose number mobile cell telephone email address book \
+             colleague friend works at company lives birthday members of group recently \
+             changed",
+        )
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+struct Input {
     /// Name, company, email or phone.
-    #[serde(default)]
-    query: String,
+    query: Query,
     /// Search only this.
     field: Option<Field>,
-    #[serde(default)]
     group: String,
     /// Changed since this date.
-    #[serde(default)]
     since: String,
-    #[serde(default)]
     until: String,
-    #[schemars(range(min = 1))]
-    limit: Option<usize>,
-    cursor: Option<String>,
+    #[serde(flatten)]
+    paging: Paging,
 }
 
 #[serde_with::skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
-pub struct Matches {
-    total: usize,
+struct Matches {
     now: Option<String>,
-    contacts: Vec<Listed>,
-    next_cursor: Option<String>,
+    #[serde(flatten)]
+    contacts: Listing<Summary>,
+}
+
+impl Listed for Summary {
+    const KEY: &'static str = "contacts";
 }
 
 #[serde_with::skip_serializing_none]
+#[serde_with::apply(
+    String => #[serde(skip_serializing_if = "String::is_empty")],
+    Vec => #[serde(skip_serializing_if = "Vec::is_empty")],
+)]
 #[derive(Default, Serialize, JsonSchema)]
-struct Listed {
+struct Summary {
+    #[serde_with(skip_apply)]
     id: String,
-    #[serde(skip_serializing_if = "String::is_empty")]
     name: String,
-    #[serde(skip_serializing_if = "String::is_empty")]
     nickname: String,
-    #[serde(skip_serializing_if = "String::is_empty")]
     company: String,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     phones: Vec<Labelled>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     emails: Vec<Labelled>,
     /// This and the next three only when they are the `field`.
     job_title: Option<String>,
@@ -90,72 +102,115 @@ struct Labelled {
     value: String,
 }
 
-pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
+async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<Matches>> {
     let now = ZonedDateTime::now();
     let range = PastRange::parse(&input.since, &input.until, &now)?;
-    let is_dated = range.is_bounded();
-    let page = Page::new(input.cursor.as_deref(), input.limit.unwrap_or(20), &context)?;
-    let query = Query::new(&input.query, input.field, &now)?;
-    Ok(reading("Search the contacts", async move {
-        let mut session = session(&mac, &context).await?;
-        let collection = match input.group.trim() {
-            "" => people(),
-            group => directory::groups()
+    let (is_dated, field) = (range.is_bounded(), input.field);
+    let page = input.paging.page(DEFAULT_LIMIT, &context)?;
+    let alternatives = input.query.written_alternatives();
+    let mut filters = Vec::new();
+    for text in &alternatives {
+        filters.push(Filter::new(Query::parse(text)?, field, &now)?);
+    }
+    if filters.is_empty() {
+        filters.push(Filter::new(Query::default(), field, &now)?);
+    }
+    Ok(APP.read_plan("Search the contacts").commit(async move {
+        let mut session = APP.session(&mac, &context).await?;
+        let collection = match given(&input.group) {
+            None => people(),
+            Some(group) => groups()
                 .id(directory::group(&mut session, group).await?.id)
                 .to("people"),
         };
-        let mut columns = vec!["name"];
-        columns.extend(query.columns().iter().filter(|column| **column != "name"));
-        columns.extend(is_dated.then_some("modification date"));
+        let mut unknown_relation = None;
+        let names = alternatives
+            .iter()
+            .filter(|_| matches!(field, None | Some(Field::Name)));
+        for relation in Vec::from_iter(names.filter_map(|text| Relation::parse(text))) {
+            match relation.names(&mut session).await {
+                Err(error) if error.kind == ErrorKind::NotFound => unknown_relation = Some(error),
+                names => {
+                    for name in names? {
+                        filters.push(Filter::new(Query::phrase(&name), Some(Field::Name), &now)?);
+                    }
+                }
+            }
+        }
+        let filters = Arc::new(filters);
+        let shortlist = Shortlist::new(&mac, &context);
+        let (table, known) = read(&mut session, shortlist, &collection, &filters, is_dated).await?;
+        let shared = Arc::clone(&filters);
+        let (order, table) = blocking(move || (best_first(&table, &shared, &range), table)).await?;
+        // A card may be called "My Friend", so the words of a relation were looked for too.
+        if let Some(error) = unknown_relation.clone().filter(|_| order.is_empty()) {
+            return Err(error);
+        }
+        let rows = Vec::from_iter(table.rows());
+        let id = |index: &usize| rows[*index].text("id");
+        let upcoming = Vec::from_iter(page.upcoming(&order, id)?.iter().map(|it| rows[**it]));
+        let mut details = details(&mut session, collection, &upcoming, &known).await?;
+        let contacts = page.list(&order, id, |index| {
+            let (mut shown, row) = (details.remove(id(index)).unwrap_or_default(), rows[*index]);
+            // The searched field is added where a result would not show it anyway.
+            match field {
+                Some(Field::JobTitle) => shown.job_title = Some(row.text("job title").to_owned()),
+                Some(Field::Address) => {
+                    shown.addresses =
+                        Some(filters[0].texts(row).into_iter().map(Into::into).collect());
+                }
+                Some(Field::Birthday) => shown.birthday = birthday(row).map(card::day_text),
+                Some(Field::Notes) => shown.notes = Some(shorten(row.text("note"), 200)),
+                _ => (),
+            }
+            shown
+        })?;
+        let now = (is_dated || field == Some(Field::Birthday)).then(|| dates::describe_now(&now));
+        Ok(
+            Output::new(Matches { now, contacts })
+                .with_notes(unknown_relation.map(|it| it.message)),
+        )
+    }))
+}
+
+/// The cards that may fit, and the columns that were read of them.
+async fn read(
+    session: &mut Session,
+    mut shortlist: Shortlist,
+    collection: &Path,
+    filters: &Arc<Vec<Filter>>,
+    is_dated: bool,
+) -> Result<(Table, Vec<&'static str>)> {
+    let mut columns = vec!["name"];
+    for column in filters.iter().flat_map(Filter::columns) {
+        if !columns.contains(column) {
+            columns.push(column);
+        }
+    }
+    columns.extend(is_dated.then_some("modification date"));
+    if filters.iter().all(Filter::narrows) && *collection == people() {
         let mut with_details = columns.clone();
         with_details.extend(DETAILS.iter().filter(|detail| !columns.contains(detail)));
-        let few = if query.narrows() && collection == people() {
-            Shortlist::new(&mac)
-                .read(&mut session, &with_details, &|card| query.may_fit(card))
-                .await?
-        } else {
-            None
-        };
-        let (table, known) = match few {
-            Some(few) => (few, &with_details),
-            None => (
-                directory::columns(&mut session, collection.clone(), &columns).await?,
-                &columns,
-            ),
-        };
-        let is_in_period = |row: &Row| range.contains(row.get("modification date").date());
-        let ranked = table
-            .rows()
-            .filter(is_in_period)
-            .filter_map(|row| Some((query.rank(row)?, row)));
-        let mut found: Vec<_> = ranked.collect();
-        found.sort_by_cached_key(|(rank, row)| {
-            (*rank, fold_accents(row.text("name")), row.text("id"))
-        });
+        let filters = Arc::clone(filters);
+        let may_fit = move |card: &StoredCard| filters.iter().any(|it| it.may_fit(card));
+        if let Some(few) = shortlist.read(session, &with_details, may_fit).await? {
+            return Ok((few, with_details));
+        }
+    }
+    Ok((
+        read_columns(session, collection.clone(), &columns).await?,
+        columns,
+    ))
+}
 
-        let (start, limit) = page.window();
-        let shown: Vec<_> = found
-            .iter()
-            .skip(start)
-            .take(limit)
-            .map(|(_, row)| *row)
-            .collect();
-        let mut details = details(&mut session, collection, &shown, known).await?;
-        let (contacts, next_cursor) = page.take(found.iter(), |(_, row)| {
-            with_evidence(
-                &query,
-                details.remove(row.text("id")).unwrap_or_default(),
-                *row,
-            )
-        });
-        let is_about_dates = is_dated || query.field == Some(Field::Birthday);
-        Ok(Output::of(&Matches {
-            total: found.len(),
-            now: is_about_dates.then(|| dates::describe_now(&now)),
-            contacts,
-            next_cursor,
-        }))
-    }))
+/// The indexes of the rows that fit, by rank and then by name.
+fn best_first(table: &Table, filters: &[Filter], range: &PastRange) -> Vec<usize> {
+    let is_in_range = |row: &Row| range.contains(row.get("modification date").date());
+    let ranked = |row: Row<'_>| filters.iter().filter_map(|it| it.rank(row)).min();
+    let rows = table.rows().filter(is_in_range);
+    let mut found = Vec::from_iter(rows.filter_map(|row| Some((ranked(row)?, row))));
+    found.sort_by_cached_key(|(rank, row)| (*rank, fold_accents(row.text("name")), row.text("id")));
+    found.iter().map(|(_, row)| row.index).collect()
 }
 
 /// A column costs as much as the collection is long, so a few cards are asked for one by one.
@@ -164,13 +219,14 @@ async fn details<'a>(
     collection: Path,
     rows: &[Row<'a>],
     known: &[&str],
-) -> Result<HashMap<&'a str, Listed>> {
+) -> Result<HashMap<&'a str, Summary>> {
     let unread: Vec<_> = DETAILS
         .into_iter()
         .filter(|column| !known.contains(column))
         .collect();
-    // A search stays within 15 events, of which finding a group takes three.
-    let spare_events = 15 - (known.len() + 2) - if collection == people() { 0 } else { 3 };
+    // A table reads its ids twice, and finding a group takes three events.
+    let spent = known.len() + 2 + if collection == people() { 0 } else { 3 };
+    let spare_events = MAX_EVENTS.saturating_sub(spent);
     let cells: Vec<Vec<Value>> = if rows.is_empty() || unread.is_empty() {
         vec![Vec::new(); rows.len()]
     } else if rows.len() * unread.len() <= spare_events {
@@ -186,7 +242,7 @@ async fn details<'a>(
             .map(<[Value]>::to_vec)
             .collect()
     } else {
-        let table = directory::columns(session, collection, &unread).await?;
+        let table = read_columns(session, collection, &unread).await?;
         let by_id: HashMap<_, _> = table.rows().map(|row| (row.text("id"), row)).collect();
         let cells = |row: &Row| {
             Some(
@@ -217,7 +273,7 @@ async fn details<'a>(
             };
             entries.iter().map(shown).collect()
         };
-        let detail = Listed {
+        let detail = Summary {
             id: row.text("id").to_owned(),
             name: row.text("name").to_owned(),
             nickname: row.text("nickname").to_owned(),
@@ -225,21 +281,9 @@ async fn details<'a>(
             phones: labelled(card::zip_entries(&PHONES, &[phone_labels, phones])?),
             emails: labelled(card::zip_entries(&EMAILS, &[email_labels, emails])?),
             modified: row.get("modification date").date().map(dates::shown),
-            ..Listed::default()
+            ..Summary::default()
         };
         details.insert(row.text("id"), detail);
     }
     Ok(details)
-}
-
-/// The searched field, where a result would not show it anyway.
-fn with_evidence(query: &Query, mut shown: Listed, row: Row) -> Listed {
-    match query.field {
-        Some(Field::JobTitle) => shown.job_title = Some(row.text("job title").to_owned()),
-        Some(Field::Address) => shown.addresses = Some(query.texts(row)),
-        Some(Field::Birthday) => shown.birthday = birthday(row).map(card::day_text),
-        Some(Field::Notes) => shown.notes = Some(shorten(row.text("note"), 200)),
-        _ => (),
-    }
-    shown
 }

@@ -4,67 +4,72 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::card::{columns_in, values_in};
-use super::directory::people;
-use super::store;
-use super::store::Stored;
+use super::database::{self, StoredCard};
+use super::{people, save};
+use crate::action::Context;
 use crate::apps::kit::Mac;
 use crate::error::Result;
 use crate::macos::System;
 use crate::macos::apple_events::{Op, Session, Table, Value};
+use crate::task::blocking;
 
-/// Below this, a column takes under a tenth of a second.
+/// With fewer cards than this, a whole column takes under a tenth of a second.
 const LARGE_BOOK: usize = 500;
 /// A read takes at most 15 events, of which checking the files takes two.
 const EVENTS_FOR_CARDS: usize = 13;
 
-/// For one call, as it reads the files once.
+/// It reads the files once, so it must not outlive its call.
 pub struct Shortlist {
     system: Arc<System>,
     /// None until they are needed, and empty if they are of no use.
-    cards: Option<Vec<Stored>>,
+    cards: Option<Arc<Vec<StoredCard>>>,
     is_checked: bool,
     events_left: usize,
 }
 
 impl Shortlist {
-    pub fn new(mac: &Mac) -> Self {
+    pub fn new(mac: &Mac, context: &Context) -> Self {
         Self {
             system: Arc::clone(&mac.system),
-            cards: None,
+            cards: context.is_by_apple_events().then(Arc::default),
             is_checked: false,
             events_left: EVENTS_FOR_CARDS,
         }
     }
 
-    /// What Contacts says of the cards that `may_fit`. None if whole columns are the way: they
-    /// would take fewer events, or the files cannot be read or relied on.
+    /// What Contacts says of the cards that `may_fit`. None if the caller should read whole columns,
+    /// because those would take fewer events, or the files cannot be read or relied on.
     pub async fn read(
         &mut self,
         session: &mut Session,
         columns: &[&str],
-        may_fit: &(dyn Fn(&Stored) -> bool + Sync),
+        may_fit: impl Fn(&StoredCard) -> bool + Send + 'static,
     ) -> Result<Option<Table>> {
-        let cards = match &mut self.cards {
+        let cards = Arc::clone(match &mut self.cards {
             Some(cards) => cards,
             unread => {
-                let read = store::read(self.system.home().to_owned()).await;
-                unread.insert(read.ok().flatten().unwrap_or_default())
+                let read = database::read(self.system.home().to_owned()).await;
+                unread.insert(Arc::new(read.ok().flatten().unwrap_or_default()))
             }
-        };
-        if cards.len() < LARGE_BOOK {
+        });
+        let count = cards.len();
+        if count < LARGE_BOOK {
             return Ok(None);
         }
         let parts = Parts::of(columns);
         let most = self.events_left / parts.0.len();
-        let fitting = cards.iter().filter(|card| may_fit(card)).take(most + 1);
-        let mut ids: Vec<&str> = fitting.map(|card| &*card.id).collect();
-        if ids.len() > most || !(self.is_checked || store::is_current(session, cards).await?) {
+        let mut ids = blocking(move || {
+            let fitting = cards.iter().filter(|card| may_fit(card)).take(most + 1);
+            Vec::from_iter(fitting.map(|card| card.id.clone()))
+        })
+        .await?;
+        if ids.len() > most || !(self.is_checked || are_files_current(session, count).await?) {
             return Ok(None);
         }
         self.is_checked = true;
         self.events_left -= ids.len() * parts.0.len();
         ids.sort_unstable();
-        // Two files with one card would make up the count for a card that is in neither.
+        // A card that is in two files would make up the count for one that is in neither.
         if ids.windows(2).any(|pair| pair[0] == pair[1]) {
             return Ok(None);
         }
@@ -72,7 +77,13 @@ impl Shortlist {
     }
 }
 
-/// The terms to read of a card, by the list that they are in, or "" for its own. Each takes an event.
+/// An unsaved edit is in no file, and an account that only one side has shows in the count.
+async fn are_files_current(session: &mut Session, count: usize) -> Result<bool> {
+    Ok(!save::has_pending(session).await? && session.count(people()).await? == count)
+}
+
+/// The columns to read of a card and their terms, grouped by the list that they are in, or by "" for
+/// the card's own properties. Each group takes one event.
 struct Parts<'a>(BTreeMap<&'a str, Vec<(&'a str, &'a str)>>);
 
 impl<'a> Parts<'a> {
@@ -85,8 +96,8 @@ impl<'a> Parts<'a> {
         Self(parts)
     }
 
-    /// None if a card cannot be read so.
-    async fn read(&self, session: &mut Session, ids: &[&str]) -> Result<Option<Table>> {
+    /// None if Contacts cannot give all of some card's properties at once.
+    async fn read(&self, session: &mut Session, ids: &[String]) -> Result<Option<Table>> {
         let parts = || {
             self.0.iter().map(|(list, columns)| {
                 let terms: Vec<_> = columns.iter().map(|(_, term)| *term).collect();
@@ -94,15 +105,15 @@ impl<'a> Parts<'a> {
             })
         };
         let mut ops = Vec::new();
-        for person in ids.iter().map(|id| people().id(*id)) {
+        for person in ids.iter().map(|id| people().id(id.as_str())) {
             ops.extend(parts().map(|(list, terms)| match list {
                 "" => Op::properties(person.clone(), &terms),
                 list => Op::get(person.to(list).to("properties")),
             }));
         }
         let mut answers = session.each(&ops).await?.into_iter();
-        let row = |id: &&str| {
-            let mut row = vec![Value::from(*id)];
+        let row = |id: &String| {
+            let mut row = vec![Value::from(id.as_str())];
             for (list, terms) in parts() {
                 let answer = answers.next()?.ok()?;
                 row.extend(match list {

@@ -35,7 +35,7 @@ impl Service {
 
 impl Address {
     pub fn of_chat(chat: &Chat) -> Self {
-        // The id is no guide: since macOS 26 it starts with `any`.
+        // The id does not say which service it is: since macOS 26 it starts with `any`.
         let by_phone = ["SMS", "RCS"].contains(&chat.service.as_str());
         Self {
             chat: Some(chat.id.clone()),
@@ -52,7 +52,7 @@ impl Address {
     }
 }
 
-/// The way to someone on a service, whether or not the user has written to them before.
+/// The object that stands for someone on a service, even if the user has never written to them.
 pub async fn participant(session: &mut Session, handle: &str, service: Service) -> Result<Path> {
     let known = account(session, service).await?.to("participants");
     for person in [

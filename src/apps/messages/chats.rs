@@ -8,52 +8,65 @@ use rusqlite::{Connection, OptionalExtension};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::directory::{Chat, is_handle};
-use super::message;
+use super::database::{IS_UNREAD, IS_WRITTEN, shown_date};
+use super::directory::{Chat, Directory, Person};
+use super::message::{self, Folders};
 use super::names::Names;
 use super::scan::Hit;
-use super::search::page;
-use super::store::{IS_UNREAD, IS_WRITTEN, shown_date};
-use super::{Messages, SEARCH, reading};
-use crate::action::{Context, Output, Planned};
-use crate::apps::kit::legacy::words::Words;
+use super::{APP, CHATS, Messages, SEARCH, page};
+use crate::action::{Action, Context, Output, Planned};
+use crate::apps::kit::{Listed, Listing, Paging, Query};
 use crate::error::Result;
+use crate::policy::Effect;
 use crate::text::dates::describe_now;
 use crate::text::shorten;
 
 const LAST_MESSAGE_CHARS: usize = 120;
 
+pub fn action(messages: &Arc<Messages>) -> Action {
+    let description = "List conversations in Messages, latest first, with their members and unread \
+        counts.";
+    Action::new(CHATS, Effect::Read, description, messages, plan).keywords(
+        "imessage sms texts texting threads group chat who recent participants waiting \
+             reply",
+    )
+}
+
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
     /// Part of a group's name, or of a member's name, number or address.
     #[serde(default)]
-    query: String,
+    query: Query,
     /// Only chats with unread messages.
     unread: Option<bool>,
-    limit: Option<usize>,
-    cursor: Option<String>,
+    #[serde(flatten)]
+    paging: Paging,
 }
 
-#[serde_with::skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
-pub struct Chats {
+struct Chats {
     now: String,
-    total: usize,
-    chats: Vec<Listed>,
-    next_cursor: Option<String>,
+    #[serde(flatten)]
+    chats: Listing<Summary>,
+}
+
+impl Listed for Summary {
+    const KEY: &'static str = "chats";
 }
 
 #[serde_with::skip_serializing_none]
+#[serde_with::apply(
+    String => #[serde(skip_serializing_if = "String::is_empty")],
+    Vec => #[serde(skip_serializing_if = "Vec::is_empty")],
+    bool => #[serde(skip_serializing_if = "std::ops::Not::not")],
+)]
 #[derive(Serialize, JsonSchema)]
-struct Listed {
+struct Summary {
+    #[serde_with(skip_apply)]
     id: String,
-    #[serde(skip_serializing_if = "String::is_empty")]
     name: String,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
     group: bool,
-    #[serde(skip_serializing_if = "String::is_empty")]
     service: String,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     members: Vec<Member>,
     unread: Option<i64>,
     date: Option<String>,
@@ -69,86 +82,75 @@ struct Member {
     name: Option<String>,
 }
 
-pub async fn plan(messages: Arc<Messages>, input: Input, context: Context) -> Result<Planned> {
-    let page = page(&input.cursor, input.limit, &context)?;
-    Ok(
-        reading("List the chats in Messages").committing(async move {
-            let directory = messages.directory().await?;
-            let names = messages.names(&directory, &context).await;
-            let unread = messages.store.read(unread_counts).await?;
-            let query = input.query.trim();
-            let mut words = Words::new(query);
+async fn plan(messages: Arc<Messages>, input: Input, context: Context) -> Result<Planned<Chats>> {
+    let page = page(&input.paging, &context)?;
+    Ok(APP
+        .read_plan("List the chats in Messages")
+        .commit(async move {
+            let directory = Directory::read(&messages).await?;
+            let alternatives = input.query.written_alternatives();
+            let names = Names::read(&messages, &directory.handles, &alternatives, &context).await;
+            let mut people = Vec::new();
+            for given in &alternatives {
+                let handles = names.handles_of(&messages, given, &context).await?;
+                people.push(Person::new(given, handles)?);
+            }
+            let unread = messages.database.read(unread_counts).await?;
             let is_wanted = |chat: &&Chat| {
+                let is_member =
+                    |person: &Person| chat.members.iter().any(|it| person.has_handle(it));
                 chat.latest.is_some()
                     && input
                         .unread
                         .is_none_or(|wanted| wanted == unread.contains_key(&chat.row))
-                    && (words.are_in(&searchable(chat, &names))
-                        || chat.members.iter().any(|member| is_handle(query, member)))
+                    && (has_words(chat, &names, &input.query) || people.iter().any(is_member))
             };
-            let chats: Vec<_> = directory.chats.iter().filter(is_wanted).collect();
+            let chats = Vec::from_iter(directory.chats.iter().filter(is_wanted));
 
+            let mut rows = Vec::new();
             // The user may have allowed this list, and not the reading of messages.
-            let shows_text = context.allows_unasked(SEARCH, &reading(""));
-            let (start, limit) = page.window();
-            let on_page = chats
-                .iter()
-                .skip(start)
-                .take(if shows_text { limit } else { 0 });
-            let (rows, folders): (Vec<_>, _) =
-                (on_page.map(|chat| chat.row).collect(), messages.folders());
-            let read = messages
-                .store
-                .read(move |db| message::load(db, &last_of(db, &rows)?, &folders));
-            let mut last = read.await?;
+            if context.allows_unasked(SEARCH, &APP.read_plan("Read messages")) {
+                rows.extend(page.upcoming(&chats, |it| it.row)?.iter().map(|it| it.row));
+            }
+            let folders = Folders::new(&messages);
+            let read = move |db: &Connection| message::load(db, &last_of(db, &rows)?, &folders);
+            let mut last = messages.database.read(read).await?;
             for text in last.iter_mut().filter_map(|message| message.text.as_mut()) {
                 *text = shorten(text, LAST_MESSAGE_CHARS);
             }
 
             let now = ZonedDateTime::now();
-            let zone = now.time_zone();
+            let (zone, files) = (now.time_zone(), &messages.mac.files);
             let last: HashMap<_, _> = last.iter().map(|message| (message.chat, message)).collect();
-            let total = chats.len();
-            let (chats, next_cursor) = page.take(chats.into_iter(), |chat| {
-                let member = |handle: &String| Member {
-                    handle: handle.clone(),
-                    name: names.owned(handle),
-                };
-                let last = last.get(&chat.row);
-                let files = last.iter().flat_map(|message| message.files());
-                files.for_each(|file| messages.mac.files.note_returned(file));
-                Listed {
-                    id: chat.id.clone(),
-                    name: chat.title(&names),
-                    group: chat.is_group(),
-                    service: chat.service.clone(),
-                    members: chat.members.iter().map(member).collect(),
-                    unread: unread.get(&chat.row).copied(),
-                    date: chat.latest.map(|date| shown_date(date, zone)),
-                    last: last.map(|message| message.shown(&names, zone)),
-                }
-            });
-            let result = Chats {
-                now: describe_now(&now),
-                total,
-                chats,
-                next_cursor,
+            let member = |handle: &String| Member {
+                handle: handle.clone(),
+                name: names.owned(handle),
             };
-            Ok(Output::of(&result)
-                .written_by_others()
-                .with_notes(names.failure))
-        }),
-    )
+            let summary = |chat: &&Chat| Summary {
+                id: chat.id.clone(),
+                name: chat.title(&names),
+                group: chat.is_group(),
+                service: chat.service.clone(),
+                members: chat.members.iter().map(member).collect(),
+                unread: unread.get(&chat.row).copied(),
+                date: chat.latest.map(|date| shown_date(date, zone)),
+                last: last.get(&chat.row).map(|it| it.shown(&names, zone, files)),
+            };
+            let chats = page.list(&chats, |chat| chat.row, summary)?;
+            let now = describe_now(&now);
+            Ok(Output::new(Chats { now, chats }).with_notes(names.failure))
+        }))
 }
 
-fn searchable(chat: &Chat, names: &Names) -> String {
-    let members = chat.members.iter();
-    let members =
-        members.flat_map(|handle| [handle.as_str(), names.of(handle).unwrap_or_default()]);
-    members
-        .chain([chat.name.as_str()])
-        .collect::<Vec<_>>()
-        .join("\n")
+/// Anyone can name a group, so a whole address counts only where it is a member's.
+fn has_words(chat: &Chat, names: &Names, query: &Query) -> bool {
+    let handles = || chat.members.iter().map(String::as_str);
+    let titles = handles().filter_map(|it| names.of(it)).chain([&*chat.name]);
+    query.is_empty()
+        || query.accepts(
+            query.hits(&Vec::from_iter(handles()))
+                | (query.hits(&Vec::from_iter(titles)) & !query.addresses()),
+        )
 }
 
 fn unread_counts(db: &Connection) -> rusqlite::Result<HashMap<i64, i64>> {

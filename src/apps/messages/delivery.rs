@@ -5,29 +5,24 @@ use std::path::{Path as FilePath, PathBuf};
 
 use schemars::JsonSchema;
 use serde::Serialize;
+use serde_json::json;
 use tempfile::TempDir;
 
 use super::address::{Address, Service, participant};
-use super::receipt::{Receipt, Watch};
-use super::{Messages, app};
-use crate::action::{Context, Output};
+use super::receipt::{Part, Receipt, Watch};
+use super::{APP, Messages};
+use crate::action::{Context, Failures, Inverse, Output};
 use crate::error::{Error, ErrorKind, Result};
 use crate::macos::apple_events::{Op, Path, Session, Value};
 use crate::task::blocking;
 
 const DO_NOT_REPEAT: &str = "Do not send it again until the user has looked in Messages.";
 
-#[derive(Clone)]
-pub enum Part {
-    Text(String),
-    File(PathBuf),
-}
-
 #[derive(Serialize, JsonSchema)]
 pub struct Delivery {
     #[serde(flatten)]
     addressee: Addressee,
-    parts: Vec<Fate>,
+    parts: Vec<SentPart>,
 }
 
 #[serde_with::skip_serializing_none]
@@ -41,7 +36,7 @@ pub struct Addressee {
 
 #[serde_with::skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
-struct Fate {
+struct SentPart {
     /// An attachment's. The text has none.
     path: Option<String>,
     error: Option<String>,
@@ -59,17 +54,17 @@ enum Status {
     NotTried,
 }
 
-/// It is an error if the first part failed.
+/// Sends the parts in order. The call as a whole fails only if the first part does.
 pub async fn deliver(
     messages: &Messages,
     address: Address,
     parts: &[Part],
     addressee: Addressee,
     context: &Context,
-) -> Result<Output> {
-    // Held to the end, so that no other send of ours can be taken for this one.
-    let session = messages.mac.engine.session(&app(), &context.cancel).await?;
-    let mut courier = Courier {
+) -> Result<Output<Delivery>> {
+    // The session is held to the end, so that no other send of ours can be taken for this one.
+    let session = APP.session(&messages.mac, context).await?;
+    let mut sender = Sender {
         target: address
             .chat
             .as_deref()
@@ -79,16 +74,16 @@ pub async fn deliver(
         address,
         context,
     };
-    let (mut fates, mut notes, mut has_failed) = (Vec::new(), Vec::new(), false);
+    let (mut sent, mut notes, mut has_failed) = (Vec::new(), Vec::new(), false);
     for part in parts {
         let outcome = if has_failed {
             None
         } else {
-            Some(courier.send(part).await)
+            Some(sender.send(part).await)
         };
         let (status, error) = match outcome {
             None => (Status::NotTried, None),
-            Some(Err(error)) if fates.is_empty() => return Err(error),
+            Some(Err(error)) if sent.is_empty() => return Err(error),
             Some(Err(error)) => {
                 has_failed = true;
                 notes.push("One part went wrong. Do not send the ones before it again.".to_owned());
@@ -97,7 +92,7 @@ pub async fn deliver(
                     _ => (Status::Failed, Some(error.message)),
                 }
             }
-            Some(Ok(Handed { status, note })) => {
+            Some(Ok(Accepted { status, note })) => {
                 notes.extend(note.filter(|note| !notes.contains(note)));
                 (status, None)
             }
@@ -106,20 +101,26 @@ pub async fn deliver(
             Part::Text(_) => None,
             Part::File(path) => Some(path.display().to_string()),
         };
-        fates.push(Fate {
+        sent.push(SentPart {
             path,
             error,
             status,
         });
     }
-    Ok(Output::of(&Delivery {
+    let failed = sent.iter().filter(|part| part.error.is_some());
+    let failures = has_failed.then(|| Failures {
+        total: parts.len(),
+        items: failed.map(|part| json!(part)).collect(),
+    });
+    let mut output = Output::new(Delivery {
         addressee,
-        parts: fates,
-    })
-    .with_notes(notes))
+        parts: sent,
+    });
+    output.failures = failures;
+    Ok(output.with_notes(notes).with_inverse(Inverse::Irreversible))
 }
 
-struct Courier<'a> {
+struct Sender<'a> {
     messages: &'a Messages,
     session: Session,
     address: Address,
@@ -128,17 +129,17 @@ struct Courier<'a> {
     context: &'a Context,
 }
 
-struct Handed {
+struct Accepted {
     status: Status,
     note: Option<String>,
 }
 
-impl Courier<'_> {
-    async fn send(&mut self, part: &Part) -> Result<Handed> {
+impl Sender<'_> {
+    async fn send(&mut self, part: &Part) -> Result<Accepted> {
         let (content, copy) = match part {
             Part::Text(text) => (Value::from(text.as_str()), None),
             Part::File(file) => {
-                let (file, attachments) = (file.clone(), self.messages.store.attachments());
+                let (file, attachments) = (file.clone(), self.messages.database.attachments());
                 let (folder, copy) =
                     blocking(move || copy_for_sending(&file, &attachments)).await??;
                 (
@@ -160,7 +161,7 @@ impl Courier<'_> {
             Ok(watch) => watch.wait(self.messages, self.context).await,
             Err(error) => Err(error),
         };
-        let handed = |status, note| Ok(Handed { status, note });
+        let accepted = |status, note| Ok(Accepted { status, note });
         let unknown = |why: &str| {
             Err(Error::new(
                 ErrorKind::OutcomeUnknown,
@@ -168,8 +169,8 @@ impl Courier<'_> {
             ))
         };
         match (receipt, doubt) {
-            (Ok(Receipt::Sent), _) => handed(Status::Sent, None),
-            (Ok(Receipt::Sending), _) => handed(
+            (Ok(Receipt::Sent), _) => accepted(Status::Sent, None),
+            (Ok(Receipt::Sending), _) => accepted(
                 Status::Sending,
                 Some(format!("Messages is still sending. {DO_NOT_REPEAT}")),
             ),
@@ -196,7 +197,7 @@ impl Courier<'_> {
             (Ok(Receipt::Nothing), None) => unknown(
                 "Messages took it, but it has not appeared in the chat. It may or may not be sent.",
             ),
-            (Err(error), None) => handed(
+            (Err(error), None) => accepted(
                 Status::Unconfirmed,
                 Some(format!(
                     "Messages took it, but whether it went could not be checked. {DO_NOT_REPEAT} {error}"
@@ -232,7 +233,7 @@ impl Courier<'_> {
         match self.session.each(&[send]).await?.pop() {
             Some(Ok(_)) => Ok(true),
             Some(Err(error)) if error.is_missing_object() => Ok(false),
-            // The app's own words could name a chat.
+            // Only the number is given, since the app's own words could name a chat.
             other => Err(Error::new(
                 ErrorKind::OutcomeUnknown,
                 format!(

@@ -1,25 +1,25 @@
 //! Every chat that is not hidden, with its members, and finding a chat or a person among them.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use rusqlite::Connection;
 
 use super::Messages;
+use super::database::{number, string};
 use super::names::Names;
-use super::store::{number, string};
-use crate::apps::kit::legacy::words::comparable;
-use crate::error::{Error, Result};
+use crate::apps::kit::{Query, Resolver};
+use crate::error::Result;
 use crate::text::handle::{Kind, same as same_handle};
-use crate::text::{is_invisible, one_line, quoted, shorten};
+use crate::text::{Name, is_invisible, one_line, quoted};
 
-const MAX_CHOICES: usize = 10;
+const MAX_GROUPS_IN_A_NOTE: usize = 10;
 const MAX_NAMES_IN_A_TITLE: usize = 4;
 
 pub struct Directory {
     /// Latest first.
     pub chats: Vec<Chat>,
-    /// By row. One person has a row for each service.
+    /// Each with its row. One person has a row for each service.
     pub handles: Vec<(i64, String)>,
     hides_some: bool,
 }
@@ -35,26 +35,8 @@ pub struct Chat {
     pub service: String,
     /// Everyone but the user, sorted.
     pub members: Vec<String>,
-    /// None once all its messages are deleted.
+    /// The date of its last message, or None once all are deleted.
     pub latest: Option<i64>,
-}
-
-impl Messages {
-    pub(super) async fn directory(&self) -> Result<Directory> {
-        let mut directory = self.store.read(Directory::read).await?;
-        let hidden = &self.mac.hidden;
-        let is_hidden = |chat: &Chat| {
-            let mut handles = chat.members.iter().chain([&chat.identifier]);
-            hidden.covers(&[&chat.name])
-                || hidden.covers(&[&chat.identifier])
-                || (!chat.is_group() && handles.any(|handle| hidden.covers_handle(unfiled(handle))))
-        };
-        let chats = &mut directory.chats;
-        let before = chats.len();
-        chats.retain(|chat| !is_hidden(chat));
-        directory.hides_some = chats.len() < before;
-        Ok(directory)
-    }
 }
 
 impl Chat {
@@ -80,7 +62,23 @@ impl Chat {
 }
 
 impl Directory {
-    fn read(db: &Connection) -> rusqlite::Result<Self> {
+    pub async fn read(messages: &Messages) -> Result<Self> {
+        let mut directory = messages.database.read(Self::with_hidden).await?;
+        let hidden = &messages.mac.hidden;
+        let is_hidden = |chat: &Chat| {
+            let mut handles = chat.members.iter().chain([&chat.identifier]);
+            hidden.covers(&[&chat.name])
+                || hidden.covers(&[&chat.identifier])
+                || (!chat.is_group() && handles.any(|handle| hidden.covers_handle(unfiled(handle))))
+        };
+        let chats = &mut directory.chats;
+        let before = chats.len();
+        chats.retain(|chat| !is_hidden(chat));
+        directory.hides_some = chats.len() < before;
+        Ok(directory)
+    }
+
+    fn with_hidden(db: &Connection) -> rusqlite::Result<Self> {
         let handles: Vec<(i64, String)> = db
             .prepare_cached("SELECT ROWID, id FROM handle")?
             .query_map([], |row| Ok((row.get(0)?, row.get(1)?)))?
@@ -128,8 +126,8 @@ impl Directory {
     }
 
     /// The rows of one group, or of all the chats with one person.
-    pub fn chats_meant(&self, given: &str, names: &Names) -> Result<Vec<i64>> {
-        if let Some(chat) = self.with_id(given) {
+    pub fn chats_meant(&self, person: &Person, names: &Names) -> Result<Vec<i64>> {
+        if let Some(chat) = self.with_id(person.query.as_str()) {
             return Ok(vec![chat.row]);
         }
         let candidates = self.chats.iter().map(|chat| Candidate {
@@ -143,33 +141,33 @@ impl Directory {
             is_group: chat.is_group(),
             is_named: !chat.name.is_empty() || names.of(&chat.identifier).is_some(),
         });
-        choose(given, "chat", candidates.collect(), names)
+        person.choose("chat", &Vec::from_iter(candidates), names)
     }
 
     /// The rows of all one person's handles.
-    pub fn handles_meant(&self, given: &str, names: &Names) -> Result<Vec<i64>> {
+    pub fn handles_meant(&self, person: &Person, names: &Names) -> Result<Vec<i64>> {
         // Someone known only from a hidden chat must not be offered as a choice.
-        let is_shown =
-            |handle: &String| self.chats.iter().any(|chat| chat.members.contains(handle));
-        let candidates = self
-            .handles
-            .iter()
-            .filter(|(_, handle)| is_handle(given, handle) || fits(given, names.or_handle(handle)))
-            .filter(|(_, handle)| !self.hides_some || is_shown(handle))
-            .map(|(row, handle)| Candidate {
-                row: *row,
-                name: names.or_handle(handle).to_owned(),
-                key: handle,
-                is_group: false,
-                is_named: names.of(handle).is_some(),
-            });
-        choose(given, "sender", candidates.collect(), names)
+        let members = self.chats.iter().flat_map(|chat| &chat.members);
+        let shown: Option<HashSet<_>> = self.hides_some.then(|| members.collect());
+        let is_shown = |handle| shown.as_ref().is_none_or(|all| all.contains(handle));
+        let handles = self.handles.iter().filter(|(_, handle)| is_shown(handle));
+        let candidates = handles.map(|(row, handle)| Candidate {
+            row: *row,
+            name: names.or_handle(handle).to_owned(),
+            key: handle,
+            is_group: false,
+            is_named: names.of(handle).is_some(),
+        });
+        person.choose("sender", &Vec::from_iter(candidates), names)
     }
 
-    pub fn groups_named_like(&self, given: &str) -> Vec<String> {
-        let is_near = |chat: &&Chat| chat.is_group() && fits(given, &chat.name);
-        let near = self.chats.iter().filter(is_near).take(MAX_CHOICES);
-        near.map(|chat| quoted(&chat.name)).collect()
+    pub fn groups_named_like(&self, query: &Query) -> Vec<String> {
+        let near = self
+            .named_groups()
+            .filter(|chat| query.matches(&[&chat.name]));
+        near.take(MAX_GROUPS_IN_A_NOTE)
+            .map(|chat| quoted(&chat.name))
+            .collect()
     }
 
     /// For sending, where a near match will not do: an id, or the whole name of just one group.
@@ -177,30 +175,30 @@ impl Directory {
         if let Some(chat) = self.with_id(given) {
             return Ok(chat);
         }
-        let is_named =
-            |chat: &&Chat| chat.is_group() && comparable(&chat.name) == comparable(given);
-        match self.chats.iter().filter(is_named).collect::<Vec<_>>()[..] {
-            [chat] => Ok(chat),
-            [] => {
-                let near = self.groups_named_like(given);
-                let advice = if near.is_empty() {
-                    "messages.chats lists them".to_owned()
-                } else {
-                    format!("Give a whole name, such as {}", near.join(" or "))
-                };
-                Err(Error::not_found(format!(
-                    "No chat has the id, and no group the name, {}. {advice}. For one person, use `to`.",
-                    quoted(given)
-                )))
-            }
-            ref several => Err(ambiguous(
-                given,
-                several
-                    .iter()
-                    .map(|chat| (chat.members.join(", "), chat.id.as_str())),
-            )),
-        }
+        // Anyone can name a group, so the closest spelling must not win over a look-alike.
+        let name = Name::new(given);
+        let found = self
+            .named_groups()
+            .filter(|chat| name.likeness(&chat.name).is_some());
+        Resolver::new("group", self.named_groups(), |chat| legible(&chat.name))
+            .with_ids(|chat| legible(&chat.id))
+            .with_detail(|chat| legible(&chat.members.join(", ")))
+            .with_advice("messages.chats lists them. For one person, use `to`.")
+            .only(given, found.collect())
     }
+
+    fn named_groups(&self) -> impl Iterator<Item = &Chat> {
+        self.chats
+            .iter()
+            .filter(|chat| chat.is_group() && !chat.name.is_empty())
+    }
+}
+
+/// A person or a group, as a caller named them.
+pub struct Person {
+    pub query: Query,
+    /// The handles that are theirs: the one that was given, or those on their cards.
+    handles: Vec<String>,
 }
 
 struct Candidate<'a> {
@@ -209,8 +207,89 @@ struct Candidate<'a> {
     /// What to pass to mean this one: a group's id, or a handle.
     key: &'a str,
     is_group: bool,
-    /// Not so for a bare number, or a group that goes by its members.
+    /// False for a bare number, and for a group that goes by its members.
     is_named: bool,
+}
+
+impl Person {
+    pub fn new(given: &str, on_cards: Vec<String>) -> Result<Self> {
+        let query = Query::parse(given)?;
+        let mut handles = on_cards;
+        handles.extend(
+            Kind::of(given)
+                .filter(|_| !given.contains('*'))
+                .map(|_| given.to_owned()),
+        );
+        Ok(Self { query, handles })
+    }
+
+    pub fn has_handle(&self, handle: &str) -> bool {
+        let sender = unfiled(handle);
+        (sender != handle && self.query.as_str() == sender)
+            || self.handles.iter().any(|own| same_handle(own, sender))
+    }
+
+    /// The rows of the one person or group that is meant, or of all that fit a `*`.
+    fn choose(&self, noun: &str, all: &[Candidate], names: &Names) -> Result<Vec<i64>> {
+        let given = self.query.as_str();
+        let fitting = self.fitting(all);
+        // A person's handles count as one choice, while each group is one of its own.
+        let identity = |it: &Candidate| match it.is_group {
+            true => (it.name.clone(), Some(it.row)),
+            false if self.has_handle(it.key) => (String::new(), None),
+            false => (it.name.clone(), None),
+        };
+        let distinct = BTreeMap::from_iter(fitting.iter().map(|it| (identity(it), *it)));
+        if distinct.is_empty() || !given.contains('*') {
+            let failure = names.failure.as_deref().unwrap_or_default();
+            let advice = format!("Give a number or an address, or see messages.chats. {failure}");
+            Resolver::new(noun, all, |it| legible(&it.name))
+                .with_ids(|it| legible(it.key))
+                .with_advice(&advice)
+                .only(given, distinct.into_values().collect())?;
+        }
+        Ok(fitting.iter().map(|it| it.row).collect())
+    }
+
+    /// A handle wins over a whole name, that over the starts of its words, and those over any part.
+    /// Anyone can name a group, so a group never wins over a person who fits as well.
+    fn fitting<'a>(&self, all: &'a [Candidate<'a>]) -> Vec<&'a Candidate<'a>> {
+        let given = self.query.as_str();
+        let select =
+            |fits: &dyn Fn(&Candidate) -> bool| Vec::from_iter(all.iter().filter(|it| fits(it)));
+        let is_theirs = |it: &Candidate| !it.is_group && self.has_handle(it.key);
+        if given.contains('*') {
+            return select(&|it| {
+                self.query
+                    .matches(&[&it.name, if it.is_group { "" } else { it.key }])
+            });
+        }
+        if Kind::of(given).is_some() {
+            let theirs = select(&is_theirs);
+            if !theirs.is_empty() || self.query.addresses() != 0 {
+                return theirs;
+            }
+        }
+        let (name, words) = (Name::new(given), Name::words(given));
+        let is_whole = |it: &Candidate| name.likeness(&it.name).is_some() || is_theirs(it);
+        let whole = select(&is_whole);
+        if whole.iter().any(|it| !it.is_group) {
+            return whole;
+        }
+        let mut parts = select(&|it| it.is_named && self.query.matches(&[&it.name]));
+        let starts_words = |it: &&Candidate| {
+            let own = Name::words(&it.name);
+            words
+                .iter()
+                .all(|word| own.iter().any(|own| own.starts_with(word)))
+        };
+        if !whole.is_empty() {
+            parts.retain(|it| !it.is_group && starts_words(it));
+        } else if parts.iter().any(starts_words) {
+            parts.retain(starts_words);
+        }
+        [whole, parts].concat()
+    }
 }
 
 /// An iPhone's filter gives a sender a chat for each category, as in `+14155550132(smsft)`.
@@ -219,67 +298,7 @@ fn unfiled(handle: &str) -> &str {
     parts.map_or(handle, |(sender, _category)| sender)
 }
 
-pub fn is_handle(given: &str, handle: &str) -> bool {
-    let sender = unfiled(handle);
-    (sender != handle && given.trim() == sender)
-        || (Kind::of(given).is_some() && same_handle(given, sender))
-}
-
-/// Whether each word given starts a word of the name.
-fn fits(given: &str, name: &str) -> bool {
-    let name = comparable(name);
-    let starts_one = |word: &str| name.split_whitespace().any(|own| own.starts_with(word));
-    comparable(given).split_whitespace().all(starts_one)
-}
-
-/// A handle wins over a whole name, and that over part of one. Anyone can name a group, so a
-/// group never wins over a person who fits as well.
-fn choose(given: &str, noun: &str, all: Vec<Candidate>, names: &Names) -> Result<Vec<i64>> {
-    let by_handle = |it: &&Candidate| !it.is_group && is_handle(given, it.key);
-    let rows: Vec<_> = all.iter().filter(by_handle).map(|it| it.row).collect();
-    if !rows.is_empty() {
-        return Ok(rows);
-    }
-    let is_whole = |it: &Candidate| comparable(&it.name) == comparable(given);
-    let is_part = |it: &Candidate| it.is_named && fits(given, &it.name);
-    let mut fitting: Vec<_> = all
-        .iter()
-        .filter(|it| is_whole(it) || is_part(it))
-        .collect();
-    if fitting.iter().any(|it| is_whole(it) && !it.is_group) {
-        fitting.retain(|it| is_whole(it));
-    } else if fitting.iter().any(|it| is_whole(it)) {
-        fitting.retain(|it| is_whole(it) || !it.is_group);
-    }
-    let distinct: BTreeMap<_, _> = fitting
-        .iter()
-        .map(|it| ((&it.name, it.is_group.then_some(it.row)), it.key))
-        .collect();
-    match distinct.len() {
-        1 => Ok(fitting.iter().map(|it| it.row).collect()),
-        0 => Err(Error::not_found(format!(
-            "Messages has no {noun} {}. Give a number or an address, or see messages.chats. {}",
-            quoted(given),
-            names.failure.as_deref().unwrap_or_default()
-        ))),
-        _ => Err(ambiguous(
-            given,
-            distinct
-                .into_iter()
-                .map(|((name, _), key)| (name.clone(), key)),
-        )),
-    }
-}
-
-fn ambiguous<'a>(given: &str, choices: impl ExactSizeIterator<Item = (String, &'a str)>) -> Error {
-    let count = choices.len();
-    let shown: Vec<_> = choices
-        .take(MAX_CHOICES)
-        .map(|(name, key)| format!("{key} ({})", shorten(&name, 80)))
-        .collect();
-    Error::bad_input(format!(
-        "{} could mean any of {count}. Pass one of: {}.",
-        quoted(given),
-        one_line(&shown.join("; ")).replace(is_invisible, "")
-    ))
+/// Other people choose these names, and an error is not cleaned as a result is.
+fn legible(text: &str) -> String {
+    one_line(text).replace(is_invisible, "")
 }

@@ -12,18 +12,19 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::Messages;
+use super::database::{IS_UNREAD, number, shown_date, stored_date, string, text_of};
 use super::names::Names;
 use super::scan::Hit;
-use super::store::{IS_UNREAD, number, shown_date, stored_date, string, text_of};
+use crate::policy::FileRules;
 use crate::policy::files::expand as expand_path;
 use crate::text::shorten;
 
 /// Stands in a text where an attachment goes.
 const PLACEHOLDER: char = '\u{fffc}';
-/// The `schedule_type`, a column that came with macOS 15.
+/// The `schedule_type` of a message that waits to be sent. That column came with macOS 15.
 const SEND_LATER: i64 = 2;
 const QUOTED_CHARS: usize = 80;
-/// By `associated_message_type`, from 2000. The same from 3000 takes a reaction back.
+/// In the order of `associated_message_type`, starting at 2000. The codes from 3000 take one back.
 const REACTIONS: [&str; 8] = [
     "love", "like", "dislike", "laugh", "emphasis", "question", "emoji", "sticker",
 ];
@@ -43,20 +44,17 @@ pub struct Message {
     reactions: Vec<Reaction>,
 }
 
+#[serde_with::apply(
+    bool => #[serde(skip_serializing_if = "std::ops::Not::not")],
+)]
 #[derive(Clone, Copy, Serialize, JsonSchema)]
 struct Flags {
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
     unread: bool,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
     edited: bool,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
     unsent: bool,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
     failed: bool,
     /// Not sent yet: it is due at its `date`.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
     scheduled: bool,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
     undecodable: bool,
 }
 
@@ -79,21 +77,21 @@ struct Reaction {
     kind: String,
 }
 
+#[serde_with::apply(
+    String => #[serde(skip_serializing_if = "String::is_empty")],
+    Vec => #[serde(skip_serializing_if = "Vec::is_empty")],
+)]
 #[derive(Serialize, JsonSchema)]
 pub struct Shown {
+    #[serde_with(skip_apply)]
     date: String,
     #[serde(flatten)]
     author: Author,
-    #[serde(skip_serializing_if = "String::is_empty")]
     subject: String,
-    #[serde(skip_serializing_if = "String::is_empty")]
     text: String,
     /// The start of the message that it answers.
-    #[serde(skip_serializing_if = "String::is_empty")]
     reply_to: String,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     attachments: Vec<Attachment>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     reactions: Vec<ShownReaction>,
     #[serde(flatten)]
     flags: Flags,
@@ -123,16 +121,14 @@ pub struct Folders {
     attachments: PathBuf,
 }
 
-impl Messages {
-    pub(super) fn folders(&self) -> Folders {
-        Folders {
-            home: self.mac.system.home().to_owned(),
-            attachments: self.store.attachments(),
+impl Folders {
+    pub fn new(messages: &Messages) -> Self {
+        Self {
+            home: messages.mac.system.home().to_owned(),
+            attachments: messages.database.attachments(),
         }
     }
-}
 
-impl Folders {
     /// None if it is not on this Mac. Later calls may use a path that we return, so it is only
     /// ever one inside Messages' own folder.
     fn file(&self, stored: &str) -> Option<PathBuf> {
@@ -189,13 +185,11 @@ impl Message {
         })
     }
 
-    pub fn files(&self) -> impl Iterator<Item = &Path> {
-        self.attachments
-            .iter()
-            .filter_map(|it| it.path.as_deref().map(Path::new))
-    }
-
-    pub fn shown(&self, names: &Names, zone: &TimeZone) -> Shown {
+    /// Later calls may use the paths that a result has shown, so `files` is told of them.
+    pub fn shown(&self, names: &Names, zone: &TimeZone, files: &FileRules) -> Shown {
+        for path in self.attachments.iter().filter_map(|it| it.path.as_ref()) {
+            files.note_returned(Path::new(path));
+        }
         let author = |sender: &Option<String>| Author {
             from_me: sender.is_none(),
             from: sender.clone().unwrap_or_default(),
@@ -242,7 +236,7 @@ fn quotation(db: &Connection, guid: &str, chat: i64) -> rusqlite::Result<String>
     Ok(start.optional()?.unwrap_or_default())
 }
 
-/// The hidden ones are the parts of link previews.
+/// Hidden attachments are left out, as they are the parts of link previews.
 fn attachments_of(
     db: &Connection,
     message: i64,

@@ -3,6 +3,7 @@
 mod address;
 pub mod body;
 mod chats;
+mod database;
 mod delivery;
 mod directory;
 mod message;
@@ -12,38 +13,26 @@ mod receipt;
 mod scan;
 mod search;
 mod send;
-mod store;
 
 use std::sync::Arc;
 
-use self::store::Store;
-use crate::action::{Action, Planned};
-use crate::apps::kit::{AppDescriptor, Mac};
-use crate::macos::App;
-use crate::policy::{Caution, Effect};
+use self::database::ChatDatabase;
+use crate::action::{Action, Context};
+use crate::apps::kit::{AppDescriptor, Mac, Page, Paging};
+use crate::error::Result;
+use crate::policy::Caution;
 
 /// The rule that unlocks reading, by any route.
 pub const READING_RULE: &str = "messages.*";
 pub const SEND: &str = "messages.send";
 const SEARCH: &str = "messages.search";
 const CHATS: &str = "messages.chats";
+const DEFAULT_LIMIT: usize = 25;
+const MAX_LIMIT: usize = 500;
 
 struct Messages {
     mac: Arc<Mac>,
-    store: Store,
-}
-
-fn app() -> App {
-    App::new("Messages", "com.apple.MobileSMS")
-}
-
-/// Full Disk Access opens `chat.db` with no prompt of its own, so reading is denied by default.
-fn reading(summary: &str) -> Planned {
-    let mut plan = Planned::legacy_draft(Effect::Read, summary);
-    plan.apps.push(app());
-    plan.caution = Some(Caution::DenyUnless(READING_RULE));
-    plan.reads_content = true;
-    plan
+    database: ChatDatabase,
 }
 
 pub static APP: AppDescriptor = AppDescriptor {
@@ -59,20 +48,16 @@ pub static APP: AppDescriptor = AppDescriptor {
 fn actions(mac: &Arc<Mac>) -> Vec<Action> {
     let messages = &Arc::new(Messages {
         mac: Arc::clone(mac),
-        store: Store::new(mac.system.home()),
+        database: ChatDatabase::new(mac.system.home()),
     });
-    let actions = [
-        Action::new(SEARCH, Effect::Read, "Search or read texts in Messages, newest first. Off until the user allows it.", messages, search::plan)
-            .returns::<search::Matches>()
-            .tool("messages_search")
-            .keywords("imessage sms texted said wrote told unread new latest recent missed history conversation thread transcript catch up verification code photo link received"),
-        Action::new(CHATS, Effect::Read, "List conversations in Messages, latest first, with their members and unread counts.", messages, chats::plan)
-            .returns::<chats::Chats>()
-            .keywords("imessage sms texts texting threads group chat who recent participants waiting reply"),
-        Action::new(SEND, Effect::Send, "Send a text or files by iMessage or SMS.", messages, send::plan)
-            .returns::<delivery::Delivery>()
-            .tool("messages_send")
-            .keywords("tell let know write reply answer respond ping someone person friend mom mum dad wife husband group chat running late share photo picture"),
-    ];
-    actions.map(|action| action.in_app(app())).into()
+    vec![
+        search::action(messages),
+        chats::action(messages),
+        send::action(messages),
+    ]
+}
+
+fn page(paging: &Paging, context: &Context) -> Result<Page> {
+    let page = paging.page(DEFAULT_LIMIT, context)?;
+    Ok(page.at_most(context.max_items(MAX_LIMIT)))
 }

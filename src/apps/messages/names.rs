@@ -1,11 +1,13 @@
-//! Contacts' names for the handles in `chat.db`.
+//! What Contacts knows of the people in `chat.db`: a name for each handle, and the handles that a
+//! caller means by a name, a nickname or a relation.
 
 use std::sync::Arc;
 
 use super::Messages;
-use super::directory::Directory;
 use crate::action::Context;
 use crate::apps::contacts::{Lookup, Owners};
+use crate::error::Result;
+use crate::text::handle::Kind;
 
 #[derive(Clone, Default)]
 pub struct Names {
@@ -15,6 +17,45 @@ pub struct Names {
 }
 
 impl Names {
+    /// Asking Contacts about every handle costs the same events as asking about one. `people` are
+    /// those that [`Self::handles_of`] will be asked about.
+    pub async fn read(
+        messages: &Messages,
+        handles: &[(i64, String)],
+        people: &[String],
+        context: &Context,
+    ) -> Self {
+        let handles = Vec::from_iter(handles.iter().map(|(_, handle)| handle.as_str()));
+        let by_name = people.iter().any(|person| may_be_name(person));
+        match Lookup::new(&messages.mac, context)
+            .names(&handles, by_name)
+            .await
+        {
+            Ok(owners) => Self {
+                owners,
+                failure: None,
+            },
+            Err(error) => Self {
+                failure: Some(format!("People's names are missing. {error}")),
+                ..Self::default()
+            },
+        }
+    }
+
+    /// The numbers and addresses on a person's cards. Contacts is not tried again if it has failed.
+    pub async fn handles_of(
+        &self,
+        messages: &Messages,
+        person: &str,
+        context: &Context,
+    ) -> Result<Vec<String>> {
+        if self.failure.is_some() || !may_be_name(person) {
+            return Ok(Vec::new());
+        }
+        let mut lookup = Lookup::new(&messages.mac, context);
+        lookup.handles_of(person, &[Kind::Phone, Kind::Email]).await
+    }
+
     pub fn of(&self, handle: &str) -> Option<&str> {
         self.owners.get(handle)?.as_deref()
     }
@@ -28,19 +69,10 @@ impl Names {
     }
 }
 
-impl Messages {
-    /// Asking Contacts about every handle costs the same events as asking about one.
-    pub(super) async fn names(&self, directory: &Directory, context: &Context) -> Names {
-        let handles = Vec::from_iter(directory.handles.iter().map(|(_, it)| it.as_str()));
-        match Lookup::new(&self.mac, context).names(&handles).await {
-            Ok(owners) => Names {
-                owners,
-                failure: None,
-            },
-            Err(error) => Names {
-                failure: Some(format!("People's names are missing. {error}")),
-                ..Names::default()
-            },
-        }
-    }
+pub fn is_chat_id(given: &str) -> bool {
+    given.contains(";-;") || given.contains(";+;")
+}
+
+fn may_be_name(given: &str) -> bool {
+    Kind::of(given).is_none() && !is_chat_id(given)
 }

@@ -3,21 +3,29 @@
 //! This runs even while reading is denied. It looks only at what the user has sent since the watch
 //! began, and gives out nothing but the fate of our own message.
 
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use rusqlite::Connection;
 
 use super::Messages;
 use super::address::Address;
-use super::delivery::Part;
+use super::database::{IS_WRITTEN, number, string, text_of};
 use super::message::without_placeholders;
-use super::store::{IS_WRITTEN, number, string, text_of};
 use crate::action::Context;
 use crate::error::Result;
 use crate::text::handle::same as same_handle;
 
-const LONGEST_WAIT: Duration = Duration::from_secs(8);
+/// A send waits for the network, so it gets longer than an edit's read-back, and is looked at often.
+const MAX_WAIT: Duration = Duration::from_secs(8);
 const BETWEEN_LOOKS: Duration = Duration::from_millis(50);
+
+/// One message. A send's text is one, and so is each of its files.
+#[derive(Clone)]
+pub enum Part {
+    Text(String),
+    File(PathBuf),
+}
 
 pub enum Receipt {
     Sent,
@@ -43,17 +51,17 @@ impl Watch {
             })
         };
         Ok(Self {
-            after_row: messages.store.read(newest).await?,
+            after_row: messages.database.read(newest).await?,
             address: address.clone(),
             part: part.clone(),
         })
     }
 
     pub async fn wait(self, messages: &Messages, context: &Context) -> Result<Receipt> {
-        let deadline = Instant::now() + LONGEST_WAIT.min(messages.mac.engine.patience());
+        let deadline = Instant::now() + MAX_WAIT.min(messages.mac.engine.patience());
         loop {
             let watch = self.clone();
-            let receipt = messages.store.read(move |db| watch.look(db)).await?;
+            let receipt = messages.database.read(move |db| watch.look(db)).await?;
             let is_settled = matches!(receipt, Receipt::Sent | Receipt::Failed(_));
             if is_settled || Instant::now() > deadline || context.cancel.is_cancelled() {
                 return Ok(receipt);

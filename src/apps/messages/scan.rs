@@ -5,28 +5,33 @@ use std::collections::{BinaryHeap, HashSet};
 use foldhash::HashMap;
 use rusqlite::{Connection, Row};
 
-use super::store::{IS_UNREAD, IS_WRITTEN, text_of};
-use crate::apps::kit::legacy::words::Words;
+use super::database::{IS_UNREAD, IS_WRITTEN, text_of};
+use crate::apps::kit::{Query, SortKey};
+use crate::text::matcher::Hits;
 
 /// Reading by date can stop early, but jumps about the file. Rare words are found sooner by
 /// starting again and reading it straight through.
 const MAX_MISSES_IN_DATE_ORDER: usize = 4_000;
+/// The date by which a message that has none is sorted, which is last.
+const UNDATED: i64 = -i64::MAX;
 
 pub struct Filter {
-    pub words: Words,
+    pub query: Query,
+    /// The last message of the page before.
+    pub after: Option<SortKey>,
     /// The chats that may be shown. A message in none has been deleted, or is hidden.
     pub shown_chats: HashSet<i64>,
     pub chats: Option<Vec<i64>>,
-    pub sender: Option<Sender>,
+    pub senders: Option<Senders>,
     pub since: Option<i64>,
     pub until: Option<i64>,
     pub unread: Option<bool>,
     pub has_attachment: Option<bool>,
 }
 
-pub enum Sender {
-    Me,
-    Handles(Vec<i64>),
+pub struct Senders {
+    pub has_user: bool,
+    pub handles: Vec<i64>,
 }
 
 #[derive(Clone, Copy)]
@@ -35,57 +40,59 @@ pub struct Hit {
     pub chat: i64,
 }
 
-/// Ordered by date.
+/// A message that has the words, or whose text cannot be decoded. They are ordered by date.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Candidate {
-    date: Option<i64>,
-    message: i64,
+    key: SortKey,
     is_undecoded: bool,
 }
 
 #[derive(Default)]
 pub struct Found {
-    pub hits: Vec<Hit>,
+    pub hits: Vec<(SortKey, Hit)>,
     /// How many were passed over because their text could not be decoded.
     pub undecoded: usize,
 }
 
-/// By message, each name after a line break.
-type FileNames = HashMap<i64, String>;
+/// For each message, the words that its attachments' names have. Most have none, and no entry.
+type FileHits = HashMap<i64, Hits>;
 
-/// Only the names that have some of the words, which are few.
-fn file_names(db: &Connection, words: &mut Words) -> rusqlite::Result<FileNames> {
+fn file_hits(db: &Connection, query: &Query) -> rusqlite::Result<FileHits> {
     let mut files = db.prepare_cached(
         "SELECT transfer_name, ROWID FROM attachment WHERE hide_attachment IS NOT 1",
     )?;
-    let (mut rows, mut wanted) = (files.query([])?, FileNames::default());
+    let (mut rows, mut by_file) = (files.query([])?, FileHits::default());
     while let Some(row) = rows.next()? {
         let name = String::from_utf8_lossy(row.get_ref(0)?.as_bytes().unwrap_or_default());
-        if words.any_is_in(&name) {
-            wanted.insert(row.get(1)?, format!("\n{name}"));
+        let hits = query.hits(&[&name]);
+        if hits != 0 {
+            by_file.insert(row.get(1)?, hits);
         }
     }
-    let mut names = FileNames::default();
-    if !wanted.is_empty() {
+    let mut by_message = FileHits::default();
+    if !by_file.is_empty() {
         let mut joins =
             db.prepare_cached("SELECT attachment_id, message_id FROM message_attachment_join")?;
         let mut rows = joins.query([])?;
         while let Some(row) = rows.next()? {
-            if let Some(name) = row.get::<_, Option<i64>>(0)?.and_then(|id| wanted.get(&id)) {
-                *names.entry(row.get(1)?).or_default() += name;
+            if let Some(hits) = row
+                .get::<_, Option<i64>>(0)?
+                .and_then(|id| by_file.get(&id))
+            {
+                *by_message.entry(row.get(1)?).or_default() |= hits;
             }
         }
     }
-    Ok(names)
+    Ok(by_message)
 }
 
 impl Filter {
     /// At most `most` hits.
-    pub fn scan(&mut self, db: &Connection, most: usize) -> rusqlite::Result<Found> {
+    pub fn scan(&self, db: &Connection, most: usize) -> rusqlite::Result<Found> {
         let tests = self.tests();
-        let files = match self.words.is_empty() {
-            true => FileNames::default(),
-            false => file_names(db, &mut self.words)?,
+        let files = match self.query.is_empty() {
+            true => FileHits::default(),
+            false => file_hits(db, &self.query)?,
         };
         let select = |source: &str, order: &str| {
             db.prepare(&format!(
@@ -119,41 +126,40 @@ impl Filter {
     }
 
     /// None if its text, subject and attachments' names together lack the words.
-    fn candidate(&mut self, row: &Row, files: &FileNames) -> rusqlite::Result<Option<Candidate>> {
+    fn candidate(&self, row: &Row, files: &FileHits) -> rusqlite::Result<Option<Candidate>> {
         let mut is_undecoded = false;
-        if !self.words.is_empty() {
+        if !self.query.is_empty() {
             let text = text_of(row)?;
-            let is_decoded = text.is_some();
-            let mut all = text.unwrap_or_default();
-            if let Ok(subject @ [_, ..]) = row.get_ref(4)?.as_bytes() {
-                all = format!("{all}\n{}", String::from_utf8_lossy(subject)).into();
+            let body = text.as_deref().unwrap_or_default();
+            let mut hits = match row.get_ref(4)?.as_bytes() {
+                Ok(subject @ [_, ..]) => {
+                    self.query.hits(&[body, &String::from_utf8_lossy(subject)])
+                }
+                _ => self.query.hits(&[body]),
+            };
+            if !files.is_empty() {
+                hits |= files.get(&row.get(2)?).unwrap_or(&0);
             }
-            if !files.is_empty()
-                && let Some(names) = files.get(&row.get(2)?)
-            {
-                all.to_mut().push_str(names);
-            }
-            match self.words.are_in(&all) {
-                true => (),
-                false if is_decoded => return Ok(None),
-                false => is_undecoded = true,
+            is_undecoded = !self.query.accepts(hits);
+            if is_undecoded && text.is_some() {
+                return Ok(None);
             }
         }
-        Ok(Some(Candidate {
-            date: row.get(3)?,
-            message: row.get(2)?,
-            is_undecoded,
-        }))
+        let key = (
+            row.get::<_, Option<i64>>(3)?.unwrap_or(UNDATED),
+            row.get(2)?,
+        );
+        Ok(Some(Candidate { key, is_undecoded }))
     }
 
-    /// These tests cost a look-up each, so they come after the words.
+    /// Adds a candidate if it is in a chat that is wanted. That costs a look-up, so it comes last.
     fn admit(
         &self,
         db: &Connection,
         candidate: &Candidate,
         found: &mut Found,
     ) -> rusqlite::Result<()> {
-        let message = candidate.message;
+        let (_, message) = candidate.key;
         let chats: Vec<i64> = db
             .prepare_cached(&format!(
                 "SELECT j.chat_id FROM chat_message_join j JOIN message m ON m.ROWID = j.message_id
@@ -166,14 +172,14 @@ impl Filter {
             |chat: &i64| is_shown && self.chats.as_ref().is_none_or(|own| own.contains(chat));
         match chats.into_iter().find(is_wanted) {
             Some(_) if candidate.is_undecoded => found.undecoded += 1,
-            Some(chat) => found.hits.push(Hit { message, chat }),
+            Some(chat) => found.hits.push((candidate.key, Hit { message, chat })),
             None => (),
         }
         Ok(())
     }
 
-    /// SQL, into which only integers are written. Each `+` keeps SQLite on the index of dates, so
-    /// that it never sorts, which would copy the messages into memory or a temporary file.
+    /// The filters as SQL, into which only integers are written. Each `+` keeps SQLite on the index
+    /// of dates, so that it never sorts, which would copy the messages into memory or a file.
     fn tests(&self) -> String {
         let list = |rows: &[i64]| {
             let each: Vec<_> = rows.iter().map(i64::to_string).collect();
@@ -186,18 +192,20 @@ impl Filter {
             )
         };
         let tests = [
+            self.after.map(|(date, row)| format!("(ifnull(date, {UNDATED}), +ROWID) < ({date}, {row})")),
             self.since.map(|date| format!("date >= {date}")),
             self.until.map(|date| format!("date < {date}")),
             self.chats.as_ref().map(|chats| {
                 let chats = list(chats);
                 among(true, &format!("message_id FROM chat_message_join WHERE chat_id IN ({chats})"))
             }),
-            self.sender.as_ref().map(|sender| match sender {
-                Sender::Me => "+is_from_me = 1".to_owned(),
+            self.senders.as_ref().map(|Senders { has_user, handles }| {
                 // The user's own messages carry the handle that they went to.
-                Sender::Handles(handles) => {
-                    let rows = format!("ROWID FROM message WHERE handle_id IN ({})", list(handles));
-                    format!("{} AND +is_from_me = 0", among(true, &rows))
+                let rows = format!("ROWID FROM message WHERE handle_id IN ({})", list(handles));
+                let others = format!("{} AND +is_from_me = 0", among(true, &rows));
+                match has_user {
+                    true => format!("(+is_from_me = 1 OR {others})"),
+                    false => others,
                 }
             }),
             self.unread.map(|is_so| among(is_so, &format!("ROWID FROM message m WHERE {IS_UNREAD}"))),

@@ -7,46 +7,52 @@ use jiff::ZonedDateTime;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::scan::{Filter, Sender};
-use super::store::stored_date;
-use super::{Messages, message, reading};
-use crate::action::{Context, Output, Planned};
-use crate::apps::kit::legacy::Page;
-use crate::apps::kit::legacy::words::Words;
-use crate::error::Result;
-use crate::policy::Plan;
-use crate::text::dates;
-use crate::text::dates::PastRange;
+use super::database::stored_date;
+use super::directory::{Directory, Person};
+use super::message::{self, Folders};
+use super::names::Names;
+use super::scan::{Filter, Senders};
+use super::{APP, Messages, SEARCH, page};
+use crate::action::{Action, Context, Output, Planned};
+use crate::apps::kit::{Listed, Listing, Paging, Query};
+use crate::error::{ErrorKind, Result};
+use crate::policy::Effect;
+use crate::text::dates::{self, PastRange};
 use crate::text::{counted, given};
 
-const DEFAULT_LIMIT: usize = 25;
-const MAX_LIMIT: usize = 500;
+pub fn action(messages: &Arc<Messages>) -> Action {
+    let description =
+        "Search or read texts in Messages, newest first. Off until the user allows it.";
+    Action::new(SEARCH, Effect::Read, description, messages, plan)
+        .tool("messages_search")
+        .keywords(
+            "imessage sms texted said wrote told unread new latest recent missed history \
+             conversation thread transcript catch up verification code photo link received",
+        )
+}
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Input {
     /// Words or a "phrase".
-    query: String,
+    query: Query,
     /// A person, group name or chat id.
-    chat: String,
+    chat: Query,
     /// A person, or me.
-    from: String,
+    from: Query,
     since: String,
     until: String,
     unread: Option<bool>,
     has_attachment: Option<bool>,
-    limit: Option<usize>,
-    cursor: Option<String>,
+    #[serde(flatten)]
+    paging: Paging,
 }
 
-#[serde_with::skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
-pub struct Matches {
+struct Matches {
     now: String,
-    /// Only if every match was seen.
-    total: Option<usize>,
-    messages: Vec<InChat>,
-    next_cursor: Option<String>,
+    #[serde(flatten)]
+    messages: Listing<InChat>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -57,100 +63,145 @@ struct InChat {
     chat_name: String,
 }
 
-pub fn page(cursor: &Option<String>, limit: Option<usize>, context: &Context) -> Result<Page> {
-    let limit = limit
-        .unwrap_or(DEFAULT_LIMIT)
-        .clamp(1, context.max_items(MAX_LIMIT));
-    Page::new(cursor.as_deref(), limit, context)
+impl Listed for InChat {
+    const KEY: &'static str = "messages";
+    const MAY_BE_INCOMPLETE: bool = true;
 }
 
 /// Nothing is looked up until the commit, so neither a preview nor a refusal can show a chat.
-pub async fn plan(messages: Arc<Messages>, input: Input, context: Context) -> Result<Planned> {
-    let page = page(&input.cursor, input.limit, &context)?;
-    let now = ZonedDateTime::now();
+async fn plan(messages: Arc<Messages>, input: Input, context: Context) -> Result<Planned<Matches>> {
+    let page = page(&input.paging, &context)?;
+    let (after, now) = (page.after()?, ZonedDateTime::now());
     let (since, until) = PastRange::parse(&input.since, &input.until, &now)?.bounds();
-    let mut plan = reading("Read messages");
-    for (label, text) in [("Chat", &input.chat), ("From", &input.from)] {
-        plan.targets
-            .extend(given(text).map(|text| (label, text.to_owned())));
+    let mut plan = APP.read_plan("Read messages");
+    plan.add_targets("Chat", given(input.chat.as_str()));
+    plan.add_targets("From", given(input.from.as_str()));
+    if let Some(words) = given(input.query.as_str()) {
+        plan.show_excerpt("Words", words);
     }
-    plan.excerpt = given(&input.query).map(|query| Plan::excerpt_of("Words", query));
-    Ok(plan.committing(async move {
-        let directory = messages.directory().await?;
-        let (chat, from) = (given(input.chat.trim()), given(input.from.trim()));
-        let is_from_me = from.is_some_and(|from| from.eq_ignore_ascii_case("me"));
-        // Reading Contacts takes far longer than the search, so it waits until a name is needed.
-        let mut names = None;
-        if chat.is_some() || (from.is_some() && !is_from_me) {
-            names = Some(messages.names(&directory, &context).await);
-        }
-        let known = names.clone().unwrap_or_default();
-        let mut filter = Filter {
-            words: Words::new(&input.query),
-            shown_chats: directory.chats.iter().map(|chat| chat.row).collect(),
-            chats: chat
-                .map(|chat| directory.chats_meant(chat, &known))
-                .transpose()?,
-            sender: match from {
-                Some(_) if is_from_me => Some(Sender::Me),
-                Some(from) => Some(Sender::Handles(directory.handles_meant(from, &known)?)),
-                None => None,
+    Ok(plan.commit(async move {
+        let directory = Directory::read(&messages).await?;
+        let [chats, mut senders] = [&input.chat, &input.from].map(|query| match query.is_empty() {
+            true => Vec::new(),
+            false => query.written_alternatives(),
+        });
+        let is_user = |sender: &String| sender.trim().eq_ignore_ascii_case("me");
+        let has_user = senders.iter().any(is_user);
+        senders.retain(|sender| !is_user(sender));
+        let people = [&chats[..], &senders].concat();
+        let read_names = || Names::read(&messages, &directory.handles, &people, &context);
+        let mut finder = PersonFinder {
+            messages: &messages,
+            context: &context,
+            directory: &directory,
+            // Reading Contacts takes far longer than the search, so it waits until a name is needed.
+            names: if people.is_empty() {
+                Names::default()
+            } else {
+                read_names().await
             },
+            notes: Vec::new(),
+        };
+        let chats = finder.rows(&chats, Directory::chats_meant).await?;
+        let handles = finder.rows(&senders, Directory::handles_meant).await?;
+        let filter = Filter {
+            query: input.query.clone(),
+            after,
+            shown_chats: directory.chats.iter().map(|chat| chat.row).collect(),
+            chats: (!input.chat.is_empty()).then_some(chats),
+            senders: (!input.from.is_empty()).then_some(Senders { has_user, handles }),
             since: since.map(stored_date),
             until: until.map(stored_date),
             unread: input.unread,
             has_attachment: input.has_attachment,
         };
-        let (start, limit) = page.window();
-        let (end, folders) = (start.saturating_add(limit), messages.folders());
-        let read = messages.store.read(move |db| {
+        let folders = Folders::new(&messages);
+        let read = messages.database.read(move |db| {
             // One more than the page shows whether another follows.
-            let found = filter.scan(db, end.saturating_add(1))?;
-            let on_page = found.hits.get(start..end.min(found.hits.len()));
-            let loaded = message::load(db, on_page.unwrap_or_default(), &folders)?;
-            Ok((found, loaded))
+            let found = filter.scan(db, page.limit().saturating_add(1))?;
+            let on_page = found.hits.iter().take(page.limit()).map(|(_, hit)| *hit);
+            Ok((
+                message::load(db, &Vec::from_iter(on_page), &folders)?,
+                found,
+            ))
         });
-        let (found, loaded) = read.await?;
-        let names = match names {
-            None if !loaded.is_empty() => messages.names(&directory, &context).await,
-            _ => known,
-        };
+        let (loaded, found) = read.await?;
+        let PersonFinder {
+            mut names,
+            mut notes,
+            ..
+        } = finder;
+        if people.is_empty() && !loaded.is_empty() {
+            names = read_names().await;
+        }
 
-        let chats: HashMap<_, _> = directory
-            .chats
-            .iter()
-            .map(|chat| (chat.row, chat))
-            .collect();
-        let (shown, next_cursor) = page.take(0..found.hits.len(), |position| {
-            let message = &loaded[position - start];
-            message
-                .files()
-                .for_each(|file| messages.mac.files.note_returned(file));
-            let chat = chats[&message.chat];
-            InChat {
-                message: message.shown(&names, now.time_zone()),
-                chat: chat.id.clone(),
-                chat_name: chat.title(&names),
-            }
+        let chats: HashMap<_, _> = directory.chats.iter().map(|it| (it.row, it)).collect();
+        let keys = Vec::from_iter(found.hits.iter().map(|(key, _)| *key).enumerate());
+        let listing = page.list_sorted(
+            &keys,
+            |(_, key)| *key,
+            |(position, _)| {
+                let message = &loaded[*position];
+                let chat = chats[&message.chat];
+                InChat {
+                    message: message.shown(&names, now.time_zone(), &messages.mac.files),
+                    chat: chat.id.clone(),
+                    chat_name: chat.title(&names),
+                }
+            },
+        );
+        let undecoded = (found.undecoded > 0).then(|| {
+            let count = counted(found.undecoded, "message");
+            format!("The text of {count} could not be decoded, and was not searched.")
         });
+        if keys.is_empty() && input.chat.is_empty() && !input.query.is_empty() {
+            let groups = directory.groups_named_like(&input.query).join(" or ");
+            notes.extend(
+                given(&groups).map(|it| format!("To read the group {it}, give it as `chat`.")),
+            );
+        }
         let result = Matches {
             now: dates::describe_now(&now),
-            total: Some(found.hits.len()).filter(|total| *total <= end),
-            messages: shown,
-            next_cursor,
+            messages: listing.partial(undecoded),
         };
-        let undecoded = (found.undecoded > 0).then(|| {
-            format!(
-                "The text of {} could not be decoded, and was not searched.",
-                counted(found.undecoded, "message")
-            )
-        });
-        let groups = given(&input.query)
-            .filter(|_| found.hits.is_empty() && chat.is_none())
-            .map(|query| directory.groups_named_like(query).join(" or "))
-            .filter(|groups| !groups.is_empty())
-            .map(|groups| format!("To read the group {groups}, give it as `chat`."));
-        let notes = names.failure.into_iter().chain(undecoded).chain(groups);
-        Ok(Output::of(&result).written_by_others().with_notes(notes))
+        Ok(Output::new(result)
+            .with_notes(names.failure)
+            .with_notes(notes))
     }))
+}
+
+/// Turns the people in `chat` and `from` into rows of `chat.db`.
+struct PersonFinder<'a> {
+    messages: &'a Messages,
+    context: &'a Context,
+    directory: &'a Directory,
+    names: Names,
+    notes: Vec<String>,
+}
+
+impl PersonFinder<'_> {
+    /// A list means any of them, so one that Messages does not have is only noted, unless all are.
+    async fn rows(
+        &mut self,
+        people: &[String],
+        rows_of: fn(&Directory, &Person, &Names) -> Result<Vec<i64>>,
+    ) -> Result<Vec<i64>> {
+        let (mut rows, mut unknown) = (Vec::new(), Vec::new());
+        for given in people {
+            let handles = self
+                .names
+                .handles_of(self.messages, given, self.context)
+                .await;
+            let person = handles.and_then(|handles| Person::new(given, handles));
+            match person.and_then(|person| rows_of(self.directory, &person, &self.names)) {
+                Err(error) if error.kind == ErrorKind::NotFound => unknown.push(error),
+                found => rows.extend(found?),
+            }
+        }
+        if rows.is_empty() && !unknown.is_empty() {
+            return Err(unknown.remove(0));
+        }
+        self.notes.extend(unknown.into_iter().map(|it| it.message));
+        Ok(rows)
+    }
 }

@@ -7,19 +7,29 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::address::{Address, Service};
-use super::delivery;
-use super::delivery::{Addressee, Part};
-use super::directory::Chat;
-use super::{CHATS, Messages, READING_RULE, reading};
-use crate::action::{Context, Planned};
+use super::delivery::{self, Addressee, Delivery};
+use super::directory::{Chat, Directory};
+use super::names::is_chat_id;
+use super::receipt::Part;
+use super::{APP, Messages, SEND};
+use crate::action::{Action, Context, Planned};
 use crate::apps::contacts::{Lookup, Recipient};
 use crate::apps::kit::database::Unreadable;
 use crate::error::{Error, ErrorKind, Result};
-use crate::policy::Plan;
-use crate::policy::{Caution, Effect};
+use crate::policy::{Content, Effect, Plan};
 use crate::task::blocking;
 use crate::text::handle::Kind;
 use crate::text::{given, is_invisible, quoted};
+
+pub fn action(messages: &Arc<Messages>) -> Action {
+    let description = "Send a text or files by iMessage or SMS.";
+    Action::new(SEND, Effect::Send, description, messages, plan)
+        .tool("messages_send")
+        .keywords(
+            "tell let know write reply answer respond ping someone person friend mom mum dad \
+             wife husband group chat running late share photo picture",
+        )
+}
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -41,14 +51,17 @@ enum Audience {
     Chat(Chat),
 }
 
-pub async fn plan(messages: Arc<Messages>, input: Input, context: Context) -> Result<Planned> {
+async fn plan(
+    messages: Arc<Messages>,
+    input: Input,
+    context: Context,
+) -> Result<Planned<Delivery>> {
     let text = given(&input.text).map(str::to_owned);
     if text.is_none() && input.attachments.is_empty() {
         return Err(Error::bad_input("Give `text`, `attachments` or both."));
     }
     let files = sendable(&messages, input.attachments.clone()).await?;
-    let mut plan = Planned::legacy_draft(Effect::Send, "Send a message");
-    let is_chat_id = |to: &str| to.contains(";-;") || to.contains(";+;");
+    let mut plan = Plan::new(Effect::Send, "Send a message");
     // A name in `to` is never a group's: a stranger could start a group called "Mom".
     let audience = match (given(input.to.trim()), given(input.chat.trim())) {
         (Some(to), None) if !is_chat_id(to) => {
@@ -67,12 +80,13 @@ pub async fn plan(messages: Arc<Messages>, input: Input, context: Context) -> Re
                     quoted(to)
                 )));
             }
-            plan.apps.extend(lookup.app_read());
-            plan.recipients = vec![person.handle.clone()];
-            plan.targets
-                .extend(person.name.clone().map(|name| ("Contact", name)));
-            plan.targets
-                .extend(person.label.clone().map(|label| ("Label", label)));
+            match lookup.app_read() {
+                Some(contacts) => plan.add_app(contacts),
+                None => plan.returns(Content::Own),
+            };
+            plan.add_recipients([person.handle.clone()]);
+            plan.add_targets("Contact", &person.name)
+                .add_targets("Label", &person.label);
             Audience::Person(person)
         }
         (Some(chat), None) | (None, Some(chat)) => {
@@ -82,14 +96,9 @@ pub async fn plan(messages: Arc<Messages>, input: Input, context: Context) -> Re
                 ));
             }
             let chat = existing_chat(&messages, chat, &context).await?;
-            plan.reads_content = true;
-            plan.recipients = chat.members.clone();
-            if !chat.is_group() && !chat.members.contains(&chat.identifier) {
-                plan.recipients.push(chat.identifier.clone());
-            }
-            plan.targets.extend(
-                (!chat.name.is_empty()).then(|| ("Group", chat.name.replace(is_invisible, ""))),
-            );
+            plan.add_recipients(chat.members.clone());
+            plan.add_recipients((!chat.is_group()).then(|| chat.identifier.clone()));
+            plan.add_targets("Group", given(&chat.name.replace(is_invisible, "")));
             Audience::Chat(chat)
         }
         _ => {
@@ -98,23 +107,17 @@ pub async fn plan(messages: Arc<Messages>, input: Input, context: Context) -> Re
             ));
         }
     };
-    plan.targets.extend(
-        input
-            .service
-            .map(|service| ("By", service.term().to_owned())),
-    );
-    plan.targets.extend(
-        files
-            .iter()
-            .map(|file| ("File", file.display().to_string())),
-    );
-    plan.excerpt = text.as_deref().map(|text| Plan::excerpt_of("Text", text));
+    plan.add_targets("By", input.service.map(Service::term));
+    plan.add_targets("File", files.iter().map(|it| it.display().to_string()));
+    if let Some(text) = &text {
+        plan.show_excerpt("Text", text);
+    }
     let parts: Vec<_> = text
         .map(Part::Text)
         .into_iter()
         .chain(files.into_iter().map(Part::File))
         .collect();
-    Ok(plan.committing(async move {
+    Ok(plan.commit(async move {
         let address = audience.address(&messages, input.service, &context).await?;
         delivery::deliver(&messages, address, &parts, audience.shown(), &context).await
     }))
@@ -133,13 +136,8 @@ async fn person(lookup: &mut Lookup, to: &str, label: Option<&str>) -> Result<Re
 
 /// The dialog, the preview and `to:` rules all need its members, so this counts as reading.
 async fn existing_chat(messages: &Messages, given: &str, context: &Context) -> Result<Chat> {
-    context
-        .admit(
-            CHATS,
-            &reading("Look up a chat and its members, to send to it"),
-        )
-        .await?;
-    let chat = messages.directory().await?.exactly(given)?.clone();
+    APP.admit_lookup(context).await?;
+    let chat = Directory::read(messages).await?.exactly(given)?.clone();
     if chat.members.is_empty() {
         return Err(Error::failed(
             "Messages lists nobody in that chat, so there is no telling who would get this.",
@@ -153,7 +151,7 @@ async fn sendable(messages: &Messages, given: Vec<String>) -> Result<Vec<PathBuf
     if files.is_empty() {
         return Ok(files);
     }
-    let folder = messages.store.folder.clone();
+    let folder = messages.database.folder.clone();
     blocking(move || {
         if let Some(other) = files.iter().find(|path| !path.is_file()) {
             return Err(Error::bad_input(format!(
@@ -187,7 +185,7 @@ impl Audience {
         match self {
             Self::Chat(agreed) => {
                 // The dialog may have been open for minutes.
-                let directory = messages.directory().await?;
+                let directory = Directory::read(messages).await?;
                 match directory.with_id(&agreed.id) {
                     Some(chat) if chat.members == agreed.members => Ok(Address::of_chat(chat)),
                     _ => Err(Error::failed(
@@ -197,9 +195,9 @@ impl Audience {
             }
             Self::Person(Recipient { handle, .. }) => {
                 // Their chat knows whether they take iMessage. Without it, iMessage is tried.
-                let may_look = service.is_none() && context.allows_unasked(CHATS, &reading(""));
+                let may_look = service.is_none() && APP.allows_lookup(context);
                 let directory = if may_look {
-                    messages.directory().await.ok()
+                    Directory::read(messages).await.ok()
                 } else {
                     None
                 };

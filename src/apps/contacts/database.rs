@@ -5,18 +5,16 @@ use std::path::PathBuf;
 
 use rusqlite::Connection;
 
-use super::directory::{letters, people, separates};
-use super::saving;
-use crate::apps::kit::database;
-use crate::apps::kit::database::{Database, Schema, Unreadable};
+use crate::apps::kit::Query;
+use crate::apps::kit::database::{self, Database, Schema, Unreadable};
 use crate::error::Result;
-use crate::macos::apple_events::Session;
 use crate::task::blocking;
+use crate::text::fold_accents;
 
 const FOLDER: &str = "Library/Application Support/AddressBook";
 const FILE: &str = "AddressBook-v22.abcddb";
 
-/// The query fails on an unknown schema just as well, and no caller says more than that it did.
+/// An unknown schema makes the query fail, and every failure has the same answer: ask Contacts.
 const UNCHECKED: Schema = &[];
 
 /// Groups and accounts are in the same table, and entities are numbered anew by each version.
@@ -29,17 +27,17 @@ const CARDS: &str = "
         (SELECT Z_ENT FROM Z_PRIMARYKEY WHERE Z_NAME IN ('ABCDContact', 'ABCDSubscribedContact'))";
 const SEPARATOR: char = '\x1f';
 
-/// Korean, Japanese and Chinese letters are from here on.
+/// Korean, Japanese and Chinese letters, which are written without spaces, start at this one.
 const FIRST_UNSPACED: char = '\u{1100}';
 
-pub struct Stored {
+pub struct StoredCard {
     pub id: String,
     names: String,
     phones: Option<String>,
     emails: Option<String>,
 }
 
-impl Stored {
+impl StoredCard {
     pub fn phones(&self) -> impl Iterator<Item = &str> {
         self.phones.iter().flat_map(|all| all.split(SEPARATOR))
     }
@@ -48,24 +46,34 @@ impl Stored {
         self.emails.iter().flat_map(|all| all.split(SEPARATOR))
     }
 
-    /// Whether its names, company and emails could hold all these words. The files lack the
-    /// name that Contacts shows, which is made of those parts, or failing them of a number.
-    pub fn may_hold(&self, wanted: &[String]) -> bool {
-        let parts = [&*self.names].into_iter().chain(self.emails());
-        let parts: Vec<_> = parts.chain(self.phones()).collect();
-        let own = letters(&parts.join(" "));
-        let holds = |word: &String| {
-            // Such names are run together, in either order.
-            let is_unspaced = word.contains(|letter| letter >= FIRST_UNSPACED);
-            own.contains(word) || (is_unspaced && word.chars().all(|letter| own.contains(letter)))
+    /// True of every card whose name, nickname, company or emails the query could match.
+    ///
+    /// The files lack the name that Contacts shows, which is made of these parts in an order that
+    /// depends on the language, or failing them of a number. So each run of letters in the query is
+    /// looked for by itself.
+    pub fn may_match(&self, query: &Query) -> bool {
+        let parts = [
+            Some(&self.names),
+            self.emails.as_ref(),
+            self.phones.as_ref(),
+        ];
+        let parts = parts.map(|part| part.map_or("", String::as_str));
+        let mut own = fold_accents(&parts.join(" "));
+        own.retain(|c| !matches!(c, '\'' | '-' | '.'));
+        let has_run = |run: &str| {
+            let is_unspaced = run.contains(|letter| letter >= FIRST_UNSPACED);
+            own.contains(run) || (is_unspaced && run.chars().all(|letter| own.contains(letter)))
         };
+        let may_have = |term: &str| term.split(|c: char| !c.is_alphanumeric()).all(has_run);
+        let terms = query.terms().enumerate();
+        let hits = terms.map(|(bit, term)| u64::from(may_have(term)) << bit);
         // What a blank card is called depends on the language.
-        own.chars().all(separates) || wanted.iter().all(holds)
+        query.accepts(hits.sum()) || !own.contains(char::is_alphanumeric)
     }
 }
 
 /// None without Full Disk Access, when opening the files would raise a prompt for Contacts.
-pub async fn read(home: PathBuf) -> Result<Option<Vec<Stored>>> {
+pub async fn read(home: PathBuf) -> Result<Option<Vec<StoredCard>>> {
     blocking(move || {
         if database::has_full_disk_access(&home) != Some(true) {
             return Ok(None);
@@ -84,10 +92,10 @@ pub async fn read(home: PathBuf) -> Result<Option<Vec<Stored>>> {
     .await?
 }
 
-fn cards_in(connection: &Connection) -> std::result::Result<Vec<Stored>, Unreadable> {
+fn cards_in(connection: &Connection) -> std::result::Result<Vec<StoredCard>, Unreadable> {
     let mut query = connection.prepare(CARDS)?;
     let cards = query.query_map([], |row| {
-        Ok(Stored {
+        Ok(StoredCard {
             id: row.get(0)?,
             names: row.get(1)?,
             phones: row.get(2)?,
@@ -95,9 +103,4 @@ fn cards_in(connection: &Connection) -> std::result::Result<Vec<Stored>, Unreada
         })
     })?;
     Ok(cards.collect::<rusqlite::Result<_>>()?)
-}
-
-/// An unsaved edit is in no file, and an account that only one side has shows in the count.
-pub async fn is_current(session: &mut Session, cards: &[Stored]) -> Result<bool> {
-    Ok(!saving::has_pending(session).await? && session.count(people()).await? == cards.len())
 }

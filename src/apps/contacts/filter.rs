@@ -1,4 +1,4 @@
-//! Which cards a query fits, and how well.
+//! Which cards a search fits, and how well.
 
 use jiff::ZonedDateTime;
 use jiff::civil::Date;
@@ -7,13 +7,12 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::birthdays::Birthdays;
-use super::directory::words;
-use super::store::Stored;
+use super::database::StoredCard;
+use crate::apps::kit::Query;
 use crate::error::Result;
 use crate::macos::apple_events::{Row, Value};
-use crate::text::fold_accents;
-use crate::text::handle;
-use crate::text::handle::Kind;
+use crate::text::handle::{self, Kind};
+use crate::text::{Name, fold_accents};
 
 #[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -28,38 +27,39 @@ pub enum Field {
     Notes,
 }
 
-pub struct Query {
-    pub field: Option<Field>,
-    text: String,
+/// One query of a search. A list of queries gives several, of which a card must fit any.
+pub struct Filter {
+    field: Option<Field>,
+    query: Query,
     words: Vec<String>,
     digits: String,
     birthdays: Option<Birthdays>,
 }
 
-impl Query {
-    pub fn new(text: &str, field: Option<Field>, now: &ZonedDateTime) -> Result<Self> {
-        let evident = Kind::of(text).map(|kind| {
-            if kind == Kind::Phone {
-                Field::Phone
-            } else {
-                Field::Email
-            }
-        });
-        let names_days = field == Some(Field::Birthday) && !text.trim().is_empty();
+impl Filter {
+    /// Without a `field`, a number or an address is looked for only among those.
+    pub fn new(query: Query, field: Option<Field>, now: &ZonedDateTime) -> Result<Self> {
+        let text = query.as_str();
+        let evident = match Kind::of(text) {
+            Some(Kind::Phone) => Some(Field::Phone),
+            Some(Kind::Email) if query.terms().count() == 1 => Some(Field::Email),
+            _ => None,
+        };
+        let names_days = field == Some(Field::Birthday) && !query.is_empty();
         Ok(Self {
             birthdays: names_days
                 .then(|| Birthdays::parse(text, now))
                 .transpose()?,
             field: field.or(evident),
-            text: fold_accents(text),
-            words: words(text),
+            words: Name::words(text),
             digits: handle::digits(text).trim_start_matches('0').to_owned(),
+            query,
         })
     }
 
     pub fn columns(&self) -> &'static [&'static str] {
         match self.field {
-            None if self.text.is_empty() => &[],
+            None if self.query.is_empty() => &[],
             None => &["name", "nickname", "organization", "emails.value"],
             Some(Field::Name) => &["name", "nickname", "maiden name"],
             Some(Field::Company) => &["organization"],
@@ -73,17 +73,12 @@ impl Query {
     }
 
     /// What the searched columns hold.
-    pub fn texts(&self, row: Row) -> Vec<String> {
-        let text = |value: &Value| {
-            value
-                .text()
-                .filter(|text| !text.is_empty())
-                .map(str::to_owned)
-        };
+    pub fn texts<'a>(&self, row: Row<'a>) -> Vec<&'a str> {
         let cells = self.columns().iter().map(|column| row.get(column));
-        cells
-            .flat_map(|cell| cell.items().iter().chain([cell]))
-            .filter_map(text)
+        let values = cells.flat_map(|cell| cell.items().iter().chain([cell]));
+        values
+            .filter_map(Value::text)
+            .filter(|text| !text.is_empty())
             .collect()
     }
 
@@ -98,59 +93,55 @@ impl Query {
                 .then_some(0);
         }
         let texts = self.texts(row);
-        if self.text.is_empty() {
+        if self.query.is_empty() {
             return (self.field.is_none() || !texts.is_empty()).then_some(0);
         }
         match self.field {
             Some(Field::Phone) => texts.iter().filter_map(|own| self.rank_phone(own)).min(),
-            Some(Field::Email) => texts.iter().filter_map(|own| self.rank_email(own)).min(),
-            _ => {
-                let all = words(&texts.join(" ")).join(" ");
-                if self.words.is_empty() || !self.words.iter().all(|word| all.contains(word)) {
-                    return None;
-                }
-                let name = words(&format!("{} {}", row.text("name"), row.text("nickname")));
-                let holds = |fits: fn(&str, &str) -> bool| {
-                    self.words
-                        .iter()
-                        .all(|word| name.iter().any(|own| fits(own, word)))
-                };
-                let tiers = [
-                    words(row.text("name")) == self.words,
-                    holds(|own, word| own == word),
-                    holds(|own, word| own.starts_with(word)),
-                ];
-                Some(tiers.iter().take_while(|holds| !**holds).count() as u8)
+            _ if !self.query.matches(&texts) => None,
+            Some(Field::Email) => {
+                let is_whole = |own: &&str| self.query.terms().eq([&*fold_accents(own)]);
+                Some(u8::from(!texts.iter().any(is_whole)))
             }
+            _ => Some(self.rank_name(row)),
         }
     }
 
-    /// Whether [`Self::may_fit`] can tell.
+    /// Whether Contacts' files hold the searched field, so that [`Self::may_fit`] can be used.
     pub fn narrows(&self) -> bool {
         use Field::{Company, Email, Name, Phone};
-        !self.text.is_empty() && matches!(self.field, None | Some(Name | Company | Email | Phone))
+        !self.query.is_empty() && matches!(self.field, None | Some(Name | Company | Email | Phone))
     }
 
     /// True of every card that [`Self::rank`] would take.
-    pub fn may_fit(&self, card: &Stored) -> bool {
+    pub fn may_fit(&self, card: &StoredCard) -> bool {
         match self.field {
             Some(Field::Phone) => card.phones().any(|own| self.rank_phone(own).is_some()),
-            Some(Field::Email) => card.emails().any(|own| self.rank_email(own).is_some()),
-            _ => card.may_hold(&self.words),
+            Some(Field::Email) => self.query.matches(&Vec::from_iter(card.emails())),
+            _ => card.may_match(&self.query),
         }
     }
 
     fn rank_phone(&self, own: &str) -> Option<u8> {
         let is_part = !self.digits.is_empty() && handle::digits(own).contains(&self.digits);
-        handle::same(own, &self.text)
+        handle::same(own, self.query.as_str())
             .then_some(0)
             .or(is_part.then_some(1))
     }
 
-    fn rank_email(&self, own: &str) -> Option<u8> {
-        let own = fold_accents(own);
-        own.contains(&self.text)
-            .then_some(u8::from(own != self.text))
+    /// The whole name comes first, then whole words of it, then the starts of words, then the rest.
+    fn rank_name(&self, row: Row) -> u8 {
+        let [name, nickname] = ["name", "nickname"].map(|column| Name::words(row.text(column)));
+        let holds = |fits: fn(&str, &str) -> bool| {
+            let has = |word: &String| name.iter().chain(&nickname).any(|own| fits(own, word));
+            self.words.iter().all(has)
+        };
+        let tiers = [
+            name == self.words,
+            holds(|own, word| own == word),
+            holds(|own, word| own.starts_with(word)),
+        ];
+        tiers.iter().take_while(|holds| !**holds).count() as u8
     }
 }
 

@@ -27,22 +27,23 @@ const SCHEMA: Schema = &[
     ("message_attachment_join", &["message_id", "attachment_id"]),
 ];
 
-/// Of a row `m`: something that a person wrote, not a reaction or a notice such as "Sam left".
+/// SQL for whether the message `m` is something that a person wrote, and not a reaction or a notice
+/// such as "Sam left".
 pub const IS_WRITTEN: &str =
     "m.item_type = 0 AND ifnull(m.associated_message_type, 0) NOT BETWEEN 2000 AND 3999";
-/// Of a row `m`. These are the terms of Apple's own index of unread messages.
+/// SQL for whether the message `m` is unread. These are the terms of Apple's own index of those.
 pub const IS_UNREAD: &str = "m.is_read = 0 AND m.is_from_me = 0 AND m.item_type = 0 \
     AND m.is_finished = 1 AND m.is_system_message = 0";
 
 /// Dates count nanoseconds from 2001.
 const EPOCH_NANOSECONDS: i128 = 978_307_200 * 1_000_000_000;
 
-pub struct Store {
+pub struct ChatDatabase {
     pub folder: PathBuf,
     database: Database,
 }
 
-impl Store {
+impl ChatDatabase {
     pub fn new(home: &Path) -> Self {
         Self {
             folder: home.join("Library/Messages"),
@@ -63,8 +64,8 @@ impl Store {
     }
 }
 
-/// Of a row that starts with `text, attributedBody`. Newer rows have only the second. None if that
-/// cannot be decoded.
+/// The text of a row whose first columns are `text, attributedBody`. Newer rows have only the second,
+/// and the result is None if that cannot be decoded.
 pub fn text_of<'a>(row: &'a Row) -> rusqlite::Result<Option<Cow<'a, str>>> {
     if let Ok(text @ [_, ..]) = row.get_ref(0)?.as_bytes() {
         return Ok(Some(String::from_utf8_lossy(text)));

@@ -1,19 +1,24 @@
-//! Contacts keeps nothing until `save`, and `save` commits whatever anyone has pending.
+//! Writing to Contacts, and `contacts.save`. Contacts keeps nothing until `save`, and `save` commits
+//! whatever anyone has pending.
 
 use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::APP;
 use super::cache::CARDS;
-use super::session;
-use crate::action::{Context, Output, Planned};
+use crate::action::{Action, Context, Inverse, Output, Planned};
 use crate::apps::kit::Mac;
 use crate::error::{Error, ErrorKind, Result};
 use crate::macos::apple_events::{Op, Path, Session, Value};
-use crate::policy::Effect;
+use crate::policy::{Content, Effect, Plan};
 
-const IF_PENDING: &str = "Any part that was made may be unsaved; `contacts.save` keeps it.";
+pub fn action(mac: &Arc<Mac>) -> Action {
+    let description = "Commit unsaved edits in Contacts that block a change. Other actions save by \
+        themselves.";
+    Action::new("contacts.save", Effect::Unknown, description, mac, plan).keywords("pending")
+}
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {}
@@ -25,14 +30,39 @@ pub struct Committed {
     unchanged: bool,
 }
 
-/// What became of changes that were saved as far as they got.
-pub struct Saved {
+async fn plan(mac: Arc<Mac>, _: Input, context: Context) -> Result<Planned<Committed>> {
+    let saved = has_pending(&mut APP.session(&mac, &context).await?).await?;
+    let mut plan = APP.read_plan("Save nothing");
+    if saved {
+        plan = Plan::new(
+            Effect::Unknown,
+            "Save every pending edit in Contacts, whoever made it",
+        );
+        plan.add_possible_effect(Effect::Write)
+            .add_possible_effect(Effect::Delete);
+    }
+    Ok(plan.returns(Content::Own).commit(async move {
+        let output = Output::new(Committed {
+            saved,
+            unchanged: !saved,
+        });
+        if !saved {
+            return Ok(output.with_inverse(Inverse::NOTHING));
+        }
+        save(&mut APP.session(&mac, &context).await?).await?;
+        Ok(output.with_inverse(Inverse::Irreversible))
+    }))
+}
+
+/// What Contacts answered to some changes, as far as it got.
+#[derive(Default)]
+pub struct Sent {
     pub results: Vec<Value>,
     /// The app's error for the operation after `results`.
     pub refusal: Option<Error>,
 }
 
-impl Saved {
+impl Sent {
     pub fn whole(self) -> Result<Vec<Value>> {
         self.refusal.map_or(Ok(self.results), Err)
     }
@@ -44,19 +74,29 @@ pub async fn has_pending(session: &mut Session) -> Result<bool> {
 }
 
 /// Makes the changes, up to the first that fails, and saves. It refuses while other edits are pending.
-pub async fn apply(session: &mut Session, ops: &[Op]) -> Result<Saved> {
+pub async fn apply(session: &mut Session, ops: &[Op]) -> Result<Sent> {
     if ops.is_empty() {
-        return Ok(Saved {
-            results: Vec::new(),
-            refusal: None,
-        });
+        return Ok(Sent::default());
     }
+    begin(session).await?;
+    let sent = send(session, ops).await?;
+    // It saves after a refusal too, since what is left pending would block every later change.
+    finish(session).await?;
+    Ok(sent)
+}
+
+pub async fn begin(session: &mut Session) -> Result<()> {
     if has_pending(session).await? {
         return Err(Error::refused(
             "Nothing was changed: Contacts has unsaved edits, and saving this change would commit those too. \
              Ask the user to finish them in Contacts, or call `contacts.save`.",
         ));
     }
+    Ok(())
+}
+
+/// Makes changes without saving them, between [`begin`] and [`finish`].
+pub async fn send(session: &mut Session, ops: &[Op]) -> Result<Sent> {
     let attempt = session.attempt(ops, |_| ()).await;
     if let Some(error) = attempt.interruption {
         let is_untouched = attempt.results.is_empty() && error.kind != ErrorKind::OutcomeUnknown;
@@ -70,12 +110,12 @@ pub async fn apply(session: &mut Session, ops: &[Op]) -> Result<Saved> {
         .results
         .iter()
         .find_map(|result| Some(result.as_ref().err()?.explain("Contacts")));
-    // Also after a refusal: what is left pending would block every later change.
-    save(session).await.map_err(unsettled)?;
-    Ok(Saved {
-        results: attempt.results.into_iter().flatten().collect(),
-        refusal,
-    })
+    let results = attempt.results.into_iter().flatten().collect();
+    Ok(Sent { results, refusal })
+}
+
+pub async fn finish(session: &mut Session) -> Result<()> {
+    save(session).await.map_err(unsettled)
 }
 
 async fn save(session: &mut Session) -> Result<()> {
@@ -92,7 +132,8 @@ async fn save(session: &mut Session) -> Result<()> {
 }
 
 fn unsettled(error: Error) -> Error {
-    Error::new(ErrorKind::OutcomeUnknown, format!("{error} {IF_PENDING}"))
+    let advice = "Any part that was made may be unsaved; `contacts.save` keeps it.";
+    Error::new(ErrorKind::OutcomeUnknown, format!("{error} {advice}"))
 }
 
 /// The id of what [`Op::create`] returned.
@@ -104,29 +145,4 @@ pub async fn new_id(session: &mut Session, made: Option<&Value>) -> Result<Strin
     id.text()
         .map(str::to_owned)
         .ok_or_else(|| Error::failed("Contacts gave no id for the new item."))
-}
-
-pub async fn plan(mac: Arc<Mac>, _: Input, context: Context) -> Result<Planned> {
-    if !has_pending(&mut session(&mac, &context).await?).await? {
-        return Ok(Planned::legacy(Effect::Read, "Save nothing", async {
-            Ok(Output::of(&Committed {
-                saved: false,
-                unchanged: true,
-            }))
-        }));
-    }
-    let mut plan = Planned::legacy(
-        Effect::Unknown,
-        "Save every pending edit in Contacts, whoever made it",
-        async move {
-            save(&mut session(&mac, &context).await?).await?;
-            Ok(Output::of(&Committed {
-                saved: true,
-                unchanged: false,
-            }))
-        },
-    );
-    plan.add_possible_effect(Effect::Write)
-        .add_possible_effect(Effect::Delete);
-    Ok(plan)
 }

@@ -1,0 +1,50 @@
+//! Finds whose cards have some numbers and addresses, however either side spells them.
+
+use std::collections::{BTreeSet, HashMap};
+
+use crate::macos::apple_events::Table;
+use crate::text::handle::{self, Kind};
+
+/// For each handle as it was given, the name on its card. A handle on several cards has all their
+/// names.
+pub type Owners = HashMap<String, Option<String>>;
+
+/// The handles that were asked about, under their [`handle::bucket`].
+pub struct Wanted(HashMap<String, Vec<String>>);
+
+impl Wanted {
+    pub fn new(handles: &[String]) -> Self {
+        let mut wanted: HashMap<_, Vec<_>> = HashMap::new();
+        for given in handles.iter().filter(|given| Kind::of(given).is_some()) {
+            let spellings = wanted.entry(handle::bucket(given)).or_default();
+            if !spellings.contains(given) {
+                spellings.push(given.clone());
+            }
+        }
+        Self(wanted)
+    }
+
+    /// Those that are spellings of a card's `own`.
+    pub fn same_as(&self, own: &str) -> impl Iterator<Item = &str> {
+        let alike = self.0.get(&handle::bucket(own)).into_iter().flatten();
+        alike
+            .map(String::as_str)
+            .filter(move |given| handle::same(given, own))
+    }
+}
+
+/// `columns` are those of the table that hold handles.
+pub fn owners_in(table: &Table, columns: &[&str], handles: &[String]) -> Owners {
+    let wanted = Wanted::new(handles);
+    let mut names: HashMap<&str, BTreeSet<&str>> = HashMap::new();
+    for row in table.rows().filter(|row| !row.text("name").is_empty()) {
+        let cells = columns.iter().flat_map(|column| row.get(column).items());
+        for own in cells.filter_map(|cell| cell.text()) {
+            for given in wanted.same_as(own) {
+                names.entry(given).or_default().insert(row.text("name"));
+            }
+        }
+    }
+    let owner = |given: &str| Some(Vec::from_iter(names.get(given)?.iter().copied()).join(" or "));
+    handles.iter().map(|it| (it.clone(), owner(it))).collect()
+}
