@@ -89,7 +89,7 @@ fn a_bad_request_changes_nothing() {
         (
             "update",
             json!({"id": "Sam", "notes": "x"}),
-            "several",
+            "Sam Okafor",
             BadInput,
         ),
         (
@@ -107,13 +107,13 @@ fn a_bad_request_changes_nothing() {
         (
             "update",
             json!({"id": "Mom", "notes": "x", "remove": ["555"]}),
-            "not on the card",
-            BadInput,
+            "1-312-555-0177",
+            NotFound,
         ),
         (
             "delete",
-            json!({"ids": ["Mom", "Sam"]}),
-            "several",
+            json!({"ids": ["Sam", "Nobody"]}),
+            "Sam Okafor",
             BadInput,
         ),
         (
@@ -297,4 +297,51 @@ fn notes_are_added_to_or_replaced_with_a_word_of_it() {
     assert_has(&replaced.ok(), "replaced the card's notes");
     let both = update(json!({"id": "ines", "notes": "A", "append_notes": "B"}));
     assert_has(&both.fails(BadInput), "do not also replace");
+}
+
+#[test]
+fn a_name_that_fits_several_cards_fails_only_its_own_item() {
+    let mac = Mac::sample().set("ALLOW", "delete");
+    let mut client = mac.connect();
+    for (action, arguments) in [
+        (
+            "contacts.update_group",
+            json!({"id": "Work", "add": ["Mom", "Sam", "me"]}),
+        ),
+        ("contacts.delete", json!({"ids": ["Mom", "Sam", "ines"]})),
+    ] {
+        let saves = mac.events().matches(" save").count();
+        let result = client.action(action, arguments).json();
+        assert_eq!(result["failed"], 1, "{result}");
+        assert_eq!(result["results"][0]["name"], "Margaret Morgan");
+        assert_eq!(result["results"][1]["item"], "Sam");
+        let expected = if action == "contacts.delete" { 2 } else { 1 };
+        assert_eq!(mac.events().matches(" save").count() - saves, expected);
+    }
+    assert_eq!(
+        client.action("contacts.search", json!({})).json()["total"],
+        5
+    );
+}
+
+#[test]
+fn two_servers_that_append_to_one_card_lose_nothing_even_with_dialogs() {
+    for asked in ["", "contacts.update"] {
+        let mac = Mac::sample().set("ASK", asked);
+        mac.edit(|mac| mac["dialog"] = json!("Allow"));
+        let mut clients = [mac.connect(), mac.connect()];
+        let start = |line: usize| {
+            let arguments = json!({"id": "ines", "append_notes": format!("Line {line}")});
+            let call = json!({"action": "contacts.update", "arguments": arguments});
+            clients[line % 2].start_call("run_action", call)
+        };
+        for (line, call) in Vec::from_iter((0..6).map(start)).into_iter().enumerate() {
+            clients[line % 2].reply(call).ok();
+        }
+        let card = clients[0]
+            .action("contacts.get", json!({"id": "ines"}))
+            .json();
+        let notes = card["notes"].as_str().expect("notes");
+        assert_eq!(notes.lines().count(), 7, "{notes}");
+    }
 }

@@ -70,8 +70,15 @@ fn each_kind_of_query_finds_its_cards() {
             &["Alex Morgan", "Margaret Morgan"],
         ),
         (
-            json!({"limit": 2, "cursor": "2"}),
-            &["Inés Gómez", "Margaret Morgan"],
+            json!({"query": ["lee", "+14155550132"]}),
+            &["Inés Gómez", "Sam Lee"],
+        ),
+        (json!({"query": "*", "limit": 1}), &["Alex Morgan"]),
+        (json!({"query": "g*z"}), &["Inés Gómez"]),
+        (json!({"query": "lee@example.com"}), &[]),
+        (
+            json!({"query": "@acme.example"}),
+            &["Inés Gómez", "Sam Okafor"],
         ),
         (json!({"query": "?!"}), &[]),
     ] {
@@ -265,4 +272,54 @@ fn the_sample_has_one_birthday_in_contacts_and_calendar() {
     let events = client.action("calendar.search", json!({"query": "Birthday"}));
     let start = events.json()["events"][0]["start"].take();
     assert_eq!(start.as_str().map(|start| &start[5..]), Some(&day[2..]));
+}
+
+#[test]
+fn a_page_skips_nobody_when_an_earlier_card_has_gone() {
+    let mac = Mac::sample().set("ALLOW", "delete");
+    let mut client = mac.connect();
+    let first = client.action("contacts.search", json!({"limit": 2})).json();
+    client
+        .action("contacts.delete", json!({"ids": ["Corner Pizza"]}))
+        .ok();
+    let next = json!({"limit": 2, "cursor": first["next_cursor"]});
+    let second = client.action("contacts.search", next).json();
+    assert_eq!(names(&second), ["Inés Gómez", "Margaret Morgan"]);
+    assert_eq!(second["contacts"][0]["company"], "Acme");
+}
+
+#[test]
+fn a_relation_is_the_card_that_the_users_own_names_in_full() {
+    let mac = Mac::sample().set("ALLOW", "send");
+    let mut client = mac.connect();
+    for (action, key) in [("contacts.get", "id"), ("contacts.search", "query")] {
+        let reply = client.action(action, json!({key: "my wife"}));
+        assert_has(&reply.fails(NotFound), "no related name");
+    }
+    let related = json!([{"label": "spouse", "value": "Ines Gomez"}, {"label": "mother", "value": "Mom"}, {"label": "father", "value": "Lee"}]);
+    client
+        .action("contacts.update", json!({"id": "me", "related": related}))
+        .ok();
+    let wife = client
+        .action("contacts.get", json!({"id": "My Wife"}))
+        .json();
+    assert_eq!(wife["name"], "Inés Gómez");
+    let spouse = client.action("contacts.search", json!({"query": "my spouse"}));
+    assert_eq!(names(&spouse.json()), ["Inés Gómez"]);
+    let mut call = |to| client.action("calls.start", json!({"to": to}));
+    assert_eq!(call("my mum").json()["to"], "+13125550177");
+    assert_has(&call("my father").fails(NotFound), "Lee");
+}
+
+#[test]
+fn a_group_is_found_with_a_straight_apostrophe() {
+    let mac = Mac::sample();
+    super::edit_content(&mac, |content| {
+        content["groups"][0]["name"] = json!("Ana’s choir")
+    });
+    let mut client = mac.connect();
+    let members = client.action("contacts.search", json!({"group": "Ana's choir"}));
+    assert_eq!(members.json()["total"], 2);
+    let again = client.action("contacts.create_group", json!({"name": "Ana's choir"}));
+    assert_eq!(again.json()["existed"], true);
 }

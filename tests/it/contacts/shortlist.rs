@@ -27,7 +27,7 @@ fn crowded(cards: Value) -> Mac {
 /// The answer, and whether it took whole columns.
 fn ask(mac: &Mac, client: &mut Client, action: &str, arguments: &Value) -> (String, bool) {
     let before = mac.events().len();
-    let text = client.action(action, arguments.clone()).texts().concat();
+    let text = client.action(action, arguments.clone()).texts()[0].to_owned();
     (text, mac.events()[before..].contains(WHOLE_COLUMN))
 }
 
@@ -52,9 +52,12 @@ fn both_routes_give_the_same_answers() {
         search(json!({"query": "pizza", "field": "company"}), "555-0199"),
         search(json!({"query": "+14155550132"}), r#""total":2"#),
         search(json!({"query": "MEMBER77@example"}), "Member77"),
+        search(json!({"query": "obrien"}), "Søren"),
+        search(json!({"query": "\"zorn abe\""}), "C:ABPerson"),
+        search(json!({"query": ["ok*for", "+12025550143"]}), r#""total":2"#),
         search(json!({"query": "zebra"}), r#""total":0"#),
         ("contacts.get", json!({"id": "Mom"}), "Margaret"),
-        ("contacts.get", json!({"id": "Sam"}), "fits several"),
+        ("contacts.get", json!({"id": "Sam"}), "Sam Okafor"),
         (
             "contacts.identify",
             json!({"handles": ["+14155550132", "ME@example.com", "+12025550199"]}),

@@ -179,13 +179,13 @@ fn a_hidden_chat_is_out_of_reach_by_every_route() {
         (
             "messages.search",
             json!({"chat": HIKERS}),
-            "has no chat",
+            "No chat",
             NotFound,
         ),
         (
             "messages.send",
             json!({"chat": HIKERS, "text": "x"}),
-            "No chat",
+            "No group",
             NotFound,
         ),
         (

@@ -40,6 +40,19 @@ fn each_filter_gives_just_its_messages_newest_first() {
             json!({"from": "Sam Lee"}),
             &["Make it 8:30", "The view from the top"],
         ),
+        (json!({"query": ["lisbon", "verif*ion"]}), &[CODE, LISBON]),
+        (
+            json!({"query": "*", "chat": "*", "from": "*", "limit": 1}),
+            &[CODE],
+        ),
+        (
+            json!({"chat": ["22395", "Nobody", "hikers"], "limit": 2}),
+            &[CODE, "Make it 8:30"],
+        ),
+        (
+            json!({"chat": HIKERS, "from": ["me", "Sam Lee"]}),
+            &["Make it 8:30", "Trailhead at 8?"],
+        ),
         (json!({"from": PLUMBER}), &["I can come on Tuesday"]),
         (json!({"since": "45 minutes ago"}), &[CODE, CAFE]),
         (json!({"until": "1 year ago"}), &[LISBON]),
@@ -60,12 +73,12 @@ fn an_unclear_name_lists_the_choices_and_an_unknown_one_is_no_empty_list() {
     let mut error = |arguments, kind| client.call("messages_search", arguments).fails(kind);
     for key in ["chat", "from"] {
         let choices = error(json!({key: "Sam"}), BadInput);
-        assert_has(
-            &choices,
-            "+12025550143 (Sam Lee); sam@acme.example (Sam Okafor)",
-        );
-        assert_has(&error(json!({key: "Nobody"}), NotFound), "Messages has no");
-        assert_has(&error(json!({key: "555"}), NotFound), "Messages has no");
+        for choice in ["Sam Lee", SAM, "Sam Okafor", "sam@acme.example"] {
+            assert_has(&choices, choice);
+        }
+        for unknown in ["Nobody", "555", "am@acme.example", "my wife"] {
+            assert_has(&error(json!({key: unknown}), NotFound), unknown);
+        }
     }
     assert_has(
         &error(json!({"since": "today", "until": "2020-01-01"}), BadInput),
@@ -73,7 +86,9 @@ fn an_unclear_name_lists_the_choices_and_an_unknown_one_is_no_empty_list() {
     );
     let rename = "UPDATE chat SET display_name = 'Inés' WHERE guid = ?1";
     database(&mac).execute(rename, [HIKERS]).expect("renamed");
-    assert_has(&error(json!({"chat": "Inés"}), BadInput), "any of 2");
+    let choices = error(json!({"chat": "Inés"}), BadInput);
+    assert_has(&choices, HIKERS);
+    assert_has(&choices, "Inés Gómez");
 }
 
 #[test]
@@ -146,7 +161,12 @@ fn chats_come_latest_first_with_members_and_unread_counts() {
         chats(json!({"query": "margaret"}))["chats"][0]["name"],
         "Sam Lee, Margaret Morgan"
     );
-    let second = chats(json!({"limit": 1, "cursor": "2"}));
+    assert_eq!(chats(json!({"query": "*"}))["total"], 8);
+    assert_eq!(chats(json!({"query": ["hikers", PLUMBER]}))["total"], 2);
+    assert_eq!(chats(json!({"query": "am@acme.example"}))["total"], 0);
+    assert_eq!(chats(json!({"query": "Mom"}))["total"], 1);
+    let cursor = chats(json!({"limit": 2}))["next_cursor"].take();
+    let second = chats(json!({"limit": 1, "cursor": cursor}));
     assert_eq!(second["chats"][0]["last"]["text"], "Make it 8:30");
 }
 
@@ -164,10 +184,20 @@ fn pages_hold_each_message_once() {
         assert_eq!(page["total"].as_u64(), cursor.is_null().then_some(12));
     }
     assert_eq!(paged, found(&mut client, json!({})));
-    assert_eq!(
-        found(&mut client, json!({"cursor": u64::MAX.to_string()})).len(),
-        0
-    );
+    let foreign = json!({"cursor": u64::MAX.to_string()});
+    client.call("messages_search", foreign).fails(BadInput);
+
+    let first = client
+        .call("messages_search", json!({"unread": true, "limit": 1}))
+        .json();
+    database(&mac)
+        .execute(
+            "UPDATE message SET is_read = 1 WHERE date = (SELECT max(date) FROM message)",
+            [],
+        )
+        .expect("read");
+    let next = json!({"unread": true, "cursor": first["next_cursor"]});
+    assert_eq!(found(&mut client, next), [CAFE]);
 }
 
 #[test]
@@ -249,7 +279,9 @@ fn a_search_of_a_hundred_thousand_sends_no_event_once_warm() {
     assert_eq!(warm, (0, 0));
 
     // Rare words are found by another route, which must filter and order in the same way.
-    let rare = json!({"query": "#1234", "from": "me", "limit": 3, "cursor": "1"});
+    let mut rare = json!({"query": "#1234", "from": "me", "limit": 1});
+    rare["cursor"] = client.call("messages_search", rare.clone()).json()["next_cursor"].take();
+    rare["limit"] = json!(3);
     let numbers: Vec<_> = found(&mut client, rare)
         .iter()
         .filter_map(|text| text.rsplit('#').next()?.parse::<u32>().ok())
@@ -291,4 +323,47 @@ fn only_a_program_gets_more_than_500_in_a_page() {
     let code = "(await messages.search({limit: 1000})).length";
     assert_eq!(client.workflow(code).json(), 1000);
     assert!(found(&mut client, json!({"limit": 1000})).len() <= 500);
+}
+
+#[test]
+fn a_nickname_or_a_relation_stands_for_the_cards_handles_with_no_event_once_warm() {
+    let mac = readable();
+    let mut client = mac.connect();
+    let with_ines = found(&mut client, json!({"chat": "ines"}));
+    for edit in [
+        json!({"id": "ines", "nickname": "Nessie"}),
+        json!({"id": "me", "related": [{"label": "wife", "value": "Inés Gómez"}]}),
+    ] {
+        client.action("contacts.update", edit).ok();
+    }
+    let mut search = || {
+        for name in ["nessie", "my spouse"] {
+            assert_eq!(found(&mut client, json!({"chat": name})), with_ines);
+            assert_eq!(found(&mut client, json!({"from": name}))[0], CAFE);
+        }
+    };
+    search();
+    assert_eq!(mac.cost_of(search), (0, 0));
+}
+
+#[test]
+fn a_group_is_named_with_a_straight_apostrophe_but_never_by_an_address() {
+    let mac = Mac::sample().set("ALLOW", "messages.*,send");
+    let mut client = mac.connect();
+    let rename = |name| {
+        let sql = "UPDATE chat SET display_name = ?1 WHERE guid = ?2";
+        database(&mac)
+            .execute(sql, [name, HIKERS])
+            .expect("renamed");
+    };
+    rename("Ana’s walk");
+    assert_eq!(found(&mut client, json!({"chat": "Ana's walk"})).len(), 2);
+    let sent = client.action("messages.send", json!({"chat": "Ana's walk", "text": "x"}));
+    assert_eq!(sent.json()["chat"], HIKERS);
+    rename("boss@acme.example");
+    let chats = client.action("messages.chats", json!({"query": "boss@acme.example"}));
+    assert_eq!(chats.json()["total"], 0);
+    client
+        .action("messages.search", json!({"chat": "boss@acme.example"}))
+        .fails(NotFound);
 }

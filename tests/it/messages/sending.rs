@@ -85,8 +85,12 @@ fn nothing_is_sent_on_a_guess() {
         (hello("Sam"), "exactly one", BadInput),
         (hello("555-0199"), "guess", BadInput),
         (hello("Family"), "Family", NotFound),
-        (json!({"chat": "Family", "text": "x"}), "any of 2", BadInput),
-        (json!({"chat": "Fam", "text": "x"}), "No chat", NotFound),
+        (
+            json!({"chat": "Family", "text": "x"}),
+            "more than one group",
+            BadInput,
+        ),
+        (json!({"chat": "Fam", "text": "x"}), "No group", NotFound),
         (
             json!({"chat": HIKERS, "to": INES, "text": "x"}),
             "either",
