@@ -45,7 +45,8 @@ impl Birthdays {
         if days.is_empty() {
             let period = dates::parse_everyday(text, now, Facing::Future).map_err(|_| {
                 Error::bad_input(format!(
-                    "{} names no birthdays. Write it like march, march 9, 03-09, 1985, today or next 30 days. One person's is in contacts.get.",
+                    "{} names no birthdays. Write it like march, march 9, 03-09, 1985, today or \
+                     next 30 days. One person's is in contacts.get.",
                     quoted(text)
                 ))
             })?;

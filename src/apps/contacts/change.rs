@@ -187,7 +187,9 @@ impl Difference {
         let new = request.assignments.iter().find(|own| own.key == "notes")?;
         let new = new.value.text()?;
         (!new.is_empty() && !new.contains(old.trim())).then(|| {
-            "This replaced the card's notes, which are in `previous`. To keep both, set `notes` back to those, then add the new text with `append_notes`.".to_owned()
+            "This replaced the card's notes, which are in `previous`. To keep both, set `notes` \
+             back to those, then add the new text with `append_notes`."
+                .to_owned()
         })
     }
 
@@ -203,7 +205,8 @@ impl Difference {
         let keys: Vec<_> = grown.map(|list| format!("`{}`", list.key)).collect();
         (!keys.is_empty()).then(|| {
             format!(
-                "The card keeps what it had in {}. If the new entry replaces one, call again with the old one in `remove`.",
+                "The card keeps what it had in {}. If the new entry replaces one, call again \
+                 with the old one in `remove`.",
                 keys.join(" and ")
             )
         })

@@ -138,7 +138,8 @@ impl Assignment {
         let Some(&(key, term)) = FIELDS.iter().find(is_meant) else {
             let keys: Vec<_> = FIELDS.iter().map(|(key, _)| *key).collect();
             return Err(Error::bad_input(format!(
-                "{} cannot be cleared. The choices are: {}. For a phone, email or address, use `remove`.",
+                "{} cannot be cleared. The choices are: {}. For a phone, email or address, use \
+                 `remove`.",
                 quoted(key),
                 keys.join(", ")
             )));

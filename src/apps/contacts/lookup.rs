@@ -123,14 +123,24 @@ impl Lookup {
             distinct
         };
         // One person often has a card in each account. Those count as one only if they agree.
+        let agrees = |card: &[Recipient], chosen: &Recipient| match &fitting(card)[..] {
+            [own] => own.handle == chosen.handle && own.name == chosen.name,
+            _ => false,
+        };
         if let [chosen] = &fitting(&cards[0])[..]
             && people.len() == cards.len()
-            && cards.iter().all(|card| matches!(&fitting(card)[..], [own] if own.handle == chosen.handle && own.name == chosen.name))
+            && cards.iter().all(|card| agrees(card, chosen))
         {
-            let handle = self.tidied(&chosen.handle, chosen.kind).await.map_err(|error| {
-                Error::bad_input(format!("On the card of {}: {error}", people[0].described()))
-            })?;
-            return Ok(Recipient { handle, ..chosen.clone() });
+            let handle = self
+                .tidied(&chosen.handle, chosen.kind)
+                .await
+                .map_err(|error| {
+                    Error::bad_input(format!("On the card of {}: {error}", people[0].described()))
+                })?;
+            return Ok(Recipient {
+                handle,
+                ..chosen.clone()
+            });
         }
         let candidates = people.iter().zip(&cards).map(|(person, handles)| {
             let each: Vec<_> = handles.iter().map(Recipient::labelled).collect();
@@ -143,7 +153,8 @@ impl Lookup {
         });
         let more = (people.len() > cards.len()).then(|| "and more".to_owned());
         Err(Error::bad_input(format!(
-            "{} does not lead to exactly one {nouns}: {}. Ask the user which is meant, and pass that itself.",
+            "{} does not lead to exactly one {nouns}: {}. Ask the user which is meant, and pass \
+             that itself.",
             quoted(given),
             Vec::from_iter(candidates.chain(more)).join("; ")
         )))

@@ -66,7 +66,8 @@ pub async fn participant(session: &mut Session, handle: &str, service: Service) 
         }
     }
     Err(Error::not_found(format!(
-        "Messages cannot address {handle} by {}. The user can start that chat in Messages, and then try again.",
+        "Messages cannot address {handle} by {}. The user can start that chat in Messages, and \
+         then try again.",
         service.term()
     )))
 }

@@ -192,7 +192,8 @@ impl Sender<'_> {
             }
             (_, Some(doubt)) => unknown(&doubt.message),
             (Ok(Receipt::EmptyRow), None) => unknown(
-                "Messages took it, but recorded only an empty message in no chat. That is a known fault, and it was probably not sent.",
+                "Messages took it, but recorded only an empty message in no chat. That is a \
+                 known fault, and it was probably not sent.",
             ),
             (Ok(Receipt::Nothing), None) => unknown(
                 "Messages took it, but it has not appeared in the chat. It may or may not be sent.",
@@ -200,7 +201,8 @@ impl Sender<'_> {
             (Err(error), None) => accepted(
                 Status::Unconfirmed,
                 Some(format!(
-                    "Messages took it, but whether it went could not be checked. {DO_NOT_REPEAT} {error}"
+                    "Messages took it, but whether it went could not be checked. \
+                     {DO_NOT_REPEAT} {error}"
                 )),
             ),
         }
@@ -215,7 +217,8 @@ impl Sender<'_> {
         // Messages can lack a chat that its database has. Nothing has gone out then.
         let Some(handle) = &self.address.handle else {
             return Err(Error::not_found(
-                "Messages does not have that chat loaded. The user can open it there, and then try again.",
+                "Messages does not have that chat loaded. The user can open it there, and then \
+                 try again.",
             ));
         };
         let person = participant(&mut self.session, handle, self.address.service).await?;

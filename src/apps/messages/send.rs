@@ -92,7 +92,8 @@ async fn plan(
         (Some(chat), None) | (None, Some(chat)) => {
             if input.service.is_some() || given(&input.label).is_some() {
                 return Err(Error::bad_input(
-                    "A chat has its own service and members. Leave out `service` and `label`, or use `to`.",
+                    "A chat has its own service and members. Leave out `service` and `label`, \
+                     or use `to`.",
                 ));
             }
             let chat = existing_chat(&messages, chat, &context).await?;
