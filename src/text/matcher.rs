@@ -86,11 +86,9 @@ impl Query {
             written: written.trim().to_owned(),
             ..Self::default()
         };
-        let list: Vec<String> =
-            serde_json::from_str(written).unwrap_or_else(|_| vec![written.to_owned()]);
-        for alternative in list.iter().filter(|text| !text.trim().is_empty()) {
+        for alternative in query.written_alternatives() {
             let mut needed = 0;
-            for term in terms_of(alternative) {
+            for term in terms_of(&alternative) {
                 if query.terms.len() == MAX_WORDS {
                     return Err(too_long());
                 }
@@ -123,6 +121,14 @@ impl Query {
     /// As the caller wrote it.
     pub fn as_str(&self) -> &str {
         &self.written
+    }
+
+    /// Each query of a list as the caller wrote it, or else the whole query.
+    pub fn written_alternatives(&self) -> Vec<String> {
+        let whole = |_| vec![self.written.clone()];
+        let mut list: Vec<String> = serde_json::from_str(&self.written).unwrap_or_else(whole);
+        list.retain(|text| !text.trim().is_empty());
+        list
     }
 
     /// Its words and phrases as [`fold_accents`] gives them, in the order of their bits in [`Hits`].

@@ -1,9 +1,9 @@
 //! Ranks things against a few typed words, forgiving typos, accents and word forms.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use rust_stemmers::{Algorithm, Stemmer};
 
-use crate::text::{fold_accents, split_chars};
+use crate::text::{Query, fold_accents, split_chars};
 
 pub const MAX_QUERY_WORDS: usize = 24;
 const MAX_WORD_CHARS: usize = 40;
@@ -224,6 +224,23 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
         }
     };
     text.split(separates).filter(|word| !word.is_empty())
+}
+
+/// Ranks for each query of a list, and merges the positions: every best match comes first, then
+/// every second best.
+pub fn any_of(query: &Query, rank: impl Fn(&str) -> Vec<usize>) -> Vec<usize> {
+    let alternatives = query.written_alternatives();
+    if let [only] = &alternatives[..] {
+        return rank(only);
+    }
+    let rankings = alternatives.iter().map(|text| rank(text));
+    let mut merged = Vec::from_iter(rankings.flat_map(|ranking| ranking.into_iter().enumerate()));
+    merged.sort_by_key(|(place, _)| *place);
+    let mut seen = HashSet::default();
+    let positions = merged.into_iter().map(|(_, position)| position);
+    positions
+        .filter(|position| seen.insert(*position))
+        .collect()
 }
 
 /// The positions of the few names most like one that matched nothing.
