@@ -45,7 +45,6 @@ use crate::scripts::manifests::Manifests;
 use crate::settings::Settings;
 use crate::shortcuts::Shortcuts;
 use crate::shortcuts::intents::Intents;
-use crate::shortcuts::steps::Creator;
 use crate::store::Store;
 use crate::task::blocking;
 use crate::text::rank;
@@ -81,26 +80,14 @@ pub fn assemble(settings: &Settings, home: PathBuf) -> anyhow::Result<Assembly> 
     });
     let store = Arc::new(Store::new(system.home()));
     let workflows = Workflows::new(Arc::clone(&store));
-    let shortcuts = Shortcuts::new(
-        Arc::clone(&system),
-        files,
-        Arc::clone(&store),
-        settings.runner,
-        &settings.shortcuts,
-        Arc::<Mac>::clone(&mac),
-    );
-    let mut actions = shortcuts.actions();
+    let shortcuts = Shortcuts::new(&mac, &store, settings.runner, &settings.shortcuts);
+let mut actions = shortcuts.actions();
     actions.extend(apps::ALL.iter().flat_map(|app| app.bound_actions(&mac)));
     actions.extend(scripts::actions(&mac));
-    let intents = Intents::new(Arc::clone(&mac), Arc::clone(&shortcuts));
+    let intents = Intents::new(&shortcuts);
     actions.extend(intents.actions());
-    let creator = Creator {
-        mac: Arc::clone(&mac),
-        shortcuts: Arc::clone(&shortcuts),
-        intents: Arc::clone(&intents),
-    };
-    actions.extend(creator.actions());
-    actions.extend(workflows.actions());
+    actions.extend(shortcuts::steps::actions(&intents));
+actions.extend(workflows.actions());
     // Last, so that no command can take the id of an action of ours.
     let manifests = Manifests::load(&settings.manifests, &mac, &mut actions);
     actions.push(Doctor::action(
@@ -148,7 +135,7 @@ pub fn assemble(settings: &Settings, home: PathBuf) -> anyhow::Result<Assembly> 
         .with_families(families)
         .with_guess(move |actions, name| guesser.guess(actions, name))
         .on_shutdown(move || Box::pin(Arc::clone(&engine).shut_down()))
-        .on_shutdown(move || Box::pin(Arc::clone(&shortcuts).move_purposes()));
+        .on_shutdown(move || shortcuts.shut_down());
     let dispatcher = Dispatcher::new(catalog, Gate::new(policy, system), AppLocks::new(store));
     Ok(Assembly {
         dispatcher,

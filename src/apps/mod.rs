@@ -5,7 +5,7 @@ pub mod calendar;
 mod calls;
 pub mod contacts;
 pub mod eventkit;
-mod finder;
+pub mod finder;
 pub mod generic;
 pub mod kit;
 pub mod mail;

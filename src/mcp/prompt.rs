@@ -9,8 +9,11 @@ use serde_json::{Value, json};
 
 use super::Server;
 use crate::text::quoted;
+use crate::text::rank::MAX_QUERY_WORDS;
+use crate::text::shorten;
 
 const NAME: &str = "Recommend a Shortcut";
+const MAX_QUERY_CHARS: usize = 1000;
 const CANDIDATES: usize = 10;
 /// When no word of the task matches, the model is the better judge, so it sees more.
 const UNRANKED_CANDIDATES: usize = 50;
@@ -56,10 +59,13 @@ impl Server {
             ErrorData::invalid_params("The argument `task_description` is missing.", None)
         })?;
 
+        // A search refuses a long query, and would rank by its first words anyway.
+        let words = Vec::from_iter(task.split_whitespace().take(MAX_QUERY_WORDS));
+        let query = shorten(&words.join(" "), MAX_QUERY_CHARS);
         let mut found = self
             .read(
                 "shortcuts.list",
-                json!({"query": task, "limit": CANDIDATES}),
+                json!({"query": query, "limit": CANDIDATES}),
                 request,
             )
             .await?

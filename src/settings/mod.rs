@@ -12,7 +12,7 @@ use tracing::level_filters::LevelFilter;
 
 pub use self::value::List;
 use self::value::{Choice, OrDefault};
-use crate::shortcuts::Route;
+use crate::shortcuts::RunnerKind;
 
 const PREFIX: &str = "SHORTCUTS_MCP_";
 
@@ -105,9 +105,9 @@ pub struct Settings {
         env = "SHORTCUTS_MCP_RUNNER",
         default_value = "auto",
         ignore_case = true,
-        value_parser = Choice(EnumValueParser::<Route>::new())
+        value_parser = Choice(EnumValueParser::<RunnerKind>::new())
     )]
-    pub runner: Route,
+    pub runner: RunnerKind,
     /// Hold macOS's permissions as shortcuts-mcp, not as the app that started it
     #[arg(
         long,

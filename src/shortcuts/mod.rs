@@ -1,159 +1,95 @@
-//! The user's Shortcuts: listing, matching, running, chaining, and the actions for them.
+//! The user's Shortcuts.
+//!
+//! | Module | Owns |
+//! |---|---|
+//! | `library` | Which shortcuts exist, and which one a name means |
+//! | `created` | Adding a shortcut, and holding it to the rules for its steps afterwards |
+//! | `usage` | The profile, history and statistics, as the assistant sees them |
+//! | `run` | Running one shortcut or a chain |
+//! | [`file_format`] | Writing a `.shortcut` file |
+//! | [`intents`] | Every app's App Intents as actions |
+//! | [`steps`] | Compiling a caller's steps into a new shortcut |
+//!
+//! Each imports only those above it in the table.
 
-mod binding;
-mod chain;
-mod deed;
-mod delivery;
-mod entry;
-mod failure;
+mod created;
 pub mod file_format;
-mod images;
-mod import;
 pub mod intents;
-mod items;
 mod library;
-mod list;
-mod listing;
-mod marks;
-mod offer;
-mod origin;
-mod present;
-mod purposes;
-mod renames;
 mod run;
-mod runner;
-mod scope;
-mod signing;
 pub mod steps;
 mod usage;
-mod usage_report;
-mod view;
-mod wrappers;
-
-#[cfg(fuzzing)]
-pub use self::entry::Entry as ListedShortcut;
-pub use self::marks::{effect_in, is_wrapper};
 
 use std::sync::Arc;
 
-use parking_lot::Mutex;
+#[cfg(fuzzing)]
+pub use self::library::entry::Entry as ListedShortcut;
+pub use self::library::marks::{checked_title, created_name, effect_in, is_wrapper, wrapper_name};
+pub use self::run::items::{files_in_written_order, json_from_source};
+pub use self::run::runner::{RunnerKind, SCRIPT as RUN_SCRIPT};
+pub use self::usage::report::{AVAILABLE, PROFILE, STATISTICS};
 
-pub use deed::{Deed, StepRules};
-pub use import::{Added, NewShortcut};
-pub use items::json_from_source;
-pub use listing::Shortcut;
-pub use marks::{checked_title, created_name, wrapper_name};
-pub use origin::Origin;
-pub use runner::{Route, SCRIPT as RUN_SCRIPT};
-pub use signing::NOTICE as SIGNING_NOTICE;
-pub use usage_report::{AVAILABLE, PROFILE, STATISTICS};
-
-use self::library::Library;
-use self::listing::Listing;
-use self::runner::Runner;
-use self::scope::Scope;
-use crate::action::Action;
-use crate::error::Result;
+use self::library::cache::LibraryCache;
+use self::run::runner::Runner;
+use self::usage::purposes::Purposes;
+use crate::action::{Action, BoxFuture};
+use crate::apps::kit::Mac;
 use crate::macos::App;
-use crate::macos::System;
-use crate::policy::{Effect, FileRules};
 use crate::store::Store;
+
+/// Starts the action id of every App Intent.
+pub const INTENT_PREFIX: &str = "intent.";
+const RUN: &str = "shortcuts.run";
+const LIST: &str = "shortcuts.list";
 
 /// What the Shortcuts actions share.
 pub struct Shortcuts {
-    system: Arc<System>,
-    files: Arc<FileRules>,
-    step_rules: Arc<dyn StepRules>,
-    library: Library,
-    runner: Runner,
+    mac: Arc<Mac>,
     store: Arc<Store>,
-    /// The listing to name them by, while purposes wait in the store's queue.
-    purposes_to_move: Mutex<Option<Arc<Listing>>>,
+    library: Arc<LibraryCache>,
+    runner: Runner,
+    purposes: Arc<Purposes>,
 }
 
 impl Shortcuts {
-    /// `only` lists the shortcuts that exist for the assistant; empty means all.
+    /// `only` lists the shortcuts that exist for the assistant. If it is empty, they all do.
     pub fn new(
-        system: Arc<System>,
-        files: Arc<FileRules>,
-        store: Arc<Store>,
-        route: Route,
+        mac: &Arc<Mac>,
+        store: &Arc<Store>,
+        runner: RunnerKind,
         only: &[String],
-        step_rules: Arc<dyn StepRules>,
     ) -> Arc<Self> {
+        let library = Arc::new(LibraryCache::new(&mac.system, store, only));
         Arc::new(Self {
-            library: Library::new(Arc::clone(&system), Arc::clone(&store), Scope::new(only)),
-            runner: Runner::new(Arc::clone(&system), Arc::clone(&files), route),
-            store,
-            purposes_to_move: Mutex::default(),
-            system,
-            files,
-            step_rules,
+            mac: Arc::clone(mac),
+            store: Arc::clone(store),
+            runner: Runner::new(mac, store, &library, runner),
+            purposes: Purposes::new(store),
+            library,
         })
     }
 
     pub fn actions(self: &Arc<Self>) -> Vec<Action> {
         let actions = [
-            Action::new(
-                "shortcuts.run",
-                Effect::Run,
-                "Run one of the user's macOS Shortcuts and return its output. If unsure of the name, use list_shortcuts first.",
-                self,
-                run::plan,
-            )
-            .compact_tool("run_shortcut")
-            .keywords("execute start launch trigger automation routine"),
-            Action::new(
-                "shortcuts.list",
-                Effect::Read,
-                "List the user's Shortcuts, or search them by name, folder and what they were used for.",
-                self,
-                list::plan,
-            )
-            .returns::<list::Listed>()
-            .compact_tool("list_shortcuts")
-            .keywords("find which available library automations"),
-            Action::new("shortcuts.view", Effect::Read, "Open a shortcut in the Shortcuts editor on the user's screen.", self, view::plan)
-                .returns::<String>()
-                .tool("view_shortcut")
-                .keywords("edit show inspect"),
-            Action::new(
-                "shortcuts.chain",
-                Effect::Run,
-                "Run several shortcuts in order, each one's output being the next one's input. Returns the last output.",
-                self,
-                chain::plan,
-            )
-            .tool("chain_shortcuts")
-            .keywords("sequence pipeline pipe then after another combine"),
-            Action::new(
-                "shortcuts.usage",
-                Effect::Write,
-                "Read shortcut history, statistics and the user's profile, or change them. What was used this week: \
-                 {\"since\":\"this week\"}. What failed: {\"failed\":true}.",
-                self,
-                usage::plan,
-            )
-            .returns::<usage_report::Usage>()
-            .tool("shortcuts_usage")
-            .keywords("favourites favorites purposes preferences stats often most slow recent ran forget erase")
-            .closed_world(),];
+            run::action(self),
+            library::list::action(self),
+            library::view::action(self),
+            run::chain::action(self),
+            usage::action(self),
+        ];
         actions.map(|action| action.in_app(app())).into()
     }
 
-    /// By name or id, among those that the assistant may use.
-    pub async fn resolve(&self, name: &str) -> Result<Shortcut> {
-        Ok(self.library.resolve(name).await?.0)
+    /// Saves what is still queued.
+    pub fn shut_down(&self) -> BoxFuture<()> {
+        Box::pin(Arc::clone(&self.purposes).flush())
     }
 }
 
-/// A rule about either of Apple's two apps covers both.
+/// Shortcuts and Shortcuts Events as one app, so that a rule about either covers both.
 pub fn app() -> App {
-    let aliases = ["Shortcuts Events", "com.apple.shortcuts"]
-        .map(str::to_owned)
-        .into();
     App {
-        aliases,
+        aliases: vec!["Shortcuts Events".into(), "com.apple.shortcuts".into()],
         ..App::new("Shortcuts", "com.apple.shortcuts.events")
     }
 }

@@ -1,20 +1,22 @@
-//! The list of the shortcuts that this server made, and the lock that is held while one is added.
+//! `created.jsonl`, which lists the shortcuts that this server made, and the lock that is held while
+//! one is added. The Shortcuts code owns the shape of a record.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io;
 
-use serde::Serialize;
+use foldhash::HashSet;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
-use super::store;
-use super::store::{AtPath, Store, StoreError};
+use super::files::{self, AtPath};
+use super::{Store, StoreError};
 use crate::text::{fingerprint, fold};
 
 const FILE: &str = "created.jsonl";
 const LOCK: &str = "created.lock";
 
 impl Store {
-    /// `trim` may shorten each earlier record, and says whether it did.
+    /// Appends a record. `trim` may shorten each earlier record, and says whether it did.
     pub fn add_created<Record: Serialize + DeserializeOwned>(
         &self,
         new: &Record,
@@ -24,7 +26,7 @@ impl Store {
         let path = self.folder().join(FILE);
         let line_of = |record: &Record| serde_json::to_vec(record).map_err(io::Error::from);
         let mut lines = Vec::new();
-        for line in store::read(&path)?.split(|byte| *byte == b'\n') {
+        for line in files::read(&path)?.split(|byte| *byte == b'\n') {
             let mut record = serde_json::from_slice(line).ok();
             match record.take_if(|record| trim(record)) {
                 Some(trimmed) => lines.push(line_of(&trimmed).at(&path)?),
@@ -33,7 +35,7 @@ impl Store {
             }
         }
         lines.extend([line_of(new).at(&path)?, Vec::new()]);
-        store::replace(&path, &lines.join(&b'\n'))
+        files::replace(&path, &lines.join(&b'\n'))
     }
 
     /// False only if this server has surely never made a shortcut. It takes one look at the disk.
@@ -41,11 +43,23 @@ impl Store {
         !matches!(self.folder().join(FILE).try_exists(), Ok(false))
     }
 
-    /// Oldest first. A damaged line costs only itself.
+    /// The records, oldest first.
     pub fn created<Record: DeserializeOwned>(&self) -> Result<Vec<Record>, StoreError> {
-        Ok(store::read(&self.folder().join(FILE))?
-            .split(|byte| *byte == b'\n')
-            .filter_map(|line| serde_json::from_slice(line).ok())
+        files::read_json_lines(&self.folder().join(FILE))
+    }
+
+    /// The ids of the shortcuts that run intents, which still mark them once the user renames them.
+    pub fn wrapper_ids(&self) -> Result<HashSet<String>, StoreError> {
+        // No other line has this shape, so the others are skipped as damaged ones are.
+        #[derive(Deserialize)]
+        struct Line {
+            id: String,
+            origin: String,
+        }
+        let lines = self.created::<Line>()?.into_iter();
+        Ok(lines
+            .filter(|line| line.origin == "wrapper")
+            .map(|line| line.id)
             .collect())
     }
 
@@ -54,10 +68,9 @@ impl Store {
         self.try_lock(&adding_lock(name))
     }
 
-    /// Safe only once the shortcut is in the library, where each claimant looks first.
+    /// Removes the lock. That is safe only once the shortcut is in the library, where each call looks first.
     pub fn finish_adding(&self, name: &str) -> Result<(), StoreError> {
-        let path = self.folder().join(adding_lock(name));
-        store::or_absent(fs::remove_file(&path)).map(drop).at(&path)
+        files::remove_if_there(&self.folder().join(adding_lock(name)))
     }
 }
 

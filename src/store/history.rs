@@ -1,63 +1,27 @@
 //! Past runs: one JSON line each in `history.jsonl`, after any that the TypeScript server kept.
 
-use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::sync::Arc;
 use std::time::Duration;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashMapExt};
 use jiff::{Timestamp, ZonedDateTime};
 use serde::{Deserialize, Serialize};
 
-use super::store;
-use super::store::{AtPath, or_absent, without_bom};
+use super::files::{self, AtPath, or_absent};
+use super::run_record::{RunRecord, damage_warning};
 use super::{Names, Store, StoreError, legacy};
-use crate::error;
-use crate::error::ErrorKind;
+use crate::error::{self, ErrorKind};
 use crate::text::dates::local_iso;
-use crate::text::{counted, fold};
+use crate::text::fold;
 
-pub(super) const FILE: &str = "history.jsonl";
-
-pub(super) const LOCK: &str = "history.lock";
-
+const FILE: &str = "history.jsonl";
+const LOCK: &str = "history.lock";
 const MAX_LINE_BYTES: u64 = 64 << 10;
-
-/// A stored run. It never holds the input, the output or an error's text.
-#[derive(Serialize, Deserialize)]
-pub struct Record<'a> {
-    /// When the run ended.
-    pub timestamp: Timestamp,
-    #[serde(borrow)]
-    pub shortcut: Cow<'a, str>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub id: Option<&'a str>,
-    /// In milliseconds.
-    pub duration: u32,
-    pub success: bool,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub error: Option<ErrorKind>,
-}
-
-impl<'a> Record<'a> {
-    fn ending_now(
-        name: &'a str,
-        id: Option<&'a str>,
-        took: Duration,
-        error: Option<ErrorKind>,
-    ) -> Self {
-        let now = Timestamp::now();
-        Self {
-            timestamp: Timestamp::from_millisecond(now.as_millisecond()).unwrap_or(now),
-            shortcut: name.into(),
-            id,
-            duration: took.as_millis().try_into().unwrap_or(u32::MAX),
-            success: error.is_none(),
-            error,
-        }
-    }
-}
+/// A search is ordered by about this many of the latest runs, which take about this many bytes.
+const RECENT_RUNS: usize = 1000;
+const RECENT_BYTES: u64 = 150_000;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Run {
@@ -70,7 +34,7 @@ pub struct Run {
 
 #[derive(Default)]
 pub struct History {
-    /// Under today's names.
+    /// The shortcuts that ran, by the names that they have now.
     pub shortcuts: Vec<String>,
     /// Oldest first.
     pub runs: Vec<Run>,
@@ -82,17 +46,25 @@ pub struct History {
 pub struct Filter {
     pub since: Option<Timestamp>,
     pub until: Option<Timestamp>,
-    /// Under today's name.
+    /// The name that the shortcut has now.
     pub shortcut: Option<String>,
     pub failed: bool,
 }
 
+/// How often a shortcut has run lately, under the name that it had then.
+pub struct RecentUse {
+    pub shortcut: String,
+    pub id: Option<String>,
+    pub runs: usize,
+}
+
 /// Turns records into runs, so that one shortcut's runs stay together through renames.
-pub(super) struct Collector<'a> {
+struct Collector<'a> {
     names: &'a dyn Names,
     filter: &'a Filter,
     legacy_ids: HashMap<String, String>,
-    /// A stored id, or name if there is none, to its place in the history, if it is wanted.
+    /// From a record's id, or its name if it has none, to its index in [`History::shortcuts`].
+    /// None means that its runs are left out.
     places: HashMap<String, Option<usize>>,
     places_by_name: HashMap<String, usize>,
     history: History,
@@ -108,7 +80,7 @@ impl Store {
         took: Duration,
         error: Option<ErrorKind>,
     ) -> error::Result<()> {
-        let record = Record::ending_now(name, id, took, error);
+        let record = RunRecord::ending_now(name, id, took, error);
         if let Some(lock) = self.try_lock(LOCK)? {
             return Ok(self.append_holding(&lock, FILE, &record)?);
         }
@@ -119,26 +91,60 @@ impl Store {
 
     pub fn history(&self, names: &dyn Names, filter: &Filter) -> Result<History, StoreError> {
         let mut collector = Collector::new(self, names, filter);
-        for day in legacy::day_files(self)? {
-            collector.read_legacy_day(&day);
-        }
+        let mut warnings = legacy::read_runs(self, |record| collector.add(record))?;
         let mut damaged = 0;
-        self.read_lines(u64::MAX, &mut |line| match Record::parse(line) {
+        self.read_lines(u64::MAX, &mut |line| match RunRecord::parse(line) {
             Some(record) => collector.add(&record),
             None => damaged += usize::from(!line.trim_ascii().is_empty()),
         })?;
-        collector.note_damage(&self.folder().join(FILE), damaged);
-        let mut history = collector.history;
+        warnings.extend(damage_warning(&self.folder().join(FILE), damaged));
+        let mut history = History {
+            warnings,
+            ..collector.history
+        };
         history.runs.sort_by_key(|run| run.ended);
         Ok(history)
     }
 
+    /// Its cost does not grow with the history. It only orders a search, so it reports no damage.
+    pub fn recent_uses(&self) -> Result<Vec<RecentUse>, StoreError> {
+        #[derive(PartialEq, Eq, Hash, Deserialize)]
+        struct Key {
+            shortcut: String,
+            id: Option<String>,
+        }
+        let mut runs: Vec<Key> = Vec::new();
+        let mut take = |line: &[u8]| runs.extend(serde_json::from_slice::<Key>(line));
+        if self.read_lines(RECENT_BYTES, &mut take)? {
+            legacy::add_latest_runs(self, &mut runs, RECENT_RUNS)?;
+        }
+        let mut counts: HashMap<Key, usize> = HashMap::with_capacity(runs.len());
+        for key in runs {
+            *counts.entry(key).or_default() += 1;
+        }
+        let counted = |(Key { shortcut, id }, runs)| RecentUse { shortcut, id, runs };
+        Ok(counts.into_iter().map(counted).collect())
+    }
+
+    /// Erases the matching runs from every file that holds them, and returns how many there were.
+    /// What cannot be read is kept. This is the one change to the history that is not an append.
+    pub fn forget(&self, names: &dyn Names, filter: &Filter) -> Result<usize, StoreError> {
+        let _lock = self.lock(LOCK)?;
+        let mut collector = Collector::new(self, names, filter);
+        let mut stays =
+            |json: &[u8]| RunRecord::parse(json).is_none_or(|it| collector.select(&it).is_none());
+        let path = self.folder().join(FILE);
+        let bytes = files::read(&path)?;
+        let lines = bytes.split_inclusive(|byte| *byte == b'\n');
+        let (kept, erased): (Vec<_>, Vec<_>) = lines.partition(|line| stays(line));
+        if !erased.is_empty() {
+            files::replace(&path, &kept.concat())?;
+        }
+        Ok(erased.len() + legacy::erase_runs(self, stays)?)
+    }
+
     /// Reads at most the last `bytes` of the file, and says whether that was all of it.
-    pub(super) fn read_lines(
-        &self,
-        bytes: u64,
-        take: &mut dyn FnMut(&[u8]),
-    ) -> Result<bool, StoreError> {
+    fn read_lines(&self, bytes: u64, take: &mut dyn FnMut(&[u8])) -> Result<bool, StoreError> {
         let path = self.folder().join(FILE);
         let Some(mut file) = or_absent(File::open(&path)).at(&path)? else {
             return Ok(true);
@@ -172,7 +178,7 @@ impl Store {
 /// A filter as a result states it.
 #[serde_with::skip_serializing_none]
 #[derive(Default, PartialEq, Serialize)]
-pub struct Only {
+pub struct FilterSummary {
     shortcut: Option<String>,
     since: Option<String>,
     until: Option<String>,
@@ -182,26 +188,20 @@ pub struct Only {
 
 impl Filter {
     /// What it lets through, for a result to state. None if that is everything.
-    pub fn describe(&self, now: &ZonedDateTime) -> Option<Only> {
+    pub fn describe(&self, now: &ZonedDateTime) -> Option<FilterSummary> {
         let local = |time: Timestamp| local_iso(&time.to_zoned_datetime(now.time_zone().clone()));
-        let only = Only {
+        let only = FilterSummary {
             shortcut: self.shortcut.clone(),
             since: self.since.map(local),
             until: self.until.map(local),
             failed: self.failed,
         };
-        (only != Only::default()).then_some(only)
-    }
-}
-
-impl<'a> Record<'a> {
-    pub(super) fn parse(line: &'a [u8]) -> Option<Self> {
-        serde_json::from_str(str::from_utf8(without_bom(line)).ok()?).ok()
+        (only != FilterSummary::default()).then_some(only)
     }
 }
 
 impl<'a> Collector<'a> {
-    pub fn new(store: &Store, names: &'a dyn Names, filter: &'a Filter) -> Self {
+    fn new(store: &Store, names: &'a dyn Names, filter: &'a Filter) -> Self {
         Self {
             names,
             filter,
@@ -213,16 +213,11 @@ impl<'a> Collector<'a> {
     }
 
     /// The record as a run, if the filter wants it and the assistant may see it.
-    pub fn select(&mut self, record: &Record) -> Option<Run> {
-        let Filter {
-            since,
-            until,
-            failed,
-            ..
-        } = *self.filter;
-        let wanted = since.is_none_or(|since| record.timestamp >= since)
-            && until.is_none_or(|until| record.timestamp < until)
-            && !(failed && record.success);
+    fn select(&mut self, record: &RunRecord) -> Option<Run> {
+        let filter = self.filter;
+        let wanted = filter.since.is_none_or(|since| record.timestamp >= since)
+            && filter.until.is_none_or(|until| record.timestamp < until)
+            && !(filter.failed && record.success);
         if !wanted {
             return None;
         }
@@ -242,7 +237,7 @@ impl<'a> Collector<'a> {
         })
     }
 
-    fn place(&mut self, record: &Record) -> Option<usize> {
+    fn place(&mut self, record: &RunRecord) -> Option<usize> {
         let id = record
             .id
             .or_else(|| self.legacy_ids.get(&*record.shortcut).map(String::as_str));
@@ -264,38 +259,8 @@ impl<'a> Collector<'a> {
         })
     }
 
-    fn add(&mut self, record: &Record) {
+    fn add(&mut self, record: &RunRecord) {
         let run = self.select(record);
         self.history.runs.extend(run);
-    }
-
-    fn read_legacy_day(&mut self, path: &std::path::Path) {
-        // Most files are sound, and taking one apart record by record reads it twice.
-        let bytes = store::read(path).unwrap_or_default();
-        if let Ok(Ok(records)) = str::from_utf8(&bytes).map(serde_json::from_str::<Vec<Record>>) {
-            return records.iter().for_each(|record| self.add(record));
-        }
-        let read = legacy::with_records(path, |records| {
-            let parsed = records
-                .iter()
-                .filter_map(|record| Record::parse(record.get().as_bytes()));
-            records.len() - parsed.map(|record| self.add(&record)).count()
-        });
-        match read {
-            Ok(damaged) => self.note_damage(path, damaged),
-            Err(error) => self.history.warnings.push(format!(
-                "A damaged file was left as it is, and its runs are not counted: {error}."
-            )),
-        }
-    }
-
-    fn note_damage(&mut self, path: &std::path::Path, records: usize) {
-        if records > 0 {
-            self.history.warnings.push(format!(
-                "{} has {}, kept there and not counted.",
-                path.display(),
-                counted(records, "damaged record")
-            ));
-        }
     }
 }

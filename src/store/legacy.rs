@@ -1,26 +1,102 @@
-//! The files that the TypeScript server wrote. They are read in place, so it can still use them.
+//! The files that only the TypeScript server wrote. They are read in place, so it can still use them.
+//! Nothing outside this module knows their names or their layout.
 
 use std::borrow::Cow;
-use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use foldhash::HashMap;
 use jiff::civil::Date;
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
-use super::store;
-use super::store::{AtPath, or_absent, without_bom};
+use super::files::{self, AtPath, or_absent, without_bom};
+use super::run_record::{RunRecord, damage_warning};
 use super::{Store, StoreError};
 
 /// It repeats runs from the day files, so it is never counted.
-pub const RECENTS: &str = "executions/recents.json";
-/// A model's unchecked guesses, so it is never read.
-pub const STATISTICS: &str = "statistics.json";
+const RECENTS: &str = "executions/recents.json";
+/// It holds a model's unchecked guesses, so it is never read.
+const STATISTICS: &str = "statistics.json";
 
-/// `executions/YYYY-MM-DD.json`, oldest first. A search takes only the last few.
-pub fn day_files(
+/// Passes on each of its runs, and returns warnings about what could not be read.
+pub fn read_runs(
+    store: &Store,
+    mut take: impl FnMut(&RunRecord),
+) -> Result<Vec<String>, StoreError> {
+    let mut warnings = Vec::new();
+    for day in day_files(store)? {
+        // Most files are sound, and taking one apart record by record reads it twice.
+        let bytes = files::read(&day).unwrap_or_default();
+        if let Ok(Ok(records)) = str::from_utf8(&bytes).map(serde_json::from_str::<Vec<RunRecord>>)
+        {
+            records.iter().for_each(&mut take);
+            continue;
+        }
+        let damaged = with_records(&day, |records| {
+            let parsed = records
+                .iter()
+                .filter_map(|raw| RunRecord::parse(raw.get().as_bytes()));
+            records.len() - parsed.map(|record| take(&record)).count()
+        });
+        warnings.extend(match damaged {
+            Ok(count) => damage_warning(&day, count),
+            Err(error) => Some(format!(
+                "A damaged file was left as it is, and its runs are not counted: {error}."
+            )),
+        });
+    }
+    Ok(warnings)
+}
+
+/// Adds whole days to `runs`, latest first, until there are `enough`. It skips a damaged day.
+pub fn add_latest_runs<Run: DeserializeOwned>(
+    store: &Store,
+    runs: &mut Vec<Run>,
+    enough: usize,
+) -> Result<(), StoreError> {
+    for day in day_files(store)?.rev() {
+        if runs.len() >= enough {
+            break;
+        }
+        let bytes = files::read(&day).unwrap_or_default();
+        let text = str::from_utf8(&bytes).unwrap_or_default();
+        runs.extend(serde_json::from_str::<Vec<Run>>(text).unwrap_or_default());
+    }
+    Ok(())
+}
+
+/// Erases each run whose JSON `stays` rejects, and returns how many there were.
+pub fn erase_runs(
+    store: &Store,
+    mut stays: impl FnMut(&[u8]) -> bool,
+) -> Result<usize, StoreError> {
+    let mut erase_from = |path: &Path| {
+        let split = with_records(path, |records| {
+            let mut kept = Vec::from_iter(records.iter().map(|record| record.get()));
+            kept.retain(|json| stays(json.as_bytes()));
+            (records.len() - kept.len(), format!("[{}]", kept.join(",")))
+        });
+        match split {
+            Ok((erased, kept)) if erased > 0 => {
+                files::replace(path, kept.as_bytes()).map(|()| erased)
+            }
+            // Reading the history reports a damaged file.
+            _ => Ok(0),
+        }
+    };
+    let days = day_files(store)?.map(|day| erase_from(&day));
+    let erased = days.sum::<Result<usize, _>>()?;
+    if erased > 0 {
+        erase_from(&store.folder().join(RECENTS))?;
+        files::remove_if_there(&store.folder().join(STATISTICS))?;
+    }
+    Ok(erased)
+}
+
+/// `executions/YYYY-MM-DD.json`, oldest first. It is lazy, since a search takes only the last few.
+fn day_files(
     store: &Store,
 ) -> Result<impl DoubleEndedIterator<Item = PathBuf> + use<>, StoreError> {
     let folder = store.folder().join("executions");
@@ -39,11 +115,8 @@ pub fn day_files(
 }
 
 /// Records stay raw, so that one bad record costs only itself and a rewrite keeps every field.
-pub fn with_records<T>(
-    path: &Path,
-    read: impl FnOnce(Vec<&RawValue>) -> T,
-) -> Result<T, StoreError> {
-    let bytes = store::read(path)?;
+fn with_records<T>(path: &Path, read: impl FnOnce(Vec<&RawValue>) -> T) -> Result<T, StoreError> {
+    let bytes = files::read(path)?;
     let records = match without_bom(&bytes).trim_ascii() {
         b"" => Vec::new(),
         json => serde_json::from_slice(json)
@@ -53,9 +126,9 @@ pub fn with_records<T>(
     Ok(read(records))
 }
 
-/// Name to id, from its last listing. This lets its purposes and runs follow a rename.
+/// The id for each wanted name, from its last listing. This lets its purposes and runs follow a rename.
 pub fn cached_ids(store: &Store, is_wanted: &dyn Fn(&str) -> bool) -> HashMap<String, String> {
-    // Borrowed, as most of a large library is not wanted.
+    // The names are borrowed, as most of a large library is not wanted.
     #[derive(Deserialize)]
     struct Cache<'a> {
         #[serde(borrow)]
@@ -68,7 +141,7 @@ pub fn cached_ids(store: &Store, is_wanted: &dyn Fn(&str) -> bool) -> HashMap<St
         #[serde(borrow)]
         id: Cow<'a, str>,
     }
-    let bytes = store::read(&store.folder().join("shortcuts-cache.txt")).unwrap_or_default();
+    let bytes = files::read(&store.folder().join("shortcuts-cache.txt")).unwrap_or_default();
     let text = str::from_utf8(without_bom(&bytes)).unwrap_or_default();
     let wanted = |name: &str, id: &str| is_wanted(name).then(|| (name.to_owned(), id.to_owned()));
     match serde_json::from_str::<Cache>(text) {

@@ -1,30 +1,164 @@
-//! What the server remembers about shortcuts, as JSON in `~/.shortcuts-mcp`.
+//! `~/.shortcuts-mcp`: the history, the profile, the created shortcuts and the saved workflows, as JSON.
+//!
+//! Clients often start two servers at once, so every write takes a lock. This file owns the folder
+//! and those locks, and each kind of file has a module that adds its methods to [`Store`].
 
 mod created;
-mod forget;
+mod files;
 mod history;
 mod legacy;
 mod profile;
-mod profile_file;
-mod recent;
+mod run_record;
 pub mod statistics;
-mod store;
 mod workflows;
 
-pub use history::{Filter, History, Only, Run};
-pub use profile::{Profile, ProfileChange};
-pub use profile_file::NewPurpose;
-pub use recent::Use;
-pub use store::{Store, StoreError};
+use std::fs::{self, File, OpenOptions, Permissions, TryLockError};
+use std::io::{self, Write};
+use std::os::unix::fs::{FileExt, OpenOptionsExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+use serde::Serialize;
+
+use self::files::AtPath;
+pub use self::files::StoreError;
+pub use self::history::{Filter, FilterSummary, History, RecentUse, Run};
+use self::profile::file::CachedProfile;
+pub use self::profile::file::NewPurpose;
+pub use self::profile::{Profile, ProfileChange};
+use crate::error;
+use crate::task::blocking;
+
+const LOCK_WAIT: Duration = Duration::from_secs(10);
 
 /// Stands in a schema for a part whose keys would make the signature too long for a small model.
-pub type Unspelled = serde_json::Map<String, serde_json::Value>;
+pub type AnyObject = serde_json::Map<String, serde_json::Value>;
 
 /// Today's library, which decides what a remembered name means now.
 pub trait Names {
     /// The current name and id of a shortcut, found by its id or else by its name.
     fn current(&self, name: &str, id: Option<&str>) -> Option<(&str, Option<&str>)>;
 
-    /// Whether the assistant may know of it. Takes a name as [`Self::current`] gave it, if it did.
+    /// Whether the assistant may know of it. Pass the name that [`Self::current`] gave, if any.
     fn is_visible(&self, name: &str) -> bool;
+}
+
+pub struct Store {
+    folder: PathBuf,
+    made_private: AtomicBool,
+    cached_profile: Mutex<Option<CachedProfile>>,
+}
+
+impl Store {
+    /// Touches nothing: the folder is made on the first write.
+    pub fn new(home: &Path) -> Self {
+        Self {
+            folder: home.join(".shortcuts-mcp"),
+            made_private: AtomicBool::new(false),
+            cached_profile: Mutex::default(),
+        }
+    }
+
+    /// Does the work on another thread. The store waits on locks and disks,
+    /// which must not hold up other calls.
+    pub async fn off_thread<T: Send + 'static>(
+        self: &Arc<Self>,
+        work: impl FnOnce(&Self) -> Result<T, StoreError> + Send + 'static,
+    ) -> error::Result<T> {
+        let store = Arc::clone(self);
+        Ok(blocking(move || work(&store)).await??)
+    }
+
+    /// An empty file that is locked during each change to this app, so that those take turns.
+    pub fn app_lock_file(&self, bundle_id: &str) -> Result<File, StoreError> {
+        self.open_to_append(&format!("{bundle_id}.lock"))
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    fn open_to_append(&self, name: &str) -> Result<File, StoreError> {
+        let path = self.folder.join(name);
+        let open = || {
+            OpenOptions::new()
+                .read(true)
+                .append(true)
+                .create(true)
+                .mode(0o600)
+                .open(&path)
+        };
+        if self.made_private.load(Ordering::Relaxed)
+            && let Ok(file) = open()
+        {
+            return Ok(file);
+        }
+        files::create_private_folder(&self.folder)?;
+        // The TypeScript server left the folder open to other users.
+        fs::set_permissions(&self.folder, Permissions::from_mode(0o700)).at(&self.folder)?;
+        self.made_private.store(true, Ordering::Relaxed);
+        open().at(&path)
+    }
+
+    fn append_line(
+        &self,
+        name: &str,
+        lock: &str,
+        record: &impl Serialize,
+    ) -> Result<(), StoreError> {
+        self.append_holding(&self.lock(lock)?, name, record)
+    }
+
+    fn append_holding(
+        &self,
+        _lock: &File,
+        name: &str,
+        record: &impl Serialize,
+    ) -> Result<(), StoreError> {
+        let mut file = self.open_to_append(name)?;
+        let mut append = || {
+            // A full disk can leave half a line, which must not swallow this one.
+            let mut last = [b'\n'];
+            file.read_at(&mut last, file.metadata()?.len().saturating_sub(1))?;
+            let mut line = if last == [b'\n'] {
+                Vec::new()
+            } else {
+                vec![b'\n']
+            };
+            serde_json::to_writer(&mut line, record)?;
+            line.push(b'\n');
+            // One write, so that a kill leaves the whole line or none of it.
+            file.write_all(&line)
+        };
+        append().at(&self.folder.join(name))
+    }
+
+    /// As [`Self::lock`], but gives None instead of waiting.
+    fn try_lock(&self, name: &str) -> Result<Option<File>, StoreError> {
+        let file = self.open_to_append(name)?;
+        match file.try_lock() {
+            Ok(()) => Ok(Some(file)),
+            Err(TryLockError::WouldBlock) => Ok(None),
+            Err(cause) => Err(io::Error::from(cause)).at(&self.folder.join(name)),
+        }
+    }
+
+    /// The lock is held until the file is dropped. It is not the data's own file, since replacing
+    /// that gives it a new inode.
+    fn lock(&self, name: &str) -> Result<File, StoreError> {
+        let file = self.open_to_append(name)?;
+        let started = Instant::now();
+        loop {
+            match file.try_lock() {
+                Ok(()) => return Ok(file),
+                Err(TryLockError::WouldBlock) if started.elapsed() < LOCK_WAIT => {
+                    std::thread::sleep(Duration::from_millis(1));
+                }
+                Err(cause) => return Err(io::Error::from(cause)).at(&self.folder.join(name)),
+            }
+        }
+    }
 }

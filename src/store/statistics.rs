@@ -6,13 +6,13 @@ use jiff::{Timestamp, ToSpan, ZonedDateTime};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Filter, History, Only, Run, Unspelled};
+use super::{AnyObject, Filter, FilterSummary, History, Run};
 use crate::action::Keyed;
 use crate::error::ErrorKind;
 use crate::text::dates::{describe_now, local_iso};
 
 const TREND_DAYS: i32 = 14;
-const DEFAULT_SHORTCUTS: usize = 5;
+const MAX_USUAL_SHORTCUTS: usize = 5;
 
 /// The keys that the TypeScript server had keep their names. Times are in milliseconds.
 #[derive(Serialize, JsonSchema)]
@@ -24,17 +24,17 @@ pub struct Statistics {
     executions: Executions,
     success_rate: Option<f64>,
     /// `average`, `min`, `median`, `p95` and `max`, if any run started.
-    #[schemars(with = "Unspelled")]
-    timing: AnyTiming,
+    #[schemars(with = "AnyObject")]
+    timing: OptionalTiming,
     /// `last-7-days`, `previous-7-days` and `runs-by-day`.
-    #[schemars(with = "Unspelled")]
+    #[schemars(with = "AnyObject")]
     trend: Trend,
     usual_at_this_hour: Keyed<usize>,
     shortcuts_used: usize,
     per_shortcut: Keyed<Figures>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[schemars(with = "Option<Unspelled>")]
-    only: Option<Only>,
+    #[schemars(with = "Option<AnyObject>")]
+    only: Option<FilterSummary>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -47,7 +47,7 @@ struct Executions {
 
 /// Empty if no run started.
 #[derive(Serialize)]
-struct AnyTiming {
+struct OptionalTiming {
     #[serde(flatten)]
     timing: Option<Timing>,
 }
@@ -124,7 +124,7 @@ pub fn summarise(
             unknown,
         },
         success_rate: success_rate(runs),
-        timing: AnyTiming {
+        timing: OptionalTiming {
             timing: Timing::of(runs),
         },
         trend: trend(runs, filter, now),
@@ -188,7 +188,7 @@ fn started(run: &&Run) -> bool {
     )
 }
 
-/// From 0 to 1. Rounded down, so that only a clean record shows 1.
+/// A rate from 0 to 1. It is rounded down, so that only a clean record shows 1.
 fn success_rate<'a>(runs: impl IntoIterator<Item = &'a Run> + Clone) -> Option<f64> {
     let total = runs.clone().into_iter().filter(started).count();
     let successes = total - count_failures(runs.into_iter().filter(started));
@@ -197,7 +197,7 @@ fn success_rate<'a>(runs: impl IntoIterator<Item = &'a Run> + Clone) -> Option<f
         .map(|thousandths| thousandths as f64 / 1000.0)
 }
 
-/// By local calendar day, today included. Days that the filter cuts into are left out.
+/// Counts runs by local calendar day, up to today. A day that the filter keeps only in part is left out.
 fn trend(runs: &[Run], filter: &Filter, now: &ZonedDateTime) -> Trend {
     let day = |ago: i32| now.date().saturating_sub(ago.days());
     let start_of = |ago: i32| {
@@ -244,10 +244,7 @@ fn usual_at_this_hour(groups: &[(&str, Vec<&Run>)], now: &ZonedDateTime) -> Keye
         .collect();
     counts.retain(|(_, count)| *count >= 2);
     counts.sort_by_key(|(_, count)| Reverse(*count));
-    let usual = counts.into_iter().take(DEFAULT_SHORTCUTS);
-    Keyed(
-        usual
-            .map(|(name, count)| (name.to_owned(), count))
-            .collect(),
-    )
+    counts.truncate(MAX_USUAL_SHORTCUTS);
+    let owned = |(name, count): (&str, _)| (name.to_owned(), count);
+    Keyed(counts.into_iter().map(owned).collect())
 }

@@ -1,11 +1,10 @@
 //! Saved workflows: a file each in `workflows/`, so that a damaged one costs no other.
 
-use std::fs::{self, DirBuilder};
-use std::os::unix::fs::DirBuilderExt;
+use std::fs;
 use std::path::PathBuf;
 
-use super::store;
-use super::store::{AtPath, Store, StoreError, or_absent};
+use super::files::{self, AtPath, or_absent};
+use super::{Store, StoreError};
 
 const FOLDER: &str = "workflows";
 const LOCK: &str = "workflows.lock";
@@ -17,17 +16,12 @@ impl Store {
     pub fn workflows(&self) -> Result<Vec<NamedFile>, StoreError> {
         let folder = self.folder().join(FOLDER);
         let mut names = Vec::new();
-        for entry in or_absent(fs::read_dir(&folder))
-            .at(&folder)?
-            .into_iter()
-            .flatten()
-        {
+        let entries = or_absent(fs::read_dir(&folder)).at(&folder)?;
+        for entry in entries.into_iter().flatten() {
             let file = entry.at(&folder)?.file_name();
             let name = file.to_str().and_then(|file| file.strip_suffix(".json"));
-            names.extend(
-                name.filter(|name| !name.starts_with('.'))
-                    .map(str::to_owned),
-            );
+            let name = name.filter(|name| !name.starts_with('.'));
+            names.extend(name.map(str::to_owned));
         }
         names.sort();
         let read = |name: String| {
@@ -39,8 +33,8 @@ impl Store {
 
     pub fn workflow(&self, name: &str) -> Result<Option<Vec<u8>>, StoreError> {
         let path = self.workflow_file(name);
-        let contents = store::read_if_there(&path)?;
-        Ok(contents.map(|bytes| store::without_bom(&bytes).to_vec()))
+        let contents = files::read_if_there(&path)?;
+        Ok(contents.map(|bytes| files::without_bom(&bytes).to_vec()))
     }
 
     /// Writes or removes one, if it still is as `expected`. Says whether it was.
@@ -54,14 +48,10 @@ impl Store {
         if self.workflow(name)?.as_deref() != expected {
             return Ok(false);
         }
-        let (folder, path) = (self.folder().join(FOLDER), self.workflow_file(name));
-        DirBuilder::new()
-            .recursive(true)
-            .mode(0o700)
-            .create(&folder)
-            .at(&folder)?;
+        files::create_private_folder(&self.folder().join(FOLDER))?;
+        let path = self.workflow_file(name);
         match new {
-            Some(bytes) => store::replace(&path, bytes)?,
+            Some(bytes) => files::replace(&path, bytes)?,
             None => fs::remove_file(&path).at(&path)?,
         }
         Ok(true)

@@ -9,9 +9,10 @@ const PLACEHOLDER: char = '\u{fffc}';
 #[derive(Debug, Clone, PartialEq)]
 pub struct Reference {
     source: Value,
+    /// Shortcuts' word for what is done to the value before use, such as reading a property.
     aggrandizements: Vec<Value>,
     /// Shortcuts knows a note's properties by older names than the metadata's.
-    pub(super) holds_notes: bool,
+    pub holds_notes: bool,
 }
 
 /// What a value can be read as.
@@ -25,6 +26,7 @@ pub enum Class {
     File,
 }
 
+/// A part of a text that may have variables in it.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Piece {
     Text(String),
@@ -236,6 +238,7 @@ impl Field {
     }
 }
 
-pub(super) fn serialized(kind: &str, value: Value) -> Value {
+/// A value with the tag by which Shortcuts knows its form.
+pub fn serialized(kind: &str, value: Value) -> Value {
     json!({"WFSerializationType": kind, "Value": value})
 }

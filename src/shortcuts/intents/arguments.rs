@@ -5,22 +5,20 @@ use std::path::PathBuf;
 use jiff::ZonedDateTime;
 use serde_json::{Map, Value, json};
 
+use super::model::{Parameter, ValueType};
 use super::offer::Offer;
 use super::risk;
-use super::wrapper::{flag_key, value_key};
-use crate::action::{Output, Planned};
+use super::wrapper_io::{flag_key, value_key};
+use crate::action::Output;
 use crate::error::{Error, Result};
-use crate::policy::Plan;
-use crate::policy::{Effect, FileRules};
-use crate::shortcuts::file_format::model::{Parameter, ValueType};
-use crate::text::dates;
-use crate::text::dates::Facing;
+use crate::policy::{Effect, FileRules, Plan};
+use crate::text::dates::{self, Facing};
 use crate::text::{fold, given, quoted};
 
 const WHOLE_CHARS: usize = 300;
 const MAX_FILES: usize = 100;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Arguments {
     pub input: Map<String, Value>,
     pub files: Vec<PathBuf>,
@@ -28,14 +26,14 @@ pub struct Arguments {
     pub present: Vec<bool>,
     /// What the values may make the call do.
     effects: Vec<Effect>,
-    /// Seen whole, as any of them may name a target.
+    /// The lines that the user is shown whole, as any of them may name a target.
     shown: Vec<String>,
     /// The first long text, of which the start is enough.
     long_text: Option<String>,
 }
 
 impl Arguments {
-    /// `given` has been coerced by the offer's schema. This looks at files.
+    /// `given` has been coerced by the offer's schema. This looks at files, so it blocks.
     pub fn read(offer: &Offer, given: &Map<String, Value>, files: &FileRules) -> Result<Self> {
         let mut arguments = Self::default();
         let now = ZonedDateTime::now();
@@ -123,7 +121,7 @@ impl Arguments {
                 }
                 self.effects.extend(risk::of_file(&path));
                 self.files.push(path);
-                // Its place among the inputs, where the arguments are the first.
+                // The wrapper is given the file's position among its inputs, of which the JSON is the first.
                 json!(self.files.len() + 1)
             }
             ValueType::Url => {
@@ -144,12 +142,20 @@ impl Arguments {
         }
         if self.effects.contains(&Effect::Script) {
             plan.add_effect(Effect::Script);
-            plan.summary += ", which could run code or start a program";
+            plan.extend_summary(", which could run code or start a program");
         }
-        let lines = self.shown.iter().map(|line| ("With", line.clone()));
-        plan.targets.extend(lines);
-        let long_text = self.long_text.as_ref();
-        plan.excerpt = long_text.map(|line| Plan::excerpt_of("With", line));
+        plan.add_targets("With", &self.shown);
+        if let Some(line) = &self.long_text {
+            plan.show_excerpt("With", line);
+        }
+    }
+
+    /// The names that were given for the entity parameter at `place`.
+    pub fn names(&mut self, place: usize) -> &mut [Value] {
+        match self.input.get_mut(&value_key(place)) {
+            Some(Value::Array(names)) => names,
+            name => name.map_or(&mut [], std::slice::from_mut),
+        }
     }
 }
 

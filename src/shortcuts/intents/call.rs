@@ -1,30 +1,37 @@
 //! An offer as an action: plans the call, gets its wrapper added, runs it and reads the answer.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::ZonedDateTime;
+use schemars::JsonSchema;
+use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use super::answer;
-use super::answer::{Answer, CALL, LABEL, MARK_START, Row, VALUE, text_in};
 use super::arguments::Arguments;
-use super::offer::{Offer, Task};
-use super::wrapper::{FIRST_FEW, flag_key, value_key};
+use super::entity_lookup::AFTER_NAME;
+use super::model::{Entity, Intent, ValueType};
+use super::offer::{Offer, TIMEOUT, Task};
+use super::wrapper::{self, FIRST_FEW};
+use super::wrapper_io::{
+    self, Answer, CALL, LABEL, MARK_START, Miss, VALUE, flag_key, text_in, value_key,
+};
 use super::{Intents, schema};
-use crate::action::{Action, Change, Context, Outcome, Output, Planned};
-use crate::apps::kit::legacy::Page;
+use crate::action::{Action, Change, Context, Inverse, Outcome, Output, Planned};
+use crate::apps::kit::{Listed, Page, Query, Resolver};
 use crate::error::{Error, ErrorKind, Result};
-use crate::policy::Effect;
-use crate::shortcuts::file_format::model::{Entity, Intent, ValueType};
-use crate::shortcuts::intents::INTENT_PREFIX;
+use crate::policy::{Effect, Plan};
+use crate::shortcuts::created::import::{self, NewShortcut};
+use crate::shortcuts::created::record::Origin;
+use crate::shortcuts::library::Shortcut;
+use crate::shortcuts::{INTENT_PREFIX, run};
 use crate::task::blocking;
-use crate::text::{dates, rank};
-use crate::text::{fold, fold_accents, given, quoted};
+use crate::text::{Likeness, Name, dates, fold, quoted};
 
-const DEFAULT_TIMEOUT_SECONDS: u64 = 120;
-const CANDIDATES: usize = 20;
-const LABEL_BYTES: usize = 400;
+const DEFAULT_LIMIT: u64 = 50;
+const MAX_LABELS: usize = 20;
+const MAX_LABEL_BYTES: usize = 400;
 
 type Given = Map<String, Value>;
 
@@ -35,6 +42,14 @@ struct Call {
     context: Context,
     /// Random, so that nothing an app returns can pass for the wrapper's own words.
     mark: String,
+}
+
+/// An entity that a Find gave. Its schema comes from the app's metadata.
+#[derive(Serialize, JsonSchema)]
+struct Item(Value);
+
+impl Listed for Item {
+    const KEY: &'static str = "items";
 }
 
 pub fn action(intents: &Arc<Intents>, offer: &Offer) -> Action {
@@ -58,61 +73,78 @@ async fn plan(
     all: Given,
     context: Context,
 ) -> Result<Planned> {
-    offer.screen(&intents.mac, &context)?;
-    let seconds = all.get(schema::TIMEOUT).filter(|_| offer.takes_timeout());
+    offer.screen(&intents.shortcuts.mac, &context)?;
+    let seconds = all.get(TIMEOUT).filter(|_| offer.takes_timeout());
     let seconds = seconds.and_then(Value::as_u64);
     let (title, app) = (quoted(&offer.title()), &offer.provider.app.name);
-    let mut plan = Planned::legacy_draft(offer.effect(), format!("Run {title} in {app}"));
+    let mut plan = Plan::new(offer.effect(), format!("Run {title} in {app}"));
+    plan.changes_items(0);
     let call = Call {
-        timeout: Duration::from_secs(seconds.unwrap_or(DEFAULT_TIMEOUT_SECONDS)),
+        timeout: run::timeout(seconds),
         mark: format!("{MARK_START}{:016x}", fastrand::u64(..)),
         offer: offer.clone(),
         intents,
         context: context.clone(),
     };
-    let mut plan = match offer.task() {
+    let mut planned = match offer.task() {
         Task::Run(intent) => {
-            let (files, read) = (Arc::clone(&call.intents.mac.files), offer.clone());
+            let (files, read) = (Arc::clone(&call.intents.shortcuts.mac.files), offer.clone());
             let arguments = blocking(move || Arguments::read(&read, &all, &files)).await??;
             arguments.add_to(&mut plan);
-            plan.committing(call.run(intent.clone(), arguments))
+            plan.commit(call.run(intent.clone(), arguments))
         }
         Task::Find(entity) => {
-            let text = |key| given(text_in(&all, key)).map(str::trim);
-            let limit = all.get("limit").and_then(Value::as_u64).unwrap_or(50);
-            let page = Page::new(text("cursor"), limit as usize, &call.context)?;
-            plan.committing(call.find(entity.clone(), text("query").map(str::to_owned), page))
+            let query = Query::parse(text_in(&all, "query"))?;
+            let limit = all
+                .get("limit")
+                .and_then(Value::as_u64)
+                .unwrap_or(DEFAULT_LIMIT);
+            let page = Page::new(
+                Some(text_in(&all, "cursor")),
+                limit as usize,
+                context.room(),
+            )?;
+            page.start()?;
+            plan.commit(call.find(entity.clone(), query, page))
         }
     };
-    offer.judge(&mut plan);
-    context.bind_to_actions_of(&offer.app, &mut plan);
-    Ok(plan)
+    offer.judge(planned.plan_mut());
+    context.bind_to_actions_of(&offer.app, planned.plan_mut());
+    Ok(planned)
 }
 
 impl Call {
-    async fn run(self, intent: Intent, arguments: Arguments) -> Result<Output> {
-        let mut output = self.through_wrapper(&arguments).await?;
+    async fn run(self, intent: Intent, mut arguments: Arguments) -> Result<Output> {
+        let (mut notes, mut respelt) = (Vec::new(), BTreeSet::new());
+        let (mut output, rows) = loop {
+            let mut output = self.through_wrapper(&arguments, &mut notes).await?;
+            let miss = match wrapper_io::read(&output.value, &self.mark) {
+                Some(Answer::Missed(miss)) => miss,
+                Some(Answer::Done(rows)) => break (output, Some(rows)),
+                None => break (output, None),
+            };
+            // The intent has not run, so it is safe to try once more with the app's own spelling.
+            if !respelt.insert((miss.place, miss.position))
+                || !self.respell(&mut arguments, &miss).await
+            {
+                output.notes.append(&mut notes);
+                return Err(with_notes(
+                    self.missed(&mut arguments, &miss),
+                    &output.notes,
+                ));
+            }
+        };
+        output = output.with_notes(notes).with_inverse(Inverse::Irreversible);
         let printed = output.value.take();
         let kind = intent.output.as_ref();
-        let mut items: Vec<Value> = match (answer::read(&printed, &self.mark), kind) {
-            (
-                Some(Answer::Missed {
-                    place,
-                    position,
-                    candidates,
-                }),
-                _,
-            ) => {
-                let error = self.missed(&arguments, place, position, &candidates);
-                return Err(with_notes(error, &output.notes));
-            }
-            (Some(Answer::Done(_)), None) => Vec::new(),
-            (Some(Answer::Done(rows)), Some(kind)) => rows
+        let mut items: Vec<Value> = match (rows, kind) {
+            (Some(_), None) => Vec::new(),
+            (Some(rows), Some(kind)) => rows
                 .iter()
-                .map(|row| answer::item(row, kind.member(), &self.offer.provider))
+                .map(|row| wrapper_io::item(row, kind.member(), &self.offer.provider))
                 .collect(),
             (None, Some(kind)) if *kind.member() == ValueType::File && !printed.is_null() => {
-                answer::files(printed, kind.is_array())
+                wrapper_io::files(printed, kind.is_array())
             }
             (None, _) => return Err(with_notes(self.unanswered(), &output.notes)),
         };
@@ -124,107 +156,164 @@ impl Call {
         } else {
             return Ok(output);
         }
-        Ok(self.with_results(output))
+        Ok(self.with_time(output))
     }
 
-    async fn find(self, entity: Entity, query: Option<String>, page: Page) -> Result<Output> {
-        let (start, limit) = page.window();
-        let few_will_do = query.is_none() && start.saturating_add(limit) < FIRST_FEW as usize;
+    /// A wrapper compares names exactly, apart from their case. This replaces a name that missed with
+    /// that of the one item that looks the same, such as `Ana’s` for `Ana's`, and says whether it did.
+    async fn respell(&self, arguments: &mut Arguments, miss: &Miss) -> bool {
+        let names = arguments.names(miss.place).to_vec();
+        let Some(wanted) = names.get(miss.position).and_then(Value::as_str) else {
+            return false;
+        };
+        let mut spellings = look_alikes(wanted, miss);
+        // The app's filter may have dropped the look-alike. Asking for a word of the name, with a
+        // label that no item has, lists more candidates and cannot run the intent.
+        if spellings.is_empty() && wanted.contains(|c: char| c != ' ' && !c.is_alphanumeric()) {
+            let mut probe = arguments.clone();
+            probe.names(miss.place)[miss.position] =
+                json!([longest_word(wanted), AFTER_NAME, &self.mark].concat());
+            if let Ok(output) = self.through_wrapper(&probe, &mut Vec::new()).await
+                && let Some(Answer::Missed(wider)) = wrapper_io::read(&output.value, &self.mark)
+            {
+                spellings = look_alikes(wanted, &wider);
+            }
+        }
+        let is_given = |own: &String| {
+            names
+                .iter()
+                .any(|name| name.as_str().map(fold) == Some(fold(own)))
+        };
+        match &spellings[..] {
+            [only] if !is_given(only) => {
+                arguments.names(miss.place)[miss.position] = json!(only);
+                true
+            }
+            _ => false,
+        }
+    }
+
+    async fn find(self, entity: Entity, query: Query, page: Page) -> Result<Output> {
+        let start = page.start()?;
+        let few_will_do =
+            query.is_empty() && start.saturating_add(page.limit()) < FIRST_FEW as usize;
+        // The app filters by one piece of text, so it gets a word that every match has.
+        let filter = match &query.written_alternatives()[..] {
+            [only] => longest_word(only).to_owned(),
+            _ => String::new(),
+        };
         let flag = |holds| json!(if holds { "yes" } else { "no" });
-        let mut arguments = Arguments::default();
+        let (mut arguments, mut notes) = (Arguments::default(), Vec::new());
         arguments.input = Given::from_iter([
-            (flag_key(0), flag(query.is_some())),
+            (flag_key(0), flag(!filter.is_empty())),
             (flag_key(1), flag(few_will_do)),
-            (value_key(0), json!(query.as_deref().unwrap_or_default())),
+            (value_key(0), json!(filter)),
         ]);
-        let mut output = self.through_wrapper(&arguments).await?;
+        let output = self.through_wrapper(&arguments, &mut notes).await?;
+        let mut output = output.with_notes(notes);
         if output.is_preview {
             return Ok(output);
         }
-        let Some(Answer::Done(mut rows)) = answer::read(&output.value, &self.mark) else {
+        let Some(Answer::Done(mut rows)) = wrapper_io::read(&output.value, &self.mark) else {
             return Err(with_notes(self.unanswered(), &output.notes));
         };
-        if let Some(part) = query.as_deref().map(fold_accents) {
-            if !rows.is_empty() && rows.iter().all(|row| text_in(row, VALUE).is_empty()) {
-                let why = "Shortcuts gave the items without their names, so `query` cannot be checked. Leave it out.";
-                return Err(with_notes(Error::failed(why), &output.notes));
-            }
-            // Shortcuts may have ignored the filter.
-            rows.retain(|row| fold_accents(text_in(row, VALUE)).contains(&part));
+        let lacks_names = !rows.is_empty() && rows.iter().all(|row| text_in(row, VALUE).is_empty());
+        if lacks_names && !query.is_empty() {
+            let why = "Shortcuts gave the items without their names, so `query` cannot be checked. \
+                Leave it out.";
+            return Err(with_notes(Error::failed(why), &output.notes));
         }
+        rows.retain(|row| query.matches(&[text_in(row, VALUE)]));
+        // Shortcuts gives an entity no id, so a page is known only by its position.
         let kind = ValueType::Entity(entity.type_name);
-        let mut result = Given::new();
-        if few_will_do && rows.len() == FIRST_FEW as usize {
+        let item = |row| Item(wrapper_io::item(row, &kind, &self.offer.provider));
+        let items = rows.iter().skip(start).map(item);
+        output.value = json!(page.list_by_position(rows.len(), items)?);
+        if few_will_do
+            && rows.len() == FIRST_FEW as usize
+            && let Some(listing) = output.value.as_object_mut()
+        {
+            listing.shift_remove("total");
             let note = format!("There are at least {FIRST_FEW}, and the rest were not counted.");
             output.notes.push(note);
-        } else {
-            result.insert("total".to_owned(), rows.len().into());
         }
-        let (items, next_cursor) = page.take(rows.iter(), |row| {
-            answer::item(row, &kind, &self.offer.provider)
-        });
-        result.insert("items".to_owned(), items.into());
-        result.extend(next_cursor.map(|cursor| ("next_cursor".to_owned(), cursor.into())));
-        output.value = result.into();
-        Ok(self.with_results(output))
+        Ok(self.with_time(output))
     }
 
-    fn with_results(&self, mut output: Output) -> Output {
+    fn with_time(&self, mut output: Output) -> Output {
         if self.offer.gives_times() {
             output.value["now"] = dates::describe_now(&ZonedDateTime::now()).into();
         }
-        output.written_by_others()
+        output
     }
 
-    async fn through_wrapper(&self, arguments: &Arguments) -> Result<Output> {
-        let Self {
-            intents,
-            offer,
-            timeout,
-            context,
-            ..
-        } = self;
-        let mut input = Value::Object(arguments.input.clone());
-        input[CALL] = json!(self.mark);
-        let gives_files = matches!(offer.task(), Task::Run(Intent { output: Some(kind), .. })
-            if *kind.member() == ValueType::File);
-        let mut notes = Vec::new();
-        let attempt = async |notes: &mut Vec<String>| {
-            let added = intents
-                .wrapper_for(offer, &arguments.present, *timeout, context)
-                .await?;
-            let Some(added) = added else {
-                return Ok(self.put_off());
-            };
-            notes.extend(added.notes);
-            let files = arguments.files.clone();
-            let shortcuts = &intents.shortcuts;
-            shortcuts
-                .run_wrapper(
-                    &added.shortcut,
-                    &input,
-                    files,
-                    gives_files,
-                    *timeout,
-                    context,
-                )
-                .await
-        };
-        let mut result = attempt(&mut notes).await;
-        // It went between the listing and the run, so nothing ran.
+    /// Runs the wrapper, once the user has added it. What there is to say of that goes into `notes`.
+    async fn through_wrapper(
+        &self,
+        arguments: &Arguments,
+        notes: &mut Vec<String>,
+    ) -> Result<Output> {
+        let mut result = self.try_wrapper(arguments, notes).await;
+        // The wrapper was removed between the listing and the run, so nothing ran.
         if matches!(&result, Err(error) if error.kind == ErrorKind::NotFound) {
-            result = attempt(&mut notes).await;
+            result = self.try_wrapper(arguments, notes).await;
         }
-        let mut output = result.map_err(|error| with_notes(error, &notes))?;
+        let mut output = result.map_err(|error| with_notes(error, notes))?;
         if output.value.is_null() {
-            // Its advice is for the author of a shortcut.
+            // The runner's advice about a missing output is meant for the author of a shortcut.
             output.notes.clear();
         }
-        Ok(output.with_notes(notes))
+        Ok(output)
+    }
+
+    async fn try_wrapper(&self, arguments: &Arguments, notes: &mut Vec<String>) -> Result<Output> {
+        let Some(wrapper) = self.wrapper(&arguments.present, notes).await? else {
+            return Ok(self.preview_of_add());
+        };
+        let mut input = Value::Object(arguments.input.clone());
+        input[CALL] = json!(self.mark);
+        let gives_files = matches!(self.offer.task(), Task::Run(Intent { output: Some(kind), .. })
+            if *kind.member() == ValueType::File);
+        let (runner, files) = (&self.intents.shortcuts.runner, &arguments.files);
+        runner
+            .run_wrapper(
+                &wrapper,
+                &input,
+                files,
+                gives_files,
+                self.timeout,
+                &self.context,
+            )
+            .await
+    }
+
+    /// Asks the user to add the wrapper, unless they have. In a preview it asks nothing, and gives None.
+    async fn wrapper(&self, present: &[bool], notes: &mut Vec<String>) -> Result<Option<Shortcut>> {
+        let shortcuts = &self.intents.shortcuts;
+        let signer = self.intents.signer(&self.offer).await?;
+        let (file, name) = wrapper::build_named(&self.offer, &signer, present)?;
+        let existing = import::find_added(shortcuts, &name).await?;
+        if existing.is_some() || self.context.is_preview {
+            return Ok(existing);
+        }
+        let new = NewShortcut {
+            name,
+            plist: file.to_plist()?,
+            uuid_start: file.uuid_start().to_owned(),
+            origin: Origin::Wrapper,
+        };
+        let added = import::add(shortcuts, new, self.timeout, &self.context).await?;
+        notes.extend(added.notes);
+        notes.push(format!(
+            "This runs through the shortcut {}, which was new or had been removed, so the user has \
+             added it. While it stays, such calls need no click.",
+            quoted(&added.shortcut.name)
+        ));
+        Ok(Some(added.shortcut))
     }
 
     /// A workflow's preview makes its reads, but adding a wrapper is a change.
-    fn put_off(&self) -> Output {
+    fn preview_of_add(&self) -> Output {
         let summary = format!(
             "Ask the user to add a shortcut for {}, and then run it. Its result is not known yet",
             quoted(&self.offer.title())
@@ -245,22 +334,18 @@ impl Call {
         }
     }
 
-    fn missed(
-        &self,
-        arguments: &Arguments,
-        place: usize,
-        position: usize,
-        candidates: &[Row],
-    ) -> Error {
-        let parameters = self.offer.parameters();
-        let names = arguments.input.get(&value_key(place));
-        let wanted = names.and_then(|names| names.get(position).unwrap_or(names).as_str());
+    fn missed(&self, arguments: &mut Arguments, miss: &Miss) -> Error {
+        let (parameters, place) = (self.offer.parameters(), miss.place);
+        let wanted = arguments
+            .names(place)
+            .get(miss.position)
+            .and_then(Value::as_str);
         let (Some(parameter), Some(wanted)) = (parameters.get(place), wanted) else {
             return self.unanswered();
         };
         let (label, key) = (quoted(wanted), &parameter.name);
         let (mut names, mut twins) = (Vec::new(), Vec::new());
-        for row in candidates {
+        for row in &miss.candidates {
             match (text_in(row, VALUE), text_in(row, LABEL)) {
                 (name, "") => names.push(name),
                 (name, own) if [fold(name), fold(own)].contains(&fold(wanted)) => twins.push(own),
@@ -274,20 +359,15 @@ impl Call {
                 choices(&twins)
             ));
         }
-        let nearest = match names.len() {
-            count @ ..=CANDIDATES => (0..count).collect(),
-            _ => rank::nearest(wanted, names.iter().copied()),
+        let ValueType::Entity(type_name) = parameter.kind.member() else {
+            return self.unanswered();
         };
-        let nearest: Vec<_> = nearest.into_iter().map(|at| quoted(names[at])).collect();
-        let advice = match (&nearest[..], parameter.kind.member()) {
-            ([], ValueType::Entity(name)) => {
-                let app = &self.offer.provider.app.bundle_id;
-                format!("{INTENT_PREFIX}{app}.{name} lists them.")
-            }
-            _ => format!("The candidates: {}.", nearest.join(", ")),
-        };
+        let app = &self.offer.provider.app.bundle_id;
+        let advice = format!("{INTENT_PREFIX}{app}.{type_name} lists them.");
+        let resolver = Resolver::new("item", names, |name| name).with_advice(&advice);
         Error::not_found(format!(
-            "Nothing was done: for `{key}`, no item is called exactly {label}. {advice}"
+            "Nothing was done, because of `{key}`. {}",
+            resolver.none(wanted)
         ))
     }
 
@@ -303,12 +383,30 @@ impl Call {
     }
 }
 
-/// How to choose among namesakes. Only a label that no other has can do it.
+/// The distinct names among the candidates that look the same as `wanted`.
+fn look_alikes(wanted: &str, miss: &Miss) -> Vec<String> {
+    let wanted = Name::new(wanted);
+    let names = miss.candidates.iter().map(|row| text_in(row, VALUE));
+    let alike = names.filter(|name| wanted.likeness(name) >= Some(Likeness::LookAlike));
+    BTreeSet::from_iter(alike)
+        .into_iter()
+        .map(str::to_owned)
+        .collect()
+}
+
+fn longest_word(text: &str) -> &str {
+    let words = text.split(|c: char| !c.is_alphanumeric());
+    words.max_by_key(|word| word.len()).unwrap_or_default()
+}
+
+/// Tells the caller how to choose among items of one name. Only a label that no other has will do.
 fn choices(labels: &[&str]) -> String {
     let folded: Vec<_> = labels.iter().map(|label| fold(label)).collect();
     let mut usable = Vec::new();
-    for (label, own) in labels.iter().zip(&folded).take(CANDIDATES) {
-        if label.len() <= LABEL_BYTES && folded.iter().filter(|other| *other == own).count() == 1 {
+    for (label, own) in labels.iter().zip(&folded).take(MAX_LABELS) {
+        if label.len() <= MAX_LABEL_BYTES
+            && folded.iter().filter(|other| *other == own).count() == 1
+        {
             usable.push(json!(label).to_string());
         }
     }

@@ -9,13 +9,13 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::metadata::is_name;
+use super::model::AppIdentity;
 use super::strings::tidy;
 use crate::macos::{System, property_list};
-use crate::shortcuts::file_format::model::AppIdentity;
 use crate::text::fingerprint;
 
-/// With how many plain folders may lie between each and a bundle. Apps come first, as theirs is
-/// the copy to keep when an intent is declared twice.
+/// Where to look, and how many plain folders may lie between there and a bundle. Apps come first,
+/// as theirs is the copy to keep when an intent is declared twice.
 const ROOTS: [(&str, usize); 8] = [
     ("/System/Applications", 1),
     ("/Applications", 3),
@@ -30,8 +30,8 @@ const METADATA: [&str; 2] = [
     "Metadata.appintents/extract.actionsdata",
     "Link.data/extract.actionsdata",
 ];
-/// `Wrapper` holds an iPhone app that is installed on a Mac.
-const NESTS: [&str; 5] = [
+/// The folders in which a bundle keeps others. `Wrapper` holds an iPhone app that is installed on a Mac.
+const NESTED_BUNDLES: [&str; 5] = [
     "PlugIns",
     "Extensions",
     "Frameworks",
@@ -105,7 +105,7 @@ impl Walk {
         let mut paths: Vec<_> = entries.map(|entry| entry.path()).collect();
         paths.sort();
         for path in paths {
-            // The index is JSON, which holds no other paths.
+            // A path that is not UTF-8 is skipped, since the index is JSON.
             let about = path.to_str().and_then(|path| fs::metadata(path).ok());
             let Some(about) = about.filter(fs::Metadata::is_dir) else {
                 continue;
@@ -147,7 +147,7 @@ impl Walk {
                     owner_kind: if app.is_some() { Kind::App } else { kind },
                 }));
         }
-        for nest in NESTS.map(|nest| contents.join(nest)) {
+        for nest in NESTED_BUNDLES.map(|nest| contents.join(nest)) {
             if nest.is_dir() {
                 self.folder(&nest, 0, app);
             }
@@ -155,7 +155,7 @@ impl Walk {
     }
 }
 
-/// An iPhone app's bundle is flat.
+/// The folder with a bundle's contents. For an iPhone app, that is the bundle itself.
 fn contents(bundle: &Path) -> PathBuf {
     let mut layouts = ["Contents", "Versions/A", "Versions/Current"]
         .iter()

@@ -6,11 +6,10 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::discovery::{Kind, Source, Stamp, Walk, stamp};
-use super::metadata;
-use super::metadata::Declared;
+use super::metadata::{self, Declared};
+use super::model::{AppIdentity, Provider};
 use crate::macos::System;
 use crate::macos::apple_events::Installed;
-use crate::shortcuts::file_format::model::{AppIdentity, Provider};
 
 const FILE: &str = "Library/Caches/shortcuts-mcp/intents.json";
 /// Another release may read the same metadata differently.
@@ -27,12 +26,12 @@ pub struct Index {
     /// The format, the system root and the version of macOS that it holds for.
     made_for: String,
     watched: Vec<(PathBuf, Stamp)>,
-    /// With what each declares, or why it cannot be read.
+    /// Each metadata file, with what it declares or why it cannot be read.
     sources: Vec<(Source, Result<Declared, String>)>,
 }
 
 impl Index {
-    /// From the disk where that still holds. A damaged or missing index costs only a scan.
+    /// Reuses the saved index as far as it is current. A damaged or missing index costs only a scan.
     pub fn load(system: &System) -> Self {
         let macos = system.macos_version().unwrap_or_default();
         let made_for = format!("{FORMAT} {} {macos}", system.path("/").display());
@@ -105,7 +104,7 @@ impl Index {
             .collect()
     }
 
-    /// Gives up what was declared, sorted by app, and keeps what [`Self::is_current`] needs.
+    /// Moves out what was declared, sorted by app, and keeps what [`Self::is_current`] needs.
     pub fn take_providers(&mut self, installed: &Installed) -> Vec<Provider> {
         let mut providers: Vec<Provider> = Vec::new();
         for (source, declared) in std::mem::take(&mut self.sources) {
@@ -158,7 +157,8 @@ impl Index {
     }
 }
 
-/// The app for those of a system bundle's intents that name none: the one that all others name.
+/// The app that hosts those of a system bundle's intents that name no app. It is a known one, or
+/// else the one that all its other intents name.
 fn usual_host<'a>(
     source: &Source,
     named: impl Iterator<Item = &'a Option<String>>,

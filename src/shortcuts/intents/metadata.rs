@@ -6,8 +6,8 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::model::{Case, Entity, Intent, Parameter, Property, ValueType};
 use super::strings::Strings;
-use crate::shortcuts::file_format::model::{Case, Entity, Intent, Parameter, Property, ValueType};
 
 const MAX_BYTES: u64 = 32 << 20;
 /// Shortcuts makes a Find action for a query that lists all its items, or filters them itself.
@@ -258,7 +258,7 @@ fn unsupported(what: &str) -> ValueType {
     ValueType::Unsupported(what.to_owned())
 }
 
-/// Without trailing zeros, so that 15 and 15.0 compare as equal.
+/// A version's numbers without trailing zeros, so that 15 and 15.0 compare as equal.
 fn version(text: &str) -> Vec<u32> {
     let mut numbers: Vec<u32> = text.split('.').map_while(|n| n.parse().ok()).collect();
     while numbers.pop_if(|last| *last == 0).is_some() {}

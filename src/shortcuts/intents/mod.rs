@@ -1,45 +1,43 @@
-//! Every app's App Intents as actions.
+//! Every app's App Intents as actions. macOS runs an intent only from a shortcut, so each gets a
+//! small one, its wrapper, which the user adds once.
 
-mod answer;
+pub(super) mod app_steps;
 mod arguments;
 mod call;
 mod discovery;
+mod entity_lookup;
 mod index;
 mod metadata;
+pub mod model;
 mod offer;
 pub mod risk;
 mod schema;
 mod search;
 mod strings;
+mod unused;
 mod wrapper;
-mod wrappers;
-
-#[cfg(fuzzing)]
-pub use self::metadata::read as read_metadata;
-pub use self::strings::Strings;
+mod wrapper_io;
 
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 
+use self::app_steps::Signer;
 use self::index::Index;
+#[cfg(fuzzing)]
+pub use self::metadata::read as read_metadata;
 pub use self::offer::{Offer, Task};
+pub use self::strings::Strings;
+use super::{INTENT_PREFIX, Shortcuts};
 use crate::action::{Action, Family, Members};
-use crate::apps::kit::Mac;
 use crate::error::{Error, Result};
 use crate::macos::App;
-use crate::policy::Effect;
-use crate::shortcuts::Shortcuts;
-use crate::shortcuts::file_format::Signer;
 use crate::task::blocking;
 use crate::text::quoted;
 
-pub const INTENT_PREFIX: &str = "intent.";
-
 /// Reads nothing until an intent is first needed.
 pub struct Intents {
-    mac: Arc<Mac>,
-    shortcuts: Arc<Shortcuts>,
+    pub(super) shortcuts: Arc<Shortcuts>,
     /// Locked while scanning, so that a burst of calls scans once.
     known: Mutex<Option<Arc<Known>>>,
 }
@@ -55,36 +53,15 @@ struct Known {
 }
 
 impl Intents {
-    pub fn new(mac: Arc<Mac>, shortcuts: Arc<Shortcuts>) -> Arc<Self> {
+    pub fn new(shortcuts: &Arc<Shortcuts>) -> Arc<Self> {
         Arc::new(Self {
-            mac,
-            shortcuts,
+            shortcuts: Arc::clone(shortcuts),
             known: Mutex::default(),
         })
     }
 
     pub fn actions(self: &Arc<Self>) -> Vec<Action> {
-        vec![
-            Action::new(
-                "intents.search",
-                Effect::Read,
-                "List the apps that have App Intents, or search their intents. Each is an action, or says why it cannot run.",
-                self,
-                search::plan,
-            )
-            .returns::<search::Found>()
-            .keywords("siri third-party offers supports"),
-            Action::new(
-                "intents.unused",
-                Effect::Read,
-                "List the wrapper shortcuts that were added for App Intents and are no longer needed.",
-                self,
-                wrappers::plan,
-            )
-            .returns::<wrappers::Unused>()
-            .in_app(crate::shortcuts::app())
-            .keywords("stale leftover obsolete helper mcp"),
-        ]
+        vec![search::action(self), unused::action(self)]
     }
 
     /// An action for each offer that can run.
@@ -93,7 +70,10 @@ impl Intents {
             let (intents, wanted) = (Arc::clone(&self), wanted.map(str::to_owned));
             async move {
                 let known = intents.known_for(wanted).await?;
-                let runnable = known.offers.iter().filter(|one| one.obstacle().is_none());
+                let runnable = known
+                    .offers
+                    .iter()
+                    .filter(|one| one.why_not_an_action().is_none());
                 let actions = runnable.map(|offer| Arc::new(call::action(&intents, offer)));
                 Ok(Arc::clone(known.actions.get_or_init(|| actions.collect())))
             }
@@ -105,7 +85,7 @@ impl Intents {
         }
     }
 
-    /// By its action id, with or without `intent.`. It may have a [`Offer::bar`].
+    /// Finds one by its action id, with or without `intent.`, even if it cannot run.
     pub async fn offer(self: &Arc<Self>, id: &str) -> Result<Offer> {
         let wanted = format!(
             "{INTENT_PREFIX}{}",
@@ -125,6 +105,18 @@ impl Intents {
                 quoted(id)
             ))
         })
+    }
+
+    /// Who signed the offer's app. It is asked once, since that starts a process.
+    pub(super) async fn signer(self: &Arc<Self>, offer: &Offer) -> Result<Signer> {
+        let known = self.known_for(Some(offer.id())).await?;
+        let app = &offer.provider.app;
+        if let Some(signer) = known.signers.lock().iter().find(|one| one.app == *app) {
+            return Ok(signer.clone());
+        }
+        let signer = Signer::of(&self.shortcuts.mac.system, app).await?;
+        known.signers.lock().push(signer.clone());
+        Ok(signer)
     }
 
     async fn known(self: &Arc<Self>) -> Result<Arc<Known>> {
@@ -147,8 +139,8 @@ impl Intents {
     }
 
     fn scan(&self) -> Known {
-        let installed = &self.mac.installed;
-        let mut index = Index::load(&self.mac.system);
+        let installed = &self.shortcuts.mac.installed;
+        let mut index = Index::load(&self.shortcuts.mac.system);
         let unreadable = index
             .unreadable()
             .into_iter()

@@ -2,11 +2,14 @@
 
 use std::sync::Arc;
 
+use super::model::{Entity, Intent, Parameter, Provider, ValueType};
 use super::strings::in_words;
 use crate::action::same_name;
 use crate::macos::App;
-use crate::shortcuts::file_format::model::{Entity, Intent, Parameter, Provider, ValueType};
-use crate::shortcuts::intents::INTENT_PREFIX;
+use crate::shortcuts::INTENT_PREFIX;
+
+/// An argument of ours beside the intent's own parameters, unless one of those has this name.
+pub const TIMEOUT: &str = "timeout_seconds";
 
 /// Apple declares these, yet Shortcuts will not import them. Each has what to use instead.
 const REFUSED: [(&str, &str); 3] = [
@@ -73,7 +76,7 @@ impl Offer {
         format!("{INTENT_PREFIX}{bundle_id}.{}", self.identifier())
     }
 
-    /// Whether `id` is its own, without building that.
+    /// Compares with [`Self::id`] without allocating, since every call of an intent searches them all.
     pub(super) fn has_id(&self, id: &str) -> bool {
         let app = id.strip_suffix(self.identifier());
         let app = app.and_then(|rest| rest.strip_prefix(INTENT_PREFIX)?.strip_suffix('.'));
@@ -106,7 +109,7 @@ impl Offer {
     }
 
     /// Why no shortcut of ours may hold it, whatever the arguments.
-    pub fn bar(&self) -> Option<String> {
+    pub fn why_unusable(&self) -> Option<String> {
         if self.app == crate::shortcuts::app() {
             return Some("it would get around the rules for shortcuts".to_owned());
         }
@@ -118,14 +121,14 @@ impl Offer {
     }
 
     /// Why it cannot be an action, if it cannot.
-    pub fn obstacle(&self) -> Option<String> {
-        self.bar().or_else(|| {
+    pub fn why_not_an_action(&self) -> Option<String> {
+        self.why_unusable().or_else(|| {
             let Task::Run(intent) = self.task() else {
                 return None;
             };
             let mut required = intent.parameters.iter().filter(|one| one.is_required());
             required.find_map(|parameter| {
-                let why = self.hindrance(parameter)?;
+                let why = self.why_unsupported(parameter)?;
                 Some(format!("it needs `{}`, which is {why}", parameter.name))
             })
         })
@@ -137,12 +140,13 @@ impl Offer {
             Task::Run(intent) => intent
                 .parameters
                 .iter()
-                .filter(|parameter| self.hindrance(parameter).is_none())
+                .filter(|parameter| self.why_unsupported(parameter).is_none())
                 .collect(),
             Task::Find(_) => Vec::new(),
         }
     }
 
+    /// Whether its result can hold a date, and so should say what the time is now.
     pub(super) fn gives_times(&self) -> bool {
         let is_time = |kind: &ValueType| *kind.member() == ValueType::Date;
         let has_time = |entity: &Entity| entity.shown_properties().any(|one| is_time(&one.kind));
@@ -156,12 +160,12 @@ impl Offer {
     }
 
     pub(super) fn takes_timeout(&self) -> bool {
-        let is_taken = |one: &&Parameter| same_name(&one.name, super::schema::TIMEOUT);
+        let is_taken = |one: &&Parameter| same_name(&one.name, TIMEOUT);
         !self.parameters().iter().any(is_taken)
     }
 
-    /// What the parameter is, if we cannot pass that.
-    pub(super) fn hindrance(&self, parameter: &Parameter) -> Option<String> {
+    /// What kind of value the parameter takes, if it is a kind that we cannot pass.
+    fn why_unsupported(&self, parameter: &Parameter) -> Option<String> {
         match parameter.kind.member() {
             ValueType::Unsupported(what) => Some(format!("{what}, a type that is not supported")),
             ValueType::Enum(cases) if cases.is_empty() => {

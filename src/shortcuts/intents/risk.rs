@@ -3,6 +3,7 @@
 
 use std::path::Path;
 
+use super::model::{AppIdentity, Intent};
 use super::offer::{Offer, Task};
 use super::strings::in_words;
 use crate::action::{Context, Planned};
@@ -15,7 +16,6 @@ use crate::policy::Plan;
 use crate::policy::risk;
 use crate::policy::risk::{UrlRisk, mentions};
 use crate::policy::{Effect, FileRules};
-use crate::shortcuts::file_format::model::{AppIdentity, Intent};
 
 #[rustfmt::skip]
 const CODE_WORDS: &[&str] = &[

@@ -2,12 +2,10 @@
 
 use serde_json::{Map, Value, json};
 
-use super::offer::{Offer, Task};
-use crate::shortcuts::file_format::model::{Entity, Parameter, Provider, ValueType};
+use super::model::{Entity, Parameter, Provider, ValueType};
+use super::offer::{Offer, TIMEOUT, Task};
+use crate::action::LISTING_KEYWORD;
 use crate::text::fold_accents;
-
-/// Ours, beside the intent's own parameters. One of those may take its place.
-pub const TIMEOUT: &str = "timeout_seconds";
 
 pub fn of_input(offer: &Offer) -> Value {
     let parameters = offer.parameters();
@@ -96,7 +94,7 @@ pub fn of_result(offer: &Offer) -> Value {
         Task::Find(entity) => (
             json!({
                 "total": described("integer", "Absent if only the first few of many were read."),
-                "items": {"type": "array", "items": of_entity(entity)},
+                "items": {"type": "array", "items": of_entity(entity), LISTING_KEYWORD: true},
                 "next_cursor": {"type": "string"},
             }),
             json!(["items"]),
@@ -119,7 +117,7 @@ pub fn of_result(offer: &Offer) -> Value {
     json!({"type": "object", "properties": properties, "required": required})
 }
 
-/// Without a provider, an entity is only its name.
+/// With no `provider`, an entity is given as its name alone, as it is inside another entity.
 fn of_value(kind: &ValueType, provider: Option<&Provider>) -> Value {
     match kind {
         ValueType::Array(member) => json!({"type": "array", "items": of_value(member, provider)}),
@@ -155,7 +153,7 @@ fn described(kind: &str, description: &str) -> Value {
     json!({"type": kind, "description": description})
 }
 
-/// Without a needless `.0`.
+/// A number as JSON, without a needless `.0`.
 pub fn number(value: f64) -> Value {
     match value as i64 {
         whole if whole as f64 == value => json!(whole),

@@ -1,43 +1,47 @@
-//! `intents.search`.
+//! `intents.search`: the apps that have App Intents, or the intents that match.
 
 use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Intents, Offer};
-use crate::action::{Context, Output, Planned};
-use crate::apps::kit::legacy::Page;
+use super::{Intents, Known, Offer};
+use crate::action::{Action, Context, Output, Planned};
+use crate::apps::kit::{Listed, Page, Paging, Query, Resolver};
 use crate::error::{Error, ErrorKind, Result};
-use crate::policy::Effect;
-use crate::text::rank::Ranker;
-use crate::text::{given, quoted};
+use crate::macos::App;
+use crate::policy::{Content, Effect, Plan};
+use crate::task::blocking;
+use crate::text::given;
+use crate::text::rank::{self, Ranker};
 
-#[derive(Deserialize, JsonSchema)]
-pub struct Input {
+const DEFAULT_LIMIT: usize = 50;
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+struct Input {
     /// What to do, in a few words.
-    #[serde(default)]
-    query: String,
+    query: Query,
     /// Only this app, by name or bundle id.
-    #[serde(default)]
     app: String,
-    #[schemars(range(min = 1))]
-    limit: Option<usize>,
-    cursor: Option<String>,
+    #[serde(flatten)]
+    paging: Paging,
 }
 
+// This is a listing of either kind, with the other list empty, so that its schema has one shape.
 #[serde_with::skip_serializing_none]
 #[derive(Default, Serialize, JsonSchema)]
-pub struct Found {
+struct Found {
     total: usize,
     /// Filled with neither `query` nor `app`.
     apps: Vec<AppRow>,
     /// Filled with either.
+    #[schemars(extend("x-listing" = true))]
     intents: Vec<IntentRow>,
     next_cursor: Option<String>,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Clone, Serialize, JsonSchema)]
 struct AppRow {
     name: String,
     id: String,
@@ -46,7 +50,7 @@ struct AppRow {
 }
 
 #[serde_with::skip_serializing_none]
-#[derive(Serialize, JsonSchema)]
+#[derive(Clone, Serialize, JsonSchema)]
 struct IntentRow {
     id: String,
     description: String,
@@ -55,94 +59,122 @@ struct IntentRow {
     cannot_run: Option<String>,
 }
 
-pub async fn plan(intents: Arc<Intents>, input: Input, context: Context) -> Result<Planned> {
-    let limit = input.limit.unwrap_or(50);
-    let page = Page::new(input.cursor.as_deref(), limit, &context)?;
-    let commit = async move {
+impl Listed for AppRow {
+    const KEY: &'static str = "apps";
+}
+
+impl Listed for IntentRow {
+    const KEY: &'static str = "intents";
+}
+
+pub fn action(intents: &Arc<Intents>) -> Action {
+    let description = "List the apps that have App Intents, or search their intents. Each is an \
+        action, or says why it cannot run.";
+    Action::new("intents.search", Effect::Read, description, intents, plan)
+        .keywords("siri third-party offers supports")
+}
+
+async fn plan(intents: Arc<Intents>, input: Input, context: Context) -> Result<Planned<Found>> {
+    let page = input.paging.page(DEFAULT_LIMIT, &context)?;
+    let mut plan = Plan::new(Effect::Read, "List App Intents");
+    Ok(plan.returns(Content::Own).commit(async move {
         let known = intents.known().await?;
-        if known.offers.is_empty() && intents.mac.system.macos_version().is_none() {
-            return Err(Error::new(
-                ErrorKind::Unavailable,
-                "This needs macOS: there are no Mac apps on this computer.",
+        if known.offers.is_empty() && intents.shortcuts.mac.system.macos_version().is_none() {
+            let message = "This needs macOS: there are no Mac apps on this computer.";
+            return Err(Error::new(ErrorKind::Unavailable, message));
+        }
+        blocking(move || search(&known, &input, &page, &context)).await?
+    }))
+}
+
+fn search(known: &Known, input: &Input, page: &Page, context: &Context) -> Result<Output<Found>> {
+    let wanted = given(&input.app);
+    let is_allowed = |app: &App| context.refuse_denied_app(app).is_ok();
+    let is_wanted = |app: &App| wanted.is_none_or(|name| app.is_called(name));
+    let allowed = Vec::from_iter(known.offers.iter().filter(|offer| is_allowed(&offer.app)));
+    let offers = Vec::from_iter(
+        allowed
+            .iter()
+            .copied()
+            .filter(|offer| is_wanted(&offer.app)),
+    );
+    let mut notes = Vec::new();
+    for (app, cause) in &known.unreadable {
+        if is_allowed(app) && is_wanted(app) {
+            let name = &app.name;
+            notes.push(format!(
+                "A list of {name}'s intents cannot be read: {cause}."
             ));
         }
-        let app = given(&input.app);
-        let offers: Vec<&Offer> = known
-            .offers
-            .iter()
-            .filter(|offer| context.refuse_denied_app(&offer.app).is_ok())
-            .filter(|offer| app.is_none_or(|name| offer.app.is_called(name)))
-            .collect();
-        let mut notes = Vec::new();
-        for (broken, cause) in &known.unreadable {
-            if context.refuse_denied_app(broken).is_ok()
-                && app.is_none_or(|name| broken.is_called(name))
-            {
-                let name = &broken.name;
-                notes.push(format!(
-                    "A list of {name}'s intents cannot be read: {cause}."
-                ));
-            }
-        }
-        if let Some(name) = app.filter(|_| offers.is_empty()) {
-            return Err(Error::not_found(notes.pop().unwrap_or_else(|| {
-                format!(
-                    "No app called {} has App Intents. Leave out `app` and `query` to list those that do.",
-                    quoted(name)
-                )
-            })));
-        }
-        let found = match (given(&input.query), app) {
-            (None, None) => apps(&offers, &page),
-            (None, Some(_)) => rows(&offers, &page),
-            (Some(query), _) => rows(&ranked(&offers, query), &page),
-        };
-        Ok(Output::of(&found).with_notes(notes))
-    };
-    Ok(Planned::legacy(Effect::Read, "List App Intents", commit))
-}
-
-fn ranked<'a>(offers: &[&'a Offer], query: &str) -> Vec<&'a Offer> {
-    let texts: Vec<_> = offers
-        .iter()
-        .map(|offer| (offer.keywords(), offer.description()))
-        .collect();
-    let mut ranker = Ranker::new(query);
-    for (keywords, description) in &texts {
-        ranker.add([(2.5, &**keywords), (1.5, &**description)], 1.0);
     }
-    ranker.finish().into_iter().map(|at| offers[at]).collect()
+    if let Some(name) = wanted.filter(|_| offers.is_empty()) {
+        let resolver = Resolver::new("app with App Intents", by_app(&allowed), |own| {
+            &own[0].provider.app.name
+        })
+        .with_advice("Leave out `app` and `query` to list them all.");
+        return Err(notes
+            .pop()
+            .map_or_else(|| resolver.none(name), Error::not_found));
+    }
+    // A query of `*` matches every intent, whereas no query at all asks for the apps.
+    let found = match (given(input.query.as_str()), wanted) {
+        (None, None) => list_apps(&offers, page),
+        _ if input.query.is_empty() => list_intents(&offers, page),
+        _ => list_intents(&ranked(&offers, &input.query), page),
+    };
+    Ok(Output::new(found?).with_notes(notes))
 }
 
-fn apps(offers: &[&Offer], page: &Page) -> Found {
-    let by_app: Vec<_> = offers
+fn by_app<'a>(offers: &'a [&'a Offer]) -> Vec<&'a [&'a Offer]> {
+    offers
         .chunk_by(|a, b| Arc::ptr_eq(&a.provider, &b.provider))
-        .collect();
-    let (apps, next_cursor) = page.take(by_app.iter(), |own| AppRow {
+        .collect()
+}
+
+fn ranked<'a>(offers: &[&'a Offer], query: &Query) -> Vec<&'a Offer> {
+    let texts = Vec::from_iter(offers.iter().map(|one| (one.keywords(), one.description())));
+    let positions = rank::any_of(query, |text| {
+        let mut ranker = Ranker::new(text);
+        for (keywords, description) in &texts {
+            ranker.add([(2.5, &**keywords), (1.5, &**description)], 1.0);
+        }
+        ranker.finish()
+    });
+    positions.into_iter().map(|at| offers[at]).collect()
+}
+
+fn list_apps(offers: &[&Offer], page: &Page) -> Result<Found> {
+    let row = |own: &&[&Offer]| AppRow {
         name: own[0].provider.app.name.clone(),
         id: own[0].provider.app.bundle_id.clone(),
         intents: own.len(),
-        runnable: own.iter().filter(|one| one.obstacle().is_none()).count(),
-    });
-    Found {
-        total: by_app.len(),
-        apps,
-        next_cursor,
+        runnable: own
+            .iter()
+            .filter(|one| one.why_not_an_action().is_none())
+            .count(),
+    };
+    let apps = by_app(offers);
+    let listing = page.list(&apps, |own| &own[0].provider.app.bundle_id, row)?;
+    Ok(Found {
+        total: apps.len(),
+        apps: listing.items().to_vec(),
+        next_cursor: listing.next_cursor(),
         ..Found::default()
-    }
+    })
 }
 
-fn rows(offers: &[&Offer], page: &Page) -> Found {
-    let (intents, next_cursor) = page.take(offers.iter(), |offer| IntentRow {
+fn list_intents(offers: &[&Offer], page: &Page) -> Result<Found> {
+    let row = |offer: &&Offer| IntentRow {
         id: offer.id(),
         description: offer.description(),
         effect: offer.effect().to_string(),
-        cannot_run: offer.obstacle(),
-    });
-    Found {
+        cannot_run: offer.why_not_an_action(),
+    };
+    let listing = page.list(offers, |offer| offer.id(), row)?;
+    Ok(Found {
         total: offers.len(),
-        intents,
-        next_cursor,
+        intents: listing.items().to_vec(),
+        next_cursor: listing.next_cursor(),
         ..Found::default()
-    }
+    })
 }

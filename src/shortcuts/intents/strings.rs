@@ -54,7 +54,7 @@ impl<'a> Strings<'a> {
     }
 }
 
-/// Apps write these texts, and a model and the dialog show them.
+/// Makes an app's text safe to show to a model or in the dialog: visible, short and on one line.
 pub fn tidy(text: &str) -> String {
     let visible = one_line(&text.replace(is_invisible, ""));
     shorten(
@@ -86,7 +86,7 @@ fn is_lookup_key(key: &str) -> bool {
     !key.contains(' ') && (key.contains('_') || key.matches('.').count() > 1)
 }
 
-/// Earlier sources win.
+/// Merges the English tables of this name. Where two have a key, the earlier wins.
 fn read_table(resources: &Path, name: &str) -> Table {
     let mut table = Table::new();
     let by_locale = property_list::from_file(&resources.join(format!("{name}.loctable")));

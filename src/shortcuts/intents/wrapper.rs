@@ -1,17 +1,18 @@
-//! Builds the shortcut that runs one offer. It holds no argument: those come as its input, so the
-//! user adds it once. What it prints is read by [`super::answer`].
-
-mod look_up;
+//! Builds and names the shortcut that runs one offer. It holds no argument: those come as its input,
+//! so the user adds it once. [`super::wrapper_io`] describes its input and its output.
 
 use serde_json::json;
 
-use super::answer::{CALL, DONE, MARK_START, VALUE};
+use super::app_steps::{Argument, Signer};
+use super::entity_lookup::{is, label_of, readable};
+use super::model::{Entity, Intent, Parameter, Provider, ValueType};
 use super::offer::{Offer, Task};
+use super::wrapper_io::{CALL, DONE, LABEL, MARK_START, MISSED, VALUE, flag_key, value_key};
 use crate::error::{Error, Result};
-use crate::shortcuts::file_format::model::{Entity, Intent, Parameter, Provider, ValueType};
 use crate::shortcuts::file_format::{
-    Argument, Comparison, Condition, Field, Piece, Reference, Signer, Workflow, dictionary,
+    Comparison, Condition, Field, Piece, Reference, ShortcutFile, dictionary,
 };
+use crate::shortcuts::wrapper_name;
 
 /// An absent key would reach the app as an empty value, so each optional parameter doubles the
 /// intent's steps. Past this many, the rest are settled by which wrapper is used.
@@ -23,15 +24,9 @@ const RESULT: &str = "Result";
 /// Reading properties is slow, so a Find reads only this many where they fill the page.
 pub const FIRST_FEW: u32 = 200;
 
-/// By position, since a dot in a key would make a path.
-pub fn value_key(place: usize) -> String {
-    format!("value{place}")
-}
-
-/// Holds `yes` or `no`: whether that parameter has a value.
-pub fn flag_key(place: usize) -> String {
-    format!("has{place}")
-}
+/// Half of a name's fingerprint is that of the wrapper with every parameter, and so is shared by
+/// all that are current for one intent. The other half is its own.
+const SHARED_BITS: u64 = !0 << 32;
 
 type Fields = Vec<(String, Vec<Piece>)>;
 
@@ -42,22 +37,42 @@ struct Slot<'a> {
 }
 
 struct Builder<'a> {
-    steps: Workflow,
+    steps: ShortcutFile,
     provider: &'a Provider,
     signer: &'a Signer,
     input: Reference,
-    /// Starts whatever it prints.
+    /// The call's random mark, which starts whatever the wrapper prints.
     call: Reference,
 }
 
+/// The wrapper for a call that gives the parameters in `present`, and its name.
+pub fn build_named(
+    offer: &Offer,
+    signer: &Signer,
+    present: &[bool],
+) -> Result<(ShortcutFile, String)> {
+    let file = build(offer, signer, &|place| present.get(place) == Some(&true))?;
+    let fingerprint = shared_bits(offer, signer)? | (file.fingerprint() & !SHARED_BITS);
+    Ok((file, name_for(offer, fingerprint)))
+}
+
+pub fn shared_bits(offer: &Offer, signer: &Signer) -> Result<u64> {
+    Ok(build(offer, signer, &|_| true)?.fingerprint() & SHARED_BITS)
+}
+
+pub fn name_for(offer: &Offer, fingerprint: u64) -> String {
+    let title = format!("{} {}", offer.provider.app.name, offer.title());
+    wrapper_name(&title, fingerprint)
+}
+
 /// `is_present` tells, by position, which of the offer's parameters have a value.
-pub fn build(
+fn build(
     offer: &Offer,
     signer: &Signer,
     is_present: &dyn Fn(usize) -> bool,
-) -> Result<Workflow> {
+) -> Result<ShortcutFile> {
     let parameters = offer.parameters();
-    let mut steps = Workflow::default();
+    let mut steps = ShortcutFile::default();
     let takes_files = |one: &&Parameter| *one.kind.member() == ValueType::File;
     let json = if parameters.iter().any(takes_files) {
         steps.first_item(&Reference::input())
@@ -98,6 +113,7 @@ pub fn build(
 }
 
 impl<'a> Builder<'a> {
+    /// Adds a branch with each of the `branching` parameters, and another without it.
     fn run(
         &mut self,
         intent: &Intent,
@@ -118,24 +134,21 @@ impl<'a> Builder<'a> {
         Ok(())
     }
 
+    /// Adds a branch for each case of each enum, as far as `copies` allows, and the intent in each.
     fn run_by_case(
         &mut self,
         intent: &Intent,
         mut arguments: Vec<(&'a Parameter, Argument)>,
         copies: usize,
     ) -> Result<()> {
-        let mut all = arguments.iter().enumerate();
-        let open =
-            all.find_map(
-                |(at, &(parameter, ref argument))| match (&parameter.kind, argument) {
-                    (ValueType::Enum(cases), Argument::Variable(chosen))
-                        if cases.len() <= copies =>
-                    {
-                        Some((at, cases, chosen.clone()))
-                    }
-                    _ => None,
-                },
-            );
+        let open = arguments.iter().enumerate().find_map(|(at, pair)| {
+            let parameter: &'a Parameter = pair.0;
+            let (ValueType::Enum(cases), Argument::Variable(chosen)) = (&parameter.kind, &pair.1)
+            else {
+                return None;
+            };
+            (cases.len() <= copies).then(|| (at, cases, chosen.clone()))
+        });
         let Some((at, cases, chosen)) = open else {
             let result = self.steps.intent(self.signer, intent, &arguments)?;
             if intent.output.is_some() {
@@ -206,6 +219,50 @@ impl<'a> Builder<'a> {
         Ok((slot.parameter, Argument::Variable(value)))
     }
 
+    /// Gathers the entity for each of `names` in `variable`, or stops with the candidates.
+    /// A label counts as a name.
+    fn look_up(
+        &mut self,
+        entity: &Entity,
+        names: &Reference,
+        place: usize,
+        variable: &str,
+    ) -> Reference {
+        let each_name = self.steps.begin_repeat_each(names);
+        let found = self
+            .steps
+            .gather_named(self.signer, entity, &each_name.item(), variable);
+
+        // Each earlier name matched exactly one, so the count should be this name's number.
+        let chosen = Reference::variable(variable).holding(&self.provider.app, &entity.type_name);
+        let count = self.steps.count(&chosen);
+        let is_right = Condition::Number(Comparison::Is, each_name.index().into());
+        let verified = self.steps.begin_if(&count, &is_right);
+        self.steps.otherwise(&verified);
+        let candidates = self.rows(&found, &|item| {
+            vec![(VALUE.to_owned(), vec![entity.name_of(item).into()])]
+        });
+        let matched = self.rows(&chosen, &|item| {
+            vec![
+                (VALUE.to_owned(), vec![entity.name_of(item).into()]),
+                (LABEL.to_owned(), label_of(entity, item)),
+            ]
+        });
+        let start = format!(" {MISSED} {place} ");
+        self.print(vec![
+            Piece::Text(start),
+            each_name.index().into(),
+            "\n".into(),
+            candidates.into(),
+            "\n".into(),
+            matched.into(),
+        ]);
+        self.steps.end(verified);
+        self.steps.end(each_name);
+        chosen
+    }
+
+    /// Prints the result, after the word that says that the intent ran.
     fn finish(&mut self, result: &Reference, kind: Option<&ValueType>) {
         let done = Piece::Text(format!(" {DONE}\n"));
         let entity = match kind.map(ValueType::member) {
@@ -263,15 +320,4 @@ impl<'a> Builder<'a> {
         let value = self.steps.get_value(&self.input, key);
         self.steps.get_text(&[value.into()])
     }
-}
-
-fn is(text: Piece) -> Condition {
-    Condition::Text(Comparison::Is, vec![text])
-}
-
-fn readable(value: Reference, kind: &ValueType) -> Piece {
-    Piece::Variable(match kind.member() {
-        ValueType::Date => value.iso_date(),
-        _ => value,
-    })
 }

@@ -1,19 +1,18 @@
-//! What the URLs and paths in a step may reach. Only the part that is written out is known.
+//! Adds to a step's plan what its URLs and paths may reach. Only what is written out is known.
 
-use crate::action::Planned;
 use crate::apps::kit::Mac;
-use crate::apps::safari::Address;
+use crate::apps::mail;
 use crate::error::{Error, Result};
-use crate::macos::App;
-use crate::policy::Plan;
-use crate::policy::{Effect, FileRules};
+use crate::policy::{Effect, FileRules, Plan};
 use crate::shortcuts::file_format::Piece;
 use crate::shortcuts::intents::risk;
+use crate::text::url::WebAddress;
 
 const DRIVE: &str = "Library/Mobile Documents";
 /// Get File and Save File work inside this.
 const FOLDER: &str = "iCloud~is~workflow~my~workflows/Documents";
 
+/// Also rewrites the start of a web address in its plain form.
 pub fn judge_url(url: &mut [Piece], files: &FileRules, plan: &mut Plan) -> Result<()> {
     let start = match url.first() {
         Some(Piece::Text(start)) => start.as_str(),
@@ -26,15 +25,15 @@ pub fn judge_url(url: &mut [Piece], files: &FileRules, plan: &mut Plan) -> Resul
         .find_map(|scheme| lower.strip_prefix(scheme));
     let effect = match after_scheme {
         Some(rest) if is_whole || rest.contains(['/', '?', '#']) => {
-            let Address { url: plain, host } = Address::parse(start)?;
+            let WebAddress { url: plain, host } = WebAddress::parse(start)?;
             // Shortcuts might read another host out of an unusual spelling.
             url[0] = Piece::Text(plain);
-            plan.summary += &format!(" at {host}");
-            plan.recipients.push(host);
+            plan.extend_summary(&format!(" at {host}"))
+                .add_recipients([host]);
             Effect::Send
         }
         Some(_) => {
-            plan.summary += " at a host that is decided when it runs";
+            plan.extend_summary(" at a host that is decided when it runs");
             plan.add_possible_effect(Effect::Send);
             Effect::Send
         }
@@ -46,15 +45,14 @@ pub fn judge_url(url: &mut [Piece], files: &FileRules, plan: &mut Plan) -> Resul
         None if is_whole || lower.starts_with("mailto:") => {
             plan.add_possible_effect(Effect::Send);
             if lower.trim().starts_with("mailto:") {
-                plan.apps.push(App::new("Mail", "com.apple.mail"));
-                plan.acts_as("mail.draft");
+                plan.add_app(mail::APP.app()).acts_as("mail.draft");
             }
             risk::of_url(start, files)?.unwrap_or(Effect::Send)
         }
         // It might turn out to open a file, a program or another shortcut.
         None => {
             risk::check_text(start, files)?;
-            plan.summary += ", which could be anything as it does not start with https://";
+            plan.extend_summary(", which could be anything as it does not start with https://");
             Effect::Script
         }
     };
@@ -76,7 +74,7 @@ pub fn judge_path(path: &str, is_new: bool, mac: &Mac, plan: &mut Plan) -> Resul
         ));
     }
     if is_new {
-        // As for any copy into a cloud drive.
+        // A new file leaves the Mac, as any copy into a cloud drive does.
         plan.add_effect(Effect::Send);
         plan.add_possible_effect(Effect::Write);
     }

@@ -1,18 +1,17 @@
-//! If, Repeat, menus and variables. A block with a mistake still has its steps checked.
+//! Compiles If, Repeat, menus and variables. A block with a mistake still has its steps checked.
 
 use serde_json::{Value, json};
 
-use super::names::{Kind, Typed};
-use super::slots::read_as;
+use super::compiler::Compiler;
+use super::names::{Kind, Typed, read_as};
 use super::step::{Step, coerced, plain};
-use super::translation::Translation;
 use crate::error::{Error, Result};
 use crate::shortcuts::file_format::{
-    Block, Class, Comparison, Condition, Piece, Reference, Workflow,
+    Block, Class, Comparison, Condition, Piece, Reference, ShortcutFile,
 };
 use crate::text::{one_line, quoted};
 
-/// Each level is a few frames of the stack.
+/// Compiling is recursive, so this keeps deep nesting from overflowing the stack.
 const MAX_DEPTH: usize = 8;
 const HAS_VALUE: &str = "has_value";
 const TESTS: [(&str, Comparison); 10] = [
@@ -28,7 +27,7 @@ const TESTS: [(&str, Comparison); 10] = [
     ("at_least", Comparison::AtLeast),
 ];
 
-impl Translation<'_> {
+impl Compiler<'_> {
     pub async fn branch(&mut self, step: &mut Step) -> Typed {
         let tests: Vec<_> = TESTS
             .iter()
@@ -38,14 +37,14 @@ impl Translation<'_> {
         let known = step.allow_only(&[&["value", "then", "else"], &tests[..]].concat());
         let (then, otherwise) = (step.need("then"), step.take("else"));
         let opened = known.and_then(|()| self.open_if(step, &tests));
-        let block = self.or_stand_in(step, opened);
+        let block = self.or_dummy(step, opened);
         let mut kind = self.inner(step, "then", then, "").await;
         if let Some(otherwise) = otherwise {
-            self.workflow.otherwise(&block);
+            self.file.otherwise(&block);
             self.outline.push("Otherwise:".to_owned());
             kind = kind.or(self.inner(step, "else", Ok(otherwise), "else.").await);
         }
-        Typed::new(self.workflow.end(block), kind)
+        Typed::new(self.file.end(block), kind)
     }
 
     fn open_if(&mut self, step: &mut Step, tests: &[&str]) -> Result<Block> {
@@ -61,7 +60,7 @@ impl Translation<'_> {
             )));
         };
         let (subject, condition) = self.condition(subject, test, operand)?;
-        Ok(self.workflow.begin_if(&subject, &condition))
+        Ok(self.file.begin_if(&subject, &condition))
     }
 
     fn condition(
@@ -119,19 +118,19 @@ impl Translation<'_> {
             let name = item_name.as_ref().and_then(Value::as_str);
             self.names.shadow(name.unwrap_or("item"), Typed::faulty());
         }
-        let block = self.or_stand_in(step, opened);
+        let block = self.or_dummy(step, opened);
         self.names
             .shadow("index", Typed::new(block.index(), Kind::Number));
         let kind = self.inner(step, "steps", steps, "").await;
         self.names.leave_block(entered);
-        Typed::new(self.workflow.end(block), kind.list())
+        Typed::new(self.file.end(block), kind.list())
     }
 
     fn open_repeat(&mut self, step: &mut Step, item_name: Option<Value>) -> Result<Block> {
         match (step.take("each"), step.take("times"), item_name) {
             (Some(each), None, name) => {
                 let items = self.value("each", &each)?;
-                let block = self.workflow.begin_repeat_each(&items.reference);
+                let block = self.file.begin_repeat_each(&items.reference);
                 let item = Typed::new(block.item(), items.kind.member().clone());
                 match name.map(|name| plain("item", name)).transpose()? {
                     Some(name) if name != "item" => self.names.name_result(&name, item)?,
@@ -144,7 +143,7 @@ impl Translation<'_> {
                 if matches!(&times, Piece::Text(digits) if digits.parse::<u32>().is_err()) {
                     return Err(Error::bad_input("`times` must be a whole number."));
                 }
-                Ok(self.workflow.begin_repeat(times.as_number()))
+                Ok(self.file.begin_repeat(times.as_number()))
             }
             _ => Err(Error::bad_input(
                 "repeat takes either `each`, perhaps with `item`, or `times`.",
@@ -167,16 +166,16 @@ impl Translation<'_> {
         let prompt = begun.and_then(|()| self.pieces("prompt", &step.need("prompt")?));
         let prompt = self.problems.note(&step.place, prompt).unwrap_or_default();
         let titles: Vec<_> = choices.keys().map(String::as_str).collect();
-        let block = self.workflow.begin_menu(&prompt, &titles);
+        let block = self.file.begin_menu(&prompt, &titles);
         let mut kind = Kind::Nothing;
         for (index, (title, steps)) in choices.into_iter().enumerate() {
-            self.workflow.menu_item(&block, &title);
+            self.file.menu_item(&block, &title);
             self.outline
                 .push(one_line(&format!("For {}:", quoted(&title))));
             let part = format!("{}.", index + 1);
             kind = kind.or(self.inner(step, &title, Ok(steps), &part).await);
         }
-        Ok(Typed::new(self.workflow.end(block), kind))
+        Ok(Typed::new(self.file.end(block), kind))
     }
 
     pub fn assign(&mut self, step: &mut Step, appends: bool) -> Result<Typed> {
@@ -197,18 +196,19 @@ impl Translation<'_> {
         };
         self.names.assign(&name, kind.clone())?;
         let assign = if appends {
-            Workflow::append
+            ShortcutFile::append
         } else {
-            Workflow::set_variable
+            ShortcutFile::set_variable
         };
-        let result = assign(&mut self.workflow, &name, &value.reference);
+        let result = assign(&mut self.file, &name, &value.reference);
         Ok(Typed::new(result, kind))
     }
 
-    fn or_stand_in(&mut self, step: &Step, opened: Result<Block>) -> Block {
+    /// Opens a dummy block in place of a faulty one, so that the steps inside can still be checked.
+    fn or_dummy(&mut self, step: &Step, opened: Result<Block>) -> Block {
         let block = self.problems.note(&step.place, opened);
         block.unwrap_or_else(|| {
-            self.workflow
+            self.file
                 .begin_if(&Reference::input(), &Condition::HasValue)
         })
     }

@@ -1,14 +1,17 @@
-//! Shortcuts' own actions, as steps.
+//! Shortcuts' own actions as kinds of step, and `shortcuts.steps`, which lists them.
+
+use std::sync::Arc;
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use self::Form::*;
 use super::names::Kind;
-use crate::action::same_name;
+use crate::action::{Action, Output, same_name};
+use crate::apps::kit::AppDescriptor;
 use crate::apps::system::READ_CLIPBOARD;
-use crate::macos::App;
-use crate::policy::Effect;
+use crate::apps::{calendar, finder, reminders, safari};
+use crate::policy::{Content, Effect, Plan};
 
 pub struct BuiltIn {
     pub name: &'static str,
@@ -22,13 +25,13 @@ pub struct BuiltIn {
     pub reach: Option<Reach>,
 }
 
-/// Slots that share a key are alternatives.
+/// One argument of a step, and the parameter that it fills. Slots that share a key are alternatives.
 pub struct Slot {
     pub name: &'static str,
     pub key: &'static str,
     pub form: Form,
     pub is_needed: bool,
-    /// The mode in which Shortcuts looks at this slot.
+    /// Another parameter, and the value that it must have for Shortcuts to look at this one.
     pub mode: Option<(&'static str, &'static str)>,
 }
 
@@ -70,11 +73,14 @@ pub enum Gives {
     Member,
 }
 
+/// What a step does outside the shortcut.
 pub struct Reach {
     pub effect: Effect,
     /// The action of ours that does the same, whose rules bind this too.
     pub acts_as: &'static str,
-    pub reads_content: bool,
+    pub app: Option<&'static AppDescriptor>,
+    /// Whether its result holds others' words.
+    pub content: Content,
 }
 
 const fn needs(name: &'static str, key: &'static str, form: Form) -> Slot {
@@ -128,12 +134,24 @@ impl BuiltIn {
     }
 
     const fn like(mut self, acts_as: &'static str, effect: Effect) -> Self {
-        let reads_content = !matches!(effect, Effect::Write);
+        // Only a write brings nothing back.
+        let content = match effect {
+            Effect::Write => Content::Own,
+            _ => Content::Others,
+        };
         self.reach = Some(Reach {
             effect,
             acts_as,
-            reads_content,
+            app: None,
+            content,
         });
+        self
+    }
+
+    const fn in_app(mut self, app: &'static AppDescriptor) -> Self {
+        if let Some(reach) = &mut self.reach {
+            reach.app = Some(app);
+        }
         self
     }
 
@@ -165,18 +183,6 @@ impl BuiltIn {
     }
 }
 
-impl Reach {
-    pub fn app(&self) -> Option<App> {
-        match self.acts_as.split_once('.')?.0 {
-            "safari" if !self.reads_content => Some(App::new("Safari", "com.apple.Safari")),
-            "finder" => Some(App::new("Finder", "com.apple.finder")),
-            "reminders" => Some(App::new("Reminders", "com.apple.reminders")),
-            "calendar" => Some(App::new("Calendar", "com.apple.iCal")),
-            _ => None,
-        }
-    }
-}
-
 const NOTHING: Gives = Gives::One(Kind::Nothing);
 const ANY: Gives = Gives::One(Kind::Any);
 const TEXT: Gives = Gives::One(Kind::Text);
@@ -205,7 +211,7 @@ static ALL: [BuiltIn; 50] = {
     step("text", "gettext", "Make text", TEXT, const { &[needs("text", "WFTextActionText", Text)] }),
     step("comment", "comment", "Comment", NOTHING, const { &[needs("text", "WFCommentActionText", Plain)] }),
     step("number", "number", "Make a number", NUMBER, const { &[needs("number", "WFNumberActionNumber", Number)] }),
-    // Only text: Shortcuts may fetch a real URL for any step that wants a file or a dictionary.
+    // This gives plain text, because Shortcuts may fetch a real URL for any step that wants a file or a dictionary.
     step("url", "gettext", "Make a URL", TEXT, const { &[needs("url", "WFTextActionText", Text)] }),
     step("list", "list", "Make a list", Gives::Texts, const { &[needs("items", "WFItems", Items)] }),
     step("dictionary", "dictionary", "Make a dictionary", DICTIONARY, const { &[needs("items", "WFItems", Fields)] }),
@@ -252,7 +258,7 @@ static ALL: [BuiltIn; 50] = {
         Choice(&[("GET", "GET"), ("POST", "POST"), ("PUT", "PUT"), ("PATCH", "PATCH"), ("DELETE", "DELETE")])),
         may("headers", "WFHTTPHeaders", Fields), may("json", "WFJSONValues", Fields).with("WFHTTPBodyType", "JSON")] })
         .like("safari.read", Effect::Send),
-    step("open_url", "openurl", "Open a URL", NOTHING, const { &[needs("url", "WFInput", UrlValue)] }).like("safari.open", Effect::Write),
+    step("open_url", "openurl", "Open a URL", NOTHING, const { &[needs("url", "WFInput", UrlValue)] }).like("safari.open", Effect::Write).in_app(&safari::APP),
     step("get_clipboard", "getclipboard", "Read the clipboard", ANY, &[]).like(READ_CLIPBOARD, Effect::Read),
     step("set_clipboard", "setclipboard", "Copy to the clipboard", NOTHING, const { &[needs("value", "WFInput", Value)] })
         .like("system.set_clipboard", Effect::Write),
@@ -269,19 +275,19 @@ static ALL: [BuiltIn; 50] = {
         may("type", "WFInputType", Choice(&[("text", "Text"), ("number", "Number"), ("date", "Date")]))] }),
     step("choose", "choosefromlist", "Let the user choose from a list", Gives::Member, &[FROM]),
     step("get_file", "documentpicker.open", "Read a file in iCloud Drive's Shortcuts folder", Gives::One(Kind::File), const { &[needs("path", "WFGetFilePath", Path)] })
-        .fixing(&[("WFShowFilePicker", Switch(false)), ("WFFileErrorIfNotFound", Switch(true))]).like("finder.read", Effect::Read),
+        .fixing(&[("WFShowFilePicker", Switch(false)), ("WFFileErrorIfNotFound", Switch(true))]).like("finder.read", Effect::Read).in_app(&finder::APP),
     step("save_file", "documentpicker.save", "Save a new file in iCloud Drive's Shortcuts folder", Gives::One(Kind::File), const { &[
         needs("value", "WFInput", Value), needs("path", "WFFileDestinationPath", NewPath)] })
-        .fixing(&[("WFAskWhereToSave", Switch(false)), ("WFSaveFileOverwrite", Switch(false))]).like("finder.copy", Effect::Write),
+        .fixing(&[("WFAskWhereToSave", Switch(false)), ("WFSaveFileOverwrite", Switch(false))]).like("finder.copy", Effect::Write).in_app(&finder::APP),
     step("new_reminder", "addnewreminder", "Add a reminder", ANY, const { &[
-        TITLE, NOTES, may("due", "WFAlertCustomTime", Date).with("WFAlertEnabled", "Alert")] }).like("reminders.create", Effect::Write),
+        TITLE, NOTES, may("due", "WFAlertCustomTime", Date).with("WFAlertEnabled", "Alert")] }).like("reminders.create", Effect::Write).in_app(&reminders::APP),
     step("new_event", "addnewevent", "Add a calendar event", ANY, const { &[
         TITLE, needs("start", "WFCalendarItemStartDate", Date), needs("end", "WFCalendarItemEndDate", Date), NOTES] })
-        .fixing(&[("ShowWhenRun", Switch(false))]).like("calendar.create", Effect::Write),
+        .fixing(&[("ShowWhenRun", Switch(false))]).like("calendar.create", Effect::Write).in_app(&calendar::APP),
     step("find_reminders", "filter.reminders", "Find reminders by title", Gives::Texts, const { &[may("query", QUERY, Text)] })
-        .like("reminders.search", Effect::Read),
+        .like("reminders.search", Effect::Read).in_app(&reminders::APP),
     step("find_events", "filter.calendarevents", "Find calendar events by title", Gives::Texts, const { &[may("query", QUERY, Text)] })
-        .like("calendar.search", Effect::Read),
+        .like("calendar.search", Effect::Read).in_app(&calendar::APP),
     step("shell", "runshellscript", "Run a shell script", TEXT, const { &[needs("script", "Script", Plain), may("input", "Input", Value)] })
         .fixing(&[("Shell", Word("/bin/zsh")), ("InputMode", Word("to stdin"))]).like("script.run", Effect::Script),
     step("applescript", "runapplescript", "Run AppleScript", ANY, const { &[needs("script", "Script", Plain), may("input", "Input", Value)] })
@@ -303,15 +309,37 @@ const SPECIAL: [&str; 8] = [
     "intent.…(that action's arguments), where an item is a name or an earlier result. A Find intent takes query?",
 ];
 
+#[derive(Deserialize, JsonSchema)]
+struct NoInput {}
+
 #[derive(Serialize, JsonSchema)]
-pub struct Manual {
+struct Manual {
     guide: &'static str,
     /// Each kind, with its arguments.
     steps: Vec<String>,
 }
 
-/// Short enough for the compact profile to show whole.
-pub fn manual() -> Manual {
+pub fn action() -> Action {
+    let description = "List the kinds of step that shortcuts.create takes, with their arguments.";
+    let plan = |_, _: NoInput, _| async {
+        let mut plan = Plan::new(Effect::Read, "List the kinds of step");
+        Ok(plan
+            .returns(Content::Own)
+            .commit(async { Ok(Output::new(manual())) }))
+    };
+    Action::new(
+        "shortcuts.steps",
+        Effect::Read,
+        description,
+        &Arc::new(()),
+        plan,
+    )
+    .keywords("syntax format blocks built-in")
+    .closed_world()
+}
+
+/// It is kept short enough for the compact profile to show whole.
+fn manual() -> Manual {
     let special = SPECIAL.into_iter().map(str::to_owned);
     Manual {
         guide: GUIDE,

@@ -1,18 +1,18 @@
-//! What a variable holds is known only in the run, so the shortcut itself checks what it hands an
-//! intent. It stops at all that [`crate::shortcuts::intents::risk::check_text`] might refuse.
+//! Steps that check a variable before an intent gets it. What a variable holds is known only in the
+//! run, so the shortcut itself stops at all that `intents::risk::check_text` might refuse.
 
 use serde_json::json;
 
+use super::compiler::Compiler;
 use super::names::{Kind, Typed};
-use super::translation::Translation;
 use crate::shortcuts::file_format::{Condition, Piece, text};
 
 const URL_STARTS: [&str; 3] = ["file:/", "shortcuts:/", "workflow:/"];
 const PATH_STARTS: [&str; 2] = ["/", "~/"];
-/// One line, with a name in it that starts with a dot or is Library.
+/// Matches a path on one line, with a name in it that starts with a dot or is Library.
 const HIDDEN_PATH: &str = r"~?/([^\n]*[/:])?(\.[^\n]*|Library([/:][^\n]*)?)\s*\z";
 
-impl Translation<'_> {
+impl Compiler<'_> {
     pub fn guard_text(&mut self, name: &str, pieces: &[Piece]) {
         let mut start = match pieces {
             [] | [Piece::Text(_)] => return,
@@ -24,24 +24,24 @@ impl Translation<'_> {
         if !URL_STARTS.iter().chain(&PATH_STARTS).any(may_become) {
             return;
         }
-        let workflow = &mut self.workflow;
+        let file = &mut self.file;
         let parameters = json!({"text": text(pieces), "WFMatchTextPattern": pattern()});
-        let matches = workflow.built_in("text.match", "Matches", parameters);
-        let block = workflow.begin_if(&matches, &Condition::HasValue);
-        let reason = workflow.get_text(&[Piece::Text(format!(
+        let matches = file.built_in("text.match", "Matches", parameters);
+        let block = file.begin_if(&matches, &Condition::HasValue);
+        let reason = file.get_text(&[Piece::Text(format!(
             "Stopped, because `{name}` would be a hidden path, a file: URL or a Shortcuts URL."
         ))]);
-        workflow.output(&[reason.into()]);
-        workflow.end(block);
+        file.output(&[reason.into()]);
+        file.end(block);
     }
 
     /// For a value that is passed whole, and may be a list.
     pub fn guard_items(&mut self, name: &str, value: &Typed) {
         if *value.kind.member() != Kind::File {
-            let each = self.workflow.begin_repeat_each(&value.reference);
-            let item = self.workflow.get_text(&[each.item().into()]);
+            let each = self.file.begin_repeat_each(&value.reference);
+            let item = self.file.get_text(&[each.item().into()]);
             self.guard_text(name, &[item.into()]);
-            self.workflow.end(each);
+            self.file.end(each);
         }
     }
 }

@@ -1,53 +1,45 @@
-//! A step that is an app's intent or Find action.
+//! Compiles a step that is an app's intent or Find action.
 
 use jiff::ZonedDateTime;
 use serde_json::{Value, json};
 
 use super::addresses::judge_url;
-use super::names::{Kind, Typed};
-use super::slots::{check, mismatch, read_as};
+use super::compiler::Compiler;
+use super::names::{Kind, Typed, check, mismatch, read_as};
 use super::step::{Step, coerced, missing};
-use super::translation::Translation;
-use crate::action::{Output, Planned, Profile};
+use crate::action::{Output, Profile};
 use crate::error::{Error, Result};
-use crate::policy::Effect;
-use crate::shortcuts::file_format::model::{Entity, Parameter, ValueType};
-use crate::shortcuts::file_format::{
-    Argument, Class, Comparison, Condition, Piece, Reference, Signer,
-};
+use crate::policy::{Effect, Plan};
+use crate::shortcuts::file_format::{Class, Comparison, Condition, Piece, Reference};
+use crate::shortcuts::intents::app_steps::{Argument, Signer};
+use crate::shortcuts::intents::model::{Entity, Parameter, ValueType};
 use crate::shortcuts::intents::{Offer, Task, risk};
-use crate::text::dates;
-use crate::text::fold;
+use crate::text::{dates, fold};
 
-impl Translation<'_> {
+impl Compiler<'_> {
     pub async fn intent(&mut self, step: &mut Step) -> Result<Typed> {
-        let mac = &self.creator.mac;
+        // This profile has no intents, so the catalog gives its own refusal.
         if self.context.catalog().profile() == Profile::Shortcuts {
             self.context.catalog().resolve(&step.kind).await?;
         }
-        let offer = self.creator.intents.offer(&step.kind).await?;
-        offer.screen(mac, self.context)?;
-        if let Some(bar) = offer.bar() {
+        let offer = self.intents.offer(&step.kind).await?;
+        offer.screen(&self.shortcuts.mac, self.context)?;
+        if let Some(why) = offer.why_unusable() {
             return Err(Error::refused(format!(
-                "No shortcut of ours can hold {}: {bar}.",
+                "No shortcut of ours can hold {}: {why}.",
                 offer.id()
             )));
         }
-        let app = &offer.provider.app;
-        if !self.signers.contains_key(&app.bundle_id) {
-            let signer = Signer::of(&mac.system, app).await?;
-            self.signers.insert(app.bundle_id.clone(), signer);
-        }
-        let signer = self.signers[&app.bundle_id].clone();
-        let title = format!("{} in {}", offer.title(), app.name);
-        let mut plan = Planned::legacy_draft(Effect::Read, &title);
+        let signer = self.intents.signer(&offer).await?;
+        let title = format!("{} in {}", offer.title(), offer.provider.app.name);
+        let mut plan = Plan::new(Effect::Read, &title);
         let result = match offer.task() {
             Task::Find(entity) => {
                 self.begin(step, &title, &["query"])?;
                 let query = step.take("query").map(|query| self.pieces("query", &query));
                 let found = match query.transpose()?.filter(|query| !query.is_empty()) {
                     Some(query) => self.find_named(&signer, entity, Comparison::Contains, query),
-                    None => self.workflow.find(&signer, entity, &[], None),
+                    None => self.file.find(&signer, entity, &[], None),
                 };
                 let kind = Kind::Entity(offer.provider.clone(), entity.type_name.clone());
                 Typed::new(found, kind.list())
@@ -59,16 +51,14 @@ impl Translation<'_> {
                 for parameter in &intent.parameters {
                     match step.take(&parameter.name) {
                         Some(given) => {
-                            let mut filling = Filling {
+                            let mut slot = Slot {
                                 offer: &offer,
                                 signer: &signer,
                                 parameter,
                                 plan: &mut plan,
                             };
-                            arguments.push((
-                                parameter,
-                                self.argument(&mut filling, &parameter.kind, given)?,
-                            ));
+                            let argument = self.argument(&mut slot, &parameter.kind, given)?;
+                            arguments.push((parameter, argument));
                         }
                         // The run would wait on a question that nobody sees.
                         None if parameter.is_required() => return Err(missing(&parameter.name)),
@@ -79,27 +69,21 @@ impl Translation<'_> {
                     .output
                     .as_ref()
                     .map_or(Kind::Nothing, |kind| Kind::of(kind, &offer.provider));
-                Typed::new(self.workflow.intent(&signer, intent, &arguments)?, kind)
+                Typed::new(self.file.intent(&signer, intent, &arguments)?, kind)
             }
         };
         offer.judge(&mut plan);
 
-        plan.apps.push(offer.app.clone());
-        plan.same_as(offer.id());
+        plan.add_app(offer.app.clone()).same_as(offer.id());
         self.record(&plan);
         Ok(result)
     }
 
-    fn argument(
-        &mut self,
-        filling: &mut Filling,
-        kind: &ValueType,
-        given: Value,
-    ) -> Result<Argument> {
-        let Filling {
+    fn argument(&mut self, slot: &mut Slot, kind: &ValueType, given: Value) -> Result<Argument> {
+        let Slot {
             offer, parameter, ..
-        } = *filling;
-        let (name, files) = (&*parameter.name, &self.creator.mac.files);
+        } = *slot;
+        let (name, files) = (&*parameter.name, &self.shortcuts.mac.files);
         let wanted = Kind::of(kind, &offer.provider);
         let variable = self.variable(&given)?;
         let pieces = match (kind, variable) {
@@ -112,11 +96,11 @@ impl Translation<'_> {
             (ValueType::Date | ValueType::DateComponents, _) => self.date(name, &given)?,
             (ValueType::Url, _) => {
                 let mut url = self.pieces(name, &given)?;
-                judge_url(&mut url, files, filling.plan)?;
+                judge_url(&mut url, files, slot.plan)?;
                 url
             }
             (ValueType::Array(member), variable) => {
-                return self.array(filling, member, variable, given);
+                return self.array(slot, member, variable, given);
             }
             (ValueType::Entity(_), Some(found)) if found.kind.fits(&wanted) => {
                 return Ok(Argument::Variable(found.reference));
@@ -126,7 +110,7 @@ impl Translation<'_> {
             }
             (ValueType::Entity(type_name), _) => {
                 return self
-                    .only_named(filling, type_name, &given)
+                    .only_named(slot, type_name, &given)
                     .map(Argument::Variable);
             }
             (ValueType::File, None) => {
@@ -170,12 +154,12 @@ impl Translation<'_> {
 
     fn array(
         &mut self,
-        filling: &mut Filling,
+        slot: &mut Slot,
         member: &ValueType,
         variable: Option<Typed>,
         given: Value,
     ) -> Result<Argument> {
-        let wanted = Kind::of(member, &filling.offer.provider);
+        let wanted = Kind::of(member, &slot.offer.provider);
         if let Some(found) = variable {
             let has = found.kind.member();
             let fits = has.fits(&wanted)
@@ -184,12 +168,12 @@ impl Translation<'_> {
                 if *member == ValueType::Url {
                     judge_url(
                         &mut [found.reference.clone().into()],
-                        &self.creator.mac.files,
-                        filling.plan,
+                        &self.shortcuts.mac.files,
+                        slot.plan,
                     )?;
                 }
                 if matches!(member, ValueType::Text | ValueType::Url | ValueType::File) {
-                    self.guard_items(&filling.parameter.name, &found);
+                    self.guard_items(&slot.parameter.name, &found);
                 }
                 return Ok(Argument::Variable(found.reference));
             }
@@ -200,7 +184,7 @@ impl Translation<'_> {
         };
         let arguments = items
             .into_iter()
-            .map(|item| self.argument(filling, member, item));
+            .map(|item| self.argument(slot, member, item));
         let arguments: Vec<_> = arguments.collect::<Result<_>>()?;
         let literal = |argument: &Argument| match argument {
             Argument::Literal(value) => Some(value.clone()),
@@ -213,34 +197,29 @@ impl Translation<'_> {
         for argument in arguments {
             items.push(match argument {
                 Argument::Variable(reference) => reference,
-                Argument::Text(pieces) => self.workflow.get_text(&pieces),
-                Argument::Literal(value) => self
-                    .workflow
-                    .get_text(&[Piece::Text(Output::text_of(value))]),
+                Argument::Text(pieces) => self.file.get_text(&pieces),
+                Argument::Literal(value) => {
+                    self.file.get_text(&[Piece::Text(Output::text_of(value))])
+                }
             });
         }
-        Ok(Argument::Variable(self.workflow.gather(&items)))
+        Ok(Argument::Variable(self.file.gather(&items)))
     }
 
     /// The one entity with this name. With none or several, the shortcut stops and says so.
-    fn only_named(
-        &mut self,
-        filling: &Filling,
-        type_name: &str,
-        given: &Value,
-    ) -> Result<Reference> {
-        let name = &filling.parameter.name;
-        let entity = filling.offer.provider.entity(type_name);
+    fn only_named(&mut self, slot: &Slot, type_name: &str, given: &Value) -> Result<Reference> {
+        let name = &slot.parameter.name;
+        let entity = slot.offer.provider.entity(type_name);
         let Some(entity) = entity.filter(|entity| entity.has_find_action) else {
             return Err(Error::bad_input(format!(
                 "`{name}` must be the result of an earlier step, as the app has no Find action to check a name with."
             )));
         };
         let wanted = self.pieces(name, given)?;
-        let found = self.find_named(filling.signer, entity, Comparison::Is, wanted.clone());
-        let count = self.workflow.count(&found);
+        let found = self.find_named(slot.signer, entity, Comparison::Is, wanted.clone());
+        let count = self.file.count(&found);
         let block = self
-            .workflow
+            .file
             .begin_if(&count, &Condition::Number(Comparison::IsNot, "1".into()));
         let start = [
             "Stopped, because ".into(),
@@ -250,8 +229,8 @@ impl Translation<'_> {
                 entity.title
             )),
         ];
-        self.workflow.output(&[&start[..], &wanted].concat());
-        self.workflow.end(block);
+        self.file.output(&[&start[..], &wanted].concat());
+        self.file.end(block);
         Ok(found)
     }
 
@@ -262,18 +241,18 @@ impl Translation<'_> {
         comparison: Comparison,
         name: Vec<Piece>,
     ) -> Reference {
-        let found = self.workflow.find_by_name(signer, entity, &name);
-        self.workflow
+        let found = self.file.find_by_name(signer, entity, &name);
+        self.file
             .keep_named(&found, Some(entity), comparison, &name)
     }
 }
 
 /// The parameter that is being given, and what it adds to its step.
-struct Filling<'a> {
+struct Slot<'a> {
     offer: &'a Offer,
     signer: &'a Signer,
     parameter: &'a Parameter,
-    plan: &'a mut Planned,
+    plan: &'a mut Plan,
 }
 
 fn literal(parameter: &Parameter, kind: &ValueType, mut given: Value) -> Result<Value> {

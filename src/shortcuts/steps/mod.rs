@@ -1,21 +1,15 @@
-//! `shortcuts.create`: a whole shortcut from a list of steps.
+//! `shortcuts.create`, which compiles a list of steps into a new shortcut, and `shortcuts.steps`.
 
 mod addresses;
+mod arguments;
 mod blocks;
 mod built_ins;
+mod compiler;
 mod guards;
 mod intent_steps;
-mod launching;
 mod names;
 mod problems;
-mod slots;
 mod step;
-mod step_rules;
-mod stored_steps;
-mod translation;
-
-#[cfg(fuzzing)]
-pub use self::names::{Token, tokens};
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -24,24 +18,23 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use self::translation::Translation;
-use crate::action::{Action, Context, Output, Planned};
-use crate::apps::kit::Mac;
+use self::compiler::Compiler;
+#[cfg(fuzzing)]
+pub use self::names::{Token, tokens};
+use super::created::import::{self, NewShortcut, holds_steps};
+use super::created::record::Origin;
+use super::created::{rules, sign};
+use super::intents::Intents;
+use super::library::Shortcut;
+use super::{Shortcuts, app, checked_title, created_name};
+use crate::action::{Action, Context, Inverse, Output, Planned};
 use crate::error::{Error, Result};
-use crate::policy::Effect;
-use crate::policy::Plan;
-use crate::shortcuts;
-use crate::shortcuts::intents::Intents;
-use crate::shortcuts::{NewShortcut, Origin, SIGNING_NOTICE, Shortcuts};
+use crate::policy::{Content, Effect, Plan};
 use crate::text::{counted, quoted};
 
 const DEFAULT_WAIT_SECONDS: u64 = 300;
-
-pub struct Creator {
-    pub mac: Arc<Mac>,
-    pub shortcuts: Arc<Shortcuts>,
-    pub intents: Arc<Intents>,
-}
+const UNCERTAIN: &str = "Other steps were offered to the user under this name too, and nothing \
+    tells which they added. The rules for both apply to it.";
 
 #[derive(Deserialize, JsonSchema)]
 struct Input {
@@ -67,121 +60,114 @@ struct Created {
     existed: bool,
 }
 
-#[derive(Deserialize, JsonSchema)]
-struct NoInput {}
-
-impl Creator {
-    pub fn actions(self) -> [Action; 2] {
-        let creator = Arc::new(self);
-        [
-            Action::new(
-                "shortcuts.create",
-                Effect::Write,
-                "Build a new shortcut from steps, which the user adds with one click. Apple signs it, and may receive the steps. shortcuts.steps lists the kinds of step.",
-                &creator,
-                plan,
-            )
-            .returns::<Created>()
-            .keywords("make generate author design reusable automation"),
-            Action::new(
-                "shortcuts.steps",
-                Effect::Read,
-                "List the kinds of step that shortcuts.create takes, with their arguments.",
-                &creator,
-                |_, _: NoInput, _| async {
-                    let commit = async { Ok(Output::of(&built_ins::manual())) };
-                    Ok(Planned::legacy(Effect::Read, "List the kinds of step", commit))
-                },
-            )
-            .returns::<built_ins::Manual>()
-            .keywords("syntax format blocks built-in")
-            .closed_world(),
-        ]
-        .map(|action| action.in_app(shortcuts::app()))
-    }
+pub fn actions(intents: &Arc<Intents>) -> [Action; 2] {
+    [action(intents), built_ins::action()].map(|action| action.in_app(app()))
 }
 
-async fn plan(creator: Arc<Creator>, input: Input, context: Context) -> Result<Planned> {
-    let title = shortcuts::checked_title(&input.name)?;
+fn action(intents: &Arc<Intents>) -> Action {
+    let description = "Build a new shortcut from steps, which the user adds with one click. Apple \
+        signs it, and may receive the steps. shortcuts.steps lists the kinds of step.";
+    Action::new(
+        "shortcuts.create",
+        Effect::Write,
+        description,
+        intents,
+        plan,
+    )
+    .keywords("make generate author design reusable automation")
+}
+
+async fn plan(intents: Arc<Intents>, input: Input, context: Context) -> Result<Planned<Created>> {
+    let title = checked_title(&input.name)?;
     if input.steps.is_empty() {
         return Err(Error::bad_input(
             "`steps` is empty. shortcuts.steps lists the kinds of step.",
         ));
     }
-    let mut translation = Translation::new(&creator, &context);
+    let mut compiler = Compiler::new(&intents, &context);
     let steps = input.steps.into_iter().map(Value::Object).collect();
-    translation.steps(steps, "").await;
-    let Translation {
-        workflow,
-        deeds,
-        outline,
-        notable,
-        count,
-        problems,
-        ..
-    } = translation;
-    problems.into_result()?;
+    compiler.steps(steps, "").await;
+    compiler.problems.into_result()?;
+    let (file, records) = (compiler.file, compiler.records);
 
-    let shortcuts = Arc::clone(&creator.shortcuts);
-    let steps = shortcuts.plan_steps(deeds.clone(), &context).await?;
+    let shortcuts = Arc::clone(&intents.shortcuts);
+    let steps = rules::plan_steps(&shortcuts, records.clone(), &context).await?;
     let effect = steps.first().map_or(Effect::Read, Plan::strongest_effect);
-    let name = shortcuts::created_name(title, effect);
-    let mut plan = Planned::legacy_draft(
-        Effect::Write,
-        format!(
-            "Create the shortcut {}, with {}",
-            quoted(&name),
-            counted(count, "step")
-        ),
-    );
-    plan.show_outline(outline);
-    plan.targets
-        .extend(notable.into_iter().map(|line| ("Step", line)));
+    let name = created_name(title, effect);
+    let count = counted(compiler.count, "step");
+    let summary = format!("Create the shortcut {}, with {count}", quoted(&name));
     // The steps of the shortcuts that it runs are nowhere else in what the user is shown.
-    let is_own = |part: &&Plan| deeds.iter().any(|deed| deed.summary == part.summary);
-    let inherited = steps
+    let notable = steps
         .iter()
-        .filter(|part| part.is_notable() && !is_own(part));
-    plan.targets
-        .extend(inherited.map(|part| ("Through another shortcut", part.summary.clone())));
+        .filter(|step| step.is_notable())
+        .map(Plan::summary);
+    let inherited = notable.filter(|line| records.iter().all(|own| own.summary != *line));
+    let mut plan = Plan::new(Effect::Write, summary);
+    plan.returns(Content::Own)
+        .changes_items(0)
+        .show_outline(compiler.outline)
+        .add_targets("Step", compiler.notable)
+        .add_targets("Through another shortcut", inherited)
+        .show_excerpt("Signing", sign::NOTICE);
     plan.add_steps(steps);
-    plan.excerpt = Some(("Signing", SIGNING_NOTICE.to_owned()));
 
-    let fingerprint = workflow.fingerprint();
-    let existing = shortcuts.existing(&name).await?;
-    if let Some(existing) = &existing
-        && !shortcuts.holds_steps(existing, fingerprint).await?
-    {
-        return Err(taken(&name));
-    }
+    let fingerprint = file.fingerprint();
+    let existed = find_same(&shortcuts, &name, fingerprint).await?.is_some();
     let new = NewShortcut {
         name,
-        plist: workflow.to_plist()?,
-        uuid_start: workflow.uuid_start().to_owned(),
-        origin: Origin::Steps { fingerprint, deeds },
+        plist: file.to_plist()?,
+        uuid_start: file.uuid_start().to_owned(),
+        origin: Origin::Steps {
+            fingerprint,
+            steps: records,
+        },
     };
     let wait = Duration::from_secs(input.timeout_seconds.unwrap_or(DEFAULT_WAIT_SECONDS));
-    Ok(plan.committing(async move {
-        let added = shortcuts.add(new, wait, &context).await?;
-        let is_certain = shortcuts.holds_steps(&added.shortcut, fingerprint).await;
-        let doubt = (!is_certain.unwrap_or_default()).then(|| {
-            "Other steps were offered to the user under this name too, and nothing tells which they added. \
-             The rules for both apply to it."
-                .to_owned()
-        });
-        let created = Created {
-            name: added.shortcut.name,
-            id: added.shortcut.id,
-            effect,
-            existed: existing.is_some(),
+    Ok(plan.commit(async move {
+        let added = import::add(&shortcuts, new, wait, &context).await?;
+        let is_certain = holds_steps(&shortcuts, &added.shortcut, fingerprint).await;
+        let Shortcut { name, id, .. } = added.shortcut;
+        // Only the user can delete a shortcut.
+        let inverse = if existed {
+            Inverse::NOTHING
+        } else {
+            Inverse::Irreversible
         };
-        Ok(Output::of(&created).with_notes(added.notes).with_notes(doubt))
+        let created = Created {
+            name,
+            id,
+            effect,
+            existed,
+        };
+        Ok(Output::new(created)
+            .with_notes(added.notes)
+            .with_notes((!is_certain.unwrap_or_default()).then_some(UNCERTAIN))
+            .with_inverse(inverse))
     }))
 }
 
-fn taken(name: &str) -> Error {
-    Error::bad_input(format!(
-        "There is already a shortcut {}, and nothing can replace it from outside. Choose another name, or ask the user to delete it.",
-        quoted(name)
-    ))
+/// The shortcut that has this name and these steps already. It is an error if the name is taken by
+/// other steps, or is one that the assistant may not use.
+async fn find_same(
+    shortcuts: &Shortcuts,
+    name: &str,
+    fingerprint: u64,
+) -> Result<Option<Shortcut>> {
+    let (library, label) = (shortcuts.library.get_fresh().await?, quoted(name));
+    if !library.would_show(name) {
+        return Err(Error::refused(format!(
+            "SHORTCUTS_MCP_SHORTCUTS names the only shortcuts that exist here, so nothing was \
+             created. The user can add {label} to it."
+        )));
+    }
+    let existing = library.added_as(name).cloned();
+    if let Some(existing) = &existing
+        && !holds_steps(shortcuts, existing, fingerprint).await?
+    {
+        return Err(Error::bad_input(format!(
+            "There is already a shortcut {label}, and nothing can replace it from outside. Choose \
+             another name, or ask the user to delete it."
+        )));
+    }
+    Ok(existing)
 }

@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use crate::action::same_name;
 use crate::error::{Error, Result};
-use crate::shortcuts::file_format::model::{Provider, ValueType};
 use crate::shortcuts::file_format::{Class, Reference};
+use crate::shortcuts::intents::model::{Provider, ValueType};
 use crate::text::{quoted, split_chars};
 
+/// What is known, before the shortcut runs, about the type of a value.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Kind {
     Nothing,
@@ -61,7 +62,7 @@ impl Kind {
         }
     }
 
-    /// Shortcuts flattens a list of lists.
+    /// The kind of a list of these. Shortcuts flattens a list of lists.
     pub fn list(self) -> Self {
         match self {
             Self::Nothing | Self::Faulty | Self::List(_) => self,
@@ -80,7 +81,7 @@ impl Kind {
         matches!(self.member(), Self::Entity(..))
     }
 
-    /// For a value that comes from one place or the other.
+    /// The kind of a value that has either of two kinds, such as the result of an If.
     pub fn or(self, other: Self) -> Self {
         match (self, other) {
             (_, Self::Faulty) | (Self::Faulty, _) => Self::Faulty,
@@ -217,7 +218,7 @@ impl Names {
             self.variables.push((name.to_owned(), variable));
             return Ok(());
         };
-        // In a Repeat, the steps above this one would get it too, and they have been checked already.
+        // In a Repeat, the earlier steps would get the new kind too, but were checked against the old.
         let differs = !known.kind.fits(&kind) && !kind.fits(&known.kind);
         if differs && (known.kind.is_entity() || kind.is_entity()) {
             return Err(Error::bad_input(format!(
@@ -267,6 +268,34 @@ fn is_name(text: &str) -> bool {
     !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || c == '_')
 }
 
+/// Fails unless the argument `name` has a chance of being `wanted` when the shortcut runs.
+pub fn check(name: &str, found: &Typed, wanted: &Kind) -> Result<()> {
+    if found.kind.may_be(wanted) {
+        return Ok(());
+    }
+    Err(mismatch(name, wanted, &found.kind))
+}
+
+/// As [`check`], and has Shortcuts convert the value if it is not `wanted` already.
+pub fn read_as(name: &str, found: Typed, wanted: &Kind, class: Class) -> Result<Reference> {
+    check(name, &found, wanted)?;
+    Ok(if found.kind == *wanted {
+        found.reference
+    } else {
+        found.reference.read_as(class)
+    })
+}
+
+pub fn mismatch(name: &str, wanted: &Kind, given: &Kind) -> Error {
+    let advice = match given {
+        Kind::List(_) => " Use repeat or get_item.",
+        _ => "",
+    };
+    Error::bad_input(format!("`{name}` takes {wanted}, not {given}.{advice}"))
+}
+
+/// Splits a text into plain parts and names.
+///
 /// Braces around anything that does not start with a letter, a digit or _ are text, and `{{{{` is
 /// the text `{{`.
 pub fn tokens(mut text: &str) -> Vec<Token> {

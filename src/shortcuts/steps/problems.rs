@@ -4,12 +4,12 @@ use crate::error::{Error, ErrorKind, Result};
 
 const SHOWN: usize = 20;
 
-/// By each step's place.
+/// Each error, with the place of its step.
 #[derive(Default)]
 pub struct Problems(Vec<(String, Error)>);
 
 impl Problems {
-    /// Keeps a step's first error alone, as its others may follow from that.
+    /// Keeps only a step's first error, as its others may follow from that.
     pub fn note<T>(&mut self, place: &str, result: Result<T>) -> Option<T> {
         let is_first = self.0.iter().all(|(earlier, _)| earlier != place);
         let keep = |error| self.0.extend(is_first.then(|| (place.to_owned(), error)));

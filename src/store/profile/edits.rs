@@ -1,43 +1,33 @@
-//! Adding to the profile, and taking out of it.
+//! Adding to the profile, taking out of it, and finding what an edit changed.
 
 use std::collections::HashSet;
 
 use super::{
-    Annotation, Profile, ProfileChange, append, is_default, keep_newest, sameness, tidy_purpose,
+    Interests, Preferences, Profile, ProfileChange, append, comparable, is_default, keep_newest,
+    tidy_purpose,
 };
 use crate::store::Names;
 
 impl Profile {
-    pub fn add(&mut self, change: ProfileChange) {
+    pub fn add(&mut self, mut change: ProfileChange) {
         for (name, added) in change.annotations {
             let purposes = &mut self.annotations.entry(name).or_default().purposes;
-            append(
-                purposes,
-                added
-                    .purposes
-                    .iter()
-                    .map(|purpose| tidy_purpose(purpose))
-                    .collect(),
-            );
+            let tidied = added.purposes.iter().map(|purpose| tidy_purpose(purpose));
+            append(purposes, tidied.collect());
             keep_newest(purposes);
         }
-        append(
-            &mut self.context.current_projects,
-            change.context.current_projects,
-        );
-        append(&mut self.context.focus_areas, change.context.focus_areas);
-        append(
-            &mut self.preferences.favorite_shortcuts,
-            change.preferences.favorite_shortcuts,
-        );
+        let own = plain_lists(&mut self.context, &mut self.preferences);
+        for (list, added) in own.zip(plain_lists(&mut change.context, &mut change.preferences)) {
+            append(list, std::mem::take(added));
+        }
         for (label, steps) in change.preferences.workflow_patterns {
             // A pattern is a sequence, so the steps of one change may repeat each other.
             let pattern = self.preferences.workflow_patterns.entry(label).or_default();
-            let known: HashSet<_> = pattern.iter().map(|step| sameness(step)).collect();
+            let known: HashSet<_> = pattern.iter().map(|step| comparable(step)).collect();
             pattern.extend(
                 steps
                     .into_iter()
-                    .filter(|step| !known.contains(&sameness(step))),
+                    .filter(|step| !known.contains(&comparable(step))),
             );
         }
     }
@@ -58,13 +48,11 @@ impl Profile {
                 self.annotations.remove(name);
             }
             if !purposes.is_empty() {
-                removed.annotations.insert(
-                    name.clone(),
-                    Annotation {
-                        purposes,
-                        ..Annotation::default()
-                    },
-                );
+                removed
+                    .annotations
+                    .entry(name.clone())
+                    .or_default()
+                    .purposes = purposes;
             }
         }
         removed.context.current_projects = take(
@@ -81,19 +69,16 @@ impl Profile {
             let Some(pattern) = self.preferences.workflow_patterns.get_mut(label) else {
                 continue;
             };
-            let visible: Vec<_> = pattern
-                .iter()
-                .filter(|step| names.is_visible(step))
-                .cloned()
-                .collect();
-            let steps = take(
-                pattern,
-                if unwanted.is_empty() {
-                    &visible
-                } else {
-                    unwanted
-                },
-            );
+            let mut unwanted = unwanted.clone();
+            if unwanted.is_empty() {
+                unwanted.extend(
+                    pattern
+                        .iter()
+                        .filter(|step| names.is_visible(step))
+                        .cloned(),
+                );
+            }
+            let steps = take(pattern, &unwanted);
             if pattern.is_empty() {
                 self.preferences.workflow_patterns.remove(label);
             }
@@ -106,10 +91,52 @@ impl Profile {
         }
         removed
     }
+
+    /// What this profile has and `other` lacks.
+    pub fn minus(&self, other: &Self) -> ProfileChange {
+        let (mut own, mut other) = (self.clone(), other.clone());
+        own.annotations.retain(|name, annotation| {
+            take(&mut annotation.purposes, other.purposes(name));
+            annotation.unknown.clear();
+            !annotation.purposes.is_empty()
+        });
+        own.preferences.workflow_patterns.retain(|label, steps| {
+            take(
+                steps,
+                other.patterns().get(label).map_or(&[], Vec::as_slice),
+            );
+            !steps.is_empty()
+        });
+        let lists = plain_lists(&mut own.context, &mut own.preferences);
+        for (list, known) in lists.zip(plain_lists(&mut other.context, &mut other.preferences)) {
+            take(list, known);
+        }
+        own.context.unknown.clear();
+        own.preferences.unknown.clear();
+        ProfileChange {
+            annotations: own.annotations,
+            context: own.context,
+            preferences: own.preferences,
+        }
+    }
 }
 
+/// The lists that are not under a shortcut's name or a pattern's label.
+fn plain_lists<'a>(
+    context: &'a mut Interests,
+    preferences: &'a mut Preferences,
+) -> impl Iterator<Item = &'a mut Vec<String>> {
+    [
+        &mut context.current_projects,
+        &mut context.focus_areas,
+        &mut preferences.favorite_shortcuts,
+    ]
+    .into_iter()
+}
+
+/// Removes the unwanted texts from `list`, and returns them as it spelt them.
 fn take(list: &mut Vec<String>, unwanted: &[String]) -> Vec<String> {
-    let unwanted: HashSet<_> = unwanted.iter().map(|text| sameness(text)).collect();
-    list.extract_if(.., |text| unwanted.contains(&sameness(text)))
+    let unwanted: HashSet<_> = unwanted.iter().map(|text| comparable(text)).collect();
+    list.extract_if(.., |text| unwanted.contains(&comparable(text)))
         .collect()
 }

@@ -34,7 +34,7 @@ pub fn measure(programs: &Programs) -> Result<()> {
         ("Run", "run_shortcut", json!({"name": "Get Weather"}), "Lisbon"),
         ("Run with `input`", "run_shortcut", json!({"name": "Uppercase", "input": "abc"}), "ABC"),
         ("Run that returns a picture", "run_shortcut", json!({"name": "Shrink"}), "Shrunk.png"),
-        ("Near miss", "run_shortcut", json!({"name": "Get Wether"}), "Did you mean"),
+        ("Near miss", "run_shortcut", json!({"name": "Get Wether"}), "The nearest"),
         ("Chain of two", "chain_shortcuts", json!({"steps": ["Get Weather", "Uppercase"]}), "LISBON"),
         ("List", "list_shortcuts", json!({}), "\"folder\""),
         ("Search", "list_shortcuts", json!({"query": "weather"}), "Get Weather"),

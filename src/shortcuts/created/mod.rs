@@ -1,0 +1,10 @@
+//! The shortcuts that this server makes: getting one signed and added, recording what its steps
+//! do, and holding it to the rules for those steps whenever it runs.
+
+pub mod import;
+pub mod record;
+mod renames;
+pub mod rules;
+pub mod sign;
+pub mod step_record;
+mod stored_steps;

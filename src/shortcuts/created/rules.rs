@@ -1,0 +1,184 @@
+//! Holds a shortcut that this server made to the rules that its steps would meet as calls.
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use super::record::{self, Origin};
+use super::renames;
+use super::step_record::StepRecord;
+use crate::action::Context;
+use crate::error::{Error, Result};
+use crate::policy::{Caution, Content, Plan, ShortcutUse};
+use crate::shortcuts::Shortcuts;
+use crate::shortcuts::library::marks::effect_in;
+use crate::shortcuts::library::{Library, Shortcut};
+use crate::text::quoted;
+
+const PASSES_CONTENT_ON: Caution = Caution::Ask(
+    "One step reads private content and another gives input to a shortcut, which can send it anywhere.",
+);
+
+/// What a shortcut is known to do.
+struct Known {
+    steps: Vec<StepRecord>,
+    /// The user built or copied it, so it may do anything else too.
+    is_users_own: bool,
+}
+
+/// Adds the known steps to a plan that runs `chain`, in which each shortcut gets the output of the
+/// one before it. The result counts as others' words only if one of those steps reads content.
+pub async fn add_steps_of(
+    shortcuts: &Shortcuts,
+    chain: &[Shortcut],
+    plan: &mut Plan,
+    context: &Context,
+) -> Result<()> {
+    let mut steps: Vec<Plan> = Vec::new();
+    for shortcut in chain {
+        let known = known_of(shortcuts, shortcut).await?;
+        if known.is_users_own && steps.iter().any(reads_content) {
+            steps.push(StepRecord::run_of(shortcut, true).to_plan());
+        }
+        for mut step in expand(shortcuts, known.steps, context).await? {
+            if step.shortcuts().is_empty() {
+                step.add_shortcut(shortcut.used(false));
+            }
+            steps.push(step);
+        }
+    }
+    if !steps.iter().any(reads_content) {
+        plan.returns(Content::Own);
+    }
+    finish(&mut steps);
+    let mut shown = HashSet::new();
+    let notable = steps
+        .iter()
+        .filter(|step| step.is_notable())
+        .map(Plan::summary);
+    plan.add_targets("Step", notable.filter(|summary| shown.insert(*summary)));
+    plan.add_steps(steps);
+    Ok(())
+}
+
+/// The plans of a new shortcut's steps, with the strongest effect first.
+pub async fn plan_steps(
+    shortcuts: &Shortcuts,
+    records: Vec<StepRecord>,
+    context: &Context,
+) -> Result<Vec<Plan>> {
+    let mut steps = expand(shortcuts, records, context).await?;
+    finish(&mut steps);
+    Ok(steps)
+}
+
+/// The plans of these steps, and of the steps of every created shortcut that they run, as the library
+/// is now.
+async fn expand(
+    shortcuts: &Shortcuts,
+    mut records: Vec<StepRecord>,
+    context: &Context,
+) -> Result<Vec<Plan>> {
+    let (mut plans, mut followed) = (Vec::new(), HashSet::new());
+    while let Some(mut record) = records.get(plans.len()).cloned() {
+        if record.could_reach_hidden(&shortcuts.mac) {
+            return Err(Error::refused(format!(
+                "Nothing was done, because this step could reach what SHORTCUTS_MCP_HIDE hides: {}.",
+                record.summary
+            )));
+        }
+        // An intent's effect and its app's actions change with releases, so both are looked up anew.
+        if let Some(id) = record.intent()
+            && let Ok(intent) = context.catalog().resolve(id).await
+        {
+            record.strengthen(intent.effect);
+        }
+        let mut plan = record.to_plan();
+        for app in record.apps.iter().filter(|_| record.intent().is_some()) {
+            context.bind_to_actions_of(app, &mut plan);
+        }
+        if let Some(used) = &record.runs {
+            for inner in reached_by(used, &*shortcuts.library.get().await?)? {
+                // A rule may name it by the name that it has now.
+                plan.add_shortcut(inner.used(used.takes_input));
+                if followed.insert(inner.key().to_owned()) {
+                    records.extend(known_of(shortcuts, &inner).await?.steps);
+                }
+            }
+        }
+        plans.push(plan);
+    }
+    Ok(plans)
+}
+
+async fn known_of(shortcuts: &Shortcuts, shortcut: &Shortcut) -> Result<Known> {
+    // A broken store must not stop the user's own shortcuts, and ours still have their marks.
+    let (mut origins, mut is_recorded) = (Vec::new(), false);
+    if shortcuts.store.may_have_created() {
+        let library = shortcuts.library.get().await?;
+        let (own, system) = (shortcut.clone(), Arc::clone(&shortcuts.mac.system));
+        let reading = shortcuts.store.off_thread(move |store| {
+            if let Err(error) = renames::follow(store, &library) {
+                tracing::warn!("{error}");
+            }
+            let recorded = record::recorded(store, &own)?;
+            Ok(if recorded.is_empty() {
+                (record::copied(store, &own, system.home())?, false)
+            } else {
+                (recorded, true)
+            })
+        });
+        match reading.await {
+            Ok(found) => (origins, is_recorded) = found,
+            Err(error) => tracing::warn!("{error}"),
+        }
+    }
+    let marked = effect_in(&shortcut.name).filter(|_| !is_recorded);
+    let mut steps =
+        Vec::from_iter(marked.map(|effect| StepRecord::unrecorded(&shortcut.name, effect)));
+    for origin in origins {
+        let Origin::Steps { steps: more, .. } = origin else {
+            return Err(Error::refused(format!(
+                "{} was made to run one of an app's intents, and runs only through that intent's action.",
+                quoted(&shortcut.name)
+            )));
+        };
+        steps.extend(more);
+    }
+    Ok(Known {
+        steps,
+        is_users_own: !is_recorded && marked.is_none(),
+    })
+}
+
+/// A Run Shortcut step holds an id and a name, and Shortcuts may go by either.
+fn reached_by(used: &ShortcutUse, library: &Library) -> Result<Vec<Shortcut>> {
+    let by_id: Vec<_> = used.id.iter().flat_map(|id| library.lookup(id)).collect();
+    let reached = if by_id.is_empty() {
+        library.lookup(&used.name).collect()
+    } else {
+        by_id
+    };
+    if reached.iter().any(|inner| !inner.is_visible) {
+        return Err(Error::refused(
+            "Nothing was done, because a step runs a shortcut that SHORTCUTS_MCP_SHORTCUTS does not allow.",
+        ));
+    }
+    Ok(reached.into_iter().cloned().collect())
+}
+
+/// Adds the caution that only a combination of steps calls for. Puts the strongest step first, since
+/// the dialog gives only the first reason.
+fn finish(steps: &mut [Plan]) {
+    let any_reads_content = steps.iter().any(reads_content);
+    for step in steps.iter_mut() {
+        if any_reads_content && step.shortcuts().iter().any(|used| used.takes_input) {
+            step.add_caution(Some(PASSES_CONTENT_ON));
+        }
+    }
+    steps.sort_by_key(|step| Reverse(step.strongest_effect()));
+}
+
+fn reads_content(step: &Plan) -> bool {
+    step.content() != Content::Own
+}

@@ -1,0 +1,167 @@
+//! What an app declares in its App Intents metadata, with every text already localised.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+/// The `TeamIdentifier` of Apple's own apps, and of any app whose team is unknown.
+pub const NO_TEAM: &str = "0000000000";
+
+/// The app as a shortcut names it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct AppIdentity {
+    pub bundle_id: String,
+    pub name: String,
+    /// The bundle whose signature gives the team, which is read only when a shortcut is built.
+    pub path: PathBuf,
+}
+
+/// All that one app offers, its extensions and frameworks included.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Provider {
+    pub app: AppIdentity,
+    pub intents: Vec<Intent>,
+    pub entities: Vec<Entity>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Intent {
+    pub identifier: String,
+    pub title: String,
+    pub description: String,
+    pub keywords: Vec<String>,
+    pub parameters: Vec<Parameter>,
+    pub output: Option<ValueType>,
+    /// The system protocols that it adopts, without their common prefix, such as `DeleteEntity`.
+    pub protocols: Vec<String>,
+    /// It is in a framework, and nothing says which app Shortcuts would run it in.
+    pub lacks_host: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Parameter {
+    /// The key in a shortcut.
+    pub name: String,
+    pub title: String,
+    pub description: String,
+    pub kind: ValueType,
+    pub is_optional: bool,
+    /// As the caller would give it: a boolean for a `Bool`, the case id for an `Enum`.
+    pub default: Option<Value>,
+    pub minimum: Option<f64>,
+    pub maximum: Option<f64>,
+    /// Whether the app supplies the choices at run time.
+    pub has_dynamic_options: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum ValueType {
+    /// Plain or rich text, or a search term.
+    Text,
+    Bool,
+    Integer,
+    Number,
+    Date,
+    /// A date, a time or both.
+    DateComponents,
+    Url,
+    File,
+    /// A measurement of time.
+    Duration,
+    /// No cases means that another bundle defines them.
+    Enum(Vec<Case>),
+    /// The type name, for [`Provider::entity`].
+    Entity(String),
+    Array(Box<ValueType>),
+    /// What it is, in words: `a place`.
+    Unsupported(String),
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Case {
+    pub id: String,
+    pub title: String,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Entity {
+    pub type_name: String,
+    pub title: String,
+    pub properties: Vec<Property>,
+    /// Whether Shortcuts makes the action `<bundle id>.<type name>` that finds these.
+    pub has_find_action: bool,
+    /// The identifiers of the properties that its Find action can filter by.
+    pub filters: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Property {
+    pub identifier: String,
+    pub title: String,
+    pub kind: ValueType,
+}
+
+impl Provider {
+    pub fn entity(&self, type_name: &str) -> Option<&Entity> {
+        self.entities
+            .iter()
+            .find(|entity| entity.type_name == type_name)
+    }
+}
+
+impl Entity {
+    /// The properties that a result gives beside `name`. A file has no form in JSON.
+    pub fn shown_properties(&self) -> impl Iterator<Item = &Property> {
+        self.properties.iter().filter(|property| {
+            property.identifier != "name" && *property.kind.member() != ValueType::File
+        })
+    }
+
+    /// The properties that may tell two items of one name apart. Text ones are used only if there
+    /// are no others, since a text can be a whole document.
+    pub fn distinguishing_properties(&self) -> Vec<&Property> {
+        let (texts, mut others): (Vec<_>, Vec<_>) = self
+            .shown_properties()
+            .filter(|one| !matches!(one.kind, ValueType::Array(_) | ValueType::Unsupported(_)))
+            .filter(|one| Some(*one) != self.name_property())
+            .partition(|one| one.kind == ValueType::Text);
+        if others.is_empty() {
+            others = texts;
+        }
+        others.truncate(6);
+        others
+    }
+
+    /// The property that people call it by. Without one, its name is what it shows as text.
+    pub fn name_property(&self) -> Option<&Property> {
+        ["name", "title", "displayName"].iter().find_map(|word| {
+            self.properties.iter().find(|property| {
+                property.kind == ValueType::Text
+                    && [&property.identifier, &property.title]
+                        .iter()
+                        .any(|own| own.eq_ignore_ascii_case(word))
+            })
+        })
+    }
+}
+
+impl ValueType {
+    /// The type of each item of an array, or else itself.
+    pub fn member(&self) -> &Self {
+        match self {
+            Self::Array(member) => member,
+            single => single,
+        }
+    }
+
+    pub fn is_array(&self) -> bool {
+        matches!(self, Self::Array(_))
+    }
+}
+
+impl Parameter {
+    pub fn is_required(&self) -> bool {
+        !self.is_optional && self.default.is_none()
+    }
+}

@@ -1,0 +1,418 @@
+//! Runs a shortcut, through Shortcuts Events or with `shortcuts run`, and adds the run to the history.
+
+use std::borrow::Cow;
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+use tokio::sync::{Semaphore, SemaphorePermit};
+
+use super::cli_fallback::CliFallback;
+use super::delivery::{Deliveries, Delivery};
+use super::failure::{Failure, means_not_delivered};
+use super::items::{Item, Returned};
+use super::output::present;
+use crate::action::{Context, Output};
+use crate::apps::kit::Mac;
+use crate::error::{Error, ErrorKind, Result};
+use crate::macos::{ScriptError, error_number, private_file, private_text_file};
+use crate::shortcuts::library::Shortcut;
+use crate::shortcuts::library::cache::LibraryCache;
+use crate::store::Store;
+use crate::text::quoted;
+
+pub const SCRIPT: &str = include_str!("run_shortcut.applescript");
+
+const RUNS_AT_ONCE: usize = 8;
+/// The Apple event times out first, with its own error. This only ends a stuck `osascript`.
+const PROCESS_GRACE: Duration = Duration::from_secs(3);
+const MAX_LITERAL_BYTES: usize = 100_000;
+const ID_OF_NO_SHORTCUT: &str = "00000000-0000-0000-0000-000000000000";
+const PROBE_WAIT: Duration = Duration::from_secs(10);
+const TEXT_FILE: &str = "Result.txt";
+
+const EVENTS_MAY_DROP: &str = "If a result is missing although the shortcut outputs one: Shortcuts Events can drop \
+    objects such as reminders. Have it output text, or set SHORTCUTS_MCP_RUNNER=cli.";
+const FOLDER_MAY_DROP: &str = "If a result is missing although the shortcut outputs one: `shortcuts run` may have \
+    dropped it, so until the server quits its later runs ask for text.";
+const COMMAND_MAY_DROP: &str =
+    "If a result is missing although the shortcut outputs one, try SHORTCUTS_MCP_RUNNER=events.";
+
+#[derive(Debug, Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum RunnerKind {
+    /// Shortcuts Events: dialogs appear; needs the Automation permission
+    Events,
+    /// `shortcuts run`: needs no permission, but may add "Stop and Output" to a shortcut for good
+    Cli,
+    /// Shortcuts Events, with a dialog that offers `shortcuts run` if that is refused or unreachable
+    Auto,
+}
+
+/// Why a run gave no result.
+enum Stopped {
+    /// Shortcuts Events takes no request at all, so nothing ran, and `shortcuts run` may be offered.
+    Unreached(Error),
+    Failed(Error),
+}
+
+type Attempt = std::result::Result<Returned, Stopped>;
+
+impl From<Error> for Stopped {
+    fn from(error: Error) -> Self {
+        Self::Failed(error)
+    }
+}
+
+impl Stopped {
+    fn into_error(self) -> Error {
+        let (Self::Unreached(error) | Self::Failed(error)) = self;
+        error
+    }
+}
+
+pub struct Runner {
+    mac: Arc<Mac>,
+    store: Arc<Store>,
+    library: Arc<LibraryCache>,
+    kind: RunnerKind,
+    fallback: CliFallback,
+    deliveries: Deliveries,
+    /// First come, first served.
+    turns: Semaphore,
+}
+
+impl Runner {
+    pub fn new(
+        mac: &Arc<Mac>,
+        store: &Arc<Store>,
+        library: &Arc<LibraryCache>,
+        kind: RunnerKind,
+    ) -> Self {
+        Self {
+            mac: Arc::clone(mac),
+            store: Arc::clone(store),
+            library: Arc::clone(library),
+            kind,
+            fallback: CliFallback::default(),
+            deliveries: Deliveries::default(),
+            turns: Semaphore::new(RUNS_AT_ONCE),
+        }
+    }
+
+    /// Waits its turn, and runs the shortcut. The run is in the history before this returns.
+    pub async fn run(
+        &self,
+        shortcut: &Shortcut,
+        inputs: Vec<Item>,
+        timeout: Duration,
+        context: &Context,
+    ) -> Result<Returned> {
+        let (name, round) = (&shortcut.name, self.fallback.round());
+        let failure = Failure { name, timeout };
+        let _turn = self.wait_for_turn(name, context).await?;
+        let attempt = || async {
+            let running = async {
+                if self.kind == RunnerKind::Cli || self.fallback.is_allowed() {
+                    Ok(self.for_unknown_result(shortcut, &inputs, &failure).await?)
+                } else {
+                    self.through_events(shortcut, &inputs, &failure).await
+                }
+            };
+            let started = Instant::now();
+            (
+                self.watch(running, &failure, context).await,
+                started.elapsed(),
+            )
+        };
+        let (mut result, mut took) = attempt().await;
+        if let Err(Stopped::Unreached(error)) = result {
+            // The run that follows has its whole timeout, and the dialog is no part of its duration.
+            let offer = self.fallback.offer(&self.mac.system, round, error, context);
+            (result, took) = match Box::pin(offer).await {
+                Ok(()) => attempt().await,
+                Err(error) => (Err(error.into()), took),
+            };
+        }
+        let mut result = result.map_err(Stopped::into_error);
+        let error = result.as_ref().err().map(|error| error.kind);
+        let saving = self
+            .store
+            .record_run(name, shortcut.id.as_deref(), took, error);
+        if let Err(unsaved) = saving.await {
+            tracing::warn!("{unsaved}");
+            let note = format!("This run is not in the history. {unsaved}");
+            match &mut result {
+                Ok(returned) => returned.notes.push(note),
+                Err(error) => error.message += &format!("\n{note}"),
+            }
+        }
+        result
+    }
+
+    /// Runs an intent's wrapper with `shortcuts run`, and leaves no history. The caller has applied
+    /// the policy. The input is a JSON file of `arguments`, and then `files`. `NotFound` means that
+    /// the user has removed the wrapper, and that nothing ran.
+    pub async fn run_wrapper(
+        &self,
+        wrapper: &Shortcut,
+        arguments: &Value,
+        files: &[PathBuf],
+        gives_files: bool,
+        timeout: Duration,
+        context: &Context,
+    ) -> Result<Output> {
+        let json = private_file(arguments.to_string().as_bytes(), ".json")
+            .map_err(|cause| unwritable("arguments", &cause))?;
+        let paths = [json.to_path_buf()].into_iter().chain(files.to_vec());
+        let inputs: Vec<_> = paths.map(Item::File).collect();
+        let delivery = if gives_files {
+            Delivery::Folder
+        } else {
+            Delivery::TextFile
+        };
+        let name = &wrapper.name;
+        let failure = Failure { name, timeout };
+        let _turn = self.wait_for_turn(name, context).await?;
+        let running = self.through_command(delivery, wrapper, &inputs, &failure);
+        let returned = self
+            .watch(async { Ok(running.await?) }, &failure, context)
+            .await;
+        let returned = returned.map_err(Stopped::into_error)?;
+        Ok(present(&self.mac, wrapper, returned, context).await)
+    }
+
+    async fn wait_for_turn(&self, name: &str, context: &Context) -> Result<SemaphorePermit<'_>> {
+        context.report(format!("{} is waiting for other runs to end", quoted(name)));
+        let turn = context.cancel.run_until_cancelled(self.turns.acquire());
+        (turn.await.and_then(|turn| turn.ok()))
+            .filter(|_| !context.cancel.is_cancelled())
+            .ok_or_else(Error::cancelled_before_start)
+    }
+
+    /// Waits for a run until the call is cancelled. A shortcut that is gone outdates the kept library.
+    async fn watch(
+        &self,
+        running: impl Future<Output = Attempt>,
+        failure: &Failure<'_>,
+        context: &Context,
+    ) -> Attempt {
+        context.report(format!("Running {}", quoted(failure.name)));
+        let finished = context.cancel.run_until_cancelled(running).await;
+        let result = finished.unwrap_or_else(|| Err(failure.abandoned().into()));
+        if matches!(&result, Err(Stopped::Failed(error)) if error.kind == ErrorKind::NotFound) {
+            self.library.discard().await;
+        }
+        result
+    }
+
+    async fn through_events(
+        &self,
+        shortcut: &Shortcut,
+        inputs: &[Item],
+        failure: &Failure<'_>,
+    ) -> Attempt {
+        let key_form = if shortcut.id.is_some() { "id" } else { "name" };
+        let seconds = failure.timeout.as_secs().to_string();
+        let mut arguments: Vec<OsString> = [key_form, shortcut.key(), &seconds]
+            .map(OsString::from)
+            .into();
+        let mut text_files = Vec::new();
+        for input in inputs {
+            let (kind, value) = match input {
+                Item::File(path) => ("file", path.into()),
+                Item::Data(data) => text_argument(&text_of(data), &mut text_files)?,
+            };
+            arguments.extend([kind.into(), value]);
+        }
+        let printed = self
+            .mac
+            .system
+            .applescript(SCRIPT, arguments, failure.timeout + PROCESS_GRACE)
+            .await;
+        let printed = match printed {
+            Ok(printed) => printed,
+            Err(error) => return Err(self.diagnose(error, inputs, failure).await),
+        };
+        let mut returned = Returned::from_source(printed, &self.mac.system, &self.mac.files);
+        if returned.items.is_empty() {
+            returned.notes.push(EVENTS_MAY_DROP.to_owned());
+        }
+        Ok(returned)
+    }
+
+    /// An action inside a shortcut might fail with the same number as a refusal, so the number
+    /// alone does not prove that nothing ran. A second request, which can run nothing, does.
+    async fn diagnose(
+        &self,
+        error: ScriptError,
+        inputs: &[Item],
+        failure: &Failure<'_>,
+    ) -> Stopped {
+        let first = match &error {
+            ScriptError::Failed(first) if means_not_delivered(first.number) => first,
+            _ => return failure.of_events(error, inputs).into(),
+        };
+        let seconds = PROBE_WAIT.as_secs().to_string();
+        let arguments = Vec::from(["id", ID_OF_NO_SHORTCUT, &seconds].map(OsString::from));
+        let probe = self
+            .mac
+            .system
+            .applescript(SCRIPT, arguments, PROBE_WAIT + PROCESS_GRACE);
+        let is_confirmed = matches!(probe.await, Err(ScriptError::Failed(second)) if second.number == first.number);
+        match (is_confirmed, self.kind) {
+            (true, RunnerKind::Auto) => Stopped::Unreached(failure.of_script(error)),
+            // Shortcuts Events quits when it is idle, and one request can just miss it.
+            (false, _) if first.number != error_number::APP_NOT_RUNNING => {
+                failure.unconfirmed(first).into()
+            }
+            _ => failure.of_script(error).into(),
+        }
+    }
+
+    /// Uses `shortcuts run` for a shortcut whose kind of result is not known in advance.
+    async fn for_unknown_result(
+        &self,
+        shortcut: &Shortcut,
+        inputs: &[Item],
+        failure: &Failure<'_>,
+    ) -> Result<Returned> {
+        let delivery = self.deliveries.choose(shortcut.key());
+        let mut returned = self
+            .through_command(delivery, shortcut, inputs, failure)
+            .await?;
+        let note = match (
+            returned.items.is_empty(),
+            delivery,
+            self.deliveries.choose(shortcut.key()),
+        ) {
+            (true, Delivery::Folder, Delivery::TextFile) => FOLDER_MAY_DROP,
+            (true, ..) if self.kind == RunnerKind::Cli => COMMAND_MAY_DROP,
+            (false, Delivery::TextFile, _) => {
+                "The result was asked for as text, because an earlier run gave nothing."
+            }
+            _ => return Ok(returned),
+        };
+        returned.notes.push(note.to_owned());
+        Ok(returned)
+    }
+
+    async fn through_command(
+        &self,
+        delivery: Delivery,
+        shortcut: &Shortcut,
+        inputs: &[Item],
+        failure: &Failure<'_>,
+    ) -> Result<Returned> {
+        let mut command = self.mac.system.program("shortcuts").arg("run");
+        let mut texts = Vec::new();
+        for input in inputs {
+            match input {
+                Item::File(path) => command = command.arg("-i").arg(path),
+                Item::Data(data) => {
+                    // A `.txt` would arrive as a file, and there is only one stdin.
+                    if texts.is_empty() {
+                        command = command.args(["-i", "-"]);
+                    }
+                    texts.push(text_of(data));
+                }
+            }
+        }
+        if !texts.is_empty() {
+            command = command.stdin(texts.join("\n"));
+        }
+        // On a full disk, text still comes on stdout.
+        let folder = self.mac.files.result_folder().ok();
+        if let Some(folder) = &folder {
+            let (name, options) = match delivery {
+                Delivery::TextFile => (TEXT_FILE, &["--output-type", "public.plain-text"][..]),
+                Delivery::Folder => ("", &[][..]),
+            };
+            command = command
+                .arg("-o")
+                .arg(folder.path().join(name))
+                .args(options);
+        }
+        let finished = command
+            .args(["--", shortcut.key()])
+            .run(failure.timeout)
+            .await;
+        let finished = finished.map_err(|error| failure.of_process(error))?;
+        if !finished.status.success() {
+            // The complaint is in the user's language, but only one about the output names our folder.
+            let said = finished.complaint();
+            let name = folder
+                .as_ref()
+                .and_then(|folder| folder.path().file_name()?.to_str());
+            if delivery == Delivery::Folder && name.is_some_and(|name| said.contains(name)) {
+                self.deliveries.record(shortcut.key(), 0);
+                return Err(failure.result_not_saved(&said));
+            }
+            return Err(failure.of_command(&finished));
+        }
+        let mut returned = Returned::default();
+        if let Some(mut folder) = folder {
+            // With several results, the file's path becomes a folder.
+            let several = folder.path().join(TEXT_FILE);
+            let written = if delivery == Delivery::TextFile && several.is_dir() {
+                &several
+            } else {
+                folder.path()
+            };
+            returned = Returned::from_folder(written).map_err(|cause| {
+                Error::new(
+                    ErrorKind::OutcomeUnknown,
+                    format!("The shortcut ran, but its result could not be read: {cause}."),
+                )
+            })?;
+            if delivery == Delivery::Folder && finished.stdout.is_empty() {
+                self.deliveries.record(shortcut.key(), returned.items.len());
+            }
+            let is_file = |item: &Item| matches!(item, Item::File(_));
+            folder.disable_cleanup(returned.items.iter().any(is_file));
+        }
+        if returned.items.is_empty() && !finished.stdout.is_empty() {
+            returned.items.push(Item::Data(finished.stdout.into()));
+        }
+        Ok(returned)
+    }
+}
+
+/// Borrows where it can, since an input may be megabytes long.
+fn text_of(data: &Value) -> Cow<'_, str> {
+    data.as_str()
+        .map_or_else(|| Output::text_of(data.clone()).into(), Cow::from)
+}
+
+/// Text goes through a private file. It is an argument only where no file can carry it:
+/// AppleScript cannot read an empty one, and a full disk cannot hold one.
+fn text_argument(
+    text: &str,
+    files: &mut Vec<tempfile::TempPath>,
+) -> Result<(&'static str, OsString)> {
+    if text.is_empty() {
+        return Ok(("literal", text.into()));
+    }
+    match private_text_file(text) {
+        Ok(file) => {
+            let path = file.to_path_buf();
+            files.push(file);
+            Ok(("text", path.into()))
+        }
+        Err(cause)
+            if cause.kind() == std::io::ErrorKind::StorageFull
+                && text.len() <= MAX_LITERAL_BYTES =>
+        {
+            Ok(("literal", text.into()))
+        }
+        Err(cause) => Err(unwritable("input", &cause)),
+    }
+}
+
+fn unwritable(what: &str, cause: &std::io::Error) -> Error {
+    let message = format!(
+        "Nothing ran, because the {what} could not be written to a temporary file: {cause}."
+    );
+    Error::new(ErrorKind::Unavailable, message)
+}

@@ -1,0 +1,112 @@
+//! Reading and replacing the store's files, with errors that name the file.
+
+use std::fs::{self, DirBuilder, File, OpenOptions};
+use std::io::{self, Read, Write};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::path::{Path, PathBuf};
+
+use serde::de::DeserializeOwned;
+
+use crate::error;
+
+/// A history of this size holds nearly two million runs.
+const MAX_FILE_MB: u64 = 256;
+
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {cause}", path.display())]
+pub struct StoreError {
+    path: PathBuf,
+    cause: io::Error,
+}
+
+impl From<StoreError> for error::Error {
+    fn from(cause: StoreError) -> Self {
+        Self::failed(format!("The usage store failed at {cause}."))
+    }
+}
+
+pub trait AtPath<T> {
+    fn at(self, path: &Path) -> Result<T, StoreError>;
+}
+
+impl<T> AtPath<T> for io::Result<T> {
+    fn at(self, path: &Path) -> Result<T, StoreError> {
+        self.map_err(|cause| StoreError {
+            path: path.to_owned(),
+            cause,
+        })
+    }
+}
+
+/// Replaces a file in one step, so that a reader sees the old one or the new one.
+///
+/// The caller holds the file's lock, so the spare name
+/// can be fixed, and what a `kill -9` leaves there is overwritten by the next write.
+pub fn replace(path: &Path, bytes: &[u8]) -> Result<(), StoreError> {
+    // People keep such files in a dotfiles folder, behind a link.
+    let path = &path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let spare = path.with_added_extension("new");
+    let write = || {
+        let mut file = OpenOptions::new()
+            .write(true)
+            .create(true)
+            .truncate(true)
+            .mode(0o600)
+            .open(&spare)?;
+        file.write_all(bytes)?;
+        file.sync_data()?;
+        fs::rename(&spare, path)
+    };
+    write()
+        .inspect_err(|_| drop(fs::remove_file(&spare)))
+        .at(path)
+}
+
+/// A file that does not exist reads as empty.
+pub fn read(path: &Path) -> Result<Vec<u8>, StoreError> {
+    read_if_there(path).map(Option::unwrap_or_default)
+}
+
+/// The records of a file with one on each line. A damaged line costs only itself.
+pub fn read_json_lines<Record: DeserializeOwned>(path: &Path) -> Result<Vec<Record>, StoreError> {
+    let parse = |line| serde_json::from_slice(line).ok();
+    Ok(read(path)?
+        .split(|byte| *byte == b'\n')
+        .filter_map(parse)
+        .collect())
+}
+
+pub fn read_if_there(path: &Path) -> Result<Option<Vec<u8>>, StoreError> {
+    let read = || {
+        let file = File::open(path)?;
+        let length = file.metadata()?.len();
+        if length > MAX_FILE_MB << 20 {
+            return Err(io::Error::other(format!("it is over {MAX_FILE_MB} MB")));
+        }
+        let mut bytes = Vec::with_capacity(length as usize);
+        file.take(length).read_to_end(&mut bytes).map(|_| bytes)
+    };
+    or_absent(read()).at(path)
+}
+
+pub fn remove_if_there(path: &Path) -> Result<(), StoreError> {
+    or_absent(fs::remove_file(path)).map(drop).at(path)
+}
+
+pub fn create_private_folder(path: &Path) -> Result<(), StoreError> {
+    let mut builder = DirBuilder::new();
+    builder.recursive(true).mode(0o700).create(path).at(path)
+}
+
+/// Gives None for a file that does not exist.
+pub fn or_absent<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    match result {
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
+        other => other.map(Some),
+    }
+}
+
+/// Some editors put a byte-order mark first.
+pub fn without_bom(bytes: &[u8]) -> &[u8] {
+    bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
+}
