@@ -81,13 +81,13 @@ pub fn assemble(settings: &Settings, home: PathBuf) -> anyhow::Result<Assembly> 
     let store = Arc::new(Store::new(system.home()));
     let workflows = Workflows::new(Arc::clone(&store));
     let shortcuts = Shortcuts::new(&mac, &store, settings.runner, &settings.shortcuts);
-let mut actions = shortcuts.actions();
+    let mut actions = shortcuts.actions();
     actions.extend(apps::ALL.iter().flat_map(|app| app.bound_actions(&mac)));
     actions.extend(scripts::actions(&mac));
     let intents = Intents::new(&shortcuts);
     actions.extend(intents.actions());
     actions.extend(shortcuts::steps::actions(&intents));
-actions.extend(workflows.actions());
+    actions.extend(workflows.actions());
     // Last, so that no command can take the id of an action of ours.
     let manifests = Manifests::load(&settings.manifests, &mac, &mut actions);
     actions.push(Doctor::action(

@@ -74,8 +74,8 @@ fn every_step_is_resolved_before_any_starts() {
             json!({"steps": ["Echo", "Uppercas", "Untitled"]}),
         )
         .fails(NotFound);
-    assert_has(&error, "Step 2: There is no shortcut");
-    assert_has(&error, "Step 3: 2 shortcuts");
+    assert_has(&error, "Step 2: No shortcut");
+    assert_has(&error, "Step 3: \"Untitled\" fits more than one");
     assert_has(
         &client
             .call("chain_shortcuts", json!({"steps": []}))

@@ -117,13 +117,13 @@ fn pages_hold_every_shortcut_once_and_fit_the_profile() {
 }
 
 #[test]
-fn an_unknown_folder_is_an_error_that_lists_the_folders() {
+fn an_unknown_folder_is_an_error_that_offers_the_nearest() {
     assert_has(
         &Mac::sample()
             .connect()
             .call("list_shortcuts", json!({"folder": "Wrok"}))
             .fails(NotFound),
-        "Daily, Home, Utilities, Work",
+        "\"Work\"",
     );
 }
 
@@ -144,10 +144,7 @@ fn a_name_with_a_line_break_is_one_shortcut() {
     let mac = Mac::with_shortcuts(json!([{"name": "Two\nLines"}, {"name": "Weather Now"}]));
     let mut client = mac.connect();
     assert_eq!(names(&mut client, json!({})), ["Two\nLines", "Weather Now"]);
-    assert_has(
-        &client.run("WeatherNow").fails(NotFound),
-        "Did you mean \"Weather Now\"",
-    );
+    assert_has(&client.run("WeatherNow").fails(NotFound), "\"Weather Now\"");
 }
 
 #[test]
@@ -199,4 +196,61 @@ fn a_listing_that_is_cut_short_is_no_library() {
     std::fs::set_permissions(&program, PermissionsExt::from_mode(0o755)).expect("its mode");
     let said = mac.cli(&["call", "shortcuts.list"]).failed_with(1);
     assert_has(&said, "cut short");
+}
+
+#[test]
+fn a_query_may_be_a_star_or_a_list_and_a_folder_a_look_alike() {
+    let mac = Mac::with_shortcuts(json!([
+        {"name": "Tea timer"}, {"name": "Timer"}, {"name": "Weather", "folder": "Ana’s"},
+    ]));
+    let mut client = mac.connect();
+    assert_eq!(names(&mut client, json!({"query": "*"})).len(), 3);
+    assert_eq!(
+        names(&mut client, json!({"query": ["timer", "wether"]})),
+        ["Timer", "Weather", "Tea timer"]
+    );
+    assert_eq!(names(&mut client, json!({"folder": "ana's"})), ["Weather"]);
+    let long = "timer ".repeat(5000);
+    client
+        .call("list_shortcuts", json!({"query": long}))
+        .fails(BadInput);
+    let prompt = json!({"name": "Recommend a Shortcut", "arguments": {"task_description": long}});
+    assert_has(
+        &client.result("prompts/get", prompt).to_string(),
+        "Tea timer",
+    );
+}
+
+#[test]
+fn a_cursor_neither_skips_nor_repeats_when_the_list_changes() {
+    let mac = Mac::with_shortcuts(json!([{"name": "A"}, {"name": "B"}, {"name": "C"}]));
+    let mut client = mac.connect();
+    for name in ["A", "B", "C"] {
+        client.run(name).ok();
+    }
+    let newest = client
+        .usage(json!({"resources": ["history"], "limit": 2}))
+        .json();
+    client.run("B").ok();
+    let cursor = &newest["history"]["next_cursor"];
+    let rest = client
+        .usage(json!({"resources": ["history"], "cursor": cursor}))
+        .json();
+    let runs = rest["history"]["runs"].as_array().expect("runs");
+    assert_eq!(
+        Vec::from_iter(runs.iter().map(|run| &run["shortcut"])),
+        ["B", "A"]
+    );
+
+    let first = client.call("list_shortcuts", json!({"limit": 2})).json();
+    mac.edit(|mac| {
+        _ = mac["shortcuts"]
+            .as_array_mut()
+            .expect("shortcuts")
+            .remove(0)
+    });
+    assert_eq!(
+        names(&mut mac.connect(), json!({"cursor": first["next_cursor"]})),
+        ["C"]
+    );
 }

@@ -31,6 +31,7 @@ mod parsers;
 mod peer_coverage;
 mod policy;
 mod protocol;
+mod released_store;
 mod requests;
 mod responsible;
 mod results;

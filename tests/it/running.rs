@@ -1,6 +1,11 @@
 //! Names, inputs and failures of one run.
 
+use std::fs::{self, File};
+use std::os::unix::fs::MetadataExt;
+use std::time::SystemTime;
+
 use serde_json::json;
+use shortcuts_mcp::shortcuts::files_in_written_order;
 
 use crate::support::ErrorKind::*;
 use crate::support::{Mac, assert_has, assert_lacks};
@@ -56,12 +61,9 @@ fn a_duplicate_name_runs_nothing_and_each_id_runs_its_own() {
 fn a_near_miss_runs_nothing_and_offers_candidates() {
     let mac = Mac::sample();
     let mut client = mac.connect();
-    assert_has(
-        &client.run("Get Wether").fails(NotFound),
-        "Did you mean \"Get Weather\"",
-    );
+    assert_has(&client.run("Get Wether").fails(NotFound), "\"Get Weather\"");
     assert_has(&client.run("Buro An").fails(NotFound), "Büro An");
-    assert_has(&client.run("").fails(NotFound), "There is no shortcut");
+    client.run("").fails(BadInput);
     assert!(mac.log("runs").is_empty());
 }
 
@@ -379,4 +381,84 @@ fn input_that_the_cli_cannot_take_is_not_blamed_on_an_action() {
         mac["shortcuts"] = json!([{"name": "Picky", "does": {"fails": {"message": said}}}])
     });
     assert_has(&mac.connect().run("Picky").fails(Failed), "is sandboxed");
+}
+
+#[test]
+fn a_look_alike_name_runs_a_shortcut_only_if_no_other_fits_as_well() {
+    let names = ["Ana’s plan", "Bo’s", "Bo's", "Al’s", "Al‘s", "Zoë’s"];
+    let shortcuts = names.map(|name| json!({"name": name, "does": "echo"}));
+    let mac = Mac::with_shortcuts(json!(shortcuts));
+    let mut client = mac.connect();
+    client.run("Al's").fails(BadInput);
+    client.run("Zoe's").fails(NotFound);
+    assert!(mac.log("runs").is_empty());
+    let last_run = || mac.log("runs").pop().expect("a run")["name"].take();
+    for (given, meant) in [
+        ("ana's plan", "Ana’s plan"),
+        ("Bo's", "Bo's"),
+        ("Bo’s", "Bo’s"),
+    ] {
+        client.run(given).ok();
+        assert_eq!(last_run(), meant);
+    }
+    client
+        .call("chain_shortcuts", json!({"steps": ["Bo's", "Ana's plan"]}))
+        .ok();
+    assert_eq!(last_run(), "Ana’s plan");
+
+    // The library is kept for a few seconds, and must not hide a new shortcut with the exact name.
+    mac.edit(|mac| mac["shortcuts"][1]["name"] = json!("Ana's plan"));
+    client.run("Ana's plan").ok();
+    assert_eq!(last_run(), "Ana's plan");
+}
+
+#[test]
+fn settings_take_look_alike_names_too() {
+    let library = json!([{"name": "Ana’s", "folder": "Bo’s"}, {"name": "Other"}]);
+    for only in ["Ana's", "Ana’s", "Bo's/*"] {
+        let mac = Mac::with_shortcuts(library.clone()).set("SHORTCUTS", only);
+        let mut client = mac.connect();
+        client.run("Ana's").ok();
+        client.run("Other").fails(NotFound);
+    }
+    let mac = Mac::with_shortcuts(library).set("DENY", "shortcut:Ana's");
+    mac.connect().run("Ana’s").fails(Refused);
+}
+
+#[test]
+fn results_that_share_a_file_time_keep_their_order() {
+    let written = [
+        "Dictionary.json",
+        "Text.txt",
+        "A long name.png",
+        "Text 2.txt",
+        "Text 10.txt",
+    ];
+    // A disk that reuses inode numbers can give a later copy a lower one.
+    let reused = [
+        "Dictionary.json",
+        "Text 10.txt",
+        "A long name.png",
+        "Text.txt",
+        "Text 2.txt",
+    ];
+    for by_inode in [written, reused] {
+        let (folder, time) = (tempfile::tempdir().expect("a folder"), SystemTime::now());
+        let create = |name| {
+            let path = folder.path().join(format!("{name}.new"));
+            let file = File::create(&path).expect("a file");
+            file.set_modified(time).expect("a time");
+            (file.metadata().expect("metadata").ino(), path)
+        };
+        let mut files = written.map(create);
+        files.sort();
+        for ((_, path), name) in files.iter().zip(by_inode) {
+            fs::rename(path, folder.path().join(name)).expect("a rename");
+        }
+        let expected = written.map(|name| folder.path().join(name));
+        assert_eq!(
+            files_in_written_order(folder.path()).expect("files"),
+            expected
+        );
+    }
 }

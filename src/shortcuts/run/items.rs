@@ -99,8 +99,9 @@ pub fn files_in_written_order(folder: &Path) -> io::Result<Vec<PathBuf>> {
     }
     order.sort();
     copies.values_mut().for_each(|paths| paths.sort());
-    let next_copy = |(.., group)| Some(copies.get_mut(&group)?.pop()?.0.1);
-    Ok(order.into_iter().filter_map(next_copy).collect())
+    let groups = order.into_iter().map(|(.., group)| group);
+    let paths = groups.filter_map(|group| copies.get_mut(&group)?.pop());
+    Ok(paths.map(|Reverse((_, path))| path).collect())
 }
 
 /// A script's result, from what `osascript -s s` printed, with our notes about it.

@@ -42,7 +42,7 @@ fn a_mistake_names_its_step_and_the_way_out() {
         (json!([{"do": "open_url", "url": "shortcuts://run-shortcut?name=Echo"}]), "get around the rules", Refused),
         (json!([{"do": "get_file", "path": "../secret"}]), "inside the Shortcuts folder", Refused),
         (json!([{"do": "save_file", "value": "a", "path": "{{input}}"}]), "plain text", BadInput),
-        (json!([{"do": "run_shortcut", "name": "Ecko"}]), "Did you mean \"Echo\"", NotFound),
+        (json!([{"do": "run_shortcut", "name": "Ecko"}]), "\"Echo\"", NotFound),
         (json!([{"do": plants("NoSuchIntent")}]), "No installed app has", NotFound),
         (json!([{"do": plants("CareTipIntent")}]), "`species` is missing", BadInput),
         (json!([{"do": plants("SetLightIntent"), "level": "dim"}]), "one of shade, partial, full", BadInput),

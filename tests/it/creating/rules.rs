@@ -373,7 +373,7 @@ fn a_wrapper_is_no_step_and_does_not_run_under_another_name() {
     let steps = json!([{"do": "run_shortcut", "name": id}]);
     assert_has(
         &create(&mut client, "Round", steps.clone()).fails(NotFound),
-        "There is no shortcut",
+        &id,
     );
     user(&mac, &["rename", &id, "Count"]);
     let mut client = mac.connect();

@@ -42,7 +42,7 @@ fn real_apps_offer_what_their_metadata_declares() {
             let error = client
                 .action("intents.search", json!({"app": file}))
                 .fails(NotFound);
-            assert_has(&error, "No app called");
+            assert_has(&error, file);
             continue;
         }
         let rows = listed(&mut client, file);

@@ -183,7 +183,7 @@ fn a_name_must_match_exactly_one_even_when_the_filter_is_ignored() {
         let some = json!({"entities": ["Fern", "Oak", "Basil"]});
         assert_has(
             &diary(&mut client, "CompostPlantsIntent", some).fails(NotFound),
-            "exactly \"Oak\"",
+            "\"Oak\"",
         );
         let found = diary(&mut client, "PlantEntity", json!({"query": "fern"})).json();
         let items = found["items"].as_array().expect("items");
@@ -532,4 +532,66 @@ fn a_created_shortcut_answers_to_what_its_intent_is_known_to_do_now() {
     fs::write(mac.store("created.jsonl"), earlier).expect("the records");
     let mac = mac.set("ALLOW", "unknown");
     assert_has(&mac.connect().run("Tidy").fails(Refused), "`script`");
+}
+
+#[test]
+fn an_item_is_found_by_a_look_alike_name_unless_one_has_the_exact_name() {
+    let mac = allowing();
+    let names = ["Ana’s fern", "Bo’s", "Bo's", "Café - left", "Al’s", "Al‘s"];
+    let plant = |name| json!({"id": name, "name": name});
+    edit_plants(&mac, |plants| {
+        *plants = names.map(plant).into_iter().collect()
+    });
+    let mut client = mac.connect();
+    for ignores_filter in [false, true] {
+        fault(
+            &mac,
+            "PlantEntity",
+            json!({"ignores_filter": ignores_filter}),
+        );
+        let mut water = |plant| diary(&mut client, "WaterPlantIntent", json!({"plant": plant}));
+        for (given, meant) in [
+            ("ana's fern", "Ana’s fern"),
+            ("Bo's", "Bo's"),
+            ("Bo’s", "Bo’s"),
+        ] {
+            water(given).ok();
+            assert_eq!(arrived(&mac)["plant"], meant);
+        }
+        water("Cafe - left").fails(NotFound);
+        water("Al's").fails(NotFound);
+        for (query, total) in [
+            (json!("fern Ana's"), 1),
+            (json!("*"), 6),
+            (json!(["ana", "bo"]), 3),
+        ] {
+            let found = diary(&mut client, "PlantEntity", json!({"query": query})).json();
+            assert_eq!(found["total"], total, "{query}");
+        }
+    }
+    assert_eq!(mac.log("intents").len(), 6);
+    let several = json!({"entities": ["Bo's", "Ana's fern", "Café – left"]});
+    diary(&mut client, "CompostPlantsIntent", several).ok();
+    assert_eq!(
+        arrived(&mac)["entities"],
+        json!(["Bo's", "Ana’s fern", "Café - left"])
+    );
+}
+
+#[test]
+fn a_search_for_intents_takes_a_star_or_a_list_but_not_any_number_of_words() {
+    let mac = allowing();
+    let mut client = mac.connect();
+    let mut search = |query: Value| client.action("intents.search", json!({"query": query}));
+    let apps = search(json!("")).json()["apps"].take();
+    let counts = apps
+        .as_array()
+        .expect("apps")
+        .iter()
+        .filter_map(|app| app["intents"].as_u64());
+    assert_eq!(search(json!("*")).json()["total"], counts.sum::<u64>());
+    let both = search(json!(["compost", "care tip"])).json();
+    let ids = column(both["intents"].as_array().expect("intents"), "id");
+    assert_eq!(ids[..2], [id("CompostPlantsIntent"), id("CareTipIntent")]);
+    search(json!("word ".repeat(5000))).fails(BadInput);
 }
