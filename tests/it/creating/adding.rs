@@ -213,7 +213,7 @@ fn a_created_shortcut_answers_to_its_title_while_that_means_no_other() {
     );
 
     create(&mut client, "Hi", json!([{"do": "speak", "text": "a"}])).ok();
-    let error = client.run("Hi").fails(NotFound);
+    let error = client.run("Hi").fails(BadInput);
     assert_has(&error, "\"Hi [read]\"");
     assert_has(&error, "\"Hi [write]\"");
 }
