@@ -86,11 +86,9 @@ impl Query {
             written: written.trim().to_owned(),
             ..Self::default()
         };
-        let list: Vec<String> =
-            serde_json::from_str(written).unwrap_or_else(|_| vec![written.to_owned()]);
-        for alternative in list.iter().filter(|text| !text.trim().is_empty()) {
+        for alternative in alternatives_of(written) {
             let mut needed = 0;
-            for term in terms_of(alternative) {
+            for term in terms_of(&alternative) {
                 if query.terms.len() == MAX_WORDS {
                     return Err(too_long());
                 }
@@ -128,6 +126,28 @@ impl Query {
     /// Its words and phrases as [`fold_accents`] gives them, in the order of their bits in [`Hits`].
     pub fn terms(&self) -> impl Iterator<Item = &str> {
         self.terms.iter().map(|term| term.folded.as_str())
+    }
+
+    /// The words and phrases of each alternative, with their case and accents. This is for an index
+    /// that folds text in its own way, as Spotlight does.
+    pub fn unfolded(&self) -> Vec<Vec<String>> {
+        let terms = |alternative: String| {
+            let mut terms = Vec::new();
+            for (position, part) in alternative.split(['"', '“', '”', '„']).enumerate() {
+                if position % 2 == 0 {
+                    terms.extend(part.split_whitespace().map(|word| word.trim_matches('*')));
+                } else {
+                    terms.push(part.trim());
+                }
+            }
+            terms.retain(|term| !term.is_empty());
+            if terms.is_empty() {
+                terms.push("\"");
+            }
+            terms.into_iter().map(str::to_owned).collect()
+        };
+        let list = alternatives_of(&self.written).filter(|_| !self.is_empty());
+        list.map(terms).collect()
     }
 
     /// Whether an item with these texts matches. Each word may be in any of them.
@@ -178,6 +198,12 @@ impl Query {
             look(haystack)
         })
     }
+}
+
+fn alternatives_of(written: &str) -> impl Iterator<Item = String> {
+    let list: Vec<String> =
+        serde_json::from_str(written).unwrap_or_else(|_| vec![written.to_owned()]);
+    list.into_iter().filter(|text| !text.trim().is_empty())
 }
 
 fn terms_of(written: &str) -> Vec<Term> {

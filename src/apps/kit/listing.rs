@@ -198,6 +198,11 @@ impl<T: Listed> Listing<T> {
         self
     }
 
+    /// Leaves items out of this page, such as a table's empty rows. The total and the cursor stay.
+    pub fn retain(&mut self, keep: impl FnMut(&T) -> bool) {
+        self.items.retain(keep);
+    }
+
     pub fn items(&self) -> &[T] {
         &self.items
     }

@@ -146,6 +146,11 @@ impl<'a, T: Copy> Resolver<'a, T> {
         match found[..] {
             [only] => Ok(only),
             [] => Err(self.none(given)),
+            _ if given.trim().is_empty() => Err(Error::bad_input(format!(
+                "Say which {}: {}.",
+                self.noun,
+                self.choices(&found)
+            ))),
             _ => Err(Error::bad_input(format!(
                 "{} fits more than one {}. Give the {} of one: {}.",
                 quoted(given),
