@@ -5,6 +5,7 @@ mod pdf;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
 use encoding_rs::{Encoding, UTF_8};
@@ -13,14 +14,15 @@ use serde::Serialize;
 
 pub use self::pdf::SCRIPT as PDF_SCRIPT;
 use crate::action::{Context, Image, Output};
-use crate::apps::kit::Mac;
 use crate::documents::images;
 use crate::error::{Error, Result};
+use crate::macos::System;
+use crate::macos::apple_events::Engine;
 use crate::task::blocking;
 use crate::text::{given, quoted};
 
 const MAX_TEXT_MB: u64 = 64;
-/// For the keys around the text, the file's name and the notes.
+/// The room that is left for the keys around the text, the file's name and the notes.
 const MARGIN_BYTES: usize = 700;
 const TEXTUTIL_DEADLINE: Duration = Duration::from_secs(60);
 const ZIP: &[u8] = b"PK\x03\x04";
@@ -29,7 +31,7 @@ const COMPOUND_FILE: &[u8] = b"\xd0\xcf\x11\xe0";
 #[derive(Default)]
 pub struct Request {
     pub cursor: String,
-    /// For plain text that is not Unicode.
+    /// The encoding of plain text that is not Unicode.
     pub encoding: String,
 }
 
@@ -53,7 +55,7 @@ pub struct Document {
 enum Format {
     Text,
     Pdf,
-    /// With `textutil`'s name for it.
+    /// Holds `textutil`'s name for the format.
     Rich(&'static str),
     Image(&'static str),
 }
@@ -90,22 +92,28 @@ impl Document {
     }
 }
 
-/// `path` is a real path that the file rules allow. The result is a [`Document`].
-pub async fn read(mac: &Mac, path: &Path, request: Request, context: &Context) -> Result<Output> {
+/// `path` is a real path that the file rules allow.
+pub async fn read(
+    system: &System,
+    engine: &Arc<Engine>,
+    path: &Path,
+    request: Request,
+    context: &Context,
+) -> Result<Output<Document>> {
     let room = context.page_bytes.saturating_sub(MARGIN_BYTES);
     let file = path.to_owned();
     let format = blocking(move || format_of(&file)).await?;
     let mut image = None;
     let mut document = match format.map_err(|cause| unreadable(path, &explained(&cause)))? {
-        Format::Pdf => pdf::read(mac, path, &request, room, context).await?,
+        Format::Pdf => pdf::read(engine, path, &request, room, context).await?,
         Format::Rich(format) => Document::page_of(
             "document",
-            &convert(mac, path, format).await?,
+            &convert(system, path, format).await?,
             &request,
             room,
         )?,
         Format::Image(mime_type) => {
-            let shown = images::show(&mac.system, path, mime_type, Image::BUDGET_BYTES).await;
+            let shown = images::show(system, path, mime_type, Image::BUDGET_BYTES).await;
             image = Some(
                 shown.ok_or_else(|| unreadable(path, "macOS could not make a preview of it"))?,
             );
@@ -117,12 +125,12 @@ pub async fn read(mac: &Mac, path: &Path, request: Request, context: &Context) -
         }
     };
     document.name = name_of(path);
-    let mut output = Output::of(&document).written_by_others();
+    let mut output = Output::new(document);
     output.images.extend(image);
     Ok(output)
 }
 
-/// By its first bytes, since names mislead: many a `.doc` is RTF.
+/// Tells the format by the first bytes, since names mislead: many a `.doc` is RTF.
 fn format_of(path: &Path) -> io::Result<Format> {
     let mut start = Vec::new();
     File::open(path)?.take(1024).read_to_end(&mut start)?;
@@ -175,8 +183,8 @@ fn read_text(path: &Path, request: &Request, room: usize) -> Result<Document> {
 }
 
 /// The format is forced, or `textutil` could take the file for a web page and fetch its pictures.
-async fn convert(mac: &Mac, path: &Path, format: &str) -> Result<String> {
-    let textutil = mac.system.program("textutil").args([
+async fn convert(system: &System, path: &Path, format: &str) -> Result<String> {
+    let textutil = system.program("textutil").args([
         "-convert",
         "txt",
         "-stdout",
@@ -196,8 +204,8 @@ async fn convert(mac: &Mac, path: &Path, format: &str) -> Result<String> {
         .replace(['\u{7}', '\u{b}', '\u{c}', '\u{2028}'], "\n"))
 }
 
-/// The start of `text` that takes at most `room` bytes as JSON, in whole lines where they are
-/// short, and at most how many it takes. It is empty only if `text` is.
+/// The start of `text` that fits in `room` bytes as JSON, and an upper bound on the bytes it takes.
+/// It ends with a whole line where lines are short, and is empty only if `text` is.
 fn fitting(text: &str, room: usize) -> (&str, usize) {
     let mut used = 0;
     for (at, c) in text.char_indices() {
@@ -214,7 +222,7 @@ fn fitting(text: &str, room: usize) -> (&str, usize) {
     (text, used)
 }
 
-/// In lower case.
+/// The extension in lower case, which is empty if there is none.
 pub fn extension_of(path: &Path) -> String {
     path.extension()
         .unwrap_or_default()
@@ -229,7 +237,7 @@ pub fn name_of(path: &Path) -> String {
         .into_owned()
 }
 
-/// With where to look, if macOS may be withholding the file.
+/// The cause in words, with the setting to check if macOS may be withholding the file.
 pub fn explained(cause: &io::Error) -> String {
     match cause.kind() {
         io::ErrorKind::PermissionDenied => format!(

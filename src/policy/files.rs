@@ -1,24 +1,26 @@
 //! Which files a caller may name, and where the files that we return are kept.
 
-mod browsing;
-mod changing;
+mod folders;
+mod paths;
+mod writes;
 
 use std::collections::HashSet;
 use std::fs::{self, DirBuilder};
 use std::io;
-use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use percent_encoding::percent_decode_str;
 use tempfile::TempDir;
 
+pub use self::paths::{expand, expand_full, shown};
+use self::paths::{inside, mostly_real};
 use crate::error::{Error, Result};
 use crate::macos::System;
 use crate::task::blocking;
-use crate::text::quoted;
+use crate::text::{Likeness, Name, closest, quoted};
 
 const RESULTS: &str = "Library/Caches/shortcuts-mcp";
 const RESULTS_KEPT_FOR: Duration = Duration::from_secs(7 * 24 * 3600);
@@ -28,7 +30,7 @@ const HOLDS_HOME: &str = "holds the whole home folder, with its hidden files";
 pub struct FileRules {
     system: Arc<System>,
     exceptions: Vec<PathBuf>,
-    /// See [`Self::guarding`]. Looked up at the first change.
+    /// The server's own files, which are looked up at the first change. See [`Self::guarding`].
     own: LazyLock<Vec<PathBuf>, Box<dyn FnOnce() -> Vec<PathBuf> + Send>>,
     returned: Mutex<HashSet<PathBuf>>,
 }
@@ -48,9 +50,59 @@ impl FileRules {
         })
     }
 
+    /// The path that the caller means, which the rules have yet to judge. Where a name in it does not
+    /// exist, the one that looks the same takes its place, so `Ana's` finds `Ana’s`.
+    pub fn locate(&self, given: &str) -> Result<PathBuf> {
+        self.with_look_alikes(&expand(given, self.system.home())?)
+    }
+
+    fn with_look_alikes(&self, path: &Path) -> Result<PathBuf> {
+        let is_missing = |path: &Path| {
+            (path.symlink_metadata()).is_err_and(|cause| cause.kind() == io::ErrorKind::NotFound)
+        };
+        if !is_missing(path) {
+            return Ok(path.to_owned());
+        }
+        let mut found = PathBuf::new();
+        for name in path {
+            found.push(name);
+            if is_missing(&found)
+                && let Some(look_alike) = self.look_alike(&found)?
+            {
+                found = look_alike;
+            }
+        }
+        Ok(found)
+    }
+
+    /// Closed items are passed over, so that no answer depends on whether one exists.
+    fn look_alike(&self, missing: &Path) -> Result<Option<PathBuf>> {
+        let folder = missing.parent().and_then(|it| it.canonicalize().ok());
+        let (Some(folder), Some(name)) = (folder, missing.file_name()) else {
+            return Ok(None);
+        };
+        let wanted = Name::new(&name.to_string_lossy());
+        let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+        let mut found = closest(entries.map(|entry| {
+            let likeness = wanted.likeness(&entry.file_name().to_string_lossy());
+            let fits = |it: &_| *it >= Likeness::LookAlike && self.may_show(&entry.path());
+            (entry.path(), likeness.filter(fits))
+        }));
+        if found.len() > 1 {
+            found.sort();
+            let paths = Vec::from_iter(found.iter().map(|path| quoted(&shown(path))));
+            return Err(Error::bad_input(format!(
+                "{} fits more than one file. Give the exact path of one: {}.",
+                quoted(&name.to_string_lossy()),
+                paths.join("; ")
+            )));
+        }
+        Ok(found.pop())
+    }
+
     /// The real path of an existing file or folder that the caller may use.
     pub fn existing(&self, given: &str) -> Result<PathBuf> {
-        let path = expand(given, self.system.home())?;
+        let path = self.locate(given)?;
         let real = path.canonicalize();
         match &real {
             Ok(real) => self.check(real, given)?,
@@ -75,8 +127,9 @@ impl FileRules {
                 quoted(given)
             )));
         };
+        let folder = self.with_look_alikes(folder)?;
         let real = folder.canonicalize().map(|folder| folder.join(name));
-        self.check_change(&mostly_real(folder).join(name), given)?;
+        self.check_change(&mostly_real(&folder).join(name), given)?;
         match real {
             Ok(real) if real.symlink_metadata().is_err() && !has_namesake(&real) => Ok(real),
             Ok(_) => Err(Self::taken(given)),
@@ -141,6 +194,11 @@ impl FileRules {
             .any(|folder| inside(path, folder).is_some())
     }
 
+    fn may_show(&self, path: &Path) -> bool {
+        matches!(self.objection(path), None | Some(HOLDS_HOME))
+    }
+
+    /// Why the caller may not use this real path, if there is a reason.
     fn objection(&self, path: &Path) -> Option<&'static str> {
         self.objection_to_place(path)
             .filter(|_| !self.returned.lock().contains(path))
@@ -180,90 +238,19 @@ fn refusal(given: &str, reason: &str) -> Error {
     ))
 }
 
-/// With links resolved in as much of it as exists.
-fn mostly_real(path: &Path) -> PathBuf {
-    let resolve = |known: &Path| {
-        let mut real = known.canonicalize().ok()?;
-        real.extend(path.strip_prefix(known).ok()?);
-        Some(real)
-    };
-    let real = path.ancestors().find_map(resolve);
-    real.unwrap_or_else(|| path.to_owned())
-}
-
 fn unusable(given: &str, cause: &io::Error) -> Error {
     Error::not_found(format!("Cannot use the file {}: {cause}.", quoted(given)))
 }
 
-/// The rest of `path` below `folder`. Folders are compared by identity, because macOS has many
-/// spellings for one: any letter case, either Unicode form, and `/System/Volumes/Data/…`.
-fn inside<'a>(path: &'a Path, folder: &Path) -> Option<&'a Path> {
-    let identity = |path: &Path| fs::metadata(path).ok().map(|meta| (meta.dev(), meta.ino()));
-    let wanted = identity(folder)?;
-    let found = path
-        .ancestors()
-        .find(|ancestor| identity(ancestor) == Some(wanted))?;
-    path.strip_prefix(found).ok()
-}
-
 /// Given a name with no extension, an app adds one, and would overwrite a file that has it.
 fn has_namesake(path: &Path) -> bool {
-    let neighbours = || {
-        path.parent()
-            .and_then(|folder| fs::read_dir(folder).ok())
-            .into_iter()
-            .flatten()
-            .flatten()
-    };
+    let folder = path.parent().and_then(|folder| fs::read_dir(folder).ok());
+    let mut neighbours = folder.into_iter().flatten().flatten();
     let is_namesake = |other: &Path| {
         other
             .file_stem()
             .zip(path.file_name())
             .is_some_and(|(stem, name)| stem.eq_ignore_ascii_case(name))
     };
-    neighbours().any(|entry| is_namesake(&entry.path()))
-}
-
-/// As [`expand_full`], or from a folder in Finder's sidebar, by its name.
-pub fn expand(given: &str, home: &Path) -> Result<PathBuf> {
-    const SIDEBAR: [&str; 6] = [
-        "Desktop",
-        "Documents",
-        "Downloads",
-        "Movies",
-        "Music",
-        "Pictures",
-    ];
-    let (first, rest) = given.split_once('/').unwrap_or((given, ""));
-    let is_first = |name: &&str| name.eq_ignore_ascii_case(first);
-    let icloud =
-        is_first(&"iCloud Drive").then_some("Library/Mobile Documents/com~apple~CloudDocs");
-    match SIDEBAR.into_iter().find(is_first).or(icloud) {
-        Some(folder) => expand_full(&format!("~/{folder}/{rest}"), home),
-        None => expand_full(given, home).map_err(|error| {
-            Error::bad_input(format!(
-                "{error} Desktop/, Documents/ and Downloads/ will do too."
-            ))
-        }),
-    }
-}
-
-/// A path as people write it: in full, from `~`, or as a `file:` URL.
-pub fn expand_full(given: &str, home: &Path) -> Result<PathBuf> {
-    let decoded = given
-        .strip_prefix("file://")
-        .map(|url| percent_decode_str(url.trim_start_matches("localhost")).decode_utf8_lossy());
-    let text = decoded.as_deref().unwrap_or(given);
-    let in_home = ["~", "${HOME}"]
-        .iter()
-        .find_map(|prefix| Path::new(text).strip_prefix(prefix).ok());
-    match in_home {
-        Some(rest) => Ok(home.join(rest)),
-        None if text.starts_with('/') => Ok(PathBuf::from(text)),
-        // A client may start the server in any folder.
-        None => Err(Error::bad_input(format!(
-            "{} is not a full path. Start it with / or ~/.",
-            quoted(given)
-        ))),
-    }
+    neighbours.any(|entry| is_namesake(&entry.path()))
 }

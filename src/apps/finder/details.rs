@@ -9,10 +9,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::disk::Contents;
-use super::item::{Entry, Item, local_time};
+use super::item::{Entry, Item, as_found, local_time};
 use super::open::{Input, effect_of_opening};
-use super::{reading, selection};
-use crate::action::{Context, Output, Planned};
+use super::{APP, selection};
+use crate::action::{Action, Context, Output, Planned};
 use crate::apps::kit::Mac;
 use crate::error::{Error, Result};
 use crate::policy::Effect;
@@ -20,6 +20,12 @@ use crate::task::blocking;
 use crate::text::dates::describe_now;
 
 const DEADLINE: Duration = Duration::from_secs(10);
+
+pub fn action(mac: &Arc<Mac>) -> Action {
+    let description = "Get a file's or folder's size, dates, kind and tags.";
+    Action::new("finder.details", Effect::Read, description, mac, plan)
+        .keywords("info big space metadata dimensions modified")
+}
 
 #[serde_with::skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
@@ -41,9 +47,9 @@ pub struct Details {
 
 #[serde_with::skip_serializing_none]
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
-pub struct Indexed {
+struct Indexed {
     #[serde(alias = "kMDItemKind")]
-    pub kind: Option<String>,
+    kind: Option<String>,
     #[serde(alias = "kMDItemUserTags")]
     tags: Option<Vec<String>>,
     #[serde(alias = "kMDItemFinderComment")]
@@ -58,10 +64,10 @@ pub struct Indexed {
     seconds: Option<f64>,
 }
 
-pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
-    let given = selection::one(&mac, input.path, &context).await?;
-    let target = ("File", given.clone());
-    let mut plan = reading("Get a file's details", async move {
+async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<Details>> {
+    let given = as_found(&mac, selection::one(&mac, input.path, &context).await?).await?;
+    let mut plan = APP.read_plan("Get a file's details");
+    Ok(plan.add_target("File", &given).commit(async move {
         let (files, cancel) = (Arc::clone(&mac.files), context.cancel.clone());
         let (path, mut details) = blocking(move || {
             let entry = Entry::at(files.existing(&given)?)?;
@@ -83,25 +89,16 @@ pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plann
             Result::Ok((entry.path, details))
         })
         .await??;
-        let gap = match indexed(&mac, &path).await {
-            Ok(indexed) => {
-                details.indexed = indexed;
-                details
-                    .indexed
-                    .kind
-                    .is_none()
-                    .then(|| "Spotlight has nothing on it.".to_owned())
-            }
-            Err(error) => Some(format!("Spotlight could not be asked. {error}")),
+        let gap = match indexed(&mac, &path).await.map(|it| details.indexed = it) {
+            Ok(()) if details.indexed.kind.is_some() => return Ok(Output::new(details)),
+            Ok(()) => "Spotlight has nothing on it.".to_owned(),
+            Err(error) => format!("Spotlight could not be asked. {error}"),
         };
-        let note = gap.map(|gap| format!("Its kind and tags are not known. {gap}"));
-        Ok(Output::of(&details).with_notes(note).written_by_others())
-    });
-    plan.targets.push(target);
-    Ok(plan)
+        Ok(Output::new(details).with_notes([format!("Its kind and tags are not known. {gap}")]))
+    }))
 }
 
-pub async fn indexed(mac: &Mac, path: &Path) -> Result<Indexed> {
+async fn indexed(mac: &Mac, path: &Path) -> Result<Indexed> {
     let mdls = mac.system.program("mdls").args(["-plist", "-"]).arg(path);
     plist::from_bytes(mdls.run(DEADLINE).await?.stdout.as_bytes())
         .map_err(|_| Error::failed("Its answer was not a property list."))

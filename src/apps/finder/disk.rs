@@ -11,10 +11,11 @@ use rustix::io::Errno;
 use tempfile::TempDir;
 use tokio_util::sync::CancellationToken;
 
-use super::item::{Entry, cannot, children, shown};
+use super::item::{Entry, cannot, children};
 use crate::error::{Error, ErrorKind, Result};
 use crate::macos::System;
 use crate::policy::FileRules;
+use crate::policy::files::shown;
 use crate::task::blocking;
 
 const COPY_DEADLINE: Duration = Duration::from_secs(6 * 3600);
@@ -44,7 +45,7 @@ impl Contents {
             }
             let entry = Entry::at(next)?;
             let kind = entry.meta.file_type();
-            // They hold nothing, and `ditto` leaves them out.
+            // Pipes and sockets hold nothing, and `ditto` leaves them out.
             if kind.is_fifo() || kind.is_socket() {
                 continue;
             }
@@ -65,7 +66,7 @@ impl Contents {
     }
 }
 
-/// Within one disk.
+/// Moves an item within one disk.
 pub fn rename(from: &Path, to: &Path) -> Result<()> {
     let renamed = match renameat_with(CWD, from, CWD, to, RenameFlags::NOREPLACE) {
         // Memory sticks and servers have no such rename.

@@ -1,25 +1,24 @@
-//! A file or folder as results show it.
+//! Files and folders on the disk, and how results show them.
 
 use std::fs::{self, Metadata};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::SystemTime;
 
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ZonedDateTime};
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::action::Output;
-use crate::apps::kit::Mac;
-use crate::apps::kit::legacy::Page;
+use crate::apps::kit::{Listed, Listing, Mac, Page};
 use crate::documents::reader::explained;
 use crate::error::{Error, ErrorKind, Result};
 use crate::policy::FileRules;
-use crate::policy::files::expand as expand_path;
+use crate::policy::files::{expand, shown};
+use crate::task::blocking;
 use crate::text::dates::{describe_now, local_iso};
-use crate::text::{is_invisible, quoted};
+use crate::text::quoted;
 
 #[serde_with::skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
@@ -33,13 +32,12 @@ pub struct Item {
 
 #[serde_with::skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
-pub struct Listing {
+pub struct Items<T: Listed = Item> {
     now: String,
-    total: usize,
     /// How many more the file rules keep out. A search does not say.
     hidden: Option<usize>,
-    items: Vec<Item>,
-    next_cursor: Option<String>,
+    #[serde(flatten)]
+    pub listing: Listing<T>,
 }
 
 pub struct Entry {
@@ -47,17 +45,17 @@ pub struct Entry {
     pub meta: Metadata,
 }
 
-impl Listing {
-    pub fn output(page: &Page, entries: &[Entry], hidden: usize) -> Output {
-        let (items, next_cursor) = page.take(entries.iter(), Entry::describe);
-        let listing = Self {
+impl Listed for Item {
+    const KEY: &'static str = "items";
+}
+
+impl<T: Listed + From<Item>> Items<T> {
+    pub fn new(page: Page, entries: &[Entry], hidden: usize) -> Result<Self> {
+        Ok(Self {
             now: describe_now(&ZonedDateTime::now()),
-            total: entries.len(),
             hidden: (hidden > 0).then_some(hidden),
-            items,
-            next_cursor,
-        };
-        Output::of(&listing).written_by_others()
+            listing: page.list(entries, |it| &it.path, |it| it.describe().into())?,
+        })
     }
 }
 
@@ -67,7 +65,7 @@ impl Entry {
         Ok(Self { path, meta })
     }
 
-    /// Those that the file rules allow and that are still there, or why each cannot be seen.
+    /// The entries that the file rules allow and that still exist. One that macOS withholds is an error.
     pub fn all_allowed(
         files: &FileRules,
         paths: Vec<PathBuf>,
@@ -109,39 +107,28 @@ pub fn local_time(time: io::Result<SystemTime>) -> Option<String> {
     Some(local_iso(&time.to_zoned_datetime(TimeZone::system())))
 }
 
-/// A path that can be passed back. One with characters that nobody sees is given as a URL: to drop
-/// them would name another file.
-pub fn shown(path: &Path) -> String {
-    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
-        .remove(b'/')
-        .remove(b'.')
-        .remove(b'-')
-        .remove(b'_');
-    let text = path.to_string_lossy();
-    if text.contains(|c: char| is_invisible(c) || c.is_control()) {
-        format!("file://{}", utf8_percent_encode(&text, ESCAPED))
-    } else {
-        text.into_owned()
-    }
+/// The path as a read's dialog should show it: as given, unless a look-alike name is what exists.
+/// Any error is left for the read itself, which the rules may yet refuse.
+pub async fn as_found(mac: &Mac, given: String) -> Result<String> {
+    let (files, spelt) = (Arc::clone(&mac.files), expand(&given, mac.system.home()));
+    blocking(move || match (files.locate(&given), spelt) {
+        (Ok(found), Ok(spelt)) if found != spelt => shown(&found),
+        _ => given,
+    })
+    .await
 }
 
-/// A folder to look in or to put things in. Blank is the home folder.
-pub fn folder(mac: &Mac, given: &str) -> Result<PathBuf> {
+/// The real path of a folder to look in or to put things in. Blank text means the home folder.
+pub fn folder(files: &FileRules, given: &str) -> Result<PathBuf> {
     let given = crate::text::given(given).unwrap_or("~");
-    let is_missing = || {
-        expand_path(given, mac.system.home())
-            .is_ok_and(|path| matches!(path.try_exists(), Ok(false)))
-    };
-    let folder = mac
-        .files
-        .browsable(given)
-        .map_err(|error| match error.kind {
-            ErrorKind::NotFound if is_missing() => Error::not_found(format!(
-                "There is no folder {}. finder.create_folder makes one.",
-                quoted(given)
-            )),
-            _ => error,
-        })?;
+    let is_missing = || matches!(files.locate(given).map(|it| it.try_exists()), Ok(Ok(false)));
+    let folder = files.browsable(given).map_err(|error| match error.kind {
+        ErrorKind::NotFound if is_missing() => Error::not_found(format!(
+            "There is no folder {}. finder.create_folder makes one.",
+            quoted(given)
+        )),
+        _ => error,
+    })?;
     if !folder.is_dir() {
         return Err(Error::bad_input(format!(
             "{} is a file, not a folder.",
@@ -151,7 +138,7 @@ pub fn folder(mac: &Mac, given: &str) -> Result<PathBuf> {
     Ok(folder)
 }
 
-/// Without the files in which Finder keeps a folder's view and other files' attributes.
+/// A folder's items, without those in which Finder keeps its view and other files' attributes.
 pub fn children(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut paths = Vec::new();
     for entry in fs::read_dir(folder).map_err(cannot("list", folder))? {

@@ -1,4 +1,4 @@
-//! `finder.list`.
+//! `finder.list`: a folder's items, read from the disk.
 
 use std::cmp::Reverse;
 use std::sync::Arc;
@@ -6,17 +6,21 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::item;
-use super::item::{Entry, Listing};
-use super::reading;
-use crate::action::{Context, Planned};
-use crate::apps::kit::Mac;
-use crate::apps::kit::legacy::Page;
-use crate::apps::kit::legacy::words::Words;
+use super::APP;
+use super::item::{self, Entry, Items, as_found};
+use crate::action::{Action, Context, Output, Planned};
+use crate::apps::kit::{Mac, Paging, Query};
 use crate::documents::reader::name_of;
 use crate::error::Result;
+use crate::policy::Effect;
 use crate::task::blocking;
-use crate::text::fold_accents;
+use crate::text::{fold_accents, given};
+
+pub fn action(mac: &Arc<Mac>) -> Action {
+    let description = "List the files in a folder on the disk.";
+    Action::new("finder.list", Effect::Read, description, mac, plan)
+        .keywords("directory desktop downloads documents browse largest biggest")
+}
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
@@ -25,12 +29,11 @@ pub struct Input {
     folder: String,
     /// Words that must all be in the name.
     #[serde(default)]
-    query: String,
+    query: Query,
     /// By default, name.
     sort: Option<Order>,
-    #[schemars(range(min = 1))]
-    limit: Option<usize>,
-    cursor: Option<String>,
+    #[serde(flatten)]
+    paging: Paging,
 }
 
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
@@ -41,23 +44,17 @@ enum Order {
     Largest,
 }
 
-pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
-    let page = Page::new(
-        input.cursor.as_deref(),
-        input.limit.unwrap_or(100),
-        &context,
-    )?;
-    let target = (
-        "Folder",
-        crate::text::given(&input.folder).unwrap_or("~").to_owned(),
-    );
+async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<Items>> {
+    let page = input.paging.page(100, &context)?;
+    let folder = as_found(&mac, given(&input.folder).unwrap_or("~").to_owned()).await?;
+    let mut plan = APP.read_plan("List a folder");
+    plan.add_target("Folder", &folder);
     let list = move || {
-        let paths = item::children(&item::folder(&mac, &input.folder)?)?;
+        let paths = item::children(&item::folder(&mac.files, &folder)?)?;
         let all = paths.len();
         let mut entries = Entry::all_allowed(&mac.files, paths).collect::<Result<Vec<_>>>()?;
         let hidden = all - entries.len();
-        let mut words = Words::new(&input.query);
-        entries.retain(|entry| words.are_in(&name_of(&entry.path)));
+        entries.retain(|entry| input.query.matches(&[&name_of(&entry.path)]));
         entries.sort_by_cached_key(|entry| {
             let measure = match input.sort.unwrap_or(Order::Name) {
                 Order::Name => None,
@@ -67,9 +64,7 @@ pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plann
             let name = name_of(&entry.path);
             (Reverse(measure), fold_accents(&name), name)
         });
-        Ok(Listing::output(&page, &entries, hidden))
+        Items::new(page, &entries, hidden).map(Output::new)
     };
-    let mut plan = reading("List a folder", async { blocking(list).await? });
-    plan.targets.push(target);
-    Ok(plan)
+    Ok(plan.commit(async { blocking(list).await? }))
 }

@@ -1,4 +1,4 @@
-//! `finder.open` and `finder.reveal`.
+//! `finder.open` and `finder.reveal`, and how much opening a file may do.
 
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
@@ -8,20 +8,38 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::item::shown;
 use super::selection;
-use crate::action::{Context, Output, Planned};
-use crate::apps::kit::Mac;
+use crate::action::{Action, Context, Inverse, Output, Planned};
+use crate::apps::kit::{Mac, changed_meanwhile};
 use crate::documents::reader::extension_of;
 use crate::error::{Error, Result};
-use crate::policy::Effect;
+use crate::policy::files::shown;
 use crate::policy::risk::is_executable;
+use crate::policy::{Effect, Plan};
 use crate::task::blocking;
 
 const DEADLINE: Duration = Duration::from_secs(30);
 /// Opening these only shows them. Any app can claim another extension, and do anything with it.
 const DOCUMENTS: &str = "txt text md markdown log csv tsv json rtf rtfd pdf doc docx odt xls xlsx ods ppt pptx odp \
     pages numbers key png jpg jpeg gif heic heif tif tiff bmp webp psd mov mp4 m4v mp3 m4a wav aiff aac flac";
+
+pub fn action(mac: &Arc<Mac>) -> Action {
+    let description = "Open a file in its usual app, or a folder in Finder.";
+    Action::new("finder.open", Effect::Write, description, mac, plan)
+        .keywords("document pdf double click")
+}
+
+pub fn reveal_action(mac: &Arc<Mac>) -> Action {
+    let description = "Show a file in a Finder window.";
+    Action::new(
+        "finder.reveal",
+        Effect::Write,
+        description,
+        mac,
+        plan_reveal,
+    )
+    .keywords("enclosing containing highlight")
+}
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
@@ -34,10 +52,10 @@ pub struct Shown {
     path: String,
 }
 
-pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
+async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<Shown>> {
     let given = selection::one(&mac, input.path, &context).await?;
     let (path, effect) = judge(&mac, given).await?;
-    let mut plan = Planned::legacy_draft(
+    let mut plan = Plan::new(
         effect,
         match effect {
             Effect::Script => "Open something that could run a program",
@@ -45,24 +63,22 @@ pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plann
             _ => "Open a file or folder",
         },
     );
-    plan.targets.push(("Open", shown(&path)));
-    Ok(plan.committing(async move {
+    plan.add_target("Open", shown(&path)).changes_items(0);
+    Ok(plan.commit(async move {
         if judge(&mac, shown(&path)).await? != (path.clone(), effect) {
-            return Err(Error::refused(
-                "The file changed in the meantime, so it was not opened.",
-            ));
+            return Err(changed_meanwhile());
         }
         hand_over(&mac, None, &path).await
     }))
 }
 
-pub async fn reveal(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
+async fn plan_reveal(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<Shown>> {
     let given = selection::one(&mac, input.path, &context).await?;
     let files = Arc::clone(&mac.files);
     let path = blocking(move || files.browsable(&given)).await??;
-    let mut plan = Planned::legacy_draft(Effect::Write, "Show a file in Finder");
-    plan.targets.push(("File", shown(&path)));
-    Ok(plan.committing(async move { hand_over(&mac, Some("-R"), &path).await }))
+    let mut plan = Plan::new(Effect::Write, "Show a file in Finder");
+    plan.add_target("File", shown(&path)).changes_items(0);
+    Ok(plan.commit(async move { hand_over(&mac, Some("-R"), &path).await }))
 }
 
 async fn judge(mac: &Mac, given: String) -> Result<(PathBuf, Effect)> {
@@ -75,7 +91,7 @@ async fn judge(mac: &Mac, given: String) -> Result<(PathBuf, Effect)> {
     .await?
 }
 
-/// For a real path.
+/// The effect of opening the item at this real path.
 pub fn effect_of_opening(path: &Path) -> Effect {
     let extension = extension_of(path);
     let is_document = DOCUMENTS.split(' ').any(|known| known == extension);
@@ -95,12 +111,12 @@ pub fn effect_of_opening(path: &Path) -> Effect {
     }
 }
 
-async fn hand_over(mac: &Mac, flag: Option<&str>, path: &Path) -> Result<Output> {
+async fn hand_over(mac: &Mac, flag: Option<&str>, path: &Path) -> Result<Output<Shown>> {
     let open = mac.system.program("open").args(flag).arg(path);
     let finished = open.run_change(DEADLINE).await?;
     if !finished.status.success() {
         let cause = finished.complaint();
         return Err(Error::failed(format!("macOS could not open it: {cause}")));
     }
-    Ok(Output::of(&Shown { path: shown(path) }))
+    Ok(Output::new(Shown { path: shown(path) }).with_inverse(Inverse::NOTHING))
 }

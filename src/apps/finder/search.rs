@@ -1,47 +1,50 @@
-//! `finder.search`, by Spotlight. The caller's words only ever go inside quoted values.
+//! `finder.search`: files by their name, text, kind and date, as Spotlight knows them.
 
 use std::cmp::Reverse;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
 
 use jiff::ZonedDateTime;
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
-use super::item;
-use super::item::{Entry, Listing, shown};
-use super::reading;
-use crate::action::{Context, Planned};
-use crate::apps::kit::Mac;
-use crate::apps::kit::legacy::Page;
-use crate::apps::kit::legacy::words::Words;
+use super::item::{self, Entry, Item, Items};
+use super::{APP, spotlight};
+use crate::action::{Action, Context, Output, Planned};
+use crate::apps::kit::{Listed, Mac, Page, Paging, Query};
 use crate::documents::reader::name_of;
 use crate::error::{Error, Result};
+use crate::policy::files::shown;
+use crate::policy::{Effect, FileRules};
 use crate::task::blocking;
 use crate::text::dates::PastRange;
 use crate::text::quoted;
 
-const DEADLINE: Duration = Duration::from_secs(40);
 const RECENT: &str = "7 days ago";
 /// How many of a folder's items are looked up to see whether it is indexed.
 const SAMPLES: usize = 8;
+
+pub fn action(mac: &Arc<Mac>) -> Action {
+    let description = "Find files with Spotlight.";
+    Action::new("finder.search", Effect::Read, description, mac, plan)
+        .tool("finder_search")
+        .keywords("where saved document pdf spreadsheet locate lost recent computer disk")
+}
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Input {
     /// Words in the name or text.
-    query: String,
+    query: Query,
     /// Words in the name.
-    name: String,
+    name: Query,
     kind: Option<Kind>,
     folder: String,
     /// Changed since.
     since: String,
     until: String,
-    #[schemars(range(min = 1))]
-    limit: Option<usize>,
-    cursor: Option<String>,
+    #[serde(flatten)]
+    paging: Paging,
 }
 
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
@@ -54,11 +57,28 @@ enum Kind {
     Folder,
 }
 
-pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
+// A search can be partial, unlike the other listings of items.
+#[derive(Serialize, JsonSchema)]
+#[serde(transparent)]
+struct Match(Item);
+
+impl Listed for Match {
+    const KEY: &'static str = Item::KEY;
+    const MAY_BE_INCOMPLETE: bool = true;
+}
+
+impl From<Item> for Match {
+    fn from(item: Item) -> Self {
+        Self(item)
+    }
+}
+
+async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<Items<Match>>> {
     let now = ZonedDateTime::now();
-    let page = Page::new(input.cursor.as_deref(), input.limit.unwrap_or(20), &context)?;
+    let page = input.paging.page(20, &context)?;
     let mut range = PastRange::parse(&input.since, &input.until, &now)?;
-    let mut tests = word_tests(&input.query, &input.name);
+    let mut tests = Vec::from_iter(spotlight::in_name_or_text(&input.query));
+    tests.extend(spotlight::in_name(&input.name));
     tests.extend(input.kind.map(Kind::test));
     let mut notes = Vec::new();
     if tests.is_empty() && !range.is_bounded() {
@@ -67,37 +87,45 @@ pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plann
             "With nothing to look for, these are the items changed since {RECENT}."
         ));
     }
-    tests.extend(date_tests(&range));
-    Ok(reading("Search for files", async move {
-        let own = Arc::clone(&mac);
-        let folder = blocking(move || item::folder(&own, &input.folder)).await??;
-        let paths = spotlight(&mac, &folder, &tests.join(" && "), &context).await?;
+    tests.extend(spotlight::changed_in(&range));
+    Ok(APP.read_plan("Search for files").commit(async move {
+        let (files, given) = (Arc::clone(&mac.files), input.folder.clone());
+        let folder = blocking(move || item::folder(&files, &given)).await??;
+        let paths = spotlight::find(&mac, &folder, &tests.join(" && "), &context).await?;
         let files = Arc::clone(&mac.files);
-        // How many were kept out is not said: that would tell what a closed file holds.
-        let allowed: Vec<_> = blocking(move || Entry::all_allowed(&files, paths).collect()).await?;
-        let withheld = allowed
-            .iter()
-            .find_map(|entry| entry.as_ref().err().cloned());
-        let mut entries: Vec<_> = allowed.into_iter().flatten().collect();
-        match withheld {
-            Some(error) if entries.is_empty() => return Err(error),
-            Some(error) => notes.push(format!("Some matches are left out. {error}")),
-            None => {}
-        }
-        if entries.is_empty() {
+        let found = blocking(move || matches(&files, paths, &input, &range, page)).await??;
+        if found.listing.items().is_empty() {
             require_index(&mac, folder, &context).await?;
         }
-        entries.retain(|entry| range.contains(entry.modified()));
-        let mut words = Words::new(&input.query);
-        entries.sort_by_cached_key(|entry| {
-            (
-                !words.are_in(&name_of(&entry.path)),
-                Reverse(entry.modified()),
-                entry.path.clone(),
-            )
-        });
-        Ok(Listing::output(&page, &entries, 0).with_notes(notes))
+        Ok(Output::new(found).with_notes(notes))
     }))
+}
+
+/// A page of what Spotlight found, with matches by name first and then the newest. It does not say
+/// how many the file rules keep out, as that would tell what a closed file holds.
+fn matches(
+    files: &FileRules,
+    mut paths: Vec<PathBuf>,
+    input: &Input,
+    range: &PastRange,
+    page: Page,
+) -> Result<Items<Match>> {
+    paths.retain(|path| input.name.matches(&[&name_of(path)]));
+    let allowed = Vec::from_iter(Entry::all_allowed(files, paths));
+    let withheld = allowed.iter().find_map(|it| it.as_ref().err().cloned());
+    let mut entries = Vec::from_iter(allowed.into_iter().flatten());
+    if let (Some(error), []) = (&withheld, &entries[..]) {
+        return Err(error.clone());
+    }
+    entries.retain(|entry| range.contains(entry.modified()));
+    entries.sort_by_cached_key(|entry| {
+        let is_in_name = input.query.matches(&[&name_of(&entry.path)]);
+        (Reverse((is_in_name, entry.modified())), entry.path.clone())
+    });
+    let mut found = Items::new(page, &entries, 0)?;
+    let reason = withheld.map(|error| format!("Some matches are left out. {error}"));
+    found.listing = found.listing.partial(reason);
+    Ok(found)
 }
 
 impl Kind {
@@ -113,96 +141,14 @@ impl Kind {
     }
 }
 
-/// `c` ignores case, `d` accents, and `w` matches the words of a text.
-pub fn word_tests(anywhere: &str, in_name: &str) -> Vec<String> {
-    let named = |word: &str| format!("kMDItemFSName == \"*{word}*\"cd");
-    let anywhere = escaped_words(anywhere)
-        .map(|word| format!("({} || kMDItemTextContent == \"{word}*\"cdw)", named(&word)));
-    anywhere
-        .chain(escaped_words(in_name).map(|word| named(&word)))
-        .collect()
-}
-
-pub fn date_tests(range: &PastRange) -> Vec<String> {
-    let (since, until) = range.bounds();
-    let test = |(operator, time): (&str, Option<jiff::Timestamp>)| {
-        Some(format!(
-            "kMDItemFSContentChangeDate {operator} $time.iso({:.0})",
-            time?
-        ))
-    };
-    [(">=", since), ("<=", until)]
-        .into_iter()
-        .filter_map(test)
-        .collect()
-}
-
-/// Callers put quotation marks around a phrase, and write `*.pdf` for a name that has `.pdf`.
-fn escaped_words(text: &str) -> impl Iterator<Item = String> {
-    let words = text.split(|c: char| c.is_whitespace() || c.is_control());
-    words.filter(|word| !word.is_empty()).map(|word| {
-        match word.trim_matches(['"', '“', '”', '*']) {
-            "" => escaped(word),
-            bare => escaped(bare),
-        }
-    })
-}
-
-fn escaped(text: &str) -> String {
-    let mut escaped = String::new();
-    for c in text.chars() {
-        escaped.extend("\\\"'*?".contains(c).then_some('\\'));
-        escaped.push(c);
-    }
-    escaped
-}
-
-pub async fn spotlight(
-    mac: &Mac,
-    folder: &Path,
-    query: &str,
-    context: &Context,
-) -> Result<Vec<PathBuf>> {
-    let mdfind = mac
-        .system
-        .program("mdfind")
-        .args(["-0", "-onlyin"])
-        .arg(folder)
-        .arg(query);
-    let finished = context
-        .cancel
-        .run_until_cancelled(mdfind.run(DEADLINE))
-        .await;
-    let finished = finished.ok_or_else(Error::cancelled_before_start)??;
-    if !finished.status.success() {
-        // It turns a query down on stdout.
-        let cause = if finished.stdout.starts_with("Failed to create query") {
-            "it did not understand the words. Try without punctuation".to_owned()
-        } else {
-            finished.complaint()
-        };
-        return Err(Error::failed(format!(
-            "Spotlight could not search: {cause}."
-        )));
-    }
-    let paths = finished.stdout.split_inclusive('\0').map(|piece| {
-        let path = piece
-            .strip_suffix('\0')
-            .filter(|path| path.starts_with('/'));
-        path.map(PathBuf::from)
-    });
-    let paths: Option<_> = paths.collect();
-    paths.ok_or_else(|| Error::failed("Spotlight's answer was not a list of paths. Try again."))
-}
-
 /// Where Spotlight is off or excluded, it finds nothing and reports no error.
 async fn require_index(mac: &Mac, folder: PathBuf, context: &Context) -> Result<()> {
     let (files, listed) = (Arc::clone(&mac.files), folder.clone());
     let known = blocking(move || item::children(&listed).map(|paths| files.sift(paths))).await??;
-    let test = |path: &PathBuf| format!("kMDItemFSName == \"{}\"", escaped(&name_of(path)));
-    let tests: Vec<_> = known.iter().take(SAMPLES).map(test).collect();
-    if tests.is_empty()
-        || !spotlight(mac, &folder, &tests.join(" || "), context)
+    let samples = known.iter().take(SAMPLES);
+    let test = spotlight::any(samples.map(|path| spotlight::named(&name_of(path))));
+    if known.is_empty()
+        || !spotlight::find(mac, &folder, &test, context)
             .await?
             .is_empty()
     {

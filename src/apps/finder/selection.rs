@@ -3,101 +3,79 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::item::{Entry, Listing, shown};
-use super::{SELECTION, app, reading, session};
-use crate::action::{Context, Planned};
-use crate::apps::kit::Mac;
-use crate::apps::kit::legacy::Reading;
-use crate::apps::kit::legacy::words::{Search, Words};
+use super::item::{Entry, Items};
+use super::{APP, SELECTION, session};
+use crate::action::{Action, Context, Output, Planned};
+use crate::apps::kit::{Mac, Search, all_selected, is_selected, one_selected};
 use crate::documents::reader::name_of;
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Path, Session, Step, Value};
-use crate::policy::files::expand as expand_path;
+use crate::policy::Effect;
+use crate::policy::files::{expand, shown};
 use crate::task::blocking;
 
-const SUMMARY: &str = "See what is selected in Finder";
+pub fn action(mac: &Arc<Mac>) -> Action {
+    let description = "List the files that are selected in Finder.";
+    Action::new(SELECTION, Effect::Read, description, mac, plan)
+        .keywords("highlighted picked clicked")
+}
 
-pub async fn plan(mac: Arc<Mac>, input: Search, context: Context) -> Result<Planned> {
-    let page = input.page(100, &context)?;
-    Ok(reading(SUMMARY, async move {
+async fn plan(mac: Arc<Mac>, input: Search, context: Context) -> Result<Planned<Items>> {
+    let page = input.paging.page(100, &context)?;
+    let plan = APP.read_plan("See what is selected in Finder");
+    Ok(plan.commit(async move {
         let (mut entries, hidden) = read(&mac, &context).await?;
-        let mut words = Words::new(&input.query);
-        entries.retain(|entry| words.are_in(&name_of(&entry.path)));
-        Ok(Listing::output(&page, &entries, hidden))
+        entries.retain(|entry| input.query.matches(&[&name_of(&entry.path)]));
+        Items::new(page, &entries, hidden).map(Output::new)
     }))
 }
 
-/// `paths`, with the selected items in place of `selected`.
-pub async fn expand(mac: &Mac, mut paths: Vec<String>, context: &Context) -> Result<Vec<String>> {
-    let Some(at) = paths
-        .iter()
-        .position(|path| path.trim().eq_ignore_ascii_case("selected"))
-    else {
-        return Ok(paths);
-    };
-    let reading = Reading {
-        action: SELECTION,
-        app: app(),
-        summary: SUMMARY,
-        reads_content: true,
-    };
-    reading.admit(context).await?;
-    match read(mac, context).await? {
-        (_, 1..) => Err(Error::refused(
-            "Refused: the selection has an item that is hidden or in ~/Library. The user can allow its folder in SHORTCUTS_MCP_FOLDERS.",
-        )),
-        (entries, _) if entries.is_empty() => {
-            Err(Error::not_found("Nothing is selected in Finder."))
-        }
-        (entries, _) => {
-            paths.splice(at..=at, entries.iter().map(|entry| shown(&entry.path)));
-            Ok(paths)
-        }
-    }
-}
-
-pub async fn one(mac: &Mac, path: String, context: &Context) -> Result<String> {
-    let mut paths = expand(mac, vec![path], context).await?;
-    if paths.len() > 1 {
-        return Err(Error::bad_input(format!(
-            "{} items are selected in Finder. Give one path: finder.selection lists them.",
-            paths.len()
+/// The selected items' paths. The inner error means that the selection is empty or closed, which
+/// need not stop the other items of a batch.
+pub async fn paths(mac: &Mac, context: &Context) -> Result<Result<Vec<String>>> {
+    APP.admit_lookup(context).await?;
+    let (entries, hidden) = read(mac, context).await?;
+    if hidden > 0 {
+        return Ok(Err(Error::refused(
+            "Refused: the selection has an item that is hidden or in ~/Library. The user can allow \
+            its folder in SHORTCUTS_MCP_FOLDERS.",
         )));
     }
-    Ok(paths.remove(0))
+    let paths = entries.iter().map(|entry| shown(&entry.path));
+    Ok(all_selected("file", APP.name, paths.collect()))
 }
 
-/// Those that the file rules allow, and how many others there are.
+/// The path of the one item that the caller means, which the file rules have yet to judge.
+pub async fn one(mac: &Mac, given: String, context: &Context) -> Result<String> {
+    if is_selected(&given) {
+        return one_selected("file", APP.name, paths(mac, context).await??);
+    }
+    Ok(given)
+}
+
+/// The selected items that the file rules allow, and how many others there are.
 async fn read(mac: &Mac, context: &Context) -> Result<(Vec<Entry>, usize)> {
     let mut session = session(mac, context).await?;
     let references = references(&mut session).await?;
-    let spelt: Vec<_> = references.iter().map(|item| spelt_out(mac, item)).collect();
-    let is_there = |path: &PathBuf| path.symlink_metadata().is_ok();
-    let mut paths: Vec<_> = blocking(move || {
-        spelt
-            .into_iter()
-            .map(|path| path.filter(is_there))
-            .collect()
-    })
-    .await?;
-    for (path, item) in paths
-        .iter_mut()
-        .zip(&references)
-        .filter(|(path, _)| path.is_none())
-    {
-        *path = Some(by_url(mac, &mut session, item).await?);
+    let spelt = Vec::from_iter(references.iter().map(|item| spelt_out(mac, item)));
+    let if_there = |path: Option<PathBuf>| path.filter(|path| path.symlink_metadata().is_ok());
+    let spelt = blocking(move || Vec::from_iter(spelt.into_iter().map(if_there))).await?;
+    let mut paths = Vec::new();
+    for (path, item) in spelt.into_iter().zip(&references) {
+        paths.push(match path {
+            Some(path) => path,
+            None => by_url(mac, &mut session, item).await?,
+        });
     }
     let files = Arc::clone(&mac.files);
-    let entries = blocking(move || {
-        Entry::all_allowed(&files, paths.into_iter().flatten().collect())
-            .collect::<Result<Vec<_>>>()
-    })
-    .await??;
+    let entries: Result<Vec<_>> =
+        blocking(move || Entry::all_allowed(&files, paths).collect()).await?;
+    let entries = entries?;
     let hidden = references.len() - entries.len();
     Ok((entries, hidden))
 }
 
-pub async fn references(session: &mut Session) -> Result<Vec<Path>> {
+async fn references(session: &mut Session) -> Result<Vec<Path>> {
     let reference = |item: &Value| match item {
         Value::Object(path) => Ok(path.clone()),
         _ => Err(Error::failed(
@@ -113,7 +91,7 @@ pub async fn references(session: &mut Session) -> Result<Vec<Path>> {
 
 /// A reference names each folder on the way, which saves an event for each item. Other disks need
 /// that event, since two can have one name.
-pub fn spelt_out(mac: &Mac, item: &Path) -> Option<PathBuf> {
+fn spelt_out(mac: &Mac, item: &Path) -> Option<PathBuf> {
     let steps = item.0.strip_prefix(&Path::app().to("startup disk").0[..])?;
     let mut path = mac.system.path("/");
     for pair in steps.chunks(2) {
@@ -126,8 +104,8 @@ pub fn spelt_out(mac: &Mac, item: &Path) -> Option<PathBuf> {
     Some(path)
 }
 
-pub async fn by_url(mac: &Mac, session: &mut Session, item: &Path) -> Result<PathBuf> {
+async fn by_url(mac: &Mac, session: &mut Session, item: &Path) -> Result<PathBuf> {
     let url = session.one(Op::get(item.to("URL"))).await?;
-    expand_path(url.text().unwrap_or_default(), mac.system.home())
+    expand(url.text().unwrap_or_default(), mac.system.home())
         .map_err(|_| Error::failed("Something that is selected in Finder is not a file."))
 }

@@ -1,26 +1,42 @@
-//! `finder.copy` and `finder.move`.
+//! `finder.copy`, `finder.move` and `finder.rename`, which decide where each item goes.
 
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
-use super::changes;
-use super::changes::{Change, Changes, Route};
-use super::item;
-use super::item::{Entry, shown};
-use super::naming::checked_name;
-use super::{COPY, TRASH, trash};
-use crate::action::{Context, Planned};
-use crate::apps::kit::Mac;
+use super::edit::{self, Change, FileEditor, Outcome, Paths, Route, checked_name};
+use super::item::{self, Entry};
+use super::{COPY, MOVE, RENAME, selection};
+use crate::action::{Action, Context, Planned};
+use crate::apps::kit::{Batch, Mac, apply_one};
 use crate::documents::reader::name_of;
 use crate::error::{Error, ErrorKind, Result};
-use crate::policy::FileRules;
-use crate::policy::files::expand as expand_path;
+use crate::policy::files::shown;
+use crate::policy::{Effect, FileRules, Plan};
 use crate::task::blocking;
-use crate::text::{given, quoted};
+use crate::text::{fold, given, quoted};
+
+type Transfers = Planned<Batch<Outcome>>;
+
+pub fn copy_action(mac: &Arc<Mac>) -> Action {
+    let description = "Copy files or folders. Nothing is overwritten.";
+    Action::new(COPY, Effect::Write, description, mac, plan_copy)
+        .keywords("duplicate backup drive usb")
+}
+
+pub fn move_action(mac: &Arc<Mac>) -> Action {
+    let description = "Move files or folders to another folder on a disk. Nothing is overwritten.";
+    Action::new(MOVE, Effect::Write, description, mac, plan_move)
+        .keywords("desktop downloads documents drive tidy")
+}
+
+pub fn rename_action(mac: &Arc<Mac>) -> Action {
+    let description = "Rename a file or folder.";
+    Action::new(RENAME, Effect::Write, description, mac, plan_rename).keywords("filename extension")
+}
 
 #[derive(Deserialize, JsonSchema)]
 pub struct CopyInput {
@@ -45,39 +61,90 @@ pub struct MoveInput {
     name: String,
 }
 
-pub async fn copy(mac: Arc<Mac>, input: CopyInput, context: Context) -> Result<Planned> {
+#[derive(Deserialize, JsonSchema)]
+pub struct RenameInput {
+    /// A full path, or `selected`.
+    path: String,
+    /// The whole new name, with its extension.
+    name: String,
+}
+
+#[serde_with::skip_serializing_none]
+#[derive(Serialize, JsonSchema)]
+pub struct Renamed {
+    path: String,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    unchanged: bool,
+    previous: Option<Named>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Named {
+    name: String,
+}
+
+async fn plan_rename(
+    mac: Arc<Mac>,
+    input: RenameInput,
+    context: Context,
+) -> Result<Planned<Renamed>> {
+    let name = checked_name(&input.name)?;
+    let given = selection::one(&mac, input.path, &context).await?;
+    let (files, cancel, new_name) = (Arc::clone(&mac.files), context.cancel.clone(), name.clone());
+    let prepare = move || {
+        let from = files.entry(&given)?;
+        let to = files.destination(&from.with_file_name(&new_name))?;
+        // Most disks ignore case, so there the new spelling finds the item itself.
+        if fold(&new_name) != fold(&name_of(&from)) && to.symlink_metadata().is_ok() {
+            return Err(FileRules::taken(&shown(&to)));
+        }
+        Change::vet(&files, from, Some(to), Route::Rename, &cancel)
+    };
+    let change = blocking(prepare).await??;
+    let from = change.source.path.clone();
+    let mut plan = Plan::new(Effect::Write, "Rename a file or folder");
+    plan.add_target("Item", shown(&from))
+        .add_target("New name", &name);
+    Ok(plan.commit(async move {
+        let mut output = apply_one(FileEditor { mac: &mac, context }, change).await?;
+        output.notes.extend(output.value.note.take());
+        let previous = Some(name_of(&from)).filter(|old| *old != name);
+        Ok(output.map(|_| Renamed {
+            path: shown(&from.with_file_name(name)),
+            unchanged: previous.is_none(),
+            previous: previous.map(|name| Named { name }),
+        }))
+    }))
+}
+
+async fn plan_copy(mac: Arc<Mac>, input: CopyInput, context: Context) -> Result<Transfers> {
     plan(mac, input, Route::Copy, context).await
 }
 
-pub async fn relocate(mac: Arc<Mac>, input: MoveInput, context: Context) -> Result<Planned> {
-    let MoveInput {
-        paths,
-        folder,
-        name,
-    } = input;
-    given(&folder).ok_or_else(|| Error::bad_input("Give the `folder` to move them to."))?;
-    plan(
-        mac,
-        CopyInput {
-            paths,
-            folder,
-            name,
-        },
-        Route::Rename,
-        context,
-    )
-    .await
+async fn plan_move(mac: Arc<Mac>, input: MoveInput, context: Context) -> Result<Transfers> {
+    given(&input.folder).ok_or_else(|| Error::bad_input("Give the `folder` to move them to."))?;
+    let input = CopyInput {
+        paths: input.paths,
+        folder: input.folder,
+        name: input.name,
+    };
+    plan(mac, input, Route::Rename, context).await
 }
 
-async fn plan(mac: Arc<Mac>, input: CopyInput, route: Route, context: Context) -> Result<Planned> {
-    let paths = changes::paths(&mac, input.paths, &context).await?;
+async fn plan(
+    mac: Arc<Mac>,
+    input: CopyInput,
+    route: Route,
+    context: Context,
+) -> Result<Transfers> {
+    let paths = Paths::expand(&mac, input.paths, &context).await?;
     let name = given(&input.name).map(checked_name).transpose()?;
-    if name.is_some() && paths.len() > 1 {
+    if name.is_some() && paths.names.len() > 1 {
         return Err(Error::bad_input("`name` is for one item."));
     }
     blocking(move || {
         let folder = given(&input.folder)
-            .map(|folder| item::folder(&mac, folder))
+            .map(|folder| item::folder(&mac.files, folder))
             .transpose()?;
         let transfer = Transfer {
             mac: &mac,
@@ -86,19 +153,14 @@ async fn plan(mac: Arc<Mac>, input: CopyInput, route: Route, context: Context) -
             name,
             route,
         };
-        let changes = Changes::new(paths, &mut |path| transfer.prepare(path))?;
+        let edit = paths.prepare(|path| transfer.prepare(path))?;
         let verb = if route == Route::Copy { "Copy" } else { "Move" };
         let mut summary = match &transfer.folder {
             Some(folder) => format!("{verb} files to \"{}\"", shown(folder)),
             None => "Duplicate files".to_owned(),
         };
         summary.extend(transfer.name.map(|name| format!(", as \"{name}\"")));
-        let crosses_disks = changes.uses(Route::Trash);
-        let mut plan = changes.into_plan(summary, mac, context);
-        if crosses_disks {
-            plan.acts_as(COPY).acts_as(TRASH);
-        }
-        Ok(plan)
+        Ok(edit::plan(edit, &summary, mac, context))
     })
     .await?
 }
@@ -118,11 +180,8 @@ impl Transfer<'_> {
             Route::Copy => files.existing(given),
             _ => files.entry(given),
         };
-        let home = self.mac.system.home();
-        let spelt = expand_path(given, home);
-        let is_trashed = spelt
-            .as_ref()
-            .is_ok_and(|spelt| spelt.starts_with(home.join(".Trash")));
+        let spelt = files.locate(given)?;
+        let is_trashed = spelt.starts_with(self.mac.system.home().join(".Trash"));
         let path = path.map_err(|error| match error.kind {
             ErrorKind::Refused if is_trashed => Error::refused(
                 "Refused: only the user can take something out of the Trash, with Put Back in Finder.",
@@ -130,7 +189,6 @@ impl Transfer<'_> {
             _ => error,
         })?;
         // The copy of what a link leads to has the link's name.
-        let spelt = spelt?;
         let named = if spelt.is_symlink() { &spelt } else { &path };
         let to = files.destination(&match (&self.folder, &self.name) {
             (Some(folder), Some(name)) => folder.join(name),
@@ -150,7 +208,6 @@ impl Transfer<'_> {
         let disk = |path: &Path| Entry::at(path.to_owned()).map(|entry| entry.meta.dev());
         let mut route = self.route;
         if route == Route::Rename && disk(to.parent().unwrap_or(&to))? != disk(&path)? {
-            trash::refuse_link(&path)?;
             route = Route::Trash;
         }
         Change::vet(files, path, Some(to), route, &self.context.cancel)

@@ -1,29 +1,37 @@
 //! `finder.trash` and `finder.empty_trash`. Finder does both, so that Put Back works.
 
-use std::io;
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::changes;
-use super::changes::{Change, Changes, Route};
-use super::item::shown;
-use super::session;
-use crate::action::{Context, Output, Planned};
-use crate::apps::kit::Mac;
+use super::edit::{self, Change, Outcome, Route};
+use super::{TRASH, session};
+use crate::action::{Action, Context, Inverse, Output, Planned};
+use crate::apps::kit::{Batch, Editor, Mac, ReadBack, apply_one};
 use crate::error::{Error, ErrorKind, Result};
-use crate::macos::apple_events as scripting;
-use crate::macos::apple_events::{Op, Session, Value};
-use crate::policy::Effect;
-use crate::policy::risk::is_alias;
+use crate::macos::apple_events::{Op, Path, Session};
+use crate::policy::{Content, Effect, Plan};
 use crate::task::blocking;
-use crate::text::{counted, quoted};
+use crate::text::counted;
 
-/// Finder can answer before it has finished. These are the waits before each look.
-const PAUSES_MS: [u64; 4] = [0, 100, 300, 800];
+pub fn action(mac: &Arc<Mac>) -> Action {
+    let description = "Move files or folders to the Trash. Only the user can put them back.";
+    Action::new(TRASH, Effect::Write, description, mac, plan)
+        .keywords("delete remove desktop downloads")
+}
+
+pub fn empty_action(mac: &Arc<Mac>) -> Action {
+    let description = "Empty the Mac's Trash, for good.";
+    Action::new(
+        "finder.empty_trash",
+        Effect::Delete,
+        description,
+        mac,
+        plan_empty,
+    )
+    .keywords("bin recycle purge permanently")
+}
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
@@ -42,97 +50,70 @@ pub struct Emptied {
     unchanged: bool,
 }
 
-pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
-    let paths = changes::paths(&mac, input.paths, &context).await?;
+async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<Batch<Outcome>>> {
+    let paths = edit::Paths::expand(&mac, input.paths, &context).await?;
     blocking(move || {
-        let changes = Changes::new(paths, &mut |given| {
+        let edit = paths.prepare(|given| {
             let path = mac.files.entry(given)?;
-            refuse_link(&path)?;
             Change::vet(&mac.files, path, None, Route::Trash, &context.cancel)
         })?;
-        Ok(changes.into_plan("Move files to the Trash".to_owned(), mac, context))
+        Ok(edit::plan(edit, "Move files to the Trash", mac, context))
     })
     .await?
 }
 
-pub fn refuse_link(path: &Path) -> Result<()> {
-    if path.is_symlink() || is_alias(path) {
-        return Err(Error::refused(format!(
-            "{} is a link or an alias, and Finder might trash what it leads to. Ask the user to remove it.",
-            quoted(&shown(path))
-        )));
+async fn plan_empty(mac: Arc<Mac>, _: Nothing, context: Context) -> Result<Planned<Emptied>> {
+    let items = Trash(session(&mac, &context).await?).count().await?;
+    if items == 0 {
+        let output = Output::new(Emptied::of(0)).with_inverse(Inverse::NOTHING);
+        let mut plan = Plan::new(Effect::Read, "Nothing: the Trash is empty");
+        return Ok(plan.returns(Content::Own).commit(async { Ok(output) }));
     }
-    Ok(())
+    let summary = format!("Empty the Trash, erasing {}", counted(items, "item"));
+    let mut plan = Plan::new(Effect::Delete, summary);
+    plan.changes_items(items).returns(Content::Own);
+    Ok(plan.commit(async move { apply_one(Trash(session(&mac, &context).await?), items).await }))
 }
 
-pub async fn send(mac: &Mac, path: PathBuf, context: &Context) -> Result<()> {
-    let file = Value::File(path.to_string_lossy().into_owned());
-    session(mac, context)
-        .await?
-        .one(Op::command("delete", Some(file), []))
-        .await?;
-    for pause in PAUSES_MS {
-        tokio::time::sleep(Duration::from_millis(pause)).await;
-        let path = path.clone();
-        let found = blocking(move || path.symlink_metadata()).await?;
-        if found.is_err_and(|cause| cause.kind() == io::ErrorKind::NotFound) {
-            return Ok(());
-        }
+impl Emptied {
+    fn of(deleted: usize) -> Self {
+        let unchanged = deleted == 0;
+        Self { deleted, unchanged }
     }
-    Err(Error::failed(
-        "Finder reported no error, but it is still there. It may be locked or in use.",
-    ))
 }
 
-pub async fn empty(mac: Arc<Mac>, _: Nothing, context: Context) -> Result<Planned> {
-    let erased = count(&mut session(&mac, &context).await?).await?;
-    let emptied = Output::of(&Emptied {
-        deleted: erased,
-        unchanged: erased == 0,
-    });
-    if erased == 0 {
-        return Ok(Planned::legacy(
-            Effect::Read,
-            "Nothing: the Trash is empty",
-            async { Ok(emptied) },
-        ));
+struct Trash(Session);
+
+impl Trash {
+    async fn count(&mut self) -> Result<usize> {
+        self.0.count(Path::app().to("trash.items")).await
     }
-    let summary = format!("Empty the Trash, erasing {}", counted(erased, "item"));
-    let mut plan = Planned::legacy(Effect::Delete, summary, async move {
-        let mut session = session(&mac, &context).await?;
-        if count(&mut session).await? != erased {
-            return Err(Error::failed(
-                "What the Trash holds changed in the meantime, so it was not emptied.",
-            ));
-        }
-        session.one(Op::command("empty", None, [])).await?;
-        let unsure = |why: String| {
-            Error::new(
+}
+
+impl Editor for Trash {
+    /// How many items the user agreed to erase.
+    type Change = usize;
+    type Done = Emptied;
+
+    async fn is_current(&mut self, items: &mut usize) -> Result<bool> {
+        Ok(self.count().await? == *items)
+    }
+
+    async fn write(&mut self, _: &mut usize) -> Result<()> {
+        self.0.one(Op::command("empty", None, [])).await.map(drop)
+    }
+
+    async fn read_back(&mut self, items: &usize) -> Result<ReadBack<Emptied>> {
+        Ok(match self.count().await? {
+            0 => ReadBack::Applied(Emptied::of(*items), Inverse::Irreversible),
+            left => ReadBack::Pending(Error::new(
                 ErrorKind::OutcomeUnknown,
-                format!("Finder was told to empty the Trash, but {why}"),
-            )
-        };
-        let mut left = erased;
-        for pause in PAUSES_MS {
-            tokio::time::sleep(Duration::from_millis(pause)).await;
-            left = count(&mut session)
-                .await
-                .map_err(|error| unsure(format!("that could not be checked. {error}")))?;
-            if left == 0 {
-                return Ok(emptied);
-            }
-        }
-        Err(unsure(format!(
-            "it still holds {}. Finder may still be at work, or be asking about a locked item.",
-            counted(left, "item")
-        )))
-    });
-    plan.items_changed = erased;
-    Ok(plan)
-}
-
-pub async fn count(session: &mut Session) -> Result<usize> {
-    session
-        .count(scripting::Path::app().to("trash.items"))
-        .await
+                format!(
+                    "Finder was told to empty the Trash, but it still holds {}. Finder may still \
+                    be at work, or be asking about a locked item.",
+                    counted(left, "item")
+                ),
+            )),
+        })
+    }
 }

@@ -49,7 +49,8 @@ pub async fn plan(mail: Arc<Mail>, input: Input, context: Context) -> Result<Pla
             cursor: input.cursor,
             encoding: input.encoding,
         };
-        reader::read(&mail.mac, &file, request, &context).await
+        let read = reader::read(&mail.mac.system, &mail.mac.engine, &file, request, &context);
+        Ok(read.await?.map(|document| serde_json::json!(document)))
     });
     plan.acts_as("mail.read");
     plan.reads_content = true;

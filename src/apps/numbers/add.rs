@@ -1,22 +1,29 @@
-//! `numbers.add`.
+//! `numbers.add`: a new document, sheet or table, or empty rows or columns.
 
 use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
-use super::lines::{Lines, insert};
-use super::place::Place;
-use super::rename::{check_free, set_name};
-use super::table::Shape;
-use super::workspace::{Document, Sheet, Workspace, documents};
-use super::{activate, draft, ignored, look, look_to_plan, table_to_change, table_to_plan};
-use crate::action::{Context, Output, Planned};
-use crate::apps::kit::Mac;
+use super::area::Lines;
+use super::place::{self, Place};
+use super::rename::{Rename, Renamer, check_free};
+use super::workspace::{Document, Shape, Sheet, Workspace, documents};
+use super::{ADD, DELETE, ignored, session};
+use crate::action::{Action, Context, Inverse, Output, Planned};
+use crate::apps::kit::{Editor, Mac, ReadBack, apply_one};
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Path, Session, Value};
-use crate::policy::Effect;
+use crate::policy::{Effect, Plan};
 use crate::text::{counted, given};
+
+pub fn action(mac: &Arc<Mac>) -> Action {
+    let description = "Make a new spreadsheet in Numbers, or add an empty sheet, table, rows \
+        or columns.";
+    Action::new(ADD, Effect::Write, description, mac, plan)
+        .keywords("create insert blank start workbook document tab worksheet above before")
+}
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
@@ -61,11 +68,7 @@ pub struct Added {
 }
 
 impl Added {
-    fn sheet(document: &Document, sheet: &Sheet) -> Self {
-        Self::cells(document, &sheet.name, sheet.tables.first())
-    }
-
-    fn cells(document: &Document, sheet: &str, table: Option<&Shape>) -> Self {
+    fn new(document: &Document, sheet: &str, table: Option<&Shape>) -> Self {
         Self {
             id: document.id.clone(),
             document: document.name.clone(),
@@ -76,7 +79,7 @@ impl Added {
     }
 }
 
-pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
+async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<Added>> {
     let what = input.what;
     let takes: &[&str] = match what {
         What::Document => &[],
@@ -99,132 +102,42 @@ pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plann
             "`{name}` does not go with that `what`. A new sheet or table takes `name`, and a document gets its name from numbers.save."
         )));
     }
-    match what {
-        What::Document => {
-            let plan = Planned::legacy_draft(Effect::Write, "Make a new document in Numbers");
-            Ok(plan.committing(add_document(mac, context)))
+    let (new, verb, label) = match what {
+        What::Rows => return plan_lines(mac, Lines::Rows, input, context).await,
+        What::Columns => return plan_lines(mac, Lines::Columns, input, context).await,
+        What::Document => (New::Document, "Make a new document", None),
+        What::Sheet => {
+            let (_, open) = Workspace::to_plan(&mac, &context).await?;
+            let document = place::document(&open, &input.place.document)?;
+            check_free(&input.name, document.sheets.iter().map(|it| &it.name))?;
+            let label = document.name.clone();
+            (New::Sheet(document.clone()), "Add a sheet", Some(label))
         }
-        What::Sheet => plan_sheet(mac, input, context).await,
-        What::Table => plan_table(mac, input, context).await,
-        What::Rows => plan_lines(mac, Lines::Rows, input, context).await,
-        What::Columns => plan_lines(mac, Lines::Columns, input, context).await,
-    }
-}
-
-async fn add_document(mac: Arc<Mac>, context: Context) -> Result<Output> {
-    let (mut session, before) = look(&mac, &context).await?;
-    let document = new_document(&mut session, &before).await?;
-    let sheet = document.sheets.first();
-    let sheet = sheet.ok_or_else(|| ignored("give the document a sheet"))?;
-    activate(&mut session).await?;
-    Ok(Output::of(&Added::sheet(&document, sheet)))
-}
-
-/// What is new is found by comparing, since the reference that comes back may be by position.
-pub async fn new_document(session: &mut Session, before: &Workspace) -> Result<Document> {
-    let mut after = Workspace::after(
-        session,
-        Op::create(documents(), "document", Value::record([])),
-    )
-    .await?
-    .documents;
-    after.retain(|document| before.same_document(document).is_err());
-    match &after[..] {
-        [only] => Ok(only.clone()),
-        [] => Err(Error::failed(
-            "Numbers reported no error, but made no document.",
-        )),
-        _ => Err(Error::unconfirmed(Error::failed(
-            "Several documents opened at once.",
-        ))),
-    }
-}
-
-fn draft_named(summary: &str, place: String, name: &str) -> Planned {
-    let mut plan = draft(Effect::Write, summary.to_owned(), place);
-    plan.targets
-        .extend(given(name).map(|name| ("Name", name.to_owned())));
-    plan
-}
-
-/// Gives the new one of `all`, which Numbers has called `name`, the name that is `wanted`, if any.
-async fn name_new(
-    session: &mut Session,
-    all: &Path,
-    name: &mut String,
-    wanted: &str,
-) -> Result<()> {
-    if let Some(wanted) = given(wanted) {
-        let renamed = set_name(session, all.named(name), wanted).await;
-        renamed.map_err(Error::unconfirmed)?;
-        wanted.clone_into(name);
-    }
-    Ok(())
-}
-
-async fn plan_sheet(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
-    let (_, workspace) = look_to_plan(&mac, &context).await?;
-    let document = workspace.document(&input.place.document)?.clone();
-    check_free(
-        &input.name,
-        &mut document.sheets.iter().map(|sheet| &sheet.name),
-    )?;
-    let plan = draft_named("Add a sheet in Numbers", document.name.clone(), &input.name);
-    Ok(plan.committing(async move {
-        let (mut session, before) = look(&mac, &context).await?;
-        // Numbers is reported to refuse a sheet that comes with a name.
-        let after = Workspace::after(
-            &mut session,
-            Op::create(document.path().to("sheets"), "sheet", Value::record([])),
-        )
-        .await?;
-        let mut sheets = after.same_document(&document)?.sheets.iter();
-        let new = sheets.find(|sheet| before.same_sheet(&document, &sheet.name).is_err());
-        let mut sheet = new.ok_or_else(|| ignored("add the sheet"))?.clone();
-        let sheets = document.path().to("sheets");
-        name_new(&mut session, &sheets, &mut sheet.name, &input.name).await?;
-        Ok(Output::of(&Added::sheet(&document, &sheet)))
-    }))
-}
-
-async fn plan_table(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
-    let (rows, columns) = (input.rows.unwrap_or(10), input.columns.unwrap_or(5));
-    if rows < 2 || columns < 2 {
-        return Err(Error::bad_input(
-            "A new table needs at least 2 rows and 2 columns.",
-        ));
-    }
-    let (mut session, workspace) = look_to_plan(&mac, &context).await?;
-    let (document, sheet) = workspace.sheet(&mut session, &input.place).await?;
-    check_free(
-        &input.name,
-        &mut sheet.tables.iter().map(|table| &table.name),
-    )?;
-    let (document, sheet_name) = (document.clone(), sheet.name.clone());
-    let plan = draft_named(
-        "Add a table in Numbers",
-        format!("{} › {sheet_name}", document.name),
-        &input.name,
-    );
-    Ok(plan.committing(async move {
-        let (mut session, before) = look(&mac, &context).await?;
-        let old = &before.same_sheet(&document, &sheet_name)?.tables;
-        let tables = document.sheet_path(&sheet_name).to("tables");
-        let size = Value::record([
-            ("row count", Value::Number(rows as f64)),
-            ("column count", Value::Number(columns as f64)),
-        ]);
-        let after =
-            Workspace::after(&mut session, Op::create(tables.clone(), "table", size)).await?;
-        let mut now = after.same_sheet(&document, &sheet_name)?.tables.iter();
-        let new = now.find(|table| old.iter().all(|old| old.name != table.name));
-        let mut new = new.ok_or_else(|| ignored("add the table"))?.clone();
-        name_new(&mut session, &tables, &mut new.name, &input.name).await?;
-        Ok(Output::of(&Added::cells(
-            &document,
-            &sheet_name,
-            Some(&new),
-        )))
+        What::Table => {
+            let size = [input.rows.unwrap_or(10), input.columns.unwrap_or(5)];
+            if size.iter().any(|count| *count < 2) {
+                return Err(Error::bad_input(
+                    "A new table needs at least 2 rows and 2 columns.",
+                ));
+            }
+            let (mut session, open) = Workspace::to_plan(&mac, &context).await?;
+            let (document, sheet) = input.place.sheet(&mut session, &open).await?;
+            check_free(&input.name, sheet.tables.iter().map(|it| &it.name))?;
+            let label = format!("{} › {}", document.name, sheet.name);
+            let table = New::Table(document.clone(), sheet.name.clone(), size);
+            (table, "Add a table", Some(label))
+        }
+    };
+    let mut plan = Plan::new(Effect::Write, format!("{verb} in Numbers"));
+    plan.add_targets("In", label)
+        .add_targets("Name", given(&input.name));
+    Ok(plan.changes_items(0).commit(async move {
+        let creator = Creator {
+            session: session::to_change(&mac, &context).await?,
+            name: input.name,
+            before: Vec::new(),
+        };
+        apply_one(creator, new).await
     }))
 }
 
@@ -233,21 +146,131 @@ async fn plan_lines(
     lines: Lines,
     input: Input,
     context: Context,
-) -> Result<Planned> {
-    let (_, planned) = table_to_plan(&mac, &input.place, &context).await?;
+) -> Result<Planned<Added>> {
+    let planned = input.place.table_to_plan(&mac, &context).await?.with(());
     let count = input.rows.or(input.columns).unwrap_or(1);
-    let before = given(&input.before)
-        .map(|given| lines.named(given, &planned))
-        .transpose()?
-        .map(|span| span.start);
+    let before = given(&input.before).map(|given| lines.parse(given, &planned.shape.whole()));
+    let before = before.transpose()?.map(|span| span.start);
     let summary = format!("Add {} to a table in Numbers", counted(count, lines.noun()));
-    let plan = draft(Effect::Write, summary, planned.label());
-    Ok(plan.committing(async move {
-        let (mut session, mut table) = table_to_change(&mac, &planned, &context).await?;
-        let area = insert(&mut session, &mut table, lines, before, count).await?;
-        Ok(Output::of(&Added {
-            range: Some(area.to_string()),
-            ..Added::cells(&table.document, &table.sheet, Some(&table.shape))
-        }))
+    let mut plan = planned.plan(Effect::Write, summary);
+    Ok(plan.changes_items(0).commit(async move {
+        let mut table = planned.open(&mac, &context).await?;
+        let area = table.insert(lines, before, count).await?;
+        let mut added = Added::new(&table.document, &table.sheet, Some(&table.shape));
+        added.range = Some(area.to_string());
+        Ok(Output::new(added).with_inverse(table.removal(lines, lines.span(&area))))
     }))
+}
+
+enum New {
+    Document,
+    Sheet(Document),
+    /// It goes in the sheet of this name, and has so many rows and columns.
+    Table(Document, String, [usize; 2]),
+}
+
+impl New {
+    fn collection(&self) -> Path {
+        match self {
+            Self::Document => documents(),
+            Self::Sheet(document) => document.path().to("sheets"),
+            Self::Table(document, sheet, _) => document.sheet_path(sheet).to("tables"),
+        }
+    }
+
+    /// The id or name of each item in the collection, and the result if that is the new one.
+    fn siblings(&self, open: &Workspace) -> Result<Vec<(String, Added)>> {
+        let added = |document, it: &Sheet| Added::new(document, &it.name, it.tables.first());
+        Ok(match self {
+            Self::Document => Vec::from_iter(open.documents.iter().filter_map(|document| {
+                Some((
+                    document.id.clone()?,
+                    added(document, document.sheets.first()?),
+                ))
+            })),
+            Self::Sheet(document) => {
+                let sheets = open.same_document(document)?.sheets.iter();
+                Vec::from_iter(sheets.map(|it| (it.name.clone(), added(document, it))))
+            }
+            Self::Table(document, sheet, _) => {
+                let tables = open.same_sheet(document, sheet)?.tables.iter();
+                Vec::from_iter(
+                    tables.map(|it| (it.name.clone(), Added::new(document, sheet, Some(it)))),
+                )
+            }
+        })
+    }
+}
+
+/// What is new is found by comparing, since the reference that comes back may be by position.
+struct Creator {
+    session: Session,
+    /// The name that the caller wants, if any.
+    name: String,
+    before: Vec<(String, Added)>,
+}
+
+impl Editor for Creator {
+    type Change = New;
+    type Done = Added;
+
+    async fn is_current(&mut self, new: &mut New) -> Result<bool> {
+        self.before = new.siblings(&Workspace::with_ids(&mut self.session).await?)?;
+        Ok(check_free(&self.name, self.before.iter().map(|(name, _)| name)).is_ok())
+    }
+
+    /// Numbers is reported to refuse a sheet that comes with a name, so that is set afterwards.
+    async fn write(&mut self, new: &mut New) -> Result<()> {
+        let (class, properties) = match new {
+            New::Document => ("document", Value::record([])),
+            New::Sheet(_) => ("sheet", Value::record([])),
+            New::Table(.., size) => {
+                let [rows, columns] = size.map(|count| Value::Number(count as f64));
+                (
+                    "table",
+                    Value::record([("row count", rows), ("column count", columns)]),
+                )
+            }
+        };
+        let create = Op::create(new.collection(), class, properties);
+        self.session.one(create).await.map(drop)
+    }
+
+    async fn read_back(&mut self, new: &New) -> Result<ReadBack<Added>> {
+        let mut found = new.siblings(&Workspace::with_ids(&mut self.session).await?)?;
+        found.retain(|(key, _)| self.before.iter().all(|(old, _)| old != key));
+        if found.len() > 1 {
+            return Err(Error::failed("Several appeared at once."));
+        }
+        let Some((mut name, mut added)) = found.pop() else {
+            return Ok(ReadBack::Ignored(ignored("add it")));
+        };
+        if let Some(wanted) = given(&self.name) {
+            let rename = Rename {
+                object: new.collection().named(&name),
+                old: name,
+                new: wanted.to_owned(),
+                undo: json!(null),
+            };
+            apply_one(Renamer(&mut self.session), rename).await?;
+            name = wanted.to_owned();
+        }
+        let document = &added.id;
+        let undo = match new {
+            New::Document => {
+                session::activate(&mut self.session).await?;
+                // No action closes a document.
+                return Ok(ReadBack::Applied(added, Inverse::Irreversible));
+            }
+            New::Sheet(_) => {
+                added.sheet = name;
+                json!({"what": "sheet", "document": document, "sheet": added.sheet})
+            }
+            New::Table(_, sheet, _) => {
+                added.table = Some(name);
+                json!({"what": "table", "document": document, "sheet": sheet, "table": added.table})
+            }
+        };
+        Ok(ReadBack::Applied(added, Inverse::call(DELETE, undo)))
+    }
 }

@@ -1,31 +1,37 @@
-//! `numbers.append`.
+//! `numbers.append`: records under the last filled row, by the names of the columns.
 
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json, json};
 
-use super::area::Area;
-use super::block::{Block, Written, check_size};
-use super::entry::{Cell, Entry};
-use super::grid::Formulas;
+use super::area::{Area, Lines};
+use super::cell::{Cell, Entry};
 use super::headers::ROW_KEY;
-use super::lines::{Lines, insert};
 use super::place::Place;
-use super::table::{Location, Table};
-use super::write::grow;
-use super::{draft, table_to_change, table_to_plan};
-use crate::action::{Context, Output, Planned};
+use super::table::{Formulas, Location, Table, in_turn};
+use super::writer::{Block, Written, check_size, grow};
+use crate::action::{Action, Context, Output, Planned};
 use crate::apps::kit::Mac;
 use crate::error::{Error, Result};
-use crate::macos::apple_events::Session;
 use crate::policy::Effect;
-use crate::policy::Plan;
 use crate::text::{counted, given, quoted};
 
 /// How many rows are read at first in search of the last record.
 const FIRST_LOOK: usize = 32;
+
+pub fn action(mac: &Arc<Mac>) -> Action {
+    let description = "Add rows to a Numbers table by header name. To change cells, use the \
+        action numbers.write.";
+    Action::new("numbers.append", Effect::Write, description, mac, plan)
+        .tool("numbers_append")
+        .keywords(
+            "spreadsheet sheet log record entry receipt expense purchase tracker \
+        ledger bottom line",
+        )
+}
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
@@ -38,7 +44,7 @@ pub struct Input {
     add_columns: bool,
 }
 
-#[serde_with::skip_serializing_none]
+#[serde_with::apply(Vec => #[serde(skip_serializing_if = "Vec::is_empty")])]
 #[derive(Serialize, JsonSchema)]
 pub struct Appended {
     #[serde(flatten)]
@@ -47,83 +53,83 @@ pub struct Appended {
     range: String,
     /// From the first record to the last, so without headers or footers.
     record_rows: usize,
-    added_columns: Option<Vec<String>>,
+    added_columns: Vec<String>,
     #[serde(flatten)]
     written: Written,
     /// The table's footer rows, such as its totals, as they are now.
-    footer: Option<Vec<Vec<Json>>>,
+    footer: Vec<Vec<Json>>,
 }
 
 /// The records, by column.
 struct Layout {
     rows: Vec<Vec<Option<Entry>>>,
     width: usize,
-    /// They are the last of the `width` columns.
+    /// These name the last of the `width` columns.
     new_headers: Vec<String>,
 }
 
-pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
-    let (mut session, mut planned) = table_to_plan(&mac, &input.place, &context).await?;
-    let layout = Layout::of(&mut session, &mut planned, &input).await?;
-    let summary = format!(
-        "Add {} to a table in Numbers",
-        counted(layout.rows.len(), "row")
-    );
-    let mut plan = draft(Effect::Write, summary, planned.label());
-    plan.targets.extend(
-        layout
-            .new_headers
-            .into_iter()
-            .map(|name| ("New column", name)),
-    );
-    plan.reads_content = planned.shape.footer_rows > 0;
-    plan.excerpt = Some(Plan::excerpt_of(
-        "Records",
-        &json!(input.records).to_string(),
-    ));
-    Ok(plan.committing(async move {
-        let (mut session, mut table) = table_to_change(&mac, &planned, &context).await?;
-        let layout = Layout::of(&mut session, &mut table, &input).await?;
-        let mut appended = layout.append(&mut session, &mut table, &context).await?;
-        let notes = std::mem::take(&mut appended.written.notes);
-        Ok(Output::of(&appended).with_notes(notes))
+async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<Appended>> {
+    let mut table = input.place.table_to_plan(&mac, &context).await?;
+    let layout = Layout::of(&mut table, &input).await?;
+    let (planned, rows) = (table.with(()), counted(layout.rows.len(), "row"));
+    let mut plan = planned.plan(Effect::Write, format!("Add {rows} to a table in Numbers"));
+    plan.add_targets("New column", layout.new_headers);
+    plan.show_excerpt("Records", &json!(input.records).to_string());
+    Ok(plan.changes_items(0).commit(async move {
+        // Others may have added rows or columns during a dialog, so the table is read again.
+        let mut table = planned.open(&mac, &context).await?;
+        let layout = Layout::of(&mut table, &input).await?;
+        layout.append(&mut table, &context).await
     }))
 }
 
-async fn footer(session: &mut Session, table: &mut Table) -> Result<Vec<Vec<Json>>> {
-    let area = Lines::Rows.area(table.shape.body_end()..table.shape.rows, table);
-    let cells = table.cells(session, &area, Formulas::OfErrors).await?;
+async fn footer(table: &mut Table) -> Result<Vec<Vec<Json>>> {
+    let area = Lines::Rows.area(
+        table.shape.body_end()..table.shape.rows,
+        table.shape.whole(),
+    );
+    let cells = table.cells(&area, Formulas::OfErrors).await?;
     let row = |row: &[Cell]| row.iter().map(|cell| cell.value.to_json()).collect();
     Ok(cells.chunks(table.shape.columns).map(row).collect())
 }
 
 impl Layout {
-    async fn of(session: &mut Session, table: &mut Table, input: &Input) -> Result<Self> {
-        let mut headers = table.headers(session).await?;
-        let mut keys = input.records.iter().flat_map(Map::keys);
-        let has_new_key = keys.any(|key| key != ROW_KEY && headers.position(key).is_none());
+    async fn of(table: &mut Table, input: &Input) -> Result<Self> {
+        let mut headers = table.headers().await?;
+        let mut keys = Vec::from_iter(input.records.iter().flat_map(Map::keys));
+        let mut seen = HashSet::from([ROW_KEY]);
+        keys.retain(|key| seen.insert(key.as_str()));
+        let has_new_key = keys
+            .iter()
+            .any(|key| matches!(headers.position(key), Ok(None)));
         // Empty columns at the right are used first, and an empty table takes its headers from the records.
         if headers.titled == 0 || (has_new_key && input.add_columns) {
-            let spare = Lines::Columns.area(headers.titled..table.shape.columns, table);
-            let cells = table.cells(session, &spare, Formulas::OfErrors).await?;
+            let spare =
+                Lines::Columns.area(headers.titled..table.shape.columns, table.shape.whole());
+            let cells = table.cells(&spare, Formulas::OfErrors).await?;
             if cells.iter().all(Cell::is_empty) {
                 headers.names.truncate(headers.titled);
             }
         }
         let is_blank = headers.names.is_empty();
         let known = headers.names.len();
+        let mut columns = HashMap::new();
+        for key in keys {
+            let column = match headers.position(key)? {
+                Some(column) => column,
+                None if (is_blank || input.add_columns) && given(key).is_some() => {
+                    headers.names.push(key.trim().to_owned());
+                    headers.names.len() - 1
+                }
+                None => return Err(headers.unknown(key, " `add_columns` makes a new one.")),
+            };
+            columns.insert(key, column);
+        }
         let mut rows = Vec::new();
         for record in &input.records {
             let mut row = Vec::new();
             for (key, value) in record.iter().filter(|(key, _)| *key != ROW_KEY) {
-                let column = match headers.position(key) {
-                    Some(column) => column,
-                    None if (is_blank || input.add_columns) && given(key).is_some() => {
-                        headers.names.push(key.trim().to_owned());
-                        headers.names.len() - 1
-                    }
-                    None => return Err(headers.unknown(key, " `add_columns` makes a new one.")),
-                };
+                let column = columns[key];
                 row.resize(row.len().max(column + 1), None);
                 if row[column].replace(Entry::from_argument(value)?).is_some() {
                     return Err(Error::bad_input(format!(
@@ -150,36 +156,27 @@ impl Layout {
         })
     }
 
-    async fn append(
-        self,
-        session: &mut Session,
-        table: &mut Table,
-        context: &Context,
-    ) -> Result<Appended> {
-        let (first, mut last_record) = self.first_free_row(session, table).await?;
+    async fn append(self, table: &mut Table, context: &Context) -> Result<Output<Appended>> {
+        let (first, mut last_record) = self.first_free_row(table).await?;
+        let (size_before, top) = (table.shape.clone(), table.shape.first_record_row());
+        let mut inverses = Vec::new();
         if !self.new_headers.is_empty() {
-            let below = table.first_record_row();
             let area = Area {
-                rows: below - 1..below,
+                rows: top - 1..top,
                 columns: self.width - self.new_headers.len()..self.width,
             };
-            grow(session, table, &area).await?;
-            let entries = self
-                .new_headers
-                .iter()
-                .map(|name| Some(Entry::text(name)))
-                .collect();
-            Block { area, entries }
-                .write(session, table, &[], context)
-                .await?;
+            grow(table, &area).await?;
+            let entries = Vec::from_iter(self.new_headers.iter().map(|it| Some(Entry::text(it))));
+            let block = Block { area, entries };
+            inverses = block.write(table, &[], context).await?.inverses;
         }
         let area = Area {
             rows: first..first + self.rows.len(),
             columns: 0..self.width,
         };
-        let body_end = table.shape.body_end();
-        if area.rows.end > body_end {
-            insert(session, table, Lines::Rows, None, area.rows.end - body_end).await?;
+        let lacking = area.rows.end.saturating_sub(table.shape.body_end());
+        if lacking > 0 {
+            table.insert(Lines::Rows, None, lacking).await?;
         }
         last_record.resize(self.width, Cell::default());
         let mut entries = Vec::new();
@@ -187,52 +184,44 @@ impl Layout {
             row.resize(self.width, None);
             entries.append(&mut row);
         }
-        let (range, record_rows) = (area.to_string(), area.rows.end - table.first_record_row());
-        let mut written = Block { area, entries }
-            .write(session, table, &last_record, context)
-            .await?;
+        let (range, record_rows) = (area.to_string(), area.rows.end - top);
+        let block = Block { area, entries };
+        let mut output = block.write(table, &last_record, context).await?;
+        inverses.append(&mut output.inverses);
+        inverses.push(table.shrinkage(&size_before));
         // The records are in, so no failure here may suggest adding them again.
-        let footer = footer(session, table).await.unwrap_or_else(|error| {
-            written.notes.push(format!(
-                "The rows were added, but the footer could not be read. {error}"
-            ));
+        let footer = footer(table).await.unwrap_or_else(|error| {
+            let note = format!("The rows were added, but the footer could not be read. {error}");
+            output.notes.push(note);
             Vec::new()
         });
-        let added_columns = Some(self.new_headers).filter(|names| !names.is_empty());
-        Ok(Appended {
-            location: table.location(),
-            range,
-            record_rows,
-            added_columns,
-            written,
-            footer: Some(footer).filter(|rows| !rows.is_empty()),
-        })
+        let (location, added_columns) = (table.location(), self.new_headers);
+        Ok(output
+            .with_inverse(in_turn(inverses))
+            .map(|written| Appended {
+                location,
+                range,
+                record_rows,
+                added_columns,
+                written,
+                footer,
+            }))
     }
 
     /// The row below the last record, and that record. A template's spare rows hold unticked boxes
     /// and formulas, and are free unless a formula would be overwritten.
-    async fn first_free_row(
-        &self,
-        session: &mut Session,
-        table: &mut Table,
-    ) -> Result<(usize, Vec<Cell>)> {
-        let is_written = |column: usize| {
-            self.rows
-                .iter()
-                .any(|row| matches!(row.get(column), Some(Some(_))))
-        };
+    async fn first_free_row(&self, table: &mut Table) -> Result<(usize, Vec<Cell>)> {
+        let is_written =
+            |at: usize| (self.rows.iter()).any(|it| matches!(it.get(at), Some(Some(_))));
         let is_taken = |(column, cell): (usize, &Cell)| match cell.formula {
             Some(_) => is_written(column),
             None => !matches!(cell.value, Entry::Empty | Entry::Flag(false)),
         };
-        let (top, mut end, mut look) =
-            (table.first_record_row(), table.shape.body_end(), FIRST_LOOK);
+        let (top, whole) = (table.shape.first_record_row(), table.shape.whole());
+        let (mut end, mut look) = (table.shape.body_end(), FIRST_LOOK);
         while end > top {
-            let area = table
-                .shape
-                .whole()
-                .with_rows(end.saturating_sub(look).max(top)..end);
-            let cells = table.cells(session, &area, Formulas::All).await?;
+            let area = whole.with_rows(end.saturating_sub(look).max(top)..end);
+            let cells = table.cells(&area, Formulas::All).await?;
             let mut rows = cells.chunks(area.columns.len()).enumerate();
             if let Some((index, row)) = rows.rfind(|(_, row)| row.iter().enumerate().any(is_taken))
             {

@@ -1,4 +1,4 @@
-//! Rectangles of cells, and their A1 names.
+//! Rectangles of cells, whole rows and columns, and their A1 names.
 
 use std::fmt;
 use std::ops::Range;
@@ -10,8 +10,8 @@ use crate::text::quoted;
 pub const MAX_ROWS: usize = 1_000_000;
 pub const MAX_COLUMNS: usize = 1_000;
 
-/// Counted from 0.
-#[derive(Debug, Clone, PartialEq)]
+/// Rows and columns are counted from 0.
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Area {
     pub rows: Range<usize>,
     pub columns: Range<usize>,
@@ -25,7 +25,7 @@ impl Area {
         }
     }
 
-    /// `B2`, `B2:D9`, `3:5`, `B:D` or `B2:D`. What is left out reaches the edge of `whole`.
+    /// Reads `B2`, `B2:D9`, `3:5`, `B:D` or `B2:D`. What is left out reaches the edge of `whole`.
     pub fn parse(given: &str, whole: &Self) -> Result<Self> {
         let (first, last) = given.split_once(':').unwrap_or((given, given));
         let (Some(first), Some(last)) = (corner(first), corner(last)) else {
@@ -60,7 +60,7 @@ impl Area {
         Error::bad_input(format!("{self} goes beyond the table, which is {whole}."))
     }
 
-    /// It may be left with no cells.
+    /// The part that lies inside `whole`, which may have no cells.
     pub fn clipped(&self, whole: &Self) -> Self {
         Self {
             rows: self.rows.start..self.rows.end.min(whole.rows.end),
@@ -93,7 +93,7 @@ impl Area {
             - self.columns.start
     }
 
-    /// The smallest that holds both.
+    /// The smallest area that holds both.
     pub fn joined(self, other: Self) -> Self {
         let span = |one: Range<usize>, other: Range<usize>| {
             one.start.min(other.start)..one.end.max(other.end)
@@ -119,7 +119,7 @@ impl Area {
         runs
     }
 
-    /// `A2:A9, C4`.
+    /// Names the cells at `indexes`, as in `A2:A9, C4`.
     pub fn names(&self, indexes: Vec<usize>) -> String {
         let names: Vec<_> = self.runs(indexes).iter().map(Self::to_string).collect();
         names.join(", ")
@@ -128,21 +128,69 @@ impl Area {
 
 impl fmt::Display for Area {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            formatter,
-            "{}{}",
-            letters(self.columns.start),
-            self.rows.start + 1
-        )?;
+        let Self { rows, columns } = self;
+        write!(formatter, "{}{}", letters(columns.start), rows.start + 1)?;
         if self.size() > 1 {
-            write!(
-                formatter,
-                ":{}{}",
-                letters(self.columns.end - 1),
-                self.rows.end
-            )?;
+            write!(formatter, ":{}{}", letters(columns.end - 1), rows.end)?;
         }
         Ok(())
+    }
+}
+
+/// Whole rows or whole columns.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Lines {
+    Rows,
+    Columns,
+}
+
+impl Lines {
+    pub fn noun(self) -> &'static str {
+        if self == Self::Rows { "row" } else { "column" }
+    }
+
+    pub fn plural(self) -> String {
+        format!("{}s", self.noun())
+    }
+
+    pub fn span(self, area: &Area) -> Range<usize> {
+        match self {
+            Self::Rows => area.rows.clone(),
+            Self::Columns => area.columns.clone(),
+        }
+    }
+
+    /// The cells of `whole` in these rows or columns.
+    pub fn area(self, span: Range<usize>, mut whole: Area) -> Area {
+        match self {
+            Self::Rows => whole.rows = span,
+            Self::Columns => whole.columns = span,
+        }
+        whole
+    }
+
+    /// A row's number or a column's letter.
+    pub fn name(self, index: usize) -> String {
+        match self {
+            Self::Rows => (index + 1).to_string(),
+            Self::Columns => letters(index),
+        }
+    }
+
+    /// Reads `3:5` or `B:D`. A letter is refused for rows, where it would mean all of them.
+    pub fn parse(self, given: &str, whole: &Area) -> Result<Range<usize>> {
+        let is_other_kind = match self {
+            Self::Rows => char::is_alphabetic,
+            Self::Columns => char::is_numeric,
+        };
+        if given.contains(is_other_kind) {
+            return Err(Error::bad_input(format!(
+                "{} does not name {}. Rows are written 3 or 3:5, and columns B or B:D.",
+                quoted(given),
+                self.plural()
+            )));
+        }
+        Ok(self.span(&Area::within(given, whole)?))
     }
 }
 
@@ -162,22 +210,15 @@ pub fn column_of(letters: &str) -> Option<usize> {
     number.checked_sub(1).filter(|column| *column < MAX_COLUMNS)
 }
 
-/// Its row and column, of which one may be left out.
+/// A corner's row and column, of which one may be left out.
 fn corner(text: &str) -> Option<(Option<usize>, Option<usize>)> {
     let text = text.trim().replace('$', "");
-    let (letters, digits) = text.split_at(
-        text.find(|c: char| c.is_ascii_digit())
-            .unwrap_or(text.len()),
-    );
+    let first_digit = text.find(|c: char| c.is_ascii_digit());
+    let (letters, digits) = text.split_at(first_digit.unwrap_or(text.len()));
+    let is_row = |row: &usize| (1..=MAX_ROWS).contains(row);
     let row = match digits {
         "" => None,
-        _ => Some(
-            digits
-                .parse()
-                .ok()
-                .filter(|row| (1..=MAX_ROWS).contains(row))?
-                - 1,
-        ),
+        _ => Some(digits.parse().ok().filter(is_row)? - 1),
     };
     let column = if letters.is_empty() && row.is_some() {
         None

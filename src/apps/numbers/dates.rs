@@ -1,4 +1,4 @@
-//! A cell's date is a reading of the clock, in no time zone.
+//! Reads and writes a cell's date, which is a reading of the clock in no time zone.
 
 use jiff::Timestamp;
 use jiff::civil::{Date, DateTime, Time};
@@ -27,7 +27,7 @@ impl Readings {
         self.by_todays_offset != self.by_own_offset
     }
 
-    /// `shown` is the cell's text, in any language and order.
+    /// The reading that agrees with `shown`, the cell's text, which may be in any language and order.
     pub fn choose(&self, shown: &str) -> DateTime {
         if self.differ() && fits(self.by_own_offset, shown) && !fits(self.by_todays_offset, shown) {
             self.by_own_offset
@@ -70,7 +70,7 @@ pub fn parse(text: &str) -> Result<DateTime> {
         .at(start.hour(), start.minute(), start.second(), 0))
 }
 
-/// Only for text in the form that a read gives.
+/// None unless the text has the form that a read gives.
 pub fn parse_iso(text: &str) -> Option<DateTime> {
     text.get(..10)?.parse::<Date>().ok()?;
     parse(text).ok()

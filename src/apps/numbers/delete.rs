@@ -1,4 +1,4 @@
-//! `numbers.delete`.
+//! `numbers.delete`: empties cells, or deletes rows, columns, a table or a sheet.
 
 use std::sync::Arc;
 
@@ -6,21 +6,18 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::area::Area;
-use super::block::{Block, MAX_CELLS};
-use super::entry::{Cell, Entry, Held};
-use super::grid::Formulas;
-use super::lines::Lines;
+use super::area::{Area, Lines};
+use super::cell::{Cell, Entry, Held};
 use super::place::Place;
-use super::table::Table;
-use super::workspace::{Document, Sheet, Workspace};
-use super::{changed_meanwhile, draft, ignored, look, look_to_plan};
-use crate::action::{Context, Output, Planned};
-use crate::apps::kit::Mac;
+use super::table::{Formulas, PlannedTable, Table, in_turn};
+use super::workspace::{Document, Workspace};
+use super::writer::{Block, MAX_CELLS};
+use super::{ADD, DELETE, WRITE, ignored, session};
+use crate::action::{Action, Context, Inverse, Output, Planned};
+use crate::apps::kit::{Editor, Mac, ReadBack, apply_one, changed_meanwhile};
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Path, Session};
-use crate::policy::Effect;
-use crate::policy::Plan;
+use crate::policy::{Effect, Plan};
 use crate::text::{counted, given, quoted};
 
 /// What a sheet can hold besides tables.
@@ -34,6 +31,12 @@ const OTHER_ITEMS: [&str; 8] = [
     "movies",
     "audio clips",
 ];
+
+pub fn action(mac: &Arc<Mac>) -> Action {
+    let description = "Clear cells, or delete rows, columns, a table or a sheet in Numbers.";
+    Action::new(DELETE, Effect::Delete, description, mac, plan)
+        .keywords("spreadsheet remove erase wipe empty drop range tab worksheet")
+}
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
@@ -64,23 +67,7 @@ pub struct Deleted {
     previous: Option<Held>,
 }
 
-enum Target {
-    Contents(Table, Area),
-    Lines(Table, Area, Lines),
-    Table(Table),
-    Sheet(Document, String),
-}
-
-/// What would go.
-#[derive(Default, PartialEq)]
-struct Loss {
-    cells: Vec<Cell>,
-    /// A sheet has none.
-    area: Option<Area>,
-    other_items: usize,
-}
-
-pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
+async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<Deleted>> {
     if given(&input.range).is_some() == matches!(input.what, What::Table | What::Sheet) {
         return Err(Error::bad_input(
             "Contents, rows and columns need a `range`. A table or a sheet takes none.",
@@ -91,199 +78,286 @@ pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plann
             "A sheet goes with all its tables, so leave `table` out.",
         ));
     }
-    let (mut session, workspace) = look_to_plan(&mac, &context).await?;
-    let mut target = Target::find(&mut session, &workspace, &input).await?;
-    let loss = target.loss(&mut session, &workspace).await?;
-    let filled: Vec<_> = loss.cells.iter().filter(|cell| !cell.is_empty()).collect();
-    let is_returned =
-        !filled.is_empty() && loss.cells.len() <= MAX_CELLS && input.what != What::Sheet;
-    let loses_nothing = filled.is_empty() && loss.other_items == 0;
-    let effect = if loses_nothing || (is_returned && input.what == What::Contents) {
-        Effect::Write
-    } else {
-        Effect::Delete
-    };
-    let (deleted, label) = target.describe();
-    let mut plan = draft(effect, format!("Delete {deleted} in Numbers"), label);
-    plan.targets
-        .push(("Holds", counted(filled.len(), "filled cell")));
-    if loss.other_items > 0 {
-        plan.targets
-            .push(("Also", "Charts, pictures or other items".to_owned()));
+    let (session, open) = Workspace::to_plan(&mac, &context).await?;
+    if input.what == What::Sheet {
+        return plan_sheet(mac, session, open, input, context).await;
     }
-    let first: Vec<_> = filled
-        .iter()
-        .take(50)
-        .map(|cell| cell.value.to_json())
-        .collect();
-    plan.excerpt =
-        (!first.is_empty()).then(|| Plan::excerpt_of("Values", &json!(first).to_string()));
-    plan.items_changed = 1;
-    plan.reads_content = true;
-    Ok(plan.committing(async move {
-        let (mut session, workspace) = look(&mac, &context).await?;
-        if target.loss(&mut session, &workspace).await? != loss {
-            return Err(changed_meanwhile());
-        }
-        let mut previous = loss
-            .area
-            .as_ref()
-            .filter(|_| is_returned)
-            .map(|area| Held::of(&loss.cells, area));
-        // `clear` would take formats and pop-up menus too, which `previous` cannot bring back.
-        if let (Target::Contents(table, area), Effect::Write) = (&mut target, effect) {
-            let entries = vec![Some(Entry::Empty); area.size()];
-            let block = Block {
-                area: area.clone(),
-                entries,
-            };
-            block.write(&mut session, table, &[], &context).await?;
-            return Ok(Output::of(&Deleted { deleted, previous }));
-        }
-        target
-            .delete(&mut session)
-            .await
-            .map_err(|error| match &previous {
-                Some(previous) => Error::new(
-                    error.kind,
-                    format!("{error} The cells held {}.", json!(previous.values)),
-                ),
-                None => error,
-            })?;
-        let gone = previous.as_mut().and_then(|held| held.range.take());
-        let advice = gone.map(|range| {
-            format!(
-                "To undo this, first make room with numbers.add, then write the values to {range}."
-            )
-        });
-        Ok(Output::of(&Deleted { deleted, previous }).with_notes(advice))
-    }))
-}
-
-impl Target {
-    async fn find(session: &mut Session, workspace: &Workspace, input: &Input) -> Result<Self> {
-        if input.what == What::Sheet {
-            let (document, sheet) = workspace.sheet(session, &input.place).await?;
-            if document.sheets.len() == 1 {
-                return Err(Error::bad_input("A document keeps at least one sheet."));
-            }
-            return Ok(Self::Sheet(document.clone(), sheet.name.clone()));
-        }
-        let table = workspace.table(session, &input.place).await?;
-        let whole = table.shape.whole();
-        let lines = match input.what {
-            What::Rows => Lines::Rows,
-            What::Columns => Lines::Columns,
-            What::Contents => {
-                return Ok(Self::Contents(table, Area::within(&input.range, &whole)?));
-            }
-            _ => return Ok(Self::Table(table)),
-        };
-        let area = lines.area(lines.named(&input.range, &table)?, &table);
+    let mut table = input.place.table(session, &open).await?;
+    let (whole, lines) = (table.shape.whole(), input.what.lines());
+    let (area, deleted) = if let Some(lines) = lines {
+        let span = lines.parse(&input.range, &whole)?;
+        let (count, area) = (span.len(), lines.area(span, whole.clone()));
         if area == whole {
             return Err(Error::bad_input(
                 "That is the whole table. Delete the table itself, or its contents.",
             ));
         }
-        Ok(Self::Lines(table, area, lines))
-    }
+        (
+            area.clone(),
+            format!("{} ({area})", counted(count, lines.noun())),
+        )
+    } else if input.what == What::Contents {
+        let area = Area::within(&input.range, &whole)?;
+        (area.clone(), format!("the contents of {area}"))
+    } else {
+        (whole, format!("the table {}", quoted(&table.shape.name)))
+    };
+    let cells = table.cells(&area, Formulas::All).await?;
+    let deletion = Deletion {
+        what: input.what,
+        planned: table.with(()),
+        deleted,
+        area,
+        cells,
+    };
+    let is_safe = deletion.is_empty() || deletion.keeps_formats();
+    let plan = plan_loss(&deletion.deleted, table.label(), &deletion.cells, is_safe);
+    Ok(plan.commit(async move {
+        let table = deletion.planned.open(&mac, &context).await?;
+        let inverse = Inverse::Irreversible;
+        let mut output = apply_one(
+            Deleter {
+                table,
+                context,
+                inverse,
+            },
+            deletion,
+        )
+        .await?;
+        // Other cells have taken their place, so `previous` must not be written back as it is.
+        let moved = (output.value.previous.as_mut()).filter(|_| input.what != What::Contents);
+        let range = moved.and_then(|held| held.range.take());
+        let advice = "To undo this, first make room with numbers.add, then write the values to";
+        Ok(output.with_notes(range.map(|range| format!("{advice} {range}."))))
+    }))
+}
 
-    /// What it is, and where.
-    fn describe(&self) -> (String, String) {
+impl What {
+    fn lines(self) -> Option<Lines> {
         match self {
-            Self::Contents(table, area) => (format!("the contents of {area}"), table.label()),
-            Self::Lines(table, area, lines) => (
-                format!("{} ({area})", counted(lines.span(area).len(), lines.noun())),
-                table.label(),
-            ),
-            Self::Table(table) => (
-                format!("the table {}", quoted(&table.shape.name)),
-                table.label(),
-            ),
-            Self::Sheet(document, name) => {
-                (format!("the sheet {}", quoted(name)), document.name.clone())
-            }
+            Self::Rows => Some(Lines::Rows),
+            Self::Columns => Some(Lines::Columns),
+            _ => None,
         }
-    }
-
-    async fn loss(&mut self, session: &mut Session, workspace: &Workspace) -> Result<Loss> {
-        let (table, area) = match self {
-            Self::Sheet(document, name) => {
-                return Loss::of_sheet(session, document, workspace.same_sheet(document, name)?)
-                    .await;
-            }
-            Self::Contents(table, area) | Self::Lines(table, area, _) => (table, Some(&*area)),
-            Self::Table(table) => (table, None),
-        };
-        if workspace.same_table(table)?.shape != table.shape {
-            return Err(changed_meanwhile());
-        }
-        let area = area.cloned().unwrap_or(table.shape.whole());
-        let cells = table.cells(session, &area, Formulas::All).await?;
-        Ok(Loss {
-            cells,
-            area: Some(area),
-            other_items: 0,
-        })
-    }
-
-    async fn delete(self, session: &mut Session) -> Result<()> {
-        let is_gone = match self {
-            Self::Contents(mut table, area) => {
-                let clear = |cells: Path| Op::command("clear", Some(cells.into()), []);
-                let ops: Vec<_> = table.cover(&area).into_iter().map(clear).collect();
-                session.all(&ops).await.map_err(Error::unconfirmed)?;
-                let after = table
-                    .cells(session, &area, Formulas::OfErrors)
-                    .await
-                    .map_err(Error::unconfirmed)?;
-                after.iter().all(Cell::is_empty)
-            }
-            Self::Lines(mut table, area, lines) => {
-                let span = lines.span(&area);
-                // From the far end, so that the others keep their positions.
-                let remove =
-                    |index| Op::command("remove", Some(lines.path(&table, index).into()), []);
-                let ops: Vec<_> = span.clone().rev().map(remove).collect();
-                let left = lines.area(
-                    0..lines.span(&table.shape.whole()).len() - span.len(),
-                    &table,
-                );
-                return table
-                    .resize(session, &ops, left.rows.len(), left.columns.len())
-                    .await;
-            }
-            Self::Table(table) => {
-                let after = Workspace::after(session, Op::delete(table.path())).await?;
-                after.same_table(&table).is_err()
-            }
-            Self::Sheet(document, name) => {
-                let deletion = Op::delete(document.sheet_path(&name));
-                let after = Workspace::after(session, deletion).await?;
-                after.same_sheet(&document, &name).is_err()
-            }
-        };
-        is_gone.then_some(()).ok_or_else(|| ignored("delete it"))
     }
 }
 
-impl Loss {
-    async fn of_sheet(session: &mut Session, document: &Document, sheet: &Sheet) -> Result<Self> {
-        let mut loss = Self::default();
+/// `is_safe` means that nothing is lost, or that the result holds all of it.
+fn plan_loss(deleted: &str, label: String, cells: &[Cell], is_safe: bool) -> Plan {
+    let effect = if is_safe {
+        Effect::Write
+    } else {
+        Effect::Delete
+    };
+    let filled = Vec::from_iter(cells.iter().filter(|cell| !cell.is_empty()));
+    let mut plan = Plan::new(effect, format!("Delete {deleted} in Numbers"));
+    plan.add_target("In", label);
+    plan.add_target("Holds", counted(filled.len(), "filled cell"));
+    if !filled.is_empty() {
+        let first = Vec::from_iter(filled.iter().take(50).map(|cell| cell.value.to_json()));
+        plan.show_excerpt("Values", &json!(first).to_string());
+    }
+    plan
+}
+
+/// A table, or a part of one, as the planner saw it.
+struct Deletion {
+    what: What,
+    planned: PlannedTable,
+    /// What goes, in words.
+    deleted: String,
+    area: Area,
+    cells: Vec<Cell>,
+}
+
+impl Deletion {
+    fn is_empty(&self) -> bool {
+        self.cells.iter().all(Cell::is_empty)
+    }
+
+    /// Whether the cells are emptied one by one. `clear` is faster, but takes formats and pop-up
+    /// menus too, which `previous` cannot bring back.
+    fn keeps_formats(&self) -> bool {
+        self.what == What::Contents && (self.is_empty() || self.area.size() <= MAX_CELLS)
+    }
+
+    fn held(&self) -> Option<Held> {
+        (!self.is_empty() && self.area.size() <= MAX_CELLS)
+            .then(|| Held::of(&self.cells, &self.area))
+    }
+
+    /// Makes room and writes the values back. No action makes a header or a footer row.
+    fn inverse(&self, lines: Lines) -> Inverse {
+        let (table, shape, span) = (&self.planned, &self.planned.shape, lines.span(&self.area));
+        let body = match lines {
+            Lines::Rows => shape.header_rows..shape.body_end(),
+            Lines::Columns => 0..shape.columns,
+        };
+        if span.start < body.start || span.end > body.end || self.area.size() > MAX_CELLS {
+            return Inverse::Irreversible;
+        }
+        let mut room = json!({"what": lines.plural(), lines.plural(): span.len()});
+        if span.end < body.end {
+            room["before"] = json!(lines.name(span.start));
+        }
+        let values = self.held().map(|held| table.call(WRITE, json!(held)));
+        in_turn([table.call(ADD, room)].into_iter().chain(values))
+    }
+}
+
+struct Deleter {
+    table: Table,
+    context: Context,
+    inverse: Inverse,
+}
+
+impl Deleter {
+    async fn delete(&mut self, deletion: &Deletion) -> Result<()> {
+        let (table, area) = (&mut self.table, &deletion.area);
+        if let Some(lines) = deletion.what.lines() {
+            let (span, whole) = (lines.span(area), table.shape.whole());
+            let left = lines.area(0..lines.span(&whole).len() - span.len(), whole);
+            // They go from the far end, so that the others keep their positions.
+            let remove = |index| Op::command("remove", Some(table.line(lines, index).into()), []);
+            let ops = Vec::from_iter(span.rev().map(remove));
+            self.inverse = deletion.inverse(lines);
+            table
+                .resize(&ops, left.rows.len(), left.columns.len())
+                .await
+        } else if deletion.what == What::Contents {
+            let clear = |cells: Path| Op::command("clear", Some(cells.into()), []);
+            let ops = Vec::from_iter(table.cover(area).into_iter().map(clear));
+            let cleared = table.session.all(&ops).await;
+            cleared.map(drop).map_err(Error::unconfirmed)
+        } else {
+            let delete = Op::delete(table.path());
+            table.session.one(delete).await.map(drop)
+        }
+    }
+
+    async fn is_gone(&mut self, deletion: &Deletion) -> Result<bool> {
+        let table = &mut self.table;
+        Ok(match deletion.what {
+            What::Table => {
+                let open = Workspace::with_ids(&mut table.session).await?;
+                let found = open.same_table(&table.document, &table.sheet, &table.shape.name);
+                found.is_err()
+            }
+            What::Contents if !deletion.keeps_formats() => {
+                let cells = table.cells(&deletion.area, Formulas::OfErrors).await?;
+                cells.iter().all(Cell::is_empty)
+            }
+            // The resize or the write has read these back.
+            _ => true,
+        })
+    }
+}
+
+/// An error gives what the cells held, since some of them may be gone.
+fn with_values(mut error: Error, deletion: &Deletion) -> Error {
+    let values = deletion.held().map(|held| json!(held.values));
+    (error.message).extend(values.map(|values| format!(" The cells held {values}.")));
+    error
+}
+
+impl Editor for Deleter {
+    type Change = Deletion;
+    type Done = Deleted;
+
+    async fn is_current(&mut self, deletion: &mut Deletion) -> Result<bool> {
+        Ok(self.table.shape == deletion.planned.shape
+            && self.table.cells(&deletion.area, Formulas::All).await? == deletion.cells)
+    }
+
+    async fn write(&mut self, deletion: &mut Deletion) -> Result<()> {
+        if !deletion.keeps_formats() {
+            return (self.delete(deletion).await).map_err(|error| with_values(error, deletion));
+        }
+        let area = deletion.area.clone();
+        let entries = vec![Some(Entry::Empty); area.size()];
+        let emptying = Block { area, entries }.write(&mut self.table, &[], &self.context);
+        self.inverse = in_turn(emptying.await?.inverses);
+        Ok(())
+    }
+
+    async fn read_back(&mut self, deletion: &Deletion) -> Result<ReadBack<Deleted>> {
+        let explain = |error| with_values(error, deletion);
+        if !self.is_gone(deletion).await.map_err(explain)? {
+            return Ok(ReadBack::Ignored(explain(ignored("delete it"))));
+        }
+        let (deleted, previous) = (deletion.deleted.clone(), deletion.held());
+        Ok(ReadBack::Applied(
+            Deleted { deleted, previous },
+            self.inverse.clone(),
+        ))
+    }
+}
+
+async fn plan_sheet(
+    mac: Arc<Mac>,
+    mut session: Session,
+    open: Workspace,
+    input: Input,
+    context: Context,
+) -> Result<Planned<Deleted>> {
+    let (document, sheet) = input.place.sheet(&mut session, &open).await?;
+    if document.sheets.len() == 1 {
+        return Err(Error::bad_input("A document keeps at least one sheet."));
+    }
+    let (document, name) = (document.clone(), sheet.name.clone());
+    let (_, contents) = SheetContents::read(session, &open, &document, &name).await?;
+    let deleted = format!("the sheet {}", quoted(&name));
+    let is_empty = contents.other_items == 0 && contents.cells.iter().all(Cell::is_empty);
+    let mut plan = plan_loss(&deleted, document.name.clone(), &contents.cells, is_empty);
+    if contents.other_items > 0 {
+        plan.add_target("Also", "Charts, pictures or other items");
+    }
+    Ok(plan.commit(async move {
+        let mut session = session::to_change(&mac, &context).await?;
+        let open = Workspace::with_ids(&mut session).await?;
+        let (mut session, now) = SheetContents::read(session, &open, &document, &name).await?;
+        if now != contents {
+            return Err(changed_meanwhile());
+        }
+        session.one(Op::delete(document.sheet_path(&name))).await?;
+        let open = Workspace::with_ids(&mut session).await;
+        if (open
+            .map_err(Error::unconfirmed)?
+            .same_sheet(&document, &name))
+        .is_ok()
+        {
+            return Err(ignored("delete it"));
+        }
+        let previous = None;
+        Ok(Output::new(Deleted { deleted, previous }).with_inverse(Inverse::Irreversible))
+    }))
+}
+
+#[derive(Default, PartialEq)]
+struct SheetContents {
+    cells: Vec<Cell>,
+    other_items: usize,
+}
+
+impl SheetContents {
+    /// Each table takes the session in turn, and it is handed back at the end.
+    async fn read(
+        mut session: Session,
+        open: &Workspace,
+        document: &Document,
+        name: &str,
+    ) -> Result<(Session, Self)> {
+        let (sheet, mut contents) = (open.same_sheet(document, name)?, Self::default());
         for shape in &sheet.tables {
-            loss.cells.extend(
-                document
-                    .table(sheet, shape)
-                    .cells(session, &shape.whole(), Formulas::All)
-                    .await?,
-            );
+            let mut table = PlannedTable::new(document, sheet, shape).with(session);
+            (contents.cells).extend(table.cells(&shape.whole(), Formulas::All).await?);
+            session = table.session;
         }
-        let counts = OTHER_ITEMS
-            .map(|items| Op::count(document.sheet_path(&sheet.name).to(items)).may_fail());
-        for count in session.each(&counts).await? {
+        let count = |items| Op::count(document.sheet_path(name).to(items)).may_fail();
+        for count in session.each(&OTHER_ITEMS.map(count)).await? {
             // What cannot be counted may be there.
-            loss.other_items += count.ok().and_then(|count| count.number()).unwrap_or(1.0) as usize;
+            contents.other_items += count.ok().and_then(|it| it.number()).unwrap_or(1.0) as usize;
         }
-        Ok(loss)
+        Ok((session, contents))
     }
 }

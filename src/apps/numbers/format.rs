@@ -1,4 +1,4 @@
-//! `numbers.format`.
+//! `numbers.format`: sets how cells look, and merges or splits them.
 
 use std::sync::Arc;
 
@@ -7,18 +7,26 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json, json};
 
 use super::area::Area;
-use super::block::MAX_CELLS;
-use super::entry::Held;
-use super::grid::Formulas;
+use super::cell::{Cell, Held};
 use super::place::Place;
 use super::style::{Setting, Style, font_with};
-use super::table::{Location, Table};
-use super::{changed_meanwhile, draft, ignored, table_to_change, table_to_plan};
-use crate::action::{Context, Output, Planned};
-use crate::apps::kit::Mac;
+use super::table::{Formulas, Location, Table, in_turn};
+use super::writer::MAX_CELLS;
+use super::{FORMAT, WRITE, ignored};
+use crate::action::{Action, Context, Inverse, Planned};
+use crate::apps::kit::{Editor, Mac, ReadBack, apply_one, changed_meanwhile};
 use crate::error::{Error, Result};
-use crate::macos::apple_events::{Op, Session, Value};
+use crate::macos::apple_events::{Op, Value};
 use crate::policy::Effect;
+
+pub fn action(mac: &Arc<Mac>) -> Action {
+    let description = "Set the format, font, colours, alignment or size of cells in Numbers, \
+        or merge or unmerge them.";
+    Action::new(FORMAT, Effect::Write, description, mac, plan).keywords(
+        "spreadsheet style bold italic highlight color currency percent \
+        checkbox width height resize wider wrap header row column",
+    )
+}
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
@@ -42,7 +50,7 @@ pub struct Formatted {
     previous: Map<String, Json>,
 }
 
-pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
+async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<Formatted>> {
     let mut settings = input.style.settings()?;
     let (bold, italic) = (input.style.bold, input.style.italic);
     if settings.is_empty() && bold.or(italic).or(input.merge).is_none() {
@@ -50,14 +58,14 @@ pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plann
             "Give something to change, such as `format`, `bold`, `column_width` or `merge`.",
         ));
     }
-    let (mut session, mut planned) = table_to_plan(&mac, &input.place, &context).await?;
-    let area = Area::within(&input.range, &planned.shape.whole())?;
+    let mut table = input.place.table_to_plan(&mac, &context).await?;
+    let area = Area::within(&input.range, &table.shape.whole())?;
     if bold.or(italic).is_some() {
         match settings.iter_mut().find(|setting| setting.name == "font") {
             Some(font) => {
                 font.value = font_with(font.value.text().unwrap_or_default(), bold, italic).into()
             }
-            None => settings.extend(faces(&mut session, &mut planned, &area, bold, italic).await?),
+            None => settings.extend(faces(&mut table, &area, bold, italic).await?),
         }
     }
     let is_merge = input.merge == Some(true);
@@ -66,7 +74,7 @@ pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plann
     } else {
         area.with_rows(0..0)
     };
-    let held = planned.cells(&mut session, &at_risk, Formulas::All).await?;
+    let held = table.cells(&at_risk, Formulas::All).await?;
     // Splitting the cell again does not put several values back where they were.
     let filled = held.iter().filter(|cell| !cell.is_empty()).count();
     let effect = if filled > 1 && (is_merge || held.len() > MAX_CELLS) {
@@ -77,87 +85,135 @@ pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plann
     let verb = input
         .merge
         .map_or("Format", |merge| if merge { "Merge" } else { "Unmerge" });
-    let mut plan = draft(effect, format!("{verb} {area} in Numbers"), planned.label());
-    plan.targets.extend(settings.iter().map(|setting| {
-        (
-            "Set",
-            format!("{} {}", setting.name, setting.show(&setting.value)),
-        )
-    }));
-    plan.items_changed = 1;
-    plan.reads_content = filled > 0;
-    Ok(plan.committing(async move {
-        let (mut session, mut table) = table_to_change(&mac, &planned, &context).await?;
-        if table.cells(&mut session, &at_risk, Formulas::All).await? != held {
-            return Err(changed_meanwhile());
-        }
-        let mut previous = Map::new();
+    let planned = table.with(());
+    let mut plan = planned.plan(effect, format!("{verb} {area} in Numbers"));
+    let describe = |it: &Setting| format!("{} {}", it.name, it.show(&it.value));
+    plan.add_targets("Set", settings.iter().map(describe));
+    Ok(plan.commit(async move {
+        let (table, merge) = (planned.open(&mac, &context).await?, input.merge);
+        let formatter = Formatter {
+            table,
+            area,
+            settings,
+            merge,
+            at_risk,
+            held,
+        };
+        let note = "Numbers took the command, but does not tell which cells are merged.";
+        let output = apply_one(formatter, Map::new()).await?;
+        Ok(output.with_notes(merge.and(Some(note))))
+    }))
+}
+
+struct Formatter {
+    table: Table,
+    area: Area,
+    settings: Vec<Setting>,
+    merge: Option<bool>,
+    /// The area if its values may be altered, and otherwise no cells.
+    at_risk: Area,
+    /// What the planner saw in `at_risk`.
+    held: Vec<Cell>,
+}
+
+impl Editor for Formatter {
+    /// What has been replaced so far, as [`Formatted::previous`] gives it.
+    type Change = Map<String, Json>;
+    type Done = Formatted;
+
+    async fn is_current(&mut self, _: &mut Self::Change) -> Result<bool> {
+        Ok(self.table.cells(&self.at_risk, Formulas::All).await? == self.held)
+    }
+
+    async fn write(&mut self, previous: &mut Self::Change) -> Result<()> {
+        let (table, area, held) = (&mut self.table, &self.area, &self.held);
         let changes = async {
-            for setting in &settings {
-                let was = apply(&mut session, &mut table, &area, setting).await?;
+            for setting in &self.settings {
+                let was = apply(table, area, setting).await?;
                 previous.entry(setting.name).or_insert(was);
             }
-            if let Some(merge) = input.merge {
+            if let Some(merge) = self.merge {
                 let command = if merge { "merge" } else { "unmerge" };
-                session
-                    .one(Op::command(command, Some(table.range(&area).into()), []))
-                    .await?;
+                let command = Op::command(command, Some(table.range(area).into()), []);
+                table.session.one(command).await?;
             }
             Result::Ok(())
         };
         let outcome = changes.await;
-        let now = table.cells(&mut session, &at_risk, Formulas::All).await;
-        if filled > 0 && !now.is_ok_and(|now| now == held) {
-            let values = Held::of(&held, &area).values;
-            previous.insert("values".to_owned(), json!(values));
+        let now = table.cells(&self.at_risk, Formulas::All).await;
+        if !held.iter().all(Cell::is_empty) && !now.is_ok_and(|now| now == *held) {
+            previous.insert("values".to_owned(), json!(Held::of(held, area).values));
         }
-        if let Err(error) = outcome {
-            if previous.is_empty() {
-                return Err(error);
+        outcome.map_err(|mut error| {
+            if !previous.is_empty() {
+                error.message += &format!(
+                    " These had been set by then, and were: {}.",
+                    json!(previous)
+                );
             }
-            let were = json!(previous);
-            let message = format!("{error} These had been set by then, and were: {were}.");
-            return Err(Error::new(error.kind, message));
-        }
-        let note = input.merge.map(|_| {
-            "Numbers took the command, but does not tell which cells are merged.".to_owned()
-        });
-        Ok(Output::of(&Formatted {
-            location: table.location(),
-            range: area.to_string(),
-            previous,
+            error
         })
-        .with_notes(note))
-    }))
+    }
+
+    /// Each setting was read back before the next was sent, so that an error can tell how far it got.
+    async fn read_back(&mut self, previous: &Self::Change) -> Result<ReadBack<Formatted>> {
+        let formatted = Formatted {
+            location: self.table.location(),
+            range: self.area.to_string(),
+            previous: previous.clone(),
+        };
+        // Numbers does not tell which cells were merged before.
+        let merge = self.merge.map(|_| Inverse::Irreversible);
+        let settings = previous.iter().map(|(name, was)| self.inverse(name, was));
+        Ok(ReadBack::Applied(formatted, in_turn(settings.chain(merge))))
+    }
+}
+
+impl Formatter {
+    /// The calls that put back one entry of `previous`.
+    fn inverse(&self, name: &str, was: &Json) -> Inverse {
+        let call = |action, area: &Area, was: &Json| match was {
+            // No argument takes a background away, and two formats both read as null.
+            Json::Null => Inverse::Irreversible,
+            _ => (self.table).call(action, json!({"range": area.to_string(), name: was})),
+        };
+        let Some(setting) = self.settings.iter().find(|it| it.name == name) else {
+            return match self.area.size() {
+                ..=MAX_CELLS => call(WRITE, &self.area, was),
+                _ => Inverse::Irreversible,
+            };
+        };
+        let Some(each) = was.as_array() else {
+            return call(FORMAT, &self.area, was);
+        };
+        let part = |index: usize| match setting.lines() {
+            Some(lines) => {
+                let line = lines.span(&self.area).start + index;
+                lines.area(line..line + 1, self.area.clone())
+            }
+            None => self.area.at(index),
+        };
+        in_turn((0..each.len()).map(|index| call(FORMAT, &part(index), &each[index])))
+    }
 }
 
 /// A setting for each font in the area, so that every cell keeps its family and its other trait.
 async fn faces(
-    session: &mut Session,
     table: &mut Table,
     area: &Area,
     bold: Option<bool>,
     italic: Option<bool>,
 ) -> Result<Vec<Setting>> {
     let mut faces: Vec<Setting> = Vec::new();
-    for (index, font) in table
-        .property(session, area, "font name")
-        .await?
-        .iter()
-        .enumerate()
-    {
-        let font = font
-            .text()
-            .ok_or_else(|| Error::failed("Numbers did not give the font. Pass `font`."))?;
-        let value = Value::from(font_with(font, bold, italic));
+    let fonts = table.property(area, "font name").await?;
+    for (index, font) in fonts.iter().enumerate() {
+        let unknown = || Error::failed("Numbers did not give the font. Pass `font`.");
+        let value = Value::from(font_with(font.text().ok_or_else(unknown)?, bold, italic));
         match faces.iter_mut().find(|face| face.value == value) {
             Some(face) => face.cells.push(index),
             None => faces.push(Setting {
-                name: "font",
-                term: "font name",
-                value,
-                lines: None,
                 cells: vec![index],
+                ..Setting::new("font", "font name", value)
             }),
         }
     }
@@ -167,33 +223,24 @@ async fn faces(
     Ok(faces)
 }
 
-/// Gives what the setting was.
-async fn apply(
-    session: &mut Session,
-    table: &mut Table,
-    area: &Area,
-    setting: &Setting,
-) -> Result<Json> {
-    let before = current(session, table, area, setting).await?;
-    let objects: Vec<_> = match setting.lines {
+/// Makes one setting, reads it back, and gives what it was before.
+async fn apply(table: &mut Table, area: &Area, setting: &Setting) -> Result<Json> {
+    let before = current(table, area, setting).await?;
+    let objects: Vec<_> = match setting.lines() {
         Some(lines) => lines
             .span(area)
-            .map(|index| lines.path(table, index))
+            .map(|index| table.line(lines, index))
             .collect(),
         None if setting.cells.is_empty() => table.cover(area),
         None => table.cover_cells(area, setting.cells.clone()),
     };
-    let ops: Vec<_> = objects
-        .into_iter()
-        .map(|object| Op::set(object, setting.term, setting.value.clone()))
-        .collect();
-    session.all(&ops).await.map_err(|error| {
-        Error::new(
-            error.kind,
-            format!("Setting `{}` failed. {error}", setting.name),
-        )
+    let set = |object| Op::set(object, setting.term, setting.value.clone());
+    let ops = Vec::from_iter(objects.into_iter().map(set));
+    table.session.all(&ops).await.map_err(|error| {
+        let message = format!("Setting `{}` failed. {error}", setting.name);
+        Error::new(error.kind, message)
     })?;
-    let after = current(session, table, area, setting)
+    let after = current(table, area, setting)
         .await
         .map_err(Error::unconfirmed)?;
     // Numbers may round a size or convert a colour, so any change counts.
@@ -210,23 +257,15 @@ async fn apply(
     })
 }
 
-async fn current(
-    session: &mut Session,
-    table: &mut Table,
-    area: &Area,
-    setting: &Setting,
-) -> Result<Vec<Json>> {
-    let values: Vec<Value> = match setting.lines {
+async fn current(table: &mut Table, area: &Area, setting: &Setting) -> Result<Vec<Json>> {
+    let values: Vec<Value> = match setting.lines() {
         Some(lines) => {
-            let all = session
-                .get(lines.path(table, 0).parent().to(setting.term))
-                .await?;
-            all.items()
-                .get(lines.span(area))
-                .ok_or_else(changed_meanwhile)?
-                .to_vec()
+            let all = table.path().to(&lines.plural()).to(setting.term);
+            let all = table.session.get(all).await?;
+            let own = all.items().get(lines.span(area));
+            own.ok_or_else(changed_meanwhile)?.to_vec()
         }
-        None => table.property(session, area, setting.term).await?,
+        None => table.property(area, setting.term).await?,
     };
     Ok(values.iter().map(|value| setting.show(value)).collect())
 }

@@ -1,29 +1,26 @@
-//! `numbers.list`.
+//! `numbers.list`: the open documents from front to back, with their files, sheets and tables.
 
 use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::workspace::{Document, Sheet, Workspace, documents};
-use crate::action::{Context, Output, Planned};
-use crate::apps::kit::Mac;
-use crate::apps::kit::legacy::words::{Search, Words};
-use crate::error::{Error, Result};
+use super::workspace::{Document, Sheet, Workspace, changing, documents, ids};
+use super::{APP, session};
+use crate::action::{Action, Context, Output, Planned};
+use crate::apps::kit::{Listed, Listing, Mac, Search};
+use crate::error::Result;
 use crate::macos::apple_events::{Op, Session, Value};
 use crate::policy::Effect;
 
-#[serde_with::skip_serializing_none]
-#[derive(Serialize, JsonSchema)]
-pub struct Listing {
-    total: usize,
-    /// From front to back.
-    documents: Vec<Described>,
-    next_cursor: Option<String>,
+pub fn action(mac: &Arc<Mac>) -> Action {
+    let description = "List the spreadsheets open in Numbers, with their sheets and tables.";
+    Action::new("numbers.list", Effect::Read, description, mac, plan)
+        .keywords("workbook documents tabs worksheets active current which size")
 }
 
 #[serde_with::skip_serializing_none]
-#[derive(Serialize, JsonSchema)]
+#[derive(Clone, Serialize, JsonSchema)]
 pub struct Described {
     pub id: String,
     pub name: String,
@@ -35,35 +32,33 @@ pub struct Described {
     sheets: Vec<Sheet>,
 }
 
-pub async fn plan(mac: Arc<Mac>, input: Search, context: Context) -> Result<Planned> {
-    let page = input.page(50, &context)?;
-    Ok(Planned::legacy(
-        Effect::Read,
-        "List the documents open in Numbers",
-        async move {
-            let mut all = describe_all(&mut super::session(&mac, &context).await?).await?;
-            let mut words = Words::new(&input.query);
-            all.retain(|document| words.are_in(&document.names()));
-            let total = all.len();
-            let (documents, next_cursor) = page.take(all.into_iter(), |document| document);
-            Ok(Output::of(&Listing {
-                documents,
-                total,
-                next_cursor,
-            }))
-        },
-    ))
+impl Listed for Described {
+    const KEY: &'static str = "documents";
+}
+
+async fn plan(
+    mac: Arc<Mac>,
+    input: Search,
+    context: Context,
+) -> Result<Planned<Listing<Described>>> {
+    let page = input.paging.page(50, &context)?;
+    let plan = APP.read_plan("List the documents open in Numbers");
+    Ok(plan.commit(async move {
+        let mut all = describe_all(&mut session::to_read(&mac, &context).await?).await?;
+        all.retain(|document| input.query.matches(&document.names()));
+        page.list(&all, |it| &it.id, Clone::clone).map(Output::new)
+    }))
 }
 
 impl Described {
-    /// Its own, its sheets' and their tables'.
-    fn names(&self) -> String {
+    /// Its own name, and those of its sheets and tables.
+    fn names(&self) -> Vec<&str> {
         let mut names = vec![&*self.name];
         for sheet in &self.sheets {
             names.push(&sheet.name);
             names.extend(sheet.tables.iter().map(|table| &*table.name));
         }
-        names.join("\n")
+        names
     }
 }
 
@@ -78,26 +73,19 @@ pub async fn describe_all(session: &mut Session) -> Result<Vec<Described>> {
     let describe = |(index, document): (usize, Document)| Described {
         id: document.id.unwrap_or_default(),
         name: document.name,
-        path: if let Value::File(path) = &files[index] {
-            Some(path.clone())
-        } else {
-            None
+        path: match &files[index] {
+            Value::File(path) => Some(path.clone()),
+            _ => None,
         },
-        // A save is not called done on a guess.
+        // It counts as modified unless Numbers says that it is not.
         modified: modified[index].flag() != Some(false),
         active_sheet: active[index].text().map(str::to_owned),
         sheets: document.sheets,
     };
     let described: Vec<_> = open.into_iter().enumerate().map(describe).collect();
-    if described.len() > 1
-        && !super::workspace::ids(session)
-            .await?
-            .iter()
-            .eq(described.iter().map(|document| &document.id))
-    {
-        return Err(Error::failed(
-            "The windows of Numbers changed while they were read. Try again.",
-        ));
+    let read_ids = described.iter().map(|document| &document.id);
+    if described.len() > 1 && !ids(session).await?.iter().eq(read_ids) {
+        return Err(changing());
     }
     Ok(described)
 }
@@ -110,14 +98,7 @@ async fn property(session: &mut Session, open: &[Document], term: &str) -> Resul
     {
         return Ok(values);
     }
-    let ops: Vec<_> = open
-        .iter()
-        .map(|document| Op::get(document.path().to(term)).may_fail())
-        .collect();
-    Ok(session
-        .each(&ops)
-        .await?
-        .into_iter()
-        .map(|result| result.unwrap_or_default())
-        .collect())
+    let read = |document: &Document| Op::get(document.path().to(term)).may_fail();
+    let reads = Vec::from_iter(open.iter().map(read));
+    session.all_or_null(&reads).await
 }

@@ -1,26 +1,32 @@
-//! `numbers.open`, and the wait for a command that may never be answered.
+//! `numbers.open`: opens or imports a file, unless it is open already.
 
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::activate;
 use super::list::{Described, describe_all};
-use crate::action::{Context, Output, Planned};
+use super::session::{self, Wait};
+use crate::action::{Action, Context, Inverse, Output, Planned};
 use crate::apps::kit::Mac;
-use crate::error::{Error, ErrorKind, Result};
+use crate::documents::reader::extension_of;
+use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Session, Value};
-use crate::policy::Effect;
+use crate::policy::{Effect, Plan};
 use crate::task::blocking;
 use crate::text::{fold, quoted};
 
-const REPLY_WAIT: Duration = Duration::from_secs(5);
-const LOOK_EVERY: Duration = Duration::from_millis(250);
+const IMPORTED: &str = "This is an imported copy, which numbers.save with a `path` keeps. Numbers \
+    reads CSV as if typed, by the Mac's region, so 007 becomes 7.";
+
+pub fn action(mac: &Arc<Mac>) -> Action {
+    let description = "Open a Numbers, Excel or CSV file in Numbers.";
+    Action::new("numbers.open", Effect::Write, description, mac, plan)
+        .keywords("spreadsheet workbook load import xlsx")
+}
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
@@ -30,30 +36,24 @@ pub struct Input {
     background: bool,
 }
 
-pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
+async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<Described>> {
     let rules = Arc::clone(&mac.files);
     let file = blocking(move || spreadsheet(rules.existing(&input.path)?)).await??;
-    let mut plan = Planned::legacy_draft(Effect::Write, "Open a file in Numbers");
-    plan.targets.push(("File", file.display().to_string()));
-    Ok(plan.committing(async move {
-        let mut session = super::session_to_change(&mac, &context).await?;
-        let document = open(&mut session, &file, mac.engine.patience()).await?;
+    let mut plan = Plan::new(Effect::Write, "Open a file in Numbers");
+    plan.add_target("File", file.display().to_string());
+    Ok(plan.changes_items(0).commit(async move {
+        let mut session = session::to_change(&mac, &context).await?;
+        let document = open(&mac, &mut session, &file).await?;
         if !input.background {
-            activate(&mut session).await?;
+            session::activate(&mut session).await?;
         }
-        let note = document
-            .path
-            .is_none()
-            .then(|| "This is an imported copy, which numbers.save with a `path` keeps. Numbers reads CSV as if typed, by the Mac's region, so 007 becomes 7.".to_owned());
-        Ok(Output::of(&document).with_notes(note))
+        let note = document.path.is_none().then_some(IMPORTED);
+        let output = Output::new(document).with_notes(note);
+        Ok(output.with_inverse(Inverse::NOTHING))
     }))
 }
 
-pub fn extension(file: &Path) -> String {
-    fold(&file.extension().unwrap_or_default().to_string_lossy())
-}
-
-/// Any other file brings up an alert, which blocks Numbers until the user dismisses it.
+/// Refuses a file that is no spreadsheet. That brings up an alert, which blocks Numbers until the user dismisses it.
 fn spreadsheet(file: PathBuf) -> Result<PathBuf> {
     let starts_with = |magic: [u8; 2]| {
         let mut start = [0; 2];
@@ -61,7 +61,7 @@ fn spreadsheet(file: PathBuf) -> Result<PathBuf> {
             .and_then(|mut file| file.read_exact(&mut start))
             .map(|()| start == magic)
     };
-    let fits = match &*extension(&file) {
+    let fits = match &*extension_of(&file) {
         "numbers" if file.is_dir() => Ok(true),
         "numbers" | "xlsx" => starts_with(*b"PK"),
         "xls" => starts_with([0xd0, 0xcf]),
@@ -78,13 +78,11 @@ fn spreadsheet(file: PathBuf) -> Result<PathBuf> {
     }
 }
 
-async fn open(session: &mut Session, file: &Path, patience: Duration) -> Result<Described> {
+async fn open(mac: &Mac, session: &mut Session, file: &Path) -> Result<Described> {
     let path = file.to_string_lossy();
     let is_file = |document: &Described| {
-        document
-            .path
-            .as_deref()
-            .is_some_and(|own| fold(own.trim_end_matches('/')) == fold(&path))
+        let own = document.path.as_deref();
+        own.is_some_and(|own| fold(own.trim_end_matches('/')) == fold(&path))
     };
     let mut before = describe_all(session).await?;
     if let Some(position) = before.iter().position(is_file) {
@@ -93,57 +91,17 @@ async fn open(session: &mut Session, file: &Path, patience: Duration) -> Result<
     // An import becomes a new document, named after the file.
     let stem = fold(&file.file_stem().unwrap_or_default().to_string_lossy());
     let is_import = |document: &Described| {
-        extension(file) != "numbers"
+        extension_of(file) != "numbers"
             && fold(&document.name).starts_with(&stem)
             && before.iter().all(|old| old.id != document.id)
     };
-    let wait = Wait::after(
-        session,
-        Op::command("open", Some(Value::File(path.to_string())), []),
-        patience,
-    )
-    .await?;
+    let command = Op::command("open", Some(Value::File(path.to_string())), []);
+    let mut wait = Wait::after(mac, session, command).await?;
     loop {
-        let mut open = describe_all(session)
-            .await
-            .map_err(Error::unconfirmed)?
-            .into_iter();
-        if let Some(document) = open.find(|document| is_file(document) || is_import(document)) {
+        wait.next_look("open the file").await?;
+        let open = describe_all(session).await.map_err(Error::unconfirmed)?;
+        if let Some(document) = open.into_iter().find(|it| is_file(it) || is_import(it)) {
             return Ok(document);
         }
-        wait.pause("open the file").await?;
-    }
-}
-
-/// The 2026 release may open or save a file and never reply, so the outcome is watched for instead.
-pub struct Wait {
-    deadline: Instant,
-}
-
-impl Wait {
-    pub async fn after(session: &mut Session, command: Op, patience: Duration) -> Result<Self> {
-        let attempt = session
-            .attempt_within(&[command], REPLY_WAIT.min(patience))
-            .await;
-        match (attempt.interruption, attempt.results.first()) {
-            (Some(error), _) if !attempt.timed_out => Err(error),
-            (_, Some(Err(error))) => Err(error.explain("Numbers")),
-            _ => Ok(Self {
-                deadline: Instant::now() + patience,
-            }),
-        }
-    }
-
-    pub async fn pause(&self, what: &str) -> Result<()> {
-        if Instant::now() > self.deadline {
-            return Err(Error::new(
-                ErrorKind::OutcomeUnknown,
-                format!(
-                    "Numbers has not been seen to {what}. It may still be at work, or an alert may be waiting on the Mac."
-                ),
-            ));
-        }
-        tokio::time::sleep(LOOK_EVERY).await;
-        Ok(())
     }
 }

@@ -1,15 +1,17 @@
-//! Which document, sheet or table a caller means.
+//! Which document, sheet or table a caller means. Each may be left out if the rest tell it apart.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::table::Table;
+use super::session;
+use super::table::{PlannedTable, Table};
 use super::workspace::{Document, Sheet, Workspace};
-use crate::error::{Error, Result};
+use crate::action::Context;
+use crate::apps::kit::{Mac, Resolver, is_selected};
+use crate::error::{Error, ErrorKind, Result};
 use crate::macos::apple_events::Session;
-use crate::text::{fold, given, quoted, shorten};
+use crate::text::{given, is_uuid, quoted, shorten};
 
-const SELECTED: &str = "selected";
 /// How many tables an error gives with their columns. Each takes an Apple event.
 const MAX_DESCRIBED: usize = 6;
 
@@ -22,134 +24,158 @@ pub struct Place {
     pub table: String,
 }
 
-impl Workspace {
-    pub fn named(&self, wanted: &str) -> Result<Vec<&Document>> {
-        let Some(front) = self.documents.first() else {
-            return Err(Error::not_found(
-                "Numbers has no document open. Open one with numbers.open, or make one with numbers.add.",
-            ));
-        };
-        let found: Vec<_> = self
-            .documents
-            .iter()
-            .filter(|document| given(wanted).is_none() || document.is_called(wanted))
-            .collect();
-        match found[..] {
-            [] if fold(wanted) == SELECTED => Ok(vec![front]),
-            [] => Err(Error::not_found(format!(
-                "{} is not open in Numbers. These are: {}. Give a table's name as `table`, or open a file with numbers.open.",
-                quoted(wanted),
-                choices(self.documents.iter().map(with_tables))
-            ))),
-            _ => Ok(found),
-        }
+impl Place {
+    pub async fn table_to_plan(&self, mac: &Mac, context: &Context) -> Result<Table> {
+        let (session, workspace) = Workspace::to_plan(mac, context).await?;
+        self.table(session, &workspace).await
     }
 
-    pub fn document(&self, wanted: &str) -> Result<&Document> {
-        let found = self.named(wanted)?;
-        let labels: Vec<_> = found.iter().map(|document| document.choice()).collect();
-        expect_one("document", &labels, &labels)?;
-        Ok(found[0])
-    }
-
-    async fn sheets(
-        &self,
-        session: &mut Session,
-        place: &Place,
-    ) -> Result<Vec<(&Document, &Sheet)>> {
-        let documents = self.named(&place.document)?;
-        let all: Vec<_> = documents
-            .iter()
-            .flat_map(|document| document.sheets.iter().map(move |sheet| (*document, sheet)))
-            .collect();
-        let mut found = all.clone();
-        found.retain(|(_, sheet)| is_meant(&place.sheet, &sheet.name));
-        if found.is_empty() && fold(&place.sheet) == SELECTED {
-            let active = session
-                .get(documents[0].path().to("active sheet.name"))
-                .await?;
-            let sheets = documents[0]
-                .sheets
-                .iter()
-                .filter(|sheet| Some(&*sheet.name) == active.text());
-            found.extend(sheets.map(|sheet| (documents[0], sheet)));
-        }
-        if found.is_empty() {
-            expect_one("sheet", &[], &self.labels(&all))?;
-        }
-        Ok(found)
-    }
-
-    pub async fn sheet(&self, session: &mut Session, place: &Place) -> Result<(&Document, &Sheet)> {
-        let found = self.sheets(session, place).await?;
-        let labels = self.labels(&found);
-        expect_one("sheet", &labels, &labels)?;
-        Ok(found[0])
-    }
-
-    pub async fn table(&self, session: &mut Session, place: &Place) -> Result<Table> {
-        let sheets = self.sheets(session, place).await?;
-        let (mut all, mut labels, mut found) = (Vec::new(), Vec::new(), Vec::new());
-        for ((document, sheet), above) in sheets.iter().zip(self.labels(&sheets)) {
-            for shape in &sheet.tables {
-                all.push(format!("{above} table {}", quoted(&shape.name)));
-                if is_meant(&place.table, &shape.name) {
-                    labels.extend(all.last().cloned());
-                    found.push(document.table(sheet, shape));
+    /// Takes three events where an id or the names settle which document is meant.
+    pub async fn table_to_read(&self, mac: &Mac, context: &Context) -> Result<Table> {
+        let mut session = session::to_read(mac, context).await?;
+        if is_uuid(&self.document) {
+            match Document::read(&mut session, &self.document).await {
+                // The reads below find the choices for the error.
+                Err(error) if error.kind == ErrorKind::NotFound => {}
+                found => {
+                    let documents = vec![found?];
+                    return self.table(session, &Workspace { documents }).await;
                 }
             }
         }
-        // The columns tell which is meant, and spare a caller a guess at their names.
-        if (2..=MAX_DESCRIBED).contains(&found.len()) {
-            for (table, label) in found.iter_mut().zip(&mut labels) {
-                let names = table.headers(session).await?.names.join(", ");
-                *label += &format!(" (columns {})", shorten(&names, 150));
+        let mut open = Workspace::without_ids(&mut session).await?;
+        let is_unique = |document: &&Document| !has_namesake(&open, document);
+        if !documents(&open, &self.document).is_ok_and(|found| found.iter().all(is_unique)) {
+            open = Workspace::with_ids(&mut session).await?;
+        }
+        self.table(session, &open).await
+    }
+
+    async fn sheets<'a>(
+        &self,
+        session: &mut Session,
+        open: &'a Workspace,
+    ) -> Result<Vec<SheetIn<'a>>> {
+        let documents = documents(open, &self.document)?;
+        let sheets_of =
+            |document: &'a Document| document.sheets.iter().map(move |it| (document, it));
+        let mut all = Vec::from_iter(documents.iter().copied().flat_map(sheets_of));
+        if given(&self.sheet).is_none() {
+            return Ok(all);
+        }
+        let found = sheet_resolver(open, &all).some(&self.sheet);
+        if found.is_ok() || !is_selected(&self.sheet) {
+            return found;
+        }
+        let active = session
+            .get(documents[0].path().to("active sheet.name"))
+            .await?;
+        all = sheets_of(documents[0]).collect();
+        sheet_resolver(open, &all).some(active.text().unwrap_or(&self.sheet))
+    }
+
+    pub async fn sheet<'a>(
+        &self,
+        session: &mut Session,
+        open: &'a Workspace,
+    ) -> Result<SheetIn<'a>> {
+        let found = self.sheets(session, open).await?;
+        sheet_resolver(open, &[]).only("", found)
+    }
+
+    pub async fn table(&self, mut session: Session, open: &Workspace) -> Result<Table> {
+        let (mut tables, mut details) = (Vec::new(), Vec::new());
+        for (document, sheet) in self.sheets(&mut session, open).await? {
+            for shape in &sheet.tables {
+                tables.push(PlannedTable::new(document, sheet, shape));
+                details.push(format!(
+                    "{}, sheet {}",
+                    label(open, document),
+                    quoted(&sheet.name)
+                ));
             }
         }
-        expect_one("table", &labels, &all)?;
-        Ok(found.swap_remove(0))
-    }
-
-    fn labels(&self, sheets: &[(&Document, &Sheet)]) -> Vec<String> {
-        let label = |(document, sheet): &(&Document, &Sheet)| {
-            let document = if self.has_namesake(document) {
-                document.choice()
-            } else {
-                quoted(&document.name)
-            };
-            format!("document {document} sheet {}", quoted(&sheet.name))
+        let resolver = |details: Vec<String>| {
+            Resolver::new("table", 0..tables.len(), |at| &tables[at].shape.name)
+                .with_detail(move |at| details[at].clone())
         };
-        sheets.iter().map(label).collect()
+        let found = match given(&self.table) {
+            Some(name) => resolver(details.clone()).some(name)?,
+            None => Vec::from_iter(0..tables.len()),
+        };
+        // The columns tell which is meant, and spare a caller a guess at their names.
+        if (2..=MAX_DESCRIBED).contains(&found.len()) {
+            for &at in &found {
+                let mut table = tables[at].with(session);
+                let names = table.headers().await?.names.join(", ");
+                details[at] += &format!(", columns {}", shorten(&names, 150));
+                session = table.session;
+            }
+        }
+        if found.is_empty() {
+            return Err(Error::not_found(
+                "There is no table there. numbers.add makes one.",
+            ));
+        }
+        // A table's name may be no help here, so the error asks only which one is meant.
+        Ok(tables[resolver(details).only("", found)?].with(session))
     }
 }
 
-/// What the user calls a spreadsheet is often one of its tables.
-fn with_tables(document: &Document) -> String {
-    let tables = document.sheets.iter().flat_map(|sheet| &sheet.tables);
-    let names: Vec<_> = tables.map(|table| quoted(&table.name)).collect();
-    let names = shorten(&names.join(", "), 150);
-    format!("{} with tables {names}", document.choice())
+type SheetIn<'a> = (&'a Document, &'a Sheet);
+
+pub fn document<'a>(open: &'a Workspace, wanted: &str) -> Result<&'a Document> {
+    document_resolver(open).only(wanted, documents(open, wanted)?)
 }
 
-fn is_meant(wanted: &str, name: &str) -> bool {
-    given(wanted).is_none() || fold(wanted) == fold(name)
-}
-
-fn expect_one(kind: &str, found: &[String], all: &[String]) -> Result<()> {
-    match found {
-        [_] => Ok(()),
-        [] => Err(Error::not_found(format!(
-            "There is no such {kind}. There are: {}.",
-            choices(all.iter().cloned())
-        ))),
-        _ => Err(Error::bad_input(format!(
-            "Say which {kind}: {}.",
-            choices(found.iter().cloned())
-        ))),
+fn documents<'a>(open: &'a Workspace, wanted: &str) -> Result<Vec<&'a Document>> {
+    let Some(front) = open.documents.first() else {
+        return Err(Error::not_found(
+            "Numbers has no document open. Open one with numbers.open, or make one with numbers.add.",
+        ));
+    };
+    if given(wanted).is_none() {
+        return Ok(open.documents.iter().collect());
+    }
+    match document_resolver(open).some(wanted) {
+        Err(_) if is_selected(wanted) => Ok(vec![front]),
+        found => found,
     }
 }
 
-fn choices(labels: impl Iterator<Item = String>) -> String {
-    let joined = labels.collect::<Vec<_>>().join("; ");
-    shorten(given(&joined).unwrap_or("none"), 1_500)
+fn document_resolver(open: &Workspace) -> Resolver<'_, &Document> {
+    // A name shows its extension or not, as Finder and autosave have it.
+    let spellings = |document: &Document| {
+        let stem = document.name.to_lowercase();
+        let stem = stem.trim_end_matches(".numbers");
+        vec![stem.to_owned(), format!("{stem}.numbers")]
+    };
+    // What the user calls a spreadsheet is often one of its tables.
+    let tables = |document: &Document| {
+        let tables = document.sheets.iter().flat_map(|sheet| &sheet.tables);
+        let names = Vec::from_iter(tables.map(|table| quoted(&table.name)));
+        format!("tables {}", shorten(&names.join(", "), 150))
+    };
+    Resolver::new("open document", &open.documents, |it| &it.name)
+        .with_ids(|it| it.id.as_deref().unwrap_or_default())
+        .with_aliases(spellings)
+        .with_detail(tables)
+        .with_advice("Give a table's name as `table`, or open a file with numbers.open.")
+}
+
+fn sheet_resolver<'a>(open: &'a Workspace, sheets: &[SheetIn<'a>]) -> Resolver<'a, SheetIn<'a>> {
+    Resolver::new("sheet", sheets.to_vec(), |(_, sheet)| &sheet.name)
+        .with_detail(|(document, _)| label(open, document))
+}
+
+fn has_namesake(open: &Workspace, document: &Document) -> bool {
+    document_resolver(open).matching(&document.name).len() > 1
+}
+
+fn label(open: &Workspace, document: &Document) -> String {
+    let name = quoted(&document.name);
+    match &document.id {
+        Some(id) if has_namesake(open, document) => format!("document {name} with id {id}"),
+        _ => format!("document {name}"),
+    }
 }

@@ -1,18 +1,28 @@
-//! `numbers.rename`.
+//! `numbers.rename`: the name of a sheet or a table.
 
 use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::{Value as Json, json};
 
 use super::place::Place;
-use super::{draft, ignored, look_to_plan};
-use crate::action::{Context, Output, Planned};
-use crate::apps::kit::Mac;
+use super::workspace::Workspace;
+use super::{ignored, session};
+use crate::action::{Action, Context, Inverse, Planned};
+use crate::apps::kit::{Editor, Mac, ReadBack, apply_one};
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Path, Session};
-use crate::policy::Effect;
+use crate::policy::{Effect, Plan};
 use crate::text::{fold, given, quoted};
+
+const ID: &str = "numbers.rename";
+
+pub fn action(mac: &Arc<Mac>) -> Action {
+    let description = "Rename a sheet or a table in Numbers.";
+    Action::new(ID, Effect::Write, description, mac, plan)
+        .keywords("spreadsheet tab worksheet title call name")
+}
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
@@ -44,79 +54,100 @@ struct Named {
     name: String,
 }
 
-pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
-    let name = given(&input.name)
-        .ok_or_else(|| Error::bad_input("`name` is empty."))?
-        .to_owned();
-    let (mut session, workspace) = look_to_plan(&mac, &context).await?;
-    let (object, previous, label, siblings): (_, _, _, Vec<_>) = if input.what == What::Sheet {
-        let (document, sheet) = workspace.sheet(&mut session, &input.place).await?;
-        let siblings = document.sheets.iter().map(|sheet| &sheet.name).collect();
-        (
-            document.sheet_path(&sheet.name),
-            sheet.name.clone(),
-            document.name.clone(),
-            siblings,
-        )
+async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<Renamed>> {
+    let name = given(&input.name).ok_or_else(|| Error::bad_input("`name` is empty."))?;
+    let (mut session, open) = Workspace::to_plan(&mac, &context).await?;
+    let (object, old, label, mut siblings, mut undo): (_, _, _, Vec<_>, _);
+    if input.what == What::Sheet {
+        let (document, sheet) = input.place.sheet(&mut session, &open).await?;
+        (old, label) = (sheet.name.clone(), document.name.clone());
+        object = document.sheet_path(&old);
+        siblings = document.sheets.iter().map(|it| &it.name).collect();
+        undo = json!({"what": "sheet", "document": document.id, "sheet": name});
     } else {
-        let table = workspace.table(&mut session, &input.place).await?;
-        let tables = &workspace.same_sheet(&table.document, &table.sheet)?.tables;
-        (
-            table.path(),
-            table.shape.name.clone(),
-            table.label(),
-            tables.iter().map(|table| &table.name).collect(),
-        )
+        let table = input.place.table(session, &open).await?;
+        let (document, sheet) = (&table.document, &table.sheet);
+        (object, old, label) = (table.path(), table.shape.name.clone(), table.label());
+        let tables = &open.same_sheet(document, sheet)?.tables;
+        siblings = tables.iter().map(|it| &it.name).collect();
+        undo = json!({"what": "table", "document": document.id, "sheet": sheet, "table": name});
+    }
+    siblings.retain(|sibling| **sibling != old);
+    check_free(name, siblings)?;
+    undo["name"] = json!(old);
+    let summary = format!("Rename {} to {} in Numbers", quoted(&old), quoted(name));
+    let mut plan = Plan::new(Effect::Write, summary);
+    let change = Rename {
+        object,
+        old,
+        new: input.name,
+        undo,
     };
-    check_free(
-        &name,
-        &mut siblings.into_iter().filter(|sibling| **sibling != previous),
-    )?;
-    let mut plan = draft(
-        Effect::Write,
-        format!(
-            "Rename {} to {} in Numbers",
-            quoted(&previous),
-            quoted(&name)
-        ),
-        label,
-    );
-    plan.items_changed = 1;
-    Ok(plan.committing(async move {
-        let unchanged = name == previous;
-        if !unchanged {
-            set_name(&mut super::session(&mac, &context).await?, object, &name).await?;
-        }
-        let previous = (!unchanged).then_some(Named { name: previous });
-        Ok(Output::of(&Renamed {
-            name,
-            unchanged,
-            previous,
-        }))
+    Ok(plan.add_target("In", label).commit(async move {
+        apply_one(
+            Renamer(&mut session::to_read(&mac, &context).await?),
+            change,
+        )
+        .await
     }))
 }
 
 /// Sheets and tables have no ids, so two of one name could not be told apart.
-pub fn check_free(name: &str, siblings: &mut dyn Iterator<Item = &String>) -> Result<()> {
-    for sibling in siblings {
-        if given(name).is_some() && fold(sibling) == fold(name) {
-            return Err(Error::bad_input(format!(
-                "The name {} is taken. Choose another.",
-                quoted(sibling)
-            )));
-        }
+pub fn check_free<'a>(name: &str, siblings: impl IntoIterator<Item = &'a String>) -> Result<()> {
+    match siblings.into_iter().find(|it| fold(it) == fold(name)) {
+        Some(taken) if given(name).is_some() => Err(Error::bad_input(format!(
+            "The name {} is taken. Choose another.",
+            quoted(taken)
+        ))),
+        _ => Ok(()),
     }
-    Ok(())
 }
 
-pub async fn set_name(session: &mut Session, object: Path, name: &str) -> Result<()> {
-    session.one(Op::set(object.clone(), "name", name)).await?;
-    let names = session
-        .get(object.parent().to("name"))
-        .await
-        .map_err(Error::unconfirmed)?;
-    let is_renamed = names.items().iter().any(|own| own.text() == Some(name));
-    is_renamed
-        .then_some(())
-        .ok_or_else(|| ignored("change the name"))
+pub struct Rename {
+    pub object: Path,
+    pub old: String,
+    pub new: String,
+    /// The arguments that rename it back.
+    pub undo: Json,
+}
+
+pub struct Renamer<'a>(pub &'a mut Session);
+
+impl Editor for Renamer<'_> {
+    type Change = Rename;
+    type Done = Renamed;
+
+    /// The object is reached by its old name, so the write itself fails if that has changed.
+    async fn is_current(&mut self, _: &mut Rename) -> Result<bool> {
+        Ok(true)
+    }
+
+    async fn write(&mut self, change: &mut Rename) -> Result<()> {
+        if change.new != change.old {
+            let set = Op::set(change.object.clone(), "name", &*change.new);
+            self.0.one(set).await?;
+        }
+        Ok(())
+    }
+
+    async fn read_back(&mut self, change: &Rename) -> Result<ReadBack<Renamed>> {
+        let (name, unchanged) = (change.new.clone(), change.new == change.old);
+        let (mut previous, mut inverse) = (None, Inverse::NOTHING);
+        if !unchanged {
+            let names = self.0.get(change.object.parent().to("name")).await?;
+            if !names.items().iter().any(|own| own.text() == Some(&name)) {
+                return Ok(ReadBack::Ignored(ignored("change the name")));
+            }
+            previous = Some(change.old.clone()).map(|name| Named { name });
+            inverse = Inverse::call(ID, change.undo.clone());
+        }
+        Ok(ReadBack::Applied(
+            Renamed {
+                name,
+                unchanged,
+                previous,
+            },
+            inverse,
+        ))
+    }
 }

@@ -1,4 +1,4 @@
-//! `numbers.save`.
+//! `numbers.save`: in place, to a new file, or as an export.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -6,21 +6,30 @@ use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
-use super::open::{Wait, extension};
-use super::workspace::Document;
-use super::{draft, look_to_plan};
-use crate::action::{Context, Output, Planned};
+use super::place;
+use super::session::{self, Wait};
+use super::workspace::{Document, Workspace, documents};
+use crate::action::{Action, Context, Inverse, Output, Planned};
 use crate::apps::kit::Mac;
+use crate::documents::reader::extension_of;
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Session, Value};
-use crate::policy::Effect;
+use crate::policy::files::shown;
+use crate::policy::{Effect, Plan};
 use crate::task::blocking;
 use crate::text::{given, quoted};
 
 const EXPORTS: [(&str, &str); 3] = [("pdf", "PDF"), ("xlsx", "Microsoft Excel"), ("csv", "CSV")];
 /// Marks the file to which a document that was never saved is autosaved.
 const DRAFT_ATTRIBUTE: &str = "com.apple.document.draft";
+
+pub fn action(mac: &Arc<Mac>) -> Action {
+    let description = "Save a Numbers spreadsheet, or export it as PDF, Excel or CSV.";
+    Action::new("numbers.save", Effect::Write, description, mac, plan)
+        .keywords("workbook convert xlsx copy file keep changes")
+}
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
@@ -39,67 +48,49 @@ pub struct Saved {
     r#type: &'static str,
 }
 
-pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
+async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<Saved>> {
     let new = match given(&input.path) {
         Some(path) => Some(new_file(&mac, path).await?),
         None => None,
     };
-    let (mut session, workspace) = look_to_plan(&mac, &context).await?;
-    let document = workspace.document(&input.document)?.clone();
+    let (mut session, workspace) = Workspace::to_plan(&mac, &context).await?;
+    let document = place::document(&workspace, &input.document)?.clone();
     let file = match &new {
         Some(file) => file.clone(),
         None => own_file(&mut session, &document).await?,
     };
-    let mut plan = draft(
-        Effect::Write,
-        "Save a document in Numbers".to_owned(),
-        document.name.clone(),
-    );
-    plan.targets.push(("File", file.display().to_string()));
+    let mut plan = Plan::new(Effect::Write, "Save a document in Numbers");
+    plan.add_target("In", &document.name)
+        .add_target("File", shown(&file));
     if new.is_some() {
         mac.files.judge_write(&mut plan, &file, None);
     }
-    Ok(plan.committing(async move {
-        let mut session = super::session(&mac, &context).await?;
-        let mut saved = Saved {
-            path: file.display().to_string(),
-            r#type: "file",
-        };
-        if new.is_some() {
-            // Numbers would overwrite a file that has appeared since the plan.
-            new_file(&mac, &saved.path).await?;
-            if save_as(&mac, &mut session, &document, &file).await? {
-                saved.r#type = "folder";
-            }
+    Ok(plan.changes_items(0).commit(async move {
+        let mut session = session::to_read(&mac, &context).await?;
+        let (path, mut is_folder, mut inverse) = (shown(&file), false, Inverse::Irreversible);
+        if new.is_none() {
+            save_in_place(&mac, &mut session, &document).await?;
         } else {
-            let wait = Wait::after(
-                &mut session,
-                Op::command("save", Some(document.path().into()), []),
-                mac.engine.patience(),
-            )
-            .await?;
-            while session
-                .get(document.path().to("modified"))
-                .await
-                .map_err(Error::unconfirmed)?
-                != Value::Bool(false)
-            {
-                wait.pause("save the document").await?;
+            // Numbers would overwrite a file that has appeared since the plan.
+            new_file(&mac, &path).await?;
+            is_folder = save_as(&mac, &mut session, &document, &file).await?;
+            // Only an export can be trashed, since a new .numbers file becomes the document's own.
+            if export_format(&file).is_some() {
+                inverse = Inverse::call("finder.trash", json!({"paths": [path]}));
             }
         }
-        Ok(Output::of(&saved))
+        let r#type = if is_folder { "folder" } else { "file" };
+        Ok(Output::new(Saved { path, r#type }).with_inverse(inverse))
     }))
 }
 
 fn export_format(file: &Path) -> Option<&'static str> {
-    EXPORTS
-        .iter()
-        .find(|(ending, _)| *ending == extension(file))
-        .map(|(_, format)| *format)
+    let found = EXPORTS.iter().find(|it| it.0 == extension_of(file));
+    found.map(|(_, format)| *format)
 }
 
 async fn new_file(mac: &Mac, path: &str) -> Result<PathBuf> {
-    if extension(Path::new(path)) != "numbers" && export_format(Path::new(path)).is_none() {
+    if extension_of(Path::new(path)) != "numbers" && export_format(Path::new(path)).is_none() {
         return Err(Error::bad_input(
             "`path` must end in .numbers, .pdf, .xlsx or .csv.",
         ));
@@ -108,17 +99,13 @@ async fn new_file(mac: &Mac, path: &str) -> Result<PathBuf> {
     blocking(move || rules.new_file(&path)).await?
 }
 
-/// Saving a document that has none would bring up a panel, which blocks Numbers.
+/// The document's own file. Saving one that has none would bring up a panel, which blocks Numbers.
 async fn own_file(session: &mut Session, document: &Document) -> Result<PathBuf> {
-    if let Some(Ok(Value::File(path))) = session
-        .each(&[Op::get(document.path().to("file"))])
-        .await?
-        .pop()
-    {
+    let read = [Op::get(document.path().to("file"))];
+    if let Some(Ok(Value::File(path))) = session.each(&read).await?.pop() {
         let file = PathBuf::from(&path);
-        if blocking(move || rustix::fs::getxattr(path, DRAFT_ATTRIBUTE, &mut [0_u8; 0]).is_err())
-            .await?
-        {
+        let is_draft = move || rustix::fs::getxattr(path, DRAFT_ATTRIBUTE, &mut [0_u8; 0]).is_ok();
+        if !blocking(is_draft).await? {
             return Ok(file);
         }
     }
@@ -128,6 +115,18 @@ async fn own_file(session: &mut Session, document: &Document) -> Result<PathBuf>
     )))
 }
 
+async fn save_in_place(mac: &Mac, session: &mut Session, document: &Document) -> Result<()> {
+    let command = Op::command("save", Some(document.path().into()), []);
+    let mut wait = Wait::after(mac, session, command).await?;
+    loop {
+        wait.next_look("save the document").await?;
+        let modified = session.get(document.path().to("modified")).await;
+        if modified.map_err(Error::unconfirmed)? == Value::Bool(false) {
+            return Ok(());
+        }
+    }
+}
+
 /// Gives whether it wrote a folder of CSV files.
 async fn save_as(
     mac: &Mac,
@@ -135,34 +134,27 @@ async fn save_as(
     document: &Document,
     file: &Path,
 ) -> Result<bool> {
-    let (direct, target) = (
-        Some(document.path().into()),
-        Value::File(file.display().to_string()),
-    );
+    let direct = Some(document.path().into());
+    let target = Value::File(file.display().to_string());
     let format = export_format(file);
     let command = match format {
         Some(format) => Op::command("export", direct, [("to", target), ("as", format.into())]),
         None => Op::command("save", direct, [("in", target)]),
     };
-    let wait = Wait::after(session, command, mac.engine.patience())
-        .await
-        .map_err(|error| match format {
-            Some(_) => Error::new(
-                error.kind,
-                format!("{error} Some releases of Numbers export only from their File menu."),
-            ),
-            None => error,
-        })?;
+    let sent = Wait::after(mac, session, command).await;
+    let mut wait = sent.map_err(|mut error| {
+        let advice = " Some releases of Numbers export only from their File menu.";
+        error.message.extend(format.and(Some(advice)));
+        error
+    })?;
     loop {
+        wait.next_look("write the file").await?;
         let path = file.to_owned();
         if let Ok(written) = blocking(move || fs::metadata(path)).await? {
             // Numbers answers this only once it has finished writing.
-            session
-                .count(super::workspace::documents())
-                .await
-                .map_err(Error::unconfirmed)?;
+            let answered = session.count(documents()).await;
+            answered.map_err(Error::unconfirmed)?;
             return Ok(written.is_dir() && format.is_some());
         }
-        wait.pause("write the file").await?;
     }
 }

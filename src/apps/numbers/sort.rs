@@ -1,37 +1,44 @@
-//! `numbers.sort`.
+//! `numbers.sort`: sorts a table by a column, or transposes it.
 
 use std::cmp::Ordering;
 use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
-use super::area::{Area, column_of, letters};
-use super::block::MAX_CELLS;
-use super::entry::{Cell, Entry};
-use super::grid::{Formulas, MAX_READ};
-use super::lines::Lines;
+use super::area::{Area, Lines, MAX_COLUMNS, column_of, letters};
+use super::cell::{Cell, Entry};
+use super::headers::Headers;
 use super::place::Place;
-use super::table::{Location, Table};
-use super::{changed_meanwhile, draft, ignored, table_to_change, table_to_plan};
-use crate::action::{Context, Output, Planned};
-use crate::apps::kit::Mac;
+use super::table::{Formulas, Location, MAX_READ, Table, in_turn};
+use super::workspace::Shape;
+use super::writer::MAX_CELLS;
+use super::{DELETE, WRITE, ignored};
+use crate::action::{Action, Context, Inverse, Output, Planned};
+use crate::apps::kit::{Editor, Mac, ReadBack, apply_one};
 use crate::error::{Error, Result};
-use crate::macos::apple_events::{Op, Session};
+use crate::macos::apple_events::Op;
 use crate::policy::Effect;
 use crate::text::{fold_accents, given, quoted};
 
-#[derive(Deserialize, JsonSchema)]
+const ID: &str = "numbers.sort";
+
+pub fn action(mac: &Arc<Mac>) -> Action {
+    let description = "Sort a Numbers table by a column, or transpose it.";
+    Action::new(ID, Effect::Write, description, mac, plan)
+        .keywords("spreadsheet sheet order rank alphabetical ascending descending swap flip rows")
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
 pub struct Input {
     #[serde(flatten)]
     place: Place,
     /// A column's header or letter.
-    #[serde(default)]
     by: String,
-    #[serde(default)]
     descending: bool,
     /// Swap rows and columns instead.
-    #[serde(default)]
     transpose: bool,
 }
 
@@ -66,43 +73,54 @@ impl Sorted {
     }
 }
 
-pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
+async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<Sorted>> {
     if given(&input.by).is_some() == input.transpose {
         return Err(Error::bad_input("Give either `by` or `transpose`."));
     }
-    let (mut session, mut planned) = table_to_plan(&mac, &input.place, &context).await?;
-    let (mut summary, mut effect) = ("Transpose a table in Numbers".to_owned(), Effect::Write);
-    if !input.transpose {
-        let (_, name) = key_column(&mut session, &mut planned, &input.by).await?;
-        summary = format!("Sort a table in Numbers by {}", quoted(&name));
-        if !is_traceable(&planned) {
-            summary.push_str(", losing its present order");
-            effect = Effect::Delete;
-        }
+    let mut table = input.place.table_to_plan(&mac, &context).await?;
+    if input.transpose {
+        let planned = table.with(());
+        let plan = planned.plan(Effect::Write, "Transpose a table in Numbers");
+        return Ok(plan.commit(async move { transpose(planned.open(&mac, &context).await?).await }));
     }
-    let mut plan = draft(effect, summary, planned.label());
-    plan.items_changed = 1;
-    Ok(plan.committing(async move {
-        let (mut session, mut table) = table_to_change(&mac, &planned, &context).await?;
-        let sorted = if input.transpose {
-            transpose(&mut session, &mut table).await?;
-            Sorted::of(&table)
-        } else if is_traceable(&table) != is_traceable(&planned) {
-            return Err(changed_meanwhile());
-        } else {
-            sort(&mut session, &mut table, &input).await?
+    let (column, headers) = key_column(&mut table, &input.by).await?;
+    let (planned, is_traced) = (table.with(()), is_traceable(&table.shape));
+    let name = quoted(&headers.names[column]);
+    let mut plan = planned.plan(Effect::Write, format!("Sort a table in Numbers by {name}"));
+    if !is_traced {
+        plan = planned.plan(
+            Effect::Delete,
+            format!("{}, losing its present order", plan.summary()),
+        );
+    }
+    Ok(plan.commit(async move {
+        let mut table = planned.open(&mac, &context).await?;
+        let (column, headers) = key_column(&mut table, &input.by).await?;
+        let shape = &table.shape;
+        let mut body = shape.whole().with_rows(shape.header_rows..shape.body_end());
+        if !is_traced {
+            body.columns = column..column + 1;
+        }
+        let descending = input.descending;
+        let sorter = Sorter {
+            table,
+            headers,
+            body,
+            column,
+            descending,
+            is_traced,
         };
-        Ok(Output::of(&sorted))
+        apply_one(sorter, Vec::new()).await
     }))
 }
 
 /// Whether its rows can be followed through a sort, and their numbers written in one call.
-fn is_traceable(table: &Table) -> bool {
-    table.shape.rows <= MAX_CELLS && table.shape.whole().size() <= MAX_READ
+fn is_traceable(shape: &Shape) -> bool {
+    shape.rows <= MAX_CELLS && shape.whole().size() <= MAX_READ
 }
 
-async fn key_column(session: &mut Session, table: &mut Table, by: &str) -> Result<(usize, String)> {
-    let mut headers = table.headers(session).await?;
+async fn key_column(table: &mut Table, by: &str) -> Result<(usize, Headers)> {
+    let headers = table.headers().await?;
     let column = headers.by_name_or_letter(by)?;
     if table.shape.header_rows == 0 && column_of(by.trim()) != Some(column) {
         return Err(Error::bad_input(format!(
@@ -110,66 +128,87 @@ async fn key_column(session: &mut Session, table: &mut Table, by: &str) -> Resul
             letters(column)
         )));
     }
-    Ok((column, headers.names.swap_remove(column)))
+    Ok((column, headers))
 }
 
-async fn sort(session: &mut Session, table: &mut Table, input: &Input) -> Result<Sorted> {
-    let (column, _) = key_column(session, table, &input.by).await?;
-    let (descending, is_traced) = (input.descending, is_traceable(table));
-    let body = Area {
-        rows: table.shape.header_rows..table.shape.body_end(),
-        columns: if is_traced {
-            0..table.shape.columns
-        } else {
-            column..column + 1
-        },
-    };
-    let before = table.cells(session, &body, Formulas::All).await?;
-    let direction = if descending {
-        "descending"
-    } else {
-        "ascending"
-    };
-    let parameters = [
-        ("by", Lines::Columns.path(table, column).into()),
-        ("direction", direction.into()),
-    ];
-    session
-        .one(Op::command("sort", Some(table.path().into()), parameters))
-        .await?;
-    let after = table
-        .cells(session, &body, Formulas::All)
-        .await
-        .map_err(Error::unconfirmed)?;
-    // The order of text is the region's, so ours is only asked when nothing moved.
-    let wrong = if descending {
-        Ordering::Less
-    } else {
-        Ordering::Greater
-    };
-    let (width, mut sorted) = (body.columns.len(), Sorted::of(table));
-    if after != before {
-        let origins = is_traced.then(|| origins(&before, &after, width)).flatten();
-        let number = |index| body.rows.start + index + 1;
-        let rows = origins.map(|origins| origins.into_iter().map(number).collect());
-        sorted.previous = rows.map(|rows| Order { rows });
-        return Ok(sorted);
+struct Sorter {
+    table: Table,
+    headers: Headers,
+    /// The cells that are compared before and after. They are whole rows if `is_traced`.
+    body: Area,
+    column: usize,
+    descending: bool,
+    is_traced: bool,
+}
+
+impl Editor for Sorter {
+    /// The cells of the body before the sort.
+    type Change = Vec<Cell>;
+    type Done = Sorted;
+
+    async fn is_current(&mut self, before: &mut Vec<Cell>) -> Result<bool> {
+        *before = self.table.cells(&self.body, Formulas::All).await?;
+        Ok(is_traceable(&self.table.shape) == self.is_traced)
     }
-    let keys: Vec<_> = after
-        .iter()
-        .skip(column - body.columns.start)
-        .step_by(width)
-        .collect();
-    if keys
-        .windows(2)
-        .any(|pair| compare(pair[0], pair[1]) == Some(wrong))
-    {
-        return Err(Error::failed(
-            "No row moved. Either Numbers counts this order as sorted already, or the table is locked.",
-        ));
+
+    async fn write(&mut self, _: &mut Vec<Cell>) -> Result<()> {
+        let direction = ["ascending", "descending"][usize::from(self.descending)];
+        let by = self.table.line(Lines::Columns, self.column);
+        let parameters = [("by", by.into()), ("direction", direction.into())];
+        let sort = Op::command("sort", Some(self.table.path().into()), parameters);
+        self.table.session.one(sort).await.map(drop)
     }
-    sorted.unchanged = true;
-    Ok(sorted)
+
+    async fn read_back(&mut self, before: &Vec<Cell>) -> Result<ReadBack<Sorted>> {
+        let after = self.table.cells(&self.body, Formulas::All).await?;
+        let (width, mut sorted) = (self.body.columns.len(), Sorted::of(&self.table));
+        if after != *before {
+            let origins = self.is_traced.then(|| origins(before, &after, width));
+            let number = |index| self.body.rows.start + index + 1;
+            let rows = origins
+                .flatten()
+                .map(|it| Vec::from_iter(it.into_iter().map(number)));
+            let inverse = rows
+                .as_ref()
+                .map_or(Inverse::Irreversible, |it| self.inverse(it));
+            sorted.previous = rows.map(|rows| Order { rows });
+            return Ok(ReadBack::Applied(sorted, inverse));
+        }
+        // Text is ordered as the Mac's region has it, so our own order is consulted only if nothing moved.
+        let wrong = [Ordering::Greater, Ordering::Less][usize::from(self.descending)];
+        let keys = after.iter().skip(self.column - self.body.columns.start);
+        let keys = Vec::from_iter(keys.step_by(width));
+        if keys
+            .windows(2)
+            .any(|it| compare(it[0], it[1]) == Some(wrong))
+        {
+            return Ok(ReadBack::Ignored(Error::failed(
+                "No row moved. Either Numbers counts this order as sorted already, or the table is locked.",
+            )));
+        }
+        sorted.unchanged = true;
+        Ok(ReadBack::Applied(sorted, Inverse::NOTHING))
+    }
+}
+
+impl Sorter {
+    /// Sorts by the rows' old numbers in a new column, which is emptied first so that it goes unasked.
+    fn inverse(&self, rows: &[usize]) -> Inverse {
+        let (table, spare) = (&self.table, self.table.shape.columns);
+        // A header that reads as the new column's letter would be taken for it.
+        if spare == MAX_COLUMNS || !matches!(self.headers.position(&letters(spare)), Ok(None)) {
+            return Inverse::Irreversible;
+        }
+        let range = Lines::Columns
+            .area(spare..spare + 1, self.body.clone())
+            .to_string();
+        in_turn([
+            table.call(WRITE, json!({"range": range, "values": rows})),
+            table.call(ID, json!({"by": letters(spare)})),
+            table.call(DELETE, json!({"what": "contents", "range": range})),
+            table.removal(Lines::Columns, spare..spare + 1),
+        ])
+    }
 }
 
 /// Where each row of `after` was. A formula's result can depend on its place, so rows that are not
@@ -206,23 +245,19 @@ fn compare(first: &Cell, second: &Cell) -> Option<Ordering> {
     }
 }
 
-async fn transpose(session: &mut Session, table: &mut Table) -> Result<()> {
+async fn transpose(mut table: Table) -> Result<Output<Sorted>> {
     let (rows, columns) = (table.shape.rows, table.shape.columns);
-    let left = table
-        .cells(session, &Lines::Columns.area(0..1, table), Formulas::All)
-        .await?;
+    let left = Lines::Columns.area(0..1, table.shape.whole());
+    let left = table.cells(&left, Formulas::All).await?;
     let op = Op::command("transpose", Some(table.path().into()), []);
-    table.resize(session, &[op], columns, rows).await?;
-    // A square table keeps its size, so the cells must tell.
-    let top = table
-        .cells(session, &Lines::Rows.area(0..1, table), Formulas::All)
-        .await
-        .map_err(Error::unconfirmed)?;
-    let has_moved = left
-        .iter()
-        .zip(&top)
-        .all(|(was, is)| was.formula.is_some() || was == is);
-    (has_moved || rows != columns)
-        .then_some(())
-        .ok_or_else(|| ignored("transpose the table"))
+    table.resize(&[op], columns, rows).await?;
+    // A square table keeps its size, so only its cells can show that it was transposed.
+    let top = table.shape.whole().with_rows(0..1);
+    let top = table.cells(&top, Formulas::All).await;
+    let mut pairs = left.into_iter().zip(top.map_err(Error::unconfirmed)?);
+    if rows == columns && !pairs.all(|(was, is)| was.formula.is_some() || was == is) {
+        return Err(ignored("transpose the table"));
+    }
+    let inverse = table.call(ID, json!({"transpose": true}));
+    Ok(Output::new(Sorted::of(&table)).with_inverse(inverse))
 }

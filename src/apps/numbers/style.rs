@@ -4,13 +4,14 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
-use super::lines::Lines;
+use super::area::Lines;
 use crate::error::{Error, Result};
 use crate::macos::apple_events::Value;
 use crate::text::{given, quoted};
 
 /// Takes a colour's channel from 8 bits to the 16 that Numbers uses.
 const CHANNEL_SCALE: f64 = 257.0;
+const FORMATS_THAT_KEEP_VALUES: &str = "automatic number currency percent fraction scientific";
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Style {
@@ -40,92 +41,73 @@ pub struct Style {
 }
 
 pub struct Setting {
-    /// The argument's.
+    /// The name of its argument.
     pub name: &'static str,
     pub term: &'static str,
     pub value: Value,
-    /// Set if it belongs to whole rows or columns.
-    pub lines: Option<Lines>,
     /// Indexes into the range, if it is for only some of the cells.
     pub cells: Vec<usize>,
 }
 
 impl Style {
-    /// A checkbox, for one, replaces what its cell held.
+    /// Whether the format may replace what a cell holds, as a checkbox does.
     pub fn converts_values(&self) -> bool {
-        let only_shows = [
-            "automatic",
-            "number",
-            "currency",
-            "percent",
-            "fraction",
-            "scientific",
-        ];
-        self.format
-            .as_deref()
-            .and_then(given)
-            .is_some_and(|format| !only_shows.contains(&format))
+        let format = self.format.as_deref().and_then(given);
+        format.is_some_and(|format| !FORMATS_THAT_KEEP_VALUES.split(' ').any(|it| it == format))
     }
 
-    /// All but `bold` and `italic`, which depend on the font.
+    /// All the settings but `bold` and `italic`, which depend on the font.
     pub fn settings(&self) -> Result<Vec<Setting>> {
         let text = |text: &Option<String>| text.as_deref().and_then(given).map(Value::from);
         let colour =
             |text: &Option<String>| text.as_deref().and_then(given).map(colour).transpose();
-        let all = [
-            ("format", "format", text(&self.format), None),
-            ("font", "font name", text(&self.font), None),
-            (
-                "font_size",
-                "font size",
-                self.font_size.map(Value::from),
-                None,
-            ),
-            ("text_color", "text color", colour(&self.text_color)?, None),
-            (
-                "background_color",
-                "background color",
-                colour(&self.background_color)?,
-                None,
-            ),
-            ("alignment", "alignment", text(&self.alignment), None),
-            (
-                "vertical_alignment",
-                "vertical alignment",
-                text(&self.vertical_alignment),
-                None,
-            ),
-            ("wrap", "text wrap", self.wrap.map(Value::from), None),
-            (
-                "row_height",
-                "height",
-                self.row_height.map(Value::from),
-                Some(Lines::Rows),
-            ),
-            (
-                "column_width",
-                "width",
-                self.column_width.map(Value::from),
-                Some(Lines::Columns),
-            ),
-        ];
-        Ok(all
-            .into_iter()
-            .filter_map(|(name, term, value, lines)| {
-                Some(Setting {
-                    name,
-                    term,
-                    value: value?,
-                    lines,
-                    cells: Vec::new(),
-                })
-            })
-            .collect())
+        let mut settings = Vec::new();
+        let mut set = |name, term, value: Option<Value>| {
+            settings.extend(value.map(|value| Setting::new(name, term, value)));
+        };
+        let number = |number: Option<f64>| number.map(Value::from);
+        set("format", "format", text(&self.format));
+        set("font", "font name", text(&self.font));
+        set("font_size", "font size", number(self.font_size));
+        set("text_color", "text color", colour(&self.text_color)?);
+        set(
+            "background_color",
+            "background color",
+            colour(&self.background_color)?,
+        );
+        set("alignment", "alignment", text(&self.alignment));
+        set(
+            "vertical_alignment",
+            "vertical alignment",
+            text(&self.vertical_alignment),
+        );
+        set("wrap", "text wrap", self.wrap.map(Value::from));
+        set("row_height", "height", number(self.row_height));
+        set("column_width", "width", number(self.column_width));
+        Ok(settings)
     }
 }
 
 impl Setting {
-    /// In the form of the argument. A colour may come as fractions or as 16-bit channels.
+    pub fn new(name: &'static str, term: &'static str, value: Value) -> Self {
+        Self {
+            name,
+            term,
+            value,
+            cells: Vec::new(),
+        }
+    }
+
+    /// Whether it belongs to whole rows or columns, and not to cells.
+    pub fn lines(&self) -> Option<Lines> {
+        match self.term {
+            "height" => Some(Lines::Rows),
+            "width" => Some(Lines::Columns),
+            _ => None,
+        }
+    }
+
+    /// A value as the argument would give it. A colour may come as fractions or as 16-bit channels.
     pub fn show(&self, value: &Value) -> Json {
         let channels: Vec<f64> = value.items().iter().filter_map(Value::number).collect();
         if !self.name.ends_with("color") || channels.len() != 3 {
@@ -136,10 +118,7 @@ impl Setting {
         } else {
             1.0 / CHANNEL_SCALE
         };
-        let bytes: Vec<u8> = channels
-            .iter()
-            .map(|channel| (channel * scale).round() as u8)
-            .collect();
+        let bytes = Vec::from_iter(channels.iter().map(|it| (it * scale).round() as u8));
         json!(format!("#{}", hex::encode_upper(bytes)))
     }
 
@@ -151,24 +130,16 @@ impl Setting {
 }
 
 fn colour(given: &str) -> Result<Value> {
-    let bytes = hex::decode(given.trim().trim_start_matches('#'))
-        .ok()
-        .filter(|bytes| bytes.len() == 3);
-    let bytes = bytes.ok_or_else(|| {
-        Error::bad_input(format!(
-            "{} is not a colour. Write it as #RRGGBB.",
-            quoted(given)
-        ))
-    })?;
-    Ok(Value::List(
-        bytes
-            .into_iter()
-            .map(|byte| Value::Number(f64::from(byte) * CHANNEL_SCALE))
-            .collect(),
-    ))
+    let bytes = hex::decode(given.trim().trim_start_matches('#')).unwrap_or_default();
+    if bytes.len() != 3 {
+        let message = format!("{} is not a colour. Write it as #RRGGBB.", quoted(given));
+        return Err(Error::bad_input(message));
+    }
+    let channel = |byte: u8| Value::Number(f64::from(byte) * CHANNEL_SCALE);
+    Ok(Value::List(bytes.into_iter().map(channel).collect()))
 }
 
-/// Numbers has no such properties: a weight and a slant are part of a font's PostScript name.
+/// The font in bold or italic. Numbers has no such properties, so they go in its PostScript name.
 pub fn font_with(font: &str, bold: Option<bool>, italic: Option<bool>) -> String {
     // ArialMT becomes Arial-BoldMT.
     let (font, maker) = font

@@ -1,38 +1,50 @@
-//! One table: where it is, and its size.
+//! One table: where it is, reading its cells, changing its size, and the calls that undo a change.
+//!
+//! A read takes one Apple event for each property, however many cells it covers.
 
+use std::ops::Range;
+
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
 use schemars::JsonSchema;
 use serde::Serialize;
+use serde_json::{Value as Json, json};
 
-use super::area::Area;
-use super::workspace::Document;
-use crate::error::{Error, Result};
-use crate::macos::apple_events::{Op, Path, Session, Value, jxa_name};
+use super::area::{Area, Lines};
+use super::cell::{Cell, Entry};
+use super::dates::Readings;
+use super::headers::Headers;
+use super::workspace::{Document, Shape, Sheet, gone, shapes};
+use super::{DELETE, ignored, session};
+use crate::action::{Context, Inverse};
+use crate::apps::kit::Mac;
+use crate::error::{Error, ErrorKind, Result};
+use crate::macos::apple_events::{Op, Path, Session, Value};
+use crate::policy::{Effect, Plan};
 
-const SHAPE_TERMS: [&str; 5] = [
-    "name",
-    "row count",
-    "column count",
-    "header row count",
-    "footer row count",
-];
+/// The most cells that a page holds.
+pub const MAX_READ: usize = 200_000;
 
-#[derive(Clone, PartialEq, Serialize, JsonSchema)]
-pub struct Shape {
-    pub name: String,
-    pub rows: usize,
-    pub columns: usize,
-    pub header_rows: usize,
-    pub footer_rows: usize,
+/// Whether a read needs every formula, or only those that tell an error from an empty cell.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Formulas {
+    All,
+    OfErrors,
 }
 
+/// A table with the session that reaches it, or without one as a [`PlannedTable`].
 #[derive(Clone)]
-pub struct Table {
+pub struct Table<S = Session> {
+    pub session: S,
     pub document: Document,
     pub sheet: String,
     pub shape: Shape,
     /// Some releases are reported to fail on every range. The first read finds out.
-    pub has_ranges: bool,
+    has_ranges: bool,
 }
+
+/// What a plan keeps for its commit. It holds no session, since a dialog may come between.
+pub type PlannedTable = Table<()>;
 
 /// Which table a result is about.
 #[derive(Serialize, JsonSchema)]
@@ -42,64 +54,56 @@ pub struct Location {
     table: String,
 }
 
-/// Their records of properties, or else one list for each of [`SHAPE_TERMS`], since one property
-/// that fails sinks the record.
-pub async fn shapes(session: &mut Session, tables: &Path) -> Result<Vec<Value>> {
-    let whole = [Op::get(tables.to("properties"))];
-    match session.each(&whole).await?.pop() {
-        Some(Ok(records)) => Ok(vec![records]),
-        _ => {
-            session
-                .all(&SHAPE_TERMS.map(|term| Op::get(tables.to(term))))
-                .await
-        }
-    }
-}
-
-impl Shape {
-    /// `pick` finds one table's part in each answer from [`shapes`].
-    pub fn read(answers: &[Value], pick: &dyn Fn(&Value) -> Option<&Value>) -> Option<Self> {
-        let field = |term: usize| match answers {
-            [records] => Some(pick(records)?.field(&jxa_name(SHAPE_TERMS[term]))),
-            _ => pick(&answers[term]),
+impl PlannedTable {
+    pub fn new(document: &Document, sheet: &Sheet, shape: &Shape) -> Self {
+        let document = Document {
+            id: document.id.clone(),
+            name: document.name.clone(),
+            sheets: Vec::new(),
         };
-        let count = |term| Some(field(term)?.number()? as usize);
-        Some(Self {
-            name: field(0)?.text()?.to_owned(),
-            rows: count(1)?,
-            columns: count(2)?,
-            header_rows: count(3)?,
-            footer_rows: count(4)?,
-        })
-    }
-
-    pub fn whole(&self) -> Area {
-        Area {
-            rows: 0..self.rows,
-            columns: 0..self.columns,
+        Self {
+            session: (),
+            document,
+            sheet: sheet.name.clone(),
+            shape: shape.clone(),
+            has_ranges: true,
         }
     }
 
-    /// The row after the last that is not a footer.
-    pub fn body_end(&self) -> usize {
-        self.rows.saturating_sub(self.footer_rows)
+    /// Opens the table for a commit, with the size that it has now.
+    pub async fn open(&self, mac: &Mac, context: &Context) -> Result<Table> {
+        let mut table = self.with(session::to_change(mac, context).await?);
+        match table.refresh().await {
+            Err(error) if error.kind == ErrorKind::NotFound => Err(gone(&table.label())),
+            outcome => outcome.map(|()| table),
+        }
     }
 }
 
-impl Table {
-    pub fn path(&self) -> Path {
-        self.document
-            .sheet_path(&self.sheet)
-            .to("tables")
-            .named(&self.shape.name)
+impl<S> Table<S> {
+    /// The same table with another session, or with `()` for none.
+    pub fn with<T>(&self, session: T) -> Table<T> {
+        Table {
+            session,
+            document: self.document.clone(),
+            sheet: self.sheet.clone(),
+            shape: self.shape.clone(),
+            has_ranges: self.has_ranges,
+        }
     }
 
-    /// For the user: `Budget › 2027 › Expenses`.
+    pub fn path(&self) -> Path {
+        let sheet = self.document.sheet_path(&self.sheet);
+        sheet.to("tables").named(&self.shape.name)
+    }
+
+    pub fn line(&self, lines: Lines, index: usize) -> Path {
+        self.path().to(&lines.plural()).at(index)
+    }
+
+    /// How the user is shown it: `Budget › 2027 › Expenses`.
     pub fn label(&self) -> String {
-        format!(
-            "{} › {} › {}",
-            self.document.name, self.sheet, self.shape.name
-        )
+        [&*self.document.name, &self.sheet, &self.shape.name].join(" › ")
     }
 
     pub fn location(&self) -> Location {
@@ -110,28 +114,212 @@ impl Table {
         }
     }
 
-    pub async fn refresh(&mut self, session: &mut Session) -> Result<()> {
-        let shape = Shape::read(&shapes(session, &self.path()).await?, &|only| Some(only));
+    /// The start of a plan that changes it.
+    pub fn plan(&self, effect: Effect, summary: impl Into<String>) -> Plan {
+        let mut plan = Plan::new(effect, summary);
+        plan.add_target("In", self.label());
+        plan
+    }
+
+    /// An inverse that calls `action` on this table.
+    pub fn call(&self, action: &'static str, mut arguments: Json) -> Inverse {
+        arguments["document"] = json!(self.document.id);
+        arguments["sheet"] = json!(self.sheet);
+        arguments["table"] = json!(self.shape.name);
+        Inverse::call(action, arguments)
+    }
+
+    /// The inverse of adding these rows or columns.
+    pub fn removal(&self, lines: Lines, span: Range<usize>) -> Inverse {
+        if span.is_empty() {
+            return Inverse::NOTHING;
+        }
+        let range = format!("{}:{}", lines.name(span.start), lines.name(span.end - 1));
+        self.call(DELETE, json!({"what": lines.plural(), "range": range}))
+    }
+
+    /// The inverse of its growth from `before`, at the right and at the end of its body.
+    pub fn shrinkage(&self, before: &Shape) -> Inverse {
+        in_turn([
+            self.removal(Lines::Rows, before.body_end()..self.shape.body_end()),
+            self.removal(Lines::Columns, before.columns..self.shape.columns),
+        ])
+    }
+}
+
+/// One inverse that makes each of these in turn.
+pub fn in_turn(inverses: impl IntoIterator<Item = Inverse>) -> Inverse {
+    let mut all = Vec::new();
+    for inverse in inverses {
+        match inverse {
+            Inverse::Calls(calls) => all.extend(calls),
+            Inverse::Irreversible => return inverse,
+        }
+    }
+    Inverse::Calls(all)
+}
+
+/// Its size.
+impl Table {
+    async fn refresh(&mut self) -> Result<()> {
+        let path = self.path();
+        let shape = Shape::read(&shapes(&mut self.session, &path).await?, &|only| Some(only));
         self.shape =
             shape.ok_or_else(|| Error::failed("Numbers did not give the table's size."))?;
         Ok(())
     }
 
     /// Sends changes to its size, and makes sure that it then has `rows` and `columns`.
-    pub async fn resize(
-        &mut self,
-        session: &mut Session,
-        ops: &[Op],
-        rows: usize,
-        columns: usize,
-    ) -> Result<()> {
-        session.all(ops).await.map_err(Error::unconfirmed)?;
-        self.refresh(session).await.map_err(Error::unconfirmed)?;
+    pub async fn resize(&mut self, ops: &[Op], rows: usize, columns: usize) -> Result<()> {
+        self.session.all(ops).await.map_err(Error::unconfirmed)?;
+        self.refresh().await.map_err(Error::unconfirmed)?;
         if (self.shape.rows, self.shape.columns) != (rows, columns) {
-            return Err(super::ignored(&format!(
-                "make the table {rows} rows by {columns} columns"
-            )));
+            let size = format!("{rows} rows by {columns} columns");
+            return Err(ignored(&format!("make the table {size}")));
         }
         Ok(())
+    }
+
+    /// Gives the new cells. Without `before`, rows go at the end of the body, above any footer.
+    pub async fn insert(
+        &mut self,
+        lines: Lines,
+        before: Option<usize>,
+        count: usize,
+    ) -> Result<Area> {
+        let Shape { rows, columns, .. } = self.shape;
+        let (end, sides, rows, columns) = match lines {
+            Lines::Rows => (
+                self.shape.body_end(),
+                ["above", "below"],
+                rows + count,
+                columns,
+            ),
+            Lines::Columns => (columns, ["before", "after"], rows, columns + count),
+        };
+        let command = format!(
+            "add {} {}",
+            lines.noun(),
+            sides[usize::from(before.is_none())]
+        );
+        let neighbour = self.line(lines, before.unwrap_or(end.saturating_sub(1)));
+        let op = Op::command(&command, Some(neighbour.into()), []);
+        self.resize(&vec![op; count], rows, columns).await?;
+        let first = before.unwrap_or(end);
+        Ok(lines.area(first..first + count, self.shape.whole()))
+    }
+}
+
+/// Its cells.
+impl Table {
+    pub fn range(&self, area: &Area) -> Path {
+        let kind = if area.size() == 1 { "cells" } else { "ranges" };
+        self.path().to(kind).named(&area.to_string())
+    }
+
+    /// The fewest objects that cover an area.
+    pub fn cover(&self, area: &Area) -> Vec<Path> {
+        if self.has_ranges {
+            return vec![self.range(area)];
+        }
+        (0..area.size())
+            .map(|index| self.range(&area.at(index)))
+            .collect()
+    }
+
+    /// The fewest objects that cover the cells at `indexes` in an area.
+    pub fn cover_cells(&self, area: &Area, indexes: Vec<usize>) -> Vec<Path> {
+        let runs = area.runs(indexes);
+        runs.iter().flat_map(|run| self.cover(run)).collect()
+    }
+
+    /// One property of each cell, row by row.
+    pub async fn property(&mut self, area: &Area, term: &str) -> Result<Vec<Value>> {
+        if area.size() == 0 {
+            return Ok(Vec::new());
+        }
+        let (table, range) = (self.path(), self.range(area));
+        if area.size() == 1 {
+            return Ok(vec![self.session.get(range.to(term)).await?]);
+        }
+        if self.has_ranges {
+            let read = [Op::get(range.to("cells").to(term))];
+            match self.session.each(&read).await?.pop() {
+                Some(Ok(Value::List(values))) if values.len() == area.size() => return Ok(values),
+                _ => self.has_ranges = false,
+            }
+        }
+        let all = self.session.get(table.to("rows.cells").to(term)).await?;
+        let whole = |row: &&Value| row.items().len() == self.shape.columns;
+        let cut = |row: usize| {
+            let row = all.items().get(row).filter(whole)?;
+            row.items().get(area.columns.clone())
+        };
+        let rows: Option<Vec<&[Value]>> = area.rows.clone().map(cut).collect();
+        rows.map(|rows| rows.concat()).ok_or_else(|| {
+            Error::failed(format!("Numbers did not give every cell of {area}. The table may have changed, so try again."))
+        })
+    }
+
+    /// Reads only the smallest block around the cells whose indexes are wanted. The rest are null.
+    pub async fn property_where(
+        &mut self,
+        area: &Area,
+        term: &str,
+        is_wanted: &(dyn Fn(usize) -> bool + Sync),
+    ) -> Result<Vec<Value>> {
+        let mut values = vec![Value::Null; area.size()];
+        let wanted = (0..area.size()).filter(|index| is_wanted(*index));
+        if let Some(block) = wanted.map(|index| area.at(index)).reduce(Area::joined) {
+            let found = self.property(&block, term).await?;
+            for (index, value) in found.into_iter().enumerate() {
+                values[area.index_of(&block.at(index))] = value;
+            }
+        }
+        Ok(values)
+    }
+
+    pub async fn cells(&mut self, area: &Area, formulas: Formulas) -> Result<Vec<Cell>> {
+        let values = self.property(area, "value").await?;
+        let (zone, now) = (TimeZone::system(), Timestamp::now());
+        let readings = |date| Readings::of(date, &zone, now);
+        let may_be_formula =
+            |index: usize| formulas == Formulas::All || values[index] == Value::Null;
+        let formulas = self
+            .property_where(area, "formula", &may_be_formula)
+            .await?;
+        let may_be_shifted = |at: usize| values[at].date().is_some_and(|it| readings(it).differ());
+        let shown = self
+            .property_where(area, "formatted value", &may_be_shifted)
+            .await?;
+        let cell = |(index, value): (usize, Value)| {
+            let text_in = |column: &[Value]| {
+                let text = column[index].text().filter(|text| !text.is_empty());
+                text.map(str::to_owned)
+            };
+            let formula = text_in(&formulas);
+            let value = match value {
+                Value::Null => Entry::Empty,
+                Value::Number(number) => Entry::Number(number),
+                Value::Bool(flag) => Entry::Flag(flag),
+                // A formula that gives no text has not failed.
+                Value::Text(text) if text.is_empty() && formula.is_none() => Entry::Empty,
+                Value::Text(text) => Entry::Text(text),
+                Value::Date(date) => {
+                    Entry::Date(readings(date).choose(&text_in(&shown).unwrap_or_default()))
+                }
+                other => Entry::Text(other.to_json().to_string()),
+            };
+            Cell { value, formula }
+        };
+        Ok(values.into_iter().enumerate().map(cell).collect())
+    }
+
+    pub async fn headers(&mut self) -> Result<Headers> {
+        let below = self.shape.first_record_row();
+        let area = self.shape.whole().with_rows(below - 1..below);
+        let shown = self.property(&area, "formatted value").await?;
+        let texts = shown.iter().map(|text| text.text().unwrap_or_default());
+        Ok(Headers::new(&Vec::from_iter(texts)))
     }
 }

@@ -1,13 +1,15 @@
-//! The open documents with their sheets and tables.
+//! The open documents, with their sheets and the sizes of their tables.
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::place::Place;
-use super::table::{Shape, Table, shapes};
+use super::area::Area;
+use super::{APP, session};
+use crate::action::Context;
+use crate::apps::kit::Mac;
 use crate::error::{Error, ErrorKind, Result};
-use crate::macos::apple_events::{Op, Path, Session, Value};
-use crate::text::{fold, is_uuid, quoted};
+use crate::macos::apple_events::{Op, Path, Session, Value, jxa_name};
+use crate::text::quoted;
 
 pub struct Workspace {
     /// From front to back.
@@ -16,7 +18,7 @@ pub struct Workspace {
 
 #[derive(Clone)]
 pub struct Document {
-    /// A read by a unique name does without.
+    /// A read leaves this out if the name is unique, which saves an event.
     pub id: Option<String>,
     pub name: String,
     pub sheets: Vec<Sheet>,
@@ -28,12 +30,37 @@ pub struct Sheet {
     pub tables: Vec<Shape>,
 }
 
+const SHAPE_TERMS: [&str; 5] = [
+    "name",
+    "row count",
+    "column count",
+    "header row count",
+    "footer row count",
+];
+
+#[derive(Clone, PartialEq, Serialize, JsonSchema)]
+pub struct Shape {
+    pub name: String,
+    pub rows: usize,
+    pub columns: usize,
+    pub header_rows: usize,
+    pub footer_rows: usize,
+}
+
 pub fn documents() -> Path {
     Path::app().to("documents")
 }
 
 impl Workspace {
-    /// For a change: a name can move to another document, and autosave adds to it.
+    /// A change's errors, preview and result show names and cells, so the rules for reading bind it.
+    pub async fn to_plan(mac: &Mac, context: &Context) -> Result<(Session, Self)> {
+        APP.admit_lookup(context).await?;
+        let mut session = session::to_change(mac, context).await?;
+        let workspace = Self::with_ids(&mut session).await?;
+        Ok((session, workspace))
+    }
+
+    /// A change needs the ids, because a name can pass to another document, and autosave adds to it.
     pub async fn with_ids(session: &mut Session) -> Result<Self> {
         let ids = ids(session).await?;
         let mut workspace = Self::without_ids(session).await?;
@@ -48,36 +75,7 @@ impl Workspace {
         Ok(workspace)
     }
 
-    /// Makes a change, and reads what there is then.
-    pub async fn after(session: &mut Session, change: Op) -> Result<Self> {
-        session.one(change).await?;
-        Self::with_ids(session).await.map_err(Error::unconfirmed)
-    }
-
-    /// Three events where an id or the names settle which document is meant.
-    pub async fn to_read(session: &mut Session, place: &Place) -> Result<Self> {
-        if is_uuid(&place.document) {
-            // If it is not there, the rest finds the choices to list.
-            match Document::read(session, place.document.trim()).await {
-                Err(error) if error.kind == ErrorKind::NotFound => {}
-                found => {
-                    return Ok(Self {
-                        documents: vec![found?],
-                    });
-                }
-            }
-        }
-        let workspace = Self::without_ids(session).await?;
-        if workspace
-            .named(&place.document)
-            .is_ok_and(|found| !found.iter().any(|one| workspace.has_namesake(one)))
-        {
-            return Ok(workspace);
-        }
-        Self::with_ids(session).await
-    }
-
-    async fn without_ids(session: &mut Session) -> Result<Self> {
+    pub async fn without_ids(session: &mut Session) -> Result<Self> {
         let names = column(session, "name").await?;
         if names.is_empty() {
             return Ok(Self {
@@ -104,41 +102,26 @@ impl Workspace {
         })
     }
 
-    pub fn has_namesake(&self, one: &Document) -> bool {
-        let alike = self
-            .documents
-            .iter()
-            .filter(|other| other.is_called(&one.name));
-        alike.count() > 1
-    }
-
+    /// The document that `earlier` was read from, as it is now.
     pub fn same_document(&self, earlier: &Document) -> Result<&Document> {
-        let found = self
-            .documents
-            .iter()
-            .find(|document| document.id == earlier.id);
+        let found = self.documents.iter().find(|it| it.id == earlier.id);
         found.ok_or_else(|| gone(&earlier.name))
     }
 
     pub fn same_sheet(&self, earlier: &Document, name: &str) -> Result<&Sheet> {
-        let mut sheets = self.same_document(earlier)?.sheets.iter();
-        sheets
-            .find(|sheet| sheet.name == name)
-            .ok_or_else(|| gone(name))
+        let sheets = &self.same_document(earlier)?.sheets;
+        let found = sheets.iter().find(|sheet| sheet.name == name);
+        found.ok_or_else(|| gone(name))
     }
 
-    pub fn same_table(&self, earlier: &Table) -> Result<Table> {
-        let sheet = self.same_sheet(&earlier.document, &earlier.sheet)?;
-        let shape = sheet
-            .tables
-            .iter()
-            .find(|shape| shape.name == earlier.shape.name);
-        let shape = shape.ok_or_else(|| gone(&earlier.shape.name))?;
-        Ok(self.same_document(&earlier.document)?.table(sheet, shape))
+    pub fn same_table(&self, earlier: &Document, sheet: &str, name: &str) -> Result<&Shape> {
+        let tables = &self.same_sheet(earlier, sheet)?.tables;
+        let found = tables.iter().find(|table| table.name == name);
+        found.ok_or_else(|| gone(name))
     }
 }
 
-/// Those of one document.
+/// One document's sheets, from its part of the answers.
 fn sheets(names: &Value, shapes: &[Value]) -> Option<Vec<Sheet>> {
     let sheet = |(position, name): (usize, &Value)| {
         let count = shapes.first()?.items().get(position)?.items().len();
@@ -173,7 +156,7 @@ async fn column(session: &mut Session, term: &str) -> Result<Vec<String>> {
     }
 }
 
-fn changing() -> Error {
+pub fn changing() -> Error {
     Error::failed("The documents in Numbers changed while they were read. Try again in a moment.")
 }
 
@@ -185,7 +168,7 @@ pub fn gone(name: &str) -> Error {
 }
 
 impl Document {
-    async fn read(session: &mut Session, id: &str) -> Result<Self> {
+    pub async fn read(session: &mut Session, id: &str) -> Result<Self> {
         let path = documents().id(id);
         let name = session.get(path.to("name")).await?;
         let sheet_names = session.get(path.to("sheets.name")).await?;
@@ -207,32 +190,50 @@ impl Document {
     pub fn sheet_path(&self, name: &str) -> Path {
         self.path().to("sheets").named(name)
     }
+}
 
-    /// A name shows its extension or not, as Finder and autosave have it.
-    pub fn is_called(&self, wanted: &str) -> bool {
-        let stem = |name: &str| fold(name).trim_end_matches(".numbers").to_owned();
-        stem(wanted) == stem(&self.name) || self.id.as_deref() == Some(wanted.trim())
+/// The tables' records of properties. One property that fails spoils a whole record, and then this
+/// gives one list for each of [`SHAPE_TERMS`] instead.
+pub async fn shapes(session: &mut Session, tables: &Path) -> Result<Vec<Value>> {
+    let whole = [Op::get(tables.to("properties"))];
+    let apart = SHAPE_TERMS.map(|term| Op::get(tables.to(term)));
+    match session.each(&whole).await?.pop() {
+        Some(Ok(records)) => Ok(vec![records]),
+        _ => session.all(&apart).await,
     }
+}
 
-    pub fn choice(&self) -> String {
-        format!(
-            "{} (id {})",
-            quoted(&self.name),
-            self.id.as_deref().unwrap_or("unread")
-        )
-    }
-
-    pub fn table(&self, sheet: &Sheet, shape: &Shape) -> Table {
-        let document = Self {
-            id: self.id.clone(),
-            name: self.name.clone(),
-            sheets: Vec::new(),
+impl Shape {
+    /// `pick` finds one table's part in each answer from [`shapes`].
+    pub fn read(answers: &[Value], pick: &dyn Fn(&Value) -> Option<&Value>) -> Option<Self> {
+        let field = |term: usize| match answers {
+            [records] => Some(pick(records)?.field(&jxa_name(SHAPE_TERMS[term]))),
+            _ => pick(&answers[term]),
         };
-        Table {
-            document,
-            sheet: sheet.name.clone(),
-            shape: shape.clone(),
-            has_ranges: true,
+        let count = |term| Some(field(term)?.number()? as usize);
+        Some(Self {
+            name: field(0)?.text()?.to_owned(),
+            rows: count(1)?,
+            columns: count(2)?,
+            header_rows: count(3)?,
+            footer_rows: count(4)?,
+        })
+    }
+
+    pub fn whole(&self) -> Area {
+        Area {
+            rows: 0..self.rows,
+            columns: 0..self.columns,
         }
+    }
+
+    /// The lowest header row names the columns. With none, the first row does.
+    pub fn first_record_row(&self) -> usize {
+        self.header_rows.max(1)
+    }
+
+    /// The row after the last that is not a footer.
+    pub fn body_end(&self) -> usize {
+        self.rows.saturating_sub(self.footer_rows)
     }
 }

@@ -1,4 +1,4 @@
-//! `numbers.write`.
+//! `numbers.write`: values and formulas into a block of cells.
 
 use std::sync::Arc;
 
@@ -6,19 +6,25 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
-use super::area::{Area, MAX_COLUMNS, MAX_ROWS};
-use super::block::{Block, MAX_CELLS, Written, check_size};
-use super::entry::{Cell, Entry, Held};
-use super::grid::Formulas;
+use super::WRITE;
+use super::area::Area;
+use super::cell::{Cell, Entry, Held};
 use super::place::Place;
-use super::table::{Location, Table};
-use super::{draft, table_to_change, table_to_plan};
-use crate::action::{Context, Output, Planned};
+use super::table::{Formulas, Location, in_turn};
+use super::writer::{Block, Written, check_size, grow, growth};
+use crate::action::{Action, Context, Planned};
 use crate::apps::kit::Mac;
 use crate::error::{Error, Result};
-use crate::macos::apple_events::{Op, Session};
 use crate::policy::Effect;
-use crate::policy::Plan;
+
+pub fn action(mac: &Arc<Mac>) -> Action {
+    let description = "Write values or formulas into cells of a Numbers table, which grows to \
+        fit. Returns what they held.";
+    Action::new(WRITE, Effect::Write, description, mac, plan).keywords(
+        "spreadsheet sheet set change update enter put fill type correct sum \
+        range budget",
+    )
+}
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
@@ -45,57 +51,43 @@ pub struct Overwritten {
     previous: Option<Held>,
 }
 
-pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
-    let (_, planned) = table_to_plan(&mac, &input.place, &context).await?;
-    let block = block_of(&input, &planned)?;
-    growth(&planned, &block.area)?;
-    let mut plan = draft(
-        Effect::Write,
-        format!("Write to {} in Numbers", block.area),
-        planned.label(),
-    );
-    plan.excerpt = Some(Plan::excerpt_of("Values", &json!(input.values).to_string()));
-    plan.items_changed = 1;
-    plan.reads_content = true;
-    Ok(plan.committing(async move {
-        let (mut session, mut table) = table_to_change(&mac, &planned, &context).await?;
-        let (area, size_before) = (block.area.clone(), table.shape.clone());
-        grow(&mut session, &mut table, &area).await?;
-        let mut above = Vec::new();
-        if area.rows.start > 0
-            && block
-                .entries
-                .iter()
-                .any(|entry| matches!(entry, Some(Entry::TextOrDate(..))))
-        {
-            let row = area.with_rows(area.rows.start - 1..area.rows.start);
-            above = table.cells(&mut session, &row, Formulas::OfErrors).await?;
+async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<Overwritten>> {
+    let planned = input.place.table_to_plan(&mac, &context).await?.with(());
+    let block = block_of(&input, &planned.shape.whole())?;
+    let area = block.area.clone();
+    growth(&planned.shape, &area)?;
+    let mut plan = planned.plan(Effect::Write, format!("Write to {area} in Numbers"));
+    plan.show_excerpt("Values", &json!(input.values).to_string());
+    Ok(plan.commit(async move {
+        let mut table = planned.open(&mac, &context).await?;
+        let size_before = table.shape.clone();
+        grow(&mut table, &area).await?;
+        let (top, mut above) = (area.rows.start, Vec::new());
+        let may_be_date = |entry: &Entry| matches!(entry, Entry::TextOrDate(..));
+        if top > 0 && block.entries.iter().flatten().any(may_be_date) {
+            let row = area.with_rows(top - 1..top);
+            above = table.cells(&row, Formulas::OfErrors).await?;
         }
-        let mut written = block
-            .write(&mut session, &mut table, &above, &context)
-            .await?;
-        let notes = std::mem::take(&mut written.notes);
-        let replaced = written.changed > 0 && !written.before.iter().all(Cell::is_empty);
-        let previous = replaced.then(|| Held::of(&written.before, &area));
-        let result = Overwritten {
-            location: table.location(),
-            range: area.to_string(),
-            unchanged: written.changed == 0 && table.shape == size_before,
-            written,
-            previous,
-        };
-        Ok(Output::of(&result).with_notes(notes))
+        let mut output = block.write(&mut table, &above, &context).await?;
+        output.inverses.push(table.shrinkage(&size_before));
+        output.inverses = vec![in_turn(output.inverses)];
+        Ok(output.map(|written| {
+            let replaced = written.changed > 0 && !written.before.iter().all(Cell::is_empty);
+            Overwritten {
+                location: table.location(),
+                range: area.to_string(),
+                unchanged: written.changed == 0 && table.shape == size_before,
+                previous: replaced.then(|| Held::of(&written.before, &area)),
+                written,
+            }
+        }))
     }))
 }
 
-fn block_of(input: &Input, table: &Table) -> Result<Block> {
-    let range = Area::parse(&input.range, &table.shape.whole())?;
-    let rows: Vec<&[Json]> = match input
-        .values
-        .iter()
-        .map(|row| row.as_array().map(Vec::as_slice))
-        .collect()
-    {
+fn block_of(input: &Input, whole: &Area) -> Result<Block> {
+    let range = Area::parse(&input.range, whole)?;
+    let lists = input.values.iter().map(|row| Some(&row.as_array()?[..]));
+    let rows: Vec<&[Json]> = match lists.collect() {
         Some(rows) => rows,
         // A flat list is one row, unless the range is a column.
         None if range.columns.len() == 1 && range.rows.len() > 1 => {
@@ -127,47 +119,4 @@ fn block_of(input: &Input, table: &Table) -> Result<Block> {
         .map(|given| given.map(Entry::from_argument).transpose())
         .collect::<Result<_>>()?;
     Ok(Block { area, entries })
-}
-
-/// The rows and columns that the table needs to hold `area`.
-fn growth(table: &Table, area: &Area) -> Result<(usize, usize)> {
-    let shape = &table.shape;
-    let (rows, columns) = (
-        area.rows.end.max(shape.rows),
-        area.columns.end.max(shape.columns),
-    );
-    if rows > MAX_ROWS || columns > MAX_COLUMNS {
-        return Err(Error::bad_input(format!(
-            "{area} is beyond the largest table that Numbers has."
-        )));
-    }
-    if rows > shape.rows + MAX_CELLS {
-        return Err(Error::bad_input(format!(
-            "{area} is far below the table, which ends at row {}. One call adds at most {MAX_CELLS} rows.",
-            shape.rows
-        )));
-    }
-    if rows > shape.rows && shape.footer_rows > 0 {
-        return Err(Error::bad_input(format!(
-            "{area} goes below the table's footer, which ends at row {}. Use numbers.append, or make room with numbers.add.",
-            shape.rows
-        )));
-    }
-    Ok((rows, columns))
-}
-
-pub async fn grow(session: &mut Session, table: &mut Table, area: &Area) -> Result<()> {
-    let (rows, columns) = growth(table, area)?;
-    let counts = [
-        ("row count", rows, table.shape.rows),
-        ("column count", columns, table.shape.columns),
-    ];
-    let larger = counts.into_iter().filter(|(_, wanted, now)| wanted > now);
-    let ops: Vec<_> = larger
-        .map(|(term, count, _)| Op::set(table.path(), term, count as f64))
-        .collect();
-    if ops.is_empty() {
-        return Ok(());
-    }
-    table.resize(session, &ops, rows, columns).await
 }

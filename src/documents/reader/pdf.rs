@@ -1,23 +1,23 @@
 //! A PDF's text, by PDFKit. Only the pages that a result has room for are read.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use serde_json::json;
 
 use super::{Document, Request, bad_cursor, fitting, unreadable};
 use crate::action::Context;
-use crate::apps::kit::Mac;
 use crate::error::Result;
-use crate::macos::apple_events::Op;
+use crate::macos::apple_events::{Engine, Op};
 
 pub const SCRIPT: &str = include_str!("pdf.js");
 
-/// For a page's heading, and its place in `pages_without_text`.
+/// The room for a page's heading, or for its place in `pages_without_text`.
 const CHARS_PER_PAGE: usize = 24;
 
 /// A cursor is a page's number, with `:OFFSET` where that page was cut.
 pub async fn read(
-    mac: &Mac,
+    engine: &Arc<Engine>,
     path: &Path,
     request: &Request,
     mut room: usize,
@@ -28,8 +28,7 @@ pub async fn read(
     let (Ok(first @ 1..), Ok(mut offset)) = (page.parse::<usize>(), offset.parse()) else {
         return Err(bad_cursor(cursor));
     };
-    let mut session = mac
-        .engine
+    let mut session = engine
         .local_session("PDFKit", Some(SCRIPT), &context.cancel)
         .await?;
     let details = json!({"path": path.to_string_lossy(), "first": first - 1, "chars": room});

@@ -1,32 +1,29 @@
-//! The file rules for looking through folders and rearranging them.
+//! The file rules for folders and their entries: which may be listed, moved or made.
 
 use std::collections::HashMap;
 use std::path::{Component, Path, PathBuf};
 
-use super::{FileRules, HOLDS_HOME, RESULTS, expand, inside, unusable};
+use super::{FileRules, HOLDS_HOME, RESULTS, inside, unusable};
 use crate::error::{Error, Result};
 use crate::text::quoted;
 
 impl FileRules {
-    /// As [`Self::existing`], but the home folder and those above it will do: for a caller that
-    /// passes whatever it finds or puts there through the rules.
+    /// As [`Self::existing`], but the home folder and those above it are allowed too. The caller
+    /// must pass whatever it finds or puts there through the rules.
     pub fn browsable(&self, given: &str) -> Result<PathBuf> {
-        match expand(given, self.system.home())?.canonicalize() {
+        match self.locate(given)?.canonicalize() {
             Ok(real) if self.objection(&real) == Some(HOLDS_HOME) => Ok(real),
             _ => self.existing(given),
         }
     }
 
-    /// An item that is to leave its folder. A link is the link itself, never what it leads to.
+    /// The path of an item that is to leave its folder. A link is the link itself, never what it leads to.
     pub fn entry(&self, given: &str) -> Result<PathBuf> {
-        let path = expand(given, self.system.home())?;
+        let path = self.locate(given)?;
         let real = path.parent().and_then(|folder| folder.canonicalize().ok());
         let (Some(folder), Some(name)) = (real, path.file_name()) else {
             self.existing(given)?;
-            return Err(Error::bad_input(format!(
-                "{} does not end in a name.",
-                quoted(given)
-            )));
+            return Err(no_name(given));
         };
         let entry = folder.join(name);
         self.check_change(&entry, given)?;
@@ -55,10 +52,7 @@ impl FileRules {
         });
         let is_name = |part| matches!(part, Component::Normal(_));
         let Some((folder, rest)) = known.filter(|(_, rest)| rest.components().all(is_name)) else {
-            return Err(Error::bad_input(format!(
-                "{} does not end in a name.",
-                quoted(&given)
-            )));
+            return Err(no_name(&given));
         };
         let real = folder.join(rest);
         self.check_change(&real, &given)?;
@@ -70,18 +64,18 @@ impl FileRules {
         Ok(real)
     }
 
-    /// For a real path.
+    /// Whether the caller may use this real path.
     pub fn allows(&self, path: &Path) -> bool {
         self.objection(path).is_none()
     }
 
-    /// Whether only a name of its own can close something below this real path.
+    /// Whether everything below this real path is open, apart from names that start with a dot.
     pub fn is_open_throughout(&self, folder: &Path) -> bool {
         self.objection_to_place(folder).is_none()
     }
 
-    /// Those that may be shown, by their real folders. A link is kept unless it leads to a closed
-    /// place. Each folder is judged once, since a search can find a great many files.
+    /// The paths that may be shown, with their folders made real. A link is kept unless it leads to
+    /// a closed place. Each folder is judged once, since a search can find a great many files.
     pub fn sift(&self, paths: Vec<PathBuf>) -> Vec<PathBuf> {
         let mut folders = HashMap::new();
         let keep = |path: PathBuf| {
@@ -104,8 +98,8 @@ impl FileRules {
         };
         paths.into_iter().filter_map(keep).collect()
     }
+}
 
-    fn may_show(&self, path: &Path) -> bool {
-        matches!(self.objection(path), None | Some(HOLDS_HOME))
-    }
+fn no_name(given: &str) -> Error {
+    Error::bad_input(format!("{} does not end in a name.", quoted(given)))
 }

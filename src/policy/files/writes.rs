@@ -6,8 +6,7 @@ use std::sync::LazyLock;
 
 use super::{CLOUDS, FileRules, inside, mostly_real, refusal};
 use crate::error::{Error, Result};
-use crate::policy::Effect;
-use crate::policy::Plan;
+use crate::policy::{Effect, Plan};
 use crate::text::{fold, quoted};
 
 const SHARED: &str = ", where others may see it";
@@ -30,7 +29,7 @@ impl FileRules {
         self
     }
 
-    /// What decides this server's behaviour is never the caller's to change.
+    /// Refuses a change to any file that decides how this server behaves.
     pub fn check_not_own(&self, path: &Path, given: &str) -> Result<()> {
         let path = spelling(path);
         let overlaps = |own: &PathBuf| path.starts_with(own) || own.starts_with(&path);
@@ -43,7 +42,7 @@ impl FileRules {
         Ok(())
     }
 
-    /// For a file that will be read or written later, and need not exist yet.
+    /// Judges a file that will be read or written later, and need not exist yet.
     pub fn check_future(&self, path: &Path, given: &str, is_written: bool) -> Result<()> {
         let real = mostly_real(path);
         if is_written {
@@ -53,7 +52,7 @@ impl FileRules {
         }
     }
 
-    /// For a real path at which something is to appear, or from which it is to go.
+    /// Judges a real path at which something is to appear, or from which it is to go.
     pub fn check_change(&self, path: &Path, given: &str) -> Result<()> {
         self.check(path, given)?;
         self.check_not_own(path, given)?;
@@ -79,15 +78,15 @@ impl FileRules {
         }
     }
 
-    /// For each real path at which a plan puts something, with its source if that is a file.
-    /// What goes into a cloud or shared folder leaves the Mac.
+    /// Makes the plan a send if it puts something in a cloud or shared folder, from where it leaves
+    /// the Mac. Call this for each real path that the plan writes, with its source if that is a file.
     pub fn judge_write(&self, plan: &mut Plan, to: &Path, from: Option<&Path>) {
         if self.shares(from.unwrap_or(Path::new("/")), to) {
             plan.add_effect(Effect::Send).extend_summary(SHARED);
         }
     }
 
-    /// For the real path of a file that an app may write, or of a folder that it may write in.
+    /// Judges the real path of a file that an app may write, or of a folder that it may write in.
     pub fn judge_output(&self, plan: &mut Plan, place: &Path) -> Result<()> {
         let mut file = place.to_owned();
         file.extend(place.is_dir().then_some("any name"));
@@ -119,7 +118,7 @@ impl FileRules {
         !self.shares(from, to) && !self.exceptions.iter().any(|open| overlap(to, open))
     }
 
-    /// Whether what this real folder holds is whole disks or cloud drives.
+    /// Whether the items in this real folder are whole disks or cloud drives.
     pub(super) fn holds_drives(&self, folder: &Path) -> bool {
         let clouds = CLOUDS.iter().map(|cloud| self.system.home().join(cloud));
         clouds

@@ -30,24 +30,20 @@ pub enum Entry {
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Cell {
-    /// Empty for a formula that fails.
+    /// This is empty for a formula that fails.
     pub value: Entry,
-    /// In the user's language.
+    /// Numbers gives this in the user's language.
     pub formula: Option<String>,
 }
 
 impl Entry {
     pub fn from_argument(given: &Json) -> Result<Self> {
         let refusal = |why: &str| {
-            Error::bad_input(format!(
-                "{} cannot go in a cell. {why}",
-                shorten(&given.to_string(), 100)
-            ))
+            let value = shorten(&given.to_string(), 100);
+            Error::bad_input(format!("{value} cannot go in a cell. {why}"))
         };
-        let only_field = given
-            .as_object()
-            .filter(|fields| fields.len() == 1)
-            .and_then(|fields| fields.iter().next());
+        let fields = given.as_object().filter(|fields| fields.len() == 1);
+        let only_field = fields.and_then(|fields| fields.iter().next());
         let tagged = only_field.and_then(|(tag, text)| Some((tag.as_str(), text.as_str()?)));
         match (given, tagged) {
             (Json::Null, _) => Ok(Self::Empty),
@@ -83,6 +79,7 @@ impl Entry {
         }
     }
 
+    /// Decides whether a [`Self::TextOrDate`] is text or a date.
     pub fn settled(self, among_dates: bool) -> Self {
         match self {
             Self::TextOrDate(_, date) if among_dates => Self::Date(date),
@@ -91,7 +88,7 @@ impl Entry {
         }
     }
 
-    /// As a read shows it.
+    /// The value as a read shows it.
     pub fn to_json(&self) -> Json {
         match self {
             Self::Empty => Json::Null,
@@ -147,7 +144,8 @@ impl Cell {
         }
     }
 
-    /// After a write. Numbers rewords formulas, and keeps 15 digits and its own line breaks.
+    /// Whether a write of `entry` worked. This is looser than [`Self::holds`], because Numbers rewords
+    /// formulas, keeps 15 digits and has its own line breaks.
     pub fn took(&self, entry: &Entry) -> bool {
         let lines = |text: &str| text.replace("\r\n", "\n").replace(['\r', '\u{2028}'], "\n");
         match (&self.formula, &self.value, entry) {
@@ -160,7 +158,7 @@ impl Cell {
         }
     }
 
-    /// In the form that writes it back.
+    /// The argument that writes this cell back.
     pub fn to_argument(&self) -> Json {
         match (&self.formula, &self.value) {
             (Some(formula), _) => json!({"formula": formula}),
@@ -171,7 +169,7 @@ impl Cell {
     }
 }
 
-/// With the operators that Numbers displays.
+/// The formula with the operators that Numbers displays.
 fn as_shown(formula: &str) -> String {
     formula
         .replace('*', "×")

@@ -1,0 +1,70 @@
+//! `finder.create_folder`: a folder, with any that are missing above it.
+
+use std::fs;
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::edit::trash_call;
+use super::item::cannot;
+use crate::action::{Action, Context, Inverse, Output, Planned};
+use crate::apps::kit::Mac;
+use crate::error::Result;
+use crate::policy::files::shown;
+use crate::policy::{Content, Effect, FileRules, Plan};
+use crate::task::blocking;
+
+pub fn action(mac: &Arc<Mac>) -> Action {
+    let description = "Create a folder on the disk.";
+    Action::new(
+        "finder.create_folder",
+        Effect::Write,
+        description,
+        mac,
+        plan,
+    )
+    .keywords("directory mkdir desktop documents")
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Input {
+    /// Such as ~/Documents/Taxes/2026. Missing folders above it are made too.
+    path: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Created {
+    path: String,
+    /// It was there already.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    existed: bool,
+}
+
+async fn plan(mac: Arc<Mac>, input: Input, _: Context) -> Result<Planned<Created>> {
+    let files = Arc::clone(&mac.files);
+    let path = blocking(move || files.destination(&files.locate(&input.path)?)).await??;
+    let mut plan = Plan::new(Effect::Write, "Create a folder");
+    plan.add_target("Folder", shown(&path)).changes_items(0);
+    mac.files.judge_write(&mut plan, &path, None);
+    let create = move || {
+        let path = mac.files.destination(&path)?;
+        let missing = path
+            .ancestors()
+            .take_while(|it| it.symlink_metadata().is_err());
+        let topmost = missing.last();
+        let (existed, inverse) = (
+            topmost.is_none(),
+            topmost.map_or(Inverse::NOTHING, trash_call),
+        );
+        if existed && !path.is_dir() {
+            return Err(FileRules::taken(&shown(&path)));
+        }
+        fs::create_dir_all(&path).map_err(cannot("create", &path))?;
+        let path = shown(&path);
+        Ok(Output::new(Created { path, existed }).with_inverse(inverse))
+    };
+    Ok(plan
+        .returns(Content::Own)
+        .commit(async { blocking(create).await? }))
+}

@@ -1,0 +1,327 @@
+//! Copies, moves, renames and trashes items. Each is vetted for the plan, and again just before it changes.
+
+use std::io;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::json;
+use tokio_util::sync::CancellationToken;
+
+use super::disk::{self, Contents};
+use super::item::Entry;
+use super::{COPY, MOVE, RENAME, TRASH, selection, session};
+use crate::action::{Context, Inverse, Planned};
+use crate::apps::kit::{Batch, Edit, Editor, Mac, ReadBack, check_batch_size, is_selected};
+use crate::documents::reader::{extension_of, name_of};
+use crate::error::{Error, Result};
+use crate::macos::apple_events::{Op, Value};
+use crate::policy::files::shown;
+use crate::policy::risk::is_alias;
+use crate::policy::{Effect, FileRules, Plan};
+use crate::task::blocking;
+use crate::text::{is_invisible, quoted};
+
+#[serde_with::skip_serializing_none]
+#[derive(Serialize, JsonSchema)]
+pub struct Outcome {
+    /// What was copied or trashed.
+    from: Option<String>,
+    /// Where it, or its copy, is now.
+    path: Option<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    trashed: bool,
+    /// After a move.
+    previous: Option<Origin>,
+    #[serde(skip)]
+    pub note: Option<String>,
+}
+
+#[serde_with::skip_serializing_none]
+#[derive(Serialize, JsonSchema)]
+struct Origin {
+    folder: Option<String>,
+    /// If it has another now.
+    name: Option<String>,
+}
+
+/// What is to happen to one item.
+#[derive(Clone)]
+pub struct Change {
+    pub source: Source,
+    /// Where it or its copy goes. With none, it only goes to the Trash.
+    pub to: Option<PathBuf>,
+    pub route: Route,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Route {
+    Rename,
+    Copy,
+    /// Trashes it. A move to another disk copies it first.
+    Trash,
+}
+
+#[derive(Clone)]
+pub struct Source {
+    pub path: PathBuf,
+    disk: u64,
+    inode: u64,
+    /// This is left empty for a rename that cannot expose anything inside.
+    contents: Contents,
+}
+
+impl Change {
+    /// Both paths have passed the file rules. This applies them to all that `path` holds.
+    pub fn vet(
+        files: &FileRules,
+        path: PathBuf,
+        to: Option<PathBuf>,
+        route: Route,
+        cancel: &CancellationToken,
+    ) -> Result<Self> {
+        if route == Route::Trash && is_link(&path) {
+            return Err(Error::refused(format!(
+                "{} is a link or an alias, and Finder might trash what it leads to. Ask the user to remove it.",
+                quoted(&shown(&path))
+            )));
+        }
+        let is_renamed = route == Route::Rename;
+        let stays_closed = to
+            .as_ref()
+            .is_none_or(|to| is_renamed && files.keeps_closed(&path, to));
+        let contents = if is_renamed && stays_closed {
+            Contents::default()
+        } else {
+            Contents::of(&path, Some(files), cancel)?
+        };
+        if contents.closed > 0 && !stays_closed {
+            return Err(Error::refused(format!(
+                "Refused: {} holds hidden files, which this would copy or expose. The user can allow its folder in SHORTCUTS_MCP_FOLDERS.",
+                quoted(&shown(&path))
+            )));
+        }
+        let Entry { path, meta } = Entry::at(path)?;
+        let source = Source {
+            path,
+            disk: meta.dev(),
+            inode: meta.ino(),
+            contents,
+        };
+        Ok(Self { source, to, route })
+    }
+
+    fn outcome(&self) -> Outcome {
+        let from = &self.source.path;
+        let moved_to = self.to.as_ref().filter(|_| self.route != Route::Copy);
+        Outcome {
+            from: moved_to.is_none().then(|| shown(from)),
+            path: self.to.as_deref().map(shown),
+            note: self.to.as_ref().and_then(|to| extension_note(from, to)),
+            trashed: self.route == Route::Trash,
+            previous: moved_to.map(|to| Origin {
+                folder: from.parent().map(shown),
+                name: (to.file_name() != from.file_name()).then(|| name_of(from)),
+            }),
+        }
+    }
+
+    fn inverse(&self) -> Inverse {
+        let (from, name) = (&self.source.path, name_of(&self.source.path));
+        match &self.to {
+            Some(to) if to == from => Inverse::NOTHING,
+            Some(to) if self.route == Route::Copy => trash_call(to),
+            // Only the user can take an item out of the Trash, and no action gives such a name.
+            None => Inverse::Irreversible,
+            Some(_) if checked_name(&name).ok().as_ref() != Some(&name) => Inverse::Irreversible,
+            Some(to) if to.parent() == from.parent() => {
+                Inverse::call(RENAME, json!({"path": shown(to), "name": name}))
+            }
+            Some(to) => {
+                let folder = from.parent().map(shown);
+                Inverse::call(
+                    MOVE,
+                    json!({"paths": [shown(to)], "folder": folder, "name": name}),
+                )
+            }
+        }
+    }
+
+    /// Says that the copy was made, if trashing the original then failed.
+    fn explain(&self, error: Error) -> Error {
+        let Some(to) = &self.to else { return error };
+        let copied = format!("It was copied to {}", quoted(&shown(to)));
+        let message = format!("{copied}, but the original may still be in place. {error}");
+        Error::new(error.kind, message)
+    }
+}
+
+/// The items of a call, with the selection in place of `selected`.
+pub struct Paths {
+    pub names: Vec<String>,
+    /// Why `selected` is still among the names.
+    selection_error: Option<Error>,
+}
+
+impl Paths {
+    pub async fn expand(mac: &Mac, mut names: Vec<String>, context: &Context) -> Result<Self> {
+        let mut selection_error = None;
+        if let Some(at) = names.iter().position(|name| is_selected(name)) {
+            match selection::paths(mac, context).await? {
+                Ok(paths) => drop(names.splice(at..=at, paths)),
+                Err(error) => selection_error = Some(error),
+            }
+        }
+        check_batch_size(names.len())?;
+        Ok(Self {
+            names,
+            selection_error,
+        })
+    }
+
+    pub fn prepare(self, prepare: impl Fn(&str) -> Result<Change>) -> Result<Edit<Change>> {
+        let changes = self.names.iter().map(|name| match &self.selection_error {
+            Some(error) if is_selected(name) => Err(error.clone()),
+            _ => prepare(name),
+        });
+        let changes = changes.collect();
+        Ok(Edit::new(self.names, changes)?.without_repeats(|it| it.source.path.clone()))
+    }
+}
+
+pub fn plan(
+    edit: Edit<Change>,
+    summary: &str,
+    mac: Arc<Mac>,
+    context: Context,
+) -> Planned<Batch<Outcome>> {
+    let (mut plan, mut items) = (Plan::new(Effect::Write, summary), 0);
+    for Change { source, to, route } in edit.changes() {
+        plan.add_target("Item", shown(&source.path));
+        if let Some(to) = to {
+            mac.files.judge_write(&mut plan, to, Some(&source.path));
+        }
+        if *route == Route::Trash && to.is_some() {
+            plan.acts_as(COPY).acts_as(TRASH);
+        }
+        items += match (route, to) {
+            (Route::Copy, _) => 0,
+            // Each file counts, since one folder can take a life's work to the Trash.
+            (Route::Trash, None) => (source.contents.files + source.contents.closed).max(1),
+            _ => 1,
+        };
+    }
+    plan.changes_items(items).commit(async move {
+        let mac = &*mac;
+        let open = |context| async move { Ok(FileEditor { mac, context }) };
+        let output = edit.apply(&context, open).await?;
+        let notes = Vec::from_iter(output.value.done().filter_map(|it| it.note.clone()));
+        Ok(output.with_notes(notes))
+    })
+}
+
+pub struct FileEditor<'a> {
+    pub mac: &'a Mac,
+    pub context: Context,
+}
+
+impl Editor for FileEditor<'_> {
+    type Change = Change;
+    type Done = Outcome;
+
+    /// A dialog may have been open for minutes, and an earlier item may have held this one.
+    async fn is_current(&mut self, change: &mut Change) -> Result<bool> {
+        let (files, cancel) = (Arc::clone(&self.mac.files), self.context.cancel.clone());
+        let Change { source, to, route } = change.clone();
+        let vet_again = move || {
+            let is_real = |folder: &Path| folder.canonicalize().is_ok_and(|real| real == folder);
+            let now = Change::vet(&files, source.path, to, route, &cancel)?;
+            let is_in_place = |path: &PathBuf| path.parent().is_some_and(is_real);
+            let is_same = (now.source.disk, now.source.inode) == (source.disk, source.inode)
+                && now.to.iter().chain([&now.source.path]).all(is_in_place);
+            Result::Ok((is_same, now))
+        };
+        let is_same;
+        (is_same, *change) = blocking(vet_again).await??;
+        Ok(is_same)
+    }
+
+    async fn write(&mut self, change: &mut Change) -> Result<()> {
+        let (Self { mac, context }, from) = (&*self, change.source.path.clone());
+        match change.to.clone() {
+            Some(to) if to == from => return Ok(()),
+            Some(to) if change.route == Route::Rename => {
+                return blocking(move || disk::rename(&from, &to)).await?;
+            }
+            Some(to) => {
+                let contents = change.source.contents;
+                disk::copy(&mac.system, &from, &to, contents, &context.cancel).await?;
+            }
+            None => {}
+        }
+        if change.route == Route::Trash {
+            let file = Value::File(from.to_string_lossy().into_owned());
+            let delete = Op::command("delete", Some(file), []);
+            let sent = async { session(mac, context).await?.one(delete).await };
+            sent.await.map_err(|error| change.explain(error))?;
+        }
+        Ok(())
+    }
+
+    /// [`disk`] confirms its own work, but Finder can answer before it has finished.
+    async fn read_back(&mut self, change: &Change) -> Result<ReadBack<Outcome>> {
+        let change = change.clone();
+        blocking(move || {
+            let is_gone = (change.source.path.symlink_metadata())
+                .is_err_and(|cause| cause.kind() == io::ErrorKind::NotFound);
+            if change.route == Route::Trash && !is_gone {
+                return ReadBack::Pending(change.explain(Error::failed(
+                    "Finder reported no error, but it is still there. It may be locked or in use.",
+                )));
+            }
+            ReadBack::Applied(change.outcome(), change.inverse())
+        })
+        .await
+    }
+}
+
+fn is_link(path: &Path) -> bool {
+    path.is_symlink() || is_alias(path)
+}
+
+/// The inverse of making the item at `path`.
+pub fn trash_call(path: &Path) -> Inverse {
+    if is_link(path) {
+        return Inverse::Irreversible;
+    }
+    Inverse::call(TRASH, json!({"paths": [shown(path)]}))
+}
+
+/// A warning for a file that has another extension now that it is at `to`.
+fn extension_note(from: &Path, to: &Path) -> Option<String> {
+    let (old, new) = (extension_of(from), extension_of(to));
+    (old != new && to.is_file()).then(|| {
+        let note = "Its extension changed, so another app may open it. Its content is as before.";
+        if new.is_empty() {
+            let whole = quoted(&format!("{}.{old}", name_of(to)));
+            format!("{note} Unless you meant to drop the extension, rename it to {whole}.")
+        } else {
+            note.to_owned()
+        }
+    })
+}
+
+pub fn checked_name(given: &str) -> Result<String> {
+    let name = given.trim();
+    if ["", ".", ".."].contains(&name)
+        || name.contains(|c: char| c == '/' || c.is_control() || is_invisible(c))
+    {
+        return Err(Error::bad_input(format!(
+            "{} is not a name. Give one without slashes or invisible characters.",
+            quoted(given)
+        )));
+    }
+    Ok(name.to_owned())
+}

@@ -1,0 +1,106 @@
+//! Paths as callers write them and as results show them, and how two paths are compared.
+
+use std::fs;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use percent_encoding::percent_decode_str;
+use url::Url;
+
+use crate::error::{Error, Result};
+use crate::text::url::scheme;
+use crate::text::{is_invisible, quoted};
+
+/// As [`expand_full`], but the path may also start with the name of a folder in Finder's sidebar.
+pub fn expand(given: &str, home: &Path) -> Result<PathBuf> {
+    const SIDEBAR: [&str; 6] = [
+        "Desktop",
+        "Documents",
+        "Downloads",
+        "Movies",
+        "Music",
+        "Pictures",
+    ];
+    let (first, rest) = given.split_once('/').unwrap_or((given, ""));
+    let is_first = |name: &&str| name.eq_ignore_ascii_case(first);
+    let icloud =
+        is_first(&"iCloud Drive").then_some("Library/Mobile Documents/com~apple~CloudDocs");
+    match SIDEBAR.into_iter().find(is_first).or(icloud) {
+        Some(folder) => expand_full(&format!("~/{folder}/{rest}"), home),
+        None => expand_full(given, home).map_err(|error| {
+            let advice = "Desktop/, Documents/ and Downloads/ will do too.";
+            Error::new(error.kind, format!("{error} {advice}"))
+        }),
+    }
+}
+
+/// A path as people write it: in full, from `~`, or as a `file:` URL.
+pub fn expand_full(given: &str, home: &Path) -> Result<PathBuf> {
+    if scheme(given).as_deref() == Some("file") {
+        return from_url(given);
+    }
+    let in_home = ["~", "${HOME}"]
+        .iter()
+        .find_map(|prefix| Path::new(given).strip_prefix(prefix).ok());
+    match in_home {
+        Some(rest) => Ok(home.join(rest)),
+        None if given.starts_with('/') => Ok(PathBuf::from(given)),
+        // A client may start the server in any folder.
+        None => Err(Error::bad_input(format!(
+            "{} is not a full path. Start it with / or ~/.",
+            quoted(given)
+        ))),
+    }
+}
+
+/// Some apps are given the URL itself, so this must not name another file than they would open.
+fn from_url(given: &str) -> Result<PathBuf> {
+    // The URL Standard drops `a/..` from a path, but the disk follows `a` if that is a link.
+    let decoded = percent_decode_str(given).decode_utf8_lossy();
+    if decoded.split('/').any(|name| name.trim() == "..") {
+        return Err(Error::refused(format!(
+            "Refused: {} has `..` in it, which could lead to a hidden path. Give the path itself.",
+            quoted(given)
+        )));
+    }
+    // Callers leave these unescaped in a name, and cutting the name there could mean another file.
+    let escaped = (given.replace('#', "%23").replace('?', "%3F")).replace('\\', "%5C");
+    let path = Url::parse(&escaped)
+        .ok()
+        .and_then(|it| it.to_file_path().ok());
+    path.ok_or_else(|| Error::bad_input(format!("{} is not a file on this Mac.", quoted(given))))
+}
+
+/// A path that the caller can pass back. One with invisible characters is given as a URL, because
+/// results lose those characters, and it would then name another file.
+pub fn shown(path: &Path) -> String {
+    let text = path.to_string_lossy();
+    if text.contains(|c: char| is_invisible(c) || c.is_control())
+        && let Ok(url) = Url::from_file_path(path)
+    {
+        return url.into();
+    }
+    text.into_owned()
+}
+
+/// The path with its links resolved, in as much of it as exists.
+pub(super) fn mostly_real(path: &Path) -> PathBuf {
+    let resolve = |known: &Path| {
+        let mut real = known.canonicalize().ok()?;
+        real.extend(path.strip_prefix(known).ok()?);
+        Some(real)
+    };
+    let real = path.ancestors().find_map(resolve);
+    real.unwrap_or_else(|| path.to_owned())
+}
+
+/// The rest of `path` below `folder`. Folders are compared by identity, because macOS has many
+/// spellings for one: any letter case, either Unicode form, and `/System/Volumes/Data/…`.
+pub(super) fn inside<'a>(path: &'a Path, folder: &Path) -> Option<&'a Path> {
+    let identity = |path: &Path| fs::metadata(path).ok().map(|meta| (meta.dev(), meta.ino()));
+    let wanted = identity(folder)?;
+    let found = path
+        .ancestors()
+        .find(|ancestor| identity(ancestor) == Some(wanted))?;
+    path.strip_prefix(found).ok()
+}
