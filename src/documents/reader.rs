@@ -167,13 +167,16 @@ fn read_text(path: &Path, request: &Request, room: usize) -> Result<Document> {
     if text.contains('\0') {
         return Err(unreadable(
             path,
-            "it has NUL bytes, so it is not a text, PDF, Word or image file, or it has a password. Export it as one of those. For UTF-16 without a byte order mark, set `encoding` to utf-16le",
+            "it has NUL bytes, so it is not a text, PDF, Word or image file, or it has a \
+            password. Export it as one of those. For UTF-16 without a byte order mark, set \
+            `encoding` to utf-16le",
         ));
     }
     if garbled && encoding.is_none() {
         return Err(unreadable(
             path,
-            "it is not UTF-8. Set `encoding`, such as windows-1252 (Windows, Excel) or macintosh, or to utf-8 to read past the bad bytes",
+            "it is not UTF-8. Set `encoding`, such as windows-1252 (Windows, Excel) or \
+            macintosh, or to utf-8 to read past the bad bytes",
         ));
     }
     Ok(Document {
@@ -198,7 +201,8 @@ async fn convert(system: &System, path: &Path, format: &str) -> Result<String> {
     if !finished.status.success() || finished.stdout.is_empty() && !finished.stderr.is_empty() {
         return Err(unreadable(path, finished.complaint().trim_end_matches('.')));
     }
-    // A page break, a table cell's end and a soft line break would be dropped as invisible, joining words.
+    // A page break, a table cell's end and a soft line break would be dropped as invisible, joining
+    // words.
     Ok(finished
         .stdout
         .replace(['\u{7}', '\u{b}', '\u{c}', '\u{2028}'], "\n"))
@@ -241,7 +245,8 @@ pub fn name_of(path: &Path) -> String {
 pub fn explained(cause: &io::Error) -> String {
     match cause.kind() {
         io::ErrorKind::PermissionDenied => format!(
-            "{cause}. It may be locked, or {} may need to be allowed in System Settings > Privacy & Security > Files and Folders",
+            "{cause}. It may be locked, or {} may need to be allowed in System Settings > \
+            Privacy & Security > Files and Folders",
             crate::macos::responsible::row()
         ),
         _ => cause.to_string(),
@@ -254,7 +259,8 @@ fn unreadable(path: &Path, why: &str) -> Error {
 
 fn bad_cursor(cursor: &str) -> Error {
     Error::bad_input(format!(
-        "{} is not a cursor in this file, which may have changed. Pass the last `next_cursor`, or leave it out.",
+        "{} is not a cursor in this file, which may have changed. Pass the last `next_cursor`, \
+        or leave it out.",
         quoted(cursor)
     ))
 }

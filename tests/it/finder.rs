@@ -2,6 +2,7 @@
 
 mod changing;
 mod looking;
+mod names;
 mod places;
 mod reading;
 mod trashing;

@@ -1,4 +1,5 @@
-//! Copies, moves, renames and trashes items. Each is vetted for the plan, and again just before it changes.
+//! Copies, moves, renames and trashes items. Each is vetted for the plan, and again just before it
+//! changes.
 
 use std::io;
 use std::os::unix::fs::MetadataExt;
@@ -84,7 +85,8 @@ impl Change {
     ) -> Result<Self> {
         if route == Route::Trash && is_link(&path) {
             return Err(Error::refused(format!(
-                "{} is a link or an alias, and Finder might trash what it leads to. Ask the user to remove it.",
+                "{} is a link or an alias, and Finder might trash what it leads to. Ask the user \
+                to remove it.",
                 quoted(&shown(&path))
             )));
         }
@@ -99,7 +101,8 @@ impl Change {
         };
         if contents.closed > 0 && !stays_closed {
             return Err(Error::refused(format!(
-                "Refused: {} holds hidden files, which this would copy or expose. The user can allow its folder in SHORTCUTS_MCP_FOLDERS.",
+                "Refused: {} holds hidden files, which this would copy or expose. The user can \
+                allow its folder in SHORTCUTS_MCP_FOLDERS.",
                 quoted(&shown(&path))
             )));
         }

@@ -155,7 +155,8 @@ async fn require_index(mac: &Mac, folder: PathBuf, context: &Context) -> Result<
         return Ok(());
     }
     Err(Error::failed(format!(
-        "Spotlight has not indexed {}, so it cannot be searched. It may be off or excluded in System Settings > Spotlight. finder.list works without it.",
+        "Spotlight has not indexed {}, so it cannot be searched. It may be off or excluded in \
+        System Settings > Spotlight. finder.list works without it.",
         quoted(&shown(&folder))
     )))
 }

@@ -99,7 +99,8 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<A
     ];
     if let Some(name) = passed.iter().flatten().find(|name| !takes.contains(name)) {
         return Err(Error::bad_input(format!(
-            "`{name}` does not go with that `what`. A new sheet or table takes `name`, and a document gets its name from numbers.save."
+            "`{name}` does not go with that `what`. A new sheet or table takes `name`, and a \
+            document gets its name from numbers.save."
         )));
     }
     let (new, verb, label) = match what {

@@ -102,7 +102,8 @@ impl Layout {
         let has_new_key = keys
             .iter()
             .any(|key| matches!(headers.position(key), Ok(None)));
-        // Empty columns at the right are used first, and an empty table takes its headers from the records.
+        // Empty columns at the right are used first, and an empty table takes its headers from the
+        // records.
         if headers.titled == 0 || (has_new_key && input.add_columns) {
             let spare =
                 Lines::Columns.area(headers.titled..table.shape.columns, table.shape.whole());

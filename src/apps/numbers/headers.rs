@@ -58,6 +58,6 @@ impl Headers {
         let names = shorten(&self.names.join(", "), 1_500);
         let advice = format!("The table has: {names}.{advice}");
         let nothing = Resolver::new("column", None::<&str>, |name| name);
-        nothing.with_advice(&advice).none(wanted)
+        Error::bad_input(nothing.with_advice(&advice).none(wanted).message)
     }
 }

@@ -37,7 +37,8 @@ const DELETE: &str = "numbers.delete";
 const FORMAT: &str = "numbers.format";
 const WRITE: &str = "numbers.write";
 
-/// The 2026 release, whose id comes last, installs beside the earlier one. For the policy, both are one app.
+/// The 2026 release, whose id comes last, installs beside the earlier one. For the policy, both are
+/// one app.
 pub static APP: AppDescriptor = AppDescriptor {
     aliases: &["Numbers Creator Studio"],
     lookup_action: "numbers.read",

@@ -124,7 +124,8 @@ async fn key_column(table: &mut Table, by: &str) -> Result<(usize, Headers)> {
     let column = headers.by_name_or_letter(by)?;
     if table.shape.header_rows == 0 && column_of(by.trim()) != Some(column) {
         return Err(Error::bad_input(format!(
-            "Row 1 is not a header row in Numbers, so it would be sorted in with the rest. Have the user make it one, or give the letter {} to sort every row.",
+            "Row 1 is not a header row in Numbers, so it would be sorted in with the rest. Have \
+            the user make it one, or give the letter {} to sort every row.",
             letters(column)
         )));
     }
@@ -174,7 +175,8 @@ impl Editor for Sorter {
             sorted.previous = rows.map(|rows| Order { rows });
             return Ok(ReadBack::Applied(sorted, inverse));
         }
-        // Text is ordered as the Mac's region has it, so our own order is consulted only if nothing moved.
+        // Text is ordered as the Mac's region has it, so our own order is consulted only if nothing
+        // moved.
         let wrong = [Ordering::Greater, Ordering::Less][usize::from(self.descending)];
         let keys = after.iter().skip(self.column - self.body.columns.start);
         let keys = Vec::from_iter(keys.step_by(width));
@@ -183,7 +185,8 @@ impl Editor for Sorter {
             .any(|it| compare(it[0], it[1]) == Some(wrong))
         {
             return Ok(ReadBack::Ignored(Error::failed(
-                "No row moved. Either Numbers counts this order as sorted already, or the table is locked.",
+                "No row moved. Either Numbers counts this order as sorted already, or the table \
+                is locked.",
             )));
         }
         sorted.unchanged = true;

@@ -109,7 +109,8 @@ fn block_of(input: &Input, whole: &Area) -> Result<Block> {
     };
     if range.size() > 1 && area != range {
         return Err(Error::bad_input(format!(
-            "The values fill {area}, but the range is {range}. Make them agree, or give only the first cell."
+            "The values fill {area}, but the range is {range}. Make them agree, or give only the \
+            first cell."
         )));
     }
     let cells = rows

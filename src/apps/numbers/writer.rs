@@ -67,13 +67,15 @@ pub fn growth(shape: &Shape, area: &Area) -> Result<(usize, usize)> {
     }
     if rows > shape.rows + MAX_CELLS {
         return Err(Error::bad_input(format!(
-            "{area} is far below the table, which ends at row {}. One call adds at most {MAX_CELLS} rows.",
+            "{area} is far below the table, which ends at row {}. One call adds at most \
+            {MAX_CELLS} rows.",
             shape.rows
         )));
     }
     if rows > shape.rows && shape.footer_rows > 0 {
         return Err(Error::bad_input(format!(
-            "{area} goes below the table's footer, which ends at row {}. Use numbers.append, or make room with numbers.add.",
+            "{area} goes below the table's footer, which ends at row {}. Use numbers.append, or \
+            make room with numbers.add.",
             shape.rows
         )));
     }
@@ -171,11 +173,13 @@ impl Change {
             notes.extend(cells.map(|cells| format!("{}: {remark}", area.names(cells))));
         };
         note(
-            "the formula fails. Use English function names with the separators of the Mac's region, as in =ROUND(A2/3;2) where a comma marks decimals.",
+            "the formula fails. Use English function names with the separators of the Mac's \
+            region, as in =ROUND(A2/3;2) where a comma marks decimals.",
             &|index, _| after[index].is_error(),
         );
         note(
-            "the formula reads as it did before, so it was either the same in other words or not taken.",
+            "the formula reads as it did before, so it was either the same in other words or not \
+            taken.",
             &|index, entry| {
                 matches!(entry, Entry::Formula(_)) && after[index].formula == before[index].formula
             },

@@ -17,7 +17,8 @@ impl FileRules {
         }
     }
 
-    /// The path of an item that is to leave its folder. A link is the link itself, never what it leads to.
+    /// The path of an item that is to leave its folder. A link is the link itself, never what it
+    /// leads to.
     pub fn entry(&self, given: &str) -> Result<PathBuf> {
         let path = self.locate(given)?;
         let real = path.parent().and_then(|folder| folder.canonicalize().ok());

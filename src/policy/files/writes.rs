@@ -35,7 +35,8 @@ impl FileRules {
         let overlaps = |own: &PathBuf| path.starts_with(own) || own.starts_with(&path);
         if self.own.iter().any(overlaps) {
             return Err(Error::refused(format!(
-                "Refused: {} would change this server's program or manifests, its store, or a client's configuration. Only the user can do that.",
+                "Refused: {} would change this server's program or manifests, its store, or a \
+                client's configuration. Only the user can do that.",
                 quoted(given)
             )));
         }

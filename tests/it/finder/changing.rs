@@ -276,7 +276,7 @@ fn what_changes_during_a_copy_or_a_dialog_is_left_alone() {
                 json!({"paths": NOTES, "folder": "~/Desktop"}),
             )
             .fails(Failed),
-        "was replaced",
+        "in the meantime",
     );
     assert_eq!(count(&mac, "Desktop"), 1);
 }

@@ -57,7 +57,7 @@ fn trashing_is_read_back_and_emptying_asks() {
     meanwhile(&mac, "osascript", "touch .Trash/late.txt");
     assert_has(
         &client.action("finder.empty_trash", json!({})).fails(Failed),
-        "was not emptied",
+        "in the meantime",
     );
     assert_eq!(count(&mac, ".Trash"), 2);
 }

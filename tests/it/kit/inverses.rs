@@ -175,3 +175,82 @@ fn reverse_each_change(family: &str) {
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
+
+#[test]
+fn each_kind_of_change_to_a_spreadsheet_is_reversed() {
+    let server = Server::start(&Examples::read().expect("examples"));
+    let view = || {
+        let read = |table, show| {
+            server
+                .call("numbers.read", &json!({"table": table, "show": show}))
+                .value["rows"]
+                .take()
+        };
+        let tables =
+            ["Guests", "Expenses"].map(|table| [read(table, "formulas"), read(table, "text")]);
+        json!([
+            tables,
+            server.call("numbers.list", &json!({})).value["documents"][0]["sheets"]
+        ])
+    };
+    let before = view();
+    for (verb, arguments) in [
+        (
+            "write",
+            json!({"table": "Guests", "range": "B4", "values": [["007", true], [1, 2]]}),
+        ),
+        (
+            "append",
+            json!({"table": "Guests", "records": [{"Name": "Di", "Diet": "vegan"}], "add_columns": true}),
+        ),
+        (
+            "append",
+            json!({"table": "Expenses", "records": [{"Amount": 1, "Paid": true}, {"Amount": 2}]}),
+        ),
+        (
+            "add",
+            json!({"what": "columns", "table": "Guests", "before": "B", "columns": 2}),
+        ),
+        ("add", json!({"what": "sheet", "name": "Trip"})),
+        (
+            "add",
+            json!({"what": "table", "sheet": "Party", "name": "Food"}),
+        ),
+        (
+            "delete",
+            json!({"what": "contents", "table": "Guests", "range": "2:3"}),
+        ),
+        (
+            "delete",
+            json!({"what": "rows", "table": "Guests", "range": "2"}),
+        ),
+        (
+            "delete",
+            json!({"what": "rows", "table": "Guests", "range": "3:4"}),
+        ),
+        (
+            "delete",
+            json!({"what": "columns", "table": "Guests", "range": "B"}),
+        ),
+        (
+            "rename",
+            json!({"what": "sheet", "sheet": "Party", "name": "Feast"}),
+        ),
+        ("sort", json!({"table": "Guests", "by": "Seats"})),
+        ("sort", json!({"table": "Guests", "transpose": true})),
+        (
+            "format",
+            json!({"table": "Guests", "range": "A2:B3", "format": "checkbox", "column_width": 50}),
+        ),
+    ] {
+        let inverses = server.call(&format!("numbers.{verb}"), &arguments).inverses;
+        assert_ne!(view(), before, "{verb} {arguments}");
+        let [Inverse::Calls(calls)] = &inverses[..] else {
+            panic!("{verb} {arguments} gave {inverses:?}");
+        };
+        for (action, arguments) in calls {
+            server.call(action, arguments);
+        }
+        assert_eq!(view(), before, "{verb} {arguments}");
+    }
+}

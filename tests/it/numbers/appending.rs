@@ -49,7 +49,7 @@ fn an_append_makes_columns_only_when_told_or_in_an_empty_table() {
     let records = json!([{"Name": "Di", "Diet": "vegan"}]);
     assert_has(
         &on_guests(&mut client, "append", json!({"records": records})).fails(BadInput),
-        "It has: Name, Seats",
+        "Name, Seats",
     );
     assert_has(
         &on_guests(
@@ -135,4 +135,64 @@ fn an_append_gives_the_new_totals() {
     );
     let guest = on_guests(&mut client, "append", json!({"records": [{"Name": "Di"}]}));
     assert_eq!(guest.json().get("footer"), None);
+}
+
+#[test]
+fn two_servers_that_append_at_once_lose_nothing() {
+    for ask in ["", "numbers.append"] {
+        let mac = Mac::sample().set("ASK", ask);
+        mac.edit(|mac| mac["dialog"] = json!("Allow"));
+        let mut clients = [mac.connect(), mac.connect()];
+        let calls = [0, 1, 2, 3, 4, 5].map(|guest| {
+            let records = json!([{"Name": "Guest", "Seats": 10 + guest}]);
+            let arguments = json!({"table": "Guests", "records": records});
+            clients[guest % 2].start_call("numbers_append", arguments)
+        });
+        for (guest, call) in calls.into_iter().enumerate() {
+            clients[guest % 2].reply(call).ok();
+        }
+        let read = on_guests(&mut clients[0], "read", json!({"range": "B5:B"})).json();
+        let rows = read["rows"].as_array().expect("rows").iter();
+        let mut seats = Vec::from_iter(rows.filter_map(|row| row[0].as_u64()));
+        seats.sort_unstable();
+        assert_eq!(seats, [10, 11, 12, 13, 14, 15], "{ask}");
+    }
+}
+
+#[test]
+fn a_straight_apostrophe_finds_a_document_sheet_table_and_column() {
+    let mac = Mac::sample();
+    edit_guests(
+        &mac,
+        json!({"name": "Ana’s guests", "$rows": [["Who’s coming", "Seats"], ["Bo", 1]]}),
+    );
+    mac.edit_content(APP, |content| {
+        content["documents"][0]["name"] = json!("Ana’s budget.numbers");
+        content["documents"][0]["sheets"][1]["name"] = json!("Ana’s party");
+    });
+    let mut client = mac.connect();
+    let mut call = |verb: &str, fields| {
+        let mut arguments =
+            json!({"document": "Ana's budget", "sheet": "Ana's party", "table": "Ana's guests"});
+        super::merge(&mut arguments, fields);
+        client.action(&format!("numbers.{verb}"), arguments).json()
+    };
+    call(
+        "append",
+        json!({"records": [{"Who's coming": "Al"}], "add_columns": true}),
+    );
+    call("sort", json!({"by": "who's coming"}));
+    assert_eq!(
+        call("read", json!({}))["rows"],
+        json!([["Who’s coming", "Seats"], ["Al", null], ["Bo", 1]])
+    );
+    for (query, total) in [
+        ("ana's guests", 1),
+        ("*", 1),
+        (r#"["zoo", "party"]"#, 1),
+        ("zoo", 0),
+    ] {
+        let listed = client.action("numbers.list", json!({"query": query}));
+        assert_eq!(listed.json()["total"], total, "{query}");
+    }
 }

@@ -148,9 +148,9 @@ fn a_place_that_is_ambiguous_or_missing_lists_the_choices() {
     let mut read = |arguments| client.action("numbers.read", arguments);
     assert_has(
         &read(json!({})).fails(BadInput),
-        r#"sheet "Party" table "Guests""#,
+        r#""Guests" (document "Budget.numbers", sheet "Party""#,
     );
-    assert_has(&read(json!({"table": "Gusts"})).fails(NotFound), "Expenses");
+    assert_has(&read(json!({"table": "Gusts"})).fails(NotFound), "Guests");
     for document in ["Taxes", "7A3C0000-0000-4000-A000-000000000009"] {
         assert_has(
             &read(json!({"document": document})).fails(NotFound),
@@ -229,7 +229,7 @@ fn a_choice_of_tables_shows_their_columns_and_dates_come_with_today() {
     let mut read = |arguments| client.action("numbers.read", arguments);
     assert_has(
         &read(json!({})).fails(BadInput),
-        r#""Guests" (columns Name, Seats)"#,
+        r#"sheet "Party", columns Name, Seats"#,
     );
     assert!(read(json!({"table": "Expenses"})).json()["now"].is_string());
     assert!(read(json!({"table": "Guests"})).json()["now"].is_null());
