@@ -15,10 +15,10 @@ use crate::support::calls::{ALLOW, Examples};
 use crate::support::{Mac, family_of, test_each_family};
 
 /// The `write` actions whose example no call can reverse.
-const IRREVERSIBLE: &[&str] = &[];
+const IRREVERSIBLE: &[&str] = &["finder.trash"];
 
 /// Those that leave nothing to reverse, such as showing a window.
-const PASSING: &[&str] = &[];
+const PASSING: &[&str] = &["finder.open", "finder.reveal", "numbers.open"];
 
 /// What differs between two reads of an item that has been changed and changed back.
 const VOLATILE: [&str; 4] = ["now", "modified", "id", "position"];
