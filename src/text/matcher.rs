@@ -86,7 +86,7 @@ impl Query {
             written: written.trim().to_owned(),
             ..Self::default()
         };
-        for alternative in alternatives_of(written) {
+        for alternative in query.written_alternatives() {
             let mut needed = 0;
             for term in terms_of(&alternative) {
                 if query.terms.len() == MAX_WORDS {
@@ -123,6 +123,14 @@ impl Query {
         &self.written
     }
 
+    /// Each query of a list as the caller wrote it, or else the whole query.
+    pub fn written_alternatives(&self) -> Vec<String> {
+        let whole = |_| vec![self.written.clone()];
+        let mut list: Vec<String> = serde_json::from_str(&self.written).unwrap_or_else(whole);
+        list.retain(|text| !text.trim().is_empty());
+        list
+    }
+
     /// Its words and phrases as [`fold_accents`] gives them, in the order of their bits in [`Hits`].
     pub fn terms(&self) -> impl Iterator<Item = &str> {
         self.terms.iter().map(|term| term.folded.as_str())
@@ -146,8 +154,8 @@ impl Query {
             }
             terms.into_iter().map(str::to_owned).collect()
         };
-        let list = alternatives_of(&self.written).filter(|_| !self.is_empty());
-        list.map(terms).collect()
+        let list = self.written_alternatives().into_iter();
+        list.filter(|_| !self.is_empty()).map(terms).collect()
     }
 
     /// Whether an item with these texts matches. Each word may be in any of them.
@@ -198,12 +206,6 @@ impl Query {
             look(haystack)
         })
     }
-}
-
-fn alternatives_of(written: &str) -> impl Iterator<Item = String> {
-    let list: Vec<String> =
-        serde_json::from_str(written).unwrap_or_else(|_| vec![written.to_owned()]);
-    list.into_iter().filter(|text| !text.trim().is_empty())
 }
 
 fn terms_of(written: &str) -> Vec<Term> {
