@@ -136,6 +136,28 @@ impl Query {
         self.terms.iter().map(|term| term.folded.as_str())
     }
 
+    /// The words and phrases of each alternative, with their case and accents. This is for an index
+    /// that folds text in its own way, as Spotlight does.
+    pub fn unfolded(&self) -> Vec<Vec<String>> {
+        let terms = |alternative: String| {
+            let mut terms = Vec::new();
+            for (position, part) in alternative.split(['"', '“', '”', '„']).enumerate() {
+                if position % 2 == 0 {
+                    terms.extend(part.split_whitespace().map(|word| word.trim_matches('*')));
+                } else {
+                    terms.push(part.trim());
+                }
+            }
+            terms.retain(|term| !term.is_empty());
+            if terms.is_empty() {
+                terms.push("\"");
+            }
+            terms.into_iter().map(str::to_owned).collect()
+        };
+        let list = self.written_alternatives().into_iter();
+        list.filter(|_| !self.is_empty()).map(terms).collect()
+    }
+
     /// Whether an item with these texts matches. Each word may be in any of them.
     pub fn matches(&self, texts: &[&str]) -> bool {
         self.is_empty()

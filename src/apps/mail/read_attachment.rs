@@ -23,7 +23,6 @@ pub fn action(mail: &Arc<Mail>) -> Action {
         plan,
     )
     .keywords("attached enclosed says summarise")
-    .returns::<Document>()
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -40,7 +39,7 @@ struct Input {
     cursor: String,
 }
 
-async fn plan(mail: Arc<Mail>, input: Input, context: Context) -> Result<Planned> {
+async fn plan(mail: Arc<Mail>, input: Input, context: Context) -> Result<Planned<Document>> {
     let mut plan = APP.read_plan("Read an attachment in Mail");
     Ok(plan.acts_as("mail.read").commit(async move {
         let fetched = mail.fetch_by_id(&input.id, &context).await?;
@@ -59,6 +58,6 @@ async fn plan(mail: Arc<Mail>, input: Input, context: Context) -> Result<Planned
             cursor: input.cursor,
             encoding: input.encoding,
         };
-        reader::read(&mail.mac, &file, request, &context).await
+        reader::read(&mail.mac.system, &mail.mac.engine, &file, request, &context).await
     }))
 }
