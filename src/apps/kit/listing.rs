@@ -198,6 +198,13 @@ impl<T: Listed> Listing<T> {
         self
     }
 
+    /// For a source of which only one page was read, so that nothing has counted the rest.
+    pub fn without_total(mut self) -> Self {
+        const { assert!(T::MAY_BE_INCOMPLETE) };
+        self.total = None;
+        self
+    }
+
     pub fn items(&self) -> &[T] {
         &self.items
     }
