@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use super::probe::Probe;
 use crate::action::{Action, Context};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::macos::apple_events::{Engine, Installed, Session};
 use crate::macos::{App, System};
-use crate::policy::{Caution, Content, Effect, FileRules, Hidden, Plan};
+use crate::policy::{Caution, Content, Effect, FileRules, Hidden, Plan, risk};
+use crate::text::given;
 
 /// What every app's actions share.
 pub struct Mac {
@@ -51,6 +52,48 @@ impl Mac {
     /// Whether a general route into this app could reach something hidden, by its id or a property.
     pub fn hides_things_in(&self, app: &App) -> bool {
         !self.hidden.is_empty() && self.descriptor_of(app).is_some_and(|own| own.can_hide)
+    }
+
+    /// Refuses a general route (`apps.*`, an intent or a manifest) into an app that the settings
+    /// put out of its reach.
+    pub fn screen_route(&self, app: &App, context: &Context) -> Result<()> {
+        context.refuse_denied_app(app)?;
+        if self.hides_things_in(app) {
+            return Err(Error::refused(format!(
+                "While SHORTCUTS_MCP_HIDE is set, only the actions written for {} reach it, as \
+                 any other route could show what is hidden.",
+                app.name
+            )));
+        }
+        Ok(())
+    }
+
+    /// Adds all that binds a general route into an app: its caution, the action that reads it and,
+    /// if the plan may send, the action that sends. Call this once the effects are declared.
+    pub fn bind_route(&self, app: &App, plan: &mut Plan) {
+        plan.add_caution(self.route_caution(app));
+        let Some(own) = self.descriptor_binding(app) else {
+            return;
+        };
+        let send_action = own.send_action.filter(|_| plan.may_have(Effect::Send));
+        for action in given(own.lookup_action).into_iter().chain(send_action) {
+            plan.acts_as(action);
+        }
+    }
+
+    /// The stricter default for a general route into an app. A file manager's is not in its
+    /// descriptor, because its own actions obey the file rules.
+    pub fn route_caution(&self, app: &App) -> Option<Caution> {
+        let own = self.descriptor_binding(app).and_then(|own| own.caution);
+        own.or(risk::is_file_manager(app).then_some(risk::FILE_MANAGER_CAUTION))
+    }
+
+    /// Every terminal shows the same kind of text, so the rules for Apple's bind the others too.
+    fn descriptor_binding(&self, app: &App) -> Option<&'static AppDescriptor> {
+        if risk::is_terminal(app) {
+            return (self.apps.iter().copied()).find(|own| risk::is_terminal(&own.app()));
+        }
+        self.descriptor_of(app)
     }
 }
 
