@@ -108,7 +108,7 @@ impl ScriptFailure {
         let (_, report) = stderr
             .split_once("execution error: ")
             .or_else(|| stderr.split_once("syntax error: "))
-            // As `osacompile` words it.
+            // `osacompile` does not name the stage before `error:`.
             .or_else(|| stderr.split_once(" error: "))?;
         report.rmatch_indices('(').find_map(|(at, _)| {
             let rest = &report[at + 1..];

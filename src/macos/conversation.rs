@@ -1,4 +1,4 @@
-//! A long-lived child that is spoken to in lines. Dropping it kills it.
+//! A long-lived child process that exchanges lines of text with us. Dropping it kills it.
 
 use std::io;
 

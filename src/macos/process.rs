@@ -65,7 +65,7 @@ impl Process {
             .stdin(Stdio::null())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())
-            // VS Code and Cursor set it, `open` passes it on, and an Electron app then quits unseen.
+            // VS Code and Cursor set this, `open` passes it on, and an Electron app then quits at once.
             .env_remove("ELECTRON_RUN_AS_NODE")
             .process_group(0);
         for variable in responsible::VARIABLES {
@@ -198,7 +198,7 @@ async fn read_text(
     if bytes.len() as u64 > limit {
         return Err(ProcessError::TooMuchOutput(limit_mb));
     }
-    // Sound text, which may be 128 MB of it, is not copied.
+    // Valid UTF-8 is not copied, as there may be 128 MB of it.
     Ok(String::from_utf8(bytes)
         .unwrap_or_else(|broken| String::from_utf8_lossy(broken.as_bytes()).into_owned()))
 }

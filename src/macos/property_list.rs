@@ -4,10 +4,10 @@ use std::io::{self, Cursor, Read, Seek, SeekFrom};
 use std::path::Path;
 
 const MAX_BYTES: u64 = 256 << 20;
-/// How many times its size a list may come to. Sharing keys, as is usual, stays far below it.
+/// How many times its file's size a parsed list may be. The usual sharing of keys stays far below it.
 const MAX_GROWTH: u64 = 500;
-/// About what a value takes in memory, shared among the few reads that make one.
-const BYTES_A_READ: u64 = 16;
+/// What each read is charged: about a value's size in memory, divided by the reads that it takes.
+const BYTES_PER_READ: u64 = 16;
 
 pub fn from_file(path: &Path) -> Option<plist::Value> {
     let mut bytes = Vec::new();
@@ -33,7 +33,7 @@ struct Metered<'a> {
 impl Read for Metered<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.bytes.read(buffer)?;
-        let left = self.left.checked_sub(count as u64 + BYTES_A_READ);
+        let left = self.left.checked_sub(count as u64 + BYTES_PER_READ);
         self.left = left.ok_or(io::ErrorKind::FileTooLarge)?;
         Ok(count)
     }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::{env, io, iter, mem, ptr};
 
 const RESTARTED: &str = "_SHORTCUTS_MCP_RESTARTED";
-/// They concern this process alone, so no child gets them.
+/// These variables concern this process alone, so no child inherits them.
 pub(super) const VARIABLES: [&str; 2] = ["SHORTCUTS_MCP_OWN_PERMISSIONS", RESTARTED];
 
 /// Apple's flag that makes `posix_spawn` replace the calling process, as `exec` does.
@@ -82,7 +82,7 @@ fn null_terminated(texts: &[CString]) -> Vec<*mut c_char> {
 
 enum Request<'a> {
     Find,
-    /// The program, its arguments and its variables. Success never returns.
+    /// Holds the program, its arguments and its variables. If this succeeds, the call never returns.
     Restart(&'a CStr, &'a [CString], &'a [CString]),
 }
 

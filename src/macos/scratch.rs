@@ -12,7 +12,7 @@ use tempfile::{Builder, TempDir, TempPath};
 
 const PREFIX: &str = "shortcuts-mcp-scratch-";
 
-/// First needed with the first file, so start-up does not pay for the clearing.
+/// Making this removes what dead servers left. It is lazy, so that start-up does not wait for that.
 static OWN_PREFIX: LazyLock<String> = LazyLock::new(|| {
     remove_orphans();
     format!("{PREFIX}{}-", std::process::id())
@@ -52,7 +52,8 @@ fn remove_orphans() {
     }
 }
 
-/// Only for a name of exactly our form: `shortcuts-mcp-2027-backup.zip` is someone else's.
+/// The process that made a file, if its name has exactly our form. A name such as
+/// `shortcuts-mcp-2027-backup.zip` is someone else's.
 fn owner_of(name: &str) -> Option<Pid> {
     let (pid, rest) = name.strip_prefix(PREFIX)?.split_once('-')?;
     let random = rest.split('.').next()?;

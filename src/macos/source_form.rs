@@ -15,7 +15,7 @@ pub enum Value {
     Record(Vec<(String, Value)>),
     /// `Disk:Users:me:a.png`, or a POSIX path if it starts with a slash.
     File(String),
-    /// In the user's language and format, so it stays text.
+    /// A date is printed in the user's language and format, so it stays text.
     Date(String),
     Data {
         kind: String,

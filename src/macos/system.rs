@@ -24,7 +24,7 @@ impl System {
         self.root.join(absolute.trim_start_matches('/'))
     }
 
-    /// Such as `15.2`. None where this is not a Mac.
+    /// The version, such as `15.2`, or none where this is not a Mac.
     pub fn macos_version(&self) -> Option<String> {
         let file = self.path("/System/Library/CoreServices/SystemVersion.plist");
         let mut info = super::property_list::from_file(&file)?.into_dictionary()?;
@@ -44,7 +44,7 @@ impl System {
             .filter(|name| !name.is_empty())
             .map(|name| name.replace('/', ":"));
         let volume = self.path("/Volumes").join(names.next().unwrap_or_default());
-        // The start-up disk is a link to `/` there, or is not listed at all.
+        // In /Volumes, the start-up disk is a link to `/`, or is not listed at all.
         let mut path = volume.canonicalize().unwrap_or_else(|_| self.root.clone());
         path.extend(names);
         path

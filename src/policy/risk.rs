@@ -1,96 +1,97 @@
-//! What a generic call might really do, judged from the words that it uses.
+//! Guesses the effects of what we did not write: a dictionary's command, an intent or a manifest's
+//! script. Nothing declares those dependably, so they are judged by their words, by the URLs and
+//! files that they are given, and by the kind of app that they reach.
 
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-use crate::apps::messages;
-use crate::error::{ErrorKind, Result};
+use self::Weight::{Ignored, Possible, Sure, SureBeside, Verb, VerbOnly};
+use super::Effect::{Delete, Script, Send};
+use super::{Caution, Effect, Effects, FileRules, Plan};
+use crate::error::{Error, ErrorKind, Result};
 use crate::macos::App;
-use crate::policy::{Caution, FileRules};
+use crate::text::url::{self, WebAddress};
 
-/// In the name of a command, parameter, property or class, these mean code, keys or clicks.
-const CODE_WORDS: &[&str] = &[
-    "script",
-    "scripts",
-    "javascript",
-    "applescript",
-    "shell",
-    "execute",
-    "eval",
-    "evaluate",
-    "macro",
-    "visual basic",
-    "command",
-    "run",
-    "launch",
-    "perform",
-    "keystroke",
-    "key code",
-    "key down",
-    "key up",
-    "send key",
-    "send mouse",
-    "click",
-    "input text",
-    "initial input",
-    "environment variables",
-    "paste",
-    "folder action",
-    "attach action",
-    "login item",
-    "open file alarm",
-    "custom application",
-    "dispatch message",
+/// Where the words come from. Each is a column of [`WORDS`], in this order.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Origin {
+    /// The name of a command, parameter, property or class.
+    Dictionary,
+    /// The title or the identifier of an intent.
+    Intent,
+    /// A statement of a manifest's script, without its strings.
+    Manifest,
+}
+
+/// What it means that a word appears.
+#[derive(Clone, Copy)]
+enum Weight {
+    Sure,
+    Possible,
+    /// Sure as the first word, where it is a verb, and possible elsewhere.
+    Verb,
+    /// Sure as the first word, and ignored elsewhere.
+    VerbOnly,
+    /// As `Verb`, and also sure together with one of these words.
+    SureBeside(&'static [&'static str]),
+    Ignored,
+}
+
+/// An effect, its weight for a [dictionary, intent, manifest], and the words that suggest it.
+///
+/// Only an intent is ever sure to delete or send, because its title says what the whole call does.
+/// A term or a statement is just one part of a call, which stays `unknown`.
+#[rustfmt::skip]
+const WORDS: &[(Effect, [Weight; 3], &[&str])] = &[
+    // These run code or start a program.
+    (Script, [Sure, Sure, Sure], &[
+        "script", "scripts", "javascript", "java script", "js", "applescript", "visual basic",
+        "shell", "execute", "eval", "evaluate", "macro", "run command", "run curl", "curl command",
+        "run plug in", "run shortcut", "run shortcuts", "initial input", "environment variables",
+        "folder action", "attach action", "login item", "open file alarm", "custom application",
+        "dispatch message", "use framework", "call method", "open for access",
+    ]),
+    // These type or click.
+    (Script, [Sure, Sure, Sure], &[
+        "keystroke", "key code", "key down", "key up", "send key", "send mouse", "click",
+        "perform clicks", "input text", "type text", "paste text",
+    ]),
+    // An intent's title is everyday English, as in "Log a Run" or "Launch Timer".
+    (Script, [Sure, Ignored, Sure], &["command", "run", "launch", "perform", "paste"]),
+    // Only in AppleScript itself do these write to any file, and reach another Mac.
+    (Script, [Ignored, Ignored, Sure], &["write", "machine"]),
+
+    (Delete, [Possible, Sure, Possible], &[
+        "delete", "remove", "erase", "empty", "clear", "discard", "wipe", "purge", "destroy", "reset",
+    ]),
+    // Closing a document can drop its unsaved changes.
+    (Delete, [Possible, Possible, Possible], &["close", "saving"]),
+
+    (Send, [Possible, Sure, Possible], &[
+        "send", "share", "upload", "publish", "invite", "reply", "respond", "unsubscribe", "edit sent",
+    ]),
+    // These are nouns too.
+    (Send, [Possible, Verb, Possible], &[
+        "post", "forward", "email", "dial", "tweet", "toot", "submit", "pay",
+    ]),
+    (Send, [Possible, SureBeside(STARTS_A_CALL), Possible], &["call"]),
+    // As nouns these name every item in a mail or chat app, so even marking one read would count.
+    (Send, [Ignored, VerbOnly, Ignored], &["mail", "message"]),
+    (Send, [Possible, Possible, Possible], &[
+        "redirect", "bounce", "mailto", "attendee", "url", "location", "web", "rule", "print",
+    ]),
 ];
-const SENDING_WORDS: &[&str] = &[
-    "send", "forward", "redirect", "bounce", "reply", "mailto", "email", "attendee", "share",
-    "post", "publish", "url", "location", "web", "rule", "print",
-];
-const DELETING_WORDS: &[&str] = &[
-    "delete", "remove", "erase", "empty", "clear", "close", "saving",
-];
-const RUNNABLE: &[&str] = &[
-    "app",
-    "command",
-    "tool",
-    "sh",
-    "zsh",
-    "bash",
-    "py",
-    "rb",
-    "pl",
-    "jar",
-    "scpt",
-    "scptd",
-    "applescript",
-    "workflow",
-    "action",
-    "shortcut",
-    "terminal",
-    "pkg",
-    "mpkg",
-    "prefpane",
-    "saver",
-    "webloc",
-    "inetloc",
-    "fileloc",
-    "mobileconfig",
-    "wflow",
-    "url",
-    "afploc",
-    "ftploc",
-    "mailloc",
-    "vncloc",
-    "csh",
-    "ksh",
-    "tcsh",
-    "jnlp",
-    "term",
-    "itermscript",
-    "osax",
-    "service",
-    "definition",
-    "caction",
+#[rustfmt::skip]
+const STARTS_A_CALL: &[&str] = &["start", "place", "make", "create", "phone", "facetime", "face time"];
+
+/// Opening a file with one of these extensions runs a program, or leads to one.
+#[rustfmt::skip]
+const EXECUTABLE_EXTENSIONS: &[&str] = &[
+    "app", "command", "tool", "sh", "zsh", "bash", "py", "rb", "pl",
+    "jar", "scpt", "scptd", "applescript", "workflow", "action", "shortcut", "terminal", "pkg",
+    "mpkg", "prefpane", "saver", "webloc", "inetloc", "fileloc", "mobileconfig", "wflow", "url",
+    "afploc", "ftploc", "mailloc", "vncloc", "csh", "ksh", "tcsh", "jnlp", "term",
+    "itermscript", "osax", "service", "definition", "caction",
 ];
 
 const TERMINALS: &[&str] = &[
@@ -99,22 +100,86 @@ const TERMINALS: &[&str] = &[
     "com.mitchellh.ghostty",
 ];
 /// They reach every file, past the file rules, and open programs.
-const FILE_MANAGERS: &[&str] = &["com.apple.finder", "com.apple.systemevents"];
-const MESSAGES: &[&str] = &["com.apple.mobilesms", "com.apple.ichat"];
+const FILE_MANAGERS: &[&str] = &["com.apple.finder", SYSTEM_EVENTS];
+/// It also reads and presses the windows of every other app.
+pub const SYSTEM_EVENTS: &str = "com.apple.systemevents";
 
-/// Whether a term's name says that it runs code or types keys.
-pub fn runs_code(name: &str) -> bool {
-    mentions(name, CODE_WORDS)
+pub const FILE_MANAGER_CAUTION: Caution =
+    Caution::Ask("This can see any of your files, hidden ones included.");
+
+/// The effects that a call is guessed to have, beyond being `unknown`.
+#[derive(Clone, Default)]
+pub struct Guess {
+    pub sure: Effects,
+    pub possible: Effects,
+}
+
+impl Guess {
+    pub fn from_words<'a>(origin: Origin, names: impl IntoIterator<Item = &'a str>) -> Self {
+        let mut names = Vec::from_iter(names.into_iter().map(lower_case_words));
+        if origin == Origin::Intent {
+            // Splitting an identifier into words makes a click of the product name ClickUp.
+            for name in &mut names {
+                *name = name.replace("click up", "clickup");
+            }
+        }
+        let says = |phrases: &[&str]| names.iter().any(|name| has_any(name, phrases));
+        let mut guess = Self::default();
+        for (effect, weights, phrases) in WORDS.iter().filter(|(.., phrases)| says(phrases)) {
+            let is_first = names.iter().any(|name| starts_with_any(name, phrases));
+            match weights[origin as usize] {
+                Sure => guess.sure.insert(*effect),
+                Verb | VerbOnly | SureBeside(_) if is_first => guess.sure.insert(*effect),
+                SureBeside(others) if says(others) => guess.sure.insert(*effect),
+                Possible | Verb | SureBeside(_) => guess.possible.insert(*effect),
+                VerbOnly | Ignored => continue,
+            };
+        }
+        guess
+    }
+
+    pub fn runs_code(&self) -> bool {
+        self.sure.contains(&Script)
+    }
+
+    /// Makes it a script, if the caller has seen another sign of that.
+    pub fn runs_code_if(&mut self, has_sign: bool) {
+        self.sure.extend(has_sign.then_some(Script));
+    }
+
+    /// Adds what a text may do where a URL is expected. An app may also just store it.
+    pub fn add_url(&mut self, url: &str, files: &FileRules) -> Result<()> {
+        match of_url(url, files)? {
+            Some(Script) => self.runs_code_if(true),
+            other => self.possible.extend(other),
+        }
+        Ok(())
+    }
+
+    /// The strongest effect that it is sure to have.
+    pub fn effect(&self) -> Effect {
+        self.sure.last().copied().unwrap_or(Effect::Unknown)
+    }
+
+    /// The strongest effect stands for the call, and the rules that ask or deny any other bind it.
+    pub fn add_to(&self, plan: &mut Plan) {
+        plan.add_effect(self.effect());
+        for effect in self.sure.union(&self.possible) {
+            plan.add_possible_effect(*effect);
+        }
+    }
 }
 
 /// Whether this command runs code in this app, whatever its arguments.
 pub fn command_runs_code(app: &App, command: &str) -> bool {
-    let is_harmless_in_a_terminal = [
+    let harmless_in_a_terminal = [
         "close", "quit", "focus", "select", "activate", "save", "print",
-    ]
-    .iter()
-    .any(|word| command.starts_with(word));
-    runs_code(command) || (is_terminal(app) && !is_harmless_in_a_terminal)
+    ];
+    Guess::from_words(Origin::Dictionary, [command]).runs_code()
+        || (is_terminal(app)
+            && !harmless_in_a_terminal
+                .iter()
+                .any(|word| command.starts_with(word)))
 }
 
 /// Whether opening this would run a program.
@@ -124,7 +189,7 @@ pub fn is_executable(path: &Path) -> bool {
         .and_then(|extension| extension.to_str())
         .unwrap_or_default()
         .to_lowercase();
-    RUNNABLE.contains(&&*extension)
+    EXECUTABLE_EXTENSIONS.contains(&&*extension)
         || is_alias(path)
         || path.join("Contents/MacOS").is_dir()
         || (extension.is_empty()
@@ -156,53 +221,41 @@ pub fn is_file_manager(app: &App) -> bool {
     is_among(app, FILE_MANAGERS)
 }
 
-pub fn is_messages(app: &App) -> bool {
-    is_among(app, MESSAGES)
-}
-
-pub fn caution(app: &App) -> Option<Caution> {
-    if is_messages(app) {
-        Some(Caution::DenyUnless(messages::READING_RULE))
-    } else if is_terminal(app) {
-        Some(Caution::Ask(
-            "A terminal can show passwords and private output.",
-        ))
-    } else {
-        is_file_manager(app).then_some(Caution::Ask(
-            "This can see any of your files, hidden ones included.",
-        ))
-    }
-}
-
-pub fn may_send(terms: &[&str]) -> bool {
-    terms.iter().any(|term| mentions(term, SENDING_WORDS))
-}
-
-pub fn may_delete(terms: &[&str]) -> bool {
-    terms.iter().any(|term| mentions(term, DELETING_WORDS))
-}
-
-pub enum UrlRisk {
-    Shortcuts,
-    Code,
-    Sends,
+fn is_among(app: &App, bundle_ids: &[&str]) -> bool {
+    bundle_ids
+        .iter()
+        .any(|id| app.bundle_id.eq_ignore_ascii_case(id))
 }
 
 /// What a text would do where a URL is expected.
-pub fn of_url(url: &str, files: &FileRules) -> Result<Option<UrlRisk>> {
+pub fn of_url(url: &str, files: &FileRules) -> Result<Option<Effect>> {
     Ok(match scheme(url).as_deref() {
-        Some("shortcuts" | "workflow") => Some(UrlRisk::Shortcuts),
-        Some("file") => is_executable(&files.existing(url.trim())?).then_some(UrlRisk::Code),
+        Some("file") => is_executable(&files.existing(url.trim())?).then_some(Script),
         // An app that opens addresses often takes a path for one.
         None if url.starts_with(['/', '~']) => match files.existing(url) {
-            Ok(file) if is_executable(&file) => Some(UrlRisk::Code),
+            Ok(file) if is_executable(&file) => Some(Script),
             Err(refusal) if refusal.kind == ErrorKind::Refused => return Err(refusal),
-            _ => Some(UrlRisk::Sends),
+            _ => Some(Send),
         },
-        None | Some("http" | "https" | "mailto" | "about") => Some(UrlRisk::Sends),
+        None | Some("http" | "https" | "mailto" | "about") => Some(Send),
         // Any other scheme runs code, or starts whichever program has claimed it.
-        Some(_) => Some(UrlRisk::Code),
+        Some(_) => Some(Script),
     })
+}
+
+pub fn refuse_shortcuts_url(url: &str) -> Result<()> {
+    match scheme(url).as_deref() {
+        Some("shortcuts" | "workflow") => Err(Error::refused(
+            "A Shortcuts URL would get around the rules for shortcuts. Use shortcuts.run.",
+        )),
+        _ => Ok(()),
+    }
+}
+
+/// As [`url::scheme`], except that `localhost:3000` is a web address with no scheme.
+pub fn scheme(text: &str) -> Option<String> {
+    let is_web = |scheme: &str| ["http", "https"].contains(&scheme);
+    url::scheme(text).filter(|scheme| is_web(scheme) || WebAddress::parse(text).is_err())
 }
 
 /// Whether a property, parameter or command by this name expects a URL.
@@ -217,34 +270,71 @@ pub fn names_hidden_place(name: &str) -> bool {
         .any(|part| part.starts_with('.') || part.eq_ignore_ascii_case("Library"))
 }
 
-fn is_among(app: &App, bundle_ids: &[&str]) -> bool {
-    bundle_ids
-        .iter()
-        .any(|id| app.bundle_id.eq_ignore_ascii_case(id))
-}
-
+/// Whether a name has any of these phrases as whole words.
 pub fn mentions(name: &str, phrases: &[&str]) -> bool {
-    let spaced = format!(" {} ", name.to_lowercase().replace(['-', '_'], " "));
-    phrases
-        .iter()
-        .any(|phrase| spaced.contains(&format!(" {phrase} ")))
+    has_any(&lower_case_words(name), phrases)
 }
 
-/// Browsers skip leading blanks and any tab or line break, so `java\nscript:` is a scheme too.
-pub fn scheme(text: &str) -> Option<String> {
-    let start = text
-        .trim_start_matches(|c: char| c <= ' ')
-        .replace(['\t', '\n', '\r'], "")
-        .to_lowercase();
-    let (scheme, rest) = start.split_once(':')?;
-    let is_scheme = scheme.starts_with(|c: char| c.is_ascii_alphabetic())
-        && scheme
-            .chars()
-            .all(|c| c.is_ascii_alphanumeric() || "+.-".contains(c));
-    let is_port = rest
-        .split('/')
-        .next()
-        .is_some_and(|port| port.parse::<u16>().is_ok())
-        && (scheme == "localhost" || scheme.contains('.'));
-    (is_scheme && !is_port).then(|| scheme.to_owned())
+fn lower_case_words(name: &str) -> String {
+    name.to_lowercase().replace(['-', '_'], " ")
+}
+
+fn has_any(words: &str, phrases: &[&str]) -> bool {
+    let later = words.match_indices(' ').map(|(at, _)| &words[at + 1..]);
+    later
+        .chain([words])
+        .any(|rest| starts_with_any(rest, phrases))
+}
+
+fn starts_with_any(words: &str, phrases: &[&str]) -> bool {
+    let mut rests = phrases
+        .iter()
+        .filter_map(|phrase| words.strip_prefix(phrase));
+    rests.any(|rest| rest.is_empty() || rest.starts_with(' '))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_word_counts_for_every_origin_unless_the_table_gives_a_reason() {
+        let guess = |origin, name| Guess::from_words(origin, [name]);
+        for origin in [Origin::Dictionary, Origin::Intent, Origin::Manifest] {
+            for (name, effect) in [
+                ("Wipe disk", Delete),
+                ("purge", Delete),
+                ("re-upload", Send),
+            ] {
+                let Guess { sure, possible } = guess(origin, name);
+                let (expected, other) = match origin {
+                    Origin::Intent => (sure, possible),
+                    _ => (possible, sure),
+                };
+                assert_eq!((expected, other), ([effect].into(), [].into()), "{name}");
+            }
+            assert!(guess(origin, "do JavaScript").runs_code());
+            assert!(!guess(origin, "description").runs_code());
+            assert_eq!(
+                guess(origin, "log a run").runs_code(),
+                origin != Origin::Intent
+            );
+            assert_eq!(
+                guess(origin, "write").runs_code(),
+                origin == Origin::Manifest
+            );
+            assert!(guess(origin, "archive message").possible.is_empty());
+        }
+    }
+
+    #[test]
+    fn a_scheme_is_read_as_a_browser_would_and_a_port_is_none() {
+        assert_eq!(scheme(" Java\nScript: 1").as_deref(), Some("javascript"));
+        assert_eq!(scheme("tel:911").as_deref(), Some("tel"));
+        assert_eq!(
+            scheme("org.example.app:1x").as_deref(),
+            Some("org.example.app")
+        );
+        assert_eq!(scheme("localhost:3000/a"), None);
+    }
 }

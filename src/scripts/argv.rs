@@ -1,10 +1,9 @@
 //! Gives AppleScript its arguments inside its private file, since `ps` shows a command line.
 
-use super::source::line_at;
-use super::string_literal;
+use super::source::{line_at, string_literal};
 
-/// The code with a line that fills in the run handler's parameters, and the line after which that
-/// stands. None unless the handler is plain to see.
+/// The code with a line that fills in the run handler's parameters, and the number of the line
+/// before it. None unless the code has exactly one run handler, with simple parameters.
 pub fn written_in(code: &str, arguments: &[String]) -> Option<(String, usize)> {
     let bare = without_strings_and_comments(code);
     let (mut end, mut handlers) = (0, Vec::new());
@@ -46,7 +45,8 @@ pub fn written_in(code: &str, arguments: &[String]) -> Option<(String, usize)> {
     Some((filled, line_at(head, usize::MAX)))
 }
 
-/// Of the same length in bytes. Their line breaks go too, so any that is left ends a statement.
+/// Blanks out strings and comments, keeping every byte offset. Their line breaks go too, so any
+/// that is left ends a statement.
 fn without_strings_and_comments(code: &str) -> String {
     let (mut bare, mut rest) = (String::new(), code);
     while let Some(first) = rest.chars().next() {

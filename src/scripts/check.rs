@@ -2,67 +2,47 @@
 //! properties, which can run code.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::Source;
-use super::failure::{Failure, cannot_hand_over};
-use super::source::Given;
-use crate::action::{Context, Output, Planned};
+use super::execution::syntax_error;
+use super::failure::Failure;
+use super::source::{Source, SourceInput};
+use crate::action::{Action, Context, Output, Planned};
 use crate::apps::kit::Mac;
 use crate::error::{Error, ErrorKind, Result};
-use crate::macos::{System, private_folder};
+use crate::policy::Effect;
 
-/// Compiling may start an app, to read its dictionary.
-const DEADLINE: Duration = Duration::from_secs(60);
+pub fn action(mac: &Arc<Mac>) -> Action {
+    let description = "Check the syntax of AppleScript or JavaScript for Automation without running \
+        it.";
+    Action::new("script.check", Effect::Script, description, mac, plan)
+        .keywords("osacompile jxa compile validate lint verify valid mistake typo code")
+}
 
 #[serde_with::skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
-pub struct Checked {
+struct Checked {
     valid: bool,
     error: Option<Failure>,
 }
 
-pub async fn plan(mac: Arc<Mac>, input: Given, context: Context) -> Result<Planned> {
+async fn plan(mac: Arc<Mac>, input: SourceInput, context: Context) -> Result<Planned<Checked>> {
     let (source, file) = input.load(&mac.files).await?;
     if matches!(source, Source::Compiled(_)) {
         return Err(Error::bad_input(
             "A .scpt file is compiled already, so it has no syntax to check.",
         ));
     }
-    let plan = source.draft("Compile", file);
-    let commit = async move {
-        let checking = first_mistake(&mac.system, &source);
+    Ok(source.plan("Compile", file).commit(async move {
+        let checking = syntax_error(&mac.system, &source);
         let checked = context.cancel.run_until_cancelled(checking).await;
         let cancelled = || Error::new(ErrorKind::Cancelled, "The check was cancelled.");
         let error = checked.ok_or_else(cancelled)??;
-        Ok(Output::of(&Checked {
+        Ok(Output::new(Checked {
             valid: error.is_none(),
             error,
         }))
-    };
-    Ok(plan.committing(commit))
-}
-
-pub(super) async fn first_mistake(system: &System, source: &Source) -> Result<Option<Failure>> {
-    let file = source.private_copy().map_err(cannot_hand_over)?;
-    let folder = private_folder().map_err(cannot_hand_over)?;
-    let compiler = system
-        .program("osacompile")
-        .args(["-l", source.language(), "-o"])
-        .arg(folder.path().join("checked.scpt"))
-        .arg(&file);
-    let finished = compiler.run(DEADLINE).await?;
-    if finished.status.success() {
-        return Ok(None);
-    }
-    match Failure::read(&finished.stderr, &file, source) {
-        Some(mistake) => Ok(Some(mistake)),
-        None => Err(Error::failed(format!(
-            "The syntax could not be checked: {}",
-            finished.complaint()
-        ))),
-    }
+    }))
 }

@@ -15,11 +15,11 @@ use crate::macos::error_number::{
 };
 use crate::text::shorten;
 
-const MESSAGE_CHARS: usize = 2000;
+const MAX_MESSAGE_CHARS: usize = 2000;
 
+#[serde_with::skip_serializing_none]
 #[derive(Deserialize, Serialize, JsonSchema)]
 pub struct Failure {
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub line: Option<usize>,
     number: i32,
     pub message: String,
@@ -64,7 +64,7 @@ impl Failure {
         let said = format!(
             "{}: {} ({}).",
             place.unwrap_or_default(),
-            shorten(self.message.trim_end_matches('.'), MESSAGE_CHARS),
+            shorten(self.message.trim_end_matches('.'), MAX_MESSAGE_CHARS),
             self.number
         );
         let stopped = format!("The script stopped{said} What it did before that stays done.");
@@ -94,7 +94,7 @@ pub fn outcome_unknown(cause: &str) -> Error {
     )
 }
 
-pub fn cannot_hand_over(cause: io::Error) -> Error {
+pub fn no_temporary_file(cause: io::Error) -> Error {
     Error::new(
         ErrorKind::Unavailable,
         format!("Nothing ran, as a temporary file could not be written: {cause}."),

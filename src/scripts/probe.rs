@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::check::first_mistake;
-use super::{Execution, Source};
+use super::execution::{Execution, syntax_error};
+use super::source::Source;
 use crate::action::{Context, Output};
 use crate::apps::kit::Mac;
 
@@ -12,7 +12,7 @@ pub async fn probe(mac: &Mac, context: &Context) -> Result<String, String> {
         Source::AppleScript("1\nretrun x".to_owned()),
         Source::JavaScript("1\nlet = = 3".to_owned()),
     ] {
-        let mistake = first_mistake(&mac.system, &source).await;
+        let mistake = syntax_error(&mac.system, &source).await;
         let line = mistake
             .map_err(|error| error.message)?
             .and_then(|found| found.line);
@@ -26,12 +26,15 @@ pub async fn probe(mac: &Mac, context: &Context) -> Result<String, String> {
     let text = "-e \"é\"\r\n\\ 🎵";
     let echo = Source::AppleScript("on run argv\nreturn argv\nend run".to_owned());
     let execution = Execution::with_arguments(echo, vec![text.to_owned()], None);
-    returned(execution.run(mac, context).await, &json!([text]))?;
+    expect_result(execution.run(mac, context).await, &json!([text]))?;
     Ok("mistakes have their lines, and arguments are intact".to_owned())
 }
 
-/// For a probe: whether a script gave this result, or else what it gave.
-pub fn returned(output: crate::error::Result<Output>, expected: &Value) -> Result<(), String> {
+/// Checks that a script gave the expected result. The error says what it gave instead.
+pub(super) fn expect_result(
+    output: crate::error::Result<Output>,
+    expected: &Value,
+) -> Result<(), String> {
     let found = &output.map_err(|error| error.message)?.value["result"];
     if found == expected {
         Ok(())

@@ -9,10 +9,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use tempfile::TempPath;
 
-use crate::action::Planned;
 use crate::error::{Error, Result};
 use crate::macos::private_file;
-use crate::policy::{Effect, FileRules};
+use crate::policy::{Content, Effect, FileRules, Plan};
 use crate::task::blocking;
 use crate::text::{counted, quoted, shorten};
 
@@ -27,9 +26,9 @@ pub enum Language {
     Jxa,
 }
 
-/// The arguments that name some code.
+/// The arguments that give a script, as text or as a file.
 #[derive(Deserialize, JsonSchema)]
-pub struct Given {
+pub struct SourceInput {
     /// The script's text. Give this or `path`.
     #[serde(default)]
     code: String,
@@ -46,7 +45,7 @@ pub enum Source {
     Compiled(Vec<u8>),
 }
 
-impl Given {
+impl SourceInput {
     /// The code, and the file that it came from.
     pub async fn load(self, files: &Arc<FileRules>) -> Result<(Source, Option<PathBuf>)> {
         match (self.code.trim().is_empty(), self.path.trim().is_empty()) {
@@ -103,7 +102,7 @@ impl Source {
         Ok(Self::text(code.into_owned(), language.or(by_name)))
     }
 
-    /// As `osascript -l` spells it. A compiled script knows its own.
+    /// The language as `osascript -l` spells it. For a compiled script, osascript ignores this.
     pub fn language(&self) -> &'static str {
         match self {
             Self::JavaScript(_) => "JavaScript",
@@ -111,7 +110,7 @@ impl Source {
         }
     }
 
-    /// For a summary: `3 lines of AppleScript`.
+    /// Words for a plan's summary, such as `3 lines of AppleScript`.
     fn description(&self) -> String {
         match self {
             Self::AppleScript(code) | Self::JavaScript(code) => {
@@ -124,13 +123,11 @@ impl Source {
         }
     }
 
-    /// A plan that puts the code before the user. Its commit must use this same value.
-    pub fn draft(&self, verb: &str, file: Option<PathBuf>) -> Planned {
-        let mut plan =
-            Planned::legacy_draft(Effect::Script, format!("{verb} {}", self.description()));
-        plan.reads_content = true;
-        plan.targets
-            .extend(file.map(|path| ("File", path.display().to_string())));
+    /// A plan that shows the user this code. Its commit must run this same value.
+    pub fn plan(&self, verb: &str, file: Option<PathBuf>) -> Plan {
+        let mut plan = Plan::new(Effect::Script, format!("{verb} {}", self.description()));
+        plan.returns(Content::ScriptOutput)
+            .add_targets("File", file.map(|path| path.display().to_string()));
         if let Self::AppleScript(code) | Self::JavaScript(code) = self {
             plan.show_code(code);
         }
@@ -148,7 +145,7 @@ impl Source {
     }
 }
 
-/// The line that holds this character. Script Editor ends lines with a carriage return.
+/// The line that holds the character at `offset`. Script Editor ends lines with a carriage return.
 pub(super) fn line_at(code: &str, offset: usize) -> usize {
     let before = crate::text::split_chars(code, offset).0;
     before.replace("\r\n", "\n").matches(['\n', '\r']).count() + 1

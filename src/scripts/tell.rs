@@ -1,21 +1,28 @@
-//! `script.tell`.
+//! `script.tell`: the caller's AppleScript, inside a `tell` block for one app.
 
 use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::source::line_at;
-use super::{Execution, Source, string_literal, timeout};
-use crate::action::{Context, Planned};
+use super::execution::{Execution, timeout};
+use super::source::{Source, line_at, string_literal};
+use crate::action::{Action, Context, Planned};
 use crate::apps::kit::Mac;
 use crate::error::{Error, Result};
+use crate::policy::Effect;
 use crate::task::blocking;
 
 const LINES_BEFORE_COMMAND: usize = 2;
 
+pub fn action(mac: &Arc<Mac>) -> Action {
+    let description = "Tell one app a line of AppleScript. Returns its result as JSON.";
+    Action::new("script.tell", Effect::Script, description, mac, plan)
+        .keywords("osascript application block raw statement one-liner")
+}
+
 #[derive(Deserialize, JsonSchema)]
-pub struct Input {
+struct Input {
     /// A name or a bundle id.
     app: String,
     /// What goes inside the tell block, such as `get name of window 1`.
@@ -25,7 +32,7 @@ pub struct Input {
     timeout_seconds: Option<u64>,
 }
 
-pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
+async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
     let Input { app, command, .. } = input;
     if command.trim().is_empty() {
         return Err(Error::bad_input("`command` is empty."));
@@ -48,9 +55,8 @@ pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plann
             (line > LINES_BEFORE_COMMAND).then(|| (line - LINES_BEFORE_COMMAND).min(last_line))
         }),
     };
-    let mut plan = Source::AppleScript(command).draft(&format!("Tell {}", app.name), None);
-    plan.apps.push(app);
+    let mut plan = Source::AppleScript(command).plan(&format!("Tell {}", app.name), None);
     // A command can close the block, and then do whatever a script can.
-    plan.acts_as("script.run");
-    Ok(plan.committing(async move { execution.run(&mac, &context).await }))
+    plan.add_app(app).acts_as("script.run");
+    Ok(plan.commit(async move { execution.run(&mac, &context).await }))
 }

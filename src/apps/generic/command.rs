@@ -6,31 +6,31 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json, json};
 
+use super::effects::{declare_change, show_values};
+use super::examples::dedicated_action;
+use super::locate::{paths_in, resolve_last, resolve_last_in, resolve_names};
+use super::pin::{Pinned, apply_with_notes};
 use super::reference::{Reference, Shape};
-use super::values::{Converter, settle_value, summarise};
-use super::{Scriptable, unknown_term};
-use crate::action::{Context, Output, Planned};
-use crate::apps::kit::Mac;
+use super::scriptable::{Scriptable, unknown_term};
+use super::values::{Converter, NamedValues, borrow_names};
+use crate::action::{Action, Context, Inverse, Planned};
+use crate::apps::kit::{Editor, Mac, ReadBack};
 use crate::error::{Error, ErrorKind, Result};
 use crate::macos::apple_events::dictionary::{Command, Field, find_field, same_term};
 use crate::macos::apple_events::{Op, Path, Session, Value};
-use crate::policy::Effect;
-use crate::policy::Plan;
-use crate::policy::risk::command_runs_code;
+use crate::policy::risk::{command_runs_code, is_file_manager};
+use crate::policy::{Effect, Plan};
 
-/// These have actions that check more, and read back.
-pub const HAVE_OWN_ACTIONS: [(&str, &str); 6] = [
-    ("make", "apps.create"),
-    ("delete", "apps.delete"),
-    ("set", "apps.set"),
-    ("get", "apps.get"),
-    ("count", "apps.get"),
-    ("exists", "apps.get"),
-];
+const ID: &str = "apps.command";
 const MAX_OBJECTS: usize = 100;
 
+pub fn action(mac: &Arc<Mac>) -> Action {
+    let description = "Send any scriptable app one of the commands in its dictionary.";
+    Action::new(ID, Effect::Unknown, description, mac, plan).keywords("application tell invoke")
+}
+
 #[derive(Deserialize, JsonSchema)]
-pub struct Input {
+struct Input {
     /// A name or bundle id.
     app: String,
     command: String,
@@ -42,62 +42,50 @@ pub struct Input {
 }
 
 #[derive(Serialize, JsonSchema)]
-pub struct Answer {
+struct Answer {
     result: Json,
 }
 
-struct Call<'a> {
+/// A command whose arguments fit the dictionary.
+#[derive(Default)]
+struct Call {
     name: String,
     direct: Option<Value>,
-    parameters: Vec<(String, Value)>,
-    values: Converter<'a>,
+    parameters: NamedValues,
     /// For a move or copy, the collection that should grow.
     destination: Option<Path>,
     /// Files that the app is to write.
     outputs: Vec<String>,
 }
 
-pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
-    let app = Scriptable::open(mac, input.app.clone(), &context).await?;
-    let Call {
-        name,
-        mut direct,
-        mut parameters,
-        values,
-        destination,
-        outputs,
-    } = app.checked_call(&input)?;
+async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<Answer>> {
+    let app = Scriptable::open(mac, input.app.clone(), context).await?;
+    let (call, values) = Call::check(&app, &input)?;
     if values.references.len() > MAX_OBJECTS {
         return Err(Error::bad_input(format!(
             "A command takes at most {MAX_OBJECTS} objects."
         )));
     }
-    let mut plan = Planned::legacy_draft(Effect::Unknown, format!("Tell {} to {name}", app.name()));
-    let labelled = direct
-        .iter()
-        .map(|value| ("target".to_owned(), value.clone()))
-        .chain(parameters.clone());
-    let data: Vec<_> = labelled
-        .filter(|(_, value)| !matches!(value, Value::Null | Value::Object(_) | Value::File(_)))
-        .collect();
-    plan.excerpt = (!data.is_empty()).then(|| Plan::excerpt_of("With", &summarise(&data)));
-    plan.items_changed = values.references.len();
-    if command_runs_code(&app.app, &name) {
+    let summary = format!("Tell {} to {}", app.name(), call.name);
+    let mut plan = Plan::new(Effect::Unknown, summary);
+    let mut data = Vec::from_iter(call.direct.clone().map(|it| ("target".to_owned(), it)));
+    data.extend_from_slice(&call.parameters);
+    // Files and objects are shown whole, on lines of their own.
+    data.retain(|(_, value)| !matches!(value, Value::Null | Value::Object(_) | Value::File(_)));
+    show_values(plan.changes_items(values.references.len()), "With", &data);
+    if command_runs_code(&app.app, &call.name) {
         plan.add_effect(Effect::Script);
     }
-    let terms: Vec<&str> = [&name]
-        .into_iter()
-        .chain(parameters.iter().map(|(name, _)| name))
-        .map(String::as_str)
-        .collect();
-    app.judge_change(&mut plan, &terms, None, &values)?;
-    context.refuse_if_denied("apps.command", &plan)?;
+    let mut terms = vec![&*call.name];
+    terms.extend(call.parameters.iter().map(|(name, _)| &**name));
+    declare_change(&app, &mut plan, &terms, None, &values)?;
+    app.context.refuse_if_denied(ID, &plan)?;
 
     let mut pins = Vec::new();
     for reference in &values.references {
         let description = match reference.shape {
             Shape::Object => {
-                let pinned = app.pin(reference).await?;
+                let pinned = Pinned::new(&app, reference).await?;
                 let description = pinned.description.clone();
                 pins.push(pinned);
                 description
@@ -105,73 +93,101 @@ pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plann
             Shape::Property(_) => reference.path.to_string(),
             _ => format!("all of {}", reference.path),
         };
-        plan.targets.push(("Object", description));
+        plan.add_target("Object", description);
     }
-    Ok(plan.committing(async move {
-        let mut session = app.session().await?;
-        for pinned in &pins {
-            let path = app.confirm(pinned, &mut session).await?;
-            direct.iter_mut().chain(parameters.iter_mut().map(|(_, value)| value)).for_each(|value| repoint(value, &pinned.reference.path, &path));
-        }
-        let result = send(&mut session, &name, direct, parameters, destination).await?;
-        let missing = outputs.iter().filter(|file| !std::path::Path::new(file).exists());
-        let notes = missing.map(|file| format!("{file} does not exist yet. The app may still be writing it, or may have added an extension."));
-        let silent = (result == Value::Null).then(|| "The app raised no error and returned nothing. Read its state to confirm the effect.".to_owned());
-        Ok(Output::of(&Answer { result: result.to_json() }).with_notes(notes).with_notes(silent.filter(|_| outputs.is_empty())))
+    Ok(plan.commit(async move {
+        let sender = Sender {
+            session: app.session().await?,
+            pins,
+            count_before: 0,
+            result: Value::Null,
+        };
+        apply_with_notes(sender, call).await
     }))
 }
 
-async fn send(
-    session: &mut Session,
-    name: &str,
-    mut direct: Option<Value>,
-    mut parameters: Vec<(String, Value)>,
-    destination: Option<Path>,
-) -> Result<Value> {
-    for value in direct
-        .iter_mut()
-        .chain(parameters.iter_mut().map(|(_, value)| value))
-    {
-        settle_value(value, session).await?;
+struct Sender {
+    session: Session,
+    pins: Vec<Pinned>,
+    /// How many objects the call's destination held.
+    count_before: usize,
+    result: Value,
+}
+
+impl Editor for Sender {
+    type Change = Call;
+    type Done = (Answer, Vec<String>);
+
+    async fn is_current(&mut self, call: &mut Call) -> Result<bool> {
+        for pinned in &mut self.pins {
+            if !pinned.is_current(&mut self.session).await? {
+                return Ok(false);
+            }
+            call.replace_path(&pinned.reference.path, &pinned.path);
+        }
+        Ok(true)
     }
-    let op = Op::command(
-        name,
-        direct,
-        parameters
-            .iter()
-            .map(|(name, value)| (&**name, value.clone())),
-    );
-    let Some(destination) = destination else {
-        return session.one(op).await;
-    };
-    let destination = super::reference::settle(&destination, session).await?;
-    let before = session.count(destination.clone()).await?;
-    let result = session.one(op).await?;
-    match session.count(destination.clone()).await {
-        Ok(after) if after > before => Ok(result),
-        _ => Err(Error::new(
-            ErrorKind::OutcomeUnknown,
-            format!(
-                "{} raised no error, but `{destination}` has not grown. It may have ignored the {name}, not have finished, or had the object there already. Look before trying again.",
-                session.app().name
-            ),
-        )),
+
+    async fn write(&mut self, call: &mut Call) -> Result<()> {
+        let session = &mut self.session;
+        if let Some(written) = call.destination.take() {
+            let mut destination = resolve_last(&written, session).await?;
+            self.count_before = match session.count(destination.clone()).await {
+                Err(error) if error.kind == ErrorKind::NotFound => {
+                    destination = resolve_names(&written, session).await?;
+                    session.count(destination.clone()).await?
+                }
+                count => count?,
+            };
+            call.replace_path(&written, &destination);
+            call.destination = Some(destination);
+        }
+        resolve_last_in(call.values(), session).await?;
+        let op = Op::command(
+            &call.name,
+            call.direct.take(),
+            borrow_names(&call.parameters),
+        );
+        self.result = session.one(op).await?;
+        Ok(())
+    }
+
+    async fn read_back(&mut self, call: &Call) -> Result<ReadBack<Self::Done>> {
+        if let Some(destination) = &call.destination {
+            let after = self.session.count(destination.clone()).await;
+            if !after.is_ok_and(|after| after > self.count_before) {
+                let (app, name) = (&self.session.app().name, &call.name);
+                let message = format!(
+                    "{app} raised no error, but `{destination}` has not grown. It may have ignored \
+                     the {name}, not have finished, or had the object there already. Look before \
+                     trying again."
+                );
+                return Err(Error::new(ErrorKind::OutcomeUnknown, message));
+            }
+        }
+        let missing = (call.outputs.iter()).filter(|file| !std::path::Path::new(file).exists());
+        let why = "The app may still be writing it, or may have added an extension.";
+        let mut notes = Vec::from_iter(missing.map(|it| format!("{it} does not exist yet. {why}")));
+        if self.result == Value::Null && call.outputs.is_empty() {
+            let note = "The app raised no error and returned nothing. Read its state to confirm \
+                the effect.";
+            notes.push(note.to_owned());
+        }
+        let result = self.result.to_json();
+        Ok(ReadBack::Applied(
+            (Answer { result }, notes),
+            Inverse::Irreversible,
+        ))
     }
 }
 
-impl Scriptable {
-    /// The first of the command's forms that the arguments fit.
-    fn checked_call(&self, input: &Input) -> Result<Call<'_>> {
+impl Call {
+    /// Takes the first of the command's forms that the arguments fit.
+    fn check<'a>(app: &'a Scriptable, input: &Input) -> Result<(Self, Converter<'a>)> {
         // apps.delete takes objects, and Finder deletes files too.
         let deletes_a_file = same_term("delete", &input.command)
-            && input
-                .target
-                .as_ref()
-                .is_some_and(|target| target.starts_with(['/', '~']));
-        if let Some((name, action)) = HAVE_OWN_ACTIONS
-            .iter()
-            .find(|(name, _)| same_term(name, &input.command) && !deletes_a_file)
-        {
+            && (input.target.as_ref()).is_some_and(|target| target.starts_with(['/', '~']));
+        if let Some((name, action)) = dedicated_action(&input.command).filter(|_| !deletes_a_file) {
             return Err(Error::bad_input(format!("For `{name}`, use {action}.")));
         }
         // Every app takes these two, and most dictionaries leave them out.
@@ -180,32 +196,37 @@ impl Scriptable {
             command.term.name = name.to_owned();
             command
         });
-        let commands = || self.dictionary.commands.iter().chain(&universal);
+        let commands = || app.dictionary.commands.iter().chain(&universal);
         let mut first_error = None;
         for command in commands().filter(|command| command.term.is_called(&input.command)) {
-            match self.fit(command, input) {
-                Ok(call) => return Ok(call),
+            let mut values = Converter::new(app);
+            match Self::fit(app, command, input, &mut values) {
+                Ok(call) => return Ok((call, values)),
                 Err(error) => _ = first_error.get_or_insert(error),
             }
         }
         let choices = commands()
-            .filter(|command| !command.term.hidden)
-            .map(|command| &*command.term.name);
-        Err(first_error
-            .unwrap_or_else(|| unknown_term(&self.app.name, "command", &input.command, choices)))
+            .filter(|it| !it.term.hidden)
+            .map(|it| &*it.term.name);
+        let unknown = || unknown_term(&app.noun("command", None), &input.command, choices);
+        Err(first_error.unwrap_or_else(unknown))
     }
 
-    fn fit(&self, command: &Command, input: &Input) -> Result<Call<'_>> {
-        let name = command.term.name.clone();
+    fn fit(
+        app: &Scriptable,
+        command: &Command,
+        input: &Input,
+        values: &mut Converter,
+    ) -> Result<Self> {
+        let (name, mut call) = (&*command.term.name, Self::default());
         let missing = |what: &str, field: &Field| {
             Error::bad_input(format!(
                 "`{name}` needs {what} ({}), so nothing was sent. {}",
                 field.types, field.term.description
             ))
         };
-        let mut values = Converter::new(self);
-        values.command.clone_from(&name);
-        let direct = match (&command.direct, &input.target) {
+        (call.name, values.command) = (name.to_owned(), name.to_owned());
+        call.direct = match (&command.direct, &input.target) {
             (Some(field), Some(text)) => Some(values.field(field, &target_json(field, text))?),
             (Some(field), None) if !field.optional => return Err(missing("`target`", field)),
             (None, Some(text)) if !text.is_empty() => {
@@ -215,79 +236,83 @@ impl Scriptable {
             }
             (declared, _) => declared.as_ref().map(|_| Value::Null),
         };
-        if self.manages_files() && ["move", "delete"].contains(&&*name) {
+        if is_file_manager(&app.app) && ["move", "delete"].contains(&name) {
             for file in &values.files {
-                self.mac.files.entry(file)?;
+                app.mac.files.entry(file)?;
             }
         }
         let subjects = values.references.clone();
         values.subject = subjects.first().and_then(|subject| subject.class.clone());
-        let (mut parameters, mut destination, mut outputs) = (Vec::new(), None, Vec::new());
         for (given, json) in input.parameters.iter().filter(|(_, json)| !json.is_null()) {
             let choices = command.parameters.iter().map(|field| &*field.term.name);
             let field = find_field(&command.parameters, given)
-                .ok_or_else(|| unknown_term(&format!("`{name}`"), "parameter", given, choices))?;
-            let is_output = ["to", "in", "saving in", "into"].contains(&&*field.term.name);
-            let (files_before, references_before) = (values.files.len(), values.references.len());
-            let is_location = field
-                .types
-                .0
-                .iter()
-                .any(|kind| kind.name == "location specifier")
-                || (field.term.name == "to" && ["move", "duplicate"].contains(&&*name));
-            values.writes_files = is_output && !is_location;
-            let value = values.field(field, json)?;
-            if is_output || is_location {
-                let given = &values.files[files_before..];
-                values.destinations.extend_from_slice(given);
-                outputs.extend(given.iter().filter(|_| !is_location).cloned());
-            }
-            values.writes_files = false;
-            if let Some(place) = values
-                .references
-                .get(references_before)
-                .filter(|_| is_location)
-            {
-                destination = container_for(&subjects, place)?;
-            }
-            if field.term.name == "replacing" && value == Value::Bool(true) {
-                return Err(Error::refused(
-                    "No file is ever overwritten, so `replacing` cannot be used. Move or rename the old one first.",
-                ));
-            }
-            parameters.push((field.term.name.clone(), value));
+                .ok_or_else(|| unknown_term(&format!("parameter of `{name}`"), given, choices))?;
+            call.add_parameter(field, json, &subjects, values)?;
         }
-        match command.parameters.iter().find(|field| {
-            !field.optional && !parameters.iter().any(|(name, _)| *name == field.term.name)
-        }) {
+        let is_given = |it: &Field| call.parameters.iter().any(|(own, _)| *own == it.term.name);
+        match (command.parameters.iter()).find(|field| !field.optional && !is_given(field)) {
             Some(field) => Err(missing(
                 &format!("the parameter `{}`", field.term.name),
                 field,
             )),
-            None => Ok(Call {
-                name,
-                direct,
-                parameters,
-                values,
-                destination,
-                outputs,
-            }),
+            None => Ok(call),
+        }
+    }
+
+    /// `subjects` are the objects in the direct parameter.
+    fn add_parameter(
+        &mut self,
+        field: &Field,
+        json: &Json,
+        subjects: &[Reference],
+        values: &mut Converter,
+    ) -> Result<()> {
+        let name = &*field.term.name;
+        let is_location = field.types.has("location specifier")
+            || (name == "to" && ["move", "duplicate"].contains(&&*self.name));
+        let is_output = !is_location && ["to", "in", "saving in", "into"].contains(&name);
+        let (files_before, references_before) = (values.files.len(), values.references.len());
+        values.writes_files = is_output;
+        let value = values.field(field, json)?;
+        let files = &values.files[files_before..];
+        if is_output || is_location {
+            values.destinations.extend_from_slice(files);
+        }
+        if is_output {
+            self.outputs.extend_from_slice(files);
+        }
+        if is_location && let Some(place) = values.references.get(references_before) {
+            self.destination = container_for(subjects, place)?;
+        }
+        if name == "replacing" && value == Value::Bool(true) {
+            return Err(Error::refused(
+                "No file is ever overwritten, so `replacing` cannot be used. Move or rename the \
+                 old one first.",
+            ));
+        }
+        self.parameters.push((name.to_owned(), value));
+        Ok(())
+    }
+
+    fn values(&mut self) -> Vec<&mut Value> {
+        let parameters = self.parameters.iter_mut().map(|(_, value)| value);
+        self.direct.iter_mut().chain(parameters).collect()
+    }
+
+    fn replace_path(&mut self, from: &Path, to: &Path) {
+        for path in paths_in(self.values()).into_iter().filter(|it| *it == from) {
+            path.clone_from(to);
         }
     }
 }
 
-/// Given a sibling as its destination, an app replaces that sibling.
+/// The collection that `subjects` would go into. `place` must be a container, because an app that is
+/// given a sibling as the destination replaces that sibling.
 fn container_for(subjects: &[Reference], place: &Reference) -> Result<Option<Path>> {
     let mut destination = None;
-    let classes: Vec<_> = subjects
-        .iter()
-        .map(|subject| subject.class.as_ref())
-        .collect();
-    for class in if classes.is_empty() {
-        vec![None]
-    } else {
-        classes
-    } {
+    let classes = subjects.iter().map(|subject| subject.class.as_ref());
+    // With no objects, as for a file, the place is checked once for a thing of no known class.
+    for class in classes.chain(subjects.is_empty().then_some(None)) {
         destination = match (&place.shape, &place.class, class) {
             (Shape::Collection, _, class)
                 if class.is_none_or(|class| class.is_a(place.class_name())) =>
@@ -317,11 +342,8 @@ fn container_for(subjects: &[Reference], place: &Reference) -> Result<Option<Pat
 
 /// `target` is declared as text, so a list or a tagged value arrives as JSON in it.
 fn target_json(field: &Field, text: &str) -> Json {
-    let takes_text = field
-        .types
-        .0
-        .iter()
-        .any(|kind| !kind.is_list && ["text", "any"].contains(&&*kind.name));
+    let mut single_types = field.types.0.iter().filter(|kind| !kind.is_list);
+    let takes_text = single_types.any(|kind| ["text", "any"].contains(&&*kind.name));
     match serde_json::from_str::<Json>(text) {
         Ok(tagged @ Json::Object(_))
             if field.types.to_string() != "text"
@@ -331,16 +353,5 @@ fn target_json(field: &Field, text: &str) -> Json {
         }
         Ok(list @ Json::Array(_)) if !takes_text => list,
         _ => json!(text),
-    }
-}
-
-fn repoint(value: &mut Value, from: &Path, to: &Path) {
-    match value {
-        Value::Object(path) if path == from => path.clone_from(to),
-        Value::List(items) => items.iter_mut().for_each(|item| repoint(item, from, to)),
-        Value::Record(fields) => fields
-            .iter_mut()
-            .for_each(|(_, item)| repoint(item, from, to)),
-        _ => {}
     }
 }

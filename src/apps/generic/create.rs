@@ -6,22 +6,31 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value as Json};
 
+use super::effects::{declare_change, show_values};
 use super::get::Object;
-use super::reference::Shape;
+use super::locate::resolve_last_in;
+use super::pin::{Pinned, apply_with_notes};
+use super::reference::{Reference, Shape};
+use super::scriptable::Scriptable;
 use super::set::{is_same, read};
-use super::values::{Converter, settle_value, summarise};
-use super::{Scriptable, unknown_term};
-use crate::action::{Context, Output, Planned};
-use crate::apps::kit::Mac;
+use super::values::{Converter, NamedValues, borrow_names};
+use crate::action::{Action, Context, Inverse, Planned};
+use crate::apps::kit::{Editor, Mac, ReadBack};
 use crate::error::{Error, ErrorKind, Result};
 use crate::macos::apple_events::dictionary::Class;
 use crate::macos::apple_events::{Op, Path, Session, Value};
-use crate::policy::Effect;
-use crate::policy::Plan;
 use crate::policy::risk::command_runs_code;
+use crate::policy::{Effect, Plan};
+
+const ID: &str = "apps.create";
+
+pub fn action(mac: &Arc<Mac>) -> Action {
+    let description = "Make a new object in any scriptable app.";
+    Action::new(ID, Effect::Unknown, description, mac, plan).keywords("application add")
+}
 
 #[derive(Deserialize, JsonSchema)]
-pub struct Input {
+struct Input {
     /// A name or bundle id.
     app: String,
     /// What to make, e.g. document.
@@ -33,142 +42,117 @@ pub struct Input {
     properties: Map<String, Json>,
 }
 
-pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
-    let app = Scriptable::open(mac, input.app, &context).await?;
-    let classes = &app.dictionary.classes;
-    let class = app.dictionary.class(&input.class).cloned();
-    let class = class.ok_or_else(|| {
-        unknown_term(
-            &app.app.name,
-            "class",
-            &input.class,
-            classes.iter().map(|class| &*class.term.name),
-        )
-    })?;
-    let mut container = app.reference(&input.path)?;
+async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<Object>> {
+    let app = Scriptable::open(mac, input.app, context).await?;
+    let class = app.class(&input.class)?.clone();
+    let name = &class.term.name;
+    let mut container = Reference::parse(&app, &input.path)?;
     if matches!(container.shape, Shape::Collection) && class.is_a(container.class_name()) {
-        container = app.reference(&container.path.parent().to_string())?;
+        container = Reference::parse(&app, &container.path.parent().to_string())?;
     }
-    if container
-        .class
-        .as_ref()
-        .is_some_and(|holder| !holder.can_hold(&class))
-    {
-        let holders: Vec<_> = classes
-            .iter()
-            .filter(|holder| holder.can_hold(&class))
-            .map(|holder| &*holder.term.name)
-            .collect();
-        let (made, given) = (&class.term.name, container.class_name());
+    if (container.class.as_ref()).is_some_and(|holder| !holder.can_hold(&class)) {
+        let holders = (app.dictionary.classes.iter()).filter(|holder| holder.can_hold(&class));
         return Err(Error::bad_input(format!(
-            "`{given}` cannot hold `{made}`, so nothing was sent. `path` must lead to one of: {}.",
-            holders.join(", ")
+            "`{}` cannot hold `{name}`, so nothing was sent. `path` must lead to one of: {}.",
+            container.class_name(),
+            Vec::from_iter(holders.map(|holder| &*holder.term.name)).join(", ")
         )));
     }
     let mut converter = Converter::new(&app);
     let properties = converter.properties(Some(&class), &input.properties, true)?;
-    let mut plan = Planned::legacy_draft(
-        Effect::Unknown,
-        format!("Make a new {} in {}", class.term.name, app.name()),
-    );
-    plan.excerpt =
-        (!properties.is_empty()).then(|| Plan::excerpt_of("With", &summarise(&properties)));
+    let summary = format!("Make a new {name} in {}", app.name());
+    let mut plan = Plan::new(Effect::Unknown, summary);
+    show_values(plan.changes_items(0), "With", &properties);
     // In a terminal, a new tab or window starts a shell.
     if command_runs_code(&app.app, "make") {
         plan.add_effect(Effect::Script);
     }
-    app.judge_change(&mut plan, &[&class.term.name], Some(&container), &converter)?;
-    context.refuse_if_denied("apps.create", &plan)?;
-    let pinned = app.pin(&container).await?;
-    plan.targets.insert(0, ("In", pinned.description.clone()));
-    Ok(plan.committing(async move {
-        let mut session = app.session().await?;
-        let collection = app.confirm(&pinned, &mut session).await?.to(&class.plural);
-        create(&mut session, collection, &class, properties).await
+    declare_change(&app, &mut plan, &[name], Some(&container), &converter)?;
+    app.context.refuse_if_denied(ID, &plan)?;
+    let pinned = Pinned::new(&app, &container).await?;
+    plan.add_target("In", &pinned.description);
+    Ok(plan.commit(async move {
+        let creator = Creator {
+            session: app.session().await?,
+            class,
+            properties,
+            created: Path::app(),
+        };
+        apply_with_notes(creator, pinned).await
     }))
 }
 
-async fn create(
-    session: &mut Session,
-    collection: Path,
-    class: &Class,
-    mut properties: Vec<(String, Value)>,
-) -> Result<Output> {
-    for (_, value) in &mut properties {
-        settle_value(value, session).await?;
+struct Creator {
+    session: Session,
+    class: Class,
+    properties: NamedValues,
+    created: Path,
+}
+
+impl Editor for Creator {
+    type Change = Pinned;
+    type Done = (Object, Vec<String>);
+
+    async fn is_current(&mut self, pinned: &mut Pinned) -> Result<bool> {
+        pinned.is_current(&mut self.session).await
     }
-    let before = session.count(collection.clone()).await?;
-    let record = Value::record(
-        properties
-            .iter()
-            .map(|(name, value)| (&**name, value.clone())),
-    );
-    // The new reference may be by position, so the id is read at once.
-    let mut ops = vec![
-        Op::create(collection.clone(), &class.term.name, record).may_fail(),
-        Op::count(collection.clone()).may_fail(),
-    ];
-    ops.extend(
-        class
-            .id()
-            .map(|id| Op::get(Path::result_of(0).to(id)).may_fail()),
-    );
-    let attempt = session.attempt(&ops, |_| ()).await;
-    let (app, name) = (session.app().name.clone(), &class.term.name);
-    let unconfirmed = |cause: &str| {
-        Error::new(
-            ErrorKind::OutcomeUnknown,
-            format!(
-                "{cause} The {name} may have been made, so look in `{collection}` before trying again."
-            ),
-        )
-    };
-    let result = |index: usize| {
-        attempt
-            .results
-            .get(index)
-            .and_then(|result| result.as_ref().ok())
-    };
-    let grew = result(1)
-        .and_then(Value::number)
-        .map(|after| after as usize > before);
-    let path = match (attempt.results.first(), result(2)) {
-        (None, _) => {
-            return Err(attempt
-                .interruption
-                .unwrap_or_else(|| unconfirmed("There was no answer.")));
-        }
-        (Some(Err(error)), _) if grew == Some(false) => return Err(error.explain(&app)),
-        // Apps can report an error and still make the object.
-        (Some(Err(error)), _) => return Err(unconfirmed(&error.explain(&app).message)),
-        (_, Some(id @ (Value::Text(_) | Value::Number(_)))) => collection.id(id.clone()),
-        (Some(Ok(Value::Object(path))), _) if grew == Some(true) => path.clone(),
-        _ if grew == Some(true) => collection.at(before),
-        _ => {
-            let lost = format!("{app} accepted the request, but the new {name} was not found.");
-            let cause = attempt.interruption.as_ref().map(|error| &error.message);
-            return Err(unconfirmed(cause.unwrap_or(&lost)));
-        }
-    };
-    let mut object = Object::at(&path);
-    let stored = match read(session, &path, &properties).await {
-        Ok(stored) => stored,
-        Err(error) => {
-            let note = format!("It was made, but could not be read back. {error}");
-            return Ok(Output::of(&object).with_notes([note]));
-        }
-    };
-    let mut notes = Vec::new();
-    for ((name, wanted), stored) in properties.iter().zip(stored) {
-        if !stored
-            .as_ref()
-            .is_some_and(|stored| is_same(wanted, stored))
-        {
-            notes.push(format!("`{name}` did not read back as it was given."));
-        }
-        object
-            .properties
-            .extend(stored.map(|stored| (name.clone(), stored.to_json())));
+
+    async fn write(&mut self, container: &mut Pinned) -> Result<()> {
+        let (session, class) = (&mut self.session, &self.class);
+        let values = Vec::from_iter(self.properties.iter_mut().map(|it| &mut it.1));
+        resolve_last_in(values, session).await?;
+        let (collection, name) = (container.path.to(&class.plural), &class.term.name);
+        let before = session.count(collection.clone()).await?;
+        let record = Value::record(borrow_names(&self.properties));
+        let mut ops = vec![
+            Op::create(collection.clone(), name, record).may_fail(),
+            Op::count(collection.clone()).may_fail(),
+        ];
+        // The new reference may be by position, so the id is read at once.
+        ops.extend((class.id()).map(|id| Op::get(Path::result_of(0).to(id)).may_fail()));
+        let attempt = session.attempt(&ops, |_| ()).await;
+        let app = &session.app().name;
+        let unconfirmed = |cause: &str| {
+            let advice = format!("so look in `{collection}` before trying again");
+            let message = format!("{cause} The {name} may have been made, {advice}.");
+            Error::new(ErrorKind::OutcomeUnknown, message)
+        };
+        let result = |index: usize| attempt.results.get(index)?.as_ref().ok();
+        let grew = (result(1).and_then(Value::number)).map(|after| after as usize > before);
+        self.created = match (attempt.results.first(), result(2)) {
+            (None, _) => {
+                let silence = || unconfirmed("There was no answer.");
+                return Err(attempt.interruption.unwrap_or_else(silence));
+            }
+            (Some(Err(error)), _) if grew == Some(false) => return Err(error.explain(app)),
+            // Apps can report an error and still make the object.
+            (Some(Err(error)), _) => return Err(unconfirmed(&error.explain(app).message)),
+            (_, Some(id @ (Value::Text(_) | Value::Number(_)))) => collection.id(id.clone()),
+            (Some(Ok(Value::Object(path))), _) if grew == Some(true) => path.clone(),
+            _ if grew == Some(true) => collection.at(before),
+            _ => {
+                let lost = format!("{app} accepted the request, but the new {name} was not found.");
+                let cause = attempt.interruption.as_ref().map(|error| &error.message);
+                return Err(unconfirmed(cause.unwrap_or(&lost)));
+            }
+        };
+        Ok(())
     }
-    Ok(Output::of(&object).with_notes(notes))
+
+    /// The object is known to exist by now, so whatever goes wrong here is only a note.
+    async fn read_back(&mut self, _: &Pinned) -> Result<ReadBack<Self::Done>> {
+        let (mut object, mut notes) = (Object::at(&self.created), Vec::new());
+        let stored = read(&mut self.session, &self.created, &self.properties).await;
+        if let Err(error) = &stored {
+            notes.push(format!("It was made, but could not be read back. {error}"));
+        }
+        for ((name, wanted), stored) in self.properties.iter().zip(stored.unwrap_or_default()) {
+            if !stored.as_ref().is_some_and(|it| is_same(wanted, it)) {
+                notes.push(format!("`{name}` did not read back as it was given."));
+            }
+            (object.properties).extend(stored.map(|it| (name.clone(), it.to_json())));
+        }
+        // Nobody knows what else the app did on making it, so deleting it may not undo that.
+        Ok(ReadBack::Applied((object, notes), Inverse::Irreversible))
+    }
 }

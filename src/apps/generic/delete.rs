@@ -5,16 +5,26 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Scriptable;
+use super::effects::declare_change;
+use super::pin::Pinned;
+use super::reference::Reference;
+use super::scriptable::Scriptable;
 use super::values::Converter;
-use crate::action::{Context, Output, Planned};
-use crate::apps::kit::Mac;
-use crate::error::{Error, ErrorKind, Result};
-use crate::macos::apple_events::{Op, Step};
-use crate::policy::Effect;
+use crate::action::{Action, Context, Inverse, Planned};
+use crate::apps::kit::{Editor, Mac, ReadBack, apply_one};
+use crate::error::{Error, Result};
+use crate::macos::apple_events::{Op, Session, Step};
+use crate::policy::{Effect, Plan};
+
+const ID: &str = "apps.delete";
+
+pub fn action(mac: &Arc<Mac>) -> Action {
+    let description = "Delete one object in any scriptable app.";
+    Action::new(ID, Effect::Unknown, description, mac, plan).keywords("application remove")
+}
 
 #[derive(Deserialize, JsonSchema)]
-pub struct Input {
+struct Input {
     /// A name or bundle id.
     app: String,
     /// One object: a `ref`, or a path as for apps.get.
@@ -22,42 +32,67 @@ pub struct Input {
 }
 
 #[derive(Serialize, JsonSchema)]
-pub struct Deleted {
+struct Deleted {
     deleted: String,
 }
 
-pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
-    let app = Scriptable::open(mac, input.app, &context).await?;
-    let reference = app.reference(&input.path)?;
-    let mut plan = Planned::legacy_draft(
-        Effect::Unknown,
-        format!("Delete an object in {}", app.name()),
-    );
-    plan.items_changed = 1;
-    app.judge_change(
-        &mut plan,
-        &["delete"],
-        Some(&reference),
-        &Converter::new(&app),
-    )?;
-    context.refuse_if_denied("apps.delete", &plan)?;
-    let pinned = app.pin(&reference).await?;
-    plan.targets.push(("Object", pinned.description.clone()));
-    Ok(plan.committing(async move {
-        let mut session = app.session().await?;
-        let path = app.confirm(&pinned, &mut session).await?;
-        if !matches!(path.0.last(), Some(Step::At(_) | Step::Name(_) | Step::Id(_))) {
-            return Err(Error::bad_input("`path` must lead to one object in a collection, such as documents[1]."));
-        }
-        let before = session.count(path.parent()).await?;
-        session.one(Op::delete(path.clone())).await?;
-        match session.count(path.parent()).await {
-            Ok(after) if after < before => Ok(Output::of(&Deleted { deleted: pinned.description })),
-            Ok(_) => Err(Error::failed(format!(
-                "{} raised no error, but there are as many objects as before. It ignored the request, or only moved the object to its trash.",
-                app.name()
-            ))),
-            Err(error) => Err(Error::new(ErrorKind::OutcomeUnknown, format!("The delete was sent but could not be checked. {error}"))),
-        }
+async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<Deleted>> {
+    let app = Scriptable::open(mac, input.app, context).await?;
+    let (object, no_values) = (Reference::parse(&app, &input.path)?, Converter::new(&app));
+    let summary = format!("Delete an object in {}", app.name());
+    let mut plan = Plan::new(Effect::Unknown, summary);
+    declare_change(&app, &mut plan, &["delete"], Some(&object), &no_values)?;
+    app.context.refuse_if_denied(ID, plan.changes_items(1))?;
+    let pinned = Pinned::new(&app, &object).await?;
+    plan.add_target("Object", &pinned.description);
+    Ok(plan.commit(async move {
+        let (session, count_before) = (app.session().await?, 0);
+        apply_one(
+            Deleter {
+                session,
+                count_before,
+            },
+            pinned,
+        )
+        .await
     }))
+}
+
+struct Deleter {
+    session: Session,
+    count_before: usize,
+}
+
+impl Editor for Deleter {
+    type Change = Pinned;
+    type Done = Deleted;
+
+    async fn is_current(&mut self, pinned: &mut Pinned) -> Result<bool> {
+        pinned.is_current(&mut self.session).await
+    }
+
+    async fn write(&mut self, Pinned { path, .. }: &mut Pinned) -> Result<()> {
+        let Some(Step::At(_) | Step::Name(_) | Step::Id(_)) = path.0.last() else {
+            return Err(Error::bad_input(
+                "`path` must lead to one object in a collection, such as documents[1].",
+            ));
+        };
+        self.count_before = self.session.count(path.parent()).await?;
+        self.session.one(Op::delete(path.clone())).await.map(drop)
+    }
+
+    async fn read_back(&mut self, pinned: &Pinned) -> Result<ReadBack<Deleted>> {
+        if self.session.count(pinned.path.parent()).await? >= self.count_before {
+            return Ok(ReadBack::Ignored(Error::failed(format!(
+                "{} raised no error, but there are as many objects as before. It ignored the \
+                 request, or only moved the object to its trash.",
+                self.session.app().name
+            ))));
+        }
+        let deleted = pinned.description.clone();
+        Ok(ReadBack::Applied(
+            Deleted { deleted },
+            Inverse::Irreversible,
+        ))
+    }
 }

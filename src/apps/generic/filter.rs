@@ -1,18 +1,19 @@
-//! Filtering and sorting in Rust: `whose` is slower than reading the column, and drops items.
+//! The `filter` and `sort` of `apps.get`. Both are done here, since an app's `whose` is slower than
+//! reading the column, and drops items.
 
 use std::cmp::Ordering;
 
 use jiff::ZonedDateTime;
 use serde_json::{Map, Value as Json};
 
-use super::Scriptable;
+use super::rows::Rows;
+use super::scriptable::Scriptable;
 use super::values::Converter;
 use crate::action::Output;
 use crate::error::{Error, Result};
 use crate::macos::apple_events::Value;
 use crate::macos::apple_events::dictionary::{Class, Field, same_term};
-use crate::text::dates;
-use crate::text::dates::Facing;
+use crate::text::dates::{self, Facing};
 use crate::text::{fold_accents, quoted};
 
 const OPERATORS: [(&str, &[&str], Operator); 9] = [
@@ -25,6 +26,15 @@ const OPERATORS: [(&str, &[&str], Operator); 9] = [
     (">=", &["gte"], Operator::AtLeast),
     ("<", &["lt", "before"], Operator::Below),
     ("<=", &["lte"], Operator::AtMost),
+];
+
+const NOT_TEXT: [&str; 6] = [
+    "integer",
+    "real",
+    "number",
+    "boolean",
+    "date",
+    "missing value",
 ];
 
 #[derive(Clone, Copy, PartialEq)]
@@ -40,138 +50,150 @@ enum Operator {
     AtMost,
 }
 
-pub struct Test {
-    pub property: String,
-    /// How a date was read.
-    pub understood: Option<String>,
+#[derive(Default)]
+pub struct Filter {
+    conditions: Vec<Condition>,
+    sort: Option<Sort>,
+    /// How each date was read, for the caller.
+    pub notes: Vec<String>,
+}
+
+struct Condition {
+    property: String,
     operator: Operator,
-    /// Equal, except for a date such as `today`, which is all the times from one to the other.
+    /// These two are equal, except for a date such as `today`, which covers a range of times.
     least: Key,
     most: Key,
 }
 
-pub struct Sort {
-    pub property: String,
-    pub is_descending: bool,
+struct Sort {
+    property: String,
+    is_descending: bool,
 }
 
-/// A value as it compares: text regardless of case and accents.
+/// A value in the form in which it is compared. Text has lost its case and accents.
 #[derive(Clone, PartialEq, PartialOrd)]
-pub enum Key {
+enum Key {
     Number(f64),
     Text(String),
     Missing,
 }
 
-impl Scriptable {
-    pub(super) fn tests(
-        &self,
+impl Filter {
+    /// `sort` is `name`, `-name` or `name desc`.
+    pub fn parse(
+        app: &Scriptable,
         class: Option<&Class>,
-        filter: &Map<String, Json>,
-    ) -> Result<Vec<Test>> {
-        let mut tests = Vec::new();
-        for (name, condition) in filter {
-            let field = self.property(class, name)?;
+        conditions: &Map<String, Json>,
+        sort: &str,
+    ) -> Result<Self> {
+        let mut filter = Self::default();
+        for (name, condition) in conditions {
+            let field = app.property(class, name)?;
             match condition {
-                Json::Object(conditions) if !conditions.is_empty() => {
-                    for (word, operand) in conditions {
-                        tests.push(self.test(field, operator(word)?, operand)?);
+                Json::Object(comparisons) if !comparisons.is_empty() => {
+                    for (word, operand) in comparisons {
+                        filter.add(app, field, operator(word)?, operand)?;
                     }
                 }
-                operand => tests.push(self.test(field, Operator::Is, operand)?),
+                operand => filter.add(app, field, Operator::Is, operand)?,
             }
         }
-        Ok(tests)
+        let sort = sort.trim();
+        let descending = sort.strip_prefix('-').or(sort.strip_suffix(" desc"));
+        let name = descending.unwrap_or(sort.trim_end_matches(" asc"));
+        if !name.is_empty() {
+            filter.sort = Some(Sort {
+                property: app.property(class, name)?.term.name.clone(),
+                is_descending: descending.is_some(),
+            });
+        }
+        Ok(filter)
     }
 
-    /// `name`, `-name` or `name desc`.
-    pub(super) fn sort(&self, class: Option<&Class>, written: &str) -> Result<Option<Sort>> {
-        let written = written.trim();
-        let descending = written
-            .strip_prefix('-')
-            .or_else(|| written.strip_suffix(" desc"));
-        let name = descending.unwrap_or(written.trim_end_matches(" asc"));
-        let sort = |field: &Field| Sort {
-            property: field.term.name.clone(),
-            is_descending: descending.is_some(),
-        };
-        (!name.is_empty())
-            .then(|| self.property(class, name).map(sort))
-            .transpose()
+    /// The properties that it tests or sorts by.
+    pub fn properties(&self) -> Vec<String> {
+        let tested = self.conditions.iter().map(|it| &it.property);
+        let sorted = self.sort.iter().map(|sort| &sort.property);
+        tested.chain(sorted).cloned().collect()
     }
 
-    fn test(&self, field: &Field, operator: Operator, operand: &Json) -> Result<Test> {
-        let has_type = |name: &str| field.types.0.iter().any(|kind| kind.name == name);
-        let is_textual = matches!(
-            operator,
-            Operator::Contains | Operator::StartsWith | Operator::EndsWith
-        );
-        let is_a_quantity = field.types.0.iter().all(|kind| {
-            [
-                "integer",
-                "real",
-                "number",
-                "boolean",
-                "date",
-                "missing value",
-            ]
-            .contains(&&*kind.name)
-        });
-        if is_textual && is_a_quantity {
+    /// The positions in [`Rows::objects`] of those that pass, sorted.
+    pub fn apply(&self, rows: &Rows) -> Vec<usize> {
+        let mut kept = Vec::new();
+        for (position, object) in rows.objects().into_iter().enumerate() {
+            if (self.conditions.iter()).all(|it| it.passes(object.get(&it.property))) {
+                let key = self
+                    .sort
+                    .as_ref()
+                    .map(|it| Key::of(object.get(&it.property)));
+                kept.push((key.unwrap_or(Key::Missing), position));
+            }
+        }
+        if let Some(sort) = &self.sort {
+            kept.sort_by(|one, other| sort.compare(&one.0, &other.0));
+        }
+        kept.into_iter().map(|(_, position)| position).collect()
+    }
+
+    fn add(
+        &mut self,
+        app: &Scriptable,
+        field: &Field,
+        operator: Operator,
+        operand: &Json,
+    ) -> Result<()> {
+        use Operator::{Contains, EndsWith, StartsWith};
+        let (property, types) = (field.term.name.clone(), &field.types);
+        let is_textual = matches!(operator, Contains | StartsWith | EndsWith);
+        if is_textual && types.0.iter().all(|kind| NOT_TEXT.contains(&&*kind.name)) {
             return Err(Error::bad_input(format!(
-                "`{}` is {}, not text. Compare it with is, not, >, >=, < or <=.",
-                field.term.name, field.types
+                "`{property}` is {types}, not text. Compare it with is, not, >, >=, < or <=."
             )));
         }
-        let mut understood = None;
+        let exactly = |value: Value| (Key::of(&value), Key::of(&value));
         let (least, most) = match operand {
-            Json::String(text) if has_type("date") && !is_textual => {
-                // "After Monday" is the one gone, and "before Monday" the one to come.
-                let facing = if matches!(operator, Operator::Above | Operator::AtLeast) {
-                    Facing::Past
-                } else {
-                    Facing::Future
-                };
-                let now = ZonedDateTime::now();
-                let period = dates::parse(text, &now, facing)?;
-                understood = Some(format!(
-                    "{} was read as {}. It is now {}.",
-                    quoted(text),
-                    dates::describe_now(&period.start),
-                    dates::describe_now(&now)
-                ));
-                let (start, end) = (
-                    period.start.timestamp().as_millisecond(),
-                    period.end.timestamp().as_millisecond(),
-                );
-                (
-                    Key::Number(start as f64),
-                    Key::Number(start.max(end - 1) as f64),
-                )
+            Json::String(text) if types.has("date") && !is_textual => {
+                self.period(text, operator)?
             }
-            _ => {
-                let value = match operand {
-                    Json::Null => Value::Null,
-                    _ if is_textual || has_type("file") => {
-                        Value::Text(Output::text_of(operand.clone()))
-                    }
-                    _ => Converter::new(self).field(field, operand)?,
-                };
-                (Key::of(&value), Key::of(&value))
+            Json::Null => exactly(Value::Null),
+            _ if is_textual || types.has("file") => {
+                exactly(Value::Text(Output::text_of(operand.clone())))
             }
+            _ => exactly(Converter::new(app).field(field, operand)?),
         };
-        Ok(Test {
-            property: field.term.name.clone(),
-            understood,
+        self.conditions.push(Condition {
+            property,
             operator,
             least,
             most,
-        })
+        });
+        Ok(())
+    }
+
+    /// The first and the last moment that a date covers.
+    fn period(&mut self, text: &str, operator: Operator) -> Result<(Key, Key)> {
+        // "After Monday" means last Monday, and "before Monday" means the next.
+        let facing = match operator {
+            Operator::Above | Operator::AtLeast => Facing::Past,
+            _ => Facing::Future,
+        };
+        let now = ZonedDateTime::now();
+        let period = dates::parse(text, &now, facing)?;
+        self.notes.push(format!(
+            "{} was read as {}. It is now {}.",
+            quoted(text),
+            dates::describe_now(&period.start),
+            dates::describe_now(&now)
+        ));
+        let [start, end] = [period.start, period.end].map(|it| it.timestamp().as_millisecond());
+        let last = start.max(end - 1);
+        Ok((Key::Number(start as f64), Key::Number(last as f64)))
     }
 }
 
-impl Test {
-    pub fn passes(&self, value: &Value) -> bool {
+impl Condition {
+    fn passes(&self, value: &Value) -> bool {
         match (value, self.operator) {
             (Value::List(items), Operator::Not) => items.iter().all(|item| self.passes(item)),
             (Value::List(items), _) => items.iter().any(|item| self.passes(item)),
@@ -201,7 +223,7 @@ impl Test {
 
 impl Sort {
     /// Missing values come last either way.
-    pub fn compare(&self, one: &Key, other: &Key) -> Ordering {
+    fn compare(&self, one: &Key, other: &Key) -> Ordering {
         let order = one.partial_cmp(other).unwrap_or(Ordering::Equal);
         if self.is_descending && *one != Key::Missing && *other != Key::Missing {
             order.reverse()
@@ -212,20 +234,17 @@ impl Sort {
 }
 
 impl Key {
-    pub fn of(value: &Value) -> Self {
+    fn of(value: &Value) -> Self {
         match value {
             Value::Null => Self::Missing,
             Value::Bool(flag) => Self::Number(f64::from(*flag)),
             Value::Number(number) => Self::Number(*number),
             Value::Date(date) => Self::Number(date.as_millisecond() as f64),
             Value::Text(text) | Value::File(text) => Self::Text(fold_accents(text)),
-            Value::List(items) => Self::Text(fold_accents(
-                &items
-                    .iter()
-                    .map(|item| Output::text_of(item.to_json()))
-                    .collect::<Vec<_>>()
-                    .join("\n"),
-            )),
+            Value::List(items) => {
+                let texts = items.iter().map(|item| Output::text_of(item.to_json()));
+                Self::Text(fold_accents(&Vec::from_iter(texts).join("\n")))
+            }
             other => Self::Text(fold_accents(&other.to_json().to_string())),
         }
     }

@@ -1,83 +1,70 @@
-//! `apps.list`.
+//! `apps.list`: the installed apps that can be scripted.
 
 use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::is_shortcuts;
-use crate::action::{Context, Output, Planned};
-use crate::apps::kit::Mac;
-use crate::apps::kit::legacy::Page;
+use super::scriptable::is_shortcuts;
+use crate::action::{Action, Context, Output, Planned};
+use crate::apps::kit::{Listed, Listing, Mac, Paging, Query};
 use crate::error::{Error, ErrorKind, Result};
-use crate::policy::Effect;
+use crate::macos::App;
+use crate::policy::{Content, Effect, Plan};
 use crate::task::blocking;
-use crate::text::fold_accents;
+
+const DEFAULT_LIMIT: usize = 200;
+
+pub fn action(mac: &Arc<Mac>) -> Action {
+    let description = "List the installed apps that can be scripted.";
+    Action::new("apps.list", Effect::Read, description, mac, plan)
+        .keywords("applications programs installed control automate")
+}
 
 #[derive(Deserialize, JsonSchema)]
-pub struct Input {
+struct Input {
     /// Part of a name or bundle id.
     #[serde(default)]
-    query: String,
-    #[schemars(range(min = 1))]
-    limit: Option<usize>,
-    cursor: Option<String>,
-}
-
-#[serde_with::skip_serializing_none]
-#[derive(Serialize, JsonSchema)]
-pub struct Apps {
-    total: usize,
-    apps: Vec<Named>,
-    next_cursor: Option<String>,
+    query: Query,
+    #[serde(flatten)]
+    paging: Paging,
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Named {
+struct ListedApp {
     name: String,
     id: String,
 }
 
-pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
-    let page = Page::new(
-        input.cursor.as_deref(),
-        input.limit.unwrap_or(200),
-        &context,
-    )?;
-    Ok(Planned::legacy(
-        Effect::Read,
-        "List the scriptable apps",
-        async move {
-            let all = blocking(move || mac.installed.all()).await?;
-            if all.is_empty() {
-                return Err(Error::new(
-                    ErrorKind::Unavailable,
-                    "This needs macOS: there are no Mac apps on this computer.",
-                ));
-            }
-            let wanted = fold_accents(&input.query);
-            let scriptable = all
-                .iter()
-                .filter(|found| found.dictionary.is_some())
-                .map(|found| &found.app);
-            let apps: Vec<_> = scriptable
-                .filter(|app| !is_shortcuts(app) && context.refuse_denied_app(app).is_ok())
-                .filter(|app| {
-                    [&app.name, &app.bundle_id]
-                        .iter()
-                        .any(|name| fold_accents(name).contains(&wanted))
-                })
-                .collect();
-            let total = apps.len();
-            let (apps, next_cursor) = page.take(apps.into_iter(), |app| Named {
-                name: app.name.clone(),
-                id: app.bundle_id.clone(),
-            });
-            Ok(Output::of(&Apps {
-                total,
-                apps,
-                next_cursor,
-            }))
-        },
-    ))
+impl Listed for ListedApp {
+    const KEY: &'static str = "apps";
+}
+
+async fn plan(
+    mac: Arc<Mac>,
+    input: Input,
+    context: Context,
+) -> Result<Planned<Listing<ListedApp>>> {
+    let page = input.paging.page(DEFAULT_LIMIT, &context)?;
+    let mut plan = Plan::new(Effect::Read, "List the scriptable apps");
+    Ok(plan.returns(Content::Own).commit(async move {
+        let all = blocking(move || mac.installed.all()).await?;
+        if all.is_empty() {
+            let message = "This needs macOS: there are no Mac apps on this computer.";
+            return Err(Error::new(ErrorKind::Unavailable, message));
+        }
+        let scriptable = all.iter().filter(|found| found.dictionary.is_some());
+        let mut apps = Vec::from_iter(scriptable.map(|found| &found.app));
+        apps.retain(|app| !is_shortcuts(app) && context.refuse_denied_app(app).is_ok());
+        apps.retain(|app| input.query.matches(&[&app.name, &app.bundle_id]));
+        let render = |app: &&App| ListedApp {
+            name: app.name.clone(),
+            id: app.bundle_id.clone(),
+        };
+        Ok(Output::new(page.list(
+            &apps,
+            |app| &app.bundle_id,
+            render,
+        )?))
+    }))
 }

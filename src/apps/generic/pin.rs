@@ -1,167 +1,145 @@
 //! Fixes which object a change is for, so that the one changed is the one that the user was shown.
 
-use super::Scriptable;
-use super::reference::{Reference, Shape, settle};
-use crate::action::Planned;
+use std::sync::Arc;
+
+use super::effects::read_plan;
+use super::locate::{exact_name, resolve_last, resolve_names};
+use super::reference::{Reference, Shape};
+use super::scriptable::Scriptable;
+use crate::action::Output;
+use crate::apps::kit::{Editor, apply_one};
 use crate::error::{Error, Result};
-use crate::macos::apple_events::dictionary::Class;
+use crate::macos::apple_events::dictionary::{Class, Dictionary};
 use crate::macos::apple_events::{Op, Path, Session, Step, Value};
-use crate::policy::Effect;
-use crate::text::{fold, quoted};
+use crate::text::quoted;
 
 pub struct Pinned {
-    /// For the user: `book "Dune" in shelf "Fiction" (shelves[id='S1'].books[id=3])`.
+    /// What the user is shown: `book "Dune" in shelf "Fiction" (shelves[id='S1'].books[id=3])`.
     pub description: String,
     pub reference: Reference,
-    /// None until the user has agreed, where the policy would not let the object be read.
-    found: Option<Located>,
+    /// The path to change, by id at every level that has ids.
+    pub path: Path,
+    /// Where the policy would not let the object be read, it is located only once the user agrees.
+    is_located: bool,
+    /// For each level without ids, the property that names the object, and the value that it had.
+    labels: Vec<(Path, Value)>,
+    dictionary: Arc<Dictionary>,
 }
 
-#[derive(Default)]
-struct Located {
-    /// By id at every level that has ids.
-    path: Path,
-    names: Vec<String>,
-    /// For levels without ids: the property that names the object, and what it was.
-    witnesses: Vec<(Path, Value)>,
-}
-
-impl Scriptable {
-    pub(super) async fn pin(&self, reference: &Reference) -> Result<Pinned> {
+impl Pinned {
+    pub async fn new(app: &Scriptable, reference: &Reference) -> Result<Self> {
         if reference.is_plural() {
             return Err(Error::bad_input(format!(
                 "`{}` is many objects. Name one, by a `ref` from apps.get.",
                 reference.path
             )));
         }
-        let mut pinned = Pinned {
+        let mut pinned = Self {
             description: reference.path.to_string(),
             reference: reference.clone(),
-            found: None,
+            path: Path::app(),
+            is_located: false,
+            labels: Vec::new(),
+            dictionary: Arc::clone(&app.dictionary),
         };
         // A preview shows what is found here, and asks nobody.
-        let mut read = Planned::legacy_draft(Effect::Read, "");
-        self.judge_read(&mut read, reference, &[]);
+        let lookup = read_plan(app, "", reference, &[]);
         if reference.path.0.is_empty() {
-            pinned.description.clone_from(&self.app.name);
-        } else if self.context.allows_unasked("apps.get", &read) {
-            let found = self.locate(reference, &mut self.session().await?).await?;
-            pinned.description = format!("{} ({})", found.names.join(" in "), found.path)
-                .trim_start()
-                .to_owned();
-            pinned.found = Some(found);
+            app.name().clone_into(&mut pinned.description);
+        } else if app.context.allows_unasked("apps.get", &lookup) {
+            let names = pinned.locate(&mut app.session().await?).await?;
+            let description = format!("{} ({})", names.join(" in "), pinned.path);
+            description.trim_start().clone_into(&mut pinned.description);
         }
         Ok(pinned)
     }
 
-    /// The path to change. A position can come to mean another object while the dialog is up.
-    pub(super) async fn confirm(&self, pinned: &Pinned, session: &mut Session) -> Result<Path> {
+    /// Whether [`Self::path`] still leads to the object. A position can come to mean another one
+    /// while the dialog is up.
+    pub async fn is_current(&mut self, session: &mut Session) -> Result<bool> {
         // An unsaved document must not be closed under the user.
         session.leave_app_running();
-        let Some(found) = &pinned.found else {
-            return Ok(self.locate(&pinned.reference, session).await?.path);
-        };
-        for (label, then) in &found.witnesses {
+        if !self.is_located {
+            return self.locate(session).await.map(|_| true);
+        }
+        for (label, then) in &self.labels {
             if session.get(label.clone()).await? != *then {
-                return Err(Error::failed(format!(
-                    "`{}` is now another object, so nothing was changed. Look it up again.",
-                    label.parent()
-                )));
+                return Ok(false);
             }
         }
-        Ok(found.path.clone())
+        Ok(true)
     }
 
-    async fn locate(&self, reference: &Reference, session: &mut Session) -> Result<Located> {
-        let mut written = settle(&reference.path, session).await?;
-        if let Shape::Property(field) = &reference.shape {
-            match session.get(written.clone()).await? {
-                Value::Object(object) => written = object,
-                // Rich text reads as text, and has properties all the same.
-                Value::Text(_) if reference.class.is_some() => {}
-                _ => {
-                    return Err(Error::bad_input(format!(
-                        "`{}` holds no object. Give the path of the object that it belongs to.",
-                        field.term.name
-                    )));
-                }
-            }
-        }
-        let mut found = Located::default();
-        for step in written.0 {
-            let class = match (found.path.0.last(), &step) {
+    /// Fills in the path, and returns what the object and its parents are called, innermost first.
+    async fn locate(&mut self, session: &mut Session) -> Result<Vec<String>> {
+        let (mut names, dictionary) = (Vec::new(), Arc::clone(&self.dictionary));
+        for mut step in self.object_path(session).await?.0 {
+            let class = match (self.path.0.last(), &step) {
                 (Some(Step::Key(plural)), Step::At(_) | Step::Name(_) | Step::Id(_)) => {
-                    self.dictionary.class(plural)
+                    dictionary.class(plural)
                 }
                 _ => None,
             };
-            if let Step::Name(name) = &step {
-                refuse_namesakes(&found.path, name, session).await?;
+            if let Step::Name(name) = &mut step {
+                *name = exact_name(&self.path, name, session).await?;
             }
-            found.path.0.push(step);
+            self.path.0.push(step);
             if let Some(class) = class {
-                found.identify_last(class, session).await?;
+                names.insert(0, self.identify_last(class, session).await?);
             }
         }
-        Ok(found)
+        self.is_located = true;
+        Ok(names)
     }
-}
 
-impl Located {
-    async fn identify_last(&mut self, class: &Class, session: &mut Session) -> Result<()> {
-        let ops: Vec<_> = class
-            .id()
-            .iter()
-            .chain(&class.label())
-            .map(|term| Op::get(self.path.to(term)).may_fail())
-            .collect();
+    /// A property such as `current shelf` can come to hold another object, so it is followed now.
+    async fn object_path(&self, session: &mut Session) -> Result<Path> {
+        let Shape::Property(field) = &self.reference.shape else {
+            return resolve_last(&self.reference.path, session).await;
+        };
+        let property = resolve_names(&self.reference.path, session).await?;
+        match session.get(property.clone()).await? {
+            Value::Object(object) => Ok(object),
+            // Rich text reads as text, and has properties all the same.
+            Value::Text(_) if self.reference.class.is_some() => Ok(property),
+            _ => Err(Error::bad_input(format!(
+                "`{}` holds no object. Give the path of the object that it belongs to.",
+                field.term.name
+            ))),
+        }
+    }
+
+    /// Pins the path's last step by id, or else by its label. Returns words such as `book "Dune"`.
+    async fn identify_last(&mut self, class: &Class, session: &mut Session) -> Result<String> {
+        let terms = class.id().into_iter().chain(class.label());
+        let ops = Vec::from_iter(terms.map(|term| Op::get(self.path.to(term)).may_fail()));
         let mut results = session.each(&ops).await?;
-        if let Some(Err(error)) = results.last().filter(|_| {
-            results.iter().all(|result| {
-                result
-                    .as_ref()
-                    .is_err_and(|error| error.is_missing_object())
-            })
-        }) {
+        let mut errors = results.iter().map(|result| result.as_ref().err());
+        if errors.all(|error| error.is_some_and(|error| error.is_missing_object()))
+            && let Some(Err(error)) = results.last()
+        {
             return Err(error.explain(&session.app().name));
         }
-        let label = class
-            .label()
-            .and_then(|term| Some((self.path.to(term), results.pop()?.ok()?)));
-        let name = label
-            .as_ref()
-            .and_then(|(_, label)| label.text())
-            .map(|name| format!(" {}", quoted(name)));
-        self.names.insert(
-            0,
-            format!("{}{}", class.term.name, name.unwrap_or_default()),
-        );
+        let label = class.label();
+        let label = label.and_then(|term| Some((self.path.to(term), results.pop()?.ok()?)));
+        let description = match label.as_ref().and_then(|(_, label)| label.text()) {
+            Some(name) => format!("{} {}", class.term.name, quoted(name)),
+            None => class.term.name.clone(),
+        };
         match class.id().and_then(|_| results.pop()?.ok()) {
             Some(id @ (Value::Text(_) | Value::Number(_))) => self.path = self.path.parent().id(id),
-            _ => self.witnesses.extend(label),
+            _ => self.labels.extend(label),
         }
-        Ok(())
+        Ok(description)
     }
 }
 
-/// An app answers a repeated name with its first object, in silence.
-async fn refuse_namesakes(collection: &Path, name: &str, session: &mut Session) -> Result<()> {
-    let names = session
-        .each(&[Op::get(collection.to("name"))])
-        .await?
-        .pop()
-        .and_then(|names| names.ok())
-        .unwrap_or_default();
-    match names
-        .items()
-        .iter()
-        .filter(|other| other.text().is_some_and(|other| fold(other) == fold(name)))
-        .count()
-    {
-        0 | 1 => Ok(()),
-        count => Err(Error::bad_input(format!(
-            "{count} of `{collection}` are called {}, so nothing was changed. Use a `ref` from apps.get.",
-            quoted(name)
-        ))),
-    }
+/// As [`apply_one`], for an editor whose result comes with notes.
+pub async fn apply_with_notes<T, E>(editor: E, change: E::Change) -> Result<Output<T>>
+where
+    E: Editor<Done = (T, Vec<String>)>,
+{
+    let mut output = apply_one(editor, change).await?;
+    output.notes.append(&mut output.value.1);
+    Ok(output.map(|(result, _)| result))
 }

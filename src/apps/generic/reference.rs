@@ -1,10 +1,10 @@
 //! A path as callers write it, checked against the dictionary: `shelves['Fiction'].books[id=7]`.
 
-use super::describe::Routes;
-use super::{Scriptable, unknown_term};
+use super::examples::Examples;
+use super::scriptable::{Scriptable, unknown_term, visible_names};
 use crate::error::{Error, Result};
 use crate::macos::apple_events::dictionary::{Class, Field, find_field, same_term};
-use crate::macos::apple_events::{Path, Session, Step, Value};
+use crate::macos::apple_events::{Path, Step, Value};
 use crate::text::{quoted, unescape_until};
 
 const MAX_STEPS: usize = 64;
@@ -12,7 +12,7 @@ const MAX_STEPS: usize = 64;
 #[derive(Clone)]
 pub struct Reference {
     pub path: Path,
-    /// None where the dictionary says only "specifier".
+    /// This is none where the dictionary says only "specifier".
     pub class: Option<Class>,
     pub shape: Shape,
     /// Every class on the way, this one included.
@@ -42,15 +42,15 @@ enum Selector {
     Id { text: String, is_quoted: bool },
 }
 
-impl Scriptable {
+impl Reference {
     /// An empty path is the app itself.
-    pub(super) fn reference(&self, text: &str) -> Result<Reference> {
-        let application = self
+    pub fn parse(app: &Scriptable, text: &str) -> Result<Self> {
+        let application = app
             .dictionary
             .class("application")
             .cloned()
             .unwrap_or_default();
-        let mut at = Reference {
+        let mut at = Self {
             path: Path::app(),
             through: vec![application.clone()],
             class: Some(application),
@@ -58,147 +58,95 @@ impl Scriptable {
         };
         for (position, (term, selector)) in segments(text)?.into_iter().enumerate() {
             if position > 0 || selector.is_some() || !["application", "app"].contains(&term) {
-                at = self.step(at, term, selector)?;
+                at = at.step(app, term, selector)?;
             }
         }
         Ok(at)
     }
 
-    pub(super) fn property<'a>(
-        &'a self,
-        class: Option<&'a Class>,
-        term: &str,
-    ) -> Result<&'a Field> {
-        let found = self
-            .kinds_of(class)
-            .find_map(|class| find_field(&class.properties, term));
-        // JXA reads a property by calling it, which for a command's namesake could send the command.
-        let is_command = |name: &str| {
-            ["quit", "activate", "launch"].contains(&name)
-                || self
-                    .dictionary
-                    .commands
-                    .iter()
-                    .any(|command| same_term(&command.term.name, name))
+    pub fn is_plural(&self) -> bool {
+        !matches!(self.shape, Shape::Object | Shape::Property(_))
+    }
+
+    pub fn class_name(&self) -> &str {
+        self.class.as_ref().map_or("object", |it| &it.term.name)
+    }
+
+    /// For a collection inside each object of another, that other one. Otherwise itself.
+    pub fn outermost(&self) -> &Self {
+        match &self.shape {
+            Shape::Nested { outer, .. } => outer,
+            _ => self,
+        }
+    }
+
+    /// Whether it leads to a plain value or a list, in which no term can be looked up.
+    fn is_dead_end(&self) -> bool {
+        let Shape::Property(Field { types, .. }) = &self.shape else {
+            return matches!(self.shape, Shape::Column { .. });
         };
-        if let Some(field) = found.filter(|field| is_command(&field.term.name)) {
+        (self.class.is_none() && !types.has("specifier")) || types.0.iter().all(|it| it.is_list)
+    }
+
+    fn step(self, app: &Scriptable, term: &str, selector: Option<Selector>) -> Result<Self> {
+        if self.is_dead_end() {
             return Err(Error::bad_input(format!(
-                "`{}` is a command too, so it cannot safely be used as a property.",
-                field.term.name
+                "The path cannot go on after `{}`. Read that first, and go on from a `ref` in the \
+                 result.",
+                self.path
             )));
         }
-        found.ok_or_else(|| {
-            let choices = self
-                .kinds_of(class)
-                .take(1)
-                .flat_map(|class| &class.properties)
-                .filter(|field| !field.term.hidden);
-            unknown_term(
-                &self.place(class),
-                "property",
-                term,
-                choices.map(|field| &*field.term.name),
-            )
-        })
-    }
-
-    /// A class and then its subclasses, since an object may turn out to be of any of them.
-    fn kinds_of<'a>(&'a self, class: Option<&'a Class>) -> impl Iterator<Item = &'a Class> {
-        let subclasses = self
-            .dictionary
-            .classes
-            .iter()
-            .filter(move |other| class.is_none_or(|class| other.is_a(&class.term.name)));
-        class.into_iter().chain(subclasses)
-    }
-
-    fn place(&self, class: Option<&Class>) -> String {
-        match class {
-            Some(class) => format!("In {}, `{}`", self.app.name, class.term.name),
-            None => self.app.name.clone(),
-        }
-    }
-
-    fn step(&self, from: Reference, term: &str, selector: Option<Selector>) -> Result<Reference> {
-        let holds_values = matches!(&from.shape, Shape::Property(field) if from.class.is_none() && !field.types.0.iter().any(|kind| kind.name == "specifier"));
-        let is_list = matches!(&from.shape, Shape::Property(field) if field.types.0.iter().all(|kind| kind.is_list));
-        if holds_values || is_list || matches!(from.shape, Shape::Column { .. }) {
-            return Err(Error::bad_input(format!(
-                "The path cannot go on after `{}`. Read that first, and go on from a `ref` in the result.",
-                from.path
-            )));
-        }
-        let holder = from.class.as_ref();
-        let element = self
-            .dictionary
-            .class(term)
-            .filter(|class| self.kinds_of(holder).any(|holder| holder.can_hold(class)));
+        let holder = self.class.as_ref();
+        let is_held = |class: &&Class| app.with_subclasses(holder).any(|it| it.can_hold(class));
         // `document` can be a window's property, where `documents` and `document[1]` are elements.
         let means_elements = |class: &&Class| {
+            let is_own = holder.is_some_and(|it| find_field(&it.properties, term).is_some());
             selector.is_some()
                 || same_term(&class.plural, term)
-                || self.property(holder, term).is_err()
+                || (!is_own && app.property(holder, term).is_err())
         };
-        let own_property = holder
-            .and_then(|class| find_field(&class.properties, term))
-            .filter(|_| selector.is_none());
-        if let Some(class) = element
-            .filter(means_elements)
-            .filter(|class| own_property.is_none() || same_term(&class.plural, term))
-        {
-            return elements(from, class, selector);
+        let element = app.dictionary.class(term).filter(is_held);
+        if let Some(class) = element.filter(means_elements) {
+            return elements(self, class, selector);
         }
-        let Ok(field) = self.property(holder, term).cloned() else {
-            let own = self.kinds_of(holder).next().cloned().unwrap_or_default();
-            let plurals = own
-                .elements
-                .iter()
-                .filter_map(|name| Some(&*self.dictionary.class(name)?.plural));
-            let choices = plurals.chain(
-                own.properties
-                    .iter()
-                    .filter(|field| !field.term.hidden)
-                    .map(|field| &*field.term.name),
-            );
-            let mut error = unknown_term(&self.place(holder), "element or property", term, choices);
-            let routes = Routes::of(&self.dictionary);
-            if let Some(route) = self
-                .dictionary
-                .class(term)
-                .and_then(|class| routes.to(class))
-            {
-                // The first may be the wrong one to change, such as Music's whole library.
-                let route = route.replace("[1]", "['NAME']");
-                error.message += &format!(" Those are at a path such as {route}.");
-            }
-            return Err(error);
-        };
+        let field = app.property(holder, term).cloned();
+        let field = field.map_err(|_| unknown_step(app, holder, term))?;
         if selector.is_some() {
             return Err(Error::bad_input(format!(
-                "`{}` is a property, so it takes no [ ]. Read it, and go on from a `ref` in the result.",
+                "`{}` is a property, so it takes no [ ]. Read it, and go on from a `ref` in the \
+                 result.",
                 field.term.name
             )));
         }
-        let class = self.dictionary.class_of(&field.types).cloned();
-        let (path, through) = (
-            from.path.to(&field.term.name),
-            from.through.iter().cloned().chain(class.clone()).collect(),
-        );
-        let shape = if from.is_plural() {
-            Shape::Column {
-                of: Box::new(from),
-                property: field.term.name,
-            }
-        } else {
-            Shape::Property(field)
-        };
-        Ok(Reference {
-            path,
+        let class = app.dictionary.class_of(&field.types).cloned();
+        Ok(Self {
+            path: self.path.to(&field.term.name),
+            through: self.through.iter().chain(&class).cloned().collect(),
             class,
-            shape,
-            through,
+            shape: if self.is_plural() {
+                let (of, property) = (Box::new(self), field.term.name);
+                Shape::Column { of, property }
+            } else {
+                Shape::Property(field)
+            },
         })
     }
+}
+
+fn unknown_step(app: &Scriptable, holder: Option<&Class>, term: &str) -> Error {
+    let dictionary = &app.dictionary;
+    let choices = app.with_subclasses(holder).take(1).flat_map(|own| {
+        let elements = own.elements.iter().filter_map(|it| dictionary.class(it));
+        (elements.map(|class| &*class.plural)).chain(visible_names(&own.properties))
+    });
+    let mut error = unknown_term(&app.noun("element or property", holder), term, choices);
+    let examples = Examples::of(app.name(), dictionary);
+    if let Some(path) = dictionary.class(term).and_then(|it| examples.path_to(it)) {
+        // The first object may be the wrong one to change, such as Music's whole library.
+        let path = path.replace("[1]", "['NAME']");
+        error.message += &format!(" Those are at a path such as {path}.");
+    }
+    error
 }
 
 fn elements(from: Reference, class: &Class, selector: Option<Selector>) -> Result<Reference> {
@@ -228,11 +176,8 @@ fn elements(from: Reference, class: &Class, selector: Option<Selector>) -> Resul
         }
         (Some(Selector::Name(name)), _) => (all.named(&name), Shape::Object),
         (Some(Selector::Id { text, is_quoted }), _) => {
-            let declared = class
-                .properties
-                .iter()
-                .find(|field| field.is_id)
-                .map(|field| field.types.to_string());
+            let id = class.properties.iter().find(|field| field.is_id);
+            let declared = id.map(|field| field.types.to_string());
             let is_number = declared.map_or(!is_quoted, |declared| {
                 declared.contains("integer") || (declared != "text" && !is_quoted)
             });
@@ -249,39 +194,6 @@ fn elements(from: Reference, class: &Class, selector: Option<Selector>) -> Resul
         shape,
         through,
     })
-}
-
-impl Reference {
-    pub fn is_plural(&self) -> bool {
-        matches!(
-            self.shape,
-            Shape::Collection | Shape::Nested { .. } | Shape::Column { .. }
-        )
-    }
-
-    pub fn class_name(&self) -> &str {
-        self.class
-            .as_ref()
-            .map_or("object", |class| &class.term.name)
-    }
-}
-
-/// Replaces each `[-1]` with a position.
-pub async fn settle(path: &Path, session: &mut Session) -> Result<Path> {
-    let mut settled = Path::app();
-    for step in &path.0 {
-        let step = match step {
-            Step::At(Step::LAST) => {
-                let last = session.count(settled.clone()).await?.checked_sub(1);
-                Step::At(last.ok_or_else(|| {
-                    Error::not_found(format!("`{settled}` is empty, so it has no last object."))
-                })?)
-            }
-            other => other.clone(),
-        };
-        settled.0.push(step);
-    }
-    Ok(settled)
 }
 
 /// A path as it is written, with no dictionary to check it against.

@@ -2,14 +2,16 @@
 
 use std::collections::HashMap;
 
-use super::reference::{Reference, Shape, settle};
+use super::reference::{Reference, Shape};
 use crate::error::{Error, Result};
 use crate::macos::apple_events::dictionary::Class;
 use crate::macos::apple_events::{Path, Row, Session, Table, TableRead, Value};
-use crate::text::fold;
+use crate::text::{fingerprint, fold};
 
-/// From here on, a page is so much of any collection that reading a range saves nothing.
-const WHOLE_FROM: usize = 1000;
+/// A page of this many rows is so much of any collection that reading a range saves nothing.
+const MAX_RANGE_ROWS: usize = 1000;
+/// An Apple event holds a position in 32 bits, but a cursor can hold any number.
+const MAX_POSITION: usize = 1 << 31;
 
 pub struct Rows {
     table: Table,
@@ -19,6 +21,8 @@ pub struct Rows {
     inner: Option<(String, Level)>,
     /// The position of the first row, if only a range was read.
     pub first: Option<usize>,
+    /// How many rows have each folded name. It is counted only if names are needed for paths.
+    namesakes: HashMap<String, usize>,
 }
 
 /// How the objects at one level of a path are told apart.
@@ -27,91 +31,80 @@ struct Level {
     name: Option<String>,
 }
 
+/// One object in the rows. In a nested collection, a row holds a list of them in each cell.
 #[derive(Clone, Copy)]
-pub struct Object<'a> {
+pub struct RowObject<'a> {
     rows: &'a Rows,
     row: Row<'a>,
     inner: usize,
 }
 
 impl Rows {
-    /// `range` is the rows wanted if nothing else need be looked at. More may be read.
+    /// `collection` is the path of [`Reference::outermost`]. `range` is the first row and the number
+    /// of rows that are wanted, if the others need not be looked at. More may be read.
     pub async fn read(
         session: &mut Session,
         reference: &Reference,
-        properties: &[&str],
+        collection: &Path,
+        properties: &[String],
         range: Option<(usize, usize)>,
     ) -> Result<Self> {
-        let (outer, inner) = match &reference.shape {
-            Shape::Nested { outer, terms } => (
-                &**outer,
-                Some((terms.clone(), Level::of(reference.class.as_ref()))),
-            ),
-            _ => (reference, None),
-        };
         let mut rows = Self {
             table: Table::default(),
-            collection: settle(&outer.path, session).await?,
-            outer: Level::of(outer.class.as_ref()),
-            inner,
+            collection: collection.clone(),
+            outer: Level::of(reference.outermost().class.as_ref()),
+            inner: match &reference.shape {
+                Shape::Nested { terms, .. } => {
+                    Some((terms.clone(), Level::of(reference.class.as_ref())))
+                }
+                _ => None,
+            },
             first: None,
+            namesakes: HashMap::new(),
         };
-        let columns: Vec<String> = properties
-            .iter()
-            .map(|property| rows.column(property))
-            .collect();
+        let columns = Vec::from_iter(properties.iter().map(|property| rows.column(property)));
         let inner_key = rows.inner.as_ref().and_then(|(_, level)| {
-            level
-                .key()
-                .map(|key| rows.column(key))
-                .or_else(|| columns.first().cloned())
+            let key = level.key().map(|key| rows.column(key));
+            key.or_else(|| columns.first().cloned())
         });
-        let keys: Vec<&str> = rows
-            .outer
-            .key()
-            .into_iter()
-            .chain(inner_key.as_deref())
-            .collect();
         let read = TableRead {
-            collection: rows.collection.clone(),
-            keys: &keys,
+            collection: collection.clone(),
+            keys: &Vec::from_iter(rows.outer.key().into_iter().chain(inner_key.as_deref())),
             columns: &Vec::from_iter(columns.iter().map(String::as_str)),
         };
-        if let Some((first, count)) =
-            range.filter(|(_, count)| *count < WHOLE_FROM && rows.inner.is_none())
+        if let Some((first @ ..MAX_POSITION, count @ ..MAX_RANGE_ROWS)) = range
+            && rows.inner.is_none()
             && let Some(table) = session.table_range(&read, first, count).await?
         {
-            return Ok(Self {
-                table,
-                first: Some(first),
-                ..rows
-            });
+            (rows.table, rows.first) = (table, Some(first));
+            return Ok(rows);
         }
         rows.table = session.table(&read).await?;
         rows.check_inner_lengths(inner_key.as_deref(), &columns)?;
+        if let (None, Some(name)) = (&rows.outer.id, &rows.outer.name) {
+            for row in rows.table.rows() {
+                *rows.namesakes.entry(fold(row.text(name))).or_default() += 1;
+            }
+        }
         Ok(rows)
     }
 
-    pub fn objects(&self) -> Vec<Object<'_>> {
-        let inner_count = |row: Row| {
-            self.inner.as_ref().map_or(1, |_| {
-                row.cells()
-                    .skip(usize::from(self.outer.key().is_some()))
-                    .map(|cell| cell.items().len())
-                    .max()
-                    .unwrap_or(0)
+    pub fn objects(&self) -> Vec<RowObject<'_>> {
+        let count = |row: Row| match self.inner {
+            Some(_) => {
+                let lists = row.cells().skip(usize::from(self.outer.key().is_some()));
+                lists.map(|cell| cell.items().len()).max().unwrap_or(0)
+            }
+            None => 1,
+        };
+        let in_row = |row| {
+            (0..count(row)).map(move |inner| RowObject {
+                rows: self,
+                row,
+                inner,
             })
         };
-        self.table
-            .rows()
-            .flat_map(|row| {
-                (0..inner_count(row)).map(move |inner| Object {
-                    rows: self,
-                    row,
-                    inner,
-                })
-            })
-            .collect()
+        self.table.rows().flat_map(in_row).collect()
     }
 
     /// Why a property could not be read for all the objects at once.
@@ -125,41 +118,6 @@ impl Rows {
 
     pub fn require(&self, property: &str) -> Result<()> {
         self.table.require(&[&self.column(property)])
-    }
-
-    /// Paths for `objects`: by id, else by a name that no other has, else by position.
-    pub fn paths(&self, objects: &[Object]) -> Vec<Path> {
-        let mut namesakes: HashMap<String, usize> = HashMap::new();
-        if let Some(name) = self
-            .outer
-            .name
-            .as_ref()
-            .filter(|_| self.outer.id.is_none() && self.first.is_none())
-        {
-            self.table
-                .rows()
-                .for_each(|row| *namesakes.entry(fold(row.text(name))).or_default() += 1);
-        }
-        let path = |object: &Object| {
-            let row = object.row;
-            let is_unique = |name: &str| namesakes.get(&fold(name)) == Some(&1);
-            let outer = self.outer.pick(
-                &self.collection,
-                |key| row.get(key),
-                is_unique,
-                self.first.unwrap_or(0) + row.index,
-            );
-            match &self.inner {
-                Some((terms, level)) => level.pick(
-                    &outer.to(terms),
-                    |key| object.get(key),
-                    |_| false,
-                    object.inner,
-                ),
-                None => outer,
-            }
-        };
-        objects.iter().map(path).collect()
     }
 
     fn column(&self, property: &str) -> String {
@@ -179,28 +137,45 @@ impl Rows {
                     || row.get(column).items().len() == row.get(key).items().len()
             })
         };
-        self.table
-            .rows()
-            .all(lines_up)
-            .then_some(())
-            .ok_or_else(|| {
-                Error::failed(
-                    "The app's answers did not line up. Read one parent object at a time.",
-                )
-            })
+        if !self.table.rows().all(lines_up) {
+            return Err(Error::failed(
+                "The app's answers did not line up. Read one parent object at a time.",
+            ));
+        }
+        Ok(())
     }
 }
 
-impl<'a> Object<'a> {
+impl<'a> RowObject<'a> {
     pub fn get(self, property: &str) -> &'a Value {
-        match self.rows.inner {
-            Some(_) => self
-                .row
-                .get(&self.rows.column(property))
-                .items()
-                .get(self.inner)
-                .unwrap_or(&Value::Null),
-            None => self.row.get(property),
+        if self.rows.inner.is_none() {
+            return self.row.get(property);
+        }
+        let list = self.row.get(&self.rows.column(property)).items();
+        list.get(self.inner).unwrap_or(&Value::Null)
+    }
+
+    /// A hash of its own id. It is the same for all the objects whose ids could not be read.
+    pub fn id_hash(self) -> u64 {
+        let level = (self.rows.inner.as_ref()).map_or(&self.rows.outer, |(_, level)| level);
+        match level.id.as_ref().map(|id| self.get(id)) {
+            Some(Value::Text(id)) => fingerprint(id.as_bytes()),
+            Some(Value::Number(id)) => fingerprint(&id.to_le_bytes()),
+            _ => 0,
+        }
+    }
+
+    /// It is by id, else by a name that no other object has, else by position.
+    pub fn path(self) -> Path {
+        let Self { rows, row, inner } = self;
+        let is_unique = |name: &str| rows.namesakes.get(&fold(name)) == Some(&1);
+        let position = rows.first.unwrap_or(0) + row.index;
+        let outer = (rows.outer).pick(&rows.collection, |key| row.get(key), is_unique, position);
+        match &rows.inner {
+            Some((terms, level)) => {
+                level.pick(&outer.to(terms), |key| self.get(key), |_| false, inner)
+            }
+            None => outer,
         }
     }
 }

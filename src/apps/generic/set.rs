@@ -6,17 +6,29 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json, json};
 
-use super::Scriptable;
-use super::values::{Converter, settle_value, summarise};
-use crate::action::{Context, Output, Planned};
-use crate::apps::kit::Mac;
+use super::effects::{declare_change, show_values};
+use super::locate::resolve_last_in;
+use super::pin::{Pinned, apply_with_notes};
+use super::reference::Reference;
+use super::scriptable::Scriptable;
+use super::values::{Converter, NamedValues};
+use crate::action::{Action, Context, Inverse, Planned};
+use crate::apps::kit::{Editor, Mac, ReadBack};
 use crate::error::{Error, ErrorKind, Result};
 use crate::macos::apple_events::{Op, Path, Session, Step, Value};
-use crate::policy::Effect;
-use crate::policy::Plan;
+use crate::policy::{Effect, Plan};
+
+const ID: &str = "apps.set";
+
+pub fn action(mac: &Arc<Mac>) -> Action {
+    let description = "Change properties of one object in any scriptable app. Returns the old and \
+        new values.";
+    Action::new(ID, Effect::Unknown, description, mac, plan)
+        .keywords("application update edit modify rename")
+}
 
 #[derive(Deserialize, JsonSchema)]
-pub struct Input {
+struct Input {
     /// A name or bundle id.
     app: String,
     /// One object: a `ref`, or a path as for apps.get. Empty for the app itself.
@@ -27,7 +39,7 @@ pub struct Input {
 }
 
 #[derive(Serialize, JsonSchema)]
-pub struct Changed {
+struct Changed {
     r#ref: String,
     /// As they were read back.
     properties: Map<String, Json>,
@@ -35,144 +47,165 @@ pub struct Changed {
     previous: Map<String, Json>,
 }
 
-pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
-    let app = Scriptable::open(mac, input.app, &context).await?;
-    let reference = app.reference(&input.path)?;
-    let mut converter = Converter::new(&app);
-    let mut changes = converter.properties(reference.class.as_ref(), &input.properties, false)?;
-    if changes.is_empty() {
+async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<Changed>> {
+    let app = Scriptable::open(mac, input.app, context).await?;
+    let object = Reference::parse(&app, &input.path)?;
+    let (class, mut converter) = (object.class.as_ref(), Converter::new(&app));
+    let mut values = converter.properties(class, &input.properties, false)?;
+    if values.is_empty() {
         return Err(Error::bad_input(
             "`properties` is empty, so there is nothing to set.",
         ));
     }
-    // A path by name or position stops leading to the object once these change.
-    changes.sort_by_key(|(name, _)| ["name", "index"].contains(&&**name));
-    let mut plan = Planned::legacy_draft(
-        Effect::Unknown,
-        format!("Change an object in {}", app.name()),
-    );
-    (plan.excerpt, plan.items_changed) = (Some(Plan::excerpt_of("Set", &summarise(&changes))), 1);
-    app.judge_change(&mut plan, &[], Some(&reference), &converter)?;
-    context.refuse_if_denied("apps.set", &plan)?;
-    let pinned = app.pin(&reference).await?;
-    plan.targets
-        .insert(0, ("Object", pinned.description.clone()));
-    Ok(plan.committing(async move {
-        let mut session = app.session().await?;
-        let path = app.confirm(&pinned, &mut session).await?;
-        set(&mut session, path, changes).await
+    // These go last, as a path by name or position stops leading to the object once they change.
+    values.sort_by_key(|(name, _)| ["name", "index"].contains(&&**name));
+    let mut fields = values
+        .iter()
+        .flat_map(|(name, _)| app.property(class, name));
+    let has_rich_text = fields.any(|field| field.types.has("rich text"));
+    let summary = format!("Change an object in {}", app.name());
+    let mut plan = Plan::new(Effect::Unknown, summary);
+    show_values(plan.changes_items(1), "Set", &values);
+    declare_change(&app, &mut plan, &[], Some(&object), &converter)?;
+    app.context.refuse_if_denied(ID, &plan)?;
+    let pinned = Pinned::new(&app, &object).await?;
+    plan.add_target("Object", &pinned.description);
+    Ok(plan.commit(async move {
+        let setter = Setter {
+            session: app.session().await?,
+            values,
+            before: Vec::new(),
+            has_rich_text,
+        };
+        apply_with_notes(setter, pinned).await
     }))
 }
 
-async fn set(
-    session: &mut Session,
-    mut path: Path,
-    mut changes: Vec<(String, Value)>,
-) -> Result<Output> {
-    for (_, value) in &mut changes {
-        settle_value(value, session).await?;
-    }
-    let before = read(session, &path, &changes).await?;
-    let writes: Vec<_> = changes
-        .iter()
-        .map(|(name, value)| Op::set(path.clone(), name, value.clone()))
-        .collect();
-    let attempt = session.attempt(&writes, |_| ()).await;
-    let done = attempt
-        .results
-        .iter()
-        .take_while(|result| result.is_ok())
-        .count();
-    let named = |values: &[Option<Value>]| -> Map<String, Json> {
-        let pairs = changes.iter().zip(values).take(done);
-        pairs
-            .map(|((name, _), value)| (name.clone(), shown(value)))
-            .collect()
-    };
-    let old_values = json!(named(&before));
-    let failure = attempt
-        .results
-        .into_iter()
-        .find_map(|result| result.err())
-        .map(|error| error.explain(&session.app().name));
-    if let Some(error) = attempt.interruption.or(failure) {
-        let stopped_at = changes.get(done).map_or("", |(name, _)| name);
-        let earlier = match done {
-            0 => String::new(),
-            _ => format!(" Already set, with their old values: {old_values}."),
-        };
-        return Err(Error::new(
-            error.kind,
-            format!("Setting `{stopped_at}` failed. {error}{earlier}"),
-        ));
-    }
-    if let (Some(Step::Name(_)), Some((_, Value::Text(name)))) = (
-        path.0.last(),
-        changes.iter().find(|(name, _)| name == "name"),
-    ) {
-        path = path.parent().named(name);
-    }
-    let unverified = |cause: &str| {
-        Error::new(
-            ErrorKind::OutcomeUnknown,
-            format!(
-                "The change was sent but could not be read back. {cause} The old values: {old_values}."
-            ),
-        )
-    };
-    let after = read(session, &path, &changes)
-        .await
-        .map_err(|error| unverified(&error.message))?;
-    if after.iter().all(Option::is_none) {
-        return Err(unverified("Look the object up again."));
-    }
-    let mut notes = Vec::new();
-    for (((name, wanted), old), new) in changes.iter().zip(&before).zip(&after) {
-        match new {
-            Some(new) if is_same(wanted, new) => {}
-            // One object has many paths, so an unchanged one proves nothing.
-            Some(_) if new == old && !matches!(wanted, Value::Object(_)) => {
-                let app = &session.app().name;
-                return Err(Error::failed(format!(
-                    "{app} ignored the change to `{name}`, which is still {}. The old values: {old_values}.",
-                    shown(new)
-                )));
-            }
-            Some(_) => notes.push(format!(
-                "The app stored `{name}` in another form than was given."
-            )),
-            None => notes.push(format!(
-                "`{name}` could not be read back, so its change is not confirmed."
-            )),
-        }
-    }
-    let changed = Changed {
-        r#ref: path.to_string(),
-        previous: named(&before),
-        properties: named(&after),
-    };
-    Ok(Output::of(&changed).with_notes(notes))
+struct Setter {
+    session: Session,
+    values: NamedValues,
+    /// The value that each property had, if it could be read.
+    before: Vec<Option<Value>>,
+    /// Rich text is read without its formatting, so its old value cannot put it back.
+    has_rich_text: bool,
 }
 
-/// None for a property that cannot be read.
+impl Setter {
+    fn named(&self, values: &[Option<Value>]) -> Map<String, Json> {
+        let pairs = self.values.iter().zip(values);
+        Map::from_iter(pairs.map(|((name, _), value)| (name.clone(), shown(value))))
+    }
+
+    fn inverse(&self, path: &Path, after: &[Option<Value>]) -> Inverse {
+        let is_lost = |old: &Option<Value>| matches!(old, None | Some(Value::Opaque(_)));
+        let has_moved = matches!(path.0.last(), Some(Step::At(_)))
+            && self.values.iter().any(|(name, _)| name == "index");
+        if self.has_rich_text || has_moved || self.before.iter().any(is_lost) {
+            return Inverse::Irreversible;
+        }
+        if self.before == after {
+            return Inverse::NOTHING;
+        }
+        let (app, previous) = (&self.session.app().bundle_id, self.named(&self.before));
+        Inverse::call(
+            ID,
+            json!({"app": app, "path": path.to_string(), "properties": previous}),
+        )
+    }
+}
+
+impl Editor for Setter {
+    type Change = Pinned;
+    type Done = (Changed, Vec<String>);
+
+    async fn is_current(&mut self, pinned: &mut Pinned) -> Result<bool> {
+        pinned.is_current(&mut self.session).await
+    }
+
+    async fn write(&mut self, Pinned { path, .. }: &mut Pinned) -> Result<()> {
+        let (session, values) = (&mut self.session, &mut self.values);
+        resolve_last_in(
+            Vec::from_iter(values.iter_mut().map(|it| &mut it.1)),
+            session,
+        )
+        .await?;
+        self.before = read(session, path, values).await?;
+        let set = |(name, value): &(String, Value)| Op::set(path.clone(), name, value.clone());
+        let writes = Vec::from_iter(values.iter().map(set));
+        let attempt = session.attempt(&writes, |_| ()).await;
+        let done = attempt.results.iter().take_while(|it| it.is_ok()).count();
+        let failure = attempt.results.into_iter().find_map(|it| it.err());
+        let failure = failure.map(|error| error.explain(&session.app().name));
+        if let Some(mut error) = attempt.interruption.or(failure) {
+            let stopped_at = values.get(done).map_or("", |(name, _)| name);
+            error.message = format!("Setting `{stopped_at}` failed. {error}");
+            if done > 0 {
+                let old_values = json!(self.named(&self.before[..done]));
+                error.message += &format!(" Already set, with their old values: {old_values}.");
+            }
+            return Err(error);
+        }
+        let new_name = values.iter().find(|(name, _)| name == "name");
+        if let (Some(Step::Name(old)), Some((_, Value::Text(new)))) = (path.0.last_mut(), new_name)
+        {
+            old.clone_from(new);
+        }
+        Ok(())
+    }
+
+    async fn read_back(&mut self, Pinned { path, .. }: &Pinned) -> Result<ReadBack<Self::Done>> {
+        let previous = self.named(&self.before);
+        let old_values = format!("The old values: {}.", json!(previous));
+        let unconfirmed = |cause: &str| {
+            let message =
+                format!("The change was sent but could not be read back. {cause} {old_values}");
+            Error::new(ErrorKind::OutcomeUnknown, message)
+        };
+        let after = read(&mut self.session, path, &self.values).await;
+        let after = after.map_err(|error| unconfirmed(&error.message))?;
+        if after.iter().all(Option::is_none) {
+            return Err(unconfirmed("Look the object up again."));
+        }
+        let mut notes = Vec::new();
+        for (((name, wanted), old), new) in self.values.iter().zip(&self.before).zip(&after) {
+            notes.push(match new {
+                Some(new) if is_same(wanted, new) => continue,
+                // One object has many paths, so a property that holds the same path proves nothing.
+                Some(_) if new == old && !matches!(wanted, Value::Object(_)) => {
+                    let (app, kept) = (&self.session.app().name, shown(new));
+                    return Ok(ReadBack::Ignored(Error::failed(format!(
+                        "{app} ignored the change to `{name}`, which is still {kept}. {old_values}"
+                    ))));
+                }
+                Some(_) => format!("The app stored `{name}` in another form than was given."),
+                None => format!("`{name}` could not be read back, so its change is not confirmed."),
+            });
+        }
+        let changed = Changed {
+            r#ref: path.to_string(),
+            properties: self.named(&after),
+            previous,
+        };
+        Ok(ReadBack::Applied(
+            (changed, notes),
+            self.inverse(path, &after),
+        ))
+    }
+}
+
+/// Reads what these properties hold now, giving none for one that cannot be read.
 pub async fn read(
     session: &mut Session,
     object: &Path,
     properties: &[(String, Value)],
 ) -> Result<Vec<Option<Value>>> {
-    let ops: Vec<_> = properties
-        .iter()
-        .map(|(name, _)| Op::get(object.to(name)).may_fail())
-        .collect();
-    Ok(session
-        .each(&ops)
-        .await?
-        .into_iter()
-        .map(|result| result.ok())
-        .collect())
+    let get = |(name, _): &(String, Value)| Op::get(object.to(name)).may_fail();
+    let ops = Vec::from_iter(properties.iter().map(get));
+    let results = session.each(&ops).await?;
+    Ok(results.into_iter().map(|result| result.ok()).collect())
 }
 
-/// Allows for what an Apple event rounds, and for a cleared text.
+/// Whether the app kept a value, allowing for what an Apple event rounds and for a cleared text.
 pub fn is_same(wanted: &Value, stored: &Value) -> bool {
     match (wanted, stored) {
         (Value::Date(wanted), Value::Date(stored)) => {

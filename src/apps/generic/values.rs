@@ -1,16 +1,20 @@
 //! Turns a caller's JSON into the type that the dictionary declares. JXA checks none of this.
 
-use serde_json::{Map, Value as Json};
+use jiff::ZonedDateTime;
+use serde_json::{Map, Value as Json, json};
 
-use super::plain::{mismatch, plain};
-use super::reference::{Reference, settle};
-use super::{Scriptable, unknown_term};
+use super::reference::Reference;
+use super::scriptable::{Scriptable, unknown_term};
 use crate::action::Output;
 use crate::error::{Error, Result};
-use crate::macos::apple_events::dictionary::{Class, Field, Type, Types, find_field};
-use crate::macos::apple_events::{Session, Value, jxa_name};
-use crate::policy::risk::takes_urls;
-use crate::text::shorten;
+use crate::macos::apple_events::dictionary::{Class, Field, Types, find_field, same_term};
+use crate::macos::apple_events::{Value, jxa_name};
+use crate::policy::risk::{is_file_manager, takes_urls};
+use crate::text::dates::{self, Facing};
+use crate::text::{given, shorten};
+
+/// Values under the names of their properties or parameters.
+pub type NamedValues = Vec<(String, Value)>;
 
 /// Converts the values of one call, and notes what the policy must know about them.
 pub struct Converter<'a> {
@@ -19,7 +23,7 @@ pub struct Converter<'a> {
     pub references: Vec<Reference>,
     /// Texts that are given where a URL is expected.
     pub urls: Vec<String>,
-    /// Names the direct parameter, which has no name of its own.
+    /// The command's name, which stands for its direct parameter, as that has no name of its own.
     pub command: String,
     expects_url: bool,
     /// The properties and record fields that are given.
@@ -48,13 +52,13 @@ impl<'a> Converter<'a> {
         }
     }
 
-    /// Checked values under their dictionary names.
+    /// Checks and converts an object's properties, and gives each its name in the dictionary.
     pub fn properties(
         &mut self,
         class: Option<&Class>,
         given: &Map<String, Json>,
         is_new: bool,
-    ) -> Result<Vec<(String, Value)>> {
+    ) -> Result<NamedValues> {
         let convert = |(name, json): (&String, &Json)| {
             let field = self.app.property(class, name)?;
             // A property that is read-only afterwards can often be given to a new object.
@@ -71,16 +75,9 @@ impl<'a> Converter<'a> {
     }
 
     pub fn field(&mut self, field: &Field, json: &Json) -> Result<Value> {
-        let name = if field.term.name.is_empty() {
-            "target"
-        } else {
-            &field.term.name
-        };
-        self.expects_url = takes_urls(if field.term.name.is_empty() {
-            &self.command
-        } else {
-            name
-        });
+        let name = given(&field.term.name);
+        self.expects_url = takes_urls(name.unwrap_or(&self.command));
+        let name = name.unwrap_or("target");
         self.any_of(&field.types, json)
             .map_err(|error| Error::new(error.kind, format!("`{name}`: {error}")))
     }
@@ -89,30 +86,23 @@ impl<'a> Converter<'a> {
         if json.is_null() {
             return Ok(Value::Null);
         }
-        // Text stays text wherever text is allowed. There, {"ref": …} and {"file": …} say otherwise.
-        let mut kinds: Vec<&Type> = types
-            .0
-            .iter()
-            .filter(|kind| kind.name != "missing value")
-            .collect();
+        // Text stays text wherever text is allowed. A caller who means an object or a file there
+        // writes {"ref": …} or {"file": …}.
+        let mut kinds = Vec::from_iter(types.0.iter().filter(|it| it.name != "missing value"));
         kinds.sort_by_key(|kind| {
             (
                 kind.is_list != json.is_array(),
                 is_text(&kind.name) != json.is_string(),
             )
         });
-        // There, text would be a path that the file rules had not seen.
-        if self.app.manages_files() && kinds.iter().any(|kind| !is_text(&kind.name)) {
+        // A file manager would take text for a path, which the file rules would not have seen.
+        if is_file_manager(&self.app.app) && kinds.iter().any(|kind| !is_text(&kind.name)) {
             kinds.retain(|kind| !is_text(&kind.name));
         }
         let mut first_error = None;
         for kind in kinds {
             let converted = match json {
-                Json::Array(items) if kind.is_list => items
-                    .iter()
-                    .map(|item| self.one(&kind.name, item))
-                    .collect::<Result<_>>()
-                    .map(Value::List),
+                Json::Array(items) if kind.is_list => self.list(&kind.name, items),
                 _ if kind.is_list => self.one(&kind.name, json).map(|value| match value {
                     Value::Object(_)
                         if self.references.last().is_some_and(Reference::is_plural) =>
@@ -131,6 +121,11 @@ impl<'a> Converter<'a> {
         Err(first_error.unwrap_or_else(|| mismatch(&types.to_string(), json)))
     }
 
+    fn list(&mut self, kind: &str, items: &[Json]) -> Result<Value> {
+        let values = items.iter().map(|item| self.one(kind, item));
+        values.collect::<Result<_>>().map(Value::List)
+    }
+
     fn one(&mut self, kind: &str, json: &Json) -> Result<Value> {
         let dictionary = &self.app.dictionary;
         let wrong = || mismatch(kind, json);
@@ -146,23 +141,18 @@ impl<'a> Converter<'a> {
             let choices = enumerators.iter().map(|term| &*term.name);
             return found
                 .map(|term| Value::Text(term.name.clone()))
-                .ok_or_else(|| unknown_term(&format!("`{kind}`"), "value", &word, choices));
+                .ok_or_else(|| unknown_term(&format!("value of `{kind}`"), &word, choices));
         }
         if let Some(fields) = dictionary.records.get(kind) {
             let convert = |(name, json): (&String, &Json)| {
                 let choices = fields.iter().map(|field| &*field.term.name);
                 let field = find_field(fields, name)
-                    .ok_or_else(|| unknown_term(&format!("`{kind}`"), "field", name, choices))?;
+                    .ok_or_else(|| unknown_term(&format!("field of `{kind}`"), name, choices))?;
                 self.fields.push(field.term.name.clone());
                 Ok((jxa_name(&field.term.name), self.field(field, json)?))
             };
-            return json
-                .as_object()
-                .ok_or_else(wrong)?
-                .iter()
-                .map(convert)
-                .collect::<Result<_>>()
-                .map(Value::Record);
+            let converted = json.as_object().ok_or_else(wrong)?.iter().map(convert);
+            return converted.collect::<Result<_>>().map(Value::Record);
         }
         if let Some(value) = plain(kind, json)? {
             return Ok(value);
@@ -172,47 +162,25 @@ impl<'a> Converter<'a> {
                 Ok(self.text(Output::text_of(json.clone())))
             }
             "text" | "string" => Err(wrong()),
-            "file" | "alias" | "file specification" if json.get("ref").is_none() => self.file(
-                json.get("file")
-                    .unwrap_or(json)
-                    .as_str()
-                    .ok_or_else(wrong)?,
-            ),
+            "file" | "alias" | "file specification" if json.get("ref").is_none() => {
+                let path = json.get("file").unwrap_or(json);
+                self.file(path.as_str().ok_or_else(wrong)?)
+            }
             "type" => {
-                let name = json.as_str().ok_or_else(wrong)?;
-                let choices = dictionary.classes.iter().map(|class| &*class.term.name);
-                let class = dictionary
-                    .class(name)
-                    .ok_or_else(|| unknown_term(&self.app.app.name, "class", name, choices))?;
+                let class = self.app.class(json.as_str().ok_or_else(wrong)?)?;
                 Ok(Value::Text(jxa_name(&class.term.name)))
             }
             "record" if self.subject.is_some() => {
-                let class = self.subject.take();
-                let properties =
-                    self.properties(class.as_ref(), json.as_object().ok_or_else(wrong)?, true)?;
-                Ok(Value::record(
-                    properties
-                        .iter()
-                        .map(|(name, value)| (&**name, value.clone())),
-                ))
+                let (class, given) = (self.subject.take(), json.as_object().ok_or_else(wrong)?);
+                let properties = self.properties(class.as_ref(), given, true)?;
+                Ok(Value::record(borrow_names(&properties)))
             }
-            _ if kind.ends_with("specifier")
-                || dictionary
-                    .classes
-                    .iter()
-                    .any(|class| class.term.name == kind) =>
-            {
-                match json {
-                    Json::String(path) if !path.starts_with(['/', '~']) => self.object(kind, path),
-                    Json::String(path) => self.file(path),
-                    Json::Array(items) if kind == "specifier" => items
-                        .iter()
-                        .map(|item| self.one(kind, item))
-                        .collect::<Result<_>>()
-                        .map(Value::List),
-                    _ => self.tagged(kind, json).unwrap_or_else(|| Err(wrong())),
-                }
-            }
+            _ if kind.ends_with("specifier") || self.class_named(kind).is_some() => match json {
+                Json::String(path) if !path.starts_with(['/', '~']) => self.object(kind, path),
+                Json::String(path) => self.file(path),
+                Json::Array(items) if kind == "specifier" => self.list(kind, items),
+                _ => self.tagged(kind, json).unwrap_or_else(|| Err(wrong())),
+            },
             _ => self.untyped(json),
         }
     }
@@ -223,26 +191,18 @@ impl<'a> Converter<'a> {
             Json::Bool(flag) => Value::Bool(*flag),
             Json::Number(number) => number.as_f64().map_or(Value::Null, Value::Number),
             Json::String(text) => self.text(text.clone()),
-            Json::Array(items) => Value::List(
-                items
-                    .iter()
-                    .map(|item| self.untyped(item))
-                    .collect::<Result<_>>()?,
-            ),
+            Json::Array(items) => {
+                let values = items.iter().map(|item| self.untyped(item));
+                Value::List(values.collect::<Result<_>>()?)
+            }
             Json::Object(fields) => match self.tagged("specifier", json) {
                 Some(value) => value?,
                 None => {
                     self.fields.extend(fields.keys().cloned());
                     self.expects_url |= fields.keys().any(|key| takes_urls(key));
                     let convert = |(name, json): (&String, &Json)| {
-                        Ok((
-                            if name.contains(' ') {
-                                jxa_name(name)
-                            } else {
-                                name.clone()
-                            },
-                            self.untyped(json)?,
-                        ))
+                        let key = name.contains(' ').then(|| jxa_name(name));
+                        Ok((key.unwrap_or_else(|| name.clone()), self.untyped(json)?))
                     };
                     Value::Record(fields.iter().map(convert).collect::<Result<_>>()?)
                 }
@@ -250,7 +210,7 @@ impl<'a> Converter<'a> {
         })
     }
 
-    /// An object or file in the form that results give it.
+    /// Reads `{"ref": …}` or `{"file": …}`, the forms in which results give objects and files.
     fn tagged(&mut self, kind: &str, json: &Json) -> Option<Result<Value>> {
         let object = json["ref"].as_str().map(|path| self.object(kind, path));
         object.or_else(|| {
@@ -259,6 +219,14 @@ impl<'a> Converter<'a> {
                 .filter(|_| json.as_object().is_some_and(|only| only.len() == 1))
                 .map(|path| self.file(path))
         })
+    }
+
+    /// A type names a class exactly, never by its plural or a synonym.
+    fn class_named(&self, kind: &str) -> Option<&'a Class> {
+        self.app
+            .dictionary
+            .class(kind)
+            .filter(|it| it.term.name == kind)
     }
 
     fn text(&mut self, text: String) -> Value {
@@ -280,14 +248,8 @@ impl<'a> Converter<'a> {
     }
 
     fn object(&mut self, kind: &str, path: &str) -> Result<Value> {
-        let reference = self.app.reference(path)?;
-        let wanted = self
-            .app
-            .dictionary
-            .classes
-            .iter()
-            .find(|class| class.term.name == kind);
-        if let (Some(wanted), Some(given)) = (wanted, &reference.class)
+        let reference = Reference::parse(self.app, path)?;
+        if let (Some(wanted), Some(given)) = (self.class_named(kind), &reference.class)
             && !(given.is_a(kind) || wanted.is_a(&given.term.name) || kind == "item")
         {
             return Err(Error::bad_input(format!(
@@ -301,29 +263,65 @@ impl<'a> Converter<'a> {
     }
 }
 
-/// Settles each `[-1]` in the objects that a value names.
-pub async fn settle_value(value: &mut Value, session: &mut Session) -> Result<()> {
-    let mut pending = vec![value];
-    while let Some(value) = pending.pop() {
-        match value {
-            Value::Object(path) => *path = settle(path, session).await?,
-            Value::List(items) => pending.extend(items),
-            Value::Record(fields) => pending.extend(fields.iter_mut().map(|(_, value)| value)),
-            _ => {}
-        }
-    }
-    Ok(())
-}
-
-/// `name: value, …` for the user. Files and objects are shown whole as targets.
-pub fn summarise(values: &[(String, Value)]) -> String {
-    values
-        .iter()
-        .map(|(name, value)| format!("{name}: {}", shorten(&value.to_json().to_string(), 150)))
-        .collect::<Vec<_>>()
-        .join(", ")
+pub fn borrow_names(values: &[(String, Value)]) -> impl Iterator<Item = (&str, Value)> {
+    values.iter().map(|(name, value)| (&**name, value.clone()))
 }
 
 fn is_text(kind: &str) -> bool {
     ["text", "rich text", "string"].contains(&kind)
+}
+
+/// Converts to a type that needs no app and raises no risk. None if `kind` is not such a type.
+fn plain(kind: &str, json: &Json) -> Result<Option<Value>> {
+    let wrong = || mismatch(kind, json);
+    let number = || {
+        json.as_f64()
+            .or_else(|| json.as_str()?.trim().parse().ok())
+            .filter(|number: &f64| number.is_finite())
+    };
+    let value = match kind {
+        "integer" | "double integer" | "unsigned integer" => number()
+            .filter(|number| number.fract() == 0.0 && number.abs() < 9e15)
+            .map(Value::Number)
+            .ok_or_else(wrong),
+        "real" | "number" => number().map(Value::Number).ok_or_else(wrong),
+        "boolean" => json
+            .as_bool()
+            .or_else(|| json.as_str()?.to_lowercase().parse().ok())
+            .map(Value::Bool)
+            .ok_or_else(wrong),
+        "date" => {
+            let text = json.as_str().ok_or_else(wrong)?;
+            let period = dates::parse(text, &ZonedDateTime::now(), Facing::Future)?;
+            Ok(Value::Date(period.start.timestamp()))
+        }
+        // JXA takes an array for these without complaint, and ignores it.
+        "point" => coordinates(json, &["x", "y"]),
+        "rectangle" => coordinates(json, &["x", "y", "width", "height"]),
+        _ => return Ok(None),
+    };
+    value.map(Some)
+}
+
+fn coordinates(json: &Json, keys: &[&str]) -> Result<Value> {
+    let given = |key: &&str| {
+        let (_, number) = json
+            .as_object()?
+            .iter()
+            .find(|(name, _)| same_term(name, key))?;
+        Some(((*key).to_owned(), Value::Number(number.as_f64()?)))
+    };
+    let form: Json = keys.iter().map(|key| (*key, json!(0))).collect();
+    keys.iter()
+        .map(given)
+        .collect::<Option<_>>()
+        .map(Value::Record)
+        .ok_or_else(|| mismatch(&format!("written like {form}"), json))
+}
+
+fn mismatch(kind: &str, json: &Json) -> Error {
+    Error::bad_input(format!(
+        "It must be {kind}, not {}.",
+        shorten(&json.to_string(), 100)
+    ))
 }

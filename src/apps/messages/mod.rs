@@ -55,7 +55,11 @@ pub static APP: AppDescriptor = AppDescriptor {
     caution: Some(Caution::DenyUnless(READING_RULE)),
     can_hide: true,
     probes: probe::probes,
-    ..AppDescriptor::new("Messages", &["com.apple.MobileSMS"], actions)
+    ..AppDescriptor::new(
+        "Messages",
+        &["com.apple.MobileSMS", "com.apple.iChat"],
+        actions,
+    )
 };
 
 fn actions(mac: &Arc<Mac>) -> Vec<Action> {

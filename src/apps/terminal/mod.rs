@@ -13,7 +13,6 @@ use crate::error::Result;
 use crate::macos::App;
 use crate::policy::Caution;
 use crate::policy::Effect;
-use crate::policy::risk;
 
 pub const READ: &str = "terminal.read";
 const TABS: &str = "terminal.tabs";
@@ -53,7 +52,7 @@ fn reading(
     commit: impl Future<Output = Result<Output>> + Send + 'static,
 ) -> Planned {
     let mut plan = Planned::legacy(Effect::Read, summary, commit);
-    plan.caution = risk::caution(&app());
+    plan.caution = APP.caution;
     plan.reads_content = true;
     plan
 }

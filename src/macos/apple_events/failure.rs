@@ -86,14 +86,14 @@ impl Break {
         let may_have_run = match self {
             Self::Unsent => &[],
             Self::Died(_) => &unanswered[..unanswered.len().min(1)],
-            // A live worker may be ahead of what has been read.
+            // A worker that is still alive may have done more than we have read of its answers.
             _ => unanswered,
         };
         may_have_run.iter().any(Op::is_change)
     }
 }
 
-/// For a request that ended with no answer from the app.
+/// The error for a request that ended with no answer from the app.
 pub(super) fn cut_off(cause: &str, was_changing: bool) -> Error {
     if was_changing {
         let advice =

@@ -10,10 +10,8 @@ use parking_lot::Mutex;
 
 use super::dictionary::Dictionary;
 use crate::error::{Error, Result};
-use crate::macos::App;
-use crate::macos::{System, property_list};
-use crate::text::rank;
-use crate::text::{fold_accents, quoted};
+use crate::macos::{App, System, property_list};
+use crate::text::{Name, closest, fold_accents, quoted, rank};
 
 /// Each is searched with the folders directly inside it, such as Utilities.
 const FOLDERS: [&str; 3] = [
@@ -51,26 +49,31 @@ impl Installed {
         })
     }
 
-    /// Sorted by name.
+    /// Every app, sorted by name.
     pub fn all(&self) -> Apps {
         self.scanned_within(LIST_FRESH_FOR)
     }
 
-    /// Those that pass `test`.
+    /// The apps that pass `test`.
     pub fn matching(&self, test: &dyn Fn(&App) -> bool) -> Vec<Arc<InstalledApp>> {
         self.matching_within(LIST_FRESH_FOR, test)
     }
 
-    /// By name or bundle id.
+    /// The one app with this name or bundle id.
     pub fn find(&self, wanted: &str) -> Result<Arc<InstalledApp>> {
         let name = wanted.trim().trim_end_matches(".app");
         let mut found = self.matching_within(Duration::MAX, &|app| app.is_called(name));
-        // An inner name may repeat another app's own.
-        if found
-            .iter()
-            .any(|one| one.app.name.eq_ignore_ascii_case(name))
-        {
-            found.retain(|one| one.app.name.eq_ignore_ascii_case(name));
+        // An app's own name wins over another's alias. Accents are ignored only if no app was found.
+        let candidates = match &found[..] {
+            [] => self.all().to_vec(),
+            found => found.to_vec(),
+        };
+        let own_name = Name::new(name);
+        let likeness =
+            |one: &Arc<InstalledApp>| (Arc::clone(one), own_name.likeness(&one.app.name));
+        let by_own_name = closest(candidates.iter().map(likeness));
+        if !by_own_name.is_empty() {
+            found = by_own_name;
         }
         match &found[..] {
             [only] => Ok(Arc::clone(only)),
@@ -105,7 +108,7 @@ impl Installed {
         }
     }
 
-    /// Read again when the app is updated.
+    /// The dictionary is cached, and read again when the app is updated.
     pub fn dictionary(&self, installed: &InstalledApp) -> Result<Arc<Dictionary>> {
         let name = &installed.app.name;
         let file = installed.dictionary.as_ref().ok_or_else(|| {
@@ -135,7 +138,7 @@ impl Installed {
         Ok(dictionary)
     }
 
-    /// It scans again for an app that may just have been installed or removed.
+    /// Scans again if none passes or one has gone, as an app may just have been installed or removed.
     fn matching_within(
         &self,
         age: Duration,

@@ -13,7 +13,7 @@ use crate::macos::App;
 use crate::macos::error_number::{APP_NOT_RUNNING, NOT_PERMITTED, WOULD_PROMPT};
 
 const LAUNCH_WAIT: Duration = Duration::from_secs(30);
-/// The query for a permission is known to hang. This leaves time for osascript to start.
+/// The query for a permission is known to hang, so it gets little more than osascript needs to start.
 const QUERY_WAIT: Duration = Duration::from_secs(10);
 /// Clients kill a server two seconds after they ask it to stop.
 const QUIT_WAIT: Duration = Duration::from_millis(800);

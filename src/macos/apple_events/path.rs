@@ -14,7 +14,7 @@ pub struct Path(pub Vec<Step>);
 pub enum Step {
     /// A property or a collection, by its JXA name.
     Key(String),
-    /// From 0.
+    /// A position, counted from 0.
     At(usize),
     Name(String),
     Id(Value),
@@ -30,7 +30,7 @@ pub enum Step {
 }
 
 impl Step {
-    /// Stands for the last position until the collection is counted. No JXA form for it is on record.
+    /// Stands for the last position until the collection is counted, as JXA has no known form for it.
     pub const LAST: usize = usize::MAX;
 }
 
@@ -64,7 +64,8 @@ impl Path {
         self.then([Step::Range(first, last)])
     }
 
-    /// Usually slower than reading the column and filtering in Rust, and not for enumerators.
+    /// This is usually slower than reading the column and filtering in Rust, and it cannot compare
+    /// enumerators.
     pub fn whose_equals(&self, term: &str, value: impl Into<Value>) -> Self {
         self.then([Step::Whose {
             key: jxa_name(term),

@@ -37,7 +37,7 @@ impl Session {
             .collect()
     }
 
-    /// For a failure after a change was sent.
+    /// The error for a failure after a change was sent.
     pub fn unconfirmed(&self, change: &str, cause: &str) -> Error {
         let app = &self.app.name;
         Error::new(

@@ -33,7 +33,7 @@ pub struct Session {
 /// What became of a batch.
 #[derive(Default)]
 pub struct Attempt {
-    /// In order, for the operations that the app answered.
+    /// The results of the operations that the app answered, in order.
     pub results: Vec<std::result::Result<Value, AppError>>,
     /// Why the rest have no result, unless an operation's own error ended the batch.
     pub interruption: Option<Error>,
@@ -51,7 +51,7 @@ impl Session {
         self.may_quit_app = false;
     }
 
-    /// The next operation starts a new process.
+    /// Ends the worker, so that the next operation starts a new process.
     pub fn retire_worker(&mut self) {
         self.lane.worker = None;
     }
@@ -170,7 +170,7 @@ impl Session {
         self.lane.has_answered |= !attempt.results.is_empty();
     }
 
-    /// Between two requests, so the next is known not to have been sent.
+    /// The error for a cancel between two requests, when the next is known not to have been sent.
     pub(super) fn cancelled(&self) -> Error {
         if !self.has_changed {
             return Error::cancelled_before_start();
@@ -179,7 +179,7 @@ impl Session {
         Error::new(ErrorKind::Cancelled, message)
     }
 
-    /// One request to the worker.
+    /// Sends one request to the worker, and collects its answers.
     pub(super) async fn exchange(
         &mut self,
         ops: &[Op],
@@ -220,7 +220,7 @@ impl Session {
         let talk = async {
             let results = &mut attempt.results;
             let ended = worker.perform(&request, patience, results, progress).await;
-            // One that was killed while it waited can still look alive, and even take the request.
+            // A worker that was killed while idle can still look alive, and even take the request.
             if let Err(cause @ (Break::Unsent | Break::Died(_))) = &ended
                 && was_idle
                 && results.is_empty()

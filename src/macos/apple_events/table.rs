@@ -31,7 +31,7 @@ pub struct Row<'a> {
 }
 
 impl Session {
-    /// A column that fails is kept as its error, and does not sink the others.
+    /// A column that fails is kept as its error, and the others are still read.
     pub async fn table(&mut self, read: &TableRead<'_>) -> Result<Table> {
         if !read.keys.is_empty()
             && let Some(table) = self.aligned(&read.collection, read, None).await?
@@ -79,7 +79,8 @@ impl Session {
         self.assemble(rows.len(), names, (0..names.len()).map(column).collect())
     }
 
-    /// None if the first key cannot be read.
+    /// Reads the columns between two reads of the keys, and tries again if those differ. None if
+    /// the first key cannot be read.
     async fn aligned(
         &mut self,
         rows: &Path,
@@ -209,7 +210,8 @@ impl Table {
             .filter_map(|(name, column)| Some((name.as_str(), column.as_ref().err()?)))
     }
 
-    /// For columns that a filter depends on: without them, a result would be wrong, not just plainer.
+    /// Fails if one of these columns did. Use it for those without which a result would be wrong,
+    /// such as a filter's.
     pub fn require(&self, names: &[&str]) -> Result<()> {
         match self.failures().find(|(name, _)| names.contains(name)) {
             Some((name, error)) => Err(Error::failed(format!(
@@ -222,7 +224,7 @@ impl Table {
 }
 
 impl<'a> Row<'a> {
-    /// Null in a column that failed.
+    /// The cell, which is null in a column that failed.
     pub fn get(self, column: &str) -> &'a Value {
         let found = self.table.columns.iter().find(|(name, _)| name == column);
         found
@@ -238,7 +240,7 @@ impl<'a> Row<'a> {
             .map(move |(name, _)| self.get(name))
     }
 
-    /// Empty where there is none.
+    /// The cell's text, which is empty for any other value.
     pub fn text(self, column: &str) -> &'a str {
         self.get(column).text().unwrap_or_default()
     }

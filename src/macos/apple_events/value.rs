@@ -71,7 +71,7 @@ impl Value {
         }
     }
 
-    /// Apps give null for an empty inner list.
+    /// A list's items. Any other value has none, since apps give null for an empty inner list.
     pub fn items(&self) -> &[Value] {
         if let Self::List(items) = self {
             items
@@ -90,7 +90,7 @@ impl Value {
             .map_or(&Self::Null, |(_, value)| value)
     }
 
-    /// As a result shows it.
+    /// The form in which an action's result shows it.
     pub fn to_json(&self) -> Json {
         match self {
             Self::Null => Json::Null,

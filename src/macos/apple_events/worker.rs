@@ -28,14 +28,14 @@ pub(super) struct Worker {
 pub(super) struct Request<'a> {
     /// None when every operation is local.
     pub app: Option<&'a str>,
-    /// Whether the end should say if the app is still hidden.
+    /// Whether the closing line should say if the app is still hidden.
     pub watch: bool,
     pub ops: &'a [Op],
 }
 
 #[derive(Deserialize)]
 struct Line {
-    /// How many operations were answered before it.
+    /// How many operations were answered before this line.
     at: usize,
     #[serde(default)]
     ok: Json,
@@ -67,7 +67,7 @@ pub(super) struct End {
 impl Worker {
     /// `extension` is a script that adds local operations.
     pub fn start(system: &System, extension: Option<&'static str>) -> Result<Self, ProcessError> {
-        // On the command line, as stdin carries the requests.
+        // The scripts go on the command line, as stdin carries the requests.
         let scripts = [BRIDGE]
             .into_iter()
             .chain(extension)
@@ -91,7 +91,7 @@ impl Worker {
             && self.conversation.is_alive()
     }
 
-    /// Adds each answer to `results`. The deadline starts again with each.
+    /// Sends a request, and adds each answer to `results`. The deadline starts again with each answer.
     pub async fn perform(
         &mut self,
         request: &Request<'_>,
@@ -121,7 +121,7 @@ impl Worker {
     async fn send(&mut self, request: &Request<'_>) -> Result<(), ProcessError> {
         self.requests += 1;
         let mut line = Vec::new();
-        // Pure ASCII, so that the worker's reads cannot split a character.
+        // The request is escaped to ASCII, so that the worker's reads cannot split a character.
         for unit in serde_json::to_string(request)
             .map_err(std::io::Error::from)?
             .encode_utf16()

@@ -1,4 +1,4 @@
-//! One command as an action: its plan, and its run.
+//! Makes an action of one command in a manifest: checks it, plans a call and runs its script.
 
 use std::sync::Arc;
 
@@ -6,20 +6,19 @@ use serde_json::{Map, Value};
 use tempfile::TempPath;
 
 use super::compile::{Compiled, compile, file_contents};
-use super::format::Written;
-use super::parameter;
-use super::parameter::{Argument, Parameter};
-use super::problem::Flaw;
+use super::json::CommandJson;
+use super::parameter::{self, Argument, Parameter};
+use super::problem::LoadError;
 use crate::action::{Action, Context, Output, Planned};
 use crate::apps::kit::Mac;
 use crate::apps::system::READ_CLIPBOARD;
 use crate::error::{Error, Result};
-use crate::macos::App;
-use crate::macos::private_text_file;
-use crate::policy::risk;
-use crate::policy::risk::UrlRisk;
-use crate::policy::{Caution, Effect};
-use crate::scripts::{Execution, Source, cannot_hand_over, shown_value, timeout};
+use crate::macos::{App, private_text_file};
+use crate::policy::risk::{self, Guess};
+use crate::policy::{Content, Plan};
+use crate::scripts::execution::{Execution, timeout};
+use crate::scripts::failure::no_temporary_file;
+use crate::scripts::source::{Source, shown_value};
 use crate::task::blocking;
 use crate::text::{one_line, quoted};
 
@@ -33,38 +32,40 @@ pub struct Command {
     app: App,
     parameters: Vec<Parameter>,
     compiled: Compiled,
-    /// Whatever the arguments.
-    is_script: bool,
+    /// What it may do whatever its arguments are.
+    guess: Guess,
 }
 
 impl Command {
-    pub fn new((app, written): (App, Written)) -> std::result::Result<Self, Flaw> {
+    pub fn new((app, written): (App, CommandJson)) -> std::result::Result<Self, LoadError> {
         let id = written.id;
         // Without a dot, an id such as `run` would read as an effect in a rule.
         let family = id.split_once('.').map(|(family, _)| family.to_lowercase());
         match family.filter(|_| parameter::is_name(&id) && !id.split('.').any(str::is_empty)) {
             None => {
-                return Err(Flaw::new(
+                return Err(LoadError::new(
                     "the id is not like timer.start, in at most 64 letters, digits, _, - or .",
                 ));
             }
             Some(family) if RESERVED_FAMILIES.contains(&&*family) => {
-                return Err(Flaw::new(
+                return Err(LoadError::new(
                     "ids that start with shortcuts., script., apps. or doctor. are reserved",
                 ));
             }
             Some(_) => {}
         }
         let mut parameters = written.parameters.unwrap_or_default();
-        parameter::settle(&mut parameters)?;
+        parameter::validate(&mut parameters)?;
         let compiled = compile(&written.script, &mut parameters)?;
-        let reach = &compiled.reach;
-        let named = reach.apps.iter().map(|name| App::new(name, name));
-        let is_script = written.dangerous == Some(true)
-            || reach.runs_code
-            || named
+        let analysis = &compiled.analysis;
+        let named = analysis.apps.iter().map(|name| App::new(name, name));
+        let mut guess = analysis.guess.clone();
+        guess.runs_code_if(written.dangerous == Some(true));
+        guess.runs_code_if(
+            named
                 .chain([app.clone()])
-                .any(|app| reach.runs_code_in(&app));
+                .any(|app| analysis.runs_code_in(&app)),
+        );
         let name = one_line(written.name.as_deref().unwrap_or(&id));
         let description = match written.description.as_deref().map(str::trim) {
             None | Some("") => format!("{name}, in {}.", app.name),
@@ -77,7 +78,7 @@ impl Command {
             app,
             parameters,
             compiled,
-            is_script,
+            guess,
         })
     }
 
@@ -86,7 +87,7 @@ impl Command {
         let (for_schema, for_plan) = (Arc::clone(&command), Arc::clone(&command));
         Action::with_schema(
             &command.id,
-            effect(command.is_script),
+            command.guess.effect(),
             &command.description,
             move || parameter::schema(&for_schema.parameters),
             move |given: Map<String, Value>, context| {
@@ -106,50 +107,34 @@ impl Command {
         let apps = self.apps(&mac, &context)?;
         let arguments = self.arguments(given, &mac)?;
 
-        let reach = &self.compiled.reach;
-        if reach.handles_files() || apps.iter().any(risk::is_file_manager) {
+        let analysis = &self.compiled.analysis;
+        if analysis.handles_files() || apps.iter().any(risk::is_file_manager) {
             self.refuse_hidden_places(&arguments)?;
         }
-        let words = reach.words();
         let files = || arguments.iter().filter_map(|one| one.file.as_deref());
-        let mut is_script = self.is_script
-            || apps.iter().any(|app| reach.runs_code_in(app))
-            || files().any(risk::is_executable);
-        let mut may_send = risk::may_send(&words);
-        for url in reach.urls(&arguments) {
-            match risk::of_url(&url, &mac.files)? {
-                Some(UrlRisk::Shortcuts | UrlRisk::Code) => is_script = true,
-                Some(UrlRisk::Sends) => may_send = true,
-                None => {}
-            }
+        let mut guess = self.guess.clone();
+        guess.runs_code_if(apps.iter().any(|app| analysis.runs_code_in(app)));
+        guess.runs_code_if(files().any(risk::is_executable));
+        for url in analysis.urls(&arguments) {
+            guess.add_url(&url, &mac.files)?;
         }
-        let may_also = [
-            (may_send, Effect::Send),
-            (risk::may_delete(&words), Effect::Delete),
-        ];
-        let uses_clipboard = words
-            .iter()
-            .any(|words| risk::mentions(words, &["clipboard"]));
-        let cautions = apps.iter().chain([&self.app]).filter_map(risk::caution);
-        let caution = cautions.max_by_key(|caution| matches!(caution, Caution::DenyUnless(_)));
-        let targets = self.targets(&apps, &arguments);
+
         let summary = format!(
             "Run the manifest command {} ({})",
             quoted(&self.name),
             self.id
         );
-
-        let mut plan = Planned::legacy_draft(effect(is_script), summary);
-        for (_, effect) in may_also.into_iter().filter(|(may, _)| *may) {
-            plan.add_possible_effect(effect);
-        }
-        if uses_clipboard {
+        let mut plan = Plan::new(guess.effect(), summary);
+        guess.add_to(plan.returns(Content::ScriptOutput));
+        if analysis.says(&["clipboard"]) {
             plan.acts_as(READ_CLIPBOARD);
         }
-        plan.caution = caution;
-        plan.apps = apps;
-        plan.targets = targets;
-        plan.reads_content = true;
+        mac.bind_route(&self.app, &mut plan);
+        for app in apps {
+            mac.bind_route(&app, &mut plan);
+            plan.add_target("App", &app.name).add_app(app);
+        }
+        self.show_arguments(&arguments, &mut plan);
         // The format does not say what is written. A file that exists is taken to be read.
         for place in files() {
             if place.is_file() {
@@ -158,7 +143,7 @@ impl Command {
                 mac.files.judge_output(&mut plan, place)?;
             }
         }
-        Ok(plan.committing(async move { self.run(&mac, &arguments, &context).await }))
+        Ok(plan.commit(async move { self.run(&mac, &arguments, &context).await }))
     }
 
     pub fn arguments(&self, given: &Map<String, Value>, mac: &Mac) -> Result<Vec<Argument>> {
@@ -171,26 +156,20 @@ impl Command {
     /// The installed apps that the script names, whatever the manifest says that it is for.
     fn apps(&self, mac: &Mac, context: &Context) -> Result<Vec<App>> {
         let mut apps = Vec::new();
-        for name in &self.compiled.reach.apps {
+        for name in &self.compiled.analysis.apps {
             let app = match mac.installed.find(name) {
                 Ok(installed) => installed.app.clone(),
-                // The rules take a script to reach every app, so its own need not be found.
-                Err(_) if self.is_script => App::new(name, name),
+                // The rules assume that a script reaches every app, so this one need not be found.
+                Err(_) if self.guess.runs_code() => App::new(name, name),
                 Err(cause) => return Err(cause),
             };
-            context.refuse_denied_app(&app)?;
-            if mac.hides_things_in(&app) {
-                return Err(Error::refused(format!(
-                    "While SHORTCUTS_MCP_HIDE is set, no manifest reaches {}, as it could show what is hidden.",
-                    app.name
-                )));
-            }
+            mac.screen_route(&app, context)?;
             apps.push(app);
         }
         Ok(apps)
     }
 
-    /// The file rules, for texts that the script may turn into files.
+    /// Applies the file rules to texts that the script may turn into files.
     fn refuse_hidden_places(&self, arguments: &[Argument]) -> Result<()> {
         let mut given = self.parameters.iter().zip(arguments);
         match given.find(|(parameter, argument)| {
@@ -203,25 +182,20 @@ impl Command {
         }
     }
 
-    fn targets(&self, apps: &[App], arguments: &[Argument]) -> Vec<(&'static str, String)> {
-        let mut targets: Vec<_> = apps.iter().map(|app| ("App", app.name.clone())).collect();
-        if self.compiled.reach.runs_code && self.parameters.iter().any(Parameter::is_free_text) {
-            targets.push((
-                "Warning",
-                "This command may run its arguments as code.".to_owned(),
-            ));
+    fn show_arguments(&self, arguments: &[Argument], plan: &mut Plan) {
+        let runs_code = self.compiled.analysis.guess.runs_code();
+        if runs_code && self.parameters.iter().any(Parameter::is_free_text) {
+            plan.add_target("Warning", "This command may run its arguments as code.");
         }
-        let given = self.parameters.iter().zip(arguments);
-        targets.extend(given.filter(|(_, argument)| !argument.text.is_empty()).map(
-            |(Parameter { name, .. }, argument)| match argument.file {
-                Some(_) => ("File", format!("{name} = {}", argument.text)),
-                None => (
-                    "Argument",
-                    format!("{name} = {}", shown_value(&argument.text)),
-                ),
-            },
-        ));
-        targets
+        for (Parameter { name, .. }, argument) in self.parameters.iter().zip(arguments) {
+            match (&argument.file, &*argument.text) {
+                (_, "") => continue,
+                (Some(_), path) => plan.add_target("File", format!("{name} = {path}")),
+                (None, text) => {
+                    plan.add_target("Argument", format!("{name} = {}", shown_value(text)))
+                }
+            };
+        }
     }
 
     pub async fn run(
@@ -237,7 +211,7 @@ impl Command {
                     .transpose()
             })
             .collect::<std::io::Result<_>>()
-            .map_err(cannot_hand_over)?;
+            .map_err(no_temporary_file)?;
         let path = |file: &TempPath| file.to_string_lossy().into_owned();
         let execution = Execution {
             source: Source::AppleScript(self.compiled.script.clone()),
@@ -249,13 +223,5 @@ impl Command {
             authors_line: Box::new(move |line| *self.compiled.origins.get(line - 1)?),
         };
         execution.run(mac, context).await
-    }
-}
-
-fn effect(is_script: bool) -> Effect {
-    if is_script {
-        Effect::Script
-    } else {
-        Effect::Unknown
     }
 }

@@ -3,13 +3,12 @@
 //! Each parameter becomes two properties, which handlers and `tell` blocks can see: its text, for
 //! use in strings, and its typed value. The run handler fills them from private files.
 
-use super::lexer;
-use super::lexer::{Piece, Statement, Token};
-use super::outline::Outline;
+use super::analysis::Analysis;
+use super::lexer::{self, Piece, Statement, Token};
 use super::parameter::{Argument, DATE_PARTS, Kind, Parameter};
-use super::problem::Flaw;
-use super::reach::Reach;
-use super::shell;
+use super::problem::LoadError;
+use super::sections::Sections;
+use super::shell_quoting;
 use crate::scripts::string_literal;
 
 const PREFIX: &str = "mcp_";
@@ -19,50 +18,53 @@ pub struct Compiled {
     pub script: String,
     /// For each line of the script, the template's line that it came from.
     pub(super) origins: Vec<Option<usize>>,
-    pub(super) reach: Reach,
+    pub(super) analysis: Analysis,
 }
 
 /// A text parameter that the template uses as a file or a date becomes one.
-pub fn compile(template: &str, parameters: &mut [Parameter]) -> Result<Compiled, Flaw> {
+pub fn compile(template: &str, parameters: &mut [Parameter]) -> Result<Compiled, LoadError> {
     if template.len() > MAX_BYTES {
-        return Err(Flaw::new("the script is over 32 KB"));
+        return Err(LoadError::new("the script is over 32 KB"));
     }
     let mut lexed = lexer::lex(template, parameters)?;
     if lexed.statements.is_empty() {
-        return Err(Flaw::new("the script is empty"));
+        return Err(LoadError::new("the script is empty"));
     }
     for statement in &mut lexed.statements {
         reject_our_names(statement)?;
         use_typed_values(statement, parameters);
-        shell::quote_placeholders(statement, parameters)?;
+        shell_quoting::quote_placeholders(statement, parameters)?;
     }
-    let outline = Outline::of(&lexed.statements)?;
-    let reach = Reach::of(&outline, parameters);
-    // The shell and JavaScript have a `${name}` of their own. Anywhere else it is a slip.
-    if let Some(stray) = lexed.stray.filter(|_| !reach.runs_code) {
-        return Err(stray);
+    let sections = Sections::of(&lexed.statements)?;
+    let analysis = Analysis::of(&sections, parameters);
+    // The shell and JavaScript have a `${name}` of their own. Anywhere else it is a typing mistake.
+    if let Some(unknown_placeholder) = lexed
+        .unknown_placeholder
+        .filter(|_| !analysis.guess.runs_code())
+    {
+        return Err(unknown_placeholder);
     }
 
     let theirs = |statement: &Statement| (write(statement), Some(statement.line));
     let ours = |line: String| (line, None);
-    let mut lines: Vec<_> = outline.uses.iter().map(theirs).collect();
+    let mut lines: Vec<_> = sections.uses.iter().map(theirs).collect();
     // Any `use` line turns off `read` and `current date`, unless this one is there.
     let additions = "use scripting additions";
-    if !lines.is_empty() && !outline.uses.iter().any(|used| used.starts_with(additions)) {
+    if !lines.is_empty() && !sections.uses.iter().any(|used| used.starts_with(additions)) {
         lines.push(ours(additions.to_owned()));
     }
     let (declarations, loading) = prologue(parameters);
     lines.extend(declarations.into_iter().map(ours));
-    lines.extend(outline.declarations.iter().map(theirs));
+    lines.extend(sections.declarations.iter().map(theirs));
     lines.push(ours(format!("on run {PREFIX}files")));
     lines.extend(loading.into_iter().map(ours));
-    lines.extend(outline.body.iter().map(theirs));
+    lines.extend(sections.body.iter().map(theirs));
     lines.push(ours("end run".to_owned()));
     let (lines, origins): (Vec<_>, _) = lines.into_iter().unzip();
     Ok(Compiled {
         script: lines.join("\n"),
         origins,
-        reach,
+        analysis,
     })
 }
 
@@ -136,13 +138,15 @@ fn value_variable(index: usize) -> String {
     format!("{PREFIX}value_{}", index + 1)
 }
 
-fn reject_our_names(statement: &Statement) -> Result<(), Flaw> {
+fn reject_our_names(statement: &Statement) -> Result<(), LoadError> {
     let is_ours = |token: &Token| {
         matches!(token, Token::Word(name) | Token::Enclosed(name)
             if name.trim_start_matches('|').to_lowercase().starts_with(PREFIX))
     };
     if statement.tokens.iter().any(is_ours) {
-        return Err(Flaw::new("names that start with mcp_ are reserved").in_script(statement.line));
+        return Err(
+            LoadError::new("names that start with mcp_ are reserved").in_script(statement.line)
+        );
     }
     Ok(())
 }
@@ -156,10 +160,10 @@ fn use_typed_values(statement: &mut Statement, parameters: &mut [Parameter]) {
             kept.push(token);
             continue;
         };
-        let solid: Vec<_> = (0..kept.len())
+        let without_spaces: Vec<_> = (0..kept.len())
             .filter(|at| kept[*at] != Token::Space)
             .collect();
-        let found = match solid[..] {
+        let found = match without_spaces[..] {
             [.., posix, file] if kept[posix].is("POSIX") && kept[file].is("file") => {
                 Some((posix, Kind::FilePath))
             }
@@ -179,7 +183,7 @@ fn use_typed_values(statement: &mut Statement, parameters: &mut [Parameter]) {
     statement.tokens = kept;
 }
 
-/// Always on one line.
+/// Writes a statement as AppleScript, always on one line.
 fn write(statement: &Statement) -> String {
     let piece = |piece: &Piece| match piece {
         Piece::Literal(text) => string_literal(text),

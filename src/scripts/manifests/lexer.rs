@@ -2,14 +2,14 @@
 //! nothing can hide in a comment or a line break from the code that judges them.
 
 use super::parameter::{Parameter, is_name};
-use super::problem::Flaw;
+use super::problem::LoadError;
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Token {
     /// A term, a variable or a number.
     Word(String),
     Symbol(char),
-    /// `|a name|` or `«class utf8»`, with its marks.
+    /// `|a name|` or `«class utf8»`, with its bars or chevrons.
     Enclosed(String),
     Text(Vec<Piece>),
     /// A placeholder outside a string, by its parameter's index.
@@ -38,26 +38,29 @@ pub struct Statement {
 pub struct Lexed {
     pub statements: Vec<Statement>,
     /// The first `${name}` in a string that names no parameter. It stays as it is written.
-    pub stray: Option<Flaw>,
+    pub unknown_placeholder: Option<LoadError>,
 }
 
 const UNKNOWN_PLACEHOLDER: &str = "a placeholder names no parameter";
 
-pub fn lex(template: &str, parameters: &[Parameter]) -> Result<Lexed, Flaw> {
+pub fn lex(template: &str, parameters: &[Parameter]) -> Result<Lexed, LoadError> {
     let mut lexer = Lexer {
         rest: template,
         line: 1,
         parameters,
-        stray: None,
+        unknown_placeholder: None,
     };
     let mut statements = Vec::new();
     while !lexer.rest.is_empty() {
         let line = lexer.line;
-        let tokens = lexer.statement().map_err(|flaw| flaw.in_script(line))?;
+        let tokens = lexer.statement().map_err(|error| error.in_script(line))?;
         statements.extend((!tokens.is_empty()).then_some(Statement { line, tokens }));
     }
-    let stray = lexer.stray;
-    Ok(Lexed { statements, stray })
+    let unknown_placeholder = lexer.unknown_placeholder;
+    Ok(Lexed {
+        statements,
+        unknown_placeholder,
+    })
 }
 
 impl Token {
@@ -88,8 +91,7 @@ impl Token {
 }
 
 impl Statement {
-    /// Without the spaces.
-    pub fn solid(&self) -> Vec<&Token> {
+    pub fn without_spaces(&self) -> Vec<&Token> {
         self.tokens
             .iter()
             .filter(|token| **token != Token::Space)
@@ -97,7 +99,7 @@ impl Statement {
     }
 
     pub fn starts_with(&self, phrase: &str) -> bool {
-        starts_with(&self.solid(), phrase)
+        starts_with(&self.without_spaces(), phrase)
     }
 }
 
@@ -112,11 +114,11 @@ struct Lexer<'a> {
     rest: &'a str,
     line: usize,
     parameters: &'a [Parameter],
-    stray: Option<Flaw>,
+    unknown_placeholder: Option<LoadError>,
 }
 
 impl<'a> Lexer<'a> {
-    fn statement(&mut self) -> Result<Vec<Token>, Flaw> {
+    fn statement(&mut self) -> Result<Vec<Token>, LoadError> {
         let (mut tokens, mut continues) = (Vec::new(), false);
         while let Some(next) = self.peek() {
             let token = match next {
@@ -133,7 +135,9 @@ impl<'a> Lexer<'a> {
                 (None | Some(Token::Space), Token::Space) => {}
                 (Some(Token::Word(_) | Token::Value(_) | Token::Symbol('.')), Token::Value(_))
                 | (Some(Token::Value(_)), Token::Word(_) | Token::Symbol('.')) => {
-                    return Err(Flaw::new("a placeholder is part of a word or a number"));
+                    return Err(LoadError::new(
+                        "a placeholder is part of a word or a number",
+                    ));
                 }
                 _ => tokens.push(token),
             }
@@ -143,7 +147,7 @@ impl<'a> Lexer<'a> {
         Ok(tokens)
     }
 
-    fn token(&mut self, next: char) -> Result<Token, Flaw> {
+    fn token(&mut self, next: char) -> Result<Token, LoadError> {
         let is_in_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
         if self.eat("--") || self.eat("#") {
             self.take_while(|c| c != '\n' && c != '\r');
@@ -155,7 +159,7 @@ impl<'a> Lexer<'a> {
         if let Some((name, index)) = self.placeholder() {
             return index
                 .map(Token::Value)
-                .ok_or_else(|| Flaw::about(UNKNOWN_PLACEHOLDER, name));
+                .ok_or_else(|| LoadError::about(UNKNOWN_PLACEHOLDER, name));
         }
         if is_in_word(next) {
             return Ok(Token::Word(self.take_while(is_in_word).to_owned()));
@@ -168,14 +172,14 @@ impl<'a> Lexer<'a> {
             '’' => Ok(Token::Symbol('\'')),
             _ if next.is_whitespace() => Ok(Token::Space),
             _ if "(){}[],:&+-*/^=<>'.≠≤≥÷".contains(next) => Ok(Token::Symbol(next)),
-            _ => Err(Flaw::about(
+            _ => Err(LoadError::about(
                 "a character that AppleScript does not use is outside a string",
                 next,
             )),
         }
     }
 
-    fn block_comment(&mut self) -> Result<(), Flaw> {
+    fn block_comment(&mut self) -> Result<(), LoadError> {
         let mut depth = 1;
         while depth > 0 {
             if self.eat("(*") {
@@ -184,23 +188,23 @@ impl<'a> Lexer<'a> {
                 depth -= 1;
             } else {
                 self.advance()
-                    .ok_or(Flaw::new("a comment is never closed"))?;
+                    .ok_or(LoadError::new("a comment is never closed"))?;
             }
         }
         Ok(())
     }
 
-    fn enclosed(&mut self, opener: char, closer: char) -> Result<Token, Flaw> {
+    fn enclosed(&mut self, opener: char, closer: char) -> Result<Token, LoadError> {
         let inside = self.take_while(|c| c != closer && !"\"\\$\n\r".contains(c));
         if self.advance() != Some(closer) {
-            return Err(Flaw::new(
+            return Err(LoadError::new(
                 "bars or chevrons are not closed, or hold a placeholder, a quote or an escape",
             ));
         }
         Ok(Token::Enclosed(format!("{opener}{inside}{closer}")))
     }
 
-    fn text(&mut self) -> Result<Token, Flaw> {
+    fn text(&mut self) -> Result<Token, LoadError> {
         let (mut pieces, mut literal) = (Vec::new(), String::new());
         let flush = |pieces: &mut Vec<Piece>, literal: &mut String| {
             pieces.extend((!literal.is_empty()).then(|| Piece::Literal(std::mem::take(literal))));
@@ -213,8 +217,9 @@ impl<'a> Lexer<'a> {
                 }
                 Some((name, None)) => {
                     literal.push_str(&format!("${{{name}}}"));
-                    let stray = Flaw::about(UNKNOWN_PLACEHOLDER, name).in_script(self.line);
-                    self.stray.get_or_insert(stray);
+                    let unknown_placeholder =
+                        LoadError::about(UNKNOWN_PLACEHOLDER, name).in_script(self.line);
+                    self.unknown_placeholder.get_or_insert(unknown_placeholder);
                 }
                 None => literal.push(self.character_of_text()?),
             }
@@ -223,17 +228,17 @@ impl<'a> Lexer<'a> {
         Ok(Token::Text(pieces))
     }
 
-    fn character_of_text(&mut self) -> Result<char, Flaw> {
+    fn character_of_text(&mut self) -> Result<char, LoadError> {
         match self
             .advance()
-            .ok_or(Flaw::new("a string is never closed"))?
+            .ok_or(LoadError::new("a string is never closed"))?
         {
             '\\' => match self.advance() {
                 Some('n') => Ok('\n'),
                 Some('r') => Ok('\r'),
                 Some('t') => Ok('\t'),
                 Some(same @ ('"' | '\\')) => Ok(same),
-                _ => Err(Flaw::new(
+                _ => Err(LoadError::new(
                     "a string has an escape that AppleScript does not know",
                 )),
             },
@@ -276,7 +281,7 @@ impl<'a> Lexer<'a> {
         rest.is_some()
     }
 
-    /// `wanted` must stop at a line break.
+    /// `wanted` must refuse a line break, since this does not count lines.
     fn take_while(&mut self, wanted: impl Fn(char) -> bool) -> &'a str {
         let length = self.rest.find(|c| !wanted(c)).unwrap_or(self.rest.len());
         let (taken, rest) = self.rest.split_at(length);

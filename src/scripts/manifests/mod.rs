@@ -1,20 +1,24 @@
-//! `SHORTCUTS_MCP_MANIFESTS`: AppleScript templates in JSON files, each of which becomes an action.
+//! `SHORTCUTS_MCP_MANIFESTS`: the user's AppleScript templates in JSON files, each of which becomes
+//! an action. These have nothing to do with the bundle's own `manifest.json`.
+//!
+//! A template goes through `files`, `json`, `lexer`, `shell_quoting`, `sections`, `analysis` and
+//! `compile`, and ends as a `command`.
 
+mod analysis;
 mod command;
 mod compile;
-mod format;
+mod files;
+mod json;
 mod lexer;
-mod load;
-mod outline;
 mod parameter;
 mod probe;
 mod problem;
-mod reach;
-mod shell;
+mod sections;
+mod shell_quoting;
 
 #[cfg(fuzzing)]
 pub use self::command::Command as ManifestCommand;
-pub use self::format::read as read_manifest;
+pub use self::json::read as read_manifest;
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -23,12 +27,12 @@ use self::command::Command;
 pub use self::compile::compile;
 pub use self::parameter::Parameter;
 pub use self::probe::probe;
-use self::problem::{Flaw, Problem};
+use self::problem::{LoadError, Problem};
 use crate::action::{Action, GENERAL_TOOLS};
 use crate::apps::kit::Mac;
 use crate::check::Check;
 
-/// What became of the manifests.
+/// How many commands loaded, and what kept the rest from loading.
 #[derive(Default)]
 pub struct Manifests {
     loaded: usize,
@@ -50,10 +54,10 @@ impl Manifests {
             .flat_map(|action| [action.name_as_tool(), Action::tool_name_for(&action.id)])
             .chain(GENERAL_TOOLS.map(str::to_owned))
             .collect();
-        for (place, text) in load::files(entries, mac.system.home()) {
+        for (place, text) in files::read_all(entries, mac.system.home()) {
             let written = text.map_or_else(
-                |flaw| vec![format::Entry::bad(1, flaw)],
-                |text| format::read(&text),
+                |error| vec![json::Entry::bad(1, error)],
+                |text| json::read(&text),
             );
             for entry in written {
                 let command = entry.command.and_then(Command::new).and_then(|command| {
@@ -61,7 +65,7 @@ impl Manifests {
                     if taken.insert(name) {
                         return Ok(command);
                     }
-                    Err(Flaw::new(
+                    Err(LoadError::new(
                         "another action has this id, or the same name as a tool",
                     ))
                 });
@@ -70,8 +74,8 @@ impl Manifests {
                         manifests.loaded += 1;
                         actions.push(command.into_action(mac));
                     }
-                    Err(flaw) => {
-                        let problem = Problem::new(place.clone(), entry.line, flaw);
+                    Err(error) => {
+                        let problem = Problem::new(place.clone(), entry.line, error);
                         problem.log(entry.id.as_deref());
                         manifests.problems.push(problem);
                         manifests.left_out.extend(entry.id);

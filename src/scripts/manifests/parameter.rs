@@ -6,14 +6,13 @@ use jiff::ZonedDateTime;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::problem::Flaw;
+use super::problem::LoadError;
 use crate::action::{Output, read_arguments, same_name};
 use crate::error::{Error, ErrorKind, Result};
 use crate::policy::FileRules;
-use crate::text::dates;
-use crate::text::dates::Facing;
+use crate::text::dates::{self, Facing};
 
-/// What clients accept as the name of a tool or of an argument.
+/// The longest name that clients accept for a tool or an argument.
 pub const MAX_NAME_CHARS: usize = 64;
 
 #[derive(Debug, Clone, Copy, PartialEq, Default, Deserialize)]
@@ -45,14 +44,14 @@ pub struct Parameter {
 /// One parameter's value in a call.
 #[derive(Default)]
 pub struct Argument {
-    /// Empty if it was left out.
+    /// This is empty if the argument was left out.
     pub text: String,
     /// A date's [`DATE_PARTS`].
     pub parts: Vec<String>,
     pub file: Option<PathBuf>,
 }
 
-/// In the order in which they are set. `time` is the seconds since midnight.
+/// The script sets a date's parts in this order. `time` is the seconds since midnight.
 pub const DATE_PARTS: [&str; 4] = ["year", "month", "day", "time"];
 
 pub fn is_name(text: &str) -> bool {
@@ -62,11 +61,11 @@ pub fn is_name(text: &str) -> bool {
 
 /// Checks the parameters, and gives their defaults and choices the declared type: the format
 /// writes them all as text.
-pub fn settle(parameters: &mut [Parameter]) -> std::result::Result<(), Flaw> {
+pub fn validate(parameters: &mut [Parameter]) -> std::result::Result<(), LoadError> {
     for index in 0..parameters.len() {
         let name = parameters[index].name.clone();
         if !is_name(&name) {
-            return Err(Flaw::about(
+            return Err(LoadError::about(
                 "a parameter's name is not 1 to 64 letters, digits, _, - or .",
                 name,
             ));
@@ -75,10 +74,10 @@ pub fn settle(parameters: &mut [Parameter]) -> std::result::Result<(), Flaw> {
             .iter()
             .any(|other| same_name(&other.name, &name))
         {
-            return Err(Flaw::about("two parameters have the same name", name));
+            return Err(LoadError::about("two parameters have the same name", name));
         }
-        parameters[index].settle().map_err(|cause| {
-            Flaw::about(
+        parameters[index].validate().map_err(|cause| {
+            LoadError::about(
                 "a default or an allowed value does not fit its parameter",
                 cause,
             )
@@ -113,7 +112,7 @@ impl Parameter {
         self.required.unwrap_or(true) && self.default_value.is_none()
     }
 
-    fn settle(&mut self) -> Result<()> {
+    fn validate(&mut self) -> Result<()> {
         let choices = self.allowed_values.take().filter(|all| !all.is_empty());
         let typed = choices.map(|all| all.into_iter().map(|one| self.typed(one)).collect());
         self.allowed_values = typed.transpose()?;
@@ -124,7 +123,7 @@ impl Parameter {
         default.map_or(Ok(()), |value| self.check_choice(value))
     }
 
-    /// Read as an argument would be. Null if it stands for none.
+    /// Coerces a value as a caller's argument would be. It gives null for one that counts as left out.
     fn typed(&self, value: Value) -> Result<Value> {
         let schema = json!({"type": "object", "properties": {&self.name: self.schema()}});
         let mut read: Value = read_arguments(&schema, json!({&self.name: value}))?;

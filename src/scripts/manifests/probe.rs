@@ -6,6 +6,7 @@ use super::command::Command;
 use crate::action::Context;
 use crate::apps::kit::Mac;
 use crate::macos::App;
+use crate::scripts::probe::expect_result;
 
 const TEMPLATE: &str = "on greeting()\nreturn \"<${said}>\"\nend greeting\n\
     return {greeting(), quoted form of ${said}, ${size} + 1, ${flag}, ${absent}, \
@@ -31,13 +32,14 @@ pub async fn probe(mac: &Mac, context: &Context) -> Result<String, String> {
         47_100
     ]);
     let written = serde_json::from_value(written).map_err(|cause| cause.to_string())?;
-    let command = Command::new((App::new("", ""), written)).map_err(|flaw| format!("{flaw:?}"))?;
+    let command =
+        Command::new((App::new("", ""), written)).map_err(|error| format!("{error:?}"))?;
     let arguments = command
         .arguments(&serde_json::Map::new(), mac)
         .map_err(|error| error.message)?;
     let output = std::sync::Arc::new(command)
         .run(mac, &arguments, context)
         .await;
-    crate::scripts::returned(output, &expected)?;
+    expect_result(output, &expected)?;
     Ok("properties, numbers, dates and `quoted form of` are intact".to_owned())
 }

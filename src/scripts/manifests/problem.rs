@@ -7,27 +7,27 @@ use crate::check::Check;
 use crate::text::{one_line, shorten};
 
 #[derive(Debug)]
-pub struct Flaw {
-    /// Constant, so that it can hold nothing personal.
+pub struct LoadError {
+    /// The doctor shows this. It is a constant, so that it can hold nothing personal.
     reason: &'static str,
     detail: Option<String>,
     script_line: Option<usize>,
 }
 
 #[derive(Clone)]
-pub struct Place {
+pub struct ManifestFile {
     pub path: PathBuf,
-    /// The same without its name: `entry 2`, or `file 3 of entry 2`.
+    /// How the doctor refers to it, without its name: `entry 2`, or `file 3 of entry 2`.
     pub position: String,
 }
 
 pub struct Problem {
-    place: Place,
+    place: ManifestFile,
     line: usize,
-    flaw: Flaw,
+    error: LoadError,
 }
 
-impl Flaw {
+impl LoadError {
     pub fn new(reason: &'static str) -> Self {
         Self {
             reason,
@@ -50,8 +50,8 @@ impl Flaw {
 }
 
 impl Problem {
-    pub fn new(place: Place, line: usize, flaw: Flaw) -> Self {
-        Self { place, line, flaw }
+    pub fn new(place: ManifestFile, line: usize, error: LoadError) -> Self {
+        Self { place, line, error }
     }
 
     pub fn log(&self, id: Option<&str>) {
@@ -73,9 +73,9 @@ impl Problem {
     }
 
     fn reason(&self) -> String {
-        match self.flaw.script_line {
-            Some(line) => format!("{}, in line {line} of the script", self.flaw.reason),
-            None => self.flaw.reason.to_owned(),
+        match self.error.script_line {
+            Some(line) => format!("{}, in line {line} of the script", self.error.reason),
+            None => self.error.reason.to_owned(),
         }
     }
 }
@@ -89,7 +89,7 @@ impl fmt::Display for Problem {
             self.line,
             self.reason()
         )?;
-        match &self.flaw.detail {
+        match &self.error.detail {
             Some(detail) => write!(out, ": {}.", one_line(detail.trim_end_matches('.'))),
             None => write!(out, "."),
         }

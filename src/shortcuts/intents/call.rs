@@ -58,7 +58,8 @@ async fn plan(
     all: Given,
     context: Context,
 ) -> Result<Planned> {
-    offer.screen(&intents.mac, &context)?;
+    let mac = Arc::clone(&intents.mac);
+    offer.screen(&mac, &context)?;
     let seconds = all.get(schema::TIMEOUT).filter(|_| offer.takes_timeout());
     let seconds = seconds.and_then(Value::as_u64);
     let (title, app) = (quoted(&offer.title()), &offer.provider.app.name);
@@ -84,7 +85,7 @@ async fn plan(
             plan.committing(call.find(entity.clone(), text("query").map(str::to_owned), page))
         }
     };
-    offer.judge(&mut plan);
+    offer.judge(&mac, &mut plan);
     context.bind_to_actions_of(&offer.app, &mut plan);
     Ok(plan)
 }

@@ -5,40 +5,18 @@ use std::path::Path;
 
 use super::offer::{Offer, Task};
 use super::strings::in_words;
-use crate::action::{Context, Planned};
+use crate::action::Context;
 use crate::apps::kit::Mac;
-use crate::apps::{messages, terminal};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{ErrorKind, Result};
 use crate::macos::App;
 use crate::macos::apple_events::Installed;
-use crate::policy::Plan;
-use crate::policy::risk;
-use crate::policy::risk::{UrlRisk, mentions};
-use crate::policy::{Effect, FileRules};
-use crate::shortcuts::file_format::model::{AppIdentity, Intent};
+use crate::policy::risk::{self, Guess, Origin};
+use crate::policy::{Content, Effect, FileRules, Plan};
+use crate::shortcuts::file_format::model::AppIdentity;
 
-#[rustfmt::skip]
-const CODE_WORDS: &[&str] = &[
-    "script", "javascript", "java script", "applescript", "shell", "execute", "macro", "keystroke", "run command",
-    "js", "run curl", "curl command", "run plug in", "run shortcut", "run shortcuts", "type text", "paste text",
-];
-#[rustfmt::skip]
-const DELETING_WORDS: &[&str] = &[
-    "delete", "remove", "erase", "clear", "empty", "discard", "wipe", "purge", "destroy", "reset",
-];
-#[rustfmt::skip]
-const SENDING_WORDS: &[&str] = &[
-    "send", "share", "upload", "publish", "invite", "reply", "respond", "unsubscribe", "edit sent",
-];
-/// Also nouns, so they count only as the first word.
-#[rustfmt::skip]
-const SENDING_VERBS: &[&str] = &[
-    "post", "forward", "email", "mail", "message", "call", "dial", "tweet", "toot", "submit", "pay",
-];
-
-/// Apple spreads an app's intents over bundles with ids of their own. With a word that marks such
-/// an id, these are the apps whose rules bind them.
-const APPLES: [(&str, &str, &str); 15] = [
+/// Apple spreads an app's intents over bundles with ids of their own. Each row has a word that
+/// marks such an id, and the name and bundle id of the app whose rules bind it.
+const APPLE_APPS: [(&str, &str, &str); 15] = [
     ("shortcuts", "Shortcuts", "com.apple.shortcuts"),
     ("workflow", "Shortcuts", "com.apple.shortcuts"),
     ("notes", "Notes", "com.apple.Notes"),
@@ -59,7 +37,7 @@ const APPLES: [(&str, &str, &str); 15] = [
 /// The app under every name that a rule might use for it.
 pub fn app_for(identity: &AppIdentity, installed: &Installed) -> App {
     let id = identity.bundle_id.to_lowercase();
-    let apples = APPLES
+    let apples = APPLE_APPS
         .iter()
         .find(|(mark, ..)| id.starts_with("com.apple.") && id.contains(mark));
     let (name, bundle_id) = apples.map_or((&*identity.name, &*identity.bundle_id), |found| {
@@ -86,98 +64,45 @@ pub fn app_for(identity: &AppIdentity, installed: &Installed) -> App {
 
 impl Offer {
     pub fn effect(&self) -> Effect {
-        self.effects().into_iter().max().unwrap_or(Effect::Read)
+        self.guess().map_or(Effect::Read, |guess| guess.effect())
     }
 
-    fn effects(&self) -> Vec<Effect> {
+    /// None for a Find action, which only reads.
+    fn guess(&self) -> Option<Guess> {
         let Task::Run(intent) = self.task() else {
-            return Vec::new();
+            return None;
         };
-        let names = names(intent);
-        let says = |words| names.iter().any(|name| mentions(name, words));
-        let starts_by_sending =
-            |name: &String| mentions(name.split(' ').next().unwrap_or(name), SENDING_VERBS);
-        let has_protocol = |wanted: &str| intent.protocols.iter().any(|own| own == wanted);
-        let deletes = has_protocol("DeleteEntity") || says(DELETING_WORDS);
-        let calls = says(&[
-            "start",
-            "place",
-            "make",
-            "create",
-            "phone",
-            "facetime",
-            "face time",
-        ]) && says(&["call"]);
-        let clicks = says(&["click", "perform clicks"]) && !says(&["click up", "clickup"]);
-        let sends = calls || says(SENDING_WORDS) || names.iter().any(starts_by_sending);
-        [
-            (Effect::Unknown, true),
-            (Effect::Delete, deletes),
-            (Effect::Send, sends),
-            (
-                Effect::Script,
-                says(CODE_WORDS) || clicks || risk::is_terminal(&self.app),
-            ),
-        ]
-        .into_iter()
-        .filter_map(|(effect, holds)| holds.then_some(effect))
-        .collect()
+        let names = [&*intent.title, &in_words(&intent.identifier)];
+        let mut guess = Guess::from_words(Origin::Intent, names);
+        let deletes = intent.protocols.iter().any(|own| own == "DeleteEntity");
+        guess.sure.extend(deletes.then_some(Effect::Delete));
+        guess.runs_code_if(risk::is_terminal(&self.app));
+        // Whatever its words say, it is still an app's code that we cannot see.
+        guess.possible.insert(Effect::Unknown);
+        Some(guess)
     }
 
     /// Refuses it where the settings put its app out of reach.
     pub fn screen(&self, mac: &Mac, context: &Context) -> Result<()> {
-        context.refuse_denied_app(&self.app)?;
         context.refuse_denied_app(&crate::shortcuts::app())?;
-        let name = &self.app.name;
-        if mac.hides_things_in(&self.app) {
-            return Err(Error::refused(format!(
-                "While SHORTCUTS_MCP_HIDE is set, the intents of {name} do not run, as they could reach what is hidden. Use the actions written for {name}."
-            )));
-        }
-        Ok(())
+        mac.screen_route(&self.app, context)
     }
 
     /// Adds to a plan all that the policy must know of it, apart from its arguments.
-    pub fn judge(&self, plan: &mut Plan) {
-        plan.add_effect(self.effect());
-        for effect in self.effects() {
-            plan.add_possible_effect(effect);
+    pub fn judge(&self, mac: &Mac, plan: &mut Plan) {
+        if let Some(guess) = self.guess() {
+            guess.add_to(plan);
         }
-        plan.caution = risk::caution(&self.app).or(plan.caution);
         // Its result, its errors and the candidates for a name all come from the app.
-        plan.reads_content = true;
-        if risk::is_terminal(&self.app) {
-            plan.acts_as(terminal::READ);
-        }
-        if let Task::Run(intent) = self.task()
-            && risk::may_send(&names(intent).each_ref().map(String::as_str))
-        {
-            plan.add_possible_effect(Effect::Send);
-        }
-        if plan.may_have(Effect::Send) {
-            let own = [
-                ("com.apple.MobileSMS", messages::SEND),
-                ("com.apple.mail", "mail.send"),
-            ];
-            let done = own.iter().filter(|(app, _)| self.app.is_called(app));
-            for (_, action) in done {
-                plan.acts_as(*action);
-            }
-        }
+        plan.returns(Content::Others);
+        mac.bind_route(&self.app, plan);
     }
-}
-
-fn names(intent: &Intent) -> [String; 2] {
-    [intent.title.clone(), in_words(&intent.identifier)]
 }
 
 /// What handing an app this URL may do.
 pub fn of_url(url: &str, files: &FileRules) -> Result<Option<Effect>> {
     check_text(url, files)?;
-    Ok(risk::of_url(url, files)?.map(|risk| match risk {
-        UrlRisk::Sends => Effect::Send,
-        UrlRisk::Code | UrlRisk::Shortcuts => Effect::Script,
-    }))
+    risk::of_url(url, files)
 }
 
 /// An app may open a file that it is handed.
@@ -185,14 +110,13 @@ pub fn of_file(path: &Path) -> Option<Effect> {
     risk::is_executable(path).then_some(Effect::Script)
 }
 
-/// An app may take any text for a path or a URL.
+/// Refuses a text that leads to Shortcuts or to a forbidden file, as an app may take any text for a
+/// path or a URL.
 pub fn check_text(text: &str, files: &FileRules) -> Result<()> {
     let text = text.trim();
     let scheme = risk::scheme(text).filter(|_| text.contains(":/"));
-    if matches!(scheme.as_deref(), Some("shortcuts" | "workflow")) {
-        return Err(Error::refused(
-            "A Shortcuts URL would get around the rules for shortcuts. Use shortcuts.run.",
-        ));
+    if scheme.is_some() {
+        risk::refuse_shortcuts_url(text)?;
     }
     let is_path = (text.starts_with('/') || text.starts_with("~/"))
         && !text.contains('\n')

@@ -82,7 +82,7 @@ impl Translation<'_> {
                 Typed::new(self.workflow.intent(&signer, intent, &arguments)?, kind)
             }
         };
-        offer.judge(&mut plan);
+        offer.judge(mac, &mut plan);
 
         plan.apps.push(offer.app.clone());
         plan.same_as(offer.id());

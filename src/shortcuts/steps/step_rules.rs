@@ -4,7 +4,6 @@ use super::stored_steps;
 use crate::apps::kit::Mac;
 use crate::apps::system::{OPEN_APP, READ_CLIPBOARD};
 use crate::policy::Caution;
-use crate::policy::risk;
 use crate::shortcuts::{Deed, Shortcut, StepRules};
 
 impl StepRules for Mac {
@@ -21,7 +20,7 @@ impl StepRules for Mac {
                 "A shortcut reads whatever is on the clipboard, even a password that is marked as concealed.",
             ));
         }
-        let of_app = deed.apps.iter().find_map(risk::caution);
+        let of_app = deed.apps.iter().find_map(|app| self.route_caution(app));
         of_app.filter(|_| deed.has_caution)
     }
 

@@ -6,7 +6,7 @@ use anyhow::ensure;
 
 use super::{Class, Dictionary, Field};
 
-/// Counted in comparisons of members and in bytes copied. Real dictionaries take a small part of it.
+/// Work is counted in comparisons of members and in bytes copied. Real dictionaries need far less.
 const MAX_WORK: usize = 50_000_000;
 
 /// Entities and inheritance multiply, so a small file could take minutes and gigabytes.

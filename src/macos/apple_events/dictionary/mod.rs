@@ -30,10 +30,10 @@ pub struct Term {
 pub struct Class {
     pub term: Term,
     pub plural: String,
-    /// Nearest first.
+    /// The classes that it inherits from, nearest first.
     pub ancestors: Vec<String>,
     pub properties: Vec<Field>,
-    /// Class names.
+    /// The names of the classes that it can hold.
     pub elements: Vec<String>,
     pub responds_to: Vec<String>,
 }
@@ -57,7 +57,7 @@ pub struct Command {
     pub result: Option<Types>,
 }
 
-/// Any one of these.
+/// The types that a value may have.
 #[derive(Clone, Default)]
 pub struct Types(pub Vec<Type>);
 
@@ -121,7 +121,7 @@ impl Class {
 }
 
 impl Dictionary {
-    /// By its name, plural or a synonym.
+    /// Finds a class by its name, its plural or a synonym.
     pub fn class(&self, name: &str) -> Option<&Class> {
         let exact = self.classes.iter().find(|class| class.term.name == name);
         exact.or_else(|| {
@@ -141,6 +141,12 @@ impl Dictionary {
         classes
             .next()
             .filter(|first| classes.all(|other| other.term.name == first.term.name))
+    }
+}
+
+impl Types {
+    pub fn has(&self, name: &str) -> bool {
+        self.0.iter().any(|kind| kind.name == name)
     }
 }
 

@@ -14,7 +14,7 @@ use crate::macos::System;
 const MAX_FILE_MB: u64 = 16;
 const MAX_FILES: usize = 32;
 const MAX_NODES: u32 = 500_000;
-/// How many other entities the XML parser lets one use.
+/// How many other entities the XML parser lets one entity refer to.
 const ENTITY_FAN_OUT: usize = 255;
 const ID_CODE: &str = "ID  ";
 

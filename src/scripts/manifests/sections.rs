@@ -2,7 +2,7 @@
 //! Only an explicit run handler receives arguments, so the compiled script needs one of its own.
 
 use super::lexer::{Statement, Token, starts_with};
-use super::problem::Flaw;
+use super::problem::LoadError;
 
 const ALWAYS_BLOCKS: [&str; 8] = [
     "repeat",
@@ -16,60 +16,61 @@ const ALWAYS_BLOCKS: [&str; 8] = [
 ];
 
 #[derive(Default)]
-pub struct Outline {
+pub struct Sections {
     pub uses: Vec<Statement>,
     /// Properties, globals, handlers and script objects.
     pub declarations: Vec<Statement>,
     pub body: Vec<Statement>,
 }
 
-impl Outline {
-    pub fn of(mut rest: &[Statement]) -> Result<Self, Flaw> {
-        let mut outline = Self::default();
+impl Sections {
+    pub fn of(mut rest: &[Statement]) -> Result<Self, LoadError> {
+        let mut sections = Self::default();
         let mut assignments = Vec::new();
         while let Some(first) = rest.first() {
-            let flaw = |reason| Flaw::new(reason).in_script(first.line);
+            let error = |reason| LoadError::new(reason).in_script(first.line);
             let mut length = 1;
             if first.starts_with("use") {
                 if has_placeholder(first) {
-                    return Err(flaw("a `use` line cannot hold a placeholder"));
+                    return Err(error("a `use` line cannot hold a placeholder"));
                 }
-                outline.uses.push(first.clone());
+                sections.uses.push(first.clone());
             } else if is_property(first) && (has_placeholder(first) || !assignments.is_empty()) {
                 // A property is worked out while compiling, before any argument is there. Those
                 // after it wait too, since they may be made from it.
                 let (declaration, assignment) =
-                    defer(first).ok_or(flaw("a property has no colon"))?;
-                outline.declarations.push(declaration);
+                    defer(first).ok_or(error("a property has no colon"))?;
+                sections.declarations.push(declaration);
                 assignments.push(assignment);
             } else if is_property(first) || first.starts_with("global") {
-                outline.declarations.push(first.clone());
+                sections.declarations.push(first.clone());
             } else if is_handler(first) || first.starts_with("script") {
-                length = block_length(rest).ok_or(flaw("a handler or script object has no end"))?;
-                outline.add_block(&rest[..length])?;
+                length =
+                    block_length(rest).ok_or(error("a handler or script object has no end"))?;
+                sections.add_block(&rest[..length])?;
             } else {
-                outline.body.push(first.clone());
+                sections.body.push(first.clone());
             }
             rest = &rest[length..];
         }
-        outline.body.splice(..0, assignments);
-        Ok(outline)
+        sections.body.splice(..0, assignments);
+        Ok(sections)
     }
 
     pub fn statements(&self) -> impl Iterator<Item = &Statement> {
         self.uses.iter().chain(&self.declarations).chain(&self.body)
     }
 
-    fn add_block(&mut self, block: &[Statement]) -> Result<(), Flaw> {
+    fn add_block(&mut self, block: &[Statement]) -> Result<(), LoadError> {
         let is_too_early = |(index, statement): &(usize, &Statement)| {
             has_placeholder(statement) && (*index == 0 || is_property(statement))
         };
         if let Some((_, statement)) = block.iter().enumerate().find(is_too_early) {
             let reason = "a placeholder is in a handler's first line or a script object's property";
-            return Err(Flaw::new(reason).in_script(statement.line));
+            return Err(LoadError::new(reason).in_script(statement.line));
         }
         let line = block[0].line;
-        match block[0].solid()[1..] {
+        match block[0].without_spaces()[1..] {
             [name] if name.is("run") => {}
             // Arguments come by placeholder, so the template's own `argv` is empty.
             [name, argv @ Token::Word(_)] if name.is("run") => {
@@ -78,7 +79,8 @@ impl Outline {
             }
             [name, ..] if name.is("run") => {
                 return Err(
-                    Flaw::new("the run handler takes parameters; use placeholders").in_script(line),
+                    LoadError::new("the run handler takes parameters; use placeholders")
+                        .in_script(line),
                 );
             }
             _ => {
@@ -104,7 +106,7 @@ fn is_handler(statement: &Statement) -> bool {
         || (statement.starts_with("on") && !statement.starts_with("on error"))
 }
 
-/// `property a : b` as `property a : missing value` and `set a to b`.
+/// Splits `property a : b` into `property a : missing value` and `set a to b`.
 fn defer(property: &Statement) -> Option<(Statement, Statement)> {
     let colon = property
         .tokens
@@ -120,7 +122,7 @@ fn defer(property: &Statement) -> Option<(Statement, Statement)> {
         .extend(spaced(["missing", "value"].map(word)));
     Some((
         declaration,
-        assignment(property.line, property.solid().get(1)?, value),
+        assignment(property.line, property.without_spaces().get(1)?, value),
     ))
 }
 
@@ -138,13 +140,13 @@ fn spaced(tokens: impl IntoIterator<Item = Token>) -> impl Iterator<Item = Token
     tokens.into_iter().flat_map(|token| [token, Token::Space])
 }
 
-/// Through the `end` of the block that the first statement opens.
+/// How many statements the block that the first one opens has, with its `end`.
 fn block_length(statements: &[Statement]) -> Option<usize> {
     let mut depth = 1;
     for (index, statement) in statements.iter().enumerate().skip(1) {
         if statement.starts_with("end") && !statement.starts_with("end of") {
             depth -= 1;
-        } else if is_handler(statement) || opens_block(&statement.solid()) {
+        } else if is_handler(statement) || opens_block(&statement.without_spaces()) {
             depth += 1;
         }
         if depth == 0 {

@@ -2,30 +2,34 @@
 
 use super::lexer::{Piece, Statement, Token, starts_with};
 use super::parameter::{Kind, Parameter};
-use super::problem::Flaw;
+use super::problem::LoadError;
 
 /// Quotes each placeholder in the statement's commands, for the shell quotes that are open there.
 /// One that starts a command is meant as code, and one after `quoted form of` is quoted already.
-pub fn quote_placeholders(statement: &mut Statement, parameters: &[Parameter]) -> Result<(), Flaw> {
-    let mut solid: Vec<&mut Token> = statement
+pub fn quote_placeholders(
+    statement: &mut Statement,
+    parameters: &[Parameter],
+) -> Result<(), LoadError> {
+    let mut without_spaces: Vec<&mut Token> = statement
         .tokens
         .iter_mut()
         .filter(|token| **token != Token::Space)
         .collect();
-    for start in 2..solid.len() {
-        if solid[start - 2].is("shell") && solid[start - 1].is("script") {
-            quote_command(&mut solid[start..], parameters)
-                .map_err(|flaw| flaw.in_script(statement.line))?;
+    for start in 2..without_spaces.len() {
+        if without_spaces[start - 2].is("shell") && without_spaces[start - 1].is("script") {
+            quote_command(&mut without_spaces[start..], parameters)
+                .map_err(|error| error.in_script(statement.line))?;
         }
     }
     Ok(())
 }
 
-fn quote_command(tokens: &mut [&mut Token], parameters: &[Parameter]) -> Result<(), Flaw> {
+fn quote_command(tokens: &mut [&mut Token], parameters: &[Parameter]) -> Result<(), LoadError> {
     let needs_quotes =
         |index: usize| !matches!(parameters[index].kind, Kind::Integer | Kind::Boolean);
     let (mut shell, mut has_begun, mut depth) = (Shell::default(), false, 0);
-    // The depth of a `quoted form of`, and of an inner command, which gets a turn of its own.
+    // The depths at which a `quoted form of` and an inner `do shell script` began. Both are skipped,
+    // as the inner command is quoted by a later call of this function.
     let (mut quoted_at, mut inner_at) = (None, None);
     for at in 0..tokens.len() {
         match &*tokens[at] {
@@ -45,7 +49,7 @@ fn quote_command(tokens: &mut [&mut Token], parameters: &[Parameter]) -> Result<
             _ => {}
         }
         if quoted_at.or(inner_at).is_some() {
-            shell.dangles = false;
+            shell.ends_in_escape = false;
             continue;
         }
         if let Some(index) = tokens[at].lone_placeholder()
@@ -84,7 +88,8 @@ fn follows(tokens: &[&mut Token], at: usize, phrase: &str) -> bool {
     starts_with(&before, phrase)
 }
 
-/// A command ends where its other parameters begin, or what holds it goes on.
+/// A command ends where the other parameters of `do shell script` begin, or where the expression
+/// around it continues.
 fn ends_command(tokens: &[&mut Token], at: usize) -> bool {
     let is_a_property = follows(tokens, at, "short") || follows(tokens, at, "long");
     matches!(*tokens[at], Token::Symbol(')' | '}' | ','))
@@ -108,15 +113,15 @@ enum Within {
 struct Shell {
     within: Vec<Within>,
     has_here_document: bool,
-    /// A last `\` or `$` would change the meaning of the quote after it.
-    dangles: bool,
+    /// Whether the text ends in a `\` or a `$`, which would change the meaning of a quote after it.
+    ends_in_escape: bool,
 }
 
 impl Shell {
-    fn open_quote(&self) -> Result<Option<char>, Flaw> {
+    fn open_quote(&self) -> Result<Option<char>, LoadError> {
         let is_unquotable = |own: &Within| matches!(own, Within::Unquotable(_));
-        if self.has_here_document || self.dangles || self.within.iter().any(is_unquotable) {
-            return Err(Flaw::new(
+        if self.has_here_document || self.ends_in_escape || self.within.iter().any(is_unquotable) {
+            return Err(LoadError::new(
                 "a placeholder is where the shell ignores quotes; set a shell variable to it first",
             ));
         }
@@ -129,13 +134,13 @@ impl Shell {
     fn read(&mut self, text: &str) {
         let (mut chars, mut before) = (text.chars().peekable(), None);
         while let Some(c) = chars.next() {
-            self.dangles = false;
+            self.ends_in_escape = false;
             match (self.within.last().copied(), c) {
                 (Some(Within::Quote(end) | Within::Unquotable(end)), _) if c == end => {
                     self.within.pop();
                 }
                 (Some(Within::Quote('\'') | Within::Unquotable('\n')), _) => {}
-                (_, '\\') => self.dangles = chars.next().is_none(),
+                (_, '\\') => self.ends_in_escape = chars.next().is_none(),
                 (_, '`') => self.within.push(Within::Unquotable('`')),
                 (_, '$') => match chars.next_if(|next| "({".contains(*next)) {
                     Some('{') => self.within.push(Within::Unquotable('}')),
@@ -144,7 +149,7 @@ impl Shell {
                     }
                     Some(_) => self.within.push(Within::Parentheses),
                     None => {
-                        self.dangles = chars.peek().is_none()
+                        self.ends_in_escape = chars.peek().is_none()
                             && self.within.last() != Some(&Within::Quote('"'))
                     }
                 },

@@ -1,22 +1,23 @@
-//! The files that the setting names, and their text.
+//! Finds and reads the manifest files that the setting names.
 
 use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use super::problem::{Flaw, Place};
-use crate::policy::files::expand_full as expand_full_path;
+use super::problem::{LoadError, ManifestFile};
+use crate::policy::files::expand_full;
 
 const MAX_BYTES: u64 = 1 << 20;
 
-/// In the setting's order, and by name within a folder. A file that is named twice counts once.
-pub fn files(entries: &[String], home: &Path) -> Vec<(Place, Result<String, Flaw>)> {
+/// Each file with its text, in the setting's order and by name within a folder. A file that is
+/// named twice counts once.
+pub fn read_all(entries: &[String], home: &Path) -> Vec<(ManifestFile, Result<String, LoadError>)> {
     let (mut files, mut seen) = (Vec::new(), HashSet::new());
     for (index, entry) in entries.iter().enumerate() {
         let position = format!("entry {}", index + 1);
-        let listed = expand_full_path(entry, home)
-            .map_err(|_| Flaw::new("the path does not start with / or ~/"))
+        let listed = expand_full(entry, home)
+            .map_err(|_| LoadError::new("the path does not start with / or ~/"))
             .and_then(|path| list(path, &position));
         match listed {
             Ok(places) => files.extend(
@@ -28,19 +29,19 @@ pub fn files(entries: &[String], home: &Path) -> Vec<(Place, Result<String, Flaw
                         (place, text)
                     }),
             ),
-            Err(flaw) => {
+            Err(error) => {
                 let path = entry.into();
-                files.push((Place { path, position }, Err(flaw)));
+                files.push((ManifestFile { path, position }, Err(error)));
             }
         }
     }
     files
 }
 
-fn list(path: PathBuf, entry: &str) -> Result<Vec<Place>, Flaw> {
+fn list(path: PathBuf, entry: &str) -> Result<Vec<ManifestFile>, LoadError> {
     if !path.is_dir() {
         let position = entry.to_owned();
-        return Ok(vec![Place { path, position }]);
+        return Ok(vec![ManifestFile { path, position }]);
     }
     let mut paths = fs::read_dir(&path)
         .and_then(|folder| {
@@ -55,28 +56,30 @@ fn list(path: PathBuf, entry: &str) -> Result<Vec<Place>, Flaw> {
         !name.starts_with('.') && name.to_lowercase().ends_with(".json")
     });
     if paths.is_empty() {
-        return Err(Flaw::new("the folder holds no .json file"));
+        return Err(LoadError::new("the folder holds no .json file"));
     }
     paths.sort();
-    let place = |(index, path)| Place {
+    let place = |(index, path)| ManifestFile {
         path,
         position: format!("file {} of {entry}", index + 1),
     };
     Ok(paths.into_iter().enumerate().map(place).collect())
 }
 
-fn read(path: &Path) -> Result<String, Flaw> {
+fn read(path: &Path) -> Result<String, LoadError> {
     let mut bytes = Vec::new();
     let read = File::open(path).and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes));
     if read.map_err(unreadable)? as u64 > MAX_BYTES {
-        return Err(Flaw::new("it is over 1 MB, so split it into several files"));
+        return Err(LoadError::new(
+            "it is over 1 MB, so split it into several files",
+        ));
     }
     match encoding_rs::UTF_8.decode(&bytes) {
         (text, _, false) => Ok(text.into_owned()),
-        _ => Err(Flaw::new("it is not UTF-8 text")),
+        _ => Err(LoadError::new("it is not UTF-8 text")),
     }
 }
 
-fn unreadable(cause: io::Error) -> Flaw {
-    Flaw::about("it cannot be read", cause)
+fn unreadable(cause: io::Error) -> LoadError {
+    LoadError::about("it cannot be read", cause)
 }

@@ -1,33 +1,35 @@
-//! Runs one script in an `osascript` of its own, and turns what it prints into JSON.
+//! Runs or compiles one script in a process of its own, and turns what that prints into JSON.
 
 use std::time::Duration;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::failure::{Failure, cannot_hand_over, outcome_unknown};
-use super::{Source, argv, check};
+use super::failure::{Failure, no_temporary_file, outcome_unknown};
+use super::{Source, argv};
 use crate::action::{Context, Output};
 use crate::apps::kit::Mac;
 use crate::error::{Error, Result};
-use crate::macos::{Finished, Process, ProcessError, private_text_file};
+use crate::macos::{Finished, Process, ProcessError, System, private_folder, private_text_file};
 use crate::shortcuts::json_from_source;
 use crate::text::{replace_lone_surrogates, shorten};
 
 pub const JAVASCRIPT_RUNNER: &str = include_str!("run_javascript.js");
 
 const DEFAULT_SECONDS: u64 = 120;
-const LOG_CHARS: usize = 10_000;
+/// Compiling may start an app, to read its dictionary.
+const COMPILE_DEADLINE: Duration = Duration::from_secs(60);
+const MAX_LOG_CHARS: usize = 10_000;
 
 pub struct Execution {
     pub source: Source,
     pub arguments: Vec<String>,
     pub timeout: Duration,
-    /// From a line of `source` to the line that its author wrote, if they wrote it.
+    /// Maps a line of `source` to its number in the author's text, or to none if we added the line.
     pub authors_line: Box<dyn Fn(usize) -> Option<usize> + Send + Sync>,
 }
 
-/// The runner's last line.
+/// The last line that [`JAVASCRIPT_RUNNER`] prints.
 #[derive(Deserialize)]
 #[serde(rename_all = "lowercase")]
 enum Answer {
@@ -49,7 +51,7 @@ impl Execution {
             _ => None,
         };
         let (source, arguments, added_after) = match filled {
-            // `on run {a, b}` still needs as many as it names.
+            // `on run {a, b}` still needs as many arguments as it names, so empty ones are passed.
             Some((code, line)) => (
                 Source::AppleScript(code),
                 vec![String::new(); arguments.len()],
@@ -81,7 +83,7 @@ impl Execution {
     }
 
     async fn applescript(&self, mac: &Mac) -> Result<Output> {
-        let file = self.source.private_copy().map_err(cannot_hand_over)?;
+        let file = self.source.private_copy().map_err(no_temporary_file)?;
         let osascript = mac.system.program("osascript").args(["-s", "s", "--"]);
         let finished = self
             .finish(osascript.arg(&file).args(&self.arguments))
@@ -96,7 +98,7 @@ impl Execution {
 
     async fn javascript(&self, mac: &Mac, code: &str) -> Result<Output> {
         let request = json!({"code": code, "argv": self.arguments}).to_string();
-        let file = private_text_file(&request).map_err(cannot_hand_over)?;
+        let file = private_text_file(&request).map_err(no_temporary_file)?;
         let osascript = mac.system.program("osascript");
         let runner = osascript.args(["-l", "JavaScript", "-e", JAVASCRIPT_RUNNER, "--"]);
         let finished = self.finish(runner.arg(&file)).await?;
@@ -113,7 +115,7 @@ impl Execution {
             }
             // `eval` does not say where a syntax error is, but the compiler does.
             Ok(Answer::Threw(failure)) if failure.message.starts_with("SyntaxError") => {
-                let mistake = check::first_mistake(&mac.system, &self.source).await;
+                let mistake = syntax_error(&mac.system, &self.source).await;
                 Err(self.explain(mistake.ok().flatten().unwrap_or(failure)))
             }
             Ok(Answer::Threw(failure)) => Err(self.explain(failure)),
@@ -144,15 +146,37 @@ impl Execution {
     }
 }
 
+/// Compiles a script without running it.
+pub(super) async fn syntax_error(system: &System, source: &Source) -> Result<Option<Failure>> {
+    let file = source.private_copy().map_err(no_temporary_file)?;
+    let folder = private_folder().map_err(no_temporary_file)?;
+    let compiler = system
+        .program("osacompile")
+        .args(["-l", source.language(), "-o"])
+        .arg(folder.path().join("checked.scpt"))
+        .arg(&file);
+    let finished = compiler.run(COMPILE_DEADLINE).await?;
+    if finished.status.success() {
+        return Ok(None);
+    }
+    match Failure::read(&finished.stderr, &file, source) {
+        Some(mistake) => Ok(Some(mistake)),
+        None => Err(Error::failed(format!(
+            "The syntax could not be checked: {}",
+            finished.complaint()
+        ))),
+    }
+}
+
 fn crashed(finished: &Finished) -> Error {
-    let said = shorten(&finished.complaint(), LOG_CHARS);
+    let said = shorten(&finished.complaint(), MAX_LOG_CHARS);
     outcome_unknown(&format!("osascript stopped early: {said}."))
 }
 
 fn output(result: Value, log: &str) -> Output {
     let mut value = json!({"result": result});
     if !log.trim().is_empty() {
-        value["log"] = shorten(log.trim(), LOG_CHARS).into();
+        value["log"] = shorten(log.trim(), MAX_LOG_CHARS).into();
     }
     Output::new(value)
 }

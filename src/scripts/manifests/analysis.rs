@@ -1,66 +1,57 @@
-//! What a template can reach, as far as its words tell.
+//! What a template can analysis, as far as its words tell.
 
 use super::lexer::{Piece, Token, starts_with};
-use super::outline::Outline;
 use super::parameter::{Argument, Parameter};
+use super::sections::Sections;
 use crate::macos::App;
-use crate::policy::risk;
+use crate::policy::risk::{self, Guess, Origin};
 
-/// Beside the words that mean code in a dictionary, these do in the language itself: Objective-C,
-/// another Mac, and writing to any file or to a terminal.
-const CODE_PHRASES: [&str; 5] = [
-    "use framework",
-    "machine",
-    "open for access",
-    "write",
-    "call method",
-];
 const HARMLESS_RAW_CODES: [&str; 2] = ["«class utf8»", "«class furl»"];
-/// What turns text into a file.
+/// These turn a text into a file.
 const FILE_PHRASES: [&str; 4] = ["posix file", "alias", "file", "read"];
 /// With System Events, these lead to other apps' windows.
 const WINDOW_WORDS: [&str; 4] = ["process", "processes", "ui", "window"];
 
 #[derive(Default)]
-pub struct Reach {
+pub struct Analysis {
     /// The names and bundle ids after `application`.
     pub apps: Vec<String>,
-    /// Whether it runs code, or reaches an app or a file that cannot be told from its text.
-    pub runs_code: bool,
+    /// It counts as running code also if it reaches an app or a file that its text does not name.
+    pub guess: Guess,
     /// Each statement's words, without strings.
     words: Vec<String>,
+    /// Its string literals.
     texts: Vec<Vec<Piece>>,
 }
 
-impl Reach {
-    pub fn of(outline: &Outline, parameters: &[Parameter]) -> Self {
-        let mut reach = Self::default();
+impl Analysis {
+    pub fn of(sections: &Sections, parameters: &[Parameter]) -> Self {
+        let (mut analysis, mut has_opaque_part) = (Self::default(), false);
         let takes_free_text = parameters.iter().any(Parameter::is_free_text);
-        for statement in outline.statements() {
-            let tokens = statement.solid();
+        for statement in sections.statements() {
+            let tokens = statement.without_spaces();
             let mut words = Vec::new();
             for at in 0..tokens.len() {
                 let rest = &tokens[at..];
-                reach.runs_code |=
+                has_opaque_part |=
                     is_opaque(rest) || (takes_free_text && builds_a_path(&tokens, at));
                 match rest[0] {
-                    word if word.is("application") || word.is("app") => reach.note_app(&rest[1..]),
+                    word if word.is("application") || word.is("app") => {
+                        has_opaque_part |= !analysis.add_app(&rest[1..])
+                    }
                     // `AppleScript's text item delimiters` runs nothing, and no term has a `_`.
                     Token::Word(word) if rest[0].is("AppleScript") || word.contains('_') => {}
                     Token::Word(word) => words.push(word.to_lowercase()),
-                    Token::Text(pieces) => reach.texts.push(pieces.clone()),
+                    Token::Text(pieces) => analysis.texts.push(pieces.clone()),
                     _ => {}
                 }
             }
-            let words = words.join(" ");
-            reach.runs_code |= risk::runs_code(&words);
-            reach.words.push(words);
+            analysis.words.push(words.join(" "));
         }
-        reach
-    }
-
-    pub fn words(&self) -> Vec<&str> {
-        self.words.iter().map(String::as_str).collect()
+        let statements = analysis.words.iter().map(String::as_str);
+        analysis.guess = Guess::from_words(Origin::Manifest, statements);
+        analysis.guess.runs_code_if(has_opaque_part);
+        analysis
     }
 
     /// Whether using this app makes it a script.
@@ -70,7 +61,7 @@ impl Reach {
             || shortcuts.is_called(&app.name)
             || risk::is_terminal(app)
             || (risk::is_file_manager(app) && self.says(&["open"]))
-            || (app.is_called("com.apple.systemevents") && self.says(&WINDOW_WORDS))
+            || (app.is_called(risk::SYSTEM_EVENTS) && self.says(&WINDOW_WORDS))
     }
 
     /// Whether it may take a text for the name of a file.
@@ -80,13 +71,8 @@ impl Reach {
 
     /// The strings, as the script will see them, and the arguments that it may open as URLs.
     pub fn urls(&self, arguments: &[Argument]) -> Vec<String> {
-        if !self
-            .words
-            .iter()
-            .flat_map(|words| words.split(' '))
-            .any(risk::takes_urls)
-            && !self.says(&["reading list"])
-        {
+        let mut words = self.words.iter().flat_map(|words| words.split(' '));
+        if !words.any(risk::takes_urls) && !self.says(&["reading list"]) {
             return Vec::new();
         }
         // "Re: lunch" is a title, but a browser would run "javascript: alert(1)".
@@ -109,13 +95,14 @@ impl Reach {
         filled.chain(given).filter(is_url).collect()
     }
 
-    fn says(&self, phrases: &[&str]) -> bool {
+    pub fn says(&self, phrases: &[&str]) -> bool {
         self.words
             .iter()
             .any(|words| risk::mentions(words, phrases))
     }
 
-    fn note_app(&mut self, after: &[&Token]) {
+    /// `after` follows the word `application`. False if it is not a constant name or id.
+    fn add_app(&mut self, after: &[&Token]) -> bool {
         let name = match after {
             [id, name, ..] if id.is("id") => constant(name),
             [name, ..] => constant(name),
@@ -125,8 +112,9 @@ impl Reach {
         match name.filter(|name| !name.contains(['/', ':'])) {
             Some(name) if self.apps.iter().any(|known| known == name) => {}
             Some(name) => self.apps.push(name.to_owned()),
-            None => self.runs_code = true,
+            None => return false,
         }
+        true
     }
 }
 
@@ -146,14 +134,14 @@ fn is_opaque(rest: &[&Token]) -> bool {
         [Token::Enclosed(code), ..] => {
             code.starts_with('«') && !HARMLESS_RAW_CODES.contains(&&**code)
         }
-        // The plain spelling of a chevron.
+        // `<<` is another way to write the `«` that opens a raw code.
         [Token::Symbol('<'), Token::Symbol('<'), ..] => true,
         [apps, ..] if apps.is("applications") || apps.is("apps") => true,
         // A URL that is put together at run time could have any scheme.
         _ if starts_with(rest, "open location") => {
             !matches!(rest[2..], [Token::Text(_) | Token::Value(_)])
         }
-        _ => CODE_PHRASES.iter().any(|phrase| starts_with(rest, phrase)),
+        _ => false,
     }
 }
 

@@ -1,4 +1,5 @@
-//! A manifest's JSON. Each app and command is read on its own, so a bad one costs no other.
+//! Parses a manifest's JSON. Each app and command is read on its own, so that a bad one does
+//! not stop the others from loading.
 
 use std::cell::Cell;
 
@@ -6,19 +7,19 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::parameter::Parameter;
-use super::problem::Flaw;
+use super::problem::LoadError;
 use crate::macos::App;
 
-/// A command, or whatever stood in the way of some.
+/// One command, or the error that kept a command, an app or the whole file from being read.
 pub struct Entry {
     pub line: usize,
     pub id: Option<String>,
-    pub command: Result<(App, Written), Flaw>,
+    pub command: Result<(App, CommandJson), LoadError>,
 }
 
 #[derive(Deserialize)]
 #[serde(expecting = "a command")]
-pub struct Written {
+pub struct CommandJson {
     pub id: String,
     pub name: Option<String>,
     pub description: Option<String>,
@@ -29,7 +30,7 @@ pub struct Written {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", expecting = "an app")]
-struct WrittenApp<'a> {
+struct AppJson<'a> {
     name: String,
     bundle_identifier: String,
     #[serde(borrow)]
@@ -48,16 +49,16 @@ struct Identified {
 }
 
 impl Entry {
-    pub fn bad(line: usize, flaw: Flaw) -> Self {
+    pub fn bad(line: usize, error: LoadError) -> Self {
         Self {
             line,
             id: None,
-            command: Err(flaw),
+            command: Err(error),
         }
     }
 }
 
-/// A list of apps, an object with that list in `apps`, or one app.
+/// The text is a list of apps, an object with that list in `apps`, or one app.
 pub fn read(text: &str) -> Vec<Entry> {
     let file = File {
         text,
@@ -77,7 +78,7 @@ pub fn read(text: &str) -> Vec<Entry> {
             .into_iter()
             .flat_map(|app| file.app(app.get()))
             .collect(),
-        Err((line, flaw)) => vec![Entry::bad(line, flaw)],
+        Err((line, error)) => vec![Entry::bad(line, error)],
     }
 }
 
@@ -90,9 +91,9 @@ struct File<'a> {
 
 impl<'a> File<'a> {
     fn app(&self, part: &'a str) -> Vec<Entry> {
-        let written: WrittenApp = match self.parse(part) {
+        let written: AppJson = match self.parse(part) {
             Ok(written) => written,
-            Err((line, flaw)) => return vec![Entry::bad(line, flaw)],
+            Err((line, error)) => return vec![Entry::bad(line, error)],
         };
         let app = App::new(written.name.trim(), written.bundle_identifier.trim());
         let commands = written.commands.into_iter();
@@ -105,12 +106,12 @@ impl<'a> File<'a> {
         let id = serde_json::from_str(part).ok().map(|Identified { id }| id);
         let (line, command) = match self.parse(part) {
             Ok(written) => (self.line_of(part), Ok((app.clone(), written))),
-            Err((line, flaw)) => (line, Err(flaw)),
+            Err((line, error)) => (line, Err(error)),
         };
         Entry { line, id, command }
     }
 
-    fn parse<T: Deserialize<'a>>(&self, part: &'a str) -> Result<T, (usize, Flaw)> {
+    fn parse<T: Deserialize<'a>>(&self, part: &'a str) -> Result<T, (usize, LoadError)> {
         serde_json::from_str(part).map_err(|cause| {
             let reason = if cause.is_data() {
                 "a field is missing or has the wrong type"
@@ -123,7 +124,7 @@ impl<'a> File<'a> {
                 .rsplit_once(" at line ")
                 .map_or(&*said, |(said, _)| said);
             let line = self.line_of(part) + cause.line().saturating_sub(1);
-            (line, Flaw::about(reason, said))
+            (line, LoadError::about(reason, said))
         })
     }
 
