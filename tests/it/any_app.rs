@@ -2,6 +2,8 @@
 
 mod changing;
 mod dictionaries;
+mod names;
+mod paging;
 mod paths;
 mod reading;
 mod rules;

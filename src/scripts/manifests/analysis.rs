@@ -1,4 +1,4 @@
-//! What a template can analysis, as far as its words tell.
+//! Works out from a template's words which apps it reaches, and what it may do there.
 
 use super::lexer::{Piece, Token, starts_with};
 use super::parameter::{Argument, Parameter};

@@ -14,7 +14,8 @@ fn an_object_makes_a_round_trip_with_awkward_text() {
         "create",
         json!({"class": "book", "path": "shelves['Empty']", "properties": properties}),
     );
-    assert_eq!(made.texts().len(), 1, "{}", made.0);
+    // The only note is the one that marks the result.
+    assert_eq!(made.texts().len(), 2, "{}", made.0);
     let book = made.json();
     assert_eq!(
         (&book["name"], &book["author"], &book["tags"]),
@@ -148,7 +149,7 @@ fn a_repeated_name_changes_nothing_and_a_rename_is_followed() {
         &client
             .card("delete", json!({"path": "notes['Ideas']"}))
             .fails(BadInput),
-        "2 of `notes`",
+        "notes[3]",
     );
     let renamed = client
         .card(

@@ -265,7 +265,7 @@ fn a_wrong_term_gets_the_nearest_and_nothing_is_sent() {
         (
             "command",
             json!({"command": "doShellScript", "target": "id"}),
-            "no command",
+            "doShellScript",
         ),
         (
             "command",

@@ -106,6 +106,30 @@ fn the_rules_for_apps_bind_every_app_that_the_script_names() {
             "remove `send`",
         ),
         (
+            "tell application \"Jot\" to purge note 1",
+            "",
+            ("DENY", "delete"),
+            "remove `delete`",
+        ),
+        (
+            "tell application \"Jot\" to get notes",
+            "",
+            ("DENY", "notes.search"),
+            "remove `notes.search`",
+        ),
+        (
+            "tell application \"Post\" to send message 1",
+            "",
+            ("DENY", "mail.send"),
+            "remove `mail.send`",
+        ),
+        (
+            "tell application \"Old Chat\" to get chats",
+            "",
+            ("DENY", ""),
+            "add `messages.*`",
+        ),
+        (
             "tell application \"Absent\" to quit",
             "",
             ("DENY", ""),
@@ -139,6 +163,8 @@ fn the_rules_for_apps_bind_every_app_that_the_script_names() {
         let mac = with_text(script).set(setting.0, setting.1);
         install(&mac, "Chat", "com.apple.MobileSMS");
         install(&mac, "Jot", "com.apple.Notes");
+        install(&mac, "Post", "com.apple.mail");
+        install(&mac, "Old Chat", "com.apple.iChat");
         let ran = mac.cli(&["call", "card.try", &json!({"x": x}).to_string()]);
         assert_has(&ran.failed_with(1), wanted);
         assert_eq!(mac.events(), "", "{script}");
