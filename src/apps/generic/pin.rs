@@ -84,6 +84,7 @@ impl Pinned {
                 *name = exact_name(&self.path, name, session).await?;
             }
             self.path.0.push(step);
+            self.path = resolve_last(&self.path, session).await?;
             if let Some(class) = class {
                 names.insert(0, self.identify_last(class, session).await?);
             }
@@ -95,7 +96,7 @@ impl Pinned {
     /// A property such as `current shelf` can come to hold another object, so it is followed now.
     async fn object_path(&self, session: &mut Session) -> Result<Path> {
         let Shape::Property(field) = &self.reference.shape else {
-            return resolve_last(&self.reference.path, session).await;
+            return Ok(self.reference.path.clone());
         };
         let property = resolve_names(&self.reference.path, session).await?;
         match session.get(property.clone()).await? {

@@ -109,7 +109,13 @@ pub fn visible_names(fields: &[Field]) -> impl Iterator<Item = &str> {
 /// The error for a term that the dictionary lacks. That is bad input, as no object was looked for.
 pub fn unknown_term<'a>(noun: &str, wanted: &str, choices: impl Iterator<Item = &'a str>) -> Error {
     let mut seen = HashSet::new();
-    let resolver = Resolver::new(noun, choices.filter(|it| seen.insert(*it)), |it| it)
-        .with_advice("Nothing was sent. apps.describe shows the choices.");
+    let choices = Vec::from_iter(choices.filter(|it| seen.insert(*it)));
+    // The resolver lists up to ten. Terms are short and cannot be searched for, so more are listed.
+    let advice = match choices.len() {
+        0..=10 => "Nothing was sent.".to_owned(),
+        11..=30 => format!("Nothing was sent. There are: {}.", choices.join(", ")),
+        _ => "Nothing was sent. apps.describe shows the choices.".to_owned(),
+    };
+    let resolver = Resolver::new(noun, choices, |it| it).with_advice(&advice);
     Error::bad_input(resolver.none(wanted).message)
 }

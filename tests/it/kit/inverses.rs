@@ -175,3 +175,21 @@ fn reverse_each_change(family: &str) {
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
+
+/// Its effect is `unknown`, so the sweep passes over it.
+#[test]
+fn a_generic_set_is_reversed_by_its_old_values() {
+    let server = Server::start(&Examples::read().expect("examples"));
+    let mut book = json!({"app": "Library Card", "path": "shelves[1].books[2]"});
+    let (read, before) = (book.clone(), server.call("apps.get", &book).value);
+    book["properties"] = json!({"name": "Tides", "due date": "2028-01-01", "tags": ["new"]});
+    let inverses = server.call("apps.set", &book).inverses;
+    let [Inverse::Calls(calls)] = &inverses[..] else {
+        panic!("{inverses:?}");
+    };
+    assert_ne!(server.call("apps.get", &read).value, before);
+    for (action, arguments) in calls {
+        server.call(action, arguments);
+    }
+    assert_eq!(server.call("apps.get", &read).value, before);
+}
