@@ -38,7 +38,7 @@ pub async fn add_steps_of(
     for shortcut in chain {
         let known = known_of(shortcuts, shortcut).await?;
         if known.is_users_own && steps.iter().any(reads_content) {
-            steps.push(StepRecord::run_of(shortcut, true).to_plan());
+            steps.push(StepRecord::run_of(shortcut, true).to_plan(&shortcuts.mac));
         }
         for mut step in expand(shortcuts, known.steps, context).await? {
             if step.shortcuts().is_empty() {
@@ -93,7 +93,7 @@ async fn expand(
         {
             record.strengthen(intent.effect);
         }
-        let mut plan = record.to_plan();
+        let mut plan = record.to_plan(&shortcuts.mac);
         for app in record.apps.iter().filter(|_| record.intent().is_some()) {
             context.bind_to_actions_of(app, &mut plan);
         }

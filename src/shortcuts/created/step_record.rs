@@ -109,7 +109,7 @@ impl StepRecord {
             || (self.is_opaque && !mac.hidden.is_empty())
     }
 
-    pub fn to_plan(&self) -> Plan {
+    pub fn to_plan(&self, mac: &Mac) -> Plan {
         let mut plan = Plan::new(self.effect, &self.summary);
         plan.changes_items(0)
             .add_recipients(self.recipients.clone())
@@ -146,7 +146,7 @@ impl StepRecord {
         } else {
             self.apps
                 .iter()
-                .find_map(risk::caution)
+                .find_map(|app| mac.route_caution(app))
                 .filter(|_| self.has_caution)
         }
     }

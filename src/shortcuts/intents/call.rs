@@ -73,7 +73,8 @@ async fn plan(
     all: Given,
     context: Context,
 ) -> Result<Planned> {
-    offer.screen(&intents.shortcuts.mac, &context)?;
+    let mac = Arc::clone(&intents.shortcuts.mac);
+    offer.screen(&mac, &context)?;
     let seconds = all.get(TIMEOUT).filter(|_| offer.takes_timeout());
     let seconds = seconds.and_then(Value::as_u64);
     let (title, app) = (quoted(&offer.title()), &offer.provider.app.name);
@@ -108,7 +109,7 @@ async fn plan(
             plan.commit(call.find(entity.clone(), query, page))
         }
     };
-    offer.judge(planned.plan_mut());
+    offer.judge(&mac, planned.plan_mut());
     context.bind_to_actions_of(&offer.app, planned.plan_mut());
     Ok(planned)
 }

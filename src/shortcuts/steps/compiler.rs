@@ -132,7 +132,7 @@ impl<'a> Compiler<'a> {
     /// Records the plan of the step that was begun last.
     pub fn record(&mut self, plan: &Plan) {
         let record = StepRecord::of(plan);
-        if record.to_plan().is_notable() {
+        if record.to_plan(&self.shortcuts.mac).is_notable() {
             self.notable.extend(self.outline.last().cloned());
         }
         self.records.push(record);
