@@ -1,20 +1,34 @@
 //! The pauses between looks at an app that answers before it acts.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// Most changes show at the first look or the second. The last comes after three seconds.
 const PAUSES_MS: [u64; 6] = [0, 50, 150, 400, 900, 1500];
+const STEADY_PAUSE_MS: u64 = 100;
 
 /// Use as `while backoff.wait().await { look }`.
 #[derive(Default)]
 pub struct Backoff {
     looks: usize,
+    deadline: Option<Instant>,
 }
 
 impl Backoff {
+    /// Looks at a steady pace until `limit` has passed, for something as slow as an app's launch.
+    pub fn steady(limit: Duration) -> Self {
+        Self {
+            looks: 0,
+            deadline: Some(Instant::now() + limit),
+        }
+    }
+
     /// Waits until the next look is due. False once the app has had all its time.
     pub async fn wait(&mut self) -> bool {
-        let Some(&pause) = PAUSES_MS.get(self.looks) else {
+        let pause = match self.deadline {
+            Some(end) if self.looks > 0 => (Instant::now() < end).then_some(STEADY_PAUSE_MS),
+            _ => PAUSES_MS.get(self.looks).copied(),
+        };
+        let Some(pause) = pause else {
             return false;
         };
         self.looks += 1;

@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use jiff::Timestamp;
 use parking_lot::Mutex;
-use rusqlite::{Connection, OpenFlags};
+use rusqlite::{Connection, OpenFlags, Row};
 
 use crate::error::{Error, ErrorKind};
 use crate::macos::responsible;
@@ -19,6 +20,9 @@ const PROTECTED: [&str; 3] = ["Library/Mail", "Library/Messages", "Library/Safar
 const BUSY_TIMEOUT: Duration = Duration::from_secs(3);
 /// Negative means kibibytes. The system caches the file anyway.
 const CACHE_SIZE: i32 = -2_000;
+
+/// Core Data counts time from the start of 2001, which is this many seconds after 1970.
+const CORE_DATA_EPOCH: f64 = 978_307_200.0;
 
 /// Each table that is queried, with its columns. Leave out `ROWID`, which need not be declared.
 pub type Schema = &'static [(&'static str, &'static [&'static str])];
@@ -174,4 +178,20 @@ pub fn first_lacking(connection: &Connection, schema: Schema) -> rusqlite::Resul
         }
     }
     Ok(None)
+}
+
+/// The `Z_PK` in a Core Data id, `x-coredata://…/ENTITY/pN`. None if the id is of another entity.
+pub fn core_data_row(id: &str, entity: &str) -> Option<i64> {
+    id.rsplit_once(&format!("/{entity}/p"))?.1.parse().ok()
+}
+
+/// A time as Core Data stores it, to compare with a column's value.
+pub fn core_data_seconds(time: Timestamp) -> f64 {
+    time.as_second() as f64 - CORE_DATA_EPOCH
+}
+
+/// Whether the column of this name holds a true flag. It is false on a version of macOS that lacks
+/// the column, so select it with `*`.
+pub fn has_flag(row: &Row, column: &str) -> bool {
+    row.get(column).unwrap_or(false)
 }

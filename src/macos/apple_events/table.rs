@@ -73,6 +73,27 @@ impl Session {
         self.aligned(&range, read, Some(count)).await
     }
 
+    /// For columns that nest too deeply for a [`Table`], all of which must be readable. `assemble`
+    /// is given the keys and then the columns, and answers none if their shapes do not agree.
+    pub async fn nested_columns<T>(
+        &mut self,
+        read: &TableRead<'_>,
+        assemble: impl Fn(Vec<Value>) -> Option<T> + Send,
+    ) -> Result<T> {
+        let names = [read.keys, read.columns, read.keys].concat();
+        let ops = Vec::from_iter(names.iter().map(|name| Op::get(read.collection.to(name))));
+        for _ in 0..TRIES_WHILE_CHANGING {
+            let mut columns = self.all(&ops).await?;
+            let rechecked = columns.split_off(names.len() - read.keys.len());
+            if columns.starts_with(&rechecked)
+                && let Some(assembled) = assemble(columns)
+            {
+                return Ok(assembled);
+            }
+        }
+        Err(self.kept_changing())
+    }
+
     /// A table of rows that were read some other way.
     pub fn table_of(&self, names: &[&str], rows: &[Vec<Value>]) -> Option<Table> {
         let column = |at| Ok(rows.iter().filter_map(|row| row.get(at).cloned()).collect());
