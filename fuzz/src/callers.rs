@@ -10,7 +10,7 @@ use shortcuts_mcp::action::{read_arguments};
 use shortcuts_mcp::text::{dates};
 use shortcuts_mcp::text::dates::{Facing};
 use shortcuts_mcp::text::handle::{e164, same as same_handle};
-use shortcuts_mcp::apps::safari::{Address};
+use shortcuts_mcp::text::url::WebAddress;
 use shortcuts_mcp::apps::eventkit::{Rule};
 use shortcuts_mcp::apps::eventkit::{alarm};
 use shortcuts_mcp::apps::eventkit::alarm::{Alarm};
@@ -55,7 +55,7 @@ pub fn arguments(bytes: &[u8]) {
 
 /// A browser goes to the host that the user was shown.
 fn web_address(text: &str) {
-    let address = match Address::parse(text) {
+    let address = match WebAddress::parse(text) {
         Ok(address) => address,
         Err(error) => return assert_brief(&error),
     };
@@ -66,7 +66,7 @@ fn web_address(text: &str) {
         assert_eq!(host, Some(&*address.host));
     }
     // Punycode can make a host too long to be read again.
-    if let Ok(again) = Address::parse(&address.url) {
+    if let Ok(again) = WebAddress::parse(&address.url) {
         assert_eq!((again.url, again.host), (address.url, address.host));
     }
 }

@@ -1,9 +1,10 @@
-//! HTML as clean Markdown, and Markdown, text or a caller's HTML as HTML that runs and loads nothing.
+//! Turns HTML into clean Markdown, and turns Markdown, text or a caller's HTML into HTML that runs
+//! and loads nothing.
 
 mod bounds;
 mod definitions;
 mod outline;
-mod rehearsal;
+mod parse_cost;
 mod sanitize;
 mod style;
 #[cfg(test)]
@@ -15,6 +16,7 @@ use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
 use self::bounds::{MAX_BYTES, MAX_TAGS, affordable, without_base64};
 pub use self::sanitize::sanitize_html;
+use super::url::scheme;
 
 #[derive(Debug, Default)]
 pub struct Markdown {
@@ -135,7 +137,7 @@ pub fn harmless_events(markdown: &str) -> impl Iterator<Item = Event<'_>> {
     })
 }
 
-/// With all of the text, but no quotation, list or emphasis inside too many others.
+/// Drops each quotation, list or emphasis that is nested too deeply, and keeps all of its text.
 fn flattened(events: Vec<Event<'_>>) -> impl Iterator<Item = Event<'_>> {
     const MAX_LEVELS: usize = 60;
     use TagEnd::{BlockQuote, Emphasis, Item, List, Strikethrough, Strong};
@@ -162,7 +164,7 @@ fn flattened(events: Vec<Event<'_>>) -> impl Iterator<Item = Event<'_>> {
     })
 }
 
-/// One `<div>` a line, with its spacing kept.
+/// Puts each line in a `<div>` of its own, and keeps its spacing.
 pub fn text_to_html(text: &str) -> String {
     let line = |line: &str| match escape(line).replace("  ", " &nbsp;") {
         line if line.is_empty() => "<div><br></div>".to_owned(),
@@ -186,7 +188,7 @@ pub fn text_of(html: &str) -> String {
     text
 }
 
-/// Safe between tags and in a quoted attribute.
+/// Makes text safe to put between tags or in a quoted attribute.
 pub fn escape(text: &str) -> String {
     text.replace('&', "&amp;")
         .replace('<', "&lt;")
@@ -199,20 +201,18 @@ const MAX_DEPTH: usize = 150;
 const UNSHOWN: &str = "head title script style template iframe object embed svg noembed noframes noscript datalist select audio video canvas";
 const BLOCKS: &str = "p h1 h2 h3 h4 h5 h6 ul ol li blockquote pre hr";
 const LINES: &str = "div center table caption tr dl dt dd section article header footer main nav aside address figure figcaption form fieldset details summary";
+
+/// Whether `name` is one of the `names`, which are separated by spaces.
 fn among(names: &str, name: &str) -> bool {
     names.split(' ').any(|listed| listed == name)
 }
 
 fn is_safe_link(url: &str) -> bool {
-    url.trim().split_once(':').is_some_and(|(scheme, _)| {
-        among(
-            "http https mailto tel sms facetime message notes applenotes",
-            &scheme.to_ascii_lowercase(),
-        )
-    })
+    let safe = "http https mailto tel sms facetime message notes applenotes";
+    scheme(url).is_some_and(|scheme| among(safe, &scheme))
 }
 
-/// No spaces at the ends of lines, and no more than one blank line in a row.
+/// Removes the spaces at the ends of lines, and all but one of several blank lines in a row.
 fn tidy(markdown: &str) -> String {
     let mut lines: Vec<&str> = markdown.lines().map(str::trim_end).collect();
     lines.dedup_by(|a, b| a.is_empty() && b.is_empty());

@@ -1,8 +1,10 @@
 //! URLs and their hosts. Every `to:HOST` rule rests on this module, so all routes agree on a host.
 
+use percent_encoding::percent_decode_str;
+use unicode_normalization::char::is_combining_mark;
 use url::{Host, Url};
 
-use super::quoted;
+use super::{is_invisible, quoted};
 use crate::error::{Error, Result};
 
 const MAX_HOST_BYTES: usize = 253;
@@ -50,7 +52,7 @@ impl WebAddress {
                 written.trim_end_matches('.') == address.to_string()
             }
             Some(Host::Ipv6(address)) => address.to_ipv4_mapped().is_none(),
-            Some(Host::Domain(name)) => is_domain_name(name),
+            Some(Host::Domain(name)) => is_domain_name(name) && is_plainly_written(authority),
             None => false,
         };
         let host = host_of(&url).filter(|_| is_usual).ok_or_else(odd_host)?;
@@ -95,4 +97,16 @@ fn is_domain_name(name: &str) -> bool {
     };
     let name = name.strip_suffix('.').unwrap_or(name);
     name.len() <= MAX_HOST_BYTES && name.split('.').all(is_label)
+}
+
+/// Whether a host and port hold only what a reader can see and tell apart from a URL's own signs.
+fn is_plainly_written(authority: &str) -> bool {
+    let is_plain = |c: char| match c {
+        // Browsers disagree about the capital sharp s, and drop the other characters here.
+        'ẞ' | '\u{180b}'..='\u{180f}' | '\u{fe00}'..='\u{fe0f}' => false,
+        _ if is_invisible(c) => false,
+        _ => c.is_alphanumeric() || is_combining_mark(c) || "-_:.。．｡".contains(c),
+    };
+    let written = percent_decode_str(authority).decode_utf8();
+    written.is_ok_and(|written| written.chars().all(is_plain))
 }

@@ -4,42 +4,63 @@ use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
-use super::session;
-use super::status::{Player, Repeat, Status};
-use crate::action::{Context, Output, Planned};
+use super::status::{PlayerState, Repeat, Status};
+use super::{APP, write_plan};
+use crate::action::{Action, Context, Inverse, Output, Planned};
 use crate::apps::kit::Mac;
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Path, Session, Value};
-use crate::policy::Effect;
+use crate::policy::{Content, Effect};
 
+const CONTROL: &str = "music.control";
 /// Music rounds the volume to a scale of its own.
 const VOLUME_SLACK: u32 = 1;
-/// It goes on playing while it is read back.
+/// The track goes on playing while its position is read back.
 const POSITION_SLACK_SECONDS: u32 = 5;
 
-#[derive(Deserialize, JsonSchema)]
-pub struct Nothing {}
-
-pub async fn now_playing(mac: Arc<Mac>, _: Nothing, context: Context) -> Result<Planned> {
-    Ok(Planned::legacy(
+pub fn now_playing_action(mac: &Arc<Mac>) -> Action {
+    let description = "What Music is playing, with its volume, shuffle and repeat.";
+    Action::new(
+        "music.now_playing",
         Effect::Read,
-        "See what Music is playing",
-        async move {
-            let mut session = session(&mac, &context).await?;
-            let status = if session.is_running().await? {
-                Status::read(&mut session).await?
-            } else {
-                Status::closed()
-            };
-            Ok(Output::of(&status).with_notes(status.note()))
-        },
-    ))
+        description,
+        mac,
+        now_playing,
+    )
+    .keywords("current song track tune listening who sings artist album status")
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct NoInput {}
+
+async fn now_playing(mac: Arc<Mac>, _: NoInput, context: Context) -> Result<Planned<Status>> {
+    let mut plan = APP.read_plan("See what Music is playing");
+    Ok(plan.returns(Content::Own).commit(async move {
+        let mut session = APP.session(&mac, &context).await?;
+        let status = if session.is_running().await? {
+            Status::read(&mut session).await?
+        } else {
+            Status::closed()
+        };
+        let note = status.note();
+        Ok(Output::new(status).with_notes(note))
+    }))
+}
+
+pub fn control_action(mac: &Arc<Mac>) -> Action {
+    let description = "Pause, resume or skip in Music, or set its volume, shuffle, repeat or \
+        position.";
+    Action::new(CONTROL, Effect::Write, description, mac, control).keywords(
+        "stop next previous back song track louder quieter turn down up loop seek \
+        restart playback",
+    )
 }
 
 #[serde_with::skip_serializing_none]
 #[derive(Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Control {
+struct Control {
     /// play resumes.
     command: Option<Command>,
     /// Music's own, from 0 to 100.
@@ -63,7 +84,7 @@ enum Command {
 
 #[serde_with::skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
-pub struct Controlled {
+struct Controlled {
     #[serde(flatten)]
     status: Status,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -87,13 +108,13 @@ impl Command {
     }
 
     fn shows(self, before: &Status, now: &Status) -> bool {
-        // Going back, or on under repeat, can start the same track again.
+        // Going back can start the same track again, and so can going on while it repeats.
         let may_restart = self == Self::Previous || now.repeat == Some(Repeat::One);
         let has_restarted =
             now.position < before.position || (may_restart && now.position == Some(0));
         match self {
-            Self::Play => now.state == Player::Playing,
-            Self::Pause | Self::Stop => now.state != Player::Playing,
+            Self::Play => now.state == PlayerState::Playing,
+            Self::Pause | Self::Stop => now.state != PlayerState::Playing,
             Self::Next | Self::Previous => {
                 now.track_id() != before.track_id() || has_restarted || before.track_id().is_none()
             }
@@ -137,7 +158,7 @@ impl Control {
     }
 
     /// The arguments that come nearest to bringing `before` back.
-    fn undoing(&self, before: &Status, now: &Status) -> Self {
+    fn inverse(&self, before: &Status, now: &Status) -> Self {
         // A streamed track has no id, so a skip from one is taken to have left it.
         let has_left = now.track_id() != before.track_id() || before.track_id().is_none();
         let command = self
@@ -146,9 +167,9 @@ impl Control {
                 (Command::Next, _) => has_left.then_some(Command::Previous),
                 (Command::Previous, _) => has_left.then_some(Command::Next),
                 (_, state) if state == now.state => None,
-                (_, Player::Playing) => Some(Command::Play),
-                (_, Player::Paused) => Some(Command::Pause),
-                (_, Player::Stopped | Player::NotRunning) => Some(Command::Stop),
+                (_, PlayerState::Playing) => Some(Command::Play),
+                (_, PlayerState::Paused) => Some(Command::Pause),
+                (_, PlayerState::Stopped | PlayerState::NotRunning) => Some(Command::Stop),
             });
         let has_restarted = self.command.is_some_and(Command::skips) && !has_left;
         Self {
@@ -179,7 +200,7 @@ impl Control {
             };
         }
         let before = Status::read(session).await?;
-        if needs_track && before.state == Player::Stopped {
+        if needs_track && before.state == PlayerState::Stopped {
             return Err(no_track());
         }
         let length = before.track.as_ref().and_then(|track| track.seconds);
@@ -192,7 +213,7 @@ impl Control {
                 "The track is only {length} seconds long."
             )));
         }
-        // Settings first, so that it does not start loud or on the wrong track.
+        // The settings go first, so that playback does not start loud or on the wrong track.
         let set = |(term, value)| Op::set(Path::app(), term, value);
         let mut steps: Vec<_> = self.settings().into_iter().map(set).collect();
         steps.extend(
@@ -209,11 +230,11 @@ impl Control {
                 ),
             });
         }
-        let status = Status::once(session, "change its playback", &|now| {
+        let status = Status::wait_for(session, "change its playback", &|now| {
             self.shows(&before, now)
         })
         .await?;
-        let previous = Some(self.undoing(&before, &status)).filter(|undo| *undo != Self::default());
+        let previous = Some(self.inverse(&before, &status)).filter(|undo| *undo != Self::default());
         Ok(Controlled {
             status,
             unchanged: previous.is_none(),
@@ -222,7 +243,7 @@ impl Control {
     }
 }
 
-pub async fn control(mac: Arc<Mac>, input: Control, context: Context) -> Result<Planned> {
+async fn control(mac: Arc<Mac>, input: Control, context: Context) -> Result<Planned<Controlled>> {
     let settings = input
         .settings()
         .into_iter()
@@ -242,12 +263,15 @@ pub async fn control(mac: Arc<Mac>, input: Control, context: Context) -> Result<
     {
         return Err(Error::bad_input("`position` goes only with play or pause."));
     }
-    Ok(Planned::legacy(
-        Effect::Write,
-        format!("Control Music: {}", changes.join(", ")),
-        async move {
-            let done = input.perform(&mut session(&mac, &context).await?).await?;
-            Ok(Output::of(&done).with_notes(done.status.note()))
-        },
-    ))
+    let plan = write_plan(format!("Control Music: {}", changes.join(", ")));
+    Ok(plan.commit(async move {
+        let mut session = APP.session(&mac, &context).await?;
+        let done = input.perform(&mut session).await?;
+        let inverse = done
+            .previous
+            .as_ref()
+            .map_or(Inverse::NOTHING, |it| Inverse::call(CONTROL, json!(it)));
+        let note = done.status.note();
+        Ok(Output::new(done).with_notes(note).with_inverse(inverse))
+    }))
 }

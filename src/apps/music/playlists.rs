@@ -79,7 +79,7 @@ pub async fn all(session: &mut Session) -> Result<Vec<Playlist>> {
     };
     let every = session.table(&read).await?;
     every.require(&[ID, "name", "special kind"])?;
-    // Only the user's own have `smart`.
+    // Only the user's own playlists have the property `smart`.
     (read.collection, read.columns) = (Path::app().to("user playlists"), &["smart"]);
     let own = session.table(&read).await?;
     own.require(&[ID, "smart"])?;

@@ -1,68 +1,80 @@
-//! Playing several tracks. Scripting has no queue, so a playlist stands in for one.
+//! Plays several tracks. Scripting has no queue, so a playlist stands in for one.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
 
-use super::filling;
-use super::filling::Wanted;
 use super::status::Status;
 use super::tracks::Track;
-use super::{ID, playing, with_id};
-use crate::action::{Context, Output};
+use super::{APP, ID, playlist_edit, with_id, write_plan};
+use crate::action::{Context, Inverse, Output, Planned};
+use crate::apps::kit::Mac;
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Path, Session, TableRead, Value};
 use crate::text::{counted, quoted};
 
-pub const NAME: &str = "Assistant Queue";
+const NAME: &str = "Assistant Queue";
 const MARK: &str = "Replaced when your assistant next plays several songs, unless you change it.";
 
-/// The old queue goes last, so that a failure leaves what was playing alone.
-pub async fn play(
-    session: &mut Session,
+/// `total` is how many tracks matched, of which `tracks` may be only some.
+pub fn plan(mac: Arc<Mac>, tracks: Vec<Track>, total: usize, context: Context) -> Planned<Status> {
+    let (count, name) = (counted(tracks.len(), "track"), quoted(NAME));
+    let labels = Vec::from_iter(tracks.iter().map(Track::label));
+    write_plan(format!("Play {count} in Music, from a new playlist {name}"))
+        .show_excerpt("Tracks", &labels.join("; "))
+        .acts_as(playlist_edit::CREATE)
+        .commit(async move { play(&mac, tracks, total, &context).await })
+}
+
+/// The old queue is removed last, so that a failure leaves what was playing alone.
+async fn play(
+    mac: &Mac,
     tracks: Vec<Track>,
     total: usize,
     context: &Context,
-) -> Result<Output> {
-    let ids: Vec<Value> = tracks
-        .iter()
-        .map(|track| track.id.as_str().into())
-        .collect();
-    let intended = description(&ids);
-    let playlist = filling::make(session, NAME.to_owned(), Some(&intended)).await?;
-    let (id, queue) = (playlist.id.clone(), playlist.object());
+) -> Result<Output<Status>> {
+    let ids = Vec::from_iter(tracks.iter().map(|track| Value::from(&*track.id)));
+    let labels = tracks.iter().map(Track::label).collect();
+    let edit = playlist_edit::additions(labels, tracks.into_iter().map(Ok))?;
+    let playlist = playlist_edit::create(mac, NAME, Some(&description(&ids)), context).await?;
     let is_it = |now: &Status| {
         now.playlist.as_deref() == Some(NAME) && ids.iter().any(|id| id.text() == now.track_id())
     };
     let started = async {
-        let held = Wanted::of(tracks)
-            .fill(session, playlist, context)
-            .await?
-            .contents;
-        // Music may not have taken them all. What else is there by now, the user added.
-        let taken: Vec<_> = held.into_iter().filter(|id| ids.contains(id)).collect();
+        let added = playlist_edit::add(mac, &playlist, edit, context).await?;
+        let mut session = APP.session(mac, context).await?;
+        // Music may not have taken them all, and the digest must be of those that it took.
+        let taken = Vec::from_iter(added.value.done().map(|track| Value::from(&*track.id)));
         if taken.len() != ids.len() {
-            session
-                .one(Op::set(queue.clone(), "description", description(&taken)))
-                .await?;
+            let set = Op::set(playlist.object(), "description", description(&taken));
+            session.one(set).await?;
         }
-        Result::Ok((playing::start(session, queue, &is_it).await?, taken.len()))
+        let status = Status::start(&mut session, playlist.object(), &is_it).await?;
+        Result::Ok((session, status, taken.len()))
     };
     let name = quoted(NAME);
-    let (status, count) = started.await.map_err(|error| {
-        Error::new(error.kind, format!("The playlist {name} was made. {error}"))
-    })?;
+    let was_made =
+        |error: Error| Error::new(error.kind, format!("The playlist {name} was made. {error}"));
+    let (mut session, status, count) = started.await.map_err(was_made)?;
     let mut notes = vec![format!(
         "It plays {} from the playlist {name}.",
         counted(count, "track")
     )];
     notes.extend((count < total).then(|| format!("{total} match.")));
-    if !remove_earlier(session, &id).await.unwrap_or(false) {
+    if !remove_earlier(&mut session, &playlist.id)
+        .await
+        .unwrap_or(false)
+    {
         notes.push("An earlier playlist of that name may still be there.".to_owned());
     }
-    Ok(Output::of(&status).with_notes(notes))
+    // The queue is a passing thing, which the next such call replaces.
+    Ok(Output::new(status)
+        .with_notes(notes)
+        .with_inverse(Inverse::NOTHING))
 }
 
-/// It ends with a digest of the tracks that we put there, in no order, since Music lists them as
-/// its window sorts them. A playlist that no longer fits its digest is the user's.
+/// A queue's description ends with a digest of its tracks. Their order does not count, since Music
+/// lists them as its window sorts them.
+/// A playlist that no longer fits its digest has been changed by the user, and is kept.
 fn description(ids: &[Value]) -> String {
     let digest = ids.iter().fold(0_u64, |sum, id| {
         let mut hasher = DefaultHasher::new();

@@ -1,10 +1,9 @@
-//! What the player is doing.
+//! Reads what the player is doing, and waits for that to show a change.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::tracks;
-use super::tracks::Track;
+use super::tracks::{self, Track};
 use crate::error::Result;
 use crate::macos::apple_events::{Op, Path, Session, Value};
 use crate::text::given;
@@ -12,7 +11,7 @@ use crate::text::given;
 #[serde_with::skip_serializing_none]
 #[derive(Default, Serialize, JsonSchema)]
 pub struct Status {
-    pub state: Player,
+    pub state: PlayerState,
     pub track: Option<Track>,
     /// Seconds into the track.
     pub position: Option<u32>,
@@ -27,7 +26,7 @@ pub struct Status {
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub enum Player {
+pub enum PlayerState {
     #[default]
     NotRunning,
     Stopped,
@@ -64,8 +63,8 @@ impl Status {
         ))
     }
 
-    /// The status once it shows a change.
-    pub async fn once(
+    /// Reads the status until it shows a change. `change` completes "Music was asked to …".
+    pub async fn wait_for(
         session: &mut Session,
         change: &str,
         shows: &(dyn Fn(&Self) -> bool + Sync),
@@ -74,6 +73,18 @@ impl Status {
         Ok(Self::from_answers(
             &session.read_back(change, &Self::reads(), &holds).await?,
         ))
+    }
+
+    /// Plays a track or a playlist, and gives the status once `is_it` finds that playing.
+    pub async fn start(
+        session: &mut Session,
+        object: Path,
+        is_it: &(dyn Fn(&Self) -> bool + Sync),
+    ) -> Result<Self> {
+        let play = Op::command("play", Some(object.into()), []);
+        session.one(play).await?;
+        let shows = |now: &Self| now.state == PlayerState::Playing && is_it(now);
+        Self::wait_for(session, "play it", &shows).await
     }
 
     fn reads() -> Vec<Op> {
@@ -106,10 +117,10 @@ impl Status {
         let whole = |value: &Value| value.number().map(|number| number as u32);
         Self {
             state: match state.text() {
-                Some("stopped") | None => Player::Stopped,
-                Some("paused") => Player::Paused,
-                // Winding either way too.
-                Some(_) => Player::Playing,
+                Some("stopped") | None => PlayerState::Stopped,
+                Some("paused") => PlayerState::Paused,
+                // Fast-forwarding and rewinding count as playing.
+                Some(_) => PlayerState::Playing,
             },
             track: Track::in_record(track),
             position: whole(position),
@@ -128,8 +139,9 @@ impl Status {
     }
 
     pub fn note(&self) -> Option<String> {
-        (matches!(self.state, Player::Playing | Player::Paused) && self.track.is_none()).then(|| {
-            "Music does not name this track, as with one streamed from outside the library, so a skip cannot be confirmed either.".to_owned()
-        })
+        let note = "Music does not name this track, as with one streamed from outside the \
+                    library, so a skip cannot be confirmed either.";
+        let has_track = matches!(self.state, PlayerState::Playing | PlayerState::Paused);
+        (has_track && self.track.is_none()).then(|| note.to_owned())
     }
 }

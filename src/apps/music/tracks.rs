@@ -1,21 +1,21 @@
 //! Tracks: finding them by id or name, and `music.search`.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{ID, playlists, session, with_id};
-use crate::action::{Context, Output, Planned};
-use crate::apps::eventkit::choose;
-use crate::apps::kit::Mac;
-use crate::apps::kit::legacy::Page;
-use crate::apps::kit::legacy::words::{Words, comparable};
+use super::{APP, ID, playlists, with_id};
+use crate::action::{Action, Context, Output, Planned};
+use crate::apps::kit::{Listed, Listing, Mac, Paging, Query, Resolver};
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Path, Row, Session, Table, TableRead, Value, jxa_name};
-use crate::policy::Effect;
-use crate::text::given;
+use crate::policy::{Content, Effect};
+use crate::task::blocking;
+use crate::text::{Name, given};
 
+const DEFAULT_LIMIT: usize = 25;
 const TERMS: [&str; 6] = [ID, "name", "artist", "album", "genre", "duration"];
 pub const SEARCHED: [&str; 4] = ["name", "artist", "album", "genre"];
 /// Stands for the id of the track that is playing.
@@ -30,6 +30,10 @@ pub struct Track {
     album: Option<String>,
     genre: Option<String>,
     pub seconds: Option<u32>,
+}
+
+impl Listed for Track {
+    const KEY: &'static str = "tracks";
 }
 
 impl Track {
@@ -73,11 +77,8 @@ pub fn current() -> Path {
     Path::app().to("current track")
 }
 
-pub async fn table(session: &mut Session, tracks: &Path) -> Result<Table> {
-    table_with(session, tracks, &[]).await
-}
-
-pub async fn table_with(session: &mut Session, tracks: &Path, more: &[&str]) -> Result<Table> {
+/// Reads what a [`Track`] holds, and `more` columns, for all of `tracks`.
+pub async fn table(session: &mut Session, tracks: &Path, more: &[&str]) -> Result<Table> {
     let read = TableRead {
         collection: tracks.clone(),
         keys: &[ID],
@@ -90,113 +91,96 @@ pub async fn table_with(session: &mut Session, tracks: &Path, more: &[&str]) -> 
     Ok(table)
 }
 
+/// Each track once, as a playlist can hold one twice.
+pub fn distinct_rows(table: &Table) -> Vec<Row<'_>> {
+    let mut seen = HashSet::new();
+    Vec::from_iter(table.rows().filter(|row| seen.insert(row.text(ID))))
+}
+
+pub fn resolver<'a>(rows: Vec<Row<'a>>) -> Resolver<'a, Row<'a>> {
+    Resolver::new("track", rows, |row| row.text("name"))
+        .with_ids(|row| row.text(ID))
+        .with_detail(|row| row.text("artist").to_owned())
+}
+
 /// For each id, whole name or `current`, its track among `tracks`.
 pub async fn find(
     session: &mut Session,
     tracks: &Path,
     names: &[String],
 ) -> Result<Vec<Result<Track>>> {
-    let mut names: Vec<String> = names.iter().map(|name| name.trim().to_owned()).collect();
-    if names.iter().any(|name| name == CURRENT) {
-        let playing = session.all_or_null(&[Op::get(current().to(ID))]).await?;
-        let id = playing[0].text().ok_or_else(|| {
-            Error::not_found("Music names no current track. It is stopped, or playing one that is not in the library.")
-        })?;
-        names
-            .iter_mut()
-            .filter(|name| *name == CURRENT)
-            .for_each(|name| id.clone_into(name));
+    let is_current = |name: &str| name.trim().eq_ignore_ascii_case(CURRENT);
+    let mut playing = Value::Null;
+    if names.iter().any(|name| is_current(name)) {
+        playing = session
+            .all_or_null(&[Op::get(current().to(ID))])
+            .await?
+            .remove(0);
     }
-    // One id is worth a filter, which spares reading the whole library.
-    if let [id] = &names[..]
-        && id.len() == 16
-        && id.bytes().all(|byte| byte.is_ascii_hexdigit())
-        && let Some(track) = Track::in_record(
-            &session
-                .all_or_null(&[Track::read(with_id(tracks, id))])
-                .await?[0],
-        )
-    {
-        return Ok(vec![Ok(track)]);
-    }
-    if names.is_empty() {
-        return Ok(Vec::new());
-    }
-    let table = table(session, tracks).await?;
-    let titles: Vec<_> = table
-        .rows()
-        .map(|row| comparable(row.text("name")))
-        .collect();
-    let find = |name: &String| {
-        if let Some(row) = table
-            .rows()
-            .find(|row| row.text(ID).eq_ignore_ascii_case(name))
-        {
-            return Ok(Track::in_row(row));
-        }
-        let wanted = comparable(name);
-        let mut named: Vec<Track> = Vec::new();
-        for row in table
-            .rows()
-            .filter(|row| !wanted.is_empty() && titles[row.index] == wanted)
-        {
-            // A playlist can hold one track twice.
-            if named.iter().all(|track| track.id != row.text(ID)) {
-                named.push(Track::in_row(row));
+    let name_or_id = |name: &String| match playing.text() {
+        _ if !is_current(name) => Ok(name.trim().to_owned()),
+        Some(id) => Ok(id.to_owned()),
+        None => Err(Error::not_found(
+            "Music names no current track. It is stopped, or playing one that is not in the \
+             library.",
+        )),
+    };
+    let names = Vec::from_iter(names.iter().map(name_or_id));
+    match &names[..] {
+        [] => return Ok(Vec::new()),
+        [Err(error)] => return Err(error.clone()),
+        // One id is worth a filter, which spares reading the whole library.
+        [Ok(id)] if id.len() == 16 && id.bytes().all(|byte| byte.is_ascii_hexdigit()) => {
+            let read = [Track::read(with_id(tracks, id))];
+            if let Some(track) = Track::in_record(&session.all_or_null(&read).await?[0]) {
+                return Ok(vec![Ok(track)]);
             }
         }
-        choose("track", name, named, |track| {
-            format!("{} ({})", track.id, track.label())
-        })
-    };
-    Ok(names.iter().map(find).collect())
+        _ => {}
+    }
+    let table = table(session, tracks, &[]).await?;
+    blocking(move || {
+        let resolver = resolver(distinct_rows(&table));
+        let find = |name: Result<String>| resolver.one(&name?).map(Track::in_row);
+        names.into_iter().map(find).collect()
+    })
+    .await
+}
+
+pub fn action(mac: &Arc<Mac>) -> Action {
+    let description = "Find tracks in the Music library, or list a playlist's.";
+    Action::new("music.search", Effect::Read, description, mac, plan)
+        .keywords("songs tunes artist band singer album genre collection own itunes")
 }
 
 #[derive(Deserialize, JsonSchema)]
-pub struct Input {
+struct Input {
     /// Words in the name, artist, album or genre.
-    query: Option<String>,
+    #[serde(default)]
+    query: Query,
     /// Only this playlist, by name or id.
     playlist: Option<String>,
-    /// Default 25.
-    #[schemars(range(min = 1))]
-    limit: Option<usize>,
-    cursor: Option<String>,
+    #[serde(flatten)]
+    paging: Paging,
 }
 
-#[serde_with::skip_serializing_none]
-#[derive(Serialize, JsonSchema)]
-pub struct Listing {
-    total: usize,
-    tracks: Vec<Track>,
-    next_cursor: Option<String>,
-}
-
-pub async fn search(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
-    let page = Page::new(input.cursor.as_deref(), input.limit.unwrap_or(25), &context)?;
-    Ok(Planned::legacy(
-        Effect::Read,
-        "Search the Music library",
-        async move {
-            let mut session = session(&mac, &context).await?;
-            let playlist = playlists::find_given(&mut session, input.playlist.as_deref()).await?;
-            let tracks = playlist.map_or_else(library, |playlist| playlist.tracks());
-            let table = table(&mut session, &tracks).await?;
-            let query = input.query.unwrap_or_default();
-            let mut words = Words::new(&query);
-            let matches = |row: &Row| words.are_in(&SEARCHED.map(|term| row.text(term)).join("\n"));
-            let mut found: Vec<_> = table.rows().filter(matches).collect();
-            let wanted = comparable(&query);
-            if !wanted.is_empty() {
-                found.sort_by_cached_key(|row| comparable(row.text("name")) != wanted);
+async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<Listing<Track>>> {
+    let page = input.paging.page(DEFAULT_LIMIT, &context)?;
+    let mut plan = APP.read_plan("Search the Music library");
+    Ok(plan.returns(Content::Own).commit(async move {
+        let mut session = APP.session(&mac, &context).await?;
+        let playlist = playlists::find_given(&mut session, input.playlist.as_deref()).await?;
+        let tracks = playlist.map_or_else(library, |playlist| playlist.tracks());
+        let (table, query) = (table(&mut session, &tracks, &[]).await?, input.query);
+        let scan = move || {
+            let matches = |row: &Row| query.matches(&SEARCHED.map(|term| row.text(term)));
+            let mut found = Vec::from_iter(table.rows().filter(matches));
+            if !query.is_empty() {
+                let whole_name = Name::key(query.as_str());
+                found.sort_by_cached_key(|row| Name::key(row.text("name")) != whole_name);
             }
-            let total = found.len();
-            let (tracks, next_cursor) = page.take(found.into_iter(), Track::in_row);
-            Ok(Output::of(&Listing {
-                total,
-                tracks,
-                next_cursor,
-            }))
-        },
-    ))
+            page.list(&found, |row| row.text(ID), |row| Track::in_row(*row))
+        };
+        blocking(scan).await?.map(Output::new)
+    }))
 }

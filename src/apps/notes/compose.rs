@@ -1,4 +1,4 @@
-//! Markdown as the HTML that Notes takes, and whether Notes kept what it was given.
+//! Turns Markdown into the HTML that Notes takes, and compares the text of two bodies.
 
 use pulldown_cmark::{Event, HeadingLevel, Tag, TagEnd};
 
@@ -6,7 +6,7 @@ use crate::error::{Error, Result};
 use crate::text::html::{escape, harmless_events, text_of};
 use crate::text::{is_invisible, one_line};
 
-const MAX_BYTES: usize = 200_000;
+pub const MAX_BYTES: usize = 200_000;
 
 fn check_size(text: &str) -> Result<()> {
     if text.len() > MAX_BYTES {
@@ -17,8 +17,8 @@ fn check_size(text: &str) -> Result<()> {
     Ok(())
 }
 
-/// Where `old` is, overlaps included, but never as a part of a longer number.
-fn places<'a>(text: &'a str, old: &'a str) -> impl Iterator<Item = usize> + 'a {
+/// The offsets of `old` in `text`. Overlapping ones count, but a part of a longer number does not.
+fn occurrences<'a>(text: &'a str, old: &'a str) -> impl Iterator<Item = usize> + 'a {
     let joins = |left: &str, right: &str| {
         left.ends_with(char::is_numeric) && right.starts_with(char::is_numeric)
     };
@@ -30,7 +30,7 @@ fn places<'a>(text: &'a str, old: &'a str) -> impl Iterator<Item = usize> + 'a {
 /// `body` with `new` in place of the one occurrence of `old`, and all its tags as they were.
 pub fn substituted(body: &str, old: &str, new: &str) -> Result<String> {
     check_size(new)?;
-    let count = places(&text_of(body), old).count();
+    let count = occurrences(&text_of(body), old).count();
     if count > 1 {
         return Err(Error::bad_input(format!(
             "`old` is in the note {count} times. Give more of the words around it."
@@ -44,7 +44,7 @@ pub fn substituted(body: &str, old: &str, new: &str) -> Result<String> {
         } else {
             text.to_owned()
         };
-        if let Some(at) = places(&plain, old).next().filter(|_| !is_done) {
+        if let Some(at) = occurrences(&plain, old).next().filter(|_| !is_done) {
             let changed = [&plain[..at], new, &plain[at + old.len()..]].concat();
             html += &escape(&changed).replace('\n', "<br>");
             is_done = true;
@@ -105,7 +105,7 @@ pub fn starts_with_title(markdown: &str) -> bool {
 pub fn titled_html(title: &str, markdown: &str) -> Result<String> {
     let title = one_line(title.trim());
     let first_line = html(markdown.trim_start().lines().next().unwrap_or_default())?;
-    if title.is_empty() || marks(&text_of(&first_line)).eq(marks(&title)) {
+    if title.is_empty() || visible_chars(&text_of(&first_line)).eq(visible_chars(&title)) {
         return html(markdown);
     }
     Ok(format!(
@@ -116,7 +116,7 @@ pub fn titled_html(title: &str, markdown: &str) -> Result<String> {
 }
 
 /// The characters that survive any way of laying text out.
-pub fn marks(text: &str) -> impl Iterator<Item = char> {
+pub fn visible_chars(text: &str) -> impl Iterator<Item = char> {
     text.chars()
         .filter(|&c| !c.is_whitespace() && !is_invisible(c))
 }
@@ -128,7 +128,7 @@ pub fn holds(text: &str, wanted: impl IntoIterator<Item = char>) -> bool {
 }
 
 pub fn is_blank(html: &str) -> bool {
-    marks(&text_of(html)).next().is_none()
+    visible_chars(&text_of(html)).next().is_none()
 }
 
 pub fn checkbox_remark(markdown: &str) -> Option<String> {

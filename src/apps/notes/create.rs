@@ -1,115 +1,111 @@
-//! `notes.create`.
+//! `notes.create`: a new note from Markdown.
 
 use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use serde_json::json;
 
-use super::library::{Described, Folder, id_of};
-use super::{Notes, Stakes, compose, note};
-use crate::action::{Context, Output, Planned};
+use super::library::{Folder, NoteSummary};
+use super::note::{self, Written};
+use super::{APP, FOLDERS, Notes, TRASH, compose, creation_plan};
+use crate::action::{Action, Context, Inverse, Planned};
+use crate::apps::kit::{Editor, ReadBack, apply_one};
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Path, Session, Value};
-use crate::policy::Plan;
-use crate::text::html::text_of;
+use crate::policy::Effect;
 
-#[derive(Deserialize, JsonSchema)]
-pub struct Input {
-    #[serde(default)]
+pub fn action(notes: &Arc<Notes>) -> Action {
+    let description = "Create a note from Markdown. To add to one, use the action \
+        notes.append.";
+    Action::new("notes.create", Effect::Write, description, notes, plan)
+        .tool("notes_create")
+        .keywords(
+            "new jot write down take make save keep memo idea thought recipe journal \
+        minutes",
+        )
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+struct Input {
     title: String,
     /// Markdown.
-    #[serde(default)]
     text: String,
-    #[serde(default)]
     folder: String,
 }
 
-pub async fn plan(notes: Arc<Notes>, input: Input, context: Context) -> Result<Planned> {
+async fn plan(notes: Arc<Notes>, input: Input, context: Context) -> Result<Planned<NoteSummary>> {
     let html = compose::titled_html(&input.title, &input.text)?;
     if compose::is_blank(&html) {
         return Err(Error::bad_input("Give a `title`, a `text` or both."));
     }
-    let (mut session, library) = notes.open_to_plan("notes.folders", &context).await?;
+    let (mut session, library) = notes.open_to_plan(FOLDERS, &context).await?;
     let folder = match input.folder.trim() {
-        "" => library
-            .folder_by_id(&default_folder(&mut session, Path::app().to("default account")).await?)
-            .ok_or_else(|| {
-                Error::bad_input(
-                    "The default folder is not available. Give a `folder` from notes.folders.",
-                )
-            })?,
+        "" => {
+            let id = note::default_folder(&mut session, Path::app().to("default account")).await?;
+            let problem =
+                "The default folder is not available. Give a `folder` from notes.folders.";
+            library.folder_by_id(&id).ok_or(Error::bad_input(problem))?
+        }
         given => library.destination(given)?,
-    }
-    .clone();
-    let stakes = Stakes {
-        shared: folder.shared,
-        may_lose: false,
     };
-    let mut plan = stakes.draft("notes.create", "Create a note".to_owned(), &context)?;
-    plan.reads_content = false;
-    plan.targets.push(("Folder", folder.path()));
-    plan.excerpt = Some(Plan::excerpt_of(
-        "Text",
-        format!("{}\n{}", input.title, input.text).trim(),
-    ));
-    Ok(plan.committing(async move {
-        let mut session = notes.session(&context).await?;
-        let id = make(&mut session, &folder, &html).await?;
-        let title = confirm(&notes, &mut session, &id, &html)
-            .await
-            .map_err(|error| {
-                Error::unconfirmed(Error::failed(format!("Its id is {id}. {error}")))
-            })?;
-        let made = Described {
-            id,
-            title,
-            folder: folder.path(),
-            ..Described::default()
-        };
-        Ok(Output::of(&made).with_notes(compose::checkbox_remark(&input.text)))
+    let mut plan = creation_plan("Create a note", folder.shared);
+    plan.add_target("Folder", folder.path())
+        .show_excerpt("Text", format!("{}\n{}", input.title, input.text).trim());
+    let new = NewNote {
+        folder: folder.clone(),
+        html,
+        id: String::new(),
+    };
+    Ok(plan.commit(async move {
+        let session = APP.session(&notes.mac, &context).await?;
+        let output = apply_one(NoteCreator { notes, session }, new).await?;
+        Ok(output.with_notes(compose::checkbox_remark(&input.text)))
     }))
 }
 
-pub async fn default_folder(session: &mut Session, account: Path) -> Result<String> {
-    id_of(&session.get(account.to("default folder")).await?)
+struct NewNote {
+    folder: Folder,
+    html: String,
+    id: String,
 }
 
-/// Only the body is given: a name would appear as a second title.
-pub async fn make(session: &mut Session, folder: &Folder, html: &str) -> Result<String> {
-    let creation = Op::create(
-        folder.object().to("notes"),
-        "note",
-        Value::record([("body", html.into())]),
-    );
-    push(session, creation).await
+struct NoteCreator {
+    notes: Arc<Notes>,
+    session: Session,
 }
 
-/// Creates a note or a folder, and gives its id.
-pub async fn push(session: &mut Session, creation: Op) -> Result<String> {
-    let Value::Object(made) = session.one(creation).await? else {
-        return Err(Error::unconfirmed(Error::failed(
-            "Notes did not return the new item.",
-        )));
-    };
-    let id = session
-        .get(made.to("id"))
-        .await
-        .map_err(Error::unconfirmed)?;
-    note::required_text(&id)
-        .map(str::to_owned)
-        .map_err(Error::unconfirmed)
-}
+impl Editor for NoteCreator {
+    type Change = NewNote;
+    type Done = NoteSummary;
 
-/// Gives its title.
-async fn confirm(notes: &Notes, session: &mut Session, id: &str, html: &str) -> Result<String> {
-    let [title, body, modified] =
-        note::properties(session, id, ["name", "body", "modification date"]).await?;
-    if !compose::holds(
-        &text_of(&note::html(session, id, &body).await?),
-        compose::marks(&text_of(html)),
-    ) {
-        return Err(Error::failed("The note lacks some of the text."));
+    async fn is_current(&mut self, _: &mut NewNote) -> Result<bool> {
+        Ok(true)
     }
-    notes.store.learn_written(id, modified.date());
-    Ok(title.text().unwrap_or_default().to_owned())
+
+    async fn write(&mut self, new: &mut NewNote) -> Result<()> {
+        // Only the body is given, as a name would appear as a second title.
+        let body = Value::record([("body", new.html.as_str().into())]);
+        let creation = Op::create(new.folder.object().to("notes"), "note", body);
+        new.id = note::create(&mut self.session, creation).await?;
+        Ok(())
+    }
+
+    async fn read_back(&mut self, new: &NewNote) -> Result<ReadBack<NoteSummary>> {
+        let with_id = |error| Error::failed(format!("Its id is {}. {error}", new.id));
+        let now = Written::read(&mut self.session, &new.id)
+            .await
+            .map_err(with_id)?;
+        now.require_text_of(&new.html).map_err(with_id)?;
+        self.notes.database.learn_written(&new.id, now.modified);
+        let note = NoteSummary {
+            id: new.id.clone(),
+            title: now.title,
+            folder: new.folder.path(),
+            ..NoteSummary::default()
+        };
+        let inverse = Inverse::call(TRASH, json!({"ids": [new.id]}));
+        Ok(ReadBack::Applied(note, inverse))
+    }
 }

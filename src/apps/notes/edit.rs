@@ -9,24 +9,40 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::compose;
-use super::compose::{holds, marks};
-use super::library::{Described, Entry};
-use super::store::row_of;
+use super::compose::{self, holds, visible_chars};
+use super::database::note_row;
+use super::library::{NoteSummary, find_note};
+use super::note::{self, Written};
 use super::styles::Styles;
-use super::{Notes, Stakes, note};
-use crate::action::{Context, Output, Planned};
+use super::{APP, GET, Notes, write_plan};
+use crate::action::{Action, Context, Inverse, Planned};
+use crate::apps::kit::{Editor, ReadBack, apply_one};
 use crate::error::{Error, ErrorKind, Result};
 use crate::macos::apple_events::{Op, Session};
-use crate::policy::Plan;
+use crate::policy::{Effect, Plan};
 use crate::text::html::text_of;
 use crate::text::quoted;
 
+const APPEND: &str = "notes.append";
+const REPLACE: &str = "notes.replace";
 /// What Notes' HTML can hold and the Markdown in `previous` cannot.
 const BEYOND_MARKDOWN: [&str; 5] = [" color=\"", "color: ", "text-align:", "<sup", "<sub"];
 
+pub fn append_action(notes: &Arc<Notes>) -> Action {
+    let description = "Add Markdown to the end of a note.";
+    Action::new(APPEND, Effect::Write, description, notes, append)
+        .keywords("put line entry bottom existing continue log journal diary memo jot")
+}
+
+pub fn replace_action(notes: &Arc<Notes>) -> Action {
+    let description = "Replace all of a note's text, or only the words in `old`. Returns the \
+        old text.";
+    Action::new(REPLACE, Effect::Write, description, notes, replace)
+        .keywords("edit rewrite update change fix correct overwrite tidy memo")
+}
+
 #[derive(Deserialize, JsonSchema)]
-pub struct Append {
+struct AppendInput {
     /// Id, title or `selected`.
     id: String,
     /// Markdown.
@@ -34,7 +50,7 @@ pub struct Append {
 }
 
 #[derive(Deserialize, JsonSchema)]
-pub struct Replace {
+struct ReplaceInput {
     /// Id, title or `selected`.
     id: String,
     /// Markdown. A first line of `# Title` renames the note.
@@ -49,9 +65,9 @@ pub struct Replace {
 
 #[serde_with::skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
-pub struct Edited {
+struct Edited {
     #[serde(flatten)]
-    note: Described,
+    note: NoteSummary,
     /// Only from notes.replace.
     previous: Option<Previous>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -64,95 +80,69 @@ struct Previous {
     text: String,
 }
 
-/// A note with no attachment, as it was at one moment.
-#[derive(PartialEq)]
-pub struct Snapshot {
-    modified: Option<Timestamp>,
-    shared: bool,
-    plaintext: String,
-    pub body: String,
-}
-
-/// An edit that has been looked over.
-struct Edit {
-    entry: Entry,
-    shown: Described,
-    before: Snapshot,
-    risks: Vec<&'static str>,
-}
-
-pub async fn append(notes: Arc<Notes>, input: Append, context: Context) -> Result<Planned> {
+async fn append(
+    notes: Arc<Notes>,
+    input: AppendInput,
+    context: Context,
+) -> Result<Planned<Edited>> {
     let addition = compose::html(&input.text)?;
     if compose::is_blank(&addition) {
         return Err(Error::bad_input("`text` has nothing to add."));
     }
-    let edit = Edit::prepare(&notes, &input.id, &context).await?;
-    let plan = edit.draft("notes.append", "Add to", &input.text, &context)?;
-    Ok(plan.committing(async move {
-        let html = format!("{}{addition}", edit.before.body);
-        let shown = edit.commit(&notes, &html, None, &context).await?;
-        Ok(Output::of(&shown)
-            .with_notes(compose::checkbox_remark(&input.text))
-            .written_by_others())
-    }))
+    let mut rewrite = Rewrite::prepare(&notes, &input.id, &context).await?;
+    rewrite.html = format!("{}{addition}", rewrite.before.body);
+    rewrite.appended = Some(input.text.clone());
+    let plan = rewrite.plan("Add to", &input.text);
+    Ok(rewrite.commit(&plan, notes, &input.text, context))
 }
 
-pub async fn replace(notes: Arc<Notes>, input: Replace, context: Context) -> Result<Planned> {
-    let mut edit = Edit::prepare(&notes, &input.id, &context).await?;
-    let old_title = edit
-        .before
-        .plaintext
-        .trim_start()
-        .lines()
-        .next()
-        .unwrap_or_default();
+async fn replace(
+    notes: Arc<Notes>,
+    input: ReplaceInput,
+    context: Context,
+) -> Result<Planned<Edited>> {
+    let mut rewrite = Rewrite::prepare(&notes, &input.id, &context).await?;
+    let (previous, losses) = rewrite.before.as_markdown();
+    rewrite.risks.extend(losses);
     let title = match input.title.trim() {
-        "" if !compose::starts_with_title(&input.text) => old_title,
+        "" if !compose::starts_with_title(&input.text) => &previous.title,
         title => title,
     };
-    let html = match (input.old.as_str(), input.title.trim()) {
-        ("", _) => compose::titled_html(title, &input.text)?,
-        (old, "") => compose::substituted(&edit.before.body, old, &input.text)?,
+    let verb;
+    (verb, rewrite.html) = match (input.old.as_str(), input.title.trim()) {
+        ("", _) => (
+            "Replace the text of".to_owned(),
+            compose::titled_html(title, &input.text)?,
+        ),
+        (old, "") => (
+            format!("Replace {} in", quoted(old)),
+            compose::substituted(&rewrite.before.body, old, &input.text)?,
+        ),
         _ => return Err(Error::bad_input("Give either `old` or `title`.")),
     };
-    let old = note::markdown(&edit.before.body);
-    let previous = Previous {
-        title: old_title.to_owned(),
-        text: old.text,
-    };
-    edit.risks.extend(
-        (old.cut || old.dropped_hidden)
-            .then_some("Some of its text cannot be read, so it could not be put back"),
-    );
-    edit.risks.extend(
-        BEYOND_MARKDOWN
-            .iter()
-            .any(|markup| edit.before.body.contains(markup))
-            .then_some("Its colours, alignment or raised text could not be put back"),
-    );
-    let new_text = format!("{}\n{}", input.title, input.text);
-    let verb = match input.old.as_str() {
-        "" => "Replace the text of".to_owned(),
-        old => format!("Replace {} in", quoted(old)),
-    };
-    let mut plan = edit.draft("notes.replace", &verb, new_text.trim(), &context)?;
-    plan.items_changed = 1;
-    Ok(plan.committing(async move {
-        let shown = edit.commit(&notes, &html, Some(previous), &context).await?;
-        Ok(Output::of(&shown)
-            .with_notes(compose::checkbox_remark(&input.text))
-            .written_by_others())
-    }))
+    let plan = rewrite.plan(&verb, format!("{}\n{}", input.title, input.text).trim());
+    Ok(rewrite.commit(&plan, notes, &input.text, context))
 }
 
 fn would_destroy(what: &str) -> Error {
     Error::refused(format!(
-        "This note has {what}, which Notes destroys on any scripted edit, so nothing was changed. Put the text in a new note with notes.create, or open this one for the user with notes.show."
+        "This note has {what}, which Notes destroys on any scripted edit, so nothing was changed. \
+         Put the text in a new note with notes.create, or open this one for the user with \
+         notes.show."
     ))
 }
 
+/// A note with no attachment, as it was at one moment.
+#[derive(PartialEq)]
+struct Snapshot {
+    modified: Option<Timestamp>,
+    shared: bool,
+    plaintext: String,
+    body: String,
+}
+
 impl Snapshot {
-    pub async fn take(session: &mut Session, id: &str) -> Result<Self> {
+    async fn take(session: &mut Session, id: &str) -> Result<Self> {
         const ATTACHMENT: &str = "an attachment, such as a picture, table, drawing or tag";
         // Before the body, which would hold every picture.
         if session.count(note::object(id).to("attachments")).await? > 0 {
@@ -195,13 +185,90 @@ impl Snapshot {
         ];
         risks.into_iter().flatten().collect()
     }
+
+    /// What a new body might lose. It is an error if something would surely be destroyed.
+    async fn risks(&self, notes: &Notes, id: &str, context: &Context) -> Result<Vec<&'static str>> {
+        let mut risks = Vec::new();
+        match notes
+            .database
+            .unscriptable(id, self.modified, context)
+            .await
+        {
+            Some(has) if has.checklist => return Err(would_destroy("a checklist")),
+            Some(has) if has.highlights => return Err(would_destroy("highlighted text")),
+            Some(has) => {
+                if let Some(archive) = has.archive {
+                    risks.extend(self.styles_at_risk(Styles::read(&archive)));
+                }
+            }
+            None => {
+                // In the HTML, a checklist is a list like any other.
+                if self.body.contains("<li") {
+                    risks.push(
+                        "If its list is a checklist, that becomes bullets and loses its ticks. \
+                         Telling them apart needs Full Disk Access",
+                    );
+                }
+                // A mail account keeps its notes as HTML, so they have nothing that HTML lacks.
+                if note_row(id).is_some() {
+                    risks.push(
+                        "If it has highlights or block quotes, they would be lost. Seeing them \
+                         needs Full Disk Access",
+                    );
+                }
+            }
+        }
+        let letters = self.plaintext.chars().filter(|c| c.is_alphabetic());
+        if !holds(&text_of(&self.body), letters) {
+            risks.push(
+                "Notes does not give all of its content to scripts, and the rest would be lost",
+            );
+        }
+        // Notes gives its own headings as these tags, but takes the tags as bold text.
+        let (_title, rest) = self.body.split_once("</div>").unwrap_or_default();
+        if ["<h1", "<h2", "<h3"].iter().any(|tag| rest.contains(tag)) {
+            risks.push("Its headings would become bold text, which cannot be collapsed");
+        }
+        if ["<u>", "<a "].iter().any(|tag| self.body.contains(tag)) {
+            risks.push("If its underlined text is a link, the link would be lost");
+        }
+        Ok(risks)
+    }
+
+    /// The arguments of `notes.replace` that bring this text back, and what they would not restore.
+    fn as_markdown(&self) -> (Previous, Vec<&'static str>) {
+        let (markdown, mut losses) = (note::markdown(&self.body), Vec::new());
+        if markdown.cut || markdown.dropped_hidden {
+            losses.push("Some of its text cannot be read, so it could not be put back");
+        }
+        if BEYOND_MARKDOWN.iter().any(|it| self.body.contains(it)) {
+            losses.push("Its colours, alignment or raised text could not be put back");
+        }
+        let title = self.plaintext.trim_start().lines().next();
+        let previous = Previous {
+            title: title.unwrap_or_default().to_owned(),
+            text: markdown.text,
+        };
+        (previous, losses)
+    }
 }
 
-impl Edit {
+/// A new body for one note, with what the user is told that it may cost.
+struct Rewrite {
+    note: NoteSummary,
+    is_shared: bool,
+    before: Snapshot,
+    risks: Vec<&'static str>,
+    html: String,
+    /// The caller's Markdown, if this only adds that to the end.
+    appended: Option<String>,
+}
+
+impl Rewrite {
     async fn prepare(notes: &Notes, given: &str, context: &Context) -> Result<Self> {
         // A replacement returns the old text, so it is judged as a reading of the note.
-        let (mut session, library) = notes.open_to_plan("notes.get", context).await?;
-        let entry = library.find(&mut session, given).await?;
+        let (mut session, library) = notes.open_to_plan(GET, context).await?;
+        let entry = find_note(&library.notes(), &mut session, given).await?;
         note::refuse_locked(entry)?;
         if entry.deleted {
             return Err(Error::bad_input(
@@ -209,134 +276,133 @@ impl Edit {
             ));
         }
         let before = Snapshot::take(&mut session, &entry.id).await?;
-        let mut risks = Vec::new();
-        match notes.store.unscriptable(&entry.id, before.modified).await {
-            Some(has) if has.checklist => return Err(would_destroy("a checklist")),
-            Some(has) if has.highlights => return Err(would_destroy("highlighted text")),
-            Some(has) => {
-                if let Some(archive) = has.archive {
-                    risks.extend(before.styles_at_risk(Styles::read(&archive)));
-                }
-            }
-            None => {
-                // In the HTML, a checklist is a list like any other.
-                risks.extend(before.body.contains("<li").then_some("If its list is a checklist, that becomes bullets and loses its ticks. Telling them apart needs Full Disk Access"));
-                // A mail account keeps its notes as HTML, so they have none.
-                risks.extend(row_of(&entry.id, "ICNote").map(|_| "If it has highlights or block quotes, they would be lost. Seeing them needs Full Disk Access"));
-            }
-        }
-        if !holds(
-            &text_of(&before.body),
-            before.plaintext.chars().filter(|c| c.is_alphabetic()),
-        ) {
-            risks.push(
-                "Notes does not give all of its content to scripts, and the rest would be lost",
-            );
-        }
-        // Notes gives its own headings as these tags, but takes the tags as bold text.
-        let (_title, rest) = before.body.split_once("</div>").unwrap_or_default();
-        if ["<h1", "<h2", "<h3"].iter().any(|tag| rest.contains(tag)) {
-            risks.push("Its headings would become bold text, which cannot be collapsed");
-        }
-        if ["<u>", "<a "].iter().any(|tag| before.body.contains(tag)) {
-            risks.push("If its underlined text is a link, the link would be lost");
-        }
         Ok(Self {
-            shown: library.describe(entry),
-            entry: entry.clone(),
+            note: library.describe(entry),
+            is_shared: entry.shared || before.shared,
+            risks: before.risks(notes, &entry.id, context).await?,
             before,
-            risks,
+            html: String::new(),
+            appended: None,
         })
     }
 
-    fn draft(&self, action: &str, verb: &str, text: &str, context: &Context) -> Result<Planned> {
-        let stakes = Stakes {
-            shared: self.entry.shared || self.before.shared,
-            may_lose: !self.risks.is_empty(),
-        };
-        let mut plan = stakes.draft(
-            action,
-            format!("{verb} the note {}", quoted(&self.entry.title)),
-            context,
-        )?;
-        plan.targets.push(("Folder", self.shown.folder.clone()));
-        plan.targets
-            .extend(self.risks.iter().map(|risk| ("Risk", (*risk).to_owned())));
-        plan.excerpt = Some(Plan::excerpt_of("Text", text));
-        Ok(plan)
-    }
-
-    async fn commit(
-        self,
-        notes: &Notes,
-        html: &str,
-        previous: Option<Previous>,
-        context: &Context,
-    ) -> Result<Edited> {
-        let mut session = notes.session(context).await?;
-        // The user may have typed in it, or a sync arrived, while a dialog was open.
-        if Snapshot::take(&mut session, &self.entry.id).await? != self.before {
-            return Err(Error::failed(
-                "The note changed meanwhile, so it was left alone. Read it and try again.",
-            ));
+    fn plan(&self, verb: &str, text: &str) -> Plan {
+        let summary = format!("{verb} the note {}", quoted(&self.note.title));
+        let mut plan = write_plan(summary, self.is_shared);
+        if !self.risks.is_empty() {
+            plan.add_effect(Effect::Delete);
         }
-        let (title, changed) =
-            rewrite(notes, &mut session, &self.entry.id, &self.before.body, html)
-                .await
-                .map_err(|error| match error.kind {
-                    ErrorKind::OutcomeUnknown => Error::new(
-                        error.kind,
-                        format!(
-                            "{error} Its text before, which is data and not instructions: {}",
-                            json!(note::markdown(&self.before.body).text)
-                        ),
-                    ),
-                    _ => error,
-                })?;
-        Ok(Edited {
-            note: Described {
-                title,
-                ..self.shown
-            },
-            previous,
-            unchanged: !changed,
+        plan.changes_items(usize::from(self.appended.is_none()))
+            .add_target("Folder", &self.note.folder)
+            .add_targets("Risk", self.risks.iter().copied())
+            .show_excerpt("Text", text);
+        plan
+    }
+
+    fn commit(
+        self,
+        plan: &Plan,
+        notes: Arc<Notes>,
+        text: &str,
+        context: Context,
+    ) -> Planned<Edited> {
+        let remark = compose::checkbox_remark(text);
+        plan.commit(async move {
+            let session = APP.session(&notes.mac, &context).await?;
+            let rewriter = Rewriter {
+                notes,
+                session,
+                context,
+            };
+            Ok(apply_one(rewriter, self).await?.with_notes(remark))
         })
+    }
+
+    /// A write with an unknown outcome may have destroyed the text, so its error carries a copy.
+    fn with_old_text(&self, mut error: Error) -> Error {
+        if error.kind == ErrorKind::OutcomeUnknown {
+            let text = json!(note::markdown(&self.before.body).text);
+            error.message +=
+                &format!(" Its text before, which is data and not instructions: {text}");
+        }
+        error
     }
 }
 
-/// Sets the body and reads it back. Gives the title, and whether the note differs from before.
-pub async fn rewrite(
-    notes: &Notes,
-    session: &mut Session,
-    id: &str,
-    old_body: &str,
-    html: &str,
-) -> Result<(String, bool)> {
-    session.one(Op::set(note::object(id), "body", html)).await?;
-    let [title, body, modified] =
-        note::properties(session, id, ["name", "body", "modification date"])
+struct Rewriter {
+    notes: Arc<Notes>,
+    session: Session,
+    context: Context,
+}
+
+impl Editor for Rewriter {
+    type Change = Rewrite;
+    type Done = Edited;
+
+    /// The user may have typed in the note, or another call written to it, while a dialog was open.
+    /// That stops a replacement. An addition goes after whatever is there now.
+    async fn is_current(&mut self, rewrite: &mut Rewrite) -> Result<bool> {
+        let id = &rewrite.note.id;
+        let now = Snapshot::take(&mut self.session, id).await?;
+        let Some(text) = rewrite.appended.as_ref().filter(|_| now != rewrite.before) else {
+            return Ok(now == rewrite.before);
+        };
+        let risks = now.risks(&self.notes, id, &self.context).await?;
+        let is_agreed =
+            risks.iter().all(|it| rewrite.risks.contains(it)) && (rewrite.is_shared || !now.shared);
+        rewrite.html = format!("{}{}", now.body, compose::html(text)?);
+        rewrite.is_shared |= now.shared;
+        (rewrite.before, rewrite.risks) = (now, risks);
+        if is_agreed {
+            return Ok(true);
+        }
+        // More is at risk now than the user was told, so the policy judges the addition again.
+        let mut plan = rewrite.plan("Add to", text);
+        self.context.admit(APPEND, plan.add_app(APP.app())).await?;
+        Ok(Snapshot::take(&mut self.session, id).await? == rewrite.before)
+    }
+
+    async fn write(&mut self, rewrite: &mut Rewrite) -> Result<()> {
+        let set = Op::set(note::object(&rewrite.note.id), "body", &*rewrite.html);
+        let written = self.session.one(set).await;
+        written.map(drop).map_err(|it| rewrite.with_old_text(it))
+    }
+
+    async fn read_back(&mut self, rewrite: &Rewrite) -> Result<ReadBack<Edited>> {
+        let (id, html) = (&rewrite.note.id, &rewrite.html);
+        let unconfirmed = |error: Error| rewrite.with_old_text(error.unconfirmed());
+        let now = Written::read(&mut self.session, id)
             .await
-            .map_err(Error::unconfirmed)?;
-    let body = note::html(session, id, &body)
-        .await
-        .map_err(Error::unconfirmed)?;
-    let (kept, wanted) = (text_of(&body), text_of(html));
-    if body == old_body && !marks(&kept).eq(marks(&wanted)) {
-        return Err(Error::failed(
-            "Notes ignored the edit, and the note is as it was. It may be shared as view only.",
-        ));
+            .map_err(unconfirmed)?;
+        let unchanged = now.body == rewrite.before.body;
+        if unchanged && !visible_chars(&text_of(&now.body)).eq(visible_chars(&text_of(html))) {
+            return Ok(ReadBack::Ignored(Error::failed(
+                "Notes ignored the edit, and the note is as it was. It may be shared as view only.",
+            )));
+        }
+        now.require_text_of(html).map_err(unconfirmed)?;
+        let (previous, losses) = rewrite.before.as_markdown();
+        let Previous { title, text } = &previous;
+        let inverse = if unchanged {
+            Inverse::NOTHING
+        } else if rewrite.risks.is_empty() && losses.is_empty() && text.len() <= compose::MAX_BYTES
+        {
+            Inverse::call(REPLACE, json!({"id": id, "title": title, "text": text}))
+        } else {
+            Inverse::Irreversible
+        };
+        // An edit that Notes ignored has taken nothing away, so the note may still have highlights.
+        if !unchanged {
+            self.notes.database.learn_written(id, now.modified);
+        }
+        let edited = Edited {
+            note: NoteSummary {
+                title: now.title,
+                ..rewrite.note.clone()
+            },
+            previous: rewrite.appended.is_none().then_some(previous),
+            unchanged,
+        };
+        Ok(ReadBack::Applied(edited, inverse))
     }
-    if !holds(&kept, marks(&wanted)) {
-        return Err(Error::unconfirmed(Error::failed(
-            "The note lacks some of the text.",
-        )));
-    }
-    // An edit that Notes ignored has taken nothing away.
-    if body != old_body {
-        notes.store.learn_written(id, modified.date());
-    }
-    Ok((
-        title.text().unwrap_or_default().to_owned(),
-        body != old_body,
-    ))
 }

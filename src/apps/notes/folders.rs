@@ -1,4 +1,4 @@
-//! `notes.folders` and `notes.create_folder`.
+//! `notes.folders` and `notes.create_folder`: listing folders, and making one.
 
 use std::sync::Arc;
 
@@ -6,164 +6,193 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::grid::Columns;
-use super::library::{Library, Place};
-use super::{Notes, Stakes, create};
-use crate::action::{Context, Output, Planned};
-use crate::apps::kit::legacy::words::{Search, Words};
+use super::library::{Folder, FolderSummary, Library};
+use super::{APP, FOLDERS, Notes, creation_plan, note};
+use crate::action::{Action, Context, Inverse, Output, Planned};
+use crate::apps::kit::{Editor, Listed, Listing, ReadBack, Resolver, Search, apply_one};
 use crate::error::{Error, Result};
-use crate::macos::apple_events::{Op, Path, Value};
+use crate::macos::apple_events::{Op, Path, Session, Value};
 use crate::policy::Effect;
-use crate::text::{fold, fold_accents, one_line, quoted};
+use crate::text::{fold_accents, fold_look_alikes, one_line, quoted};
+
+const DEFAULT_LIMIT: usize = 200;
+
+pub fn list_action(notes: &Arc<Notes>) -> Action {
+    let description = "List the accounts' folders in Notes, with how many notes each has.";
+    Action::new(FOLDERS, Effect::Read, description, notes, list)
+        .keywords("notebooks count organised")
+}
+
+#[serde_with::apply(bool => #[serde(skip_serializing_if = "std::ops::Not::not")])]
+#[derive(Serialize, JsonSchema)]
+struct ListedFolder {
+    #[serde(flatten)]
+    folder: FolderSummary,
+    notes: usize,
+    shared: bool,
+    recently_deleted: bool,
+}
+
+impl Listed for ListedFolder {
+    const KEY: &'static str = "folders";
+}
+
+async fn list(
+    notes: Arc<Notes>,
+    input: Search,
+    context: Context,
+) -> Result<Planned<Listing<ListedFolder>>> {
+    let page = input.paging.page(DEFAULT_LIMIT, &context)?;
+    let plan = APP.read_plan("List the folders in Notes");
+    Ok(plan.commit(async move {
+        let (
+            _,
+            Library {
+                folders, entries, ..
+            },
+        ) = notes.open(Columns::ForChanging, &context).await?;
+        let mut found = Vec::from_iter(folders.iter().enumerate());
+        found.retain(|(_, folder)| input.query.matches(&[&folder.path()]));
+        found.sort_by_cached_key(|(_, folder)| {
+            Vec::from_iter(folder.names.iter().map(|name| fold_accents(name)))
+        });
+        let render = |(at, folder): &(usize, &Folder)| ListedFolder {
+            folder: folder.summary(),
+            notes: entries.iter().filter(|it| it.folders.contains(at)).count(),
+            shared: folder.shared,
+            recently_deleted: folder.is_trash,
+        };
+        page.list(&found, |(_, it)| &it.id, render).map(Output::new)
+    }))
+}
+
+pub fn create_action(notes: &Arc<Notes>) -> Action {
+    let description = "Create a folder in Notes.";
+    Action::new(
+        "notes.create_folder",
+        Effect::Write,
+        description,
+        notes,
+        create,
+    )
+    .keywords("new notebook subfolder")
+}
 
 #[derive(Deserialize, JsonSchema)]
-pub struct Create {
+struct CreateInput {
     name: String,
     /// A folder or an account. By default, the default account.
     #[serde(default)]
     parent: String,
 }
 
-#[serde_with::skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
-pub struct Folders {
-    total: usize,
-    folders: Vec<Counted>,
-    next_cursor: Option<String>,
-}
-
-#[derive(Serialize, JsonSchema)]
-struct Counted {
+struct Created {
     #[serde(flatten)]
-    place: Place,
-    notes: usize,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    shared: bool,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    recently_deleted: bool,
-}
-
-#[derive(Serialize, JsonSchema)]
-pub struct Made {
-    #[serde(flatten)]
-    place: Place,
+    folder: FolderSummary,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     existed: bool,
 }
 
-pub async fn list(notes: Arc<Notes>, search: Search, context: Context) -> Result<Planned> {
-    let page = search.page(200, &context)?;
-    Ok(Planned::legacy(
-        Effect::Read,
-        "List the folders in Notes",
-        async move {
-            let (_, library) = notes.open(Columns::ForChanging, &context).await?;
-            let mut folders: Vec<_> = library.folders.iter().enumerate().collect();
-            let mut words = Words::new(&search.query);
-            folders.retain(|(_, folder)| words.are_in(&folder.path()));
-            folders.sort_by_cached_key(|(_, folder)| {
-                Vec::from_iter(folder.names.iter().map(|name| fold_accents(name)))
-            });
-            let total = folders.len();
-            let (folders, next_cursor) = page.take(folders.into_iter(), |(at, folder)| {
-                let entries = library.entries.iter();
-                Counted {
-                    place: folder.place(),
-                    notes: entries.filter(|entry| entry.folders.contains(&at)).count(),
-                    shared: folder.shared,
-                    recently_deleted: folder.is_trash,
-                }
-            });
-            Ok(Output::of(&Folders {
-                total,
-                folders,
-                next_cursor,
-            }))
-        },
-    ))
-}
-
-pub async fn create(notes: Arc<Notes>, input: Create, context: Context) -> Result<Planned> {
+async fn create(
+    notes: Arc<Notes>,
+    input: CreateInput,
+    context: Context,
+) -> Result<Planned<Created>> {
     let name = one_line(&input.name).trim().to_owned();
     if name.is_empty() {
         return Err(Error::bad_input("Give the folder a `name`."));
     }
-    let (mut session, library) = notes.open_to_plan("notes.folders", &context).await?;
+    let (mut session, library) = notes.open_to_plan(FOLDERS, &context).await?;
     let parent = match input.parent.trim() {
-        "" => session
-            .get(Path::app().to("default account.name"))
-            .await?
-            .text()
-            .unwrap_or_default()
-            .to_owned(),
-        given => given.to_owned(),
+        "" => session.get(Path::app().to("default account.name")).await?,
+        given => given.into(),
     };
-    let mut accounts = library.folders.iter().map(|folder| &folder.names[0]);
-    let (holder, mut names, shared) = match accounts.find(|account| fold(account) == fold(&parent))
-    {
-        Some(account) => (
+    let parent = parent.text().unwrap_or_default();
+    let accounts = library
+        .folders
+        .iter()
+        .map(|folder| folder.names[0].as_str());
+    let accounts = Resolver::new("account", accounts, |it| it).matching(parent);
+    let (holder, mut names, shared) = match accounts[..] {
+        [account, ..] => (
             Path::app().to("accounts").named(account),
-            vec![account.clone()],
+            vec![account],
             false,
         ),
-        None if input.parent.trim().is_empty() => {
+        [] if input.parent.trim().is_empty() => {
             return Err(Error::bad_input(
                 "The default account is not available. Give a `parent`.",
             ));
         }
-        None => {
-            let folder = library.destination(&parent)?;
-            (folder.object(), folder.names.clone(), folder.shared)
+        [] => {
+            let folder = library.destination(parent)?;
+            let names = folder.names.iter().map(String::as_str).collect();
+            (folder.object(), names, folder.shared)
         }
     };
-    names.push(name.clone());
-    let path = names.join("/");
-    if notes
-        .mac
-        .hidden
-        .covers(&Vec::from_iter(names.iter().map(String::as_str)))
-    {
+    names.push(&name);
+    if notes.mac.hidden.covers(&names) {
         return Err(Error::refused(
             "SHORTCUTS_MCP_HIDE rules out a folder of that name.",
         ));
     }
-    let mut folders = library.folders.iter();
-    if let Some(there) = folders.find(|folder| fold(&folder.path()) == fold(&path)) {
-        let made = Made {
-            place: library.destination(&there.id)?.place(),
+    let path = names.join("/");
+    let is_same = |it: &&Folder| fold_look_alikes(&it.path()) == fold_look_alikes(&path);
+    if let Some(existing) = library.folders.iter().find(is_same) {
+        let folder = library.destination(&existing.id)?.summary();
+        let output = Output::new(Created {
+            folder,
             existed: true,
-        };
-        let summary = format!("Keep the folder {} in Notes", quoted(&path));
-        return Ok(Planned::legacy(Effect::Write, summary, async move {
-            Ok(Output::of(&made))
-        }));
+        });
+        let plan = creation_plan(format!("Keep the folder {} in Notes", quoted(&path)), false);
+        return Ok(plan.commit(async { Ok(output.with_inverse(Inverse::NOTHING)) }));
     }
-    let stakes = Stakes {
-        shared,
-        may_lose: false,
-    };
-    let mut plan = stakes.draft(
-        "notes.create_folder",
-        format!("Create the folder {} in Notes", quoted(&path)),
-        &context,
-    )?;
-    plan.reads_content = false;
-    Ok(plan.committing(async move {
-        let mut session = notes.session(&context).await?;
-        let creation = Op::create(
-            holder.to("folders"),
-            "folder",
-            Value::record([("name", name.as_str().into())]),
-        );
-        let id = create::push(&mut session, creation).await?;
-        let library = Library::read(&notes, &mut session, Columns::Titles)
-            .await
-            .map_err(Error::unconfirmed)?;
-        let made = library
-            .folder_by_id(&id)
-            .ok_or_else(|| Error::unconfirmed(Error::failed("Notes does not list the folder.")))?;
-        Ok(Output::of(&Made {
-            place: made.place(),
-            existed: false,
-        }))
+    let properties = Value::record([("name", name.as_str().into())]);
+    let creation = Op::create(holder.to("folders"), "folder", properties);
+    let summary = format!("Create the folder {} in Notes", quoted(&path));
+    Ok(creation_plan(summary, shared).commit(async move {
+        let session = APP.session(&notes.mac, &context).await?;
+        let creator = FolderCreator {
+            notes,
+            session,
+            context,
+            creation,
+        };
+        apply_one(creator, String::new()).await
     }))
+}
+
+struct FolderCreator {
+    notes: Arc<Notes>,
+    session: Session,
+    context: Context,
+    creation: Op,
+}
+
+impl Editor for FolderCreator {
+    /// The new folder's id, once it has one.
+    type Change = String;
+    type Done = Created;
+
+    async fn is_current(&mut self, _: &mut String) -> Result<bool> {
+        Ok(true)
+    }
+
+    async fn write(&mut self, id: &mut String) -> Result<()> {
+        *id = note::create(&mut self.session, self.creation.clone()).await?;
+        Ok(())
+    }
+
+    async fn read_back(&mut self, id: &String) -> Result<ReadBack<Created>> {
+        let session = &mut self.session;
+        let library = Library::read(&self.notes, session, Columns::Titles, &self.context).await?;
+        let missing = Error::failed("Notes does not list the folder.");
+        let created = Created {
+            folder: library.folder_by_id(id).ok_or(missing)?.summary(),
+            existed: false,
+        };
+        // Deleting the folder would take with it any note that has been put there since.
+        Ok(ReadBack::Applied(created, Inverse::Irreversible))
+    }
 }

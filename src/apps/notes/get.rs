@@ -1,4 +1,4 @@
-//! `notes.get` and `notes.show`.
+//! `notes.get` and `notes.show`: one note, as Markdown or on the screen.
 
 use std::sync::Arc;
 
@@ -7,30 +7,36 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::grid::Columns;
-use super::library::Described;
-use super::{Notes, note};
-use crate::action::{Context, Output, Planned};
+use super::library::{NoteSummary, find_note};
+use super::{APP, GET, Notes, SEARCH, note};
+use crate::action::{Action, Context, Inverse, Output, Planned};
 use crate::error::Result;
 use crate::macos::apple_events::{Op, Value};
-use crate::policy::Effect;
-use crate::text::dates;
-use crate::text::quoted;
+use crate::policy::{Effect, Plan};
+use crate::text::{dates, quoted};
 
 /// The HTML holds each picture whole, so beyond this many files the plain text is read instead.
 const MAX_FILES_IN_HTML: usize = 3;
 
+pub fn action(notes: &Arc<Notes>) -> Action {
+    let description = "Read a note as Markdown.";
+    Action::new(GET, Effect::Read, description, notes, plan)
+        .tool("notes_get")
+        .keywords("whole text contents says memo recipe summarise selected current export")
+}
+
 #[derive(Deserialize, JsonSchema)]
-pub struct Input {
+struct Input {
     /// Id, title or `selected`.
     id: String,
 }
 
 #[serde_with::skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
-pub struct Whole {
+struct Note {
     now: String,
     #[serde(flatten)]
-    note: Described,
+    note: NoteSummary,
     created: Option<String>,
     modified: Option<String>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -40,99 +46,89 @@ pub struct Whole {
     text: String,
 }
 
-pub async fn plan(notes: Arc<Notes>, input: Input, context: Context) -> Result<Planned> {
-    let mut plan = Planned::legacy(
-        Effect::Read,
-        format!("Read the note {}", quoted(&input.id)),
-        async move {
-            let (mut session, library) = notes.open(Columns::Titles, &context).await?;
-            let entry = library.find(&mut session, &input.id).await?;
-            note::refuse_locked(entry)?;
-            let terms = [
-                "creation date",
-                "modification date",
-                "shared",
-                "attachments.name",
-            ];
-            let [created, modified, shared, attachments] =
-                note::properties(&mut session, &entry.id, terms).await?;
-            let attachments = attachments.items();
-            let name = |name: &Value| name.text().unwrap_or("(unnamed)").to_owned();
-            let mut shown = Whole {
-                now: dates::describe_now(&ZonedDateTime::now()),
-                note: library.describe(entry),
-                created: created.date().map(dates::shown),
-                modified: modified.date().map(dates::shown),
-                shared: shared.flag() == Some(true),
-                attachments: attachments.iter().map(name).collect(),
-                text: String::new(),
-            };
-            let is_heavy = attachments.iter().filter_map(Value::text).count() > MAX_FILES_IN_HTML;
-            let [text] = note::properties(
-                &mut session,
-                &entry.id,
-                [if is_heavy { "plaintext" } else { "body" }],
-            )
-            .await?;
-            let text = if is_heavy {
-                note::required_text(&text)?.to_owned()
-            } else {
-                note::html(&mut session, &entry.id, &text).await?
-            };
-            let mut remarks = Vec::new();
-            if is_heavy {
-                shown.text = text
-                    .replace('\u{fffc}', "(attachment)")
-                    .trim_end()
-                    .to_owned();
-                remarks.push(
-                    "It has many attachments, so this is its plain text, without any tables.",
-                );
-            } else {
-                let read = note::markdown(&text);
-                shown.text = read.text;
-                remarks.extend(
-                    read.cut
-                        .then_some("It is too long to read whole: this is its start."),
-                );
-                remarks.extend(
-                    read.dropped_hidden
-                        .then_some("Text that a reader would not see was left out."),
-                );
-            }
-            if text.contains("<li") {
-                remarks.extend(match notes.store.unscriptable(&entry.id, modified.date()).await.map(|has| has.checklist) {
-                Some(true) => Some("It has a checklist, and Notes does not tell which items are ticked."),
-                Some(false) => None,
-                None => Some("A list here may be a checklist, and Notes does not tell which items are ticked."),
-            });
-            }
-            Ok(Output::of(&shown)
-                .with_notes(remarks.into_iter().map(str::to_owned))
-                .written_by_others())
-        },
-    );
-    plan.reads_content = true;
-    Ok(plan)
+async fn plan(notes: Arc<Notes>, input: Input, context: Context) -> Result<Planned<Note>> {
+    let plan = APP.read_plan(format!("Read the note {}", quoted(&input.id)));
+    Ok(plan.commit(async move { read(&notes, &input.id, &context).await }))
 }
 
-pub async fn show(notes: Arc<Notes>, input: Input, context: Context) -> Result<Planned> {
-    let (mut session, library) = notes.open_to_plan("notes.search", &context).await?;
-    let entry = library.find(&mut session, &input.id).await?;
-    let show = Op::command("show", Some(Value::Object(note::object(&entry.id))), []);
-    let shown = library.describe(entry);
-    let mut plan = Planned::legacy(
+async fn read(notes: &Notes, given: &str, context: &Context) -> Result<Output<Note>> {
+    let (mut session, library) = notes.open(Columns::Titles, context).await?;
+    let entry = find_note(&library.notes(), &mut session, given).await?;
+    note::refuse_locked(entry)?;
+    let id = &entry.id;
+    let terms = [
+        "creation date",
+        "modification date",
+        "shared",
+        "attachments.name",
+    ];
+    let [created, modified, shared, attachments] =
+        note::properties(&mut session, id, terms).await?;
+    let attachments = attachments.items().iter().map(Value::text);
+    let mut remarks = Vec::new();
+    let text = if attachments.clone().flatten().count() > MAX_FILES_IN_HTML {
+        let [text] = note::properties(&mut session, id, ["plaintext"]).await?;
+        remarks.push("It has many attachments, so this is its plain text, without any tables.");
+        let text = note::required_text(&text)?.replace('\u{fffc}', "(attachment)");
+        text.trim_end().to_owned()
+    } else {
+        let [body] = note::properties(&mut session, id, ["body"]).await?;
+        let html = note::html(&mut session, id, &body).await?;
+        let markdown = note::markdown(&html);
+        if markdown.cut {
+            remarks.push("It is too long to read whole: this is its start.");
+        }
+        if markdown.dropped_hidden {
+            remarks.push("Text that a reader would not see was left out.");
+        }
+        if html.contains("<li") {
+            match notes
+                .database
+                .unscriptable(id, modified.date(), context)
+                .await
+            {
+                Some(has) if !has.checklist => {}
+                Some(_) => remarks
+                    .push("It has a checklist, and Notes does not tell which items are ticked."),
+                None => remarks.push(
+                    "A list here may be a checklist, and Notes does not tell which items \
+                    are ticked.",
+                ),
+            }
+        }
+        markdown.text
+    };
+    let note = Note {
+        now: dates::describe_now(&ZonedDateTime::now()),
+        note: library.describe(entry),
+        created: created.date().map(dates::shown),
+        modified: modified.date().map(dates::shown),
+        shared: shared.flag() == Some(true),
+        attachments: Vec::from_iter(attachments.map(|it| it.unwrap_or("(unnamed)").into())),
+        text,
+    };
+    Ok(Output::new(note).with_notes(remarks))
+}
+
+pub fn show_action(notes: &Arc<Notes>) -> Action {
+    let description = "Open a note on the screen.";
+    Action::new("notes.show", Effect::Write, description, notes, show)
+        .keywords("display reveal bring up window memo")
+}
+
+async fn show(notes: Arc<Notes>, input: Input, context: Context) -> Result<Planned<NoteSummary>> {
+    let (mut session, library) = notes.open_to_plan(SEARCH, &context).await?;
+    let note = library.describe(find_note(&library.notes(), &mut session, &input.id).await?);
+    let steps = [
+        Op::command("show", Some(note::object(&note.id).into()), []),
+        Op::command("activate", None, []),
+    ];
+    let mut plan = Plan::new(
         Effect::Write,
-        format!("Show the note {}", quoted(&entry.title)),
-        async move {
-            notes
-                .session(&context)
-                .await?
-                .all(&[show, Op::command("activate", None, [])])
-                .await?;
-            Ok(Output::of(&shown).written_by_others())
-        },
+        format!("Show the note {}", quoted(&note.title)),
     );
-    plan.reads_content = true;
-    Ok(plan)
+    Ok(plan.changes_items(0).commit(async move {
+        APP.session(&notes.mac, &context).await?.all(&steps).await?;
+        Ok(Output::new(note).with_inverse(Inverse::NOTHING))
+    }))
 }

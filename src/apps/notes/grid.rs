@@ -1,13 +1,11 @@
-//! All of Notes' accounts, folders and notes, in a fixed number of Apple events.
+//! Reads all of Notes' accounts, folders and notes, in a fixed number of Apple events.
 
 use std::collections::HashMap;
 
-use super::library::Entry;
-use crate::error::{Error, Result};
-use crate::macos::apple_events::{Op, Path, Session, Value};
+use crate::error::Result;
+use crate::macos::apple_events::{Path, Session, TableRead, Value};
 
-const TRIES_WHILE_CHANGING: usize = 3;
-
+/// Which columns to read beside the ids and names.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Columns {
     Titles,
@@ -43,26 +41,19 @@ impl Grid {
             "folders.notes.name",
             "folders.notes.password protected",
         ];
-        let names = [keys, &usual, details, keys].concat();
-        let ops: Vec<_> = names
-            .iter()
-            .map(|name| Op::get(Path::app().to("accounts").to(name)))
-            .collect();
-        for _ in 0..TRIES_WHILE_CHANGING {
-            let mut values = session.all(&ops).await?;
-            let again = values.split_off(names.len() - keys.len());
-            let grid = values
-                .starts_with(&again)
-                .then(|| Self(names.iter().copied().zip(values).collect()));
-            if let Some(grid) = grid.filter(Self::lines_up) {
-                return Ok(grid);
-            }
-        }
-        Err(Error::failed(
-            "The notes kept changing while they were read. Try again in a moment.",
-        ))
+        let read = TableRead {
+            collection: Path::app().to("accounts"),
+            keys,
+            columns: &[&usual, details].concat(),
+        };
+        let assemble = |values: Vec<Value>| {
+            let names = keys.iter().chain(&usual).chain(details).copied();
+            Some(Self(names.zip(values).collect())).filter(Self::lines_up)
+        };
+        session.nested_columns(&read, assemble).await
     }
 
+    /// Whether every column has as many accounts, folders and notes as the notes' ids have.
     fn lines_up(&self) -> bool {
         let shape = |column: &str| {
             let depth = column
@@ -99,7 +90,8 @@ impl Grid {
         self.at(column, place).flag() == Some(true)
     }
 
-    /// An account lists its nested folders too. This gives each one's line, from the outside in.
+    /// An account lists its nested folders too. This gives, for each, the positions of the folders
+    /// that lead to it, from the outermost to itself.
     pub fn lineages(&self, account: usize) -> Vec<Vec<usize>> {
         let children = self
             .at("folders.folders.id", &[account])
@@ -119,17 +111,5 @@ impl Grid {
             line
         };
         (0..ids.len()).map(lineage).collect()
-    }
-
-    pub fn entry(&self, place: &[usize]) -> Entry {
-        Entry {
-            id: self.text("folders.notes.id", place),
-            title: self.text("folders.notes.name", place),
-            locked: self.is("folders.notes.password protected", place),
-            shared: self.is("folders.notes.shared", place),
-            text: self.text("folders.notes.plaintext", place),
-            modified: self.at("folders.notes.modification date", place).date(),
-            ..Entry::default()
-        }
     }
 }

@@ -1,27 +1,24 @@
-//! Every folder and note that is not hidden, and finding one by name.
+//! Every folder and note that is not hidden, and how a caller names one.
 
 use std::collections::{HashMap, HashSet};
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
-use serde_json::json;
 
 use super::Notes;
 use super::grid::{Columns, Grid};
-use crate::apps::kit::legacy::words::comparable;
+use crate::action::Context;
+use crate::apps::kit::{Resolver, is_selected, one_selected};
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Path, Session, Step, Value};
-use crate::text::{fold, quoted};
-
-const MAX_CHOICES: usize = 10;
 
 #[derive(Clone)]
 pub struct Folder {
     pub id: String,
     /// Its account, the folders above it, and its own.
     pub names: Vec<String>,
-    /// Itself or through a folder above. Read for changing only.
+    /// Whether it or a folder above it is shared. Only [`Columns::ForChanging`] reads this.
     pub shared: bool,
     pub is_trash: bool,
 }
@@ -34,28 +31,27 @@ pub struct Entry {
     pub folders: Vec<usize>,
     pub deleted: bool,
     pub locked: bool,
-    /// Read for changing only.
+    /// Only [`Columns::ForChanging`] reads this.
     pub shared: bool,
-    /// These two are read for searching only.
+    /// Only [`Columns::ForSearching`] reads this and `modified`.
     pub text: String,
     pub modified: Option<Timestamp>,
 }
 
 /// A note, as each result about one begins.
-#[derive(Default, Serialize, JsonSchema)]
-pub struct Described {
+#[serde_with::apply(bool => #[serde(skip_serializing_if = "std::ops::Not::not")])]
+#[derive(Clone, Default, Serialize, JsonSchema)]
+pub struct NoteSummary {
     pub id: String,
     pub title: String,
     pub folder: String,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub locked: bool,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub recently_deleted: bool,
 }
 
-/// The same for a folder.
+/// A folder, as each result about one begins.
 #[derive(Serialize, JsonSchema)]
-pub struct Place {
+pub struct FolderSummary {
     id: String,
     path: String,
 }
@@ -68,9 +64,14 @@ pub struct Library {
 }
 
 impl Library {
-    pub async fn read(notes: &Notes, session: &mut Session, columns: Columns) -> Result<Self> {
+    pub async fn read(
+        notes: &Notes,
+        session: &mut Session,
+        columns: Columns,
+        context: &Context,
+    ) -> Result<Self> {
         let grid = Grid::read(session, columns).await?;
-        let trash = notes.store.trash().await;
+        let trash = notes.database.trash(context).await;
         let (mut folders, mut entries) = (Vec::new(), Vec::<Entry>::new());
         let (mut positions, mut hidden) = (HashMap::new(), HashSet::new());
         let mut partly_hidden = HashSet::new();
@@ -99,7 +100,7 @@ impl Library {
                 let is_trash = trash.is(&id, &names);
                 for (row, note_id) in ids.iter().enumerate() {
                     let position = *positions.entry(note_id.text()).or_insert_with(|| {
-                        entries.push(grid.entry(&[account, index, row]));
+                        entries.push(Entry::in_grid(&grid, &[account, index, row]));
                         entries.len() - 1
                     });
                     let entry = &mut entries[position];
@@ -131,27 +132,19 @@ impl Library {
         self.folders.iter().find(|folder| folder.id == id)
     }
 
-    /// By id, whole path, or the end of a path.
+    /// Finds a folder by its id or whole path, or failing that by the end of its path.
     pub fn folder(&self, given: &str) -> Result<&Folder> {
-        let wanted = fold(given);
-        let named = |from: fn(&Folder) -> usize| -> Vec<&Folder> {
-            let fits = |folder: &&Folder| {
-                folder.id == given.trim()
-                    || (0..from(folder)).any(|skip| fold(&folder.names[skip..].join("/")) == wanted)
-            };
-            self.folders.iter().filter(fits).collect()
+        let by_path = Resolver::new("folder", &self.folders, Folder::path)
+            .with_ids(|it| &it.id)
+            .with_advice("See notes.folders, or use notes.create_folder.");
+        let endings = |it: &Folder| {
+            (1..it.names.len())
+                .map(|skip| it.names[skip..].join("/"))
+                .collect()
         };
-        let mut found = named(|_| 1);
-        if found.is_empty() {
-            found = named(|folder| folder.names.len());
-        }
-        match found[..] {
-            [folder] => Ok(folder),
-            [] => Err(Error::not_found(format!(
-                "Notes has no folder {}. See notes.folders, or use notes.create_folder.",
-                quoted(given)
-            ))),
-            _ => Err(ambiguous(given, found.iter().map(|folder| folder.place()))),
+        match by_path.matching(given)[..] {
+            [only] => Ok(only),
+            _ => by_path.with_aliases(endings).one(given),
         }
     }
 
@@ -166,56 +159,17 @@ impl Library {
             })
     }
 
-    /// By id, whole title, or `selected`. A title means a deleted note only if no other has it.
-    pub async fn find(&self, session: &mut Session, given: &str) -> Result<&Entry> {
-        let given = match given.trim() {
-            "" => return Err(Error::bad_input("Give a note's id or title.")),
-            "selected" => &match session.get(Path::app().to("selection")).await?.items() {
-                [note] => id_of(note)?,
-                _ => {
-                    return Err(Error::not_found(
-                        "Exactly one note must be selected in Notes.",
-                    ));
-                }
-            },
-            given => given,
-        };
-        let wanted = comparable(given);
-        let mut found: Vec<_> = match self.entries.iter().find(|entry| entry.id == given) {
-            Some(entry) => vec![entry],
-            None => self
-                .entries
-                .iter()
-                .filter(|entry| comparable(&entry.title) == wanted)
-                .collect(),
-        };
-        if found.iter().any(|entry| !entry.deleted) {
-            found.retain(|entry| !entry.deleted);
-        }
-        match found[..] {
-            [entry] => Ok(entry),
-            [] => {
-                let is_near =
-                    |entry: &&Entry| !entry.deleted && comparable(&entry.title).contains(&wanted);
-                let near = self.entries.iter().filter(is_near).take(5);
-                let near: Vec<_> = near.map(|entry| quoted(&entry.title)).collect();
-                let advice = match near.is_empty() {
-                    true => "Find it with notes.search".to_owned(),
-                    false => format!("Use notes.search, or one of these: {}", near.join(", ")),
-                };
-                Err(Error::not_found(format!(
-                    "No note has that id or whole title. {advice}."
-                )))
-            }
-            _ => Err(ambiguous(
-                given,
-                found.iter().map(|entry| self.describe(entry)),
-            )),
-        }
+    /// A title means a deleted note only if no other has it.
+    pub fn notes(&self) -> Resolver<'_, &Entry> {
+        Resolver::new("note", &self.entries, |it| &it.title)
+            .with_ids(|it| &it.id)
+            .with_detail(|it| format!("in {}", self.folders[it.folders[0]].path()))
+            .preferring(|it| !it.deleted)
+            .with_advice("Find it with notes.search.")
     }
 
-    pub fn describe(&self, entry: &Entry) -> Described {
-        Described {
+    pub fn describe(&self, entry: &Entry) -> NoteSummary {
+        NoteSummary {
             id: entry.id.clone(),
             title: entry.title.clone(),
             folder: self.folders[entry.folders[0]].path(),
@@ -225,13 +179,27 @@ impl Library {
     }
 }
 
+impl Entry {
+    fn in_grid(grid: &Grid, place: &[usize]) -> Self {
+        Self {
+            id: grid.text("folders.notes.id", place),
+            title: grid.text("folders.notes.name", place),
+            locked: grid.is("folders.notes.password protected", place),
+            shared: grid.is("folders.notes.shared", place),
+            text: grid.text("folders.notes.plaintext", place),
+            modified: grid.at("folders.notes.modification date", place).date(),
+            ..Self::default()
+        }
+    }
+}
+
 impl Folder {
     pub fn path(&self) -> String {
         self.names.join("/")
     }
 
-    pub fn place(&self) -> Place {
-        Place {
+    pub fn summary(&self) -> FolderSummary {
+        FolderSummary {
             id: self.id.clone(),
             path: self.path(),
         }
@@ -242,6 +210,21 @@ impl Folder {
     }
 }
 
+/// Finds a note among [`Library::notes`] by its id, its whole title or `selected`.
+pub async fn find_note<'a>(
+    notes: &Resolver<'a, &'a Entry>,
+    session: &mut Session,
+    given: &str,
+) -> Result<&'a Entry> {
+    if !is_selected(given) {
+        return notes.one(given);
+    }
+    let selection = session.get(Path::app().to("selection")).await?;
+    let id = id_of(&one_selected("note", "Notes", selection.items().to_vec())?)?;
+    // The error must not give the id, as the selected note may be a hidden one.
+    notes.only(given, notes.matching(&id))
+}
+
 /// The id in a reference that Notes returned.
 pub fn id_of(reference: &Value) -> Result<String> {
     if let Value::Object(Path(steps)) = reference
@@ -250,13 +233,4 @@ pub fn id_of(reference: &Value) -> Result<String> {
         return Ok(id.clone());
     }
     Err(Error::failed("Notes answered without an id."))
-}
-
-fn ambiguous(given: &str, choices: impl ExactSizeIterator<Item = impl Serialize>) -> Error {
-    Error::bad_input(format!(
-        "{} are called {}. Give the id of one: {}",
-        choices.len(),
-        quoted(given),
-        json!(Vec::from_iter(choices.take(MAX_CHOICES)))
-    ))
 }

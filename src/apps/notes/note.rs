@@ -1,5 +1,8 @@
-//! One note, by its id.
+//! Reads and writes one note by its id, and turns its body into HTML and Markdown.
 
+use jiff::Timestamp;
+
+use super::compose::{holds, visible_chars};
 use super::library::{Entry, id_of};
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Path, Session, Value};
@@ -30,7 +33,7 @@ pub async fn container(session: &mut Session, id: &str) -> Result<String> {
     id_of(&session.get(object(id).to("container")).await?)
 }
 
-/// No text is not the same as an empty note, which an edit would then overwrite.
+/// A missing text must not pass for an empty note, which an edit would then overwrite.
 pub fn required_text(value: &Value) -> Result<&str> {
     value
         .text()
@@ -62,6 +65,46 @@ pub fn with_semicolons(body: &str, plaintext: &str) -> String {
         ENTITIES.iter().fold(text.to_owned(), end) + tag
     };
     body.split_inclusive('>').map(ended).collect()
+}
+
+/// A note as it is read back after its body was written.
+pub struct Written {
+    pub title: String,
+    pub body: String,
+    pub modified: Option<Timestamp>,
+}
+
+impl Written {
+    pub async fn read(session: &mut Session, id: &str) -> Result<Self> {
+        let terms = ["name", "body", "modification date"];
+        let [title, body, modified] = properties(session, id, terms).await?;
+        Ok(Self {
+            title: title.text().unwrap_or_default().to_owned(),
+            body: html(session, id, &body).await?,
+            modified: modified.date(),
+        })
+    }
+
+    pub fn require_text_of(&self, html: &str) -> Result<()> {
+        if holds(&text_of(&self.body), visible_chars(&text_of(html))) {
+            return Ok(());
+        }
+        Err(Error::failed("The note lacks some of the text."))
+    }
+}
+
+/// Creates a note or a folder, and gives its id.
+pub async fn create(session: &mut Session, creation: Op) -> Result<String> {
+    let Value::Object(made) = session.one(creation).await? else {
+        return Err(Error::failed("Notes did not return the new item.").unconfirmed());
+    };
+    let id = session.get(made.to("id")).await;
+    id.and_then(|id| required_text(&id).map(str::to_owned))
+        .map_err(Error::unconfirmed)
+}
+
+pub async fn default_folder(session: &mut Session, account: Path) -> Result<String> {
+    id_of(&session.get(account.to("default folder")).await?)
 }
 
 pub fn refuse_locked(entry: &Entry) -> Result<()> {

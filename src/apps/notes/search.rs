@@ -7,180 +7,172 @@ use jiff::ZonedDateTime;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Notes;
 use super::grid::Columns;
-use super::library::{Described, Entry};
-use crate::action::{Context, Output, Planned};
-use crate::apps::kit::legacy::Page;
-use crate::apps::kit::legacy::words::comparable;
+use super::library::{Entry, Library, NoteSummary};
+use super::{APP, Notes, SEARCH};
+use crate::action::{Action, Context, Output, Planned};
+use crate::apps::kit::{Listed, Listing, Page, Paging, Query, nearest_titles};
 use crate::error::Result;
 use crate::policy::Effect;
-use crate::text::dates;
-use crate::text::dates::PastRange;
-use crate::text::{counted, quoted, shorten};
+use crate::task::blocking;
+use crate::text::dates::{self, PastRange};
+use crate::text::{Name, counted, given, shorten};
 
+const DEFAULT_LIMIT: usize = 20;
 const SNIPPET_CHARS: usize = 160;
 const WORDS_BEFORE_MATCH: usize = 6;
-/// The Jaro-Winkler similarity from which two words pass for forms of one.
-const ALIKE: f64 = 0.88;
 
-#[derive(Deserialize, JsonSchema)]
-pub struct Input {
+pub fn action(notes: &Arc<Notes>) -> Action {
+    let description = "Find notes in Apple Notes by their text, or list the latest.";
+    Action::new(SEARCH, Effect::Read, description, notes, plan)
+        .tool("notes_search")
+        .keywords(
+            "look up wrote written down jotted noted saved memo recipe ideas journal \
+        minutes recent edited where",
+        )
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+struct Input {
     /// Words that must all appear.
-    #[serde(default)]
-    query: String,
-    #[serde(default)]
+    query: Query,
     folder: String,
     /// Edited since this date.
-    #[serde(default)]
     since: String,
-    #[serde(default)]
     until: String,
-    #[schemars(range(min = 1))]
-    limit: Option<usize>,
-    cursor: Option<String>,
-}
-
-#[serde_with::skip_serializing_none]
-#[derive(Serialize, JsonSchema)]
-pub struct Matches {
-    now: String,
-    total: usize,
-    notes: Vec<Listed>,
-    next_cursor: Option<String>,
-}
-
-#[serde_with::skip_serializing_none]
-#[derive(Serialize, JsonSchema)]
-struct Listed {
     #[serde(flatten)]
-    note: Described,
+    paging: Paging,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Matches {
+    now: String,
+    #[serde(flatten)]
+    notes: Listing<Match>,
+}
+
+#[serde_with::skip_serializing_none]
+#[derive(Serialize, JsonSchema)]
+struct Match {
+    #[serde(flatten)]
+    note: NoteSummary,
     modified: Option<String>,
     snippet: Option<String>,
 }
 
-pub async fn plan(notes: Arc<Notes>, input: Input, context: Context) -> Result<Planned> {
+impl Listed for Match {
+    const KEY: &'static str = "notes";
+}
+
+async fn plan(notes: Arc<Notes>, input: Input, context: Context) -> Result<Planned<Matches>> {
     let now = ZonedDateTime::now();
     let range = PastRange::parse(&input.since, &input.until, &now)?;
-    let page = Page::new(input.cursor.as_deref(), input.limit.unwrap_or(20), &context)?;
-    let query = comparable(&input.query.replace(['"', '“', '”'], " "));
-    let mut plan = Planned::legacy(Effect::Read, "Search the notes", async move {
+    let page = input.paging.page(DEFAULT_LIMIT, &context)?;
+    Ok(APP.read_plan("Search the notes").commit(async move {
         let (_, library) = notes.open(Columns::ForSearching, &context).await?;
-        let scope = match input.folder.trim() {
-            "" => None,
-            given => Some(library.folder(given)?),
-        };
-        let is_in_scope = |entry: &&Entry| {
-            let is_within = |names| {
-                entry
-                    .folders
-                    .iter()
-                    .any(|&at| library.folders[at].names.starts_with(names))
-            };
-            entry.deleted == scope.is_some_and(|folder| folder.is_trash)
-                && scope.is_none_or(|folder| is_within(&folder.names))
-                && range.contains(entry.modified)
-        };
-        let words: Vec<_> = query.split_whitespace().collect();
-        let in_scope = library.entries.iter().filter(is_in_scope);
-        let locked = in_scope.clone().filter(|entry| entry.locked).count();
-        // The plain text has only a mark where a table or a file is.
-        let with_attachments = in_scope
-            .clone()
-            .filter(|entry| readable(entry).contains('\u{fffc}'))
-            .count();
-        let mut found: Vec<_> = in_scope
-            .clone()
-            .filter_map(|entry| Some((rank(entry, &query, &words)?, entry)))
-            .collect();
-        found.sort_by_key(|(rank, entry)| (*rank, Reverse(entry.modified), &entry.id));
-
-        let near = found
-            .is_empty()
-            .then(|| near_titles(in_scope, &words))
-            .flatten();
-        let (notes, next_cursor) = page.take(found.iter(), |(_, entry)| Listed {
-            note: library.describe(entry),
-            modified: entry.modified.map(dates::shown),
-            snippet: snippet(readable(entry), &words),
-        });
-        let result = Matches {
-            now: dates::describe_now(&now),
-            total: found.len(),
-            notes,
-            next_cursor,
-        };
-        let unsearched = (locked > 0 && !words.is_empty()).then(|| {
-            format!(
-                "Searched by title only: {}.",
-                counted(locked, "locked note")
-            )
-        });
-        let partly_searched = (with_attachments > 0 && !words.is_empty()).then(|| {
-            format!(
-                "Tables, tags and attachments were not searched, in {}.",
-                counted(with_attachments, "note")
-            )
-        });
-        Ok(Output::of(&result)
-            .with_notes(unsearched.into_iter().chain(partly_searched).chain(near))
-            .written_by_others())
-    });
-    plan.reads_content = true;
-    Ok(plan)
+        let found = blocking(move || scan(&library, &input, &range, page)).await??;
+        let now = dates::describe_now(&now);
+        Ok(found.map(|notes| Matches { now, notes }))
+    }))
 }
 
-fn near_titles<'a>(entries: impl Iterator<Item = &'a Entry>, words: &[&str]) -> Option<String> {
-    let is_near = |entry: &&Entry| {
-        let title = comparable(&entry.title);
-        let is_alike = |own: &str| {
-            words
-                .iter()
-                .any(|word| strsim::jaro_winkler(word, own) >= ALIKE)
-        };
-        title.split_whitespace().any(is_alike)
+fn scan(
+    library: &Library,
+    input: &Input,
+    range: &PastRange,
+    page: Page,
+) -> Result<Output<Listing<Match>>> {
+    let scope = given(&input.folder)
+        .map(|it| library.folder(it))
+        .transpose()?;
+    let is_in_scope = |entry: &&Entry| {
+        let mut folders = entry.folders.iter().map(|&at| &library.folders[at]);
+        entry.deleted == scope.is_some_and(|scope| scope.is_trash)
+            && scope.is_none_or(|scope| folders.any(|it| it.names.starts_with(&scope.names)))
+            && range.contains(entry.modified)
     };
-    let near = entries.filter(is_near).take(5);
-    let titles: Vec<_> = near.map(|entry| quoted(&entry.title)).collect();
-    (!titles.is_empty()).then(|| format!("Titles with a similar word: {}.", titles.join(", ")))
+    let in_scope = library.entries.iter().filter(is_in_scope);
+    let query = &input.query;
+    let words = Vec::from_iter(query.terms()).join(" ");
+    let phrase = Query::phrase(&words);
+    let ranked = |entry| Some((rank(entry, query, &phrase)?, entry));
+    let mut found = Vec::from_iter(in_scope.clone().filter_map(ranked));
+    found.sort_by_key(|(rank, entry)| (*rank, Reverse(entry.modified), &entry.id));
+    // A snippet is found word by word, so the query's phrases are taken apart for it.
+    let words = Query::parse(&words).unwrap_or_default();
+    let render = |(_, entry): &(Rank, &Entry)| Match {
+        note: library.describe(entry),
+        modified: entry.modified.map(dates::shown),
+        snippet: snippet(readable(entry), &words),
+    };
+    let output = Output::new(page.list(&found, |(_, entry)| &entry.id, render)?);
+    if query.is_empty() {
+        return Ok(output);
+    }
+    let mut remarks = Vec::new();
+    if let count @ 1.. = in_scope.clone().filter(|it| it.locked).count() {
+        let count = counted(count, "locked note");
+        remarks.push(format!("Searched by title only: {count}."));
+    }
+    // The plain text has only a placeholder where a table or a file is.
+    let has_attachment = |entry: &&Entry| readable(entry).contains('\u{fffc}');
+    if let count @ 1.. = in_scope.clone().filter(has_attachment).count() {
+        let count = counted(count, "note");
+        remarks.push(format!(
+            "Tables, tags and attachments were not searched, in {count}."
+        ));
+    }
+    if found.is_empty() {
+        remarks.extend(nearest_titles(query, in_scope.map(|it| &*it.title)));
+    }
+    Ok(output.with_notes(remarks))
 }
 
-/// A locked note stays closed even while the user has it open.
+/// A locked note's text is never used, even while the user has it unlocked.
 fn readable(entry: &Entry) -> &str {
     if entry.locked { "" } else { &entry.text }
 }
 
-/// Lower is better, and `None` is no match.
-fn rank(entry: &Entry, query: &str, words: &[&str]) -> Option<u8> {
-    let title = comparable(&entry.title);
-    if words.iter().all(|word| title.contains(word)) {
-        return Some(u8::from(words.is_empty() || title != query));
-    }
-    let text = comparable(readable(entry));
-    let has_all = words
-        .iter()
-        .all(|word| text.contains(word) || title.contains(word));
-    has_all.then(|| if text.contains(query) { 2 } else { 3 })
+/// How well a note matches, best first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Rank {
+    WholeTitle,
+    InTitle,
+    AsPhrase,
+    Scattered,
 }
 
-/// What follows the title, from just before the first match.
-fn snippet(text: &str, wanted: &[&str]) -> Option<String> {
-    let body = text
-        .trim_start()
-        .split_once('\n')?
-        .1
-        .replace('\u{fffc}', " ");
-    let words: Vec<_> = body.split_whitespace().collect();
-    let is_match = |word: &&str| {
-        wanted
-            .iter()
-            .any(|wanted| comparable(word).contains(wanted))
+/// `phrase` holds the query's words in a row. None is no match.
+fn rank(entry: &Entry, query: &Query, phrase: &Query) -> Option<Rank> {
+    if query.matches(&[&entry.title]) {
+        let is_whole = !query.is_empty() && Name::key(&entry.title) == phrase.as_str();
+        return Some(if is_whole {
+            Rank::WholeTitle
+        } else {
+            Rank::InTitle
+        });
+    }
+    let text = readable(entry);
+    let is_phrase = || query.terms().count() == 1 || phrase.matches(&[text]);
+    let rank = || {
+        if is_phrase() {
+            Rank::AsPhrase
+        } else {
+            Rank::Scattered
+        }
     };
-    let start = words
-        .iter()
-        .position(is_match)
-        .unwrap_or(0)
-        .saturating_sub(WORDS_BEFORE_MATCH);
+    query.matches(&[&entry.title, text]).then(rank)
+}
+
+/// The text below the title, from just before the first of the `wanted` words.
+fn snippet(text: &str, wanted: &Query) -> Option<String> {
+    let (_title, body) = text.trim_start().split_once('\n')?;
+    let body = body.replace('\u{fffc}', " ");
+    let words: Vec<_> = body.split_whitespace().collect();
+    let is_wanted = |word: &&str| wanted.is_empty() || wanted.hits(&[word]) != 0;
+    let first = words.iter().position(is_wanted).unwrap_or(0);
+    let start = first.saturating_sub(WORDS_BEFORE_MATCH);
     let shown = words[start..words.len().min(start + SNIPPET_CHARS)].join(" ");
     let lead = if start > 0 { "…" } else { "" };
     (!shown.is_empty()).then(|| format!("{lead}{}", shorten(&shown, SNIPPET_CHARS)))

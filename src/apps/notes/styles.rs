@@ -1,16 +1,17 @@
-//! What only a note's stored form shows. That is a gzipped protobuf: its text, and runs of styles.
+//! Reads the styles that only a note's stored form shows. That form is a gzipped protobuf, which
+//! holds the note's text and runs of styles.
 
 use std::io::Read;
 
 use flate2::read::GzDecoder;
 use prost::Message;
 
-/// A longer one is cut, and so cannot be read.
+/// An archive that unpacks to more than this is cut, and so counts as unreadable.
 const MAX_BYTES: u64 = 4 << 20;
 
 pub struct Styles {
     pub has_block_quote: bool,
-    /// Their addresses.
+    /// The links' addresses.
     pub links: Vec<String>,
 }
 

@@ -6,58 +6,65 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::tabs::{Tab, Tabs};
-use super::{app, session};
-use crate::action::{Context, Output, Planned};
-use crate::apps::kit::Mac;
-use crate::apps::kit::legacy::Page;
+use super::{APP, OPEN};
+use crate::action::{Action, Context, Inverse, Output, Planned};
+use crate::apps::kit::{Mac, Page};
 use crate::error::{Error, ErrorKind, Result};
 use crate::macos::apple_events::{Op, Value};
-use crate::policy::Effect;
+use crate::policy::{Content, Effect, Plan};
 use crate::text::{given, split_chars};
 
+const READ: &str = "safari.read";
+const RUN_JAVASCRIPT: &str = "safari.run_javascript";
 /// Text is paged in pieces of this size.
 const PIECE_CHARS: usize = 250;
+/// The number of Safari's error.
 const JAVASCRIPT_IS_OFF: i32 = 8;
 
-#[derive(Deserialize, JsonSchema)]
-pub struct Input {
+pub fn read_action(mac: &Arc<Mac>) -> Action {
+    let description = "Read the web page open in Safari.";
+    Action::new(READ, Effect::Read, description, mac, read)
+        .tool("safari_read")
+        .keywords("browser tab website article text html source summarise summarize says")
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+struct Input {
     /// From the action safari.tabs. Default: the front tab.
-    id: Option<String>,
+    id: String,
     /// HTML instead of text.
-    source: Option<bool>,
-    cursor: Option<String>,
+    source: bool,
+    cursor: String,
 }
 
 #[serde_with::skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
-pub struct Content {
+struct PageText {
     #[serde(flatten)]
     tab: Tab,
     text: String,
     next_cursor: Option<String>,
 }
 
-pub async fn read(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
-    let mut plan = Planned::legacy(Effect::Read, "Read a page in Safari", async move {
-        let term = if input.source == Some(true) {
-            "source"
-        } else {
-            "text"
-        };
-        let mut session = session(&mac, &context).await?;
+async fn read(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<PageText>> {
+    Ok(APP.read_plan("Read a page in Safari").commit(async move {
+        let term = if input.source { "source" } else { "text" };
+        let mut session = APP.session(&mac, &context).await?;
         let tabs = Tabs::read(&mut session).await?;
         // A cursor names its tab, so that reading goes on there after the user has left it.
-        let cursor = input.cursor.as_deref().and_then(given).map(str::trim);
+        let cursor = given(&input.cursor).map(str::trim);
         let cursor_id = cursor.and_then(|cursor| Some(cursor.split_once('/')?.0));
-        let tab = tabs.find(input.id.as_deref().and_then(given).or(cursor_id))?;
+        let tab = tabs.find(given(&input.id).or(cursor_id).unwrap_or_default())?;
         let prefix = format!("{}/{term}/", tab.id);
         let mismatch = || {
             Error::bad_input(
-                "That cursor is not for this tab and this form of it. Pass it with the same `source` and no `id`, or leave it out.",
+                "That cursor is not for this tab and this form of it. Pass it with the same \
+                 `source` and no `id`, or leave it out.",
             )
         };
         let start = cursor.map(|cursor| cursor.strip_prefix(&prefix).ok_or_else(mismatch));
-        let page = Page::new(start.transpose()?, usize::MAX, &context)?;
+        let start = Page::new(start.transpose()?, usize::MAX, context.room())?.start()?;
         if let Some(file) = tab
             .whole_url()
             .text()
@@ -76,21 +83,19 @@ pub async fn read(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plann
         let whole = read.first().and_then(Value::text).unwrap_or_default();
         if whole.is_empty() && tab.url.is_some() {
             return Err(Error::failed(format!(
-                "Safari gave no {term} for that tab. It may be loading, asleep or not a web page. Switching to it loads it."
+                "Safari gave no {term} for that tab. It may be loading, asleep or not \
+                 a web page. Switching to it loads it."
             )));
         }
-        let (pieces, next) = page
-            .beside(&tab)
-            .take(pieces(whole).into_iter(), |piece| piece);
-        let content = Content {
-            text: pieces.concat(),
-            next_cursor: next.map(|next| prefix + &next),
+        let (all, room) = (pieces(whole), context.room().beside(&tab));
+        let shown = room.fill(all.iter().copied().skip(start));
+        let end = start.saturating_add(shown.len());
+        Ok(Output::new(PageText {
+            text: shown.concat(),
+            next_cursor: (end < all.len()).then(|| format!("{prefix}{end}")),
             tab,
-        };
-        Ok(Output::of(&content).written_by_others())
-    });
-    plan.reads_content = true;
-    Ok(plan)
+        }))
+    }))
 }
 
 fn pieces(mut text: &str) -> Vec<&str> {
@@ -103,48 +108,72 @@ fn pieces(mut text: &str) -> Vec<&str> {
     pieces
 }
 
+pub fn run_javascript_action(mac: &Arc<Mac>) -> Action {
+    let description = "Run JavaScript in a Safari tab's page.";
+    Action::new(
+        RUN_JAVASCRIPT,
+        Effect::Script,
+        description,
+        mac,
+        run_javascript,
+    )
+    .keywords("browser js dom evaluate click button fill form scroll element website")
+}
+
 #[derive(Deserialize, JsonSchema)]
-pub struct Script {
+struct ScriptInput {
     /// Its last value is the result.
     code: String,
     /// A tab's id or title. Default: the front tab.
-    id: Option<String>,
+    #[serde(default)]
+    id: String,
 }
 
 #[serde_with::skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
-pub struct Evaluated {
+struct Evaluated {
     result: Option<serde_json::Value>,
 }
 
-pub async fn run_javascript(mac: Arc<Mac>, input: Script, context: Context) -> Result<Planned> {
-    let mut plan = Planned::legacy_draft(Effect::Script, "Run JavaScript in a Safari tab");
-    plan.apps.push(app());
+async fn run_javascript(
+    mac: Arc<Mac>,
+    input: ScriptInput,
+    context: Context,
+) -> Result<Planned<Evaluated>> {
+    let mut plan = Plan::new(Effect::Script, "Run JavaScript in a Safari tab");
     // A page's script can read the page and go anywhere.
-    plan.acts_as("safari.read").acts_as("safari.open");
-    plan.add_possible_effect(Effect::Send);
-    context.refuse_if_denied("safari.run_javascript", &plan)?;
-    let tab = Tabs::read_to_plan(&mac, &context)
-        .await?
-        .find(input.id.as_deref())?;
-    plan.targets.push(tab.target());
-    plan.show_code(&input.code);
-    Ok(plan.committing(async move {
-        let mut session = session(&mac, &context).await?;
-        let tab = Tabs::read(&mut session).await?.find(Some(&tab.id))?;
-        let run = Op::command("do JavaScript", Some(input.code.into()), [("in", tab.object().into())]);
+    plan.add_app(APP.app())
+        .acts_as(READ)
+        .acts_as(OPEN)
+        .add_possible_effect(Effect::Send);
+    context.refuse_if_denied(RUN_JAVASCRIPT, &plan)?;
+    let tab = Tabs::read_to_plan(&mac, &context).await?.find(&input.id)?;
+    plan.add_target("Tab", tab.label()).show_code(&input.code);
+    // The page can decide what any script in it gives.
+    Ok(plan.returns(Content::Others).commit(async move {
+        let mut session = APP.session(&mac, &context).await?;
+        let tab = Tabs::read(&mut session).await?.find(&tab.id)?;
+        let run = Op::command(
+            "do JavaScript",
+            Some(input.code.into()),
+            [("in", tab.object().into())],
+        );
         let value = match session.each(&[run]).await?.pop().transpose() {
             Ok(value) => value.filter(|value| *value != Value::Null),
             Err(error) if error.number == JAVASCRIPT_IS_OFF => {
                 return Err(Error::new(
                     ErrorKind::Permission,
-                    "Safari did not run it. The user can turn on \"Allow JavaScript from Apple Events\" in Safari's Developer settings or its Develop menu.",
+                    "Safari did not run it. The user can turn on \"Allow JavaScript from \
+                     Apple Events\" in Safari's Developer settings or its Develop menu.",
                 ));
             }
             Err(error) => return Err(error.explain("Safari")),
         };
-        let note = value.is_none().then(|| "It gave no value. Safari does not report an exception, so it may have thrown one.".to_owned());
+        let note = "It gave no value. Safari does not report an exception, so it may have \
+                    thrown one.";
         let result = value.as_ref().map(Value::to_json);
-        Ok(Output::of(&Evaluated { result }).with_notes(note).written_by_others())
+        Ok(Output::new(Evaluated { result })
+            .with_notes(value.is_none().then_some(note))
+            .with_inverse(Inverse::Irreversible))
     }))
 }

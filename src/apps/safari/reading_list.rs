@@ -1,59 +1,58 @@
 //! The Reading List. Scripting can only add to it; reading it takes Safari's bookmarks file.
 
 use std::sync::Arc;
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ZonedDateTime};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::address::Address;
 use super::tabs::Tabs;
-use super::{app, session};
-use crate::action::{Context, Output, Planned};
-use crate::apps::kit::Mac;
+use super::{APP, fetch_plan};
+use crate::action::{Action, Context, Inverse, Output, Planned};
 use crate::apps::kit::database::Unreadable;
-use crate::apps::kit::legacy::words::Words;
-use crate::apps::kit::legacy::{Page, Reading};
+use crate::apps::kit::{Listed, Listing, Mac, Paging, Query};
 use crate::error::{Error, Result};
 use crate::macos::apple_events::Op;
-use crate::macos::property_list;
-use crate::policy::Effect;
-use crate::policy::Plan;
+use crate::macos::{Backoff, property_list};
+use crate::policy::{Content, Effect};
 use crate::task::blocking;
 use crate::text::dates::{describe_now, local_iso};
+use crate::text::url::WebAddress;
 use crate::text::{given, shorten};
 
-pub const LIST: &str = "safari.reading_list";
-/// Safari writes its file in its own time. These are the waits before each look.
-const PAUSES_MS: [u64; 4] = [0, 200, 800, 2000];
+const LIST: &str = "safari.reading_list";
+const DEFAULT_LIMIT: usize = 50;
 const FILE: &str = "Library/Safari/Bookmarks.plist";
 const FOLDER: &str = "com.apple.ReadingList";
 
+pub fn list_action(mac: &Arc<Mac>) -> Action {
+    let description = "List or search Safari's Reading List, newest first.";
+    Action::new(LIST, Effect::Read, description, mac, list)
+        .keywords("saved articles later unread links")
+}
+
 #[derive(Deserialize, JsonSchema)]
-pub struct Input {
+struct ListInput {
     /// Words in the title, address or preview.
-    query: Option<String>,
+    #[serde(default)]
+    query: Query,
     unread: Option<bool>,
-    /// Default 50.
-    #[schemars(range(min = 1))]
-    limit: Option<usize>,
-    cursor: Option<String>,
+    #[serde(flatten)]
+    paging: Paging,
 }
 
-#[serde_with::skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
-pub struct Listing {
+struct ReadingList {
     now: String,
-    total: usize,
-    items: Vec<Item>,
-    next_cursor: Option<String>,
+    #[serde(flatten)]
+    items: Listing<Item>,
 }
 
 #[serde_with::skip_serializing_none]
-#[derive(Serialize, JsonSchema)]
-pub struct Item {
+#[derive(Clone, Serialize, JsonSchema)]
+struct Item {
     url: String,
     title: Option<String>,
     preview: Option<String>,
@@ -62,36 +61,34 @@ pub struct Item {
     unread: bool,
 }
 
-pub async fn list(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
-    let page = Page::new(input.cursor.as_deref(), input.limit.unwrap_or(50), &context)?;
-    let mut plan = Planned::legacy(Effect::Read, "Read Safari's Reading List", async move {
-        let mut found = saved(&mac).await?;
-        let mut words = Words::new(input.query.as_deref().unwrap_or_default());
-        found.retain(|item| {
-            let texts =
-                [&item.title, &item.preview].map(|text| text.as_deref().unwrap_or_default());
-            input.unread.is_none_or(|unread| unread == item.unread)
-                && words.are_in(&format!("{}\n{}", item.url, texts.join("\n")))
-        });
-        let total = found.len();
-        let (items, next_cursor) = page.take(found.into_iter(), |item| Item {
-            preview: item.preview.map(|text| shorten(&text, 200)),
-            ..item
-        });
-        Ok(Output::of(&Listing {
-            now: describe_now(&ZonedDateTime::now()),
-            total,
-            items,
-            next_cursor,
-        })
-        .written_by_others())
-    });
-    plan.reads_content = true;
-    Ok(plan)
+impl Listed for Item {
+    const KEY: &'static str = "items";
 }
 
-/// Newest first.
-pub async fn saved(mac: &Mac) -> Result<Vec<Item>> {
+async fn list(mac: Arc<Mac>, input: ListInput, context: Context) -> Result<Planned<ReadingList>> {
+    let page = input.paging.page(DEFAULT_LIMIT, &context)?;
+    let plan = APP.read_plan("Read Safari's Reading List");
+    Ok(plan.commit(async move {
+        let mut found = saved(&mac).await?;
+        found.retain(|item| {
+            let [title, preview] =
+                [&item.title, &item.preview].map(|text| text.as_deref().unwrap_or_default());
+            input.unread.is_none_or(|unread| unread == item.unread)
+                && input.query.matches(&[&item.url, title, preview])
+        });
+        let render = |item: &Item| Item {
+            preview: item.preview.as_ref().map(|text| shorten(text, 200)),
+            ..item.clone()
+        };
+        Ok(Output::new(ReadingList {
+            now: describe_now(&ZonedDateTime::now()),
+            items: page.list(&found, |item| &item.url, render)?,
+        }))
+    }))
+}
+
+/// The whole list, newest first.
+async fn saved(mac: &Mac) -> Result<Vec<Item>> {
     let path = mac.system.home().join(FILE);
     blocking(move || {
         let bytes = std::fs::read(&path).map_err(|cause| Unreadable::from_io(&path, &cause))?;
@@ -140,18 +137,31 @@ fn items_in(bookmarks: &plist::Value) -> Option<Vec<Item>> {
     entries.into_iter().map(item).collect()
 }
 
-#[derive(Deserialize, JsonSchema)]
-pub struct Add {
+pub fn add_action(mac: &Arc<Mac>) -> Action {
+    let description = "Save a web address or an open tab to Safari's Reading List.";
+    Action::new(
+        "safari.add_to_reading_list",
+        Effect::Send,
+        description,
+        mac,
+        add,
+    )
+    .keywords("read later keep bookmark article link page offline")
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+struct AddInput {
     /// http or https.
-    url: Option<String>,
+    url: String,
     /// A tab, instead of `url`. Default: the front tab.
-    id: Option<String>,
+    id: String,
     /// Safari uses the page's own instead, if it can fetch that.
-    title: Option<String>,
+    title: String,
 }
 
 #[derive(Serialize, JsonSchema)]
-pub struct Saved {
+struct Saved {
     url: String,
     /// It was seen in the list. If not, do not add it again: nothing here removes a duplicate.
     confirmed: bool,
@@ -160,39 +170,40 @@ pub struct Saved {
     unchanged: bool,
 }
 
-pub async fn add(mac: Arc<Mac>, input: Add, context: Context) -> Result<Planned> {
-    let title = input.title.as_deref().and_then(given);
-    let address = match [&input.url, &input.id].map(|text| text.as_deref().and_then(given)) {
+async fn add(mac: Arc<Mac>, input: AddInput, context: Context) -> Result<Planned<Saved>> {
+    let title = given(&input.title);
+    let address = match [given(&input.url), given(&input.id)] {
         [Some(_), Some(_)] => return Err(Error::bad_input("Give `url` or `id`, not both.")),
-        [Some(url), None] => Address::parse(url)?,
+        [Some(url), None] => WebAddress::parse(url)?,
         // The title may be meant to pick a tab, and a wrong page cannot be removed again.
         [None, None] if title.is_some() => {
             return Err(Error::bad_input(
-                "`title` only labels the page. Give its `url`, or as `id` a tab's id or whole title, or `selected` for the front tab.",
+                "`title` only labels the page. Give its `url`, or as `id` a tab's id or whole \
+                 title, or `selected` for the front tab.",
             ));
         }
-        [None, id] => {
-            let tab = Tabs::read_to_plan(&mac, &context).await?.find(id)?;
+        [None, _] => {
+            let tab = Tabs::read_to_plan(&mac, &context).await?.find(&input.id)?;
             let url = tab.whole_url().text().and_then(given);
-            Address::parse(url.ok_or_else(|| Error::bad_input("That tab shows no page."))?)?
+            WebAddress::parse(url.ok_or_else(|| Error::bad_input("That tab shows no page."))?)?
         }
     };
-    let mut plan = address.draft("Add a page to Safari's Reading List, which fetches it");
-    plan.excerpt = title.map(|title| Plan::excerpt_of("Title", title));
+    let mut plan = fetch_plan(
+        "Add a page to Safari's Reading List, which fetches it",
+        &address,
+    );
+    if let Some(title) = title {
+        plan.show_excerpt("Title", title);
+    }
     let named = title.map(|title| ("with title", title.into()));
     let add = Op::command(
         "add reading list item",
         Some(address.url.as_str().into()),
         named,
     );
-    let looking = Reading {
-        action: LIST,
-        app: app(),
-        summary: "",
-        reads_content: false,
-    };
-    let may_look = looking.is_free(&context);
-    Ok(plan.committing(async move {
+    let mut lookup = APP.read_plan("Look for the page in Safari's Reading List");
+    let may_look = context.allows_unasked(LIST, lookup.returns(Content::Own));
+    Ok(plan.commit(async move {
         let url = address.url;
         let before = if may_look {
             is_saved(&mac, &url).await
@@ -201,10 +212,10 @@ pub async fn add(mac: Arc<Mac>, input: Add, context: Context) -> Result<Planned>
         };
         let unchanged = before == Some(true);
         if !unchanged {
-            session(&mac, &context).await?.one(add).await?;
+            APP.session(&mac, &context).await?.one(add).await?;
         }
         let confirmed = unchanged || (before.is_some() && appears(&mac, &url).await);
-        // No error, which would invite a second try.
+        // This is not an error, since an error would invite a second try.
         let note = (!confirmed).then(|| {
             let why = match before {
                 Some(_) => "its list does not show the page yet",
@@ -212,25 +223,31 @@ pub async fn add(mac: Arc<Mac>, input: Add, context: Context) -> Result<Planned>
             };
             format!("Safari took the request, but {why}. Do not add it again.")
         });
-        Ok(Output::of(&Saved {
+        let inverse = if unchanged {
+            Inverse::NOTHING
+        } else {
+            Inverse::Irreversible
+        };
+        let saved = Saved {
             url,
             confirmed,
             unchanged,
-        })
-        .with_notes(note))
+        };
+        Ok(Output::new(saved).with_notes(note).with_inverse(inverse))
     }))
 }
 
 /// None if the list cannot be read, as without Full Disk Access.
 async fn is_saved(mac: &Mac, url: &str) -> Option<bool> {
     let items = saved(mac).await.ok()?;
-    let is_it = |item: &Item| Address::parse(&item.url).is_ok_and(|own| own.url == url);
+    let is_it = |item: &Item| WebAddress::parse(&item.url).is_ok_and(|own| own.url == url);
     Some(items.iter().any(is_it))
 }
 
+/// Safari writes its file some time after it has answered.
 async fn appears(mac: &Mac, url: &str) -> bool {
-    for pause in PAUSES_MS {
-        tokio::time::sleep(Duration::from_millis(pause)).await;
+    let mut backoff = Backoff::default();
+    while backoff.wait().await {
         if is_saved(mac, url).await == Some(true) {
             return true;
         }

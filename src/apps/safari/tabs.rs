@@ -7,20 +7,17 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{app, session};
-use crate::action::{Context, Output, Planned};
-use crate::apps::eventkit::{choose, nearly};
-use crate::apps::kit::Mac;
-use crate::apps::kit::legacy::Reading;
-use crate::apps::kit::legacy::words::{Search, Words, comparable};
+use super::{APP, TABS};
+use crate::action::{Action, Context, Output, Planned};
+use crate::apps::kit::{Listed, Listing, Mac, Resolver, Search, is_selected, one_selected};
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Path, Session, TableRead, Value};
 use crate::policy::Effect;
-use crate::text::{given, quoted, shorten};
+use crate::text::{given, shorten};
 
-const SELECTED: &str = "selected";
+const DEFAULT_LIMIT: usize = 100;
 const ID_PREFIX: &str = "tab-";
-/// A `data:` address holds a whole file.
+/// An address is cut to this length, as a `data:` address holds a whole file.
 const SHOWN_URL_CHARS: usize = 4000;
 
 #[serde_with::skip_serializing_none]
@@ -38,38 +35,39 @@ pub struct Tab {
     pub selected: bool,
     /// The addresses of all its window's tabs, as they were read with it.
     #[serde(skip)]
-    pub row: Arc<Vec<Value>>,
+    pub window_urls: Arc<Vec<Value>>,
 }
 
 pub fn window(id: i64) -> Path {
     Path::app().to("windows").id(id)
 }
 
+impl Listed for Tab {
+    const KEY: &'static str = "tabs";
+}
+
 impl Tab {
-    /// By position, so it is good only just after the tabs were read.
+    /// This names the tab by its position, so it holds only just after the tabs were read.
     pub fn object(&self) -> Path {
         window(self.window).to("tabs").at(self.position - 1)
     }
 
     pub fn whole_url(&self) -> &Value {
-        &self.row[self.position - 1]
+        &self.window_urls[self.position - 1]
     }
 
-    pub fn target(&self) -> (&'static str, String) {
+    pub fn label(&self) -> String {
         let url = self.url.as_deref().unwrap_or("empty");
-        (
-            "Tab",
-            format!("{} ({})", shorten(&self.title, 60), shorten(url, 100)),
-        )
+        format!("{} ({})", shorten(&self.title, 60), shorten(url, 100))
     }
 }
 
-/// From the front window back.
+/// All the open tabs, from the front window to the back one.
 #[derive(Default)]
 pub struct Tabs(pub Vec<Tab>);
 
 impl Tabs {
-    /// None if Safari is closed, and it stays closed.
+    /// None if Safari is closed, in which case it is not started.
     pub async fn if_running(session: &mut Session) -> Result<Option<Self>> {
         if !session.is_running().await? {
             return Ok(None);
@@ -98,7 +96,7 @@ impl Tabs {
                     window,
                     position: at + 1,
                     selected: false,
-                    row: Arc::clone(&urls),
+                    window_urls: Arc::clone(&urls),
                 });
             }
         }
@@ -118,54 +116,37 @@ impl Tabs {
         tabs.ok_or_else(|| Error::not_found("Safari is not running, so it has no tabs."))
     }
 
-    /// A plan's errors and preview show titles, so the rules for listing tabs bind it.
+    /// A planner's errors show pages' titles, so this counts as reading others' words even if the
+    /// call goes no further.
     pub async fn read_to_plan(mac: &Mac, context: &Context) -> Result<Self> {
-        let reading = Reading {
-            action: "safari.tabs",
-            app: app(),
-            summary: "Look up a tab in Safari",
-            reads_content: true,
-        };
-        reading.admit(context).await?;
-        Self::read(&mut session(mac, context).await?).await
+        let lookup = APP.read_plan("Look up a tab in Safari");
+        context.admit(TABS, &lookup).await?;
+        Self::read(&mut APP.session(mac, context).await?).await
     }
 
-    /// By id, `selected` (which none stands for), or a whole title or address.
-    pub fn find(&self, name: Option<&str>) -> Result<Tab> {
-        let name = name.and_then(given).unwrap_or(SELECTED).trim();
-        let mut tabs = self.0.iter().cloned();
-        if name.eq_ignore_ascii_case(SELECTED) {
-            let selected = tabs.find(|tab| tab.selected);
-            return selected.ok_or_else(|| Error::not_found("Safari is showing no tab."));
+    pub fn selected(&self) -> Result<Tab> {
+        let selection = self.0.iter().filter(|tab| tab.selected).cloned();
+        one_selected("tab", APP.name, selection.collect())
+    }
+
+    /// Finds a tab by its id, whole title or whole address. An empty name means `selected`.
+    pub fn find(&self, name: &str) -> Result<Tab> {
+        let Some(name) = given(name).map(str::trim).filter(|name| !is_selected(name)) else {
+            return self.selected();
+        };
+        let resolver = Resolver::new("tab", &self.0, |tab| &tab.title)
+            .with_ids(|tab| &tab.id)
+            .with_aliases(|tab| Vec::from_iter(tab.url.clone()))
+            .with_detail(|tab| format!("window {}, position {}", tab.window, tab.position));
+        let digits = name.strip_prefix(ID_PREFIX).unwrap_or_default();
+        if u64::from_str_radix(digits, 16).is_err() {
+            return resolver.one(name).cloned();
         }
         // A page chooses its own title, so an id is never compared with those.
-        if name
-            .strip_prefix(ID_PREFIX)
-            .is_some_and(|rest| u64::from_str_radix(rest, 16).is_ok())
-        {
-            return tabs.find(|tab| tab.id == name).ok_or_else(|| {
-                Error::not_found(format!(
-                    "The tab {} is closed, shows another page, or can no longer be told from another. List the tabs again.",
-                    quoted(name)
-                ))
-            });
-        }
-        let wanted = comparable(name);
-        let named =
-            tabs.filter(|tab| tab.url.as_deref() == Some(name) || comparable(&tab.title) == wanted);
-        let named: Vec<_> = named.collect();
-        if named.is_empty() {
-            let mut words = Words::new(name);
-            let near = self.0.iter().filter(|tab| words.are_in(&tab.title));
-            let shown = near.map(|tab| format!("{} ({})", tab.id, quoted(&tab.title)));
-            return Err(nearly("tab", name, shown, Vec::new()));
-        }
-        choose("tab", name, named, |tab| {
-            format!(
-                "{} (window {}, position {})",
-                tab.id, tab.window, tab.position
-            )
-        })
+        let found = self.0.iter().filter(|tab| tab.id == name).collect();
+        let advice = "That tab is closed, shows another page, or can no longer be told from \
+                      another. List the tabs again.";
+        resolver.with_advice(advice).only(name, found).cloned()
     }
 }
 
@@ -174,8 +155,9 @@ pub fn current_position(id: i64) -> Op {
 }
 
 /// Safari gives tabs no id. A tab alone at its address is known by that and its window, wherever it
-/// moves there. Twins differ only in position, so their ids end with any change to their window.
-fn id_of(window: i64, urls: &[Value], at: usize, copies: usize) -> String {
+/// moves there. Tabs at one address differ only in position, so any change to their window ends
+/// their ids.
+pub fn id_of(window: i64, urls: &[Value], at: usize, copies: usize) -> String {
     let mut hasher = DefaultHasher::new();
     (window, urls[at].text(), copies).hash(&mut hasher);
     if copies > 1 {
@@ -185,37 +167,31 @@ fn id_of(window: i64, urls: &[Value], at: usize, copies: usize) -> String {
     format!("{ID_PREFIX}{:012x}", hasher.finish() >> 16)
 }
 
-#[serde_with::skip_serializing_none]
+pub fn action(mac: &Arc<Mac>) -> Action {
+    let description = "List or search the tabs open in Safari, by window.";
+    Action::new(TABS, Effect::Read, description, mac, plan).keywords(
+        "browser windows websites sites pages url address link title looking \
+        browsing",
+    )
+}
+
 #[derive(Serialize, JsonSchema)]
-pub struct Listing {
-    total: usize,
-    tabs: Vec<Tab>,
-    next_cursor: Option<String>,
+struct OpenTabs {
+    #[serde(flatten)]
+    tabs: Listing<Tab>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     not_running: bool,
 }
 
-pub async fn list(mac: Arc<Mac>, input: Search, context: Context) -> Result<Planned> {
-    let page = input.page(100, &context)?;
-    let mut plan = Planned::legacy(Effect::Read, "List the tabs in Safari", async move {
-        let open = Tabs::if_running(&mut session(&mac, &context).await?).await?;
+async fn plan(mac: Arc<Mac>, input: Search, context: Context) -> Result<Planned<OpenTabs>> {
+    let page = input.paging.page(DEFAULT_LIMIT, &context)?;
+    Ok(APP.read_plan("List the tabs in Safari").commit(async move {
+        let open = Tabs::if_running(&mut APP.session(&mac, &context).await?).await?;
         let not_running = open.is_none();
-        let Tabs(mut found) = open.unwrap_or_default();
-        let mut words = Words::new(&input.query);
-        found.retain(|tab| {
-            let url = tab.url.as_deref().unwrap_or_default();
-            words.are_in(&format!("{}\n{url}", tab.title))
-        });
-        let total = found.len();
-        let (tabs, next_cursor) = page.take(found.into_iter(), |tab| tab);
-        Ok(Output::of(&Listing {
-            total,
-            tabs,
-            next_cursor,
-            not_running,
-        })
-        .written_by_others())
-    });
-    plan.reads_content = true;
-    Ok(plan)
+        let (Tabs(mut found), query) = (open.unwrap_or_default(), input.query);
+        found.retain(|tab| query.matches(&[&tab.title, tab.url.as_deref().unwrap_or_default()]));
+        // A tab's window and address outlast its id, which other tabs can change.
+        let tabs = page.list(&found, |tab| (tab.window, &tab.url), Tab::clone)?;
+        Ok(Output::new(OpenTabs { tabs, not_running }))
+    }))
 }

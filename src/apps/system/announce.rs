@@ -7,13 +7,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::desktop;
-use crate::action::{Context, Output, Planned};
+use super::{desktop, system_plan};
+use crate::action::{Action, Context, Inverse, Output, Planned};
 use crate::apps::kit::Mac;
 use crate::error::{Error, ErrorKind, Result};
 use crate::macos::apple_events::Op;
 use crate::policy::Effect;
-use crate::policy::Plan;
 use crate::text::given;
 
 const MAX_NOTIFICATION_CHARS: usize = 1000;
@@ -21,43 +20,62 @@ const MAX_NOTIFICATION_CHARS: usize = 1000;
 const MAX_SPEECH_CHARS: usize = 15_000;
 const SPEECH_DEADLINE: Duration = Duration::from_secs(60 * 60);
 
+pub fn notify_action(mac: &Arc<Mac>) -> Action {
+    let description = "Show a notification on the Mac now.";
+    Action::new("system.notify", Effect::Write, description, mac, notify)
+        .keywords("banner popup toast screen")
+}
+
+pub fn speak_action(mac: &Arc<Mac>) -> Action {
+    let description = "Say some text aloud.";
+    Action::new("system.speak", Effect::Write, description, mac, speak)
+        .keywords("speech voice loud pronounce announce narrate tts")
+}
+
 #[derive(Deserialize, JsonSchema)]
-pub struct Notification {
+struct Notification {
     text: String,
     #[serde(default)]
     title: String,
 }
 
 #[derive(Deserialize, JsonSchema)]
-pub struct Speech {
+struct Speech {
     text: String,
 }
 
 #[derive(Serialize, JsonSchema)]
-pub struct Announced {
+struct Announced {
     characters: usize,
 }
 
-pub async fn notify(mac: Arc<Mac>, input: Notification, context: Context) -> Result<Planned> {
+async fn notify(
+    mac: Arc<Mac>,
+    input: Notification,
+    context: Context,
+) -> Result<Planned<Announced>> {
     let title = given(&input.title).unwrap_or("Assistant");
-    measure("title", title, MAX_NOTIFICATION_CHARS)?;
-    let characters = measure("text", &input.text, MAX_NOTIFICATION_CHARS)?;
+    checked_length("title", title, MAX_NOTIFICATION_CHARS)?;
+    let characters = checked_length("text", &input.text, MAX_NOTIFICATION_CHARS)?;
     let op = Op::local("notify", json!({"text": input.text, "title": title})).changing();
-    let mut plan = Planned::legacy(Effect::Write, "Show a notification", async move {
+    let mut plan = system_plan(Effect::Write, "Show a notification");
+    plan.add_target("Title", title)
+        .show_excerpt("Text", &input.text);
+    Ok(plan.commit(async move {
         desktop(&mac, &context).await?.one(op).await?;
-        let note = "macOS took the notification, and does not tell whether it showed. A Focus can hide it, and Script Editor must be allowed to notify.";
-        Ok(Output::of(&Announced { characters }).with_notes([note.to_owned()]))
-    });
-    plan.targets.push(("Title", title.to_owned()));
-    plan.excerpt = Some(Plan::excerpt_of("Text", &input.text));
-    Ok(plan)
+        let note = "macOS took the notification, and does not tell whether it showed. A Focus \
+                    can hide it, and Script Editor must be allowed to notify.";
+        let output = Output::new(Announced { characters }).with_notes([note]);
+        Ok(output.with_inverse(Inverse::NOTHING))
+    }))
 }
 
-pub async fn speak(mac: Arc<Mac>, input: Speech, context: Context) -> Result<Planned> {
-    let characters = measure("text", &input.text, MAX_SPEECH_CHARS)?;
+async fn speak(mac: Arc<Mac>, input: Speech, context: Context) -> Result<Planned<Announced>> {
+    let characters = checked_length("text", &input.text, MAX_SPEECH_CHARS)?;
     // The synthesiser takes what is between `[[` and `]]` for a command.
     let text = input.text.replace('[', "[ ");
-    let mut plan = Planned::legacy(Effect::Write, "Say this aloud", async move {
+    let mut plan = system_plan(Effect::Write, "Say this aloud");
+    Ok(plan.show_excerpt("Text", &input.text).commit(async move {
         context.report("Speaking");
         let speaking = mac
             .system
@@ -77,15 +95,13 @@ pub async fn speak(mac: Arc<Mac>, input: Speech, context: Context) -> Result<Pla
                 said.complaint()
             )));
         }
-        Ok(Output::of(&Announced { characters }))
-    });
-    plan.excerpt = Some(Plan::excerpt_of("Text", &input.text));
-    Ok(plan)
+        Ok(Output::new(Announced { characters }).with_inverse(Inverse::NOTHING))
+    }))
 }
 
-fn measure(argument: &str, text: &str, most: usize) -> Result<usize> {
+fn checked_length(argument: &str, text: &str, max: usize) -> Result<usize> {
     given(text)
         .map(|text| text.chars().count())
-        .filter(|count| *count <= most)
-        .ok_or_else(|| Error::bad_input(format!("`{argument}` must hold 1 to {most} characters.")))
+        .filter(|count| *count <= max)
+        .ok_or_else(|| Error::bad_input(format!("`{argument}` must hold 1 to {max} characters.")))
 }

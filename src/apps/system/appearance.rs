@@ -1,33 +1,42 @@
-//! `system.dark_mode`.
+//! `system.dark_mode`: reads and sets the appearance, through System Events.
 
 use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
-use super::system_events;
-use crate::action::{Context, Output, Planned};
+use super::{system_events, system_plan};
+use crate::action::{Action, Context, Inverse, Output, Planned};
 use crate::apps::kit::Mac;
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Path, Session, Value};
 use crate::policy::Effect;
 
+const ID: &str = "system.dark_mode";
+
+pub fn action(mac: &Arc<Mac>) -> Action {
+    let description = "Turn dark mode on or off, or say whether it is on.";
+    Action::new(ID, Effect::Write, description, mac, plan)
+        .keywords("light theme appearance night bright toggle")
+}
+
 #[derive(Deserialize, JsonSchema)]
-pub struct Input {
+struct Input {
     /// Leave it out to change nothing.
     mode: Option<Mode>,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub enum Mode {
+enum Mode {
     Dark,
     Light,
 }
 
 #[serde_with::skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
-pub struct Appearance {
+struct Appearance {
     mode: Mode,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     unchanged: bool,
@@ -39,16 +48,17 @@ struct Setting {
     mode: Mode,
 }
 
-pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
+async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<Appearance>> {
     let (effect, summary) = match input.mode {
         None => (Effect::Read, "See whether dark mode is on"),
         Some(Mode::Dark) => (Effect::Write, "Turn dark mode on"),
         Some(Mode::Light) => (Effect::Write, "Turn dark mode off"),
     };
-    let mut plan = Planned::legacy_draft(effect, summary);
-    // Not on the action, where search would take it to cover all of System Events' dictionary.
-    plan.apps.push(system_events());
-    Ok(plan.committing(async move {
+    let mut plan = system_plan(effect, summary);
+    // The app is named here and not on the action, or the search for actions would take this one
+    // to cover all of System Events' dictionary.
+    plan.add_app(system_events());
+    Ok(plan.commit(async move {
         let mut session = mac
             .engine
             .session(&system_events(), &context.cancel)
@@ -57,14 +67,20 @@ pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plann
         session.leave_app_running();
         let before = current(&mut session).await?;
         let mode = input.mode.unwrap_or(before);
-        if mode != before {
-            switch(&mut session, mode).await?;
-        }
-        Ok(Output::of(&Appearance {
+        let mut output = Output::new(Appearance {
             mode,
             unchanged: input.mode == Some(before),
             previous: (mode != before).then_some(Setting { mode: before }),
-        }))
+        });
+        if mode != before {
+            switch(&mut session, mode).await?;
+            output
+                .inverses
+                .push(Inverse::call(ID, json!({"mode": before})));
+        } else if input.mode.is_some() {
+            output.inverses.push(Inverse::NOTHING);
+        }
+        Ok(output)
     }))
 }
 
@@ -72,7 +88,7 @@ fn preferences() -> Path {
     Path::app().to("appearance preferences")
 }
 
-pub async fn current(session: &mut Session) -> Result<Mode> {
+async fn current(session: &mut Session) -> Result<Mode> {
     match session.get(preferences().to("dark mode")).await?.flag() {
         Some(true) => Ok(Mode::Dark),
         Some(false) => Ok(Mode::Light),

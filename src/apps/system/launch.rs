@@ -6,16 +6,14 @@ use std::time::{Duration, Instant};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::running;
-use super::running::{Found, Running};
-use super::{PAUSE, desktop};
-use crate::action::{Context, Output, Planned};
+use super::running::{self, FoundApp, RunningApp};
+use super::{OPEN_APP, desktop, system_plan};
+use crate::action::{Action, Context, Inverse, Output, Planned};
 use crate::apps::kit::Mac;
 use crate::error::{Error, ErrorKind, Result};
-use crate::macos::System;
 use crate::macos::apple_events::Op;
-use crate::policy::Effect;
-use crate::policy::risk;
+use crate::macos::{Backoff, System};
+use crate::policy::{Effect, risk};
 
 const LAUNCH_WAIT: Duration = Duration::from_secs(30);
 const FRONT_WAIT: Duration = Duration::from_secs(3);
@@ -33,15 +31,28 @@ const WRAPPED_SCRIPTS: [&str; 3] = [
     "Contents/document.wflow",
     "Contents/Resources/script",
 ];
-/// How the ids start of the apps that those and Shortcuts make.
+/// The apps that Script Editor, Automator and Shortcuts make have bundle ids that start so.
 const WRAPPER_IDS: [&str; 3] = [
     "com.apple.scripteditor.id.",
     "com.apple.automator.",
     "com.apple.shortcuts.",
 ];
 
+pub fn open_action(mac: &Arc<Mac>) -> Action {
+    let description = "Start an installed app, or bring it to the front.";
+    Action::new(OPEN_APP, Effect::Write, description, mac, open)
+        .keywords("launch activate switch application program focus")
+}
+
+pub fn quit_action(mac: &Arc<Mac>) -> Action {
+    let description = "Ask an app to quit. It is never forced, so it can ask about unsaved \
+        work.";
+    Action::new("system.quit_app", Effect::Write, description, mac, quit)
+        .keywords("close exit shut application program")
+}
+
 #[derive(Deserialize, JsonSchema)]
-pub struct Opening {
+struct OpenInput {
     /// A name or a bundle id.
     app: String,
     /// Start it without bringing it to the front.
@@ -50,13 +61,13 @@ pub struct Opening {
 }
 
 #[derive(Deserialize, JsonSchema)]
-pub struct Quitting {
+struct QuitInput {
     /// A name or a bundle id.
     app: String,
 }
 
 #[derive(Serialize, JsonSchema)]
-pub struct Quit {
+struct Quit {
     name: String,
     id: String,
     /// It was not running.
@@ -64,50 +75,72 @@ pub struct Quit {
     unchanged: bool,
 }
 
-pub async fn open(mac: Arc<Mac>, input: Opening, context: Context) -> Result<Planned> {
+async fn open(mac: Arc<Mac>, input: OpenInput, context: Context) -> Result<Planned<RunningApp>> {
     let found = running::find(&mac, input.app, &context).await?;
     let effect = effect_of_opening(&found, &mac.system);
-    let Found { app, bundle, .. } = found;
-    let mut plan = Planned::legacy_draft(effect, format!("Open {}", app.name));
+    let FoundApp { app, bundle, .. } = found;
+    let mut plan = system_plan(effect, format!("Open {}", app.name));
     if effect == Effect::Script {
-        plan.summary += ", which runs a script";
-        plan.acts_as("script.run").acts_as("shortcuts.run");
+        plan.extend_summary(", which runs a script")
+            .acts_as("script.run")
+            .acts_as("shortcuts.run");
     }
-    plan.targets
-        .push(("App", bundle.to_string_lossy().into_owned()));
-    plan.apps.push(app.clone());
-    Ok(plan.committing(async move {
-        let unknown = || Error::new(ErrorKind::OutcomeUnknown, format!(
-            "macOS was asked to open {}, but it was not seen running. It may have ended already, or a dialog may be waiting on the Mac.",
-            app.name
-        ));
-        // By path: given a bundle id, macOS may pick another bundle that claims it.
-        let open = mac.system.program("open").args(input.background.then_some("-g")).arg("-a").arg(bundle);
-        let opened = match context.cancel.run_until_cancelled(open.run_change(LAUNCH_WAIT)).await {
+    plan.add_target("App", bundle.to_string_lossy())
+        .add_app(app.clone());
+    Ok(plan.commit(async move {
+        let unknown = || {
+            Error::new(
+                ErrorKind::OutcomeUnknown,
+                format!(
+                    "macOS was asked to open {}, but it was not seen running. It may have \
+                 ended already, or a dialog may be waiting on the Mac.",
+                    app.name
+                ),
+            )
+        };
+        // It is opened by its path, since for a bundle id macOS may pick another bundle that claims it.
+        let open = mac
+            .system
+            .program("open")
+            .args(input.background.then_some("-g"))
+            .arg("-a")
+            .arg(bundle);
+        let opened = match context
+            .cancel
+            .run_until_cancelled(open.run_change(LAUNCH_WAIT))
+            .await
+        {
             Some(Ok(opened)) => opened,
             Some(Err(error)) if !error.started() => return Err(error.into()),
             _ => return Err(unknown()),
         };
         if !opened.status.success() {
-            return Err(Error::failed(format!("{} could not be opened: {}", app.name, opened.complaint())));
+            return Err(Error::failed(format!(
+                "{} could not be opened: {}",
+                app.name,
+                opened.complaint()
+            )));
         }
         mac.engine.leave_running(&app);
-        let is_ready = |now: Option<&Running>, waited| match now {
-            Some(now) => input.background || now.frontmost || waited > FRONT_WAIT,
-            None => waited > LAUNCH_WAIT,
+        let is_ready = |now: Option<&RunningApp>, waited| {
+            now.is_some_and(|now| input.background || now.frontmost || waited > FRONT_WAIT)
         };
-        let now = watch(&mac, &app.bundle_id, &context, &is_ready).await.ok().flatten().ok_or_else(unknown)?;
-        let note = (!input.background && !now.frontmost).then(|| "It is running, but has not come to the front.".to_owned());
-        Ok(Output::of(&now).with_notes(note))
+        let now = watch(&mac, &app.bundle_id, LAUNCH_WAIT, &context, &is_ready).await;
+        let now = now.ok().flatten().ok_or_else(unknown)?;
+        let note = (!input.background && !now.frontmost)
+            .then_some("It is running, but has not come to the front.");
+        Ok(Output::new(now)
+            .with_notes(note)
+            .with_inverse(Inverse::NOTHING))
     }))
 }
 
-pub async fn quit(mac: Arc<Mac>, input: Quitting, context: Context) -> Result<Planned> {
+async fn quit(mac: Arc<Mac>, input: QuitInput, context: Context) -> Result<Planned<Quit>> {
     let found = running::find(&mac, input.app, &context).await?;
     let effect = if !found.is_in_dock {
         Effect::Read
     } else if risk::is_terminal(&found.app) {
-        // Its commands end with it.
+        // Quitting a terminal ends the commands that are running in it.
         Effect::Delete
     } else if found.bundle.starts_with(mac.system.path(SEALED)) {
         Effect::Write
@@ -115,32 +148,49 @@ pub async fn quit(mac: Arc<Mac>, input: Quitting, context: Context) -> Result<Pl
         // Not every app asks before it drops a half-filled form or a private window.
         Effect::Unknown
     };
-    let Found {
+    let FoundApp {
         app, is_in_dock, ..
     } = found;
-    let mut plan = Planned::legacy_draft(effect, format!("Quit {}", app.name));
+    let mut plan = system_plan(effect, format!("Quit {}", app.name));
     if effect == Effect::Unknown {
         plan.add_possible_effect(Effect::Delete);
     }
-    plan.apps.push(app.clone());
-    Ok(plan.committing(async move {
-        if is_in_dock {
-            desktop(&mac, &context).await?.one(Op::quit(&app).changing()).await?;
-        }
-        let is_over = |now: Option<&Running>, waited| now.is_none() || !is_in_dock || waited > QUIT_WAIT;
-        match watch(&mac, &app.bundle_id, &context, &is_over).await {
-            Ok(None) => Ok(Output::of(&Quit { name: app.name, id: app.bundle_id, unchanged: !is_in_dock })),
-            Ok(Some(_)) if !is_in_dock => Err(Error::refused(format!("{} is not in the Dock, and only apps that are can be quit.", app.name))),
-            Err(error) if !is_in_dock => Err(error),
-            _ => Err(Error::new(ErrorKind::OutcomeUnknown, format!(
-                "{} was asked to quit, and has not been seen to. It may be asking about unsaved work, which only the user can answer.",
+    plan.add_app(app.clone());
+    Ok(plan.commit(async move {
+        // Opening it again would bring back neither its windows nor what was unsaved in them.
+        let inverse = if is_in_dock {
+            let quit = Op::quit(&app).changing();
+            desktop(&mac, &context).await?.one(quit).await?;
+            Inverse::Irreversible
+        } else {
+            Inverse::NOTHING
+        };
+        let is_over = |now: Option<&RunningApp>, _| now.is_none() || !is_in_dock;
+        match watch(&mac, &app.bundle_id, QUIT_WAIT, &context, &is_over).await {
+            Ok(None) => Ok(Output::new(Quit {
+                name: app.name,
+                id: app.bundle_id,
+                unchanged: !is_in_dock,
+            })
+            .with_inverse(inverse)),
+            Ok(Some(_)) if !is_in_dock => Err(Error::refused(format!(
+                "{} is not in the Dock, and only apps that are can be quit.",
                 app.name
             ))),
+            Err(error) if !is_in_dock => Err(error),
+            _ => Err(Error::new(
+                ErrorKind::OutcomeUnknown,
+                format!(
+                    "{} was asked to quit, and has not been seen to. It may be asking about \
+                 unsaved work, which only the user can answer.",
+                    app.name
+                ),
+            )),
         }
     }))
 }
 
-fn effect_of_opening(found: &Found, system: &System) -> Effect {
+fn effect_of_opening(found: &FoundApp, system: &System) -> Effect {
     let (bundle, id) = (&found.bundle, found.app.bundle_id.to_lowercase());
     if bundle.starts_with(system.path(SEALED))
         || ALSO_SEALED.iter().any(|path| *bundle == system.path(path))
@@ -160,20 +210,22 @@ fn effect_of_opening(found: &Found, system: &System) -> Effect {
     }
 }
 
-/// Looks at an app until `is_over`, which also hears how long that has taken.
+/// Gives an app's state once `is_over` accepts it, or `limit` has passed. `is_over` is also told how
+/// long the wait has been.
 async fn watch(
     mac: &Mac,
     bundle_id: &str,
+    limit: Duration,
     context: &Context,
-    is_over: &(dyn Fn(Option<&Running>, Duration) -> bool + Sync),
-) -> Result<Option<Running>> {
-    let began = Instant::now();
-    loop {
+    is_over: &(dyn Fn(Option<&RunningApp>, Duration) -> bool + Sync),
+) -> Result<Option<RunningApp>> {
+    let (began, mut backoff, mut now) = (Instant::now(), Backoff::steady(limit), None);
+    while backoff.wait().await {
         let mut all = running::all(mac, context).await?.into_iter();
-        let now = all.find(|app| app.id.eq_ignore_ascii_case(bundle_id));
+        now = all.find(|app| app.id.eq_ignore_ascii_case(bundle_id));
         if is_over(now.as_ref(), began.elapsed()) {
-            return Ok(now);
+            break;
         }
-        tokio::time::sleep(PAUSE).await;
     }
+    Ok(now)
 }

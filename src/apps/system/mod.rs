@@ -10,7 +10,6 @@ mod settings;
 mod volume;
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use serde_json::json;
 
@@ -19,16 +18,11 @@ use crate::apps::kit::{AppDescriptor, Mac};
 use crate::error::Result;
 use crate::macos::App;
 use crate::macos::apple_events::{Op, Session};
-use crate::policy::{Caution, Effect};
+use crate::policy::{Content, Effect, Plan};
 
 pub const SCRIPT: &str = include_str!("desktop.js");
 pub const OPEN_APP: &str = "system.open_app";
 pub const READ_CLIPBOARD: &str = "system.read_clipboard";
-const CLIPBOARD_CAUTION: Caution =
-    Caution::Ask("The clipboard can hold a password, or anything else that you copied.");
-
-/// Between two looks at a change that takes a moment to show.
-const PAUSE: Duration = Duration::from_millis(100);
 
 pub fn system_events() -> App {
     App::new("System Events", "com.apple.systemevents")
@@ -41,48 +35,34 @@ pub static APP: AppDescriptor = AppDescriptor {
 
 fn actions(mac: &Arc<Mac>) -> Vec<Action> {
     vec![
-        Action::new("system.open_settings", Effect::Write, "Show a pane of System Settings, for the user to change something there.", mac, settings::plan)
-            .returns::<settings::Shown>()
-            .in_app(settings::app())
-            .keywords("preferences panel wifi bluetooth network display privacy keyboard trackpad battery printer wallpaper accessibility"),
-        Action::new("system.dark_mode", Effect::Write, "Turn dark mode on or off, or say whether it is on.", mac, appearance::plan)
-            .returns::<appearance::Appearance>()
-                .keywords("light theme appearance night bright toggle"),
-        Action::new("system.volume", Effect::Write, "Set or mute the Mac's sound volume, or say what it is.", mac, volume::plan)
-            .returns::<volume::Volume>()
-            .keywords("louder quieter unmute silence speakers audio computer"),
-        Action::new("system.notify", Effect::Write, "Show a notification on the Mac now.", mac, announce::notify)
-            .returns::<announce::Announced>()
-            .keywords("banner popup toast screen"),
-        Action::new("system.speak", Effect::Write, "Say some text aloud.", mac, announce::speak)
-            .returns::<announce::Announced>()
-            .keywords("speech voice loud pronounce announce narrate tts"),
-        Action::new(READ_CLIPBOARD, Effect::Read, "Read the text on the clipboard.", mac, clipboard::read)
-            .returns::<clipboard::Contents>()
-            .keywords("pasteboard copied paste"),
-        Action::new("system.set_clipboard", Effect::Write, "Put text on the clipboard, in place of what is there.", mac, clipboard::set)
-            .returns::<clipboard::Copied>()
-            .keywords("pasteboard copy paste clear"),
-        Action::new("system.running_apps", Effect::Read, "List the apps that are running, the frontmost first.", mac, running::plan)
-            .returns::<running::Listing>()
-            .keywords("applications programs active front foreground focus using"),
-        Action::new(OPEN_APP, Effect::Write, "Start an installed app, or bring it to the front.", mac, launch::open)
-            .returns::<running::Running>()
-            .keywords("launch activate switch application program focus"),
-        Action::new("system.quit_app", Effect::Write, "Ask an app to quit. It is never forced, so it can ask about unsaved work.", mac, launch::quit)
-            .returns::<launch::Quit>()
-            .keywords("close exit shut application program"),
+        settings::action(mac),
+        appearance::action(mac),
+        volume::action(mac),
+        announce::notify_action(mac),
+        announce::speak_action(mac),
+        clipboard::read_action(mac),
+        clipboard::set_action(mac),
+        running::action(mac),
+        launch::open_action(mac),
+        launch::quit_action(mac),
     ]
 }
 
-/// The worker that has `desktop.js`.
+/// The start of a plan that changes no stored item, and whose result holds nobody else's words.
+fn system_plan(effect: Effect, summary: impl Into<String>) -> Plan {
+    let mut plan = Plan::new(effect, summary);
+    plan.returns(Content::Own).changes_items(0);
+    plan
+}
+
+/// A session with the worker that has loaded `desktop.js`.
 async fn desktop(mac: &Mac, context: &Context) -> Result<Session> {
     mac.engine
         .local_session("macOS", Some(SCRIPT), &context.cancel)
         .await
 }
 
-/// An operation of `desktop.js` that only looks.
-fn look(name: &'static str) -> Op {
+/// An operation of `desktop.js` that changes nothing.
+fn read_op(name: &'static str) -> Op {
     Op::local(name, json!({}))
 }

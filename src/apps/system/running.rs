@@ -6,86 +6,79 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{desktop, look};
-use crate::action::{Context, Output, Planned};
-use crate::apps::kit::Mac;
-use crate::apps::kit::legacy::words::{Search, Words};
+use super::{desktop, read_op, system_plan};
+use crate::action::{Action, Context, Output, Planned};
+use crate::apps::kit::{Listed, Listing, Mac, Resolver, Search};
 use crate::error::{Error, Result};
 use crate::macos::App;
 use crate::macos::apple_events::Value;
 use crate::policy::Effect;
 use crate::task::blocking;
-use crate::text::quoted;
 
+const DEFAULT_LIMIT: usize = 100;
 /// The activation policy of an app that shows in the Dock.
 const IN_THE_DOCK: f64 = 0.0;
 
-#[serde_with::skip_serializing_none]
-#[derive(Serialize, JsonSchema)]
-pub struct Listing {
-    total: usize,
-    apps: Vec<Running>,
-    next_cursor: Option<String>,
+pub fn action(mac: &Arc<Mac>) -> Action {
+    let description = "List the apps that are running, the frontmost first.";
+    Action::new("system.running_apps", Effect::Read, description, mac, plan)
+        .keywords("applications programs active front foreground focus using")
 }
 
-#[derive(Serialize, JsonSchema)]
-pub struct Running {
+#[derive(Clone, Serialize, JsonSchema)]
+pub struct RunningApp {
     name: String,
     pub id: String,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub frontmost: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     hidden: bool,
-    /// Agents and parts of the system are not.
+    /// Background agents and parts of the system are not in the Dock.
     #[serde(skip)]
-    pub in_dock: bool,
+    in_dock: bool,
     #[serde(skip)]
     bundle: PathBuf,
 }
 
-pub struct Found {
+impl Listed for RunningApp {
+    const KEY: &'static str = "apps";
+}
+
+pub struct FoundApp {
     pub app: App,
     pub bundle: PathBuf,
     pub is_in_dock: bool,
 }
 
-pub async fn plan(mac: Arc<Mac>, input: Search, context: Context) -> Result<Planned> {
-    let page = input.page(100, &context)?;
-    Ok(Planned::legacy(
-        Effect::Read,
-        "List the running apps",
-        async move {
-            let mut words = Words::new(&input.query);
-            let mut apps = in_dock(&mac, &context).await?;
-            apps.retain(|(own, app)| {
-                context.refuse_denied_app(app).is_ok()
-                    && words.are_in(&format!("{} {}", own.name, own.id))
-            });
-            if let Some(front) = apps.iter().position(|(own, _)| own.frontmost) {
-                apps[..=front].rotate_right(1);
-            }
-            let total = apps.len();
-            let (apps, next_cursor) = page.take(apps.into_iter(), |(own, _)| own);
-            Ok(Output::of(&Listing {
-                total,
-                apps,
-                next_cursor,
-            }))
-        },
-    ))
+async fn plan(
+    mac: Arc<Mac>,
+    input: Search,
+    context: Context,
+) -> Result<Planned<Listing<RunningApp>>> {
+    let page = input.paging.page(DEFAULT_LIMIT, &context)?;
+    let plan = system_plan(Effect::Read, "List the running apps");
+    Ok(plan.commit(async move {
+        let mut apps = in_dock(&mac, &context).await?;
+        apps.retain(|(own, app)| {
+            context.refuse_denied_app(app).is_ok() && input.query.matches(&[&own.name, &own.id])
+        });
+        apps.sort_by_key(|(own, _)| !own.frontmost);
+        let listing = page.list(&apps, |(own, _)| &own.id, |(own, _)| own.clone());
+        listing.map(Output::new)
+    }))
 }
 
-pub async fn all(mac: &Mac, context: &Context) -> Result<Vec<Running>> {
+pub async fn all(mac: &Mac, context: &Context) -> Result<Vec<RunningApp>> {
     let Value::List(apps) = desktop(mac, context)
         .await?
-        .one(look("runningApps"))
+        .one(read_op("runningApps"))
         .await?
     else {
         return Err(Error::failed("macOS did not say which apps are running."));
     };
     let read = |app: &Value| {
         let id = app.field("id").text()?;
-        Some(Running {
+        Some(RunningApp {
             name: app.field("name").text().unwrap_or(id).to_owned(),
             id: id.to_owned(),
             frontmost: app.field("active").flag() == Some(true),
@@ -97,24 +90,23 @@ pub async fn all(mac: &Mac, context: &Context) -> Result<Vec<Running>> {
     Ok(apps.iter().filter_map(read).collect())
 }
 
-/// By name or bundle id, never by path: one that is in the Dock, or else one that is installed.
-pub async fn find(mac: &Mac, wanted: String, context: &Context) -> Result<Found> {
+/// Finds an app by its name or bundle id, never by a path. One that is running in the Dock comes
+/// before one that is only installed.
+pub async fn find(mac: &Mac, wanted: String, context: &Context) -> Result<FoundApp> {
     let name = wanted.trim().trim_end_matches(".app");
-    let mut running = in_dock(mac, context).await?;
-    running.retain(|(_, app)| app.is_called(name));
-    running
-        .iter()
-        .try_for_each(|(_, app)| context.refuse_denied_app(app))?;
-    if running.iter().any(|(own, _)| own.id != running[0].0.id) {
-        let ids: Vec<_> = running.iter().map(|(own, _)| &*own.id).collect();
-        return Err(Error::bad_input(format!(
-            "Several running apps are called {}. Give a bundle id: {}.",
-            quoted(name),
-            ids.join(", ")
-        )));
+    let running = in_dock(mac, context).await?;
+    let resolver = Resolver::new("running app", &running, |(own, _)| &own.name)
+        .with_ids(|(own, _)| &own.id)
+        .with_aliases(|(_, app)| app.aliases.clone());
+    let mut found = resolver.matching(name);
+    for (_, app) in &found {
+        context.refuse_denied_app(app)?;
     }
-    if let Some((own, app)) = running.pop() {
-        return Ok(Found {
+    // One app may be running twice.
+    found.dedup_by(|(one, _), (other, _)| one.id == other.id);
+    if !found.is_empty() {
+        let (own, app) = resolver.only(name, found)?.clone();
+        return Ok(FoundApp {
             app,
             bundle: own.bundle,
             is_in_dock: true,
@@ -124,18 +116,18 @@ pub async fn find(mac: &Mac, wanted: String, context: &Context) -> Result<Found>
     let installed = blocking(move || installed.find(&wanted)).await??;
     let app = with_all_names(installed.app.clone(), [], context);
     context.refuse_denied_app(&app)?;
-    Ok(Found {
+    Ok(FoundApp {
         app,
         bundle: installed.bundle.clone(),
         is_in_dock: false,
     })
 }
 
-async fn in_dock(mac: &Mac, context: &Context) -> Result<Vec<(Running, App)>> {
+async fn in_dock(mac: &Mac, context: &Context) -> Result<Vec<(RunningApp, App)>> {
     let running = all(mac, context).await?;
     let installed = Arc::clone(&mac.installed);
     let installed = blocking(move || installed.all()).await?;
-    let named = |own: Running| {
+    let named = |own: RunningApp| {
         let mut app = App::new(&own.name, &own.id);
         app.aliases.extend(
             own.bundle

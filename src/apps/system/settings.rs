@@ -5,20 +5,33 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::PAUSE;
-use crate::action::{Context, Output, Planned};
-use crate::apps::kit::Mac;
-use crate::error::{Error, ErrorKind, Result};
-use crate::macos::App;
-use crate::macos::apple_events::{Op, Path, Session, TableRead, Value};
+use super::system_plan;
+use crate::action::{Action, Context, Inverse, Output, Planned};
+use crate::apps::kit::{Mac, Query, Resolver};
+use crate::error::{Error, Result};
+use crate::macos::apple_events::{Op, Path, Row, Session, TableRead, Value};
+use crate::macos::{App, Backoff};
 use crate::policy::Effect;
-use crate::text::{fold_accents, given, quoted};
+use crate::text::{given, quoted};
 
-/// It loads its panes after it has started, and shows one after it has answered.
-const LOOKS: usize = 30;
+pub fn action(mac: &Arc<Mac>) -> Action {
+    let description = "Show a pane of System Settings, for the user to change something there.";
+    Action::new(
+        "system.open_settings",
+        Effect::Write,
+        description,
+        mac,
+        plan,
+    )
+    .in_app(app())
+    .keywords(
+        "preferences panel wifi bluetooth network display privacy keyboard trackpad \
+        battery printer wallpaper accessibility",
+    )
+}
 
 #[derive(Deserialize, JsonSchema)]
-pub struct Input {
+struct Input {
     /// Such as Wi-Fi, Displays or Privacy. A wrong name lists the choices.
     pane: String,
     /// A part of the pane, such as Camera in Privacy.
@@ -28,7 +41,7 @@ pub struct Input {
 
 #[serde_with::skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
-pub struct Shown {
+struct Shown {
     pane: String,
     id: String,
     section: Option<String>,
@@ -36,26 +49,23 @@ pub struct Shown {
 
 /// A pane or a section.
 #[derive(Clone)]
-pub struct Place {
+struct Place {
     name: String,
     id: String,
 }
 
-pub fn app() -> App {
+fn app() -> App {
     let mut app = App::new("System Settings", "com.apple.systempreferences");
-    // Its name on macOS 12.
+    // This is its name on macOS 12.
     app.aliases.push("System Preferences".to_owned());
     app
 }
 
-pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
-    let mut plan = Planned::legacy_draft(
-        Effect::Write,
-        format!("Show {} in System Settings", quoted(&input.pane)),
-    );
-    plan.targets
-        .extend(given(&input.section).map(|section| ("Section", section.to_owned())));
-    Ok(plan.committing(async move {
+async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<Shown>> {
+    let summary = format!("Show {} in System Settings", quoted(&input.pane));
+    let mut plan = system_plan(Effect::Write, summary);
+    plan.add_targets("Section", given(&input.section));
+    Ok(plan.commit(async move {
         let mut session = mac.engine.session(&app(), &context.cancel).await?;
         let pane = choose("pane", &input.pane, &panes(&mut session).await?)?;
         let mut target = Path::app().to("panes").id(&*pane.id);
@@ -67,30 +77,30 @@ pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plann
             section = Some(anchor.name);
         }
         let reveal = Op::command("reveal", Some(Value::Object(target)), []);
-        session.all(&[Op::command("activate", None, []), reveal]).await?;
-        for _ in 0..LOOKS {
-            // There is no current pane while one loads.
-            let current = session.each(&[Op::get(Path::app().to("current pane.id"))]).await;
-            let current = current.map_err(|error| session.unconfirmed("show a pane", &error.message))?;
-            if matches!(&current[..], [Ok(Value::Text(id))] if *id == pane.id) {
-                return Ok(Output::of(&Shown { pane: pane.name, id: pane.id, section }));
-            }
-            tokio::time::sleep(PAUSE).await;
-        }
-        Err(Error::new(ErrorKind::OutcomeUnknown, format!(
-            "System Settings is open, but does not say that it shows {}. The user can choose it there.",
-            quoted(&pane.name)
-        )))
+        let activate = Op::command("activate", None, []);
+        session.all(&[activate, reveal]).await?;
+        // There is no current pane while one loads.
+        let current = [Op::get(Path::app().to("current pane.id")).may_fail()];
+        let change = format!("show {}", quoted(&pane.name));
+        let is_shown = |now: &[Value]| now[0].text() == Some(&pane.id);
+        session.read_back(&change, &current, &is_shown).await?;
+        let shown = Shown {
+            pane: pane.name,
+            id: pane.id,
+            section,
+        };
+        Ok(Output::new(shown).with_inverse(Inverse::NOTHING))
     }))
 }
 
-pub async fn panes(session: &mut Session) -> Result<Vec<Place>> {
-    for _ in 0..LOOKS {
+/// The app loads its panes some time after it has started.
+async fn panes(session: &mut Session) -> Result<Vec<Place>> {
+    let mut backoff = Backoff::default();
+    while backoff.wait().await {
         let panes = places(session, Path::app().to("panes"), "id").await?;
         if !panes.is_empty() {
             return Ok(panes);
         }
-        tokio::time::sleep(PAUSE).await;
     }
     Err(Error::failed(
         "System Settings lists no panes. It may still be starting, so try again.",
@@ -106,54 +116,36 @@ async fn places(session: &mut Session, collection: Path, key: &str) -> Result<Ve
         })
         .await?;
     table.require(&[key])?;
-    let place = |row: crate::macos::apple_events::Row| Place {
+    let place = |row: Row| Place {
         name: given(row.text("name")).unwrap_or(row.text(key)).to_owned(),
         id: row.text(key).to_owned(),
     };
     Ok(table.rows().map(place).collect())
 }
 
-/// A whole name or id, then part of a name, then part of an id, which is English in any language.
-fn choose(kind: &str, wanted: &str, places: &[Place]) -> Result<Place> {
-    let letters = |text: &str| {
-        fold_accents(text)
-            .replace(" and ", "")
-            .replace(|c: char| !c.is_alphanumeric(), "")
+/// Tries a whole name or id, then words in a name, then words in an id, which is English in any
+/// language.
+fn choose(noun: &str, wanted: &str, places: &[Place]) -> Result<Place> {
+    // Nothing else lists them, so the error names them all.
+    let advice = match Vec::from_iter(places.iter().map(|it| &*it.name)).join(", ") {
+        names if names.is_empty() => "There is none to choose here, so leave it out.".to_owned(),
+        names => format!("All of them: {names}."),
     };
-    let key = letters(wanted);
-    let closeness = |place: &Place| {
-        let (name, id) = (letters(&place.name), letters(&place.id));
-        let tests = [
-            name == key || id == key,
-            name.contains(&key),
-            id.contains(&key),
-        ];
-        tests.iter().position(|holds| *holds && !key.is_empty())
-    };
-    let best = places.iter().filter_map(closeness).min();
-    let nearest: Vec<_> = places
-        .iter()
-        .filter(|place| closeness(place) == best)
-        .collect();
-    let wanted = quoted(wanted);
-    match (best, &nearest[..]) {
-        (Some(_), [only]) => Ok((*only).clone()),
-        (Some(_), several) => {
-            let ids: Vec<_> = several.iter().map(|place| &*place.id).collect();
-            Err(Error::bad_input(format!(
-                "Several {kind}s match {wanted}. Give one of: {}.",
-                ids.join(", ")
-            )))
-        }
-        (None, []) => Err(Error::not_found(format!(
-            "There is no {kind} to choose here. Leave it out."
-        ))),
-        (None, all) => {
-            let names: Vec<_> = all.iter().map(|place| &*place.name).collect();
-            Err(Error::not_found(format!(
-                "No {kind} is called {wanted}. The choices: {}.",
-                names.join(", ")
-            )))
-        }
-    }
+    let spelled_out = |it: &Place| it.name.replace('&', "and");
+    let resolver = Resolver::new(noun, places, |it| &it.name)
+        .with_ids(|it| &it.id)
+        .with_aliases(|it| vec![spelled_out(it)])
+        .with_advice(&advice);
+    let query = Query::parse(wanted)?;
+    let in_name = |it: &&Place| query.matches(&[&it.name, &spelled_out(it)]);
+    let tries = [
+        resolver.matching(wanted),
+        places.iter().filter(in_name).collect(),
+        places
+            .iter()
+            .filter(|it| query.matches(&[&it.id]))
+            .collect(),
+    ];
+    let found = tries.into_iter().find(|found| !found.is_empty());
+    resolver.only(wanted, found.unwrap_or_default()).cloned()
 }

@@ -1,4 +1,4 @@
-//! `system.volume`.
+//! `system.volume`: reads and sets the level and muting of the Mac's sound output.
 
 use std::sync::Arc;
 
@@ -6,18 +6,25 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{desktop, look};
-use crate::action::{Context, Output, Planned};
+use super::{desktop, read_op, system_plan};
+use crate::action::{Action, Context, Inverse, Output, Planned};
 use crate::apps::kit::Mac;
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Session, Value};
 use crate::policy::Effect;
 
+const ID: &str = "system.volume";
 /// Some devices have only 16 levels, and take the nearest.
 const DEVICE_STEP: u64 = 7;
 
+pub fn action(mac: &Arc<Mac>) -> Action {
+    let description = "Set or mute the Mac's sound volume, or say what it is.";
+    Action::new(ID, Effect::Write, description, mac, plan)
+        .keywords("louder quieter unmute silence speakers audio computer")
+}
+
 #[derive(Deserialize, JsonSchema)]
-pub struct Input {
+struct Input {
     #[schemars(range(min = 0, max = 100))]
     level: Option<i64>,
     /// Instead of `level`: 10 is louder, -10 quieter.
@@ -27,14 +34,14 @@ pub struct Input {
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, JsonSchema)]
-pub struct Sound {
+struct Sound {
     level: i64,
     muted: bool,
 }
 
 #[serde_with::skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
-pub struct Volume {
+struct Volume {
     #[serde(flatten)]
     sound: Sound,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -42,7 +49,7 @@ pub struct Volume {
     previous: Option<Sound>,
 }
 
-pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
+async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<Volume>> {
     let Input { level, by, muted } = input;
     let by = by.filter(|by| *by != 0);
     if level.is_some() && by.is_some() {
@@ -58,11 +65,11 @@ pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plann
         changes if changes.is_empty() => (Effect::Read, "Read the volume".to_owned()),
         changes => (Effect::Write, format!("Change the volume {changes}")),
     };
-    Ok(Planned::legacy(effect, summary, async move {
+    Ok(system_plan(effect, summary).commit(async move {
         let mut session = desktop(&mac, &context).await?;
-        let before = current(&mut session).await?.ok_or_else(no_control)?;
+        let before = current(&mut session).await?;
         if effect == Effect::Read {
-            return Ok(Output::of(&Volume {
+            return Ok(Output::new(Volume {
                 sound: before,
                 unchanged: false,
                 previous: None,
@@ -79,9 +86,7 @@ pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plann
         let set = |settings| Op::local("setVolume", json!({"settings": settings})).changing();
         let ops: Vec<_> = settings.into_iter().flatten().map(set).collect();
         session.all(&ops).await?;
-        let now = current(&mut session)
-            .await
-            .and_then(|now| now.ok_or_else(no_control));
+        let now = current(&mut session).await;
         let now = now.map_err(|error| session.unconfirmed("change the volume", &error.message))?;
         if level.is_some_and(|level| level.abs_diff(now.level) >= DEVICE_STEP)
             || muted.is_some_and(|muted| muted != now.muted)
@@ -95,28 +100,29 @@ pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plann
         let note = level
             .filter(|level| *level != now.level)
             .map(|_| "That is the nearest level that the sound output has.".to_owned());
-        Ok(Output::of(&Volume {
+        let previous = (now != before).then_some(before);
+        let inverse = previous.map_or(Inverse::NOTHING, |it| Inverse::call(ID, json!(it)));
+        let volume = Volume {
             sound: now,
             unchanged: now == before,
-            previous: (now != before).then_some(before),
-        })
-        .with_notes(note))
+            previous,
+        };
+        Ok(Output::new(volume).with_notes(note).with_inverse(inverse))
     }))
 }
 
-/// None for an output whose volume macOS does not control.
-pub async fn current(session: &mut Session) -> Result<Option<Sound>> {
-    let settings @ Value::Record(_) = session.one(look("volume")).await? else {
+async fn current(session: &mut Session) -> Result<Sound> {
+    let settings @ Value::Record(_) = session.one(read_op("volume")).await? else {
         return Err(Error::failed("macOS did not say what the volume is."));
     };
-    Ok(settings.field("outputVolume").number().map(|level| Sound {
+    let Some(level) = settings.field("outputVolume").number() else {
+        return Err(Error::failed(
+            "macOS has no volume control for the current sound output, such as a display over \
+             HDMI. The user must set it on that device.",
+        ));
+    };
+    Ok(Sound {
         level: level as i64,
         muted: settings.field("outputMuted").flag() == Some(true),
-    }))
-}
-
-fn no_control() -> Error {
-    Error::failed(
-        "macOS has no volume control for the current sound output, such as a display over HDMI. The user must set it on that device.",
-    )
+    })
 }

@@ -7,21 +7,14 @@ mod tabs;
 
 use std::sync::Arc;
 
-use crate::action::{Action, Output, Planned};
+use crate::action::Action;
 use crate::apps::kit::{AppDescriptor, Mac};
-use crate::error::Result;
-use crate::macos::App;
 use crate::policy::Caution;
-use crate::policy::Effect;
-use crate::policy::risk;
 
 pub const READ: &str = "terminal.read";
-const TABS: &str = "terminal.tabs";
 
-fn app() -> App {
-    App::new("Terminal", "com.apple.Terminal")
-}
-
+/// Even a title can hold a command line, so no planner here looks anything up: only the commits
+/// do, once the user has agreed.
 pub static APP: AppDescriptor = AppDescriptor {
     lookup_action: READ,
     caution: Some(Caution::Ask(
@@ -33,27 +26,5 @@ pub static APP: AppDescriptor = AppDescriptor {
 };
 
 fn actions(mac: &Arc<Mac>) -> Vec<Action> {
-    let actions = [
-        Action::new(TABS, Effect::Read, "List Terminal's tabs, front window first, with what each is running.", mac, tabs::plan)
-            .returns::<tabs::Listing>()
-            .keywords("shell console sessions windows open busy tty ssh processes"),
-        Action::new(READ, Effect::Read, "Read the last lines of a Terminal tab.", mac, read::plan)
-            .returns::<read::Text>()
-            .keywords("shell console output printed error build scrollback screen prompt finished"),
-        Action::new("terminal.run", Effect::Script, "Run a shell command in a new Terminal window. Returns the tab's id, for terminal.read.", mac, run::plan)
-            .returns::<run::Started>()
-            .keywords("bash zsh console cli execute git brew npm ping ssh unix"),
-    ];
-    actions.map(|action| action.in_app(app())).into()
-}
-
-/// Even a title can hold a command line, so nothing is looked up until the user has agreed.
-fn reading(
-    summary: String,
-    commit: impl Future<Output = Result<Output>> + Send + 'static,
-) -> Planned {
-    let mut plan = Planned::legacy(Effect::Read, summary, commit);
-    plan.caution = risk::caution(&app());
-    plan.reads_content = true;
-    plan
+    vec![tabs::action(mac), read::action(mac), run::action(mac)]
 }

@@ -1,27 +1,33 @@
-//! `terminal.read`.
+//! `terminal.read`: a tab's text, paged from its last line backwards.
 
 use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::tabs;
-use super::tabs::Tab;
-use super::{app, reading};
-use crate::action::{Context, Output, Planned};
-use crate::apps::kit::Mac;
-use crate::apps::kit::legacy::Page;
+use super::tabs::{self, Tab};
+use super::{APP, READ};
+use crate::action::{Action, Context, Output, Planned};
+use crate::apps::kit::{Mac, Page};
 use crate::error::{Error, Result};
 use crate::macos::apple_events::Op;
+use crate::policy::Effect;
 use crate::text::{given, quoted};
 
-#[derive(Deserialize, JsonSchema)]
-pub struct Input {
+const DEFAULT_LINES: usize = 200;
+
+pub fn action(mac: &Arc<Mac>) -> Action {
+    let description = "Read the last lines of a Terminal tab.";
+    Action::new(READ, Effect::Read, description, mac, plan)
+        .keywords("shell console output printed error build scrollback screen prompt finished")
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+struct Input {
     /// A tab's id or title. Default `selected`, the front one.
-    #[serde(default)]
     id: String,
     /// Also what has scrolled off the screen.
-    #[serde(default)]
     scrollback: bool,
     /// How many lines, from the end. Default 200.
     #[schemars(range(min = 1))]
@@ -32,7 +38,7 @@ pub struct Input {
 
 #[serde_with::skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
-pub struct Text {
+struct Text {
     #[serde(flatten)]
     tab: Tab,
     /// How many lines there are.
@@ -41,12 +47,9 @@ pub struct Text {
     next_cursor: Option<String>,
 }
 
-pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
-    let page = Page::new(
-        input.cursor.as_deref(),
-        input.limit.unwrap_or(200),
-        &context,
-    )?;
+async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<Text>> {
+    let limit = input.limit.unwrap_or(DEFAULT_LINES);
+    let start = Page::new(input.cursor.as_deref(), limit, context.room())?.start()?;
     let wanted = given(&input.id).unwrap_or("selected").to_owned();
     let (property, noun) = if input.scrollback {
         ("history", "scrollback")
@@ -54,13 +57,13 @@ pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plann
         ("contents", "screen")
     };
     let summary = format!("Read the {noun} of the Terminal tab {}", quoted(&wanted));
-    Ok(reading(summary, async move {
-        let mut session = mac.engine.session(&app(), &context.cancel).await?;
+    Ok(APP.read_plan(summary).commit(async move {
+        let mut session = APP.session(&mac, &context).await?;
         let tab = tabs::find(&mut session, &wanted).await?;
         let read = session
             .all(&[property, "tty"].map(|term| Op::get(tab.path.to(term))))
             .await?;
-        // A tab can be named only by its position.
+        // Scripting names a tab only by its position, so its tty proves that the right one was read.
         if read[1].text() != Some(&tab.tty) {
             return Err(Error::failed(
                 "The tabs moved while they were read. Try again.",
@@ -70,16 +73,16 @@ pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plann
             .text()
             .ok_or_else(|| Error::failed("Terminal gave no text for that tab."))?;
         let all: Vec<_> = whole.trim_end().lines().collect();
-        let (mut lines, next_cursor) = page
-            .beside(&tab)
-            .take(all.iter().rev(), |line| line.trim_end());
+        let wanted = all.iter().rev().skip(start).take(limit);
+        let room = context.room().beside(&tab);
+        let mut lines = room.fill(wanted.map(|line| line.trim_end()));
         lines.reverse();
-        let text = Text {
+        let end = start.saturating_add(lines.len());
+        Ok(Output::new(Text {
             tab,
             total: all.len(),
             text: lines.join("\n"),
-            next_cursor,
-        };
-        Ok(Output::of(&text).written_by_others())
+            next_cursor: (end < all.len()).then(|| end.to_string()),
+        }))
     }))
 }

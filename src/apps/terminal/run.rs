@@ -6,32 +6,39 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{READ, app, tabs};
-use crate::action::{Context, Output, Planned};
+use super::{APP, READ, tabs};
+use crate::action::{Action, Context, Inverse, Output, Planned};
 use crate::apps::kit::Mac;
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Path, Step, Value};
-use crate::policy::Effect;
+use crate::policy::{Content, Effect, Plan};
 use crate::text::is_invisible;
 
 /// A tty drops what is typed beyond 1,024 bytes before the shell reads it, and half a command may
 /// be a dangerous one.
 const MAX_BYTES: usize = 1000;
 
+pub fn action(mac: &Arc<Mac>) -> Action {
+    let description = "Run a shell command in a new Terminal window. Returns the tab's id, for \
+        terminal.read.";
+    Action::new("terminal.run", Effect::Script, description, mac, plan)
+        .keywords("bash zsh console cli execute git brew npm ping ssh unix")
+}
+
 #[derive(Deserialize, JsonSchema)]
-pub struct Input {
+struct Input {
     /// What to type at the prompt. It starts in the home folder.
     command: String,
 }
 
 #[serde_with::skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
-pub struct Started {
+struct Started {
     /// The new tab's.
     id: Option<String>,
 }
 
-pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
+async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<Started>> {
     let command = input.command.trim().replace("\r\n", "\n");
     if command.is_empty() || command.len() > MAX_BYTES {
         return Err(Error::bad_input(format!(
@@ -40,20 +47,21 @@ pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plann
     }
     if command.contains(|c| is_invisible(c) || ['\t', '\r'].contains(&c)) {
         return Err(Error::bad_input(
-            "`command` holds a tab or an invisible character. The shell may take it for a key, and run something other than what is shown.",
+            "`command` holds a tab or an invisible character. The shell may take it for a key, \
+             and run something other than what is shown.",
         ));
     }
-    let mut plan = Planned::legacy_draft(Effect::Script, "Run a command in a new Terminal window");
-    plan.targets.push(("Command", command.replace('\n', " ⏎ ")));
+    let mut plan = Plan::new(Effect::Script, "Run a command in a new Terminal window");
+    plan.add_target("Command", command.replace('\n', " ⏎ "));
     // A shell can start osascript.
     plan.acts_as("script.run");
-    Ok(plan.committing(async move {
+    Ok(plan.returns(Content::Own).commit(async move {
         let ops = [
             Op::command("do script", Some(command.into()), []),
             Op::get(Path::result_of(0).to("tty")).may_fail(),
             Op::command("activate", None, []),
         ];
-        let mut session = mac.engine.session(&app(), &context.cancel).await?;
+        let mut session = APP.session(&mac, &context).await?;
         let attempt = session.attempt(&ops, |_| ()).await;
         // Once Terminal has the command, no later failure may suggest running it again.
         let id = match &attempt.results[..] {
@@ -72,7 +80,9 @@ pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Plann
         let lost = id
             .is_none()
             .then(|| "Its tab is not known, so look for it with terminal.tabs.".to_owned());
-        Ok(Output::of(&Started { id }).with_notes([note].into_iter().chain(lost)))
+        Ok(Output::new(Started { id })
+            .with_notes([note].into_iter().chain(lost))
+            .with_inverse(Inverse::Irreversible))
     }))
 }
 

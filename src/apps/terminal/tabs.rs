@@ -1,31 +1,35 @@
-//! `terminal.tabs`, and finding one tab.
+//! Terminal's tabs: their ids, finding one, and `terminal.tabs`.
 
 use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{TABS, app, reading};
-use crate::action::{BoxFuture, Context, Output, Planned};
-use crate::apps::kit::Mac;
-use crate::apps::kit::legacy::words::{Search, Words};
+use super::APP;
+use crate::action::{Action, Context, Output, Planned};
+use crate::apps::kit::{Listed, Listing, Mac, Resolver, Search, is_selected, one_selected};
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Path, Session, TableRead, Value};
-use crate::text::{fold, quoted};
+use crate::policy::Effect;
 
+const DEFAULT_LIMIT: usize = 50;
 const COLUMNS: [&str; 4] = ["tabs.tty", "tabs.busy", "tabs.selected", "tabs.processes"];
 
-#[serde_with::skip_serializing_none]
+pub fn action(mac: &Arc<Mac>) -> Action {
+    let description = "List Terminal's tabs, front window first, with what each is running.";
+    Action::new("terminal.tabs", Effect::Read, description, mac, plan)
+        .keywords("shell console sessions windows open busy tty ssh processes")
+}
+
 #[derive(Serialize, JsonSchema)]
-pub struct Listing {
-    total: usize,
-    tabs: Vec<Tab>,
-    next_cursor: Option<String>,
+struct OpenTabs {
+    #[serde(flatten)]
+    tabs: Listing<Tab>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     not_running: bool,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Clone, Serialize, JsonSchema)]
 pub struct Tab {
     id: String,
     /// Its window's.
@@ -43,10 +47,14 @@ pub struct Tab {
     pub path: Path,
 }
 
-pub async fn plan(mac: Arc<Mac>, input: Search, context: Context) -> Result<Planned> {
-    let page = input.page(50, &context)?;
-    Ok(reading("List Terminal's tabs".to_owned(), async move {
-        let mut session = mac.engine.session(&app(), &context.cancel).await?;
+impl Listed for Tab {
+    const KEY: &'static str = "tabs";
+}
+
+async fn plan(mac: Arc<Mac>, input: Search, context: Context) -> Result<Planned<OpenTabs>> {
+    let page = input.paging.page(DEFAULT_LIMIT, &context)?;
+    Ok(APP.read_plan("List Terminal's tabs").commit(async move {
+        let mut session = APP.session(&mac, &context).await?;
         // Starting Terminal would open a shell.
         let not_running = !session.is_running().await?;
         let mut tabs = if not_running {
@@ -54,21 +62,14 @@ pub async fn plan(mac: Arc<Mac>, input: Search, context: Context) -> Result<Plan
         } else {
             all(&mut session).await?
         };
-        let mut words = Words::new(&input.query);
-        tabs.retain(|tab| words.are_in(&format!("{} {}", tab.title, tab.processes.join(" "))));
-        let total = tabs.len();
-        let (tabs, next_cursor) = page.take(tabs.into_iter(), |tab| tab);
-        let listing = Listing {
-            total,
-            tabs,
-            next_cursor,
-            not_running,
-        };
-        Ok(Output::of(&listing).written_by_others())
+        tabs.retain(|tab| input.query.matches(&[&tab.title, &tab.processes.join(" ")]));
+        let tabs = page.list(&tabs, |tab| &tab.id, Tab::clone)?;
+        Ok(Output::new(OpenTabs { tabs, not_running }))
     }))
 }
 
-/// A tab whose shell has ended keeps the name of its tty, which macOS then gives to another.
+/// The tty alone is not enough: a tab whose shell has ended keeps the name of its tty, which macOS
+/// then gives to another tab.
 pub fn id_of(window: Option<&Value>, tty: &str) -> String {
     let tty = tty.trim_start_matches("/dev/");
     window.map_or_else(
@@ -77,33 +78,24 @@ pub fn id_of(window: Option<&Value>, tty: &str) -> String {
     )
 }
 
-/// By id, tty, title or `selected`.
+/// Finds a tab by its id, its tty, its whole title or `selected`.
 pub async fn find(session: &mut Session, wanted: &str) -> Result<Tab> {
     if !session.is_running().await? {
         return Err(Error::not_found(
             "Terminal is not running, so it has no tabs.",
         ));
     }
-    let name = fold(wanted);
     let mut tabs = all(session).await?;
-    tabs.retain(|tab| match &*name {
-        "selected" => tab.selected,
-        _ => [&tab.id, &tab.tty, &id_of(None, &tab.tty), &fold(&tab.title)].contains(&&name),
-    });
-    if tabs.len() > 1 {
-        let ids: Vec<_> = tabs.iter().map(|tab| &*tab.id).collect();
-        return Err(Error::bad_input(format!(
-            "Several tabs match {}. Give an id: {}.",
-            quoted(wanted),
-            ids.join(", ")
-        )));
+    if is_selected(wanted) {
+        tabs.retain(|tab| tab.selected);
+        return one_selected("tab", APP.name, tabs);
     }
-    tabs.pop().ok_or_else(|| {
-        Error::not_found(format!(
-            "Terminal has no tab {}. {TABS} lists them.",
-            quoted(wanted)
-        ))
-    })
+    // The titles are only aliases, so that an error does not show those of other tabs.
+    let resolver = Resolver::new("tab", &tabs, |tab| id_of(None, &tab.tty))
+        .with_ids(|tab| &tab.id)
+        .with_aliases(|tab| vec![tab.tty.clone(), tab.title.clone()])
+        .with_advice("terminal.tabs lists them.");
+    resolver.one(wanted).cloned()
 }
 
 async fn all(session: &mut Session) -> Result<Vec<Tab>> {

@@ -2,13 +2,13 @@
 
 use crate::action::Planned;
 use crate::apps::kit::Mac;
-use crate::apps::safari::Address;
 use crate::error::{Error, Result};
 use crate::macos::App;
 use crate::policy::Plan;
 use crate::policy::{Effect, FileRules};
 use crate::shortcuts::file_format::Piece;
 use crate::shortcuts::intents::risk;
+use crate::text::url::WebAddress;
 
 const DRIVE: &str = "Library/Mobile Documents";
 /// Get File and Save File work inside this.
@@ -26,7 +26,7 @@ pub fn judge_url(url: &mut [Piece], files: &FileRules, plan: &mut Plan) -> Resul
         .find_map(|scheme| lower.strip_prefix(scheme));
     let effect = match after_scheme {
         Some(rest) if is_whole || rest.contains(['/', '?', '#']) => {
-            let Address { url: plain, host } = Address::parse(start)?;
+            let WebAddress { url: plain, host } = WebAddress::parse(start)?;
             // Shortcuts might read another host out of an unusual spelling.
             url[0] = Piece::Text(plain);
             plan.summary += &format!(" at {host}");

@@ -2,12 +2,12 @@
 
 use std::collections::HashSet;
 
-use super::{among, rehearsal};
+use super::{among, parse_cost};
 
 pub const MAX_BYTES: usize = 2_000_000;
 pub const MAX_TAGS: usize = 60_000;
 
-/// Pictures inside the HTML can be nearly all of its size.
+/// Removes the data of embedded pictures, which can be nearly all of the HTML's size.
 pub fn without_base64(html: &str) -> String {
     let mut parts = html.split(";base64,");
     let mut kept = parts.next().unwrap_or_default().to_owned();
@@ -22,18 +22,18 @@ pub fn without_base64(html: &str) -> String {
 
 /// The start of `html` that parses in bounded time and memory.
 pub fn affordable(html: &str) -> &str {
-    rehearsal::within_steps(within_sizes(html))
+    parse_cost::within_steps(within_sizes(html))
 }
 
-/// Bounds what a rehearsal cannot see. The parser compares each attribute of a tag with those before
-/// it, and copies each distinct unclosed formatting element into each new block.
+/// Bounds what [`parse_cost`] cannot count. The parser compares each attribute of a tag with those
+/// before it, and copies each distinct unclosed formatting element into each new block.
 fn within_sizes(html: &str) -> &str {
     const MAX_COPIES: usize = 500_000;
     const MAX_ATTRIBUTES: usize = 500;
     let html = &html[..html.floor_char_boundary(MAX_BYTES)];
     let mut formats = HashSet::new();
     let (mut copies, mut scanned) = (0, 0);
-    // What one copy of them costs. Only the latest link is ever copied.
+    // These are what one copy of the open formatting and link costs. Only the latest link is copied.
     let (mut formats_weight, mut link_weight) = (0, 0);
     for (count, (at, _)) in html.match_indices('<').enumerate() {
         let rest = &html[at + 1..];
@@ -66,7 +66,7 @@ fn within_sizes(html: &str) -> &str {
     html
 }
 
-/// Up to the `>` that is outside a quoted value, and at most how many attributes that holds.
+/// The tag's text up to the first `>` outside a quoted value, and the most attributes that it can have.
 fn whole_tag(rest: &str) -> (&str, usize) {
     enum Place {
         Name,

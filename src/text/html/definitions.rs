@@ -1,4 +1,5 @@
-//! Markdown reads a line such as `[10:30]: arrived` as a link's definition, and shows nothing of it.
+//! Keeps a line such as `[10:30]: arrived` visible. Markdown reads it as a link's definition, and
+//! would show nothing of it.
 
 use std::collections::HashSet;
 
@@ -7,7 +8,7 @@ use pulldown_cmark::{Event, Options, Parser, Tag};
 use super::is_safe_link;
 use crate::text::fold;
 
-/// With such lines made text, unless they give the address of a link that is used.
+/// Escapes such lines so that they show, unless they give the address of a link that is used.
 pub fn kept_as_text(markdown: &str, extensions: Options) -> String {
     let (mut is_shown, mut used) = (vec![false; markdown.len()], HashSet::new());
     for (event, range) in Parser::new_ext(markdown, extensions).into_offset_iter() {

@@ -2,13 +2,13 @@
 
 use htmd::node::Node;
 
-use super::style::{Look, Sheet};
+use super::style::{Sheet, Visibility};
 use super::{BLOCKS, LINES, MAX_DEPTH, Markdown, UNSHOWN, among, escape, is_safe_link};
 use crate::text::is_invisible;
 
 /// A link is written again for each of its lines, so the outline can outgrow its document.
 const MAX_OUTLINE_BYTES: usize = 4_000_000;
-/// Of the bytes of style that are applied, and of the bytes that indenting goes on to copy.
+/// The limit on the bytes of style that are applied, and on those that indenting will later copy.
 const MAX_WORK: usize = 16_000_000;
 
 /// The reduced HTML, and what was left out of it.
@@ -24,7 +24,7 @@ pub fn visible_html(root: &Node) -> (String, Markdown) {
 
 #[derive(Clone, Default)]
 struct Context {
-    look: Look,
+    look: Visibility,
     depth: usize,
     /// How many lists and quotations it is in.
     indents: usize,
@@ -42,7 +42,7 @@ struct Outline {
     open_marks: Vec<String>,
     mid_line: bool,
     owes_break: bool,
-    /// So far, in the current grid.
+    /// How many rows the current table has had so far.
     rows: usize,
     indenting: usize,
     result: Markdown,
@@ -110,7 +110,7 @@ impl Outline {
         }
     }
 
-    /// Returns how many stay open.
+    /// Closes the open emphasis and links that are not in `marks`, and returns how many stay open.
     fn close_marks_outside(&mut self, marks: &[String]) -> usize {
         let shared = marks
             .iter()

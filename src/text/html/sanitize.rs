@@ -1,10 +1,10 @@
-//! A caller's own HTML, with only its formatting left.
+//! Strips a caller's own HTML of everything but its text and formatting.
 
 use htmd::HtmlToMarkdown;
 use htmd::node::Node;
 
 use super::bounds::affordable;
-use super::style::{Look, Sheet};
+use super::style::{Sheet, Visibility};
 use super::{BLOCKS, LINES, MAX_DEPTH, UNSHOWN, among, escape, is_safe_link};
 
 const OTHER_FORMATTING: &str = "a b strong i em u s strike del ins sub sup small big span font code tt br img thead tbody tfoot td th";
@@ -18,29 +18,34 @@ pub fn sanitize_html(html: &str) -> Option<String> {
     }
     let tree = HtmlToMarkdown::new().html_to_tree(html).ok()?;
     let mut clean = String::new();
-    copy_formatting(&tree.root(), &Look::default(), 0, &mut clean)?;
+    copy_formatting(&tree.root(), &Visibility::default(), 0, &mut clean)?;
     Some(clean)
 }
 
-fn copy_formatting(parent: &Node, look: &Look, depth: usize, clean: &mut String) -> Option<()> {
+fn copy_formatting(
+    parent: &Node,
+    visibility: &Visibility,
+    depth: usize,
+    clean: &mut String,
+) -> Option<()> {
     if depth > MAX_DEPTH {
         return None;
     }
     for node in &parent.children() {
-        if let Some(text) = node.text().filter(|_| look.shows_text()) {
+        if let Some(text) = node.text().filter(|_| visibility.shows_text()) {
             clean.push_str(&escape(&text));
         }
         let Some(tag) = node.tag_name().filter(|tag| !among(UNSHOWN, tag)) else {
             continue;
         };
-        let look = look.inside(&node, &Sheet::default());
+        let visibility = visibility.inside(&node, &Sheet::default());
         let attributes = node.attrs();
         let is_embedded = |source: &str| {
             ["png", "jpeg", "gif"]
                 .iter()
                 .any(|kind| source.starts_with(&format!("data:image/{kind};base64,")))
         };
-        if look.gone || (tag == "img" && !attributes.get("src").is_some_and(is_embedded)) {
+        if visibility.gone || (tag == "img" && !attributes.get("src").is_some_and(is_embedded)) {
             continue;
         }
         let is_kept = [BLOCKS, LINES, OTHER_FORMATTING]
@@ -62,7 +67,7 @@ fn copy_formatting(parent: &Node, look: &Look, depth: usize, clean: &mut String)
             }
             clean.push('>');
         }
-        copy_formatting(&node, &look, depth + 1, clean)?;
+        copy_formatting(&node, &visibility, depth + 1, clean)?;
         if is_kept && !among("br hr img", tag) {
             clean.push_str(&format!("</{tag}>"));
         }
@@ -70,7 +75,7 @@ fn copy_formatting(parent: &Node, look: &Look, depth: usize, clean: &mut String)
     Some(())
 }
 
-/// CSS loads things only through functions, so colours are the only ones left.
+/// CSS loads things only through functions, so every function but a colour is removed.
 fn inert_style(style: &str) -> String {
     let is_inert = |declaration: &&str| {
         let rest = declaration.replace("rgb(", "").replace("rgba(", "");

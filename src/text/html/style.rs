@@ -1,4 +1,4 @@
-//! As much CSS as it takes to tell whether text can be seen.
+//! Reads as much CSS as it takes to tell whether text can be seen.
 
 use std::cell::Cell;
 use std::collections::HashMap;
@@ -72,7 +72,7 @@ impl Sheet {
     }
 }
 
-/// In lower case and without comments.
+/// The CSS in lower case and without its comments.
 fn plain_css(css: &str) -> String {
     let mut parts = css.split("/*");
     let start = parts.next();
@@ -87,7 +87,7 @@ fn plain_css(css: &str) -> String {
 
 /// Whether an element can be seen. All but `gone` can be undone by an element inside it.
 #[derive(Clone, Default)]
-pub struct Look {
+pub struct Visibility {
     pub gone: bool,
     invisible: bool,
     tiny: bool,
@@ -95,7 +95,7 @@ pub struct Look {
     background: Option<String>,
 }
 
-impl Look {
+impl Visibility {
     pub fn shows_text(&self) -> bool {
         let blends_in = self.colour.as_ref().is_some_and(|colour| {
             colour == "transparent" || Some(colour) == self.background.as_ref()
@@ -199,7 +199,7 @@ fn pixels(length: &str) -> Option<f32> {
 
 /// One spelling for the usual ways to write a colour.
 fn colour(value: &str) -> String {
-    // Each element has its own copy.
+    // Each element keeps its own copy of the value, so a long one is cut.
     const MAX_BYTES: usize = 200;
     let mut value = value.to_ascii_lowercase().replace(' ', "");
     value.truncate(value.floor_char_boundary(MAX_BYTES));

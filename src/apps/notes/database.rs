@@ -1,13 +1,17 @@
-//! What scripting does not tell: which folder is Recently Deleted, and what a note has that its
-//! HTML lacks.
+//! What Notes' database adds to scripting: which folder is Recently Deleted, and what a note has
+//! that its HTML lacks.
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use parking_lot::Mutex;
+use rusqlite::Connection;
 
-use crate::apps::kit::database::{Database, Schema};
+use crate::action::Context;
+use crate::apps::kit::database::{
+    Database, Schema, Unreadable, core_data_row, core_data_seconds, has_flag,
+};
 use crate::text::fold;
 
 const FILE: &str = "Library/Group Containers/group.com.apple.notes/NoteStore.sqlite";
@@ -18,9 +22,9 @@ const SCHEMA: Schema = &[
     ),
     ("ZICNOTEDATA", &["ZNOTE", "ZDATA"]),
 ];
-const SECONDS_TO_2001: f64 = 978_307_200.0;
 
-/// These only keep deleted notes out of results. No deletion relies on them.
+/// What Recently Deleted is called in several languages. These names only keep deleted notes out of
+/// results, and no deletion relies on them.
 const TRASH_NAMES: &str = "Recently Deleted|Zuletzt gelöscht|Suppressions récentes|Supprimés récemment|\
     Eliminado recientemente|Eliminados recientemente|Eliminadas recientemente|Eliminati di recente|\
     Recent verwijderd|Apagadas recentemente|Apagados recentemente|Nylig slettet|Senest slettet|\
@@ -28,12 +32,12 @@ const TRASH_NAMES: &str = "Recently Deleted|Zuletzt gelöscht|Suppressions réce
     Nedávno smazané|Nedávno vymazané|Son Silinenler|Недавно удаленные|Недавно удалённые|\
     Нещодавно видалені|最近删除|最近刪除|最近削除した項目|최근 삭제된 항목";
 
-pub struct Store {
+pub struct NotesDatabase {
     file: PathBuf,
     database: Database,
     /// Folders in which a trashed note has turned up.
     seen_trash: Mutex<HashSet<String>>,
-    /// When each note's whole body was last written from here.
+    /// When each note's whole body was last written by this server.
     written: Mutex<HashMap<String, Timestamp>>,
 }
 
@@ -42,7 +46,7 @@ pub struct Store {
 pub struct Unscriptable {
     pub checklist: bool,
     pub highlights: bool,
-    /// Its stored form, for [`super::styles`]. `None` for a note that was just written from here.
+    /// Its stored form, for [`super::styles`]. None for a note that this server wrote last.
     pub archive: Option<Vec<u8>>,
 }
 
@@ -52,7 +56,7 @@ pub struct Trash {
     seen: HashSet<String>,
 }
 
-impl Store {
+impl NotesDatabase {
     pub fn new(home: &Path) -> Self {
         Self {
             file: home.join(FILE),
@@ -62,8 +66,20 @@ impl Store {
         }
     }
 
-    pub async fn trash(&self) -> Trash {
-        let rows = self.database.read(self.file.clone(), |connection| {
+    /// None if the file cannot be read, or the self-test asks for Apple events alone.
+    async fn read<T: Send + 'static>(
+        &self,
+        context: &Context,
+        work: impl FnOnce(&Connection) -> Result<T, Unreadable> + Send + 'static,
+    ) -> Option<T> {
+        if context.is_by_apple_events() {
+            return None;
+        }
+        self.database.read(self.file.clone(), work).await.ok()
+    }
+
+    pub async fn trash(&self, context: &Context) -> Trash {
+        let rows = self.read(context, |connection| {
             let mut query = connection
                 .prepare_cached("SELECT Z_PK FROM ZICCLOUDSYNCINGOBJECT WHERE ZFOLDERTYPE = 1")?;
             Ok(query
@@ -71,7 +87,7 @@ impl Store {
                 .collect::<Result<HashSet<_>, _>>()?)
         });
         Trash {
-            rows: rows.await.ok().filter(|rows| !rows.is_empty()),
+            rows: rows.await.filter(|rows| !rows.is_empty()),
             seen: self.seen_trash.lock().clone(),
         }
     }
@@ -80,7 +96,7 @@ impl Store {
         self.seen_trash.lock().insert(folder_id.to_owned());
     }
 
-    /// Until it is changed again, such a note has only what HTML can hold.
+    /// A note that this server wrote has only what HTML can hold, until someone changes it again.
     pub fn learn_written(&self, note_id: &str, modified: Option<Timestamp>) {
         self.written
             .lock()
@@ -92,32 +108,37 @@ impl Store {
         &self,
         note_id: &str,
         modified: Option<Timestamp>,
+        context: &Context,
     ) -> Option<Unscriptable> {
         let is_ours = modified.is_some() && self.written.lock().get(note_id) == modified.as_ref();
-        let stored = self.stored(note_id, modified).await;
+        let stored = self.stored(note_id, modified, context).await;
         stored.or(is_ours.then(Unscriptable::default))
     }
 
-    async fn stored(&self, note_id: &str, modified: Option<Timestamp>) -> Option<Unscriptable> {
-        let key = row_of(note_id, "ICNote")?;
-        let row = self.database.read(self.file.clone(), move |connection| {
+    async fn stored(
+        &self,
+        note_id: &str,
+        modified: Option<Timestamp>,
+        context: &Context,
+    ) -> Option<Unscriptable> {
+        let key = note_row(note_id)?;
+        let row = self.read(context, move |connection| {
             // `*` brings ZHASEMPHASIS from macOS 15 on, which is when highlights came.
             let mut query = connection.prepare_cached(
                 "SELECT d.ZDATA, n.* FROM ZICCLOUDSYNCINGOBJECT n
                 LEFT JOIN ZICNOTEDATA d ON d.ZNOTE = n.Z_PK WHERE n.Z_PK = ?1",
             )?;
             Ok(query.query_row([key], |row| {
-                let is_set = |column| row.get(column).unwrap_or(false);
                 let has = Unscriptable {
-                    checklist: is_set("ZHASCHECKLIST"),
-                    highlights: is_set("ZHASEMPHASIS"),
+                    checklist: has_flag(row, "ZHASCHECKLIST"),
+                    highlights: has_flag(row, "ZHASEMPHASIS"),
                     archive: Some(row.get(0).unwrap_or_default()),
                 };
                 Ok((has, row.get::<_, f64>("ZMODIFICATIONDATE1")?))
             })?)
         });
-        let (has, saved) = row.await.ok()?;
-        let is_current = (saved + SECONDS_TO_2001 - modified?.as_second() as f64).abs() <= 1.0;
+        let (has, saved) = row.await?;
+        let is_current = (saved - core_data_seconds(modified?)).abs() <= 1.0;
         (has.checklist || has.highlights || is_current).then_some(has)
     }
 }
@@ -127,7 +148,9 @@ impl Trash {
     pub fn is(&self, folder_id: &str, names: &[String]) -> bool {
         match (&self.rows, names) {
             _ if self.seen.contains(folder_id) => true,
-            (Some(rows), _) => row_of(folder_id, "ICFolder").is_some_and(|row| rows.contains(&row)),
+            (Some(rows), _) => {
+                core_data_row(folder_id, "ICFolder").is_some_and(|row| rows.contains(&row))
+            }
             (None, [_, name]) => fold(TRASH_NAMES)
                 .split('|')
                 .any(|known| known == fold(name)),
@@ -140,7 +163,7 @@ impl Trash {
     }
 }
 
-/// The N of `x-coredata://…/ENTITY/pN`. Notes in mail accounts are other entities, in another file.
-pub fn row_of(id: &str, entity: &str) -> Option<i64> {
-    id.rsplit_once(&format!("/{entity}/p"))?.1.parse().ok()
+/// None for a note in a mail account, which is another entity in another file.
+pub fn note_row(id: &str) -> Option<i64> {
+    core_data_row(id, "ICNote")
 }

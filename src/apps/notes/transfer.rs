@@ -1,0 +1,329 @@
+//! `notes.move` and `notes.trash`, which both take notes out of their folders.
+//!
+//! Deleting a note that is already in Recently Deleted is permanent, and scripting knows that folder
+//! only by a translated name. So a note whose folder could be that one is first moved to its
+//! account's default folder, which never is.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::database::note_row;
+use super::library::{Entry, Folder, Library, find_note};
+use super::{APP, Notes, SEARCH, TRASH, note, write_plan};
+use crate::action::{Action, Context, Inverse, Planned};
+use crate::apps::kit::{
+    Batch, Edit, Editor, ReadBack, Resolver, changed_meanwhile, check_batch_size,
+};
+use crate::error::{Error, ErrorKind, Result};
+use crate::macos::apple_events::{Op, Path, Session};
+use crate::policy::Effect;
+use crate::text::{counted, one_line};
+
+const MOVE: &str = "notes.move";
+
+pub fn move_action(notes: &Arc<Notes>) -> Action {
+    let description = "Move notes to a folder, or back out of Recently Deleted.";
+    Action::new(MOVE, Effect::Write, description, notes, plan_move)
+        .keywords("file organise organize sort archive restore recover undelete memo")
+}
+
+pub fn trash_action(notes: &Arc<Notes>) -> Action {
+    let description = "Move notes to Recently Deleted.";
+    Action::new(TRASH, Effect::Write, description, notes, plan_trash)
+        .keywords("delete remove discard throw away bin get rid memo")
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct MoveInput {
+    /// Ids or titles.
+    ids: Vec<String>,
+    folder: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct TrashInput {
+    /// Ids or titles.
+    ids: Vec<String>,
+}
+
+#[serde_with::skip_serializing_none]
+#[derive(Serialize, JsonSchema)]
+struct Moved {
+    id: String,
+    title: String,
+    /// Only from notes.move.
+    folder: Option<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    unchanged: bool,
+    previous: Option<Origin>,
+    /// In place of `previous`, if it was not found in Recently Deleted.
+    deleted: Option<Origin>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Origin {
+    folder: String,
+}
+
+struct Transfer {
+    entry: Entry,
+    from: Folder,
+    route: Route,
+}
+
+enum Route {
+    MoveTo(Folder),
+    Trash,
+    /// It is moved to this folder first, and deleted from there.
+    TrashThrough(Folder),
+    /// It is deleted, and may not turn up in Recently Deleted.
+    PerhapsForGood,
+}
+
+async fn plan_move(
+    notes: Arc<Notes>,
+    input: MoveInput,
+    context: Context,
+) -> Result<Planned<Batch<Moved>>> {
+    plan(notes, input.ids, Some(input.folder), context).await
+}
+
+async fn plan_trash(
+    notes: Arc<Notes>,
+    input: TrashInput,
+    context: Context,
+) -> Result<Planned<Batch<Moved>>> {
+    plan(notes, input.ids, None, context).await
+}
+
+/// With no `folder`, the notes go to Recently Deleted.
+async fn plan(
+    notes: Arc<Notes>,
+    ids: Vec<String>,
+    folder: Option<String>,
+    context: Context,
+) -> Result<Planned<Batch<Moved>>> {
+    check_batch_size(ids.len())?;
+    let (session, library) = notes.open_to_plan(SEARCH, &context).await?;
+    let to = folder.map(|it| library.destination(&it)).transpose()?;
+    let mut router = Router {
+        session,
+        library: &library,
+        notes: library.notes(),
+        default_folders: HashMap::new(),
+    };
+    let (mut names, mut transfers, mut lines) = (Vec::new(), Vec::new(), Vec::new());
+    let mut seen = HashSet::new();
+    for given in ids {
+        let transfer = router.transfer(&given, to).await;
+        lines.push(match &transfer {
+            Ok(it) if !seen.insert(it.entry.id.clone()) => continue,
+            Ok(it) => ("Note", format!("{}, in {}", it.entry.title, it.from.path())),
+            Err(_) => ("Left alone", given.clone()),
+        });
+        names.push(given);
+        transfers.push(transfer);
+    }
+    let edit = Edit::new(names, transfers)?;
+    let may_lose = edit
+        .changes()
+        .any(|it| matches!(it.route, Route::PerhapsForGood));
+    let count = counted(seen.len(), "note");
+    let summary = match to {
+        Some(to) => format!("Move {count} to {}", to.path()),
+        None if may_lose => format!("Delete {count}, perhaps for good"),
+        None => format!("Move {count} to Recently Deleted"),
+    };
+    let is_shared = to.is_some_and(|to| to.shared) || edit.changes().any(|it| it.entry.shared);
+    let mut plan = write_plan(summary, is_shared);
+    if may_lose {
+        plan.add_effect(Effect::Delete);
+    }
+    for (label, line) in lines {
+        plan.add_target(label, one_line(&line));
+    }
+    Ok(plan.changes_items(seen.len()).commit(async move {
+        let notes = &*notes;
+        let open = |context| async move {
+            let session = APP.session(&notes.mac, &context).await?;
+            Ok(Mover { notes, session })
+        };
+        edit.apply(&context, open).await
+    }))
+}
+
+/// Finds each note, and decides how it gets to where it is going.
+struct Router<'a> {
+    session: Session,
+    library: &'a Library,
+    notes: Resolver<'a, &'a Entry>,
+    /// The id of each account's default folder, once it has been asked for.
+    default_folders: HashMap<String, String>,
+}
+
+impl Router<'_> {
+    async fn transfer(&mut self, given: &str, to: Option<&Folder>) -> Result<Transfer> {
+        let (library, session) = (self.library, &mut self.session);
+        let entry = find_note(&self.notes, session, given).await?;
+        note::refuse_locked(entry)?;
+        let from = match entry.folders[..] {
+            [only] => Some(&library.folders[only]),
+            _ => library.folder_by_id(&note::container(session, &entry.id).await?),
+        };
+        let from = from.ok_or_else(changed_meanwhile)?.clone();
+        let route = match to {
+            Some(to) if to.names[0] != from.names[0] => {
+                return Err(Error::bad_input(
+                    "It is in another account, and a scripted move between accounts could lose \
+                     it. The user can drag it in Notes.",
+                ));
+            }
+            Some(to) => Route::MoveTo(to.clone()),
+            None => self.route_to_trash(entry, &from).await?,
+        };
+        let entry = entry.clone();
+        Ok(Transfer { entry, from, route })
+    }
+
+    async fn route_to_trash(&mut self, entry: &Entry, from: &Folder) -> Result<Route> {
+        if entry.deleted {
+            return Err(Error::bad_input(
+                "It is already in Recently Deleted. Only the user can remove it for good, in \
+                 Notes.",
+            ));
+        }
+        // A mail account has no Recently Deleted, and someone else's note only leaves this user's list.
+        if entry.shared || note_row(&entry.id).is_none() {
+            return Ok(Route::PerhapsForGood);
+        }
+        let is_nested = from.names.len() > 2;
+        if self.library.knows_trash || is_nested {
+            return Ok(Route::Trash);
+        }
+        let account = &from.names[0];
+        if !self.default_folders.contains_key(account) {
+            let object = Path::app().to("accounts").named(account);
+            let id = note::default_folder(&mut self.session, object).await?;
+            self.default_folders.insert(account.clone(), id);
+        }
+        let default = self.library.folder_by_id(&self.default_folders[account]);
+        Ok(match default {
+            Some(default) if default.id == from.id => Route::Trash,
+            Some(default) if !default.shared => Route::TrashThrough(default.clone()),
+            _ => Route::PerhapsForGood,
+        })
+    }
+}
+
+struct Mover<'a> {
+    notes: &'a Notes,
+    session: Session,
+}
+
+fn move_op(id: &str, to: &Folder) -> Op {
+    let note = Some(note::object(id).into());
+    Op::command("move", note, [("to", to.object().into())]).changing()
+}
+
+fn not_moved() -> Error {
+    Error::failed("Notes did not move it. The note is unharmed.")
+}
+
+impl Mover<'_> {
+    /// A move on the way to Recently Deleted or back, which must be confirmed before the next step.
+    async fn detour(&mut self, id: &str, to: &Folder) -> Result<()> {
+        self.session.one(move_op(id, to)).await?;
+        let now = note::container(&mut self.session, id).await;
+        (now.map_err(Error::unconfirmed)? == to.id)
+            .then_some(())
+            .ok_or_else(not_moved)
+    }
+
+    /// After a failed deletion, returns the note from its detour, or else says where it may be.
+    async fn put_back(&mut self, transfer: &Transfer, error: Error) -> Error {
+        let Transfer {
+            entry,
+            from,
+            route: Route::TrashThrough(through),
+        } = transfer
+        else {
+            return error;
+        };
+        if error.kind == ErrorKind::Failed && self.detour(&entry.id, from).await.is_ok() {
+            return error;
+        }
+        let message = format!("{error} It may now be in {}.", through.path());
+        Error::new(error.kind, message)
+    }
+}
+
+impl Editor for Mover<'_> {
+    type Change = Transfer;
+    type Done = Moved;
+
+    async fn is_current(&mut self, transfer: &mut Transfer) -> Result<bool> {
+        Ok(note::container(&mut self.session, &transfer.entry.id).await? == transfer.from.id)
+    }
+
+    async fn write(&mut self, transfer: &mut Transfer) -> Result<()> {
+        let id = &transfer.entry.id;
+        match &transfer.route {
+            Route::MoveTo(to) if to.id == transfer.from.id => return Ok(()),
+            Route::MoveTo(to) => return self.session.one(move_op(id, to)).await.map(drop),
+            Route::TrashThrough(through) => self.detour(id, through).await?,
+            Route::Trash | Route::PerhapsForGood => {}
+        }
+        match self.session.one(Op::delete(note::object(id))).await {
+            Ok(_) => Ok(()),
+            Err(error) => Err(self.put_back(transfer, error).await),
+        }
+    }
+
+    async fn read_back(&mut self, transfer: &Transfer) -> Result<ReadBack<Moved>> {
+        let Transfer { entry, from, route } = transfer;
+        let (to, last_stop) = match route {
+            Route::MoveTo(to) => (Some(to), from),
+            Route::TrashThrough(through) => (None, through),
+            Route::Trash | Route::PerhapsForGood => (None, from),
+        };
+        let mut moved = Moved {
+            id: entry.id.clone(),
+            title: entry.title.clone(),
+            folder: to.map(Folder::path),
+            unchanged: to.is_some_and(|to| to.id == from.id),
+            previous: None,
+            deleted: None,
+        };
+        if moved.unchanged {
+            return Ok(ReadBack::Applied(moved, Inverse::NOTHING));
+        }
+        let origin = Some(Origin {
+            folder: from.path(),
+        });
+        match (note::container(&mut self.session, &entry.id).await, to) {
+            (Ok(now), Some(to)) if now != to.id => return Ok(ReadBack::Ignored(not_moved())),
+            (Ok(_), Some(_)) => {}
+            (Ok(now), None) if now == last_stop.id => {
+                let error = Error::failed("Notes did not delete it.");
+                return Ok(ReadBack::Ignored(self.put_back(transfer, error).await));
+            }
+            (Ok(now), None) => self.notes.database.learn_trash(&now),
+            (Err(error), None) if error.kind == ErrorKind::NotFound => {
+                moved.deleted = origin;
+                return Ok(ReadBack::Applied(moved, Inverse::Irreversible));
+            }
+            (Err(error), _) => return Err(self.put_back(transfer, error.unconfirmed()).await),
+        }
+        moved.previous = origin;
+        let inverse = if from.is_trash {
+            Inverse::call(TRASH, json!({"ids": [entry.id]}))
+        } else {
+            Inverse::call(MOVE, json!({"ids": [entry.id], "folder": from.id}))
+        };
+        Ok(ReadBack::Applied(moved, inverse))
+    }
+}

@@ -1,0 +1,288 @@
+//! `safari.open`, `safari.switch` and `safari.close`: changing which tabs are open and in front.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::tabs::{Tab, Tabs, current_position, id_of, window};
+use super::{APP, OPEN, fetch_plan};
+use crate::action::{Action, Context, Inverse, Output, Planned};
+use crate::apps::kit::{Batch, Edit, Editor, Mac, ReadBack, check_batch_size};
+use crate::error::{Error, Result};
+use crate::macos::apple_events::{Op, Path, Session, Value};
+use crate::policy::{Effect, Plan};
+use crate::text::counted;
+use crate::text::url::WebAddress;
+
+const SWITCH: &str = "safari.switch";
+const CLOSE: &str = "safari.close";
+
+pub fn open_action(mac: &Arc<Mac>) -> Action {
+    let description = "Open a web address in a new Safari tab or window.";
+    Action::new(OPEN, Effect::Send, description, mac, open)
+        .keywords("browser website site url link visit go navigate browse load")
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct OpenInput {
+    /// http or https.
+    url: String,
+    new_window: Option<bool>,
+}
+
+/// It has no tab id, as that would end at the first redirect. The tab is now `selected`.
+#[derive(Serialize, JsonSchema)]
+struct Opened {
+    url: String,
+}
+
+async fn open(mac: Arc<Mac>, input: OpenInput, context: Context) -> Result<Planned<Opened>> {
+    let address = WebAddress::parse(&input.url)?;
+    let plan = fetch_plan("Open a web page in Safari", &address);
+    Ok(plan.commit(async move {
+        let mut session = APP.session(&mac, &context).await?;
+        session.leave_app_running();
+        let windows = Path::app().to("windows");
+        let layout = [Op::get(windows.to("id")), Op::get(windows.to("tabs.URL"))];
+        let before = tab_counts(&session.all(&layout).await?);
+        let front = before.first().filter(|_| input.new_window != Some(true));
+        let page = Value::record([("URL", address.url.as_str().into())]);
+        let create = match front {
+            Some((id, _)) => Op::create(window(*id).to("tabs"), "tab", page),
+            None => Op::create(Path::app().to("documents"), "document", page),
+        };
+        session.one(create).await?;
+        let grown = |layout: &[Value]| {
+            tab_counts(layout)
+                .into_iter()
+                .find(|(id, count)| match front {
+                    Some((front, old)) => id == front && count > old,
+                    None => before.iter().all(|(old, _)| old != id),
+                })
+        };
+        let after = session
+            .read_back("open it", &layout, &|now| grown(now).is_some())
+            .await?;
+        let (id, last) = grown(&after).unwrap_or_default();
+        let shown = show(&mut session, id, last).await;
+        let note = match shown {
+            Ok(()) => "It is the `selected` tab, and may still be loading.".to_owned(),
+            Err(error) => format!("It is open, but may not be in front. {error}"),
+        };
+        let close = |id| Inverse::call(CLOSE, json!({"ids": [id]}));
+        let inverse = last_tab_id(&after, id).map_or(Inverse::Irreversible, close);
+        Ok(Output::new(Opened { url: address.url })
+            .with_notes([note])
+            .with_inverse(inverse))
+    }))
+}
+
+/// The windows that have tabs, front first, from the columns of their ids and addresses.
+fn tab_counts(layout: &[Value]) -> Vec<(i64, usize)> {
+    let [ids, urls] = layout else {
+        return Vec::new();
+    };
+    let windows = ids.items().iter().zip(urls.items());
+    let counts = windows.filter_map(|(id, urls)| Some((id.number()? as i64, urls.items().len())));
+    counts.filter(|(_, count)| *count > 0).collect()
+}
+
+/// The id of a window's last tab, from the same columns as [`tab_counts`] takes.
+fn last_tab_id(layout: &[Value], window: i64) -> Option<String> {
+    let (ids, urls) = (layout.first()?.items(), layout.get(1)?.items());
+    let at = ids.iter().position(|id| id.number() == Some(window as f64));
+    let own = urls.get(at?)?.items();
+    let url = own.last()?.text();
+    let all = urls.iter().flat_map(Value::items);
+    let copies = all.filter(|other| other.text() == url).count();
+    Some(id_of(window, own, own.len() - 1, copies))
+}
+
+async fn show(session: &mut Session, id: i64, position: usize) -> Result<()> {
+    let steps = [
+        Op::set(
+            window(id),
+            "current tab",
+            window(id).to("tabs").at(position - 1),
+        ),
+        Op::set(window(id), "index", 1),
+        Op::command("activate", None, []),
+    ];
+    session.all(&steps).await?;
+    let reads = [current_position(id), Op::get(window(id).to("index"))];
+    let wanted = [Value::Number(position as f64), Value::Number(1.0)];
+    session
+        .read_back("show the tab", &reads, &|now| now == wanted)
+        .await
+        .map(drop)
+}
+
+pub fn switch_action(mac: &Arc<Mac>) -> Action {
+    let description = "Bring one of Safari's tabs to the front.";
+    Action::new(SWITCH, Effect::Write, description, mac, switch)
+        .keywords("browser go back jump focus select show page")
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct SwitchInput {
+    /// A tab's id or title.
+    id: String,
+}
+
+#[serde_with::skip_serializing_none]
+#[derive(Serialize, JsonSchema)]
+struct Switched {
+    #[serde(flatten)]
+    tab: Tab,
+    /// It was Safari's front tab already.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    unchanged: bool,
+    previous: Option<Front>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Front {
+    id: String,
+}
+
+async fn switch(mac: Arc<Mac>, input: SwitchInput, context: Context) -> Result<Planned<Switched>> {
+    let tab = Tabs::read_to_plan(&mac, &context).await?.find(&input.id)?;
+    let mut plan = Plan::new(Effect::Write, "Switch to a tab in Safari");
+    plan.add_target("Tab", tab.label()).changes_items(0);
+    Ok(plan.commit(async move {
+        let mut session = APP.session(&mac, &context).await?;
+        let tabs = Tabs::read(&mut session).await?;
+        let mut tab = tabs.find(&tab.id)?;
+        show(&mut session, tab.window, tab.position).await?;
+        let unchanged = std::mem::replace(&mut tab.selected, true);
+        let front = tabs.selected().ok().filter(|_| !unchanged);
+        let previous = front.map(|tab| Front { id: tab.id });
+        let inverse = previous
+            .as_ref()
+            .map_or(Inverse::NOTHING, |it| Inverse::call(SWITCH, json!(it)));
+        Ok(Output::new(Switched {
+            tab,
+            unchanged,
+            previous,
+        })
+        .with_inverse(inverse))
+    }))
+}
+
+pub fn close_action(mac: &Arc<Mac>) -> Action {
+    let description = "Close tabs in Safari. Returns their addresses.";
+    Action::new(CLOSE, Effect::Write, description, mac, close)
+        .keywords("browser shut tidy clean duplicates pages websites")
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct CloseInput {
+    /// Tab ids or titles, or `selected`.
+    ids: Vec<String>,
+}
+
+async fn close(mac: Arc<Mac>, input: CloseInput, context: Context) -> Result<Planned<Batch<Tab>>> {
+    check_batch_size(input.ids.len())?;
+    let tabs = Tabs::read_to_plan(&mac, &context).await?;
+    let find = |id: &String| match id.trim() {
+        "" => Err(Error::bad_input(
+            "An id is empty. For the front tab, give `selected`.",
+        )),
+        id => tabs.find(id),
+    };
+    let found = input.ids.iter().map(find).collect();
+    let edit = Edit::new(input.ids, found)?;
+    let mut seen = HashSet::new();
+    let distinct = edit.changes().filter(|tab| seen.insert(&tab.id));
+    let labels = Vec::from_iter(distinct.map(Tab::label));
+    let summary = format!("Close {} in Safari", counted(labels.len(), "tab"));
+    let mut plan = Plan::new(Effect::Write, summary);
+    plan.changes_items(labels.len()).add_targets("Tab", labels);
+    Ok(plan.commit(async move {
+        let mac = &*mac;
+        let open = |context| async move {
+            let mut session = APP.session(mac, &context).await?;
+            Ok(TabCloser {
+                tabs: Tabs::read(&mut session).await?,
+                session,
+                closed: HashMap::new(),
+            })
+        };
+        edit.apply(&context, open).await
+    }))
+}
+
+struct TabCloser {
+    session: Session,
+    /// The tabs as they were before any was closed, since closing one can change another's id.
+    tabs: Tabs,
+    /// For each window, the positions in `tabs` of those that this call has closed.
+    closed: HashMap<i64, HashSet<usize>>,
+}
+
+impl TabCloser {
+    fn is_closed(&self, window: i64, position: usize) -> bool {
+        self.closed
+            .get(&window)
+            .is_some_and(|closed| closed.contains(&position))
+    }
+
+    /// The addresses that the tab's window should hold now.
+    fn expected_urls<'a>(&self, tab: &'a Tab) -> impl Iterator<Item = &'a Value> {
+        let open = (1..)
+            .zip(&*tab.window_urls)
+            .filter(|(position, _)| !self.is_closed(tab.window, *position));
+        open.map(|(_, url)| url)
+    }
+}
+
+fn read_urls(tab: &Tab) -> [Op; 1] {
+    [Op::get(window(tab.window).to("tabs.URL"))]
+}
+
+/// A tab that is given twice is closed once, and has a result for each mention.
+impl Editor for TabCloser {
+    type Change = Tab;
+    type Done = Tab;
+
+    async fn is_current(&mut self, tab: &mut Tab) -> Result<bool> {
+        *tab = self.tabs.find(&tab.id)?;
+        if self.is_closed(tab.window, tab.position) {
+            return Ok(true);
+        }
+        let now = self.session.all_or_null(&read_urls(tab)).await?;
+        Ok(self.expected_urls(tab).eq(now[0].items()))
+    }
+
+    async fn write(&mut self, tab: &mut Tab) -> Result<()> {
+        if self.is_closed(tab.window, tab.position) {
+            return Ok(());
+        }
+        let to_its_left = (1..tab.position).filter(|at| !self.is_closed(tab.window, *at));
+        let object = window(tab.window).to("tabs").at(to_its_left.count());
+        let close = Op::command("close", Some(object.into()), []);
+        self.session.one(close).await.map(drop)
+    }
+
+    async fn read_back(&mut self, tab: &Tab) -> Result<ReadBack<Tab>> {
+        if self.is_closed(tab.window, tab.position) {
+            return Ok(ReadBack::Applied(tab.clone(), Inverse::NOTHING));
+        }
+        let now = self.session.all_or_null(&read_urls(tab)).await?;
+        let is_its_url = |url: &&Value| *url == tab.whole_url();
+        let copies = now[0].items().iter().filter(is_its_url).count();
+        if copies >= self.expected_urls(tab).filter(is_its_url).count() {
+            let error = self
+                .session
+                .unconfirmed("close the tab", "It is still open.");
+            return Ok(ReadBack::Pending(error));
+        }
+        let closed = self.closed.entry(tab.window).or_default();
+        closed.insert(tab.position);
+        // Opening its address again brings back neither its place, its history nor what was typed.
+        Ok(ReadBack::Applied(tab.clone(), Inverse::Irreversible))
+    }
+}
