@@ -39,6 +39,7 @@ mod running;
 mod safari;
 mod schedule;
 mod scripts;
+mod small_apps;
 mod snapshots;
 mod store_faults;
 mod support;

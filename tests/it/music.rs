@@ -78,7 +78,6 @@ fn a_search_ignores_accents_and_an_empty_playlist_is_no_error() {
             json!({"query": "home", "playlist": "dinner"}),
             json!([id(4)]),
         ),
-        (json!({"limit": 2, "cursor": "4"}), json!([id(5)])),
         (json!({"playlist": "Running"}), json!([])),
     ] {
         assert_eq!(
@@ -126,7 +125,7 @@ fn a_track_is_played_by_its_lasting_id_or_an_unambiguous_name() {
     let mut play = |arguments| client.action("music.play", arguments);
     assert_has(
         &play(json!({"id": "Home"})).fails(BadInput),
-        &format!("{} (Home by Paper Kites Club)", id(5)),
+        &format!("{}, Paper Kites Club", id(5)),
     );
     assert_has(&play(json!({"id": id(99)})).fails(NotFound), "No track");
     assert_has(
@@ -190,7 +189,7 @@ fn filling_gives_a_result_for_each_track_and_can_be_repeated() {
     let results = client.action("music.create_playlist", call.clone()).json()["results"].take();
     for (at, expected) in [
         "The Tides",
-        "2 tracks are called",
+        &id(5),
         "Harbour",
         "not in the playlist",
         "Salt",

@@ -52,12 +52,12 @@ fn a_pane_is_found_by_everyday_names_on_either_system() {
     ] {
         assert_eq!(open(wanted).json()["pane"], name);
     }
-    assert_has(&open("screen").fails(BadInput), "Several panes");
+    assert_has(&open("screen").fails(BadInput), "Screen");
     assert_has(&open("toaster").fails(NotFound), "Bluetooth, Network");
     mac.edit_content(SETTINGS, |all| all["$stuck"] = json!(true));
     assert_has(
         &open("Network").fails(OutcomeUnknown),
-        "does not say that it shows",
+        "could not be confirmed",
     );
 }
 

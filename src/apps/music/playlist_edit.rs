@@ -1,4 +1,4 @@
-//! `music.create_playlist` and `music.add_to_playlist`: making a playlist, and adding tracks to one.
+//! `music.create_playlist` and `music.add_to_playlist`: making playlists, and adding tracks.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -126,7 +126,8 @@ async fn plan_add(mac: Arc<Mac>, input: AddInput, context: Context) -> Result<Pl
     let name = quoted(&playlist.name);
     if playlist.kind != Kind::Plain {
         return Err(Error::bad_input(format!(
-            "{name} is a folder, or Music fills it by itself. Choose a playlist whose kind is plain."
+            "{name} is a folder, or Music fills it by itself. Choose a playlist whose kind \
+             is plain."
         )));
     }
     let found = tracks::find(&mut session, &tracks::library(), &input.ids).await?;

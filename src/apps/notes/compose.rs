@@ -55,7 +55,8 @@ pub fn substituted(body: &str, old: &str, new: &str) -> Result<String> {
     }
     is_done.then_some(html).ok_or_else(|| {
         Error::not_found(
-            "`old` is not in the note. Give exact words with no Markdown, from one line and in one style.",
+            "`old` is not in the note. Give exact words with no Markdown, from one line and \
+             in one style.",
         )
     })
 }

@@ -170,7 +170,8 @@ impl Snapshot {
     fn styles_at_risk(&self, styles: Option<Styles>) -> Vec<&'static str> {
         let Some(styles) = styles else {
             return vec![
-                "Its formatting could not be read. If it has block quotes or links, they would be lost",
+                "Its formatting could not be read. If it has block quotes or links, they would \
+                 be lost",
             ];
         };
         // An address that is written out in the text stays there.

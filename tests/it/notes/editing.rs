@@ -447,3 +447,26 @@ fn old_is_never_a_part_of_a_number_or_one_of_two_that_overlap() {
         "pay 7 or 1.50",
     );
 }
+
+#[test]
+fn additions_to_one_note_from_two_servers_at_once_all_land() {
+    let code = "await Promise.all(['a', '- b', 'c'].map(line => \
+                notes.append({id: 'Ideas', text: `${line}-SERVER`})))";
+    for granted in [true, false] {
+        let mac = with_disk_access(granted);
+        mac.edit(|mac| mac["dialog"] = json!("Allow"));
+        let mut clients = [mac.connect(), mac.connect()];
+        let calls = [0, 1].map(|server| {
+            let code = code.replace("SERVER", &server.to_string());
+            clients[server].start_call("run_workflow", json!({"code": code}))
+        });
+        for (client, call) in clients.iter_mut().zip(calls) {
+            client.reply(call).ok();
+        }
+        let body = stored(&mac, 100)["body"].to_string();
+        for line in ["a-0", "b-0", "c-0", "a-1", "b-1", "c-1", "Learn piano"] {
+            assert_eq!(body.matches(line).count(), 1, "{line} in {body}");
+        }
+        assert!(granted || !mac.log("dialogs").is_empty());
+    }
+}

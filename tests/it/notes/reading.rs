@@ -25,10 +25,6 @@ fn a_search_filters_ranks_and_leaves_out_deleted_notes() {
                 json!({"since": "36 hours ago", "until": "2 hours ago"}),
                 &["Groceries"],
             ),
-            (
-                json!({"limit": 2, "cursor": "1"}),
-                &["Groceries", "Crème brûlée"],
-            ),
         ] {
             assert_eq!(
                 titles(&client.call("notes_search", arguments.clone()).json()),
@@ -157,7 +153,7 @@ fn what_is_hidden_is_out_of_reach_by_every_route() {
         ] {
             assert_has(
                 &client.action(action, arguments).fails(NotFound),
-                "No note has that id",
+                "notes.search",
             );
         }
     }
@@ -165,7 +161,7 @@ fn what_is_hidden_is_out_of_reach_by_every_route() {
         &client
             .call("notes_create", json!({"text": "x", "folder": "Clients"}))
             .fails(NotFound),
-        "no folder",
+        "notes.folders",
     );
     assert_has(
         &client
@@ -212,4 +208,25 @@ fn a_search_that_finds_nothing_offers_similar_titles() {
         .call("notes_search", json!({"query": "grocery"}));
     assert_eq!(found.json()["total"], 0);
     assert_has(&found.texts().concat(), "Groceries");
+}
+
+#[test]
+fn the_next_page_is_right_after_the_last_one_was_trashed() {
+    let mac = Mac::sample();
+    let mut client = mac.connect();
+    let all = client.call("notes_search", json!({})).json();
+    let first = client.call("notes_search", json!({"limit": 2})).json();
+    let ids = json!({"ids": [first["notes"][0]["id"], first["notes"][1]["id"]]});
+    assert_eq!(client.action("notes.trash", ids).json().get("failed"), None);
+    let rest = client.call("notes_search", json!({"cursor": first["next_cursor"]}));
+    assert_eq!(titles(&rest.json()), titles(&all)[2..]);
+}
+
+#[test]
+fn a_search_of_five_thousand_words_is_refused_before_notes_is_asked() {
+    let mac = Mac::sample();
+    let query = json!({"query": "word ".repeat(5000)});
+    let reply = mac.connect().call("notes_search", query);
+    assert_has(&reply.fails(BadInput), "64 words");
+    assert_eq!(mac.events(), "");
 }

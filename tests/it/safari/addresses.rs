@@ -66,11 +66,12 @@ fn the_host_is_the_one_that_a_browser_would_reach() {
             "https://xn--r8jz45g.xn--zckzah/",
         ),
         ("a.example:81/x", "a.example", "https://a.example:81/x"),
+        ("http://a.example:80", "a.example", "http://a.example/"),
         ("http://192.0.2.1", "192.0.2.1", "http://192.0.2.1/"),
         (
-            "http://[2001:DB8:0::1]:80/",
+            "http://[2001:DB8:0::1]:81/",
             "[2001:db8::1]",
-            "http://[2001:db8::1]:80/",
+            "http://[2001:db8::1]:81/",
         ),
     ] {
         assert_eq!(
@@ -90,6 +91,8 @@ fn the_host_is_the_one_that_a_browser_would_reach() {
         "tel:555",
         "https://a\u{fe0f}.example",
         "https://STRAẞE.example",
+        "https://a%E2%80%8B.example",
+        "https://a.example\u{2215}b.example",
         "com.example.app://a.example/x",
         "https://",
         "https://a.example@b.example",

@@ -67,7 +67,7 @@ fn twins_are_told_apart_only_while_their_window_stays_as_it_was() {
     );
     assert_has(
         &close(json!(["Morning News"])).fails(BadInput),
-        "4 tabs are called",
+        "position 4",
     );
     assert_has(&close(json!([" "])).fails(BadInput), "empty");
     let tabs = mac.cli(&["call", "safari.tabs"]).json()["tabs"].take();
@@ -136,7 +136,7 @@ fn a_refusal_or_a_lost_answer_is_an_error_and_nothing_is_repeated() {
     let error = client
         .action(
             "safari.close",
-            json!({"ids": ["Morning News", "Timetable"]}),
+            json!({"ids": ["Timetable", "Morning News"]}),
         )
         .fails(Failed);
     assert_has(&error, "may or may not");
