@@ -86,6 +86,7 @@ impl<'a, T: Copy> Resolver<'a, T> {
     /// Further whole names, such as a folder's name without its account.
     pub fn with_aliases(mut self, aliases: impl Fn(T) -> Vec<String> + Send + Sync + 'a) -> Self {
         self.aliases = Box::new(aliases);
+        self.index = OnceLock::new();
         self
     }
 
