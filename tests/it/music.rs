@@ -305,4 +305,10 @@ fn a_track_that_was_added_can_be_taken_out_again() {
     let mut total = |search| client.action("music.search", search).json()["total"].take();
     assert_eq!(total(json!({"playlist": "Running"})), 1);
     assert_eq!(total(json!({"query": "Home Midnight"})), 1);
+    let playlist = json!({"app": "Music", "path": "playlists['Running']"});
+    client.action("apps.delete", playlist).ok();
+    assert_eq!(
+        client.action("music.playlists", json!({})).json()["total"],
+        5
+    );
 }

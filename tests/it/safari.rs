@@ -221,9 +221,10 @@ fn the_reading_list_is_read_from_the_bookmarks_file() {
     let sleep = json!({"url": "https://sleep.example/", "title": "On sleep", "added": "2026-05-02T08:00:00+00:00", "unread": true});
     let mut first = list(json!({"limit": 1})).json();
     assert!(first["now"].take().is_string());
+    assert!(first["next_cursor"].take().is_string());
     assert_eq!(
         first,
-        json!({"now": null, "total": 2, "items": [sleep], "next_cursor": "1"})
+        json!({"now": null, "total": 2, "items": [sleep], "next_cursor": null})
     );
     assert_eq!(
         list(json!({"unread": false})).json()["items"][0]["title"],

@@ -110,11 +110,11 @@ fn a_tab_is_read_from_its_end() {
     );
     assert_has(
         &read(json!({"id": "ttys002"})).fails(BadInput),
-        "302-ttys002, 303-ttys002",
+        r#"(id 302-ttys002); "ttys002" (id 303-ttys002)"#,
     );
     assert_has(
         &read(json!({"id": "999-ttys001"})).fails(NotFound),
-        "has no tab",
+        "999-ttys001",
     );
 }
 

@@ -1,7 +1,7 @@
 //! `notes.move` and `notes.trash`, which both take notes out of their folders.
 //!
-//! Deleting a note that is already in Recently Deleted is permanent, and scripting knows that folder
-//! only by a translated name. So a note whose folder could be that one is first moved to its
+//! Deleting a note that is already in Recently Deleted is permanent, and scripting knows that
+//! folder only by a translated name. So a note whose folder could be that one is first moved to its
 //! account's default folder, which never is.
 
 use std::collections::{HashMap, HashSet};

@@ -98,7 +98,7 @@ async fn open(mac: Arc<Mac>, input: OpenInput, context: Context) -> Result<Plann
                 ),
             )
         };
-        // It is opened by its path, since for a bundle id macOS may pick another bundle that claims it.
+        // It is opened by path, since for a bundle id macOS may pick another bundle that claims it.
         let open = mac
             .system
             .program("open")
@@ -210,8 +210,8 @@ fn effect_of_opening(found: &FoundApp, system: &System) -> Effect {
     }
 }
 
-/// Gives an app's state once `is_over` accepts it, or `limit` has passed. `is_over` is also told how
-/// long the wait has been.
+/// Gives an app's state once `is_over` accepts it, or `limit` has passed. `is_over` is also told
+/// how long the wait has been.
 async fn watch(
     mac: &Mac,
     bundle_id: &str,

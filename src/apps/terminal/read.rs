@@ -63,7 +63,7 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<T
         let read = session
             .all(&[property, "tty"].map(|term| Op::get(tab.path.to(term))))
             .await?;
-        // Scripting names a tab only by its position, so its tty proves that the right one was read.
+        // Scripting names a tab only by its position, so its tty proves which one was read.
         if read[1].text() != Some(&tab.tty) {
             return Err(Error::failed(
                 "The tabs moved while they were read. Try again.",

@@ -216,7 +216,13 @@ fn an_edit_asks_only_where_something_could_be_lost_or_is_shared() {
     assert_eq!(effect(&mac, "Crème brûlée"), "delete");
     assert_eq!(effect(&mac, "Ideas"), "delete");
     assert_eq!(effect(&mac, "Holiday plan"), "send");
-    assert_eq!(effect(&mac.set("ALLOW", "send"), "Holiday plan"), "delete");
+    // It is a loss too, which allowing the send does not allow.
+    let addition = json!({"id": "Holiday plan", "text": "x"});
+    let mac = mac.set("ALLOW", "send");
+    mac.connect()
+        .action("notes.append", addition)
+        .fails(Refused);
+    assert_has(&mac.log("dialogs")[0].to_string(), "underlined");
 }
 
 #[test]

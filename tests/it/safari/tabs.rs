@@ -138,7 +138,7 @@ fn a_refusal_or_a_lost_answer_is_an_error_and_nothing_is_repeated() {
             "safari.close",
             json!({"ids": ["Timetable", "Morning News"]}),
         )
-        .fails(Failed);
+        .fails(OutcomeUnknown);
     assert_has(&error, "may or may not");
     assert_eq!(front(&mac, "name"), json!(["Morning News", "Crème brûlée"]));
 }
