@@ -4,7 +4,8 @@ use super::{AppError, Op, Path, Session, Value};
 use crate::error::{Error, Result};
 use crate::macos::error_number::{TIMED_OUT, WRONG_TYPE};
 
-const TRIES_WHILE_CHANGING: usize = 3;
+/// How often to read columns that do not line up before giving up.
+pub const TRIES_WHILE_CHANGING: usize = 3;
 
 /// Columns are dictionary terms, and may reach further: `"phones.value"` gives a list in each row.
 pub struct TableRead<'a> {
@@ -171,7 +172,7 @@ impl Session {
             })
     }
 
-    fn kept_changing(&self) -> Error {
+    pub fn kept_changing(&self) -> Error {
         Error::failed(format!(
             "The items in {} kept changing while they were read. Try again in a moment.",
             self.app.name
