@@ -5,17 +5,21 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::event::Event;
-use super::target;
-use super::target::{Scope, Target};
-use super::{routes, scripted, update};
-use crate::action::{Context, Planned};
-use crate::apps::eventkit::alarm;
-use crate::apps::eventkit::alarm::Alarm;
-use crate::apps::eventkit::change;
-use crate::apps::eventkit::{Schedule, given};
+use super::edit::{Change, Saved};
+use super::event::Scope;
+use super::target::Target;
+use crate::action::{Action, Context, Planned};
+use crate::apps::eventkit::alarm::{self, Alarm};
+use crate::apps::eventkit::{Dated, Service};
 use crate::error::{Error, Result};
-use crate::policy::Effect;
+use crate::policy::{Effect::Write, Plan};
+use crate::text::given;
+
+pub fn action(service: &Arc<Service>) -> Action {
+    let description = "Add or remove a calendar event's alarms.";
+    Action::new("calendar.alarms", Write, description, service, plan)
+        .keywords("alert notification notify warn minutes before sound meeting appointment")
+}
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
@@ -37,70 +41,38 @@ pub struct Input {
     remove: Vec<String>,
 }
 
-pub async fn plan(schedule: Arc<Schedule>, input: Input, context: Context) -> Result<Planned> {
+async fn plan(service: Arc<Service>, input: Input, context: Context) -> Result<Planned<Dated<Saved>>> {
     let sound = given(&input.sound).map(str::to_owned);
     if input.email && sound.is_some() {
         return Err(Error::bad_input(
             "An alarm has a sound or an email, not both.",
         ));
     }
-    let mut store = schedule.open_to_plan(&context).await?;
-    let target = Target::resolve(&mut store, &input.id, input.scope).await?;
+    let mut backend = service.open_to_plan(&context).await?;
+    let target = Target::resolve(&mut backend, &input.id, input.scope).await?;
     let day = target.named.first_day();
     let new = |text: &String| {
-        let written = Alarm::parse(text, day)?;
-        let mail = input.email || written.mail;
-        let sound = sound.clone().or(written.sound).filter(|_| !mail);
-        Ok(Alarm {
-            sound,
-            mail,
-            ..written
-        })
+        let mut alarm = Alarm::parse(text, day)?;
+        alarm.mail |= input.email;
+        alarm.sound = sound.clone().or(alarm.sound).filter(|_| !alarm.mail);
+        Ok(alarm)
     };
     let added = input.add.iter().map(new).collect::<Result<_>>()?;
-    let after = Event {
-        alarms: alarm::edited(&target.first.alarms, &input.remove, added, day)?,
-        ..target.first.clone()
-    }
-    .normalised();
-    let lost = alarm::lost_places(&target.first.alarms, &after.alarms);
-    let is_new_mail = |alarm: &Alarm| alarm.mail && !target.first.alarms.contains(alarm);
-    if !after.alarms.iter().any(is_new_mail) {
+    let (before, mut after) = (target.first.alarms.clone(), target.first.clone());
+    after.alarms = alarm::edited(&before, &input.remove, added, day)?;
+    let change = Change { target: Some(target), after: after.normalised() };
+    let mut plan = match &change.target {
+        Some(target) if change.adds_email_alarm() => {
+            target.require_whole_series("Email alarms")?;
+            let mut plan = Plan::new(Write, "Have Calendar email you about an event");
+            target.add_to(&mut plan, &backend);
+            plan.add_target("Alarms", alarm::describe(&change.after.alarms).join(", "))
+                .add_recipients(["your own address".to_owned()]);
+            plan
+        }
         // An alarm is the user's own, so no invitee sees it.
-        let plan = update::changing(schedule, &store, target, after, Vec::new(), context);
-        return Ok(alarm::judge_removal(plan, lost));
-    }
-
-    // Only the app knows the user's address, so this goes by Apple events on either route.
-    target.require_whole("Email alarms")?;
-    let targets = vec![
-        target.labelled(&store),
-        ("Alarms", alarm::describe(&after.alarms).join(", ")),
-    ];
-    let mut plan = Planned::legacy(
-        Effect::Write,
-        "Have Calendar email you about an event",
-        async move {
-            let (mut store, before) = (schedule.open(&context).await?, &target.first);
-            routes::require_unchanged(&mut store, &target).await?;
-            let path = scripted::path_of(&mut store, before).await?;
-            let session = store.app().await?;
-            scripted::change_alarms(session, &path, &before.alarms, &after.alarms)
-                .await
-                .map_err(Error::unconfirmed)?;
-            let alarms = scripted::alarms(session, &path)
-                .await
-                .map_err(Error::unconfirmed)?;
-            let saved = Event {
-                alarms: alarms.into_iter().map(|(_, alarm)| alarm).collect(),
-                ..after.clone()
-            }
-            .normalised();
-            change::verify(&before.fields(), &after.fields(), &saved.fields())?;
-            Ok(update::report(&mut store, Some(&target), &saved).await)
-        },
-    );
-    (plan.targets, plan.items_changed) = (targets, 1);
-    let plan = target::reaching(plan, vec!["your own address".to_owned()]);
-    Ok(alarm::judge_removal(plan, lost))
+        _ => change.plan(&backend, Vec::new()),
+    };
+    alarm::declare_losses(&mut plan, &before, &change.after.alarms);
+    Ok(change.into_commit(&plan, &backend, service, context))
 }

@@ -4,20 +4,30 @@ use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
-use super::event::Attendee;
-use super::shown::Person;
-use super::target;
-use super::target::{Scope, Target};
-use super::{routes, scripted};
-use crate::action::{Context, Output, Planned};
-use crate::apps::eventkit::Schedule;
-use crate::apps::eventkit::change::{Undo, ignored, old_members};
+use super::event::{ACCEPTED, Attendee, Person, Scope};
+use super::target::Target;
+use super::{apple_events, edit};
+use crate::action::{Action, Context, Inverse, Output, Planned};
+use crate::apps::contacts::Lookup;
+use crate::apps::eventkit::change::{self, Undo, ignored, old_members};
+use crate::apps::eventkit::{Backend, Service};
+use crate::apps::kit::{Editor, ReadBack, apply_one};
 use crate::error::{Error, Result};
-use crate::macos::apple_events::{Op, Value};
-use crate::policy::Effect;
-use crate::policy::Plan;
+use crate::macos::apple_events::{Op, Path, Value};
+use crate::policy::{Effect, Plan};
+use crate::text::handle::Kind;
 use crate::text::{fold, given, quoted};
+
+const ID: &str = "calendar.attendees";
+const DELIVERY: &str = "Calendar and the account decide whether and when invitations go out.";
+
+pub fn action(service: &Arc<Service>) -> Action {
+    let description = "Invite people to a calendar event, or remove them.";
+    Action::new(ID, Effect::Send, description, service, plan)
+        .keywords("invitation invitee guest participant uninvite meeting")
+}
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
@@ -25,10 +35,10 @@ pub struct Input {
     id: String,
     /// Must be series, if it repeats.
     scope: Option<Scope>,
-    /// Email addresses to invite.
+    /// Email addresses or contacts' names to invite.
     #[serde(default)]
     add: Vec<String>,
-    /// Email addresses to take off.
+    /// Email addresses or contacts' names to take off.
     #[serde(default)]
     remove: Vec<String>,
 }
@@ -42,9 +52,7 @@ pub struct Invited {
 }
 
 fn has(attendees: &[Attendee], email: &str) -> bool {
-    attendees
-        .iter()
-        .any(|person| fold(person.email()) == fold(email))
+    (attendees.iter()).any(|person| fold(person.email()) == fold(email))
 }
 
 fn require_invited(attendees: &[Attendee], emails: &[String]) -> Result<()> {
@@ -59,112 +67,129 @@ fn require_invited(attendees: &[Attendee], emails: &[String]) -> Result<()> {
     )))
 }
 
-/// One address and nothing else, so that the dialog shows where the invitation goes.
+/// Whether it is one address and nothing else, so that the dialog shows where the invitation goes.
 fn is_address(text: &str) -> bool {
-    let is_plain = |part: &str| {
-        !part.is_empty()
-            && part
-                .chars()
-                .all(|c| c.is_alphanumeric() || "._+-'".contains(c))
-    };
+    let is_allowed = |c: char| c.is_alphanumeric() || "._+-'".contains(c);
+    let is_plain = |part: &str| !part.is_empty() && part.chars().all(is_allowed);
     text.split_once('@')
         .is_some_and(|(user, domain)| is_plain(user) && is_plain(domain) && domain.contains('.'))
 }
 
-pub async fn plan(schedule: Arc<Schedule>, mut input: Input, context: Context) -> Result<Planned> {
-    if let Some(odd) = input.add.iter().find(|text| !is_address(text)) {
-        return Err(Error::bad_input(format!(
-            "{} is not an email address.",
-            quoted(odd)
-        )));
-    }
+async fn plan(service: Arc<Service>, mut input: Input, context: Context) -> Result<Planned<Invited>> {
     if input.add.is_empty() && input.remove.is_empty() {
         return Err(Error::bad_input("Give someone to `add` or `remove`."));
     }
-    let mut store = schedule.open_to_plan(&context).await?;
-    let target = Target::resolve(&mut store, &input.id, input.scope).await?;
-    target.require_whole("Attendees")?;
-    // Otherwise only the app can tell.
-    if target.first.attendees.iter().all(Attendee::has_address) {
-        require_invited(&target.first.attendees, &input.remove)?;
+    let mut plan = Plan::new(Effect::Write, "Change who is invited to an event");
+    let (mut lookup, mut contacts) = (Lookup::new(&service.mac, &context), Vec::new());
+    for person in input.add.iter_mut().chain(&mut input.remove) {
+        if !person.contains('@') {
+            let card = lookup.recipient(person, &[Kind::Email], None).await?;
+            contacts.extend(card.name.map(|name| format!("{name} <{}>", card.handle)));
+            *person = card.handle;
+        }
+    }
+    if let Some(app) = lookup.app_read() {
+        plan.add_app(app);
+    }
+    if let Some(odd) = input.add.iter().find(|text| !is_address(text)) {
+        let message = format!("{} is not an email address.", quoted(odd));
+        return Err(Error::bad_input(message));
+    }
+    let mut backend = service.open_to_plan(&context).await?;
+    let target = Target::resolve(&mut backend, &input.id, input.scope).await?;
+    target.require_whole_series("Attendees")?;
+    let (mut add, remove, before) = (input.add, input.remove, target.first.attendees.clone());
+    // If EventKit withholds an address, only the app can tell who is invited, so the commit checks.
+    if before.iter().all(Attendee::has_address) {
+        require_invited(&before, &remove)?;
     }
     let mut seen = std::collections::HashSet::new();
-    input
-        .add
-        .retain(|email| !has(&target.first.attendees, email) && seen.insert(fold(email)));
-    if input.add.is_empty() && input.remove.is_empty() {
-        return Ok(target::unchanged(report(
-            &target,
-            &target.first.attendees,
-            &input,
-        )));
+    add.retain(|email| !has(&before, email) && seen.insert(fold(email)));
+    target.add_to(&mut plan, &backend);
+    for (label, list) in [("Invite", &add), ("Remove", &remove)] {
+        plan.add_targets(label, (!list.is_empty()).then(|| list.join(", ")));
     }
-    let recipients = [&target.first.invitees()[..], &input.add, &input.remove].concat();
-    let mut targets = vec![target.labelled(&store)];
-    let lists = [("Invite", &input.add), ("Remove", &input.remove)];
-    targets.extend(
-        lists
-            .into_iter()
-            .filter(|(_, list)| !list.is_empty())
-            .map(|(label, list)| (label, list.join(", "))),
-    );
-    let excerpt = given(&target.first.notes).map(|notes| Plan::excerpt_of("Notes", notes));
-
-    let mut plan = Planned::legacy(
-        Effect::Write,
-        "Change who is invited to an event",
-        async move {
-            let mut store = schedule.open(&context).await?;
-            routes::require_unchanged(&mut store, &target).await?;
-            let event = scripted::path_of(&mut store, &target.first).await?;
-            let (session, all) = (store.app().await?, event.to("attendees"));
-            let before = scripted::attendees(session, &event).await?;
-            require_invited(&before, &input.remove)?;
-            input.add.retain(|email| !has(&before, email));
-            let is_leaving = |index: &usize| {
-                input
-                    .remove
-                    .iter()
-                    .any(|email| has(&before[*index..=*index], email))
-            };
-            let mut ops: Vec<Op> = (0..before.len())
-                .rev()
-                .filter(is_leaving)
-                .map(|index| Op::delete(all.at(index)))
-                .collect();
-            ops.extend(input.add.iter().map(|email| {
-                Op::create(
-                    all.clone(),
-                    "attendee",
-                    Value::record([("email", email.as_str().into())]),
-                )
-            }));
-            store.apply(&ops).await?;
-            let after = scripted::attendees(store.app().await?, &event)
-                .await
-                .map_err(Error::unconfirmed)?;
-            if !input.add.iter().all(|email| has(&after, email))
-                || input.remove.iter().any(|email| has(&after, email))
-            {
-                return Err(ignored("attendees"));
-            }
-            let note =
-                "Calendar and the account decide whether and when invitations go out.".to_owned();
-            Ok(report(&target, &after, &input).with_notes([note]))
-        },
-    );
-    (plan.targets, plan.excerpt, plan.items_changed) = (targets, excerpt, 1);
-    Ok(target::reaching(plan, recipients))
+    plan.add_targets("Contact", contacts);
+    if let Some(notes) = given(&target.first.notes) {
+        plan.show_excerpt("Notes", notes);
+    }
+    let recipients = [&target.first.invitees()[..], &add, &remove].concat();
+    edit::add_audience(&mut plan, recipients);
+    let change = Change { target, add, remove, path: Path::app(), before };
+    if change.add.is_empty() && change.remove.is_empty() {
+        return Ok(edit::plan_nothing(Output::new(change.result(&change.before).0)));
+    }
+    Ok(plan.commit(async move {
+        let output = apply_one(Inviter(service.open(&context).await?), change).await?;
+        Ok(output.with_notes([DELIVERY]))
+    }))
 }
 
-fn report(target: &Target, attendees: &[Attendee], done: &Input) -> Output {
-    let mut previous = old_members(&done.remove, &done.add);
-    if !previous.is_empty() && target.has_future() {
-        previous.insert("scope".to_owned(), "series".into());
+struct Change {
+    target: Target,
+    add: Vec<String>,
+    remove: Vec<String>,
+    /// Where the app has the event, and its attendees in the app's order. The check fills these in.
+    path: Path,
+    before: Vec<Attendee>,
+}
+
+impl Change {
+    fn removes(&self, person: &Attendee) -> bool {
+        (self.remove.iter()).any(|email| fold(email) == fold(person.email()))
     }
-    Output::of(&Invited {
-        id: target.named.public_id(),
-        attendees: attendees.iter().map(Attendee::describe).collect(),
-        undo: Undo::of(previous),
-    })
+
+    fn result(&self, attendees: &[Attendee]) -> (Invited, Inverse) {
+        let (id, mut previous) = (self.target.named.public_id(), old_members(&self.remove, &self.add));
+        if !previous.is_empty() && self.target.includes_later() {
+            previous.insert("scope".to_owned(), "series".into());
+        }
+        // Inviting someone again does not bring back their answer.
+        let inverse = match (self.before.iter()).any(|it| it.status >= ACCEPTED && self.removes(it)) {
+            true => Inverse::Irreversible,
+            false => change::inverse(ID, json!({"id": id}), &previous),
+        };
+        let invited = Invited { id, attendees: attendees.iter().map(Attendee::describe).collect(), undo: Undo::of(previous) };
+        (invited, inverse)
+    }
+}
+
+struct Inviter(Backend);
+
+impl Editor for Inviter {
+    type Change = Change;
+    type Done = Invited;
+
+    async fn is_current(&mut self, change: &mut Change) -> Result<bool> {
+        if !change.target.is_current(&mut self.0).await? {
+            return Ok(false);
+        }
+        change.path = apple_events::path_of(&mut self.0, &change.target.first).await?;
+        change.before = apple_events::attendees(self.0.session().await?, &change.path).await?;
+        change.add.retain(|email| !has(&change.before, email));
+        require_invited(&change.before, &change.remove).map(|()| true)
+    }
+
+    async fn write(&mut self, change: &mut Change) -> Result<()> {
+        let all = change.path.to("attendees");
+        // They are deleted from the last, so that the others keep their positions.
+        let people = change.before.iter().enumerate().rev();
+        let removed = people.filter(|(_, person)| change.removes(person));
+        let mut ops = Vec::from_iter(removed.map(|(index, _)| Op::delete(all.at(index))));
+        for email in &change.add {
+            let attendee = Value::record([("email", email.as_str().into())]);
+            ops.push(Op::create(all.clone(), "attendee", attendee));
+        }
+        self.0.send_changes(&ops).await
+    }
+
+    async fn read_back(&mut self, change: &Change) -> Result<ReadBack<Invited>> {
+        let after = apple_events::attendees(self.0.session().await?, &change.path).await?;
+        let has_added = change.add.iter().all(|email| has(&after, email));
+        if !has_added || after.iter().any(|person| change.removes(person)) {
+            return Ok(ReadBack::Ignored(ignored("attendees")));
+        }
+        let (invited, inverse) = change.result(&after);
+        Ok(ReadBack::Applied(invited, inverse))
+    }
 }

@@ -1,54 +1,53 @@
-//! What else takes up an event's time.
+//! Finds the other events that take up the time of one that was just saved.
 
-use super::event::Event;
+use super::event::{Brief, Event};
 use super::routes;
-use super::routes::Found;
-use crate::apps::eventkit::{Route, Store, Words};
+use crate::apps::eventkit::{Backend, Route};
 use crate::error::Result;
 use crate::text::quoted;
 
-const SHOWN: usize = 10;
+const MAX_SHOWN: usize = 10;
 /// Apple events take about 8 s to look through this many, and the caller only asked to save.
 const MAX_EVENTS_SCANNED: usize = 1000;
 
-pub async fn of(store: &mut Store, saved: &Event) -> Result<Found> {
-    if !store.may_search() {
+/// The conflicts, and notes on how far they were checked.
+pub async fn find(backend: &mut Backend, saved: &Event) -> Result<(Vec<Brief>, Vec<String>)> {
+    if !backend.allows_lookup() {
         let note = "Not checked for conflicts, as the user's settings restrict calendar.search.";
-        return Ok(Found {
-            events: Vec::new(),
-            notes: vec![note.to_owned()],
-        });
+        return Ok((Vec::new(), vec![note.to_owned()]));
     }
-    let (checked, skipped) = affordable(store, &saved.calendar).await?;
-    let range = saved.start..saved.end;
-    let mut found = routes::between(store, &checked, &range, &Words::new("")).await?;
+    let (checked, skipped) = affordable(backend, &saved.calendar).await?;
+    let found = routes::between(backend, &checked, &(saved.start..saved.end), None).await?;
     // Another occurrence of its own series is a conflict too.
-    found.events.retain(|event| {
-        (&event.id, event.start) != (&saved.id, saved.start) && event.blocks_time(store)
-    });
-    found.events.truncate(SHOWN);
-    if found.events.is_empty() {
-        found.notes.clear();
+    let is_conflict = |own: &&Event| (&own.id, own.start) != (&saved.id, saved.start) && own.blocks_time(backend);
+    let conflicts = found.events.iter().filter(is_conflict).take(MAX_SHOWN);
+    let conflicts = Vec::from_iter(conflicts.map(|own| own.brief(backend)));
+    let mut notes = Vec::new();
+    if !conflicts.is_empty() {
+        notes.extend(backend.route_note(routes::LIMITS));
+        notes.extend(found.omissions);
     }
     if !skipped.is_empty() {
-        let labels: Vec<_> = skipped.iter().map(|id| quoted(store.label(id))).collect();
-        found.notes.push(format!(
-            "Not checked for conflicts, as that is slow without the Calendars permission (EventKit): {}. calendar.search can check them.",
+        let labels = Vec::from_iter(skipped.iter().map(|id| quoted(backend.label(id))));
+        notes.push(format!(
+            "Not checked for conflicts, as that is slow without the Calendars permission \
+             (EventKit): {}. calendar.search can check them.",
             labels.join(", ")
         ));
     }
-    Ok(found)
+    Ok((conflicts, notes))
 }
 
-/// The calendars to check, and the rest. The event's `own` comes first, and then the smallest.
-async fn affordable(store: &mut Store, own: &str) -> Result<(Vec<String>, Vec<String>)> {
-    if store.route() == Route::EventKit {
-        return Ok((store.ids(), Vec::new()));
+/// Splits the calendars into those to check and those to skip. The event's `own` is taken first, and
+/// then the smallest.
+async fn affordable(backend: &mut Backend, own: &str) -> Result<(Vec<String>, Vec<String>)> {
+    if backend.route() == Route::EventKit {
+        return Ok((backend.container_ids(), Vec::new()));
     }
     let mut sizes = Vec::new();
-    for id in store.ids() {
-        let events = store.container(&id)?.path.to("events");
-        sizes.push((id != own, store.app().await?.count(events).await?, id));
+    for id in backend.container_ids() {
+        let events = backend.container(&id)?.path.to("events");
+        sizes.push((id != own, backend.session().await?.count(events).await?, id));
     }
     sizes.sort();
     let (mut left, mut checked, mut skipped) = (MAX_EVENTS_SCANNED, Vec::new(), Vec::new());

@@ -5,16 +5,32 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::edit::{Change, Details, Saved};
 use super::event::Event;
+use super::target;
 use super::times::Times;
-use super::update;
-use super::update::Details;
-use super::{routes, target};
-use crate::action::{Context, Planned};
+use crate::action::{Action, Context, Planned};
 use crate::apps::eventkit::alarm::Alarm;
-use crate::apps::eventkit::{Schedule, Store, given};
+use crate::apps::eventkit::{Dated, Service};
 use crate::error::{Error, Result};
-use crate::policy::Effect;
+use crate::policy::Effect::Write;
+use crate::text::given;
+
+pub fn action(service: &Arc<Service>) -> Action {
+    let description = "Add a calendar event. Reports conflicts.";
+    Action::new("calendar.create", Write, description, service, create)
+        .tool("calendar_create")
+        .keywords(
+            "new schedule book put block pencil meeting appointment lunch dinner recurring weekly \
+             vacation",
+        )
+}
+
+pub fn duplicate_action(service: &Arc<Service>) -> Action {
+    let description = "Copy a calendar event, without its attendees or repeats.";
+    Action::new("calendar.duplicate", Write, description, service, duplicate)
+        .keywords("clone same again another meeting appointment")
+}
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Create {
@@ -45,68 +61,39 @@ pub struct Duplicate {
     calendar: String,
 }
 
-pub async fn create(schedule: Arc<Schedule>, input: Create, context: Context) -> Result<Planned> {
+async fn create(service: Arc<Service>, input: Create, context: Context) -> Result<Planned<Dated<Saved>>> {
     let title = given(&input.title).ok_or_else(|| Error::bad_input("Give the event a `title`."))?;
-    let mut event = Event {
-        title: title.to_owned(),
-        ..Event::default()
-    };
-    Times::parse(&input.start, &input.end, None, None)?.apply(&mut event);
-    let hosts = input.details.apply(&mut event)?;
-    event
-        .rule
-        .iter()
-        .try_for_each(|rule| rule.require_start(event.start))?;
-    event.alarms = input
-        .alarms
-        .iter()
-        .map(|text| Alarm::parse(text, event.first_day()))
-        .collect::<Result<_>>()?;
-    if event.alarms.iter().any(|alarm| alarm.mail) {
-        return Err(Error::bad_input(
-            "Add an email alarm afterwards, with calendar.alarms.",
-        ));
+    let mut after = Event { title: title.to_owned(), ..Event::default() };
+    Times::parse(&input.start, &input.end, None, None)?.apply(&mut after);
+    let host = input.details.apply(&mut after)?;
+    if let Some(rule) = &after.rule {
+        rule.require_start(after.start)?;
     }
-    let mut store = schedule.open(&context).await?;
-    event.calendar = store.destination(&input.calendar).await?;
-    Ok(target::reaching(
-        adding(schedule, &store, event, context),
-        hosts,
-    ))
+    for text in &input.alarms {
+        after.alarms.push(Alarm::parse(text, after.first_day())?);
+    }
+    if after.alarms.iter().any(|alarm| alarm.mail) {
+        return Err(Error::bad_input("Add an email alarm afterwards, with calendar.alarms."));
+    }
+    let mut backend = service.open(&context).await?;
+    after.calendar = backend.destination(&input.calendar).await?;
+    let change = Change { target: None, after };
+    let plan = change.plan(&backend, Vec::from_iter(host));
+    Ok(change.into_commit(&plan, &backend, service, context))
 }
 
-pub async fn duplicate(
-    schedule: Arc<Schedule>,
-    input: Duplicate,
-    context: Context,
-) -> Result<Planned> {
-    let mut store = schedule.open_to_plan(&context).await?;
-    let (original, _) = target::lookup(&mut store, &input.id).await?;
-    let mut copy = Event {
-        rule: None,
-        attendees: Vec::new(),
-        organizer: None,
-        ..original.clone()
-    };
+async fn duplicate(service: Arc<Service>, input: Duplicate, context: Context) -> Result<Planned<Dated<Saved>>> {
+    let mut backend = service.open_to_plan(&context).await?;
+    let original = target::find(&mut backend, &input.id).await?;
+    let mut after = Event { rule: None, attendees: Vec::new(), organizer: None, ..original.clone() };
     // Any other alarm would send mail, or ring at the original's time.
-    copy.alarms
-        .retain(|alarm| !alarm.mail && alarm.at.is_none() && alarm.place.is_none());
-    Times::parse(&input.start, "", None, Some(&original))?.apply(&mut copy);
-    if given(&input.calendar).is_some() || store.writable(&copy.calendar).is_err() {
-        copy.calendar = store.destination(&input.calendar).await?;
+    (after.alarms).retain(|alarm| !alarm.mail && alarm.at.is_none() && alarm.place.is_none());
+    Times::parse(&input.start, "", None, Some(&original))?.apply(&mut after);
+    if given(&input.calendar).is_some() || backend.writable(&after.calendar).is_err() {
+        after.calendar = backend.destination(&input.calendar).await?;
     }
-    let mut plan = adding(schedule, &store, copy, context);
+    let change = Change { target: None, after };
+    let mut plan = change.plan(&backend, Vec::new());
     plan.acts_as("calendar.create");
-    Ok(target::reaching(plan, Vec::new()))
-}
-
-fn adding(schedule: Arc<Schedule>, store: &Store, event: Event, context: Context) -> Planned {
-    let (targets, excerpt) = update::shown("Event", &event, &Event::default(), store);
-    let mut plan = Planned::legacy(Effect::Write, "Add an event to the calendar", async move {
-        let mut store = schedule.open(&context).await?;
-        let saved = routes::save(&mut store, None, &event, target::Scope::This).await?;
-        Ok(update::report(&mut store, None, &saved).await)
-    });
-    (plan.targets, plan.excerpt) = (targets, excerpt);
-    plan
+    Ok(change.into_commit(&plan, &backend, service, context))
 }

@@ -5,16 +5,22 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::routes;
-use super::shown::Whole;
-use super::target;
-use super::target::{Scope, Target};
-use crate::action::{Context, Planned};
-use crate::apps::eventkit::{Schedule, Store, dated, require_few};
-use crate::apps::kit::legacy::{Batch, batch};
+use super::event::{Scope, Whole};
+use super::target::Target;
+use super::{edit, routes};
+use crate::action::{Action, Context, Inverse, Planned};
+use crate::apps::eventkit::change::ignored;
+use crate::apps::eventkit::{Backend, Dated, Service, dated};
+use crate::apps::kit::{Batch, Edit, Editor, ReadBack, check_batch_size};
 use crate::error::Result;
-use crate::policy::Effect;
+use crate::policy::{Effect::Delete, Plan};
 use crate::text::counted;
+
+pub fn action(service: &Arc<Service>) -> Action {
+    let description = "Delete calendar events: one occurrence, the following ones or a series.";
+    Action::new("calendar.delete", Delete, description, service, plan)
+        .keywords("cancel remove call off clear skip meeting appointment")
+}
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
@@ -31,57 +37,59 @@ pub struct Deleted {
     and_later_occurrences: bool,
 }
 
-pub async fn plan(schedule: Arc<Schedule>, input: Input, context: Context) -> Result<Planned> {
-    require_few(input.ids.len())?;
-    let mut store = schedule.open_to_plan(&context).await?;
+async fn plan(service: Arc<Service>, input: Input, context: Context) -> Result<Planned<Dated<Batch<Deleted>>>> {
+    check_batch_size(input.ids.len())?;
+    let mut backend = service.open_to_plan(&context).await?;
     let mut targets = Vec::new();
     for id in &input.ids {
-        let target = Target::resolve(&mut store, id, input.scope).await;
+        let target = Target::resolve(&mut backend, id, input.scope).await;
         targets.push(target.and_then(|target| {
             if target.named.repeats() {
-                store.require_eventkit("Deleting a repeating event")?;
+                backend.require_eventkit("Deleting a repeating event")?;
             }
             Ok(target)
         }));
     }
-    batch::require_any(&input.ids, &targets)?;
-    let labelled: Vec<_> = targets
-        .iter()
-        .flatten()
-        .map(|target| target.labelled(&store))
-        .collect();
-    let invitees = targets
-        .iter()
-        .flatten()
-        .flat_map(|target| target.first.invitees())
-        .collect();
-    let summary = format!(
-        "Delete {} from the calendar",
-        counted(labelled.len(), "event")
-    );
-    let mut plan = Planned::legacy(Effect::Delete, summary, async move {
-        let mut store = schedule.open(&context).await?;
-        let mut outcomes = Vec::new();
-        for target in targets {
-            outcomes.push(match batch::halts(&outcomes).and(target) {
-                Ok(target) => delete(&mut store, &target).await,
-                Err(error) => Err(error),
-            });
-        }
-        Batch::of(&input.ids, outcomes).map(dated)
-    });
-    (plan.items_changed, plan.targets) = (labelled.len(), labelled);
-    Ok(target::reaching(plan, invitees))
+    let edit = Edit::new(input.ids, targets)?.without_repeats(|it| it.first.public_id());
+    let count = edit.changes().count();
+    let summary = format!("Delete {} from the calendar", counted(count, "event"));
+    let (mut plan, mut invitees) = (Plan::new(Delete, summary), Vec::new());
+    for target in edit.changes() {
+        target.add_to(&mut plan, &backend);
+        invitees.extend(target.first.invitees());
+    }
+    edit::add_audience(&mut plan, invitees);
+    Ok(plan.changes_items(count).commit(async move {
+        let service = &*service;
+        let open = |context| async move { service.open(&context).await.map(Deleter) };
+        Ok(edit.apply(&context, open).await?.map(dated))
+    }))
 }
 
-async fn delete(store: &mut Store, target: &Target) -> Result<Deleted> {
-    routes::require_unchanged(store, target).await?;
-    routes::remove(store, &target.first, target.scope).await?;
-    let mut deleted = target.first.whole(store);
-    // Its series still has the rule, and creating it again from this would make a second.
-    deleted.brief.repeat.take_if(|_| !target.has_future());
-    Ok(Deleted {
-        deleted,
-        and_later_occurrences: target.has_future(),
-    })
+struct Deleter(Backend);
+
+impl Editor for Deleter {
+    type Change = Target;
+    type Done = Deleted;
+
+    async fn is_current(&mut self, target: &mut Target) -> Result<bool> {
+        target.is_current(&mut self.0).await
+    }
+
+    async fn write(&mut self, target: &mut Target) -> Result<()> {
+        routes::remove(&mut self.0, &target.first, target.scope).await
+    }
+
+    async fn read_back(&mut self, target: &Target) -> Result<ReadBack<Deleted>> {
+        let left = routes::find_again(&mut self.0, &target.first, target.scope).await?;
+        if left.is_some() {
+            return Ok(ReadBack::Ignored(ignored("deletion")));
+        }
+        let mut deleted = target.first.whole(&self.0);
+        // Its series still has the rule, and creating it again from this would make a second series.
+        deleted.brief.repeat.take_if(|_| !target.includes_later());
+        let deleted = Deleted { deleted, and_later_occurrences: target.includes_later() };
+        // A new event would lack its invitees' answers, its attachments and its place in a series.
+        Ok(ReadBack::Applied(deleted, Inverse::Irreversible))
+    }
 }

@@ -1,4 +1,4 @@
-//! One occurrence of an event, whichever route read it.
+//! One occurrence of an event, whichever route read it, and how results show it.
 
 use std::cmp::Ordering;
 use std::ops::Range;
@@ -6,24 +6,23 @@ use std::ops::Range;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
-use serde::Deserialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::times::Times;
-use crate::apps::eventkit::alarm;
-use crate::apps::eventkit::alarm::Alarm;
-use crate::apps::eventkit::change;
-use crate::apps::eventkit::change::Fields;
-use crate::apps::eventkit::moment;
-use crate::apps::eventkit::moment::Moment;
-use crate::apps::eventkit::{Rule, Store, Words};
-use crate::text::quoted;
+use crate::apps::eventkit::alarm::{self, Alarm};
+use crate::apps::eventkit::change::{self, Fields};
+use crate::apps::eventkit::moment::{self, Moment};
+use crate::apps::eventkit::{Backend, Rule};
+use crate::apps::kit::Listed;
+use crate::text::{quoted, shorten};
 
 /// Numbered as in EventKit, and spelt as in Calendar's dictionary.
 pub const STATUSES: [&str; 4] = ["none", "confirmed", "tentative", "cancelled"];
 pub const ANSWERS: [&str; 5] = ["unknown", "pending", "accepted", "declined", "tentative"];
-pub const TENTATIVE: usize = 2;
+const TENTATIVE: usize = 2;
 const CANCELLED: usize = 3;
+pub const ACCEPTED: usize = 2;
 const DECLINED: usize = 3;
 const FREE: i8 = 1;
 const UNSUPPORTED: i8 = -1;
@@ -33,7 +32,7 @@ pub const START_IN_ID: &str = "%Y%m%dT%H%M%SZ";
 #[derive(Debug, Clone, Default, PartialEq, Deserialize)]
 #[serde(default)]
 pub struct Event {
-    /// Shared by a series.
+    /// All the occurrences of a series have the same id.
     pub id: String,
     pub calendar: String,
     pub title: String,
@@ -48,14 +47,14 @@ pub struct Event {
     pub all_day: bool,
     pub rule: Option<Rule>,
     /// It has a rule that we cannot read.
-    pub has_strange_rule: bool,
-    /// An occurrence that was changed on its own.
+    pub has_unreadable_rule: bool,
+    /// Whether it is an occurrence that was changed on its own.
     pub detached: bool,
     pub status: usize,
-    /// Unknown to Apple events.
+    /// Whether it is marked busy or free, which Apple events do not give.
     pub availability: Option<i8>,
     pub attendees: Vec<Attendee>,
-    /// Often not among the attendees. Unknown to Apple events.
+    /// The organizer is often not among the attendees, and Apple events do not give one.
     pub organizer: Option<Attendee>,
     pub alarms: Vec<Alarm>,
 }
@@ -69,7 +68,82 @@ pub struct Attendee {
     pub me: bool,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Scope {
+    This,
+    Following,
+    Series,
+}
+
+#[serde_with::skip_serializing_none]
+#[derive(Serialize, JsonSchema)]
+pub struct Brief {
+    id: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    title: String,
+    weekday: String,
+    start: String,
+    /// For an all-day event, its last day.
+    end: String,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    all_day: bool,
+    calendar: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    location: String,
+    /// An RRULE.
+    pub repeat: Option<String>,
+    /// tentative or cancelled.
+    status: Option<&'static str>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    declined: bool,
+}
+
+impl Listed for Brief {
+    const KEY: &'static str = "events";
+    const MAY_BE_INCOMPLETE: bool = true;
+}
+
+#[serde_with::skip_serializing_none]
+#[derive(Serialize, JsonSchema)]
+pub struct Whole {
+    #[serde(flatten)]
+    pub brief: Brief,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    notes: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    url: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    alarms: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    attendees: Vec<Person>,
+    organizer: Option<Person>,
+}
+
+#[serde_with::skip_serializing_none]
+#[derive(Serialize, JsonSchema)]
+pub struct Person {
+    #[serde(skip_serializing_if = "String::is_empty")]
+    name: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    email: String,
+    /// unknown, pending, accepted, declined or tentative.
+    status: Option<&'static str>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    me: bool,
+}
+
 impl Attendee {
+    pub fn describe(&self) -> Person {
+        let email = if self.has_address() { self.email() } else { "" };
+        Person {
+            name: self.name.clone(),
+            email: email.to_owned(),
+            status: ANSWERS.get(self.status).copied(),
+            me: self.me,
+        }
+    }
+
     pub fn email(&self) -> &str {
         self.url.strip_prefix("mailto:").unwrap_or(&self.url)
     }
@@ -84,7 +158,8 @@ impl Event {
     /// Evens out what differs between routes, versions of macOS, and one read and the next.
     pub fn normalised(mut self) -> Self {
         if self.all_day {
-            Times::days(self.first_day(), self.last_day()).apply(&mut self);
+            self.end = moment::last_second_of(self.last_day());
+            self.start = moment::start_of(self.first_day());
         }
         self.rule = self.rule.map(Rule::sorted);
         self.attendees.sort_by(|one, other| one.url.cmp(&other.url));
@@ -98,7 +173,7 @@ impl Event {
     }
 
     pub fn repeats(&self) -> bool {
-        self.rule.is_some() || self.detached || self.has_strange_rule
+        self.rule.is_some() || self.detached || self.has_unreadable_rule
     }
 
     pub fn first_day(&self) -> Date {
@@ -106,52 +181,34 @@ impl Event {
     }
 
     pub fn last_day(&self) -> Date {
-        let just_before = self
-            .end
-            .checked_sub(SignedDuration::from_secs(1))
-            .unwrap_or(self.end);
+        let second = SignedDuration::from_secs(1);
+        let just_before = self.end.checked_sub(second).unwrap_or(self.end);
         moment::local(just_before.max(self.start)).date()
     }
 
-    /// An event of no length counts where it starts.
+    /// An event of no length overlaps a range that holds its start.
     pub fn overlaps(&self, range: &Range<Timestamp>) -> bool {
         range.contains(&self.start) || (self.start < range.end && self.end > range.start)
     }
 
-    pub fn mentions(&self, words: &Words) -> bool {
-        words.are_in(&[&self.title, &self.location, &self.notes])
-    }
-
-    /// Of a series as Apple events give it, by its first occurrence.
+    /// Expands a series into its occurrences in `range`. Apple events give only the first.
     pub fn occurrences(&self, range: &Range<Timestamp>) -> Vec<Self> {
         let Some(rule) = &self.rule else {
-            return self
-                .overlaps(range)
-                .then(|| self.clone())
-                .into_iter()
-                .collect();
+            return Vec::from_iter(self.overlaps(range).then(|| self.clone()));
         };
-        // On the clock, so that an all-day event ends with its day when the clocks change.
+        // The length is measured in local time, so that an all-day event still ends with its day when
+        // the clocks change.
         let length = moment::local(self.start).duration_until(moment::local(self.end));
-        let earliest = range
-            .start
-            .checked_sub(length + SignedDuration::from_hours(2))
-            .unwrap_or(Timestamp::MIN);
-        let starts = rule.starts(
-            &self.start.to_zoned_datetime(TimeZone::system()),
-            earliest,
-            range.end,
-        );
+        let margin = length + SignedDuration::from_hours(2);
+        let earliest = range.start.checked_sub(margin).unwrap_or(Timestamp::MIN);
+        let first = self.start.to_zoned_datetime(TimeZone::system());
         let at = |start| Self {
             start,
             end: moment::instant(moment::local(start).saturating_add(length)),
             ..self.clone()
         };
-        starts
-            .into_iter()
-            .map(at)
-            .filter(|occurrence| occurrence.overlaps(range))
-            .collect()
+        let occurrences = rule.starts(&first, earliest, range.end).into_iter().map(at);
+        occurrences.filter(|own| own.overlaps(range)).collect()
     }
 
     pub fn is_declined(&self) -> bool {
@@ -160,10 +217,11 @@ impl Event {
             .any(|person| person.me && person.status == DECLINED)
     }
 
-    /// Holidays and birthdays are all-day events in calendars that cannot be written.
-    pub fn blocks_time(&self, store: &Store) -> bool {
+    /// Whether it makes the user busy. An all-day event does so only if it is marked busy in a
+    /// writable calendar, which leaves out holidays and birthdays.
+    pub fn blocks_time(&self, backend: &Backend) -> bool {
         let is_marked_busy = self.availability.is_some_and(|mark| mark != UNSUPPORTED)
-            && store.writable(&self.calendar).is_ok();
+            && backend.writable(&self.calendar).is_ok();
         self.status != CANCELLED
             && !self.is_declined()
             && self.availability != Some(FREE)
@@ -172,12 +230,9 @@ impl Event {
 
     /// The other people who see a change to it.
     pub fn invitees(&self) -> Vec<String> {
-        self.attendees
-            .iter()
-            .chain(&self.organizer)
-            .filter(|person| !person.me)
-            .map(|person| person.email().to_owned())
-            .collect()
+        let people = self.attendees.iter().chain(&self.organizer);
+        let others = people.filter(|person| !person.me);
+        others.map(|person| person.email().to_owned()).collect()
     }
 
     pub fn starts(&self) -> Moment {
@@ -196,6 +251,7 @@ impl Event {
         }
     }
 
+    /// The id that results give, which for an occurrence of a series ends in its start.
     pub fn public_id(&self) -> String {
         if self.repeats() {
             format!("{}@{}", self.id, self.start.strftime(START_IN_ID))
@@ -204,16 +260,24 @@ impl Event {
         }
     }
 
-    /// In the order that they should be set.
+    /// Its writable fields, in the order in which they have to be set.
     pub fn fields(&self) -> Fields {
         change::fields(json!({
-            "calendar": self.calendar, "title": self.title, "notes": self.notes, "location": self.location, "url": self.url,
-            "all_day": self.all_day, "start": self.start.as_second(), "end": self.end.as_second(), "rule": self.rule, "alarms": self.alarms,
+            "calendar": self.calendar, "title": self.title, "notes": self.notes,
+            "location": self.location, "url": self.url, "all_day": self.all_day,
+            "start": self.start.as_second(), "end": self.end.as_second(),
+            "rule": self.rule, "alarms": self.alarms,
         }))
     }
 
-    /// For a dialog or an error.
-    pub fn headline(&self, store: &Store) -> String {
+    /// Names it for a dialog or a note.
+    pub fn headline(&self, backend: &Backend) -> String {
+        let detail = self.detail(backend.label(&self.calendar));
+        format!("{}, {detail}", quoted(&self.title))
+    }
+
+    /// What tells it from others with its title. `calendar` is its calendar's label.
+    pub fn detail(&self, calendar: &str) -> String {
         let until = match self.ends() {
             end if end == self.starts() => String::new(),
             Moment::At(end) if moment::local(end).date() == self.first_day() => {
@@ -221,7 +285,38 @@ impl Event {
             }
             end => format!(" to {}", end.worded()),
         };
-        let (title, calendar) = (quoted(&self.title), store.label(&self.calendar));
-        format!("{title}, {}{until}, in {calendar}", self.starts().worded())
+        format!("{}{until}, in {calendar}", self.starts().worded())
+    }
+
+    pub fn brief(&self, backend: &Backend) -> Brief {
+        let status = STATUSES.get(self.status).copied();
+        Brief {
+            id: self.public_id(),
+            title: shorten(&self.title, 300),
+            weekday: self.starts().weekday(),
+            start: self.starts().to_string(),
+            end: self.ends().to_string(),
+            all_day: self.all_day,
+            calendar: backend.label(&self.calendar).to_owned(),
+            location: shorten(&self.location, 300),
+            repeat: self.rule.as_ref().map(Rule::to_string),
+            status: status.filter(|_| self.status >= TENTATIVE),
+            declined: self.is_declined(),
+        }
+    }
+
+    pub fn whole(&self, backend: &Backend) -> Whole {
+        Whole {
+            brief: Brief {
+                title: self.title.clone(),
+                location: self.location.clone(),
+                ..self.brief(backend)
+            },
+            notes: self.notes.clone(),
+            url: self.url.clone(),
+            alarms: alarm::describe(&self.alarms),
+            attendees: self.attendees.iter().map(Attendee::describe).collect(),
+            organizer: self.organizer.as_ref().map(Attendee::describe),
+        }
     }
 }

@@ -8,20 +8,27 @@ use jiff::{Timestamp, ToSpan};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{routes, search, target};
-use crate::action::{Context, Output, Planned};
-use crate::apps::eventkit::moment;
-use crate::apps::eventkit::moment::{Moment, instant, local};
-use crate::apps::eventkit::{Schedule, Words, given};
-use crate::apps::kit::legacy::Page;
+use super::event::Event;
+use super::range::{self, Heading};
+use super::{APP, routes};
+use crate::action::{Action, Context, Output, Planned};
+use crate::apps::eventkit::Service;
+use crate::apps::eventkit::moment::{self, Moment, instant, local};
+use crate::apps::kit::{Listed, Listing, Paging};
 use crate::error::{Error, Result};
-use crate::policy::Effect;
-use crate::text::dates;
-use crate::text::{quoted, shorten};
+use crate::policy::Effect::Read;
+use crate::text::{dates, given, quoted, shorten};
 
 const DEFAULT_LIMIT: usize = 30;
 const DEFAULT_MINUTES: u32 = 30;
-const ALL_DAY_SHOWN: usize = 10;
+const MAX_ALL_DAY_SHOWN: usize = 10;
+const HIDDEN: &str = "Any calendar that the user's settings hide is not counted.";
+
+pub fn action(service: &Arc<Service>) -> Action {
+    let description = "Find free time in the calendar, within working hours.";
+    Action::new("calendar.free", Read, description, service, plan)
+        .keywords("available availability busy gap slot opening spare squeeze fit hour meeting when")
+}
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -38,25 +45,22 @@ pub struct Input {
     /// Include Saturdays and Sundays. By default, only if there is no other day.
     weekends: Option<bool>,
     calendars: Vec<String>,
-    #[schemars(range(min = 1))]
-    limit: Option<usize>,
-    cursor: Option<String>,
+    #[serde(flatten)]
+    paging: Paging,
 }
 
-#[serde_with::skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 pub struct Free {
     #[serde(flatten)]
-    heading: search::Heading,
+    heading: Heading,
     /// The part of each day that was looked at.
     hours: String,
     /// Whether Saturdays and Sundays were.
     weekends: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     all_day_not_counted: Vec<String>,
-    total: usize,
-    free: Vec<Slot>,
-    next_cursor: Option<String>,
+    #[serde(flatten)]
+    listing: Listing<Slot>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -67,86 +71,57 @@ struct Slot {
     minutes: i64,
 }
 
-pub async fn plan(schedule: Arc<Schedule>, input: Input, context: Context) -> Result<Planned> {
-    let range = search::range(&input.start, &input.end, false)?;
-    let hours = hours(given(&input.hours).unwrap_or("9:00-17:00"))?;
-    let page = Page::new(
-        input.cursor.as_deref(),
-        input.limit.unwrap_or(DEFAULT_LIMIT),
-        &context,
-    )?;
-    let plan = Planned::legacy(Effect::Read, "Find free time in the calendar", async move {
-        let mut store = schedule.open(&context).await?;
-        let calendars = store.select(&input.calendars)?;
-        let found = routes::between(&mut store, &calendars, &range, &Words::new("")).await?;
-        let (busy, others): (Vec<_>, Vec<_>) = found
-            .events
-            .iter()
-            .partition(|event| event.blocks_time(&store));
-        let busy: Vec<_> = busy
-            .iter()
-            .map(|event| event.start..event.end)
-            .filter(|time| !time.is_empty())
-            .collect();
+impl Listed for Slot {
+    const KEY: &'static str = "free";
+}
+
+async fn plan(service: Arc<Service>, input: Input, context: Context) -> Result<Planned<Free>> {
+    let range = range::parse(&input.start, &input.end, false)?;
+    let hours = parse_hours(given(&input.hours).unwrap_or("9:00-17:00"))?;
+    let page = input.paging.page(DEFAULT_LIMIT, &context)?;
+    let plan = APP.read_plan("Find free time in the calendar");
+    Ok(plan.commit(async move {
+        let mut backend = service.open(&context).await?;
+        let calendars = backend.select(&input.calendars)?;
+        let found = routes::between(&mut backend, &calendars, &range, None).await?;
+        let (busy, others): (Vec<_>, Vec<_>) = found.events.iter().partition(|own| own.blocks_time(&backend));
+        let mut busy = Vec::from_iter(busy.iter().map(|own| own.start..own.end));
+        busy.retain(|time| !time.is_empty());
         let minutes = |slot: &Range<Timestamp>| slot.start.duration_until(slot.end).as_mins();
         let shortest = i64::from(input.minutes.unwrap_or(DEFAULT_MINUTES));
-        let weekends = input
-            .weekends
-            .unwrap_or_else(|| days(&range).all(is_weekend));
-        let gaps = windows(&range, hours, weekends)
-            .into_iter()
-            .flat_map(|window| gaps(window, &busy));
-        let slots: Vec<_> = gaps.filter(|slot| minutes(slot) >= shortest).collect();
+        let weekends = (input.weekends).unwrap_or_else(|| days(&range).all(is_weekend));
+        let windows = windows(&range, hours, weekends).into_iter();
+        let gaps = windows.flat_map(|window| gaps(window, &busy));
+        let slots = Vec::from_iter(gaps.filter(|slot| minutes(slot) >= shortest));
 
-        let all_day = others
-            .iter()
-            .filter(|event| event.all_day)
-            .take(ALL_DAY_SHOWN);
-        let all_day: Vec<_> = all_day
-            .map(|event| {
-                let (first, last, title) = (
-                    event.first_day(),
-                    event.last_day(),
-                    shorten(&event.title, 80),
-                );
-                if first == last {
-                    format!("{first}: {title}")
-                } else {
-                    format!("{first} to {last}: {title}")
-                }
-            })
-            .collect();
-        let mut result = Free {
-            heading: search::heading(&range),
-            hours: worded(hours),
-            weekends,
-            all_day_not_counted: all_day,
-            total: slots.len(),
-            free: Vec::new(),
-            next_cursor: None,
-        };
-        (result.free, result.next_cursor) = page.beside(&result).take(slots.iter(), |slot| Slot {
+        let all_day = others.into_iter().filter(|own| own.all_day);
+        let all_day = Vec::from_iter(all_day.take(MAX_ALL_DAY_SHOWN).map(describe_all_day));
+        let heading = range::heading(&range);
+        let render = |slot: &Range<Timestamp>| Slot {
             weekday: Moment::At(slot.start).weekday(),
             start: Moment::At(slot.start).to_string(),
             end: Moment::At(slot.end).to_string(),
             minutes: minutes(slot),
-        });
-        let hidden = store
-            .hides_any()
-            .then(|| "Any calendar that the user's settings hide is not counted.".to_owned());
-        let output = Output::of(&result)
-            .with_notes(found.notes)
-            .with_notes(hidden);
-        Ok(if result.all_day_not_counted.is_empty() {
-            output
-        } else {
-            output.written_by_others()
-        })
-    });
-    Ok(target::reaching(plan, Vec::new()))
+        };
+        // A gap is known by its end, since the start of the present one moves with the clock.
+        let listing = (page.beside(&(&heading, &all_day))).list(&slots, |it| it.end, render)?;
+        let free = Free { heading, hours: describe_hours(hours), weekends, all_day_not_counted: all_day, listing };
+        Ok(Output::new(free)
+            .with_notes(backend.route_note(routes::LIMITS))
+            .with_notes(found.omissions)
+            .with_notes(backend.hides_any().then_some(HIDDEN)))
+    }))
 }
 
-fn hours(text: &str) -> Result<(Time, Time)> {
+fn describe_all_day(event: &Event) -> String {
+    let title = shorten(&event.title, 80);
+    match (event.first_day(), event.last_day()) {
+        (first, last) if first == last => format!("{first}: {title}"),
+        (first, last) => format!("{first} to {last}: {title}"),
+    }
+}
+
+fn parse_hours(text: &str) -> Result<(Time, Time)> {
     let time = |text: &str| match text.trim() {
         "24" | "24:00" => Some(Time::midnight()),
         text => dates::time_of_day(text).or_else(|| dates::time_of_day(&format!("{text}:00"))),
@@ -163,8 +138,8 @@ fn hours(text: &str) -> Result<(Time, Time)> {
     })
 }
 
-/// As [`hours`] takes them.
-fn worded((from, to): (Time, Time)) -> String {
+/// Words the hours so that [`parse_hours`] can read them again.
+fn describe_hours((from, to): (Time, Time)) -> String {
     let last_hour = if to == Time::midnight() {
         24
     } else {
@@ -208,7 +183,7 @@ fn windows(
         .collect()
 }
 
-/// `busy` is in order of its starts.
+/// The parts of `window` that are not `busy`, which must be in order of its starts.
 fn gaps(window: Range<Timestamp>, busy: &[Range<Timestamp>]) -> Vec<Range<Timestamp>> {
     let (mut gaps, mut from) = (Vec::new(), window.start);
     for time in busy

@@ -1,117 +1,111 @@
-//! Reading and writing events. Each function has the same meaning on both routes.
+//! Reads and writes events. Each function has the same meaning on both routes.
 
 use std::ops::Range;
 
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
-use super::event::Event;
-use super::target::{Scope, Target};
-use super::{scan, scripted};
-use crate::apps::eventkit::change;
-use crate::apps::eventkit::change::ignored;
-use crate::apps::eventkit::{Route, Store, Words};
-use crate::error::{Error, Result};
+use super::apple_events;
+use super::event::{Event, Scope};
+use crate::apps::eventkit::columns::{Stage, scan};
+use crate::apps::eventkit::{Backend, Route, change};
+use crate::apps::kit::Query;
+use crate::error::Result;
+use crate::macos::apple_events::Op;
+use crate::task::blocking;
 
-/// EventKit silently cuts a range at four years.
-const LONGEST_FETCH: SignedDuration = SignedDuration::from_hours(1400 * 24);
+/// EventKit silently cuts a range at four years, so a longer one is fetched in pieces.
+const MAX_FETCH: SignedDuration = SignedDuration::from_hours(1400 * 24);
 
-pub const LIMITS: &str = "repeats are worked out by this server in the Mac's time zone, so an occurrence that was cancelled or moved on its own may still show at its usual time. Which events are declined or marked free is unknown.";
+pub const LIMITS: &str = "repeats are worked out by this server in the Mac's time zone, so an \
+                          occurrence that was cancelled or moved on its own may still show at its \
+                          usual time. Which events are declined or marked free is unknown.";
 
+#[derive(Default)]
 pub struct Found {
     /// In order of their starts. They have no alarms, and may have no notes or attendees.
     pub events: Vec<Event>,
-    pub notes: Vec<String>,
+    /// A sentence for each series whose occurrences are missing.
+    pub omissions: Vec<String>,
 }
 
-pub async fn between(
-    store: &mut Store,
-    calendars: &[String],
-    range: &Range<Timestamp>,
-    words: &Words,
-) -> Result<Found> {
-    let mut notes = Vec::from_iter(store.limits(LIMITS));
-    let mut events = Vec::new();
-    if store.route() == Route::AppleEvents {
-        let stored = scan::matching(store, calendars, range, words).await?;
-        let strange = stored
-            .iter()
-            .filter(|event| event.has_strange_rule)
-            .map(|event| event.headline(store));
-        notes.extend(strange.map(|event| {
-            format!("The repeats of {event} could not be worked out, and are missing.")
-        }));
-        events.extend(stored.iter().flat_map(|event| event.occurrences(range)));
+/// Keeps the events that match `query` in their title, location or notes. An empty query needs no stage.
+pub fn with_words(query: &Query) -> Option<Stage<Event>> {
+    let (query, has_words) = (query.clone(), !query.is_empty());
+    let matches = move |own: &Event| query.matches(&[&own.title, &own.location, &own.notes]);
+    has_words.then(|| Stage::new(&["summary", "location", "description"], matches))
+}
+
+/// Keeps the events whose titles hold `title`, for which Apple events read just one column.
+pub fn with_title(title: &str) -> Option<Stage<Event>> {
+    let phrase = Query::phrase(title);
+    let matches = move |own: &Event| phrase.matches(&[&own.title]);
+    (!title.is_empty()).then(|| Stage::new(&["summary"], matches))
+}
+
+/// The occurrences in `calendars` that overlap `range` and pass `filter`.
+pub async fn between(backend: &mut Backend, calendars: &[String], range: &Range<Timestamp>, filter: Option<Stage<Event>>) -> Result<Found> {
+    let mut found = Found::default();
+    if backend.route() == Route::AppleEvents {
+        let (start, span) = (range.start, range.clone());
+        let may_reach = move |own: &Event| own.repeats() || own.end >= start;
+        let occurs = move |own: &Event| own.has_unreadable_rule || !own.occurrences(&span).is_empty();
+        let mut stages = Vec::from_iter(filter);
+        stages.push(Stage::new(&["end date", "recurrence"], may_reach));
+        stages.push(Stage::new(&["start date"], occurs));
+        let stored = scan(backend, calendars, &stages).await?.into_iter();
+        let (stored, range) = (Vec::from_iter(stored.map(Event::normalised)), range.clone());
+        for event in stored.iter().filter(|own| own.has_unreadable_rule) {
+            let event = event.headline(backend);
+            let omission = format!("The repeats of {event} could not be worked out, and are missing.");
+            found.omissions.push(omission);
+        }
+        let expand = move || Vec::from_iter(stored.iter().flat_map(|own| own.occurrences(&range)));
+        found.events = blocking(expand).await?;
     } else if !calendars.is_empty() {
         // To EventKit, no calendars would mean all of them.
         let mut start = range.start;
         while start < range.end {
-            let end = start
-                .checked_add(LONGEST_FETCH)
-                .map_or(range.end, |end| end.min(range.end));
-            let details = json!({"start": start.as_second() - 1, "end": end.as_second() + 1, "calendars": calendars});
-            let piece: Vec<Event> = store.fetch("events", details).await?;
-            // One that crosses into this piece was already in the last.
-            let is_new =
-                |event: &Event| event.start < end && (start == range.start || event.start >= start);
-            let piece = piece.into_iter().map(Event::normalised).filter(is_new);
-            events.extend(piece.filter(|event| {
-                event.overlaps(range)
-                    && event.mentions(words)
-                    && calendars.contains(&event.calendar)
-            }));
+            let end = (start.checked_add(MAX_FETCH)).map_or(range.end, |end| end.min(range.end));
+            let (from, to) = (start.as_second() - 1, end.as_second() + 1);
+            let details = json!({"start": from, "end": to, "calendars": calendars});
+            let (range, calendars, filter) = (range.clone(), calendars.to_vec(), filter.clone());
+            let keep = move |event: Event| {
+                Some(event.normalised()).filter(|own| {
+                    // An event that crosses into this piece was already in the last one.
+                    let is_new = own.start < end && (start == range.start || own.start >= start);
+                    is_new
+                        && own.overlaps(&range)
+                        && calendars.contains(&own.calendar)
+                        && filter.iter().all(|stage| (stage.keeps)(own))
+                })
+            };
+            let piece = backend.fetch_many("events", details, keep).await?;
+            found.events.extend(piece);
             start = end;
         }
     }
-    events.sort_by(Event::in_order);
-    Ok(Found { events, notes })
+    found.events.sort_by(Event::in_order);
+    Ok(found)
 }
 
-/// To suggest when nothing matched. Apple events would take too long over it, and give none.
-pub async fn titles(
-    store: &mut Store,
-    calendars: &[String],
-    range: &Range<Timestamp>,
-) -> Result<Vec<String>> {
-    if store.route() == Route::AppleEvents {
-        return Ok(Vec::new());
-    }
-    let found = between(store, calendars, range, &Words::new("")).await?;
-    Ok(found.events.into_iter().map(|event| event.title).collect())
-}
-
+/// How `eventkit.js` is told which occurrence is meant.
 fn key(id: &str, start: Option<Timestamp>) -> Value {
     json!({"id": id, "start": start.map(Timestamp::as_second)})
 }
 
-/// Whole. Without `start`, a series gives its first occurrence.
-pub async fn find(
-    store: &mut Store,
-    calendars: &[String],
-    id: &str,
-    start: Option<Timestamp>,
-) -> Result<Option<Event>> {
-    let found: Option<Event> = match store.route() {
-        Route::EventKit => {
-            store
-                .fetch(
-                    "event",
-                    json!({"key": key(id, start), "calendars": calendars}),
-                )
-                .await?
-        }
-        Route::AppleEvents => scripted::find(store, calendars, id)
-            .await?
-            .and_then(|first| match start {
-                None => Some(first),
-                Some(start) => {
-                    let second = start..start.checked_add(SignedDuration::from_secs(1)).ok()?;
-                    first
-                        .occurrences(&second)
-                        .into_iter()
-                        .find(|occurrence| occurrence.start == start)
-                }
-            }),
+/// Reads one event whole. Without `start`, a series gives its first occurrence.
+pub async fn find(backend: &mut Backend, calendars: &[String], id: &str, start: Option<Timestamp>) -> Result<Option<Event>> {
+    let found: Option<Event> = if backend.route() == Route::EventKit {
+        let details = json!({"key": key(id, start), "calendars": calendars});
+        backend.fetch("event", details).await?
+    } else {
+        let first = apple_events::find(backend, calendars, id).await?;
+        first.and_then(|first| {
+            let Some(start) = start else { return Some(first) };
+            let second = start..start.checked_add(SignedDuration::from_secs(1)).ok()?;
+            (first.occurrences(&second).into_iter()).find(|own| own.start == start)
+        })
     };
     Ok(found.map(Event::normalised))
 }
@@ -121,92 +115,35 @@ fn start_for(event: &Event, scope: Scope) -> Option<Timestamp> {
     (scope != Scope::Series).then_some(event.start)
 }
 
-pub async fn find_again(store: &mut Store, event: &Event, scope: Scope) -> Result<Option<Event>> {
-    find(
-        store,
-        std::slice::from_ref(&event.calendar),
-        &event.id,
-        start_for(event, scope),
-    )
-    .await
+pub async fn find_again(backend: &mut Backend, event: &Event, scope: Scope) -> Result<Option<Event>> {
+    let calendars = std::slice::from_ref(&event.calendar);
+    find(backend, calendars, &event.id, start_for(event, scope)).await
 }
 
-/// A dialog can stand between a plan and its commit, and the user agreed to what it showed.
-pub async fn require_unchanged(store: &mut Store, target: &Target) -> Result<()> {
-    if find_again(store, &target.first, target.scope)
-        .await?
-        .as_ref()
-        == Some(&target.first)
-    {
-        return Ok(());
-    }
-    Err(Error::failed(
-        "The event changed in the meantime, so nothing was done. Look it up again.",
-    ))
-}
-
-/// Creates or changes an event, and gives it as it was read back. Apple events change a whole
-/// series whatever the `scope`.
-pub async fn save(
-    store: &mut Store,
-    before: Option<&Event>,
-    after: &Event,
-    scope: Scope,
-) -> Result<Event> {
-    store.writable(&after.calendar)?;
-    let was = before.cloned().unwrap_or_default().fields();
-    let mut fields = change::difference(&was, &after.fields());
+/// Writes what differs in `after`, to a new event if there is no `before`, and gives its id. Apple
+/// events change a whole series whatever the `scope`.
+pub async fn save(backend: &mut Backend, before: Option<&Event>, after: &Event, scope: Scope) -> Result<String> {
+    backend.writable(&after.calendar)?;
+    let wanted = after.fields();
+    let mut fields = change::difference(&before.cloned().unwrap_or_default().fields(), &wanted);
     if before.is_none() || fields.contains_key("all_day") {
-        // A change of kind moves the times, even those that should stay.
-        fields.extend(
-            after
-                .fields()
-                .into_iter()
-                .filter(|(key, _)| key == "start" || key == "end"),
-        );
+        // Switching to or from all-day moves the times, even those that should stay.
+        fields.extend(["start", "end"].map(|key| (key.to_owned(), wanted[key].clone())));
     }
-    let id: String = match store.route() {
-        Route::EventKit => {
-            let key = before.map(|before| key(&before.id, start_for(before, scope)));
-            store
-                .commit(
-                    "saveEvent",
-                    json!({"key": key, "fields": fields, "future": scope != Scope::This}),
-                )
-                .await?
-        }
-        Route::AppleEvents => scripted::save(store, before, after, &fields).await?,
-    };
-    let saved = find_again(
-        store,
-        &Event {
-            id: id.clone(),
-            ..after.clone()
-        },
-        scope,
-    )
-    .await
-    .map_err(Error::unconfirmed)?;
-    let saved =
-        saved.ok_or_else(|| ignored(&format!("the event {id} at that time, in that calendar")))?;
-    change::verify(&was, &after.fields(), &saved.fields())?;
-    Ok(saved)
+    if backend.route() == Route::AppleEvents {
+        return apple_events::save(backend, before, after, &fields).await;
+    }
+    let key = before.map(|before| key(&before.id, start_for(before, scope)));
+    let details = json!({"key": key, "fields": fields, "future": scope != Scope::This});
+    backend.execute("saveEvent", details).await
 }
 
-pub async fn remove(store: &mut Store, event: &Event, scope: Scope) -> Result<()> {
-    match store.route() {
-        Route::EventKit => {
-            store
-                .commit::<()>(
-                    "removeEvent",
-                    json!({"key": key(&event.id, start_for(event, scope)), "future": scope != Scope::This}),
-                )
-                .await?
-        }
-        Route::AppleEvents => scripted::remove(store, event).await?,
+pub async fn remove(backend: &mut Backend, event: &Event, scope: Scope) -> Result<()> {
+    if backend.route() == Route::AppleEvents {
+        let delete = Op::delete(apple_events::path_of(backend, event).await?);
+        return backend.session().await?.one(delete).await.map(drop);
     }
-    find_again(store, event, scope)
-        .await
-        .map_err(Error::unconfirmed)?
-        .map_or(Ok(()), |_| Err(ignored("deletion")))
+    let key = key(&event.id, start_for(event, scope));
+    let details = json!({"key": key, "future": scope != Scope::This});
+    backend.execute("removeEvent", details).await
 }

@@ -1,143 +1,117 @@
-//! `calendar.search` and `calendar.get`.
+//! `calendar.search`.
 
-use std::ops::Range;
+use std::collections::HashMap;
 use std::sync::Arc;
 
-use jiff::{SignedDuration, Timestamp, ToSpan};
+use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::shown::Brief;
-use super::{routes, target, thinning};
-use crate::action::{Context, Output, Planned};
-use crate::apps::eventkit::moment;
-use crate::apps::eventkit::moment::{Moment, instant, local, start_of};
-use crate::apps::eventkit::{Schedule, Words, dated, given, nearest_titles};
-use crate::apps::kit::legacy::Page;
-use crate::error::{Error, Result};
-use crate::policy::Effect;
+use super::event::{Brief, Event};
+use super::range::{self, Heading};
+use super::{APP, routes};
+use crate::action::{Action, Context, Output, Planned};
+use crate::apps::eventkit::{Route, Service};
+use crate::apps::kit::{Listing, Paging, Query, nearest_titles};
+use crate::error::Result;
+use crate::policy::Effect::Read;
+use crate::task::blocking;
+use crate::text::given;
 
 const DEFAULT_LIMIT: usize = 50;
-const LONGEST_RANGE: SignedDuration = SignedDuration::from_hours(30 * 366 * 24);
+/// How many coming occurrences of one series a search without dates shows.
+const MAX_COMING: usize = 3;
+
+pub fn action(service: &Arc<Service>) -> Action {
+    let description = "Find calendar events by text or dates, like today or tomorrow. By default, \
+                       the next 7 days. Gaps are in calendar.free.";
+    Action::new("calendar.search", Read, description, service, plan)
+        .tool("calendar_search")
+        .keywords(
+            "agenda schedule meetings appointments today tomorrow week weekend upcoming next \
+             planned plans happening when birthdays",
+        )
+}
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
-pub struct Search {
+pub struct Input {
     /// Words in the title, location or notes. Without dates, looks a month back and a year ahead.
-    query: String,
+    query: Query,
     /// Like 2027-03-05, today, friday 15:00 or next week. Alone, just that day or period.
     start: String,
     /// A day is included.
     end: String,
     calendars: Vec<String>,
-    #[schemars(range(min = 1))]
-    limit: Option<usize>,
-    cursor: Option<String>,
+    #[serde(flatten)]
+    paging: Paging,
 }
 
-#[derive(Deserialize, JsonSchema)]
-pub struct Get {
-    /// Or its title.
-    id: String,
-}
-
-/// The start of a result, which says how the dates were understood.
-#[derive(Serialize, JsonSchema)]
-pub struct Heading {
-    now: String,
-    start: String,
-    end: String,
-}
-
-#[serde_with::skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 pub struct Events {
     #[serde(flatten)]
     heading: Heading,
-    total: usize,
-    events: Vec<Brief>,
-    next_cursor: Option<String>,
+    #[serde(flatten)]
+    listing: Listing<Brief>,
 }
 
-pub fn range(start: &str, end: &str, has_query: bool) -> Result<Range<Timestamp>> {
-    let today = moment::today();
-    let (earliest, reach) = if has_query {
-        (today.saturating_sub(1.month()), 13.months())
-    } else {
-        (today, 7.days())
+async fn plan(service: Arc<Service>, input: Input, context: Context) -> Result<Planned<Events>> {
+    let has_words = !input.query.is_empty();
+    let range = range::parse(&input.start, &input.end, has_words)?;
+    let page = input.paging.page(DEFAULT_LIMIT, &context)?;
+    Ok(APP.read_plan("Search the calendar").commit(async move {
+        let mut backend = service.open(&context).await?;
+        let (calendars, words) = (backend.select(&input.calendars)?, routes::with_words(&input.query));
+        let mut found = routes::between(&mut backend, &calendars, &range, words).await?;
+        let mut others = routes::Found::default();
+        // Apple events would take too long over a second search just for suggestions.
+        if found.events.is_empty() && has_words && backend.route() == Route::EventKit {
+            others = routes::between(&mut backend, &calendars, &range, None).await?;
+        }
+        blocking(move || {
+            if has_words && given(&input.start).or(given(&input.end)).is_none() {
+                let omission = keep_nearest_occurrences(&mut found.events, &context);
+                found.omissions.extend(omission);
+            }
+            let heading = range::heading(&range);
+            let listing = (page.beside(&heading))
+                .list(&found.events, Event::public_id, |own| own.brief(&backend))?
+                .partial(found.omissions);
+            let titles = others.events.iter().map(|own| &*own.title);
+            Ok(Output::new(Events { heading, listing })
+                .with_notes(backend.route_note(routes::LIMITS))
+                .with_notes(nearest_titles(&input.query, titles)))
+        })
+        .await?
+    }))
+}
+
+/// Drops most occurrences of each series, which would bury the other matches, and says how many.
+/// `events` are in order of their starts.
+fn keep_nearest_occurrences(events: &mut Vec<Event>, context: &Context) -> Option<String> {
+    let (now, total) = (Timestamp::now(), events.len());
+    let (past, coming): (Vec<_>, Vec<_>) = events.drain(..).partition(|event| event.end < now);
+    *events = first_of_each_series(past.into_iter().rev(), context.max_items(1));
+    events.extend(first_of_each_series(coming, context.max_items(MAX_COMING)));
+    events.sort_by(Event::in_order);
+    let left_out = total - events.len();
+    (left_out > 0).then(|| {
+        format!(
+            "A series shows only its most recent time and its next {MAX_COMING}, which leaves out \
+             {left_out}. Give `start` and `end` to see them all."
+        )
+    })
+}
+
+/// Keeps `max` occurrences of each series, and every one that was changed on its own.
+fn first_of_each_series(events: impl IntoIterator<Item = Event>, max: usize) -> Vec<Event> {
+    let mut seen = HashMap::new();
+    let is_kept = |event: &Event| {
+        if event.detached || !event.repeats() {
+            return true;
+        }
+        let series = (event.calendar.clone(), event.id.clone());
+        *seen.entry(series).and_modify(|n| *n += 1).or_insert(1) <= max
     };
-    let from = |start| start..instant(local(start).saturating_add(reach));
-    let range = moment::ordered(match moment::periods(start, end)? {
-        [None, None] => from(start_of(earliest)),
-        [Some(start), None] if start.is_empty() => from(start.start),
-        [Some(start), None] => start,
-        [None, Some(end)] => start_of(earliest)..end.end,
-        [Some(start), Some(end)] => start.start..end.end,
-    })?;
-    if range.start.duration_until(range.end) > LONGEST_RANGE {
-        return Err(Error::bad_input("Search at most 30 years at a time."));
-    }
-    // A single moment asks what is going on then.
-    let least = range
-        .start
-        .checked_add(SignedDuration::from_secs(1))
-        .unwrap_or(range.end);
-    Ok(range.start..range.end.max(least))
-}
-
-pub fn heading(range: &Range<Timestamp>) -> Heading {
-    Heading {
-        now: moment::now_described(),
-        start: Moment::At(range.start).to_string(),
-        end: Moment::At(range.end).to_string(),
-    }
-}
-
-pub async fn search(schedule: Arc<Schedule>, input: Search, context: Context) -> Result<Planned> {
-    let words = Words::new(&input.query);
-    let range = range(&input.start, &input.end, !words.is_empty())?;
-    let page = Page::new(
-        input.cursor.as_deref(),
-        input.limit.unwrap_or(DEFAULT_LIMIT),
-        &context,
-    )?;
-    let plan = Planned::legacy(Effect::Read, "Search the calendar", async move {
-        let mut store = schedule.open(&context).await?;
-        let calendars = store.select(&input.calendars)?;
-        let mut found = routes::between(&mut store, &calendars, &range, &words).await?;
-        if found.events.is_empty() && !words.is_empty() {
-            let titles = routes::titles(&mut store, &calendars, &range).await?;
-            found.notes.extend(nearest_titles(&input.query, titles));
-        }
-        if !words.is_empty() && given(&input.start).or(given(&input.end)).is_none() {
-            let note = thinning::keep_nearest(&mut found.events, &context);
-            found.notes.extend(note);
-        }
-        let (heading, total) = (heading(&range), found.events.len());
-        let (events, next_cursor) = page
-            .beside(&heading)
-            .take(found.events.iter(), |event| event.brief(&store));
-        let result = Events {
-            heading,
-            total,
-            events,
-            next_cursor,
-        };
-        Ok(Output::of(&result)
-            .with_notes(found.notes)
-            .written_by_others())
-    });
-    Ok(target::reaching(plan, Vec::new()))
-}
-
-pub async fn get(schedule: Arc<Schedule>, input: Get, context: Context) -> Result<Planned> {
-    let plan = Planned::legacy(Effect::Read, "Read a calendar event", async move {
-        let mut store = schedule.open(&context).await?;
-        let (event, _) = target::lookup(&mut store, &input.id).await?;
-        let limits = store.limits(routes::LIMITS).filter(|_| event.repeats());
-        Ok(dated(event.whole(&store))
-            .with_notes(limits)
-            .written_by_others())
-    });
-    Ok(target::reaching(plan, Vec::new()))
+    events.into_iter().filter(is_kept).collect()
 }

@@ -5,14 +5,20 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{scripted, target};
-use crate::action::{Context, Planned};
-use crate::apps::eventkit::moment;
-use crate::apps::eventkit::moment::Moment;
-use crate::apps::eventkit::{Schedule, dated, given};
+use super::{APP, apple_events, target};
+use crate::action::{Action, Context, Output, Planned};
+use crate::apps::eventkit::moment::{self, Moment};
+use crate::apps::eventkit::{Dated, Service, dated};
 use crate::error::Result;
 use crate::macos::apple_events::Op;
-use crate::policy::Effect;
+use crate::policy::{Content, Effect::Read};
+use crate::text::given;
+
+pub fn action(service: &Arc<Service>) -> Action {
+    let description = "Show a date or an event in the Calendar app, switch its view, or reload it.";
+    Action::new("calendar.show", Read, description, service, plan)
+        .keywords("open go to day week month refresh sync")
+}
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -46,52 +52,39 @@ pub struct Showing {
     reloading: bool,
 }
 
-pub async fn plan(schedule: Arc<Schedule>, input: Input, context: Context) -> Result<Planned> {
-    let mut date = given(&input.date)
-        .map(|text| Moment::parse(text, moment::today()))
-        .transpose()?;
-    Ok(Planned::legacy(
-        Effect::Read,
-        "Show the Calendar app",
-        async move {
-            let mut store = match given(&input.id) {
-                Some(_) => schedule.open_to_plan(&context).await?,
-                None => schedule.open(&context).await?,
-            };
-            let view = input
-                .view
-                .map(|view| ["day view", "week view", "month view"][view as usize]);
-            let mut ops = Vec::from_iter(
-                input
-                    .reload
-                    .then(|| Op::command("reload calendars", None, [])),
-            );
-            ops.extend(view.map(|view| Op::command("switch view", None, [("to", view.into())])));
-            if let Some(id) = given(&input.id) {
-                let (event, _) = target::lookup(&mut store, id).await?;
-                date = Some(event.starts());
-                // For a series, Calendar would go to its first occurrence.
-                if !event.repeats() {
-                    ops.push(Op::command(
-                        "show",
-                        Some(scripted::path_of(&mut store, &event).await?.into()),
-                        [],
-                    ));
-                }
+async fn plan(service: Arc<Service>, input: Input, context: Context) -> Result<Planned<Dated<Showing>>> {
+    let date = given(&input.date).map(|text| Moment::parse(text, moment::today()));
+    let mut date = date.transpose()?;
+    let mut plan = APP.read_plan("Show the Calendar app");
+    Ok(plan.returns(Content::Own).commit(async move {
+        let mut backend = match given(&input.id) {
+            Some(_) => service.open_to_plan(&context).await?,
+            None => service.open(&context).await?,
+        };
+        let view = (input.view).map(|view| ["day view", "week view", "month view"][view as usize]);
+        let reload = Op::command("reload calendars", None, []);
+        let mut ops = Vec::from_iter(input.reload.then_some(reload));
+        ops.extend(view.map(|view| Op::command("switch view", None, [("to", view.into())])));
+        if let Some(id) = given(&input.id) {
+            let event = target::find(&mut backend, id).await?;
+            date = Some(event.starts());
+            // For a series, Calendar would go to its first occurrence.
+            if !event.repeats() {
+                let path = apple_events::path_of(&mut backend, &event).await?;
+                ops.push(Op::command("show", Some(path.into()), []));
             }
-            ops.extend(
-                date.map(|date| Op::command("view calendar", None, [("at", date.start().into())])),
-            );
-            let is_shown = ops.len() > usize::from(input.reload) || !input.reload;
-            ops.extend(is_shown.then(|| Op::command("activate", None, [])));
-            store.app().await?.all(&ops).await?;
-            Ok(dated(Showing {
-                shown: is_shown,
-                weekday: date.map(Moment::weekday),
-                date: date.map(|date| date.day().to_string()),
-                view,
-                reloading: input.reload,
-            }))
-        },
-    ))
+        }
+        ops.extend(date.map(|it| Op::command("view calendar", None, [("at", it.start().into())])));
+        // A reload alone leaves the app in the background.
+        let is_shown = !input.reload || ops.len() > 1;
+        ops.extend(is_shown.then(|| Op::command("activate", None, [])));
+        backend.session().await?.all(&ops).await?;
+        Ok(Output::new(dated(Showing {
+            shown: is_shown,
+            weekday: date.map(Moment::weekday),
+            date: date.map(|date| date.day().to_string()),
+            view,
+            reloading: input.reload,
+        })))
+    }))
 }

@@ -1,141 +1,141 @@
-//! Which occurrences a change is meant for, and who would see it.
+//! Finds the event that a caller names by its id or whole title, and the occurrences that a change
+//! to it is meant for.
 
 use std::collections::HashMap;
 
 use jiff::Timestamp;
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
-use schemars::JsonSchema;
-use serde::Deserialize;
 
-use super::event::{Event, START_IN_ID};
-use super::{routes, search};
-use crate::action::{Output, Planned};
-use crate::apps::eventkit::{Store, Words, missing, nearly, several};
+use super::event::{Event, START_IN_ID, Scope};
+use super::{range, routes};
+use crate::apps::eventkit::{Backend, Labels, Route};
+use crate::apps::kit::Resolver;
 use crate::error::{Error, Result};
-use crate::policy::Effect;
-use crate::text::{fold, is_uuid};
+use crate::policy::Plan;
+use crate::task::blocking;
+use crate::text::is_uuid;
 
-#[derive(Debug, Clone, Copy, PartialEq, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Scope {
-    This,
-    Following,
-    Series,
-}
+/// How many occurrences of one series an error offers before it turns to the other events.
+const CHOICES_PER_SERIES: usize = 3;
 
-#[derive(Clone)]
 pub struct Target {
     /// The occurrence that the caller named.
     pub named: Event,
-    /// The first that changes.
+    /// The first occurrence that changes.
     pub first: Event,
-    /// `This` for an event that does not repeat.
+    /// It is `This` for an event that does not repeat.
     pub scope: Scope,
 }
 
+/// Splits an occurrence's id into its series' id and its start.
 fn split_id(id: &str) -> (&str, Option<Timestamp>) {
-    let id = id.trim();
     let split = id.rsplit_once('@').and_then(|(series, start)| {
-        let start = TimeZone::UTC
-            .to_timestamp(DateTime::strptime(START_IN_ID, start).ok()?)
-            .ok()?;
-        Some((series, Some(start)))
+        let start = DateTime::strptime(START_IN_ID, start).ok()?;
+        Some((series, Some(TimeZone::UTC.to_timestamp(start).ok()?)))
     });
     split.unwrap_or((id, None))
 }
 
-/// By id, or by a title that only one occurrence has. Also says whether an occurrence was singled out.
-pub async fn lookup(store: &mut Store, wanted: &str) -> Result<(Event, bool)> {
-    lookup_for(store, wanted, Scope::This).await
+/// Reads the event with this id, or the only occurrence with this title.
+pub async fn find(backend: &mut Backend, name: &str) -> Result<Event> {
+    Ok(find_for(backend, name, Scope::This).await?.0)
 }
 
-/// For a whole series, a title that only one series has will also do.
-async fn lookup_for(store: &mut Store, wanted: &str, scope: Scope) -> Result<(Event, bool)> {
-    let ((id, start), calendars) = (split_id(wanted), store.ids());
-    if let Some(event) = routes::find(store, &calendars, id, start).await? {
+/// For a whole series, a title that only one series has will also do. The flag says whether `name`
+/// led to one occurrence, which the id of a series does not.
+async fn find_for(backend: &mut Backend, name: &str, scope: Scope) -> Result<(Event, bool)> {
+    let ((id, start), calendars) = (split_id(name.trim()), backend.container_ids());
+    if let Some(event) = routes::find(backend, &calendars, id, start).await? {
         return Ok((event, start.is_some()));
     }
+    let unknown = || resolver(&[], &Labels::new()).none(name);
     if start.is_some() || is_uuid(id) || id.is_empty() {
-        return Err(missing("event", wanted));
+        return Err(unknown());
     }
-    let range = search::range("", "", true)?;
-    let found = routes::between(store, &calendars, &range, &Words::of_title(id)).await?;
-    let (named, near): (Vec<_>, Vec<_>) = found
-        .events
-        .into_iter()
-        .partition(|event| fold(&event.title) == fold(id));
-    let regular = || named.iter().filter(|event| !event.detached);
-    // A new day is counted from this occurrence, so it is the next one.
-    let next = regular().find(|event| event.start >= Timestamp::now());
-    let of_one_series = next
-        .or_else(|| regular().next_back())
-        .filter(|next| regular().all(|other| other.id == next.id));
-    let event = match (&named[..], of_one_series) {
-        ([], _) => {
-            let titles = routes::titles(store, &calendars, &range).await?;
-            return Err(nearly("event", wanted, choices(store, &near), titles));
+    let (range, labels) = (range::parse("", "", true)?, backend.labels());
+    let found = routes::between(backend, &calendars, &range, routes::with_title(id)).await?;
+    let mut events = likeliest_first(found.events);
+    let Some(event) = choose(&resolver(&events, &labels), id, scope)? else {
+        // Apple events would take too long over a second search just for suggestions.
+        if events.is_empty() && backend.route() == Route::EventKit {
+            let all = routes::between(backend, &calendars, &range, None).await?;
+            events = likeliest_first(all.events);
         }
-        ([only], _) => only,
-        (_, Some(next)) if scope == Scope::Series && next.repeats() => next,
-        _ => {
-            return Err(several(
-                "event",
-                wanted,
-                named.len(),
-                choices(store, &named),
-            ));
-        }
+        let name = name.to_owned();
+        return Err(blocking(move || resolver(&events, &labels).none(&name)).await?);
     };
-    let whole = routes::find_again(store, event, Scope::This).await?;
-    Ok((whole.ok_or_else(|| missing("event", wanted))?, true))
+    let whole = routes::find_again(backend, &event, Scope::This).await?;
+    Ok((whole.ok_or_else(unknown)?, true))
 }
 
-/// Those to come and then the latest, with only a few of each series. `events` are in order.
-fn choices(store: &Store, events: &[Event]) -> impl Iterator<Item = String> {
-    const OF_EACH_SERIES: usize = 3;
+/// The occurrence that a title means, if any has it.
+fn choose<'a>(resolver: &Resolver<'a, &'a Event>, title: &str, scope: Scope) -> Result<Option<Event>> {
+    let named = resolver.matching(title);
+    let mut regular = Vec::from_iter(named.iter().copied().filter(|own| !own.detached));
+    regular.sort_by_key(|own| own.start);
+    // A new day for the series is counted from the chosen occurrence, so that is the next one.
+    let next = regular.iter().find(|own| own.start >= Timestamp::now());
+    let is_only_series = |next: &Event| next.repeats() && regular.iter().all(|it| it.id == next.id);
+    match next.or(regular.last()).copied() {
+        _ if named.is_empty() => Ok(None),
+        Some(next) if scope == Scope::Series && is_only_series(next) => Ok(Some(next.clone())),
+        _ => resolver.only(title, named).cloned().map(Some),
+    }
+}
+
+/// Orders events for an error's choices: the coming ones and then the latest, with only a few of each
+/// series before the rest. `events` are in order of their starts.
+fn likeliest_first(mut events: Vec<Event>) -> Vec<Event> {
     let now = Timestamp::now();
-    let (past, coming) = events.split_at(events.partition_point(|event| event.start < now));
+    let coming = events.split_off(events.partition_point(|event| event.start < now));
     let mut counts = HashMap::new();
-    let is_among_first = move |event: &&Event| {
-        let count = counts.entry(event.id.clone()).or_insert(0);
-        *count += 1;
-        *count <= OF_EACH_SERIES
+    let is_among_first = |event: &Event| {
+        let count = counts.entry(event.id.clone()).and_modify(|n| *n += 1);
+        *count.or_insert(1) <= CHOICES_PER_SERIES
     };
-    coming
-        .iter()
-        .chain(past.iter().rev())
-        .filter(is_among_first)
-        .map(move |event| format!("{} ({})", event.public_id(), event.headline(store)))
+    let all = coming.into_iter().chain(events.into_iter().rev());
+    let (mut first, rest): (Vec<_>, Vec<_>) = all.partition(is_among_first);
+    first.extend(rest);
+    first
+}
+
+fn resolver<'a>(events: &'a [Event], labels: &'a Labels) -> Resolver<'a, &'a Event> {
+    Resolver::new("event", events, |own| &own.title)
+        .with_ids(Event::public_id)
+        .with_detail(|own| own.detail(&labels[&own.calendar]))
+        .with_advice("Find it with calendar.search.")
 }
 
 impl Target {
-    pub async fn resolve(store: &mut Store, id: &str, scope: Option<Scope>) -> Result<Self> {
-        let (named, is_occurrence) = lookup_for(store, id, scope.unwrap_or(Scope::This)).await?;
-        store.writable(&named.calendar)?;
+    pub async fn resolve(backend: &mut Backend, id: &str, scope: Option<Scope>) -> Result<Self> {
+        let (named, is_occurrence) = find_for(backend, id, scope.unwrap_or(Scope::This)).await?;
+        backend.writable(&named.calendar)?;
         let scope = match scope {
             _ if !named.repeats() => Scope::This,
             Some(Scope::Series) => Scope::Series,
             scope if is_occurrence => scope.unwrap_or(Scope::This),
             _ => {
                 return Err(Error::bad_input(
-                    "That is the id of a whole series. Give `scope` series, or an occurrence's id from a search.",
+                    "That is the id of a whole series. Give `scope` series, or an occurrence's \
+                     id from a search.",
                 ));
             }
         };
         if named.repeats() && scope != Scope::Series {
-            store.require_eventkit(
+            backend.require_eventkit(
                 "Changing only some occurrences of a series, rather than all with `scope` series,",
             )?;
         }
         // EventKit does not lead from such an occurrence back to its series.
         if named.detached && scope != Scope::This {
             return Err(Error::bad_input(
-                "That occurrence was changed on its own. To reach others, give the id of one that was not.",
+                "That occurrence was changed on its own. To reach others, give the id of one \
+                 that was not.",
             ));
         }
         let first = match scope {
-            Scope::Series if is_occurrence => lookup(store, &named.id).await?.0,
+            Scope::Series if is_occurrence => find(backend, &named.id).await?,
             _ => named.clone(),
         };
         Ok(Self {
@@ -145,12 +145,12 @@ impl Target {
         })
     }
 
-    pub fn has_future(&self) -> bool {
+    pub fn includes_later(&self) -> bool {
         self.scope != Scope::This
     }
 
-    /// For what only Apple events can do, as they change every occurrence.
-    pub fn require_whole(&self, what: &str) -> Result<()> {
+    /// Refuses a part of a series, for a change that only Apple events can make to every occurrence.
+    pub fn require_whole_series(&self, what: &str) -> Result<()> {
         if self.named.repeats() && self.scope != Scope::Series {
             return Err(Error::bad_input(format!(
                 "{what} can only be changed for a whole series. Give `scope` series."
@@ -159,30 +159,19 @@ impl Target {
         Ok(())
     }
 
-    /// For the dialog.
-    pub fn labelled(&self, store: &Store) -> (&'static str, String) {
+    /// Whether the event is still as it was when it was resolved.
+    pub async fn is_current(&self, backend: &mut Backend) -> Result<bool> {
+        let now = routes::find_again(backend, &self.first, self.scope).await?;
+        Ok(now.as_ref() == Some(&self.first))
+    }
+
+    /// Names the event and the scope in a plan's dialog.
+    pub fn add_to(&self, plan: &mut Plan, backend: &Backend) {
         let label = match self.scope {
             Scope::This => "Event",
             Scope::Following => "This and all later occurrences",
             Scope::Series => "Every occurrence",
         };
-        (label, self.first.headline(store))
+        plan.add_target(label, self.first.headline(backend));
     }
-}
-
-/// A change that others will see leaves the Mac, and the rules for its first effect still bind it.
-pub fn reaching(mut plan: Planned, mut recipients: Vec<String>) -> Planned {
-    recipients.sort();
-    plan.add_recipients(recipients);
-    // Results repeat titles and notes, which anyone can put in a calendar by an invitation.
-    plan.reads_content = true;
-    plan
-}
-
-/// For a change that has nothing to do, so that nobody is asked or told.
-pub fn unchanged(result: Output) -> Planned {
-    let plan = Planned::legacy(Effect::Read, "Leave the event as it is", async {
-        Ok(result)
-    });
-    reaching(plan, Vec::new())
 }

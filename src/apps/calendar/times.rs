@@ -1,20 +1,18 @@
-//! When an event is, from what a caller says and what it was before.
+//! Works out an event's start and end from a caller's words and from what they were before.
 
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Span, Timestamp};
 
 use super::event::Event;
-use crate::apps::eventkit::given;
-use crate::apps::eventkit::moment;
-use crate::apps::eventkit::moment::{Moment, instant, local};
+use crate::apps::eventkit::moment::{self, Moment, instant, local};
 use crate::error::{Error, Result};
-use crate::text::dates;
+use crate::text::{dates, given};
 
 const DEFAULT_LENGTH: SignedDuration = SignedDuration::from_hours(1);
 const DAY: SignedDuration = SignedDuration::from_hours(24);
-/// Beyond this, an end before the start is more likely a slip than the next morning.
-const LONGEST_NIGHT: SignedDuration = SignedDuration::from_hours(12);
+/// An end time before the start means the next morning, unless the event would then be this long.
+const MAX_OVERNIGHT: SignedDuration = SignedDuration::from_hours(12);
 
 pub struct Times {
     start: Timestamp,
@@ -23,17 +21,8 @@ pub struct Times {
 }
 
 impl Times {
-    pub fn days(first: Date, last: Date) -> Self {
-        let end =
-            Timestamp::from_second(moment::start_of_next(last).as_second() - 1).unwrap_or_default();
-        Self {
-            start: moment::start_of(first),
-            end,
-            all_day: true,
-        }
-    }
-
-    /// What is not given stays as it `was`: the length, and the time of day when only a day is named.
+    /// Reads the arguments. The event keeps the length that it `was` if no end is given, and its time
+    /// of day if only a day is.
     pub fn parse(
         start: &str,
         end: &str,
@@ -66,7 +55,7 @@ impl Times {
             _ => start,
         };
         let times = match start {
-            Moment::Day(first) => Self::days(first, last_day(first, given(end), was)?),
+            Moment::Day(first) => Self { start: moment::start_of(first), end: moment::last_second_of(last_day(first, given(end), was)?), all_day: true },
             Moment::At(start) => Self {
                 start,
                 end: end_time(start, given(end), timed)?,
@@ -77,15 +66,15 @@ impl Times {
         Ok(times)
     }
 
-    /// The same times of day, as many days away as `to` is from `from`.
-    pub fn carried(self, from: Date, to: Date) -> Self {
-        let carry = |time| instant(local(time).saturating_add(from.duration_until(to)));
+    /// Keeps the times of day, and moves them by as many days as lie between `from` and `to`.
+    pub fn moved_by_days(self, from: Date, to: Date) -> Self {
+        let shift = |time| instant(local(time).saturating_add(from.duration_until(to)));
         if from == to {
             self
         } else {
             Self {
-                start: carry(self.start),
-                end: carry(self.end),
+                start: shift(self.start),
+                end: shift(self.end),
                 ..self
             }
         }
@@ -136,7 +125,7 @@ fn end_time(start: Timestamp, end: Option<&str>, was: Option<&Event>) -> Result<
     match Moment::parse(&end, local(near).date())? {
         Moment::At(time) if time < start && dates::time_of_day(&end).is_some() => {
             let next_day = instant(local(time).saturating_add(DAY));
-            let is_overnight = start.duration_until(next_day) < LONGEST_NIGHT;
+            let is_overnight = start.duration_until(next_day) < MAX_OVERNIGHT;
             Ok(if is_overnight { next_day } else { time })
         }
         Moment::At(end) => Ok(end),

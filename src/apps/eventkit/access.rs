@@ -11,10 +11,10 @@ use crate::check::Check;
 use crate::error::{Error, Result};
 use crate::macos::App;
 use crate::macos::apple_events::{Op, Session};
-use crate::macos::responsible;
-use crate::macos::responsible::Responsible;
+use crate::macos::responsible::{self, Responsible};
 
-/// Nothing tells whether a prompt is showing. A call must still have time for the other route.
+/// How long a call waits for the user to answer. macOS does not say whether a prompt is showing at
+/// all, so this leaves time to fall back on Apple events.
 pub(super) const CALL_WAIT: Duration = Duration::from_secs(15);
 const DOCTOR_WAIT: Duration = Duration::from_secs(40);
 const POLL_SECONDS: f64 = 0.2;
@@ -28,12 +28,13 @@ pub(super) enum Access {
     WriteOnly,
 }
 
-pub(super) struct Kit {
+/// Reads and requests the permission. Its session goes on to serve the call if access is full.
+pub(super) struct Authorizer {
     pub session: Session,
     entity: Entity,
 }
 
-impl Kit {
+impl Authorizer {
     pub async fn open(mac: &Mac, entity: Entity, context: &Context) -> Result<Self> {
         Self::in_worker("EventKit", mac, entity, context).await
     }
@@ -46,7 +47,7 @@ impl Kit {
         Ok(Self { session, entity })
     }
 
-    /// After `wait` seconds. It never prompts.
+    /// Reads the status after waiting `wait` seconds. It never prompts.
     pub async fn access(&mut self, wait: f64) -> Result<Access> {
         let op = Op::local(
             "accessStatus",
@@ -74,21 +75,16 @@ impl Kit {
             "Asking for access to {}; answer any prompt on the Mac",
             self.entity.permission()
         ));
-        // A worker of its own, which stays while the prompt may be showing.
+        // The request gets a worker of its own, which has to stay alive while the prompt shows.
         let mut asker = Self::in_worker("EventKit's prompt", mac, self.entity, context).await?;
-        asker
-            .session
-            .one(Op::local(
-                "requestAccess",
-                json!({"entity": self.entity as u8}),
-            ))
-            .await?;
+        let request = Op::local("requestAccess", json!({"entity": self.entity as u8}));
+        asker.session.one(request).await?;
         let deadline = Instant::now() + wait.min(mac.engine.patience());
         while asker.access(POLL_SECONDS).await? == was && Instant::now() < deadline {}
         self.access_after_prompt().await
     }
 
-    /// On macOS 26, a process can go on reading the status that it had before the grant.
+    /// Reads the status in a new process, since on macOS 26 one can go on seeing the old status.
     pub async fn access_after_prompt(&mut self) -> Result<Access> {
         self.session.retire_worker();
         self.access(0.0).await
@@ -101,10 +97,11 @@ pub(super) fn unreadable() -> Error {
 
 pub(super) fn advice(entity: Entity) -> String {
     format!(
-        "The user can give {} full access in System Settings > Privacy & Security > {}, where it is listed once macOS has asked. To be asked, use the doctor with `request` set to {}.{}",
+        "The user can give {} full access in System Settings > Privacy & Security > {}, where \
+         it is listed once macOS has asked. To be asked, use the doctor with `request` set to {}.{}",
         responsible::row(),
         entity.permission(),
-        entity.app().name,
+        entity.app_name(),
         if Responsible::find().is_some_and(|found| found.is_this_process) {
             ""
         } else {
@@ -115,15 +112,16 @@ pub(super) fn advice(entity: Entity) -> String {
 
 /// The doctor's line for an app that EventKit serves. It prompts only with `ask`.
 pub async fn permission_check(mac: &Mac, app: &App, ask: bool, context: &Context) -> Option<Check> {
+    let name = mac.descriptor_of(app)?.name;
     let entity = [Entity::Events, Entity::Reminders]
         .into_iter()
-        .find(|entity| entity.app() == *app)?;
+        .find(|entity| entity.app_name() == name)?;
     let check = format!("permission: {} (EventKit)", entity.permission());
     let access = async {
-        let mut kit = Kit::open(mac, entity, context).await?;
-        match kit.access(0.0).await? {
+        let mut authorizer = Authorizer::open(mac, entity, context).await?;
+        match authorizer.access(0.0).await? {
             was @ (Access::Undecided | Access::WriteOnly) if ask => {
-                kit.ask(mac, was, DOCTOR_WAIT, context).await
+                authorizer.ask(mac, was, DOCTOR_WAIT, context).await
             }
             access => Ok(access),
         }
@@ -137,11 +135,6 @@ pub async fn permission_check(mac: &Mac, app: &App, ask: bool, context: &Context
         Ok(Access::Denied) => "denied",
         Ok(Access::WriteOnly) => "for adding only",
     };
-    Some(
-        Check::note(
-            &check,
-            format!("{state}; Apple events stand in, but are slower and do less"),
-        )
-        .with_fix(advice(entity)),
-    )
+    let finding = format!("{state}; Apple events stand in, but are slower and do less");
+    Some(Check::note(&check, finding).with_fix(advice(entity)))
 }

@@ -1,19 +1,17 @@
-//! Alarms: before a start, at a time, or at a place.
+//! Alarms of events and reminders: reading a caller's words for them, wording them, and editing a set.
 
+use jiff::civil::Date;
 use jiff::{SignedDuration, SpanRelativeTo, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use super::change;
-use super::change::Fields;
+use super::change::{self, Fields};
 use super::moment::Moment;
-use crate::action::Planned;
 use crate::error::{Error, Result};
-use crate::policy::Effect;
-use crate::text::dates;
-use crate::text::{fold, quoted};
+use crate::policy::{Effect, Plan};
+use crate::text::{dates, fold, fold_look_alikes, quoted};
 
-/// More is a slip, such as `20270105` for a date.
-const FURTHEST: SignedDuration = SignedDuration::from_hours(10 * 366 * 24);
+/// A larger offset is a mistake, such as the date `20270105` read as minutes.
+const MAX_OFFSET: SignedDuration = SignedDuration::from_hours(10 * 366 * 24);
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -26,7 +24,7 @@ pub struct Alarm {
     pub mail: bool,
     pub place: Option<String>,
     pub leaving: bool,
-    /// Only written, never read.
+    /// The place's coordinates. We can write them, but never read them back.
     pub circle: Option<Circle>,
 }
 
@@ -45,9 +43,10 @@ impl Alarm {
         }
     }
 
-    /// `15m`, `1 day before`, `9h after`, a number of minutes, or a time, which alone is on `day`.
-    /// It may end as [`describe`] ends one, with a sound or an email.
-    pub fn parse(text: &str, day: jiff::civil::Date) -> Result<Self> {
+    /// Reads `15m`, `1 day before`, `9h after`, minutes, or a time, which is on `day` if it has no
+    /// date.
+    /// A sound or an email may follow in brackets, as [`describe`] writes them.
+    pub fn parse(text: &str, day: Date) -> Result<Self> {
         let ending = text
             .trim()
             .strip_suffix(')')
@@ -66,7 +65,7 @@ impl Alarm {
         })
     }
 
-    fn parse_trigger(text: &str, day: jiff::civil::Date) -> Result<Self> {
+    fn parse_trigger(text: &str, day: Date) -> Result<Self> {
         let folded = fold(text);
         let (length, sign) = folded
             .strip_suffix("after")
@@ -78,7 +77,7 @@ impl Alarm {
         let duration =
             span.and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()).ok());
         match duration {
-            Some(duration) if duration > FURTHEST => Err(Error::bad_input(format!(
+            Some(duration) if duration > MAX_OFFSET => Err(Error::bad_input(format!(
                 "An alarm of {} would be over 10 years away. Write it like 15m, 1 day or {day} 9:00.",
                 quoted(text)
             ))),
@@ -87,7 +86,7 @@ impl Alarm {
                 offset: sign * duration.as_mins() * 60,
                 ..Self::default()
             }),
-            // The midnight that ends the day would be too late.
+            // Midnight is the start of the day here, since an alarm at its end would be too late.
             None if dates::is_midnight(text) => Ok(Self::at(super::moment::start_of(day))),
             None => match Moment::parse(text, day).ok().filter(|_| span.is_none()) {
                 Some(Moment::At(time)) => Ok(Self::at(time)),
@@ -99,6 +98,7 @@ impl Alarm {
         }
     }
 
+    /// When it rings, in words.
     fn trigger(&self) -> String {
         const DAY_SECONDS: i64 = 24 * 60 * 60;
         let length = match self.offset.abs() {
@@ -108,25 +108,17 @@ impl Alarm {
             seconds => format!("{:#}", SignedDuration::from_secs(seconds)),
         };
         match (&self.place, self.at) {
-            (Some(place), _) => format!(
-                "{} {place}",
-                if self.leaving {
-                    "leaving"
-                } else {
-                    "arriving at"
-                }
-            ),
+            (Some(place), _) if self.leaving => format!("leaving {place}"),
+            (Some(place), _) => format!("arriving at {place}"),
             (None, Some(time)) => Moment::At(time).to_string(),
             _ if self.offset == 0 => "0m before".to_owned(),
-            _ => format!(
-                "{length} {}",
-                if self.offset < 0 { "before" } else { "after" }
-            ),
+            _ if self.offset < 0 => format!("{length} before"),
+            _ => format!("{length} after"),
         }
     }
 }
 
-/// In words that `parse` and `without` take again.
+/// Words each alarm so that [`Alarm::parse`] and [`edited`] can read it again.
 pub fn describe(alarms: &[Alarm]) -> Vec<String> {
     let describe = |alarm: &Alarm| match &alarm.sound {
         _ if alarm.mail => format!("{} (email)", alarm.trigger()),
@@ -136,28 +128,28 @@ pub fn describe(alarms: &[Alarm]) -> Vec<String> {
     alarms.iter().map(describe).collect()
 }
 
-/// The arguments that turn `after` back into `before`.
-pub fn undoing(before: &[Alarm], after: &[Alarm]) -> Fields {
-    let mut restorable = before.to_vec();
-    restorable.retain(|alarm| alarm.place.is_none() || after.contains(alarm));
-    change::old_members(&describe(&restorable), &describe(after))
+/// The `add` and `remove` that turn one set of alarms into another, as far as words can.
+pub fn arguments_between(from: &[Alarm], into: &[Alarm]) -> Fields {
+    let mut restorable = into.to_vec();
+    restorable.retain(|alarm| alarm.place.is_none() || from.contains(alarm));
+    change::old_members(&describe(&restorable), &describe(from))
 }
 
-/// A place's coordinates are never read, so removing its alarm cannot be undone.
-pub fn judge_removal(mut plan: Planned, lost: Vec<String>) -> Planned {
+/// Makes a plan a `delete` if it removes an alarm that could not be put back.
+pub fn declare_losses(plan: &mut Plan, before: &[Alarm], after: &[Alarm]) {
+    let lost = lost_places(before, after);
     if !lost.is_empty() {
-        plan.add_effect(Effect::Delete);
-        plan.targets.push(("Removed for good", lost.join(", ")));
+        plan.add_effect(Effect::Delete).add_target("Removed for good", lost.join(", "));
     }
-    plan
 }
 
+/// The removed alarms that were at a place. Its coordinates are never read, so they are gone for good.
 pub fn lost_places(before: &[Alarm], after: &[Alarm]) -> Vec<String> {
     let is_lost = |alarm: &&Alarm| alarm.place.is_some() && !after.contains(alarm);
     before.iter().filter(is_lost).map(Alarm::trigger).collect()
 }
 
-/// EventKit keeps them in no order.
+/// Sorts alarms so that two reads can be compared, as EventKit gives them in no fixed order.
 pub fn sort(alarms: &mut [Alarm]) {
     alarms.sort_by_key(|own| {
         (
@@ -170,12 +162,13 @@ pub fn sort(alarms: &mut [Alarm]) {
     });
 }
 
-/// `alarms` less those that `remove` names, or `all`, and with those of `add` that they lack.
+/// Removes the alarms that `remove` names, where `all` names every one, and adds those of `add` that
+/// are not there yet.
 pub fn edited(
     alarms: &[Alarm],
     remove: &[String],
     add: Vec<Alarm>,
-    day: jiff::civil::Date,
+    day: Date,
 ) -> Result<Vec<Alarm>> {
     if remove.is_empty() && add.is_empty() {
         return Err(Error::bad_input("Give an alarm to add or to remove."));
@@ -185,20 +178,16 @@ pub fn edited(
         let trigger = Alarm::parse_trigger(text, day)
             .ok()
             .map(|alarm| alarm.trigger());
-        // Words that are exactly one alarm's leave its twin with a sound or an email alone.
+        // Words that describe one alarm exactly do not also remove others that ring at that time.
         let trigger = trigger.filter(|_| !described.contains(text));
         let is_meant = |(alarm, words): &(&Alarm, &String)| {
             ["all", words, alarm.place.as_deref().unwrap_or("all")]
-                .map(fold)
-                .contains(&fold(text))
+                .map(fold_look_alikes)
+                .contains(&fold_look_alikes(text))
                 || trigger == Some(alarm.trigger())
         };
-        let meant: Vec<&Alarm> = alarms
-            .iter()
-            .zip(&described)
-            .filter(is_meant)
-            .map(|(alarm, _)| alarm)
-            .collect();
+        let meant = alarms.iter().zip(&described).filter(is_meant);
+        let meant = Vec::from_iter(meant.map(|(alarm, _)| alarm));
         if meant.is_empty() {
             return Err(Error::not_found(format!(
                 "It has no alarm {}. It has: [{}].",

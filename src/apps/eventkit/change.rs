@@ -4,7 +4,12 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
+use crate::action::Inverse;
 use crate::error::{Error, Result};
+
+/// The keys of a result that an update also takes as arguments.
+const ARGUMENTS: &str = "title start end all_day calendar location notes url repeat list due \
+                         priority completed flagged";
 
 /// An item's writable fields, as `eventkit.js` takes them.
 pub type Fields = Map<String, Value>;
@@ -27,7 +32,7 @@ pub fn difference(before: &Fields, after: &Fields) -> Fields {
         .collect()
 }
 
-/// Apps fail in silence. Checks that what was read back holds each change from `before` to `wanted`.
+/// Checks that what was read back holds each change from `before` to `wanted`.
 pub fn verify(before: &Fields, wanted: &Fields, got: &Fields) -> Result<()> {
     let is_met = |key: &str| match (&wanted[key], &got[key]) {
         (Value::String(wanted), Value::String(got)) => {
@@ -50,42 +55,19 @@ pub fn verify(before: &Fields, wanted: &Fields, got: &Fields) -> Result<()> {
         }
         (wanted, got) => wanted == got,
     };
-    let unmet: Vec<String> = difference(before, wanted)
-        .into_iter()
-        .map(|(key, _)| key)
-        .filter(|key| !is_met(key))
-        .collect();
+    let mut unmet = Vec::from_iter(difference(before, wanted).into_iter().map(|(key, _)| key));
+    unmet.retain(|key| !is_met(key));
     if unmet.is_empty() {
-        Ok(())
-    } else {
-        Err(ignored(&unmet.join(", ")))
+        return Ok(());
     }
+    Err(ignored(&unmet.join(", ")))
 }
 
-/// For undoing: the fields that a result shows differently now, as the arguments that would restore them.
+/// The arguments of an update that would make an item that shows as `after` show as `before`.
 pub fn old_values<Shown: Serialize>(before: &Shown, after: &Shown) -> Fields {
-    restoring(&fields(json!(before)), &fields(json!(after)))
-}
-
-fn restoring(before: &Fields, after: &Fields) -> Fields {
-    const ARGUMENTS: [&str; 14] = [
-        "title",
-        "start",
-        "end",
-        "all_day",
-        "calendar",
-        "location",
-        "notes",
-        "url",
-        "repeat",
-        "list",
-        "due",
-        "priority",
-        "completed",
-        "flagged",
-    ];
-    let mut old = difference(after, before);
-    old.retain(|key, _| ARGUMENTS.contains(&key.as_str()));
+    let (before, after) = (fields(json!(before)), fields(json!(after)));
+    let mut old = difference(&after, &before);
+    old.retain(|key, _| ARGUMENTS.split(' ').any(|argument| argument == key));
     let mut clear = Vec::new();
     for key in after.keys().filter(|key| !before.contains_key(*key)) {
         match key.as_str() {
@@ -112,7 +94,7 @@ pub fn old_members(before: &[String], after: &[String]) -> Fields {
     old
 }
 
-/// What a result says of a change. Something new has neither.
+/// What a result says about undoing a change. For a new item it is empty.
 #[derive(Default, Serialize, JsonSchema)]
 pub struct Undo {
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -139,8 +121,20 @@ impl Undo {
     }
 }
 
+/// The call of `action` that passes `previous` back for the item that `target` names.
+pub fn inverse(action: &'static str, target: Value, previous: &Fields) -> Inverse {
+    if previous.is_empty() {
+        return Inverse::NOTHING;
+    }
+    let mut arguments = fields(target);
+    arguments.extend(previous.clone());
+    Inverse::call(action, arguments.into())
+}
+
+/// The error for a change that the app accepted, but that was not there when it was read back.
 pub fn ignored(what: &str) -> Error {
     Error::failed(format!(
-        "The app reported no error, but this was not kept: {what}. The rest may have been saved, so look it up before trying again."
+        "The app reported no error, but this was not kept: {what}. The rest may have been saved, \
+         so look it up before trying again."
     ))
 }

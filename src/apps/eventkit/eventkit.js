@@ -38,7 +38,7 @@ function freshStore() {
   if (kept.store === null || grants !== kept.grants) {
     Object.assign(kept, { store: $.EKEventStore.alloc.init, grants, madeAt: Date.now(), made: kept.made + 1 });
   }
-  // Runs on access, and forgets what the store has cached.
+  // Reading this property calls the method, which makes the store forget what it has cached.
   void kept.store.reset;
   return kept.store;
 }
@@ -185,7 +185,7 @@ function readReminder(reminder, whole) {
   };
 }
 
-// With no calendar, as EventKit throws on the user's unless that is Gregorian.
+// The components name no calendar system, as EventKit throws on the user's unless that is Gregorian.
 function makeComponents({ parts }) {
   const components = $.NSDateComponents.alloc.init;
   for (const [index, part] of parts.entries()) components[DATE_PARTS[index]] = part;
@@ -278,7 +278,7 @@ const STORE_OPERATIONS = {
   },
   removeEvent: (op, store) =>
     accepted(store.removeEventSpanCommitError(existing(eventAt(store, op.key)), spanOf(op), true, $())),
-  // The caller's deadline ends a wait that never does.
+  // If the completion handler is never called, the server's timeout ends this wait.
   reminders(op, store) {
     const lists = calendarsWithIds(store, op.calendars);
     const predicate = op.open
@@ -304,12 +304,13 @@ const STORE_OPERATIONS = {
     accepted(store.removeReminderCommitError(existing(itemWithId(store, op.id)), true, $())),
 };
 
-// As JSON text, since the bridge would ask of each object whether it is a reference.
+// Results are JSON text, since the bridge would otherwise ask of each object whether it is a
+// reference.
 Object.assign(
   LOCAL_OPERATIONS,
   mapValues(STORE_OPERATIONS, (operation) => (op) => JSON.stringify(operation(op, freshStore()) ?? null)),
   {
-    // False if a new store is due, and this process may open no more.
+    // Gives false if a new store is due, but this process may open no more.
     expireStore(op) {
       if (Date.now() - kept.madeAt >= op.milliseconds) kept.store = null;
       return kept.store !== null || kept.made < STORES_PER_PROCESS;

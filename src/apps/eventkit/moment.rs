@@ -1,14 +1,15 @@
-//! A day or an instant, and the user's local days.
+//! When an event or a reminder is: a whole day or an instant, read from a caller's words, and the
+//! conversions between instants and the user's local days.
+
+use std::ops::Range;
 
 use jiff::civil::{Date, DateTime, Time};
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ToSpan, ZonedDateTime};
 
-use super::given;
 use crate::error::{Error, Result};
-use crate::text::dates;
-use crate::text::dates::{Facing, Period};
-use crate::text::quoted;
+use crate::text::dates::{self, Facing, Period};
+use crate::text::{given, quoted};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Moment {
@@ -17,7 +18,7 @@ pub enum Moment {
 }
 
 impl Moment {
-    /// A time or a part of the day alone is on `day`, and midnight ends it.
+    /// Text with no date, such as `9am` or `evening`, is taken to be on `day`. `midnight` is its end.
     pub fn parse(text: &str, day: Date) -> Result<Self> {
         if dates::is_midnight(text) {
             return Ok(Self::At(start_of_next(day)));
@@ -46,7 +47,8 @@ impl Moment {
             }
             Ok(Self::At(usual))
         } else if start == end || start == now {
-            // Neither route keeps less than a second, and nobody means this second's in `in an hour`.
+            // Neither route keeps fractions of a second. A time counted from now, such as `in an
+            // hour`, is rounded down to the minute as well.
             let is_from_now =
                 (end.second(), end.subsec_nanosecond()) == (now.second(), now.subsec_nanosecond());
             let second =
@@ -62,7 +64,8 @@ impl Moment {
         }
     }
 
-    /// When a new item is. A time alone, or on a weekday, is the next such time.
+    /// Reads the time of a new item. A time with no date, or with a weekday, means the next such
+    /// time.
     pub fn of_new(text: &str) -> Result<Self> {
         let named = Self::parse(text, today())?.with_clear_hour(text)?;
         if dates::time_of_day(text).is_some() && named.has_passed() {
@@ -71,7 +74,7 @@ impl Moment {
         named.on_coming_weekday(text)
     }
 
-    /// A week on, if `text` named today by its weekday and this time has passed.
+    /// Moves on by a week if `text` named today by its weekday and the time has passed.
     pub fn on_coming_weekday(self, text: &str) -> Result<Self> {
         match dates::weekday_from(text, today().saturating_add(1.day())) {
             Some(next) if self.day() == today() && self.has_passed() => Self::parse(&next, today()),
@@ -79,12 +82,13 @@ impl Moment {
         }
     }
 
-    /// The present minute has not.
+    /// A time within the present minute does not count as having passed.
     fn has_passed(self) -> bool {
         matches!(self, Self::At(time) if time.duration_until(Timestamp::now()).as_mins() >= 1)
     }
 
-    /// `4:30` mostly means the afternoon. After a date in figures, it is on the 24-hour clock.
+    /// Refuses an early hour such as `4:30`, by which people mostly mean the afternoon. After a date
+    /// in figures it is read on the 24-hour clock.
     pub fn with_clear_hour(self, text: &str) -> Result<Self> {
         let lower = text.to_lowercase();
         let words = || {
@@ -108,7 +112,7 @@ impl Moment {
         }
     }
 
-    /// What `text` changes this into. A shift such as `+1h` counts from here, and a time alone keeps the day.
+    /// Applies `text` to this moment: `+1h` counts from it, and a time with no date keeps its day.
     pub fn changed(self, text: &str) -> Result<Self> {
         if dates::is_midnight(text) && self == Self::At(start_of(self.day())) {
             return Ok(self);
@@ -133,7 +137,7 @@ impl Moment {
         }
     }
 
-    /// On `day`, at the same time of day as `other`.
+    /// The moment on `day` that has the same time of day as `other`.
     pub fn at_time_of(day: Date, other: Timestamp) -> Self {
         Self::At(instant(day.to_datetime(local(other).time())))
     }
@@ -152,7 +156,7 @@ impl Moment {
         }
     }
 
-    /// For a person to read: `Sun 3 Jan 2027, 11:00`.
+    /// Words it for a person, such as `Sun 3 Jan 2027, 11:00`.
     pub fn worded(self) -> String {
         let format = if matches!(self, Self::Day(_)) {
             "%a %-d %b %Y"
@@ -178,7 +182,8 @@ impl std::fmt::Display for Moment {
     }
 }
 
-/// For an item far ahead or in the past, the next `june 12` may not be the one near its own day.
+/// Refuses a date with no year, such as `june 12`, when the next such day is not the one nearest to
+/// the item's own day.
 fn require_clear_year(text: &str, own: Date) -> Result<()> {
     let earliest = match own < today() {
         true => own.saturating_sub(1.month()),
@@ -197,7 +202,8 @@ pub fn local(time: Timestamp) -> DateTime {
     TimeZone::system().to_datetime(time)
 }
 
-/// A time that the clocks skip moves on by the gap, and one that they repeat is the first.
+/// Converts a local time. One that the clocks skip moves forward by the gap, and one that they repeat
+/// is taken the first time round.
 pub fn instant(local: DateTime) -> Timestamp {
     let beyond = if local.year() < 0 {
         Timestamp::MIN
@@ -215,6 +221,11 @@ pub fn start_of_next(day: Date) -> Timestamp {
     day.tomorrow().map_or(Timestamp::MAX, start_of)
 }
 
+/// Where an all-day event ends.
+pub fn last_second_of(day: Date) -> Timestamp {
+    Timestamp::from_second(start_of_next(day).as_second() - 1).unwrap_or_default()
+}
+
 pub fn today() -> Date {
     ZonedDateTime::now().date()
 }
@@ -223,15 +234,16 @@ pub fn now_described() -> String {
     dates::describe_now(&ZonedDateTime::now())
 }
 
-/// None for an argument that was left out.
-fn period(text: &str) -> Result<Option<std::ops::Range<Timestamp>>> {
+/// Gives `None` for an argument that was left out.
+fn period(text: &str) -> Result<Option<Range<Timestamp>>> {
     let period = given(text)
         .map(|text| dates::parse_everyday(text, &ZonedDateTime::now(), Facing::Future))
         .transpose()?;
     Ok(period.map(|period| period.start.timestamp()..period.end.timestamp()))
 }
 
-/// A weekday, or a date with no year, as an end follows the start: on a Saturday, "monday to sunday" does not end tomorrow.
+/// Rewrites an end that is a weekday, or a date with no year, as the first such day from `start` on.
+/// So on a Saturday, "monday to sunday" does not end tomorrow.
 pub fn end_after(text: &str, start: Date) -> String {
     let dated = dates::month_day_from(text, start).map(|(_, text)| text);
     dated
@@ -239,8 +251,8 @@ pub fn end_after(text: &str, start: Date) -> String {
         .unwrap_or_else(|| text.to_owned())
 }
 
-/// A coming range's `start` and `end`, each as a period of its own.
-pub fn periods(start: &str, end: &str) -> Result<[Option<std::ops::Range<Timestamp>>; 2]> {
+/// Reads the `start` and `end` of a range that looks ahead, each as a period of its own.
+pub fn periods(start: &str, end: &str) -> Result<[Option<Range<Timestamp>>; 2]> {
     // "january 1" to "january 31" is this January, even once it has begun.
     let dated = dates::month_day_from(end, today()).and_then(|(last, _)| {
         dates::month_day_from(start, last.saturating_sub(1.year()).saturating_add(1.day()))
@@ -260,7 +272,7 @@ pub fn periods(start: &str, end: &str) -> Result<[Option<std::ops::Range<Timesta
     Ok([start, end])
 }
 
-pub fn ordered(range: std::ops::Range<Timestamp>) -> Result<std::ops::Range<Timestamp>> {
+pub fn ordered(range: Range<Timestamp>) -> Result<Range<Timestamp>> {
     if range.end < range.start {
         return Err(Error::bad_input(format!(
             "The end, {}, is before the start, {}.",

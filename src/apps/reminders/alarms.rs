@@ -5,20 +5,23 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::reminder::Reminder;
-use super::routes;
-use super::routes::Change;
-use super::saving;
-use crate::action::{Context, Planned};
-use crate::apps::eventkit::alarm;
-use crate::apps::eventkit::alarm::{Alarm, Circle};
-use crate::apps::eventkit::change::Fields;
-use crate::apps::eventkit::moment;
-use crate::apps::eventkit::moment::Moment;
-use crate::apps::eventkit::{Schedule, Store, dated};
-use crate::error::{Error, Result};
+use super::edit::{self, Change, Saved, Saver, Via};
+use super::target;
+use crate::action::{Action, Context, Planned};
+use crate::apps::eventkit::alarm::{self, Alarm, Circle};
+use crate::apps::eventkit::moment::{self, Moment};
+use crate::apps::eventkit::{Dated, Service, dated};
+use crate::apps::kit::apply_one;
+use crate::error::Result;
+use crate::policy::Effect::Write;
 
 const DEFAULT_RADIUS_METRES: f64 = 100.0;
+
+pub fn action(service: &Arc<Service>) -> Action {
+    let description = "Add or remove a reminder's alarms, by time or by place.";
+    Action::new("reminders.alarms", Write, description, service, plan)
+        .keywords("remind me when I arrive leave get home location geofence alert notification")
+}
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
@@ -48,57 +51,31 @@ struct Place {
     leaving: bool,
 }
 
-pub async fn plan(schedule: Arc<Schedule>, input: Input, context: Context) -> Result<Planned> {
-    let mut store = schedule.open_to_plan(&context).await?;
-    let before = routes::lookup(&mut store, &[input.id]).await?.remove(0)?;
+async fn plan(service: Arc<Service>, input: Input, context: Context) -> Result<Planned<Dated<Saved>>> {
+    let mut backend = service.open_to_plan(&context).await?;
+    let before = target::find_one(&mut backend, &input.id).await?;
     let day = before.due.map_or_else(moment::today, Moment::day);
     // Apple events know only alarms at a fixed time.
-    let fixed = |text: &String| {
-        let alarm = Alarm::parse(text, day)?;
-        if alarm.mail || alarm.sound.is_some() {
-            return Err(Error::bad_input(
-                "A reminder's alarm has no sound or email.",
-            ));
-        }
-        before.time_of(&alarm).map(Alarm::at).ok_or_else(|| {
-            Error::bad_input("It has no due date to count from. Give a date and time.")
-        })
-    };
+    let fixed = |text: &String| before.time_of_new(&Alarm::parse(text, day)?).map(Alarm::at);
     let mut added = input.add.iter().map(fixed).collect::<Result<Vec<_>>>()?;
-    added.extend(input.place.map(
-        |Place {
-             name,
-             latitude,
-             longitude,
-             radius,
-             leaving,
-         }| Alarm {
-            place: Some(name),
-            leaving,
-            circle: Some(Circle {
-                latitude,
-                longitude,
-                radius: radius.unwrap_or(DEFAULT_RADIUS_METRES),
-            }),
-            ..Alarm::default()
-        },
-    ));
-    let after = Reminder {
-        alarms: alarm::edited(&before.alarms, &input.remove, added, day)?,
-        ..before.clone()
-    };
-    let lost = alarm::lost_places(&before.alarms, &after.alarms);
-    let before = Some(before);
-    let changes = vec![Ok(Change { before, after }.checked(&store)?)];
-    let draft = saving::draft(&store, "Change the alarms of", &changes, turning);
-    Ok(alarm::judge_removal(draft, lost).committing(async move {
-        saving::commit(&schedule, changes, turning, &context)
-            .await?
-            .remove(0)
-            .map(dated)
+    added.extend(input.place.map(|place| Alarm {
+        place: Some(place.name),
+        leaving: place.leaving,
+        circle: Some(Circle {
+            latitude: place.latitude,
+            longitude: place.longitude,
+            radius: place.radius.unwrap_or(DEFAULT_RADIUS_METRES),
+        }),
+        ..Alarm::default()
+    }));
+    let mut after = before.clone();
+    after.alarms = alarm::edited(&before.alarms, &input.remove, added, day)?;
+    let change = Change::new(&backend, Some(before.clone()), after)?;
+    let changes = std::iter::once(&change);
+    let mut plan = edit::plan(&backend, "Change the alarms of", changes, Via::Alarms);
+    alarm::declare_losses(&mut plan, &before.alarms, &change.after.alarms);
+    Ok(plan.commit(async move {
+        let saver = Saver::open(&service, context, Via::Alarms).await?;
+        Ok(apply_one(saver, change).await?.map(dated))
     }))
-}
-
-fn turning(_: &Store, from: &Reminder, into: &Reminder) -> Fields {
-    alarm::undoing(&into.alarms, &from.alarms)
 }

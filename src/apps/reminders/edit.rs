@@ -1,120 +1,250 @@
-//! The fields that creating and updating share, and the rules for setting them.
+//! The plan, the editor and the result that creating a reminder and every change to one share.
 
-use jiff::Timestamp;
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::Serialize;
+use serde_json::{Value, json};
 
-use super::following::follow_due;
-use super::reminder::Reminder;
+use super::apple_events::{as_read, read_flag};
+use super::reminder::{Reminder, Whole};
+use super::routes;
+use crate::action::{Context, Inverse};
+use crate::apps::eventkit::change::{self, Fields, Undo, ignored};
 use crate::apps::eventkit::moment::Moment;
-use crate::apps::eventkit::{Rule, given};
-use crate::error::{Error, Result};
+use crate::apps::eventkit::{Backend, Route, Rule, Service, alarm};
+use crate::apps::kit::{Editor, ReadBack};
+use crate::error::Result;
+use crate::policy::{Effect, Plan};
+use crate::text::counted;
 
-#[derive(Default, Deserialize, JsonSchema)]
-#[serde(default)]
-pub struct Edit {
-    pub title: String,
-    /// Replaces any old ones.
-    notes: String,
-    /// Like tomorrow, friday 9:00 or +1d. A time also alerts.
-    due: String,
-    priority: Option<Priority>,
-    pub flagged: Option<bool>,
-    /// daily, weekly or an RRULE.
-    repeat: String,
+#[serde_with::skip_serializing_none]
+#[derive(Serialize, JsonSchema)]
+pub struct Saved {
+    #[serde(flatten)]
+    reminder: Whole,
+    #[serde(flatten)]
+    undo: Undo,
+    /// What completing a repeating reminder does.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub moved_to_next_date: bool,
+    /// An early alarm, which the app shows in place of the due date.
+    app_shows_alarm: Option<String>,
 }
 
-#[derive(Clone, Copy, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-enum Priority {
-    None = 0,
-    Low = 9,
-    Medium = 5,
-    High = 1,
-}
-
-#[derive(PartialEq, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Clearable {
-    Notes,
-    Due,
-    Repeat,
+/// The action whose arguments describe a change, in its dialog and in its inverse.
+#[derive(Clone, Copy)]
+pub enum Via {
+    Update,
     Alarms,
 }
 
-impl Edit {
-    pub fn due(due: String) -> Self {
-        Self {
-            due,
-            ..Self::default()
+impl Via {
+    /// The arguments that turn one state of a reminder into another.
+    fn arguments(self, backend: &Backend, from: &Reminder, into: &Reminder) -> Fields {
+        if let Self::Alarms = self {
+            return alarm::arguments_between(&from.alarms, &into.alarms);
         }
+        let mut arguments = change::old_values(&into.whole(backend), &from.whole(backend));
+        let mut also_clear = Vec::new();
+        // The day alone would keep the time.
+        if let (Some(Moment::At(_)), Some(Moment::Day(_))) = (from.due, into.due) {
+            also_clear.push(json!("due"));
+        }
+        // The alarms have to be named only if moving the due date would leave other ones.
+        let [left, wanted] = [from.with_due(into.due), into.clone()].map(|mut own| {
+            own.alarms.retain(|alarm| alarm.place.is_none());
+            own.normalised().alarms
+        });
+        if left != wanted && !wanted.is_empty() {
+            arguments.insert("alarms".to_owned(), json!(alarm::describe(&wanted)));
+        } else if left != wanted && backend.route() == Route::EventKit {
+            // Apple events cannot remove an alarm, and asking them to would fail the whole call.
+            also_clear.push(json!("alarms"));
+        }
+        if !also_clear.is_empty()
+            && let Value::Array(clear) = arguments.entry("clear").or_insert(json!([]))
+        {
+            clear.extend(also_clear);
+        }
+        arguments
     }
 
-    /// Models fill the arguments that they do not need with what means nothing.
-    pub fn is_blank(&self) -> bool {
-        [&self.title, &self.notes, &self.due, &self.repeat]
-            .iter()
-            .all(|text| given(text).is_none())
-            && matches!(self.priority, None | Some(Priority::None))
-            && self.flagged != Some(true)
-    }
-
-    pub fn applied(&self, before: &Reminder, clear: &[Clearable]) -> Result<Reminder> {
-        let mut after = before.clone();
-        for field in clear {
-            match field {
-                Clearable::Notes => after.notes.clear(),
-                Clearable::Due => after.due = None,
-                Clearable::Repeat => after.rule = None,
-                // Only once they have followed the due date.
-                Clearable::Alarms => {}
-            }
+    fn inverse(self, id: &str, previous: &Fields) -> Inverse {
+        match self {
+            Self::Update => change::inverse("reminders.update", json!({"ids": [id]}), previous),
+            Self::Alarms => change::inverse("reminders.alarms", json!({"id": id}), previous),
         }
-        for (text, field) in [
-            (&self.title, &mut after.title),
-            (&self.notes, &mut after.notes),
-        ] {
-            given(text)
-                .into_iter()
-                .for_each(|text| text.clone_into(field));
-        }
-        if let Some(text) = given(&self.due) {
-            after.due = Some(parse_due(text, after.due)?);
-        }
-        if let Some(text) = given(&self.repeat) {
-            let rule = after.rule.insert(Rule::parse(text)?);
-            after
-                .due
-                .iter()
-                .try_for_each(|due| rule.require_start(due.start()))?;
-        }
-        if after.rule.is_some() && after.due.is_none() {
-            return Err(Error::bad_input("A repeating reminder needs a `due` date."));
-        }
-        after.priority = self
-            .priority
-            .map_or(after.priority, |priority| priority as u8);
-        after.flagged = self.flagged.or(after.flagged);
-        follow_due(before, &mut after);
-        Ok(after)
     }
 }
 
-/// As for an event, a time alone keeps the day that it `was` due, and a day alone the time.
-fn parse_due(text: &str, was: Option<Moment>) -> Result<Moment> {
-    let due = match was {
-        Some(was) => was
-            .changed(text)?
-            .with_clear_hour(text)?
-            .on_coming_weekday(text)?,
-        None => Moment::of_new(text)?,
-    };
-    Ok(match (due, was) {
-        // A due time has no seconds.
-        (Moment::At(time), _) => {
-            Moment::At(Timestamp::from_second(time.as_second().div_euclid(60) * 60).unwrap_or(time))
+/// A reminder as it is, unless it is new, and as it should be.
+pub struct Change {
+    pub before: Option<Reminder>,
+    pub after: Reminder,
+    /// The id that it has once it is written, which a move can change.
+    saved_id: Option<String>,
+}
+
+impl Change {
+    pub fn new(backend: &Backend, before: Option<Reminder>, after: Reminder) -> Result<Self> {
+        for reminder in before.iter().chain([&after]) {
+            backend.writable(&reminder.list)?;
         }
-        (Moment::Day(day), Some(Moment::At(was))) => Moment::at_time_of(day, was),
-        (day, _) => day,
-    })
+        require_route(backend, &before.clone().unwrap_or_default(), &after)?;
+        Ok(Self { before, after, saved_id: None })
+    }
+
+    /// The id and the list under which it can be read now.
+    fn location(&self) -> Option<(&String, &String)> {
+        let saved = self.saved_id.as_ref().map(|id| (id, &self.after.list));
+        saved.or(self.before.as_ref().map(|own| (&own.id, &own.list)))
+    }
+}
+
+/// Refuses a change that Apple events would drop in silence.
+fn require_route(backend: &Backend, from: &Reminder, into: &Reminder) -> Result<()> {
+    if into.rule != from.rule {
+        backend.require_eventkit("A repeating reminder")?;
+    }
+    if into.due.is_none() && from.due.is_some() {
+        backend.require_eventkit("Clearing a due date")?;
+    }
+    let is_one_date = matches!(&into.alarms[..], [only] if only.at.is_some() && only.place.is_none());
+    if into.alarms != from.alarms && !is_one_date {
+        backend.require_eventkit(
+            "Removing a reminder's time or alarm, or adding one at a place or a second one,",
+        )?;
+    }
+    Ok(())
+}
+
+/// Whether a call's arguments can say all that `before` had, and this route can write it.
+fn is_restorable(backend: &Backend, before: &Reminder, saved: &Reminder) -> bool {
+    require_route(backend, saved, before).is_ok()
+        && alarm::lost_places(&before.alarms, &saved.alarms).is_empty()
+        && (before.title == saved.title || !before.title.is_empty())
+        && (before.priority == saved.priority || [0, 1, 5, 9].contains(&before.priority))
+        && (before.rule == saved.rule || before.rule.as_ref().is_none_or(Rule::suits_eventkit))
+        && (before.starts == saved.starts || before.starts == saved.with_due(before.due).starts)
+}
+
+/// `verb` starts the summary, as in "Add 3 reminders".
+pub fn plan<'a>(backend: &Backend, verb: &str, changes: impl Iterator<Item = &'a Change>, via: Via) -> Plan {
+    let changes = Vec::from_iter(changes);
+    let summary = format!("{verb} {}", counted(changes.len(), "reminder"));
+    let mut plan = Plan::new(Effect::Write, summary);
+    let shown = changes.iter().map(|it| it.before.as_ref().unwrap_or(&it.after));
+    plan.add_targets("Reminder", shown.map(|own| own.headline(backend)))
+        .changes_items(changes.iter().filter(|it| it.before.is_some()).count());
+    let arguments = |it: &&Change| Some(via.arguments(backend, it.before.as_ref()?, &it.after));
+    if let Some(first) = changes.iter().filter_map(arguments).find(|it| !it.is_empty()) {
+        plan.show_excerpt("Becomes", &Value::from(first).to_string());
+    }
+    plan
+}
+
+/// The reminders of a batch as they were last read, all in one go.
+pub struct Snapshot {
+    pub backend: Backend,
+    reminders: Vec<Reminder>,
+}
+
+impl Snapshot {
+    pub async fn open(service: &Service, context: Context) -> Result<Self> {
+        let (backend, reminders) = (service.open(&context).await?, Vec::new());
+        Ok(Self { backend, reminders })
+    }
+
+    /// Reads the reminders with these ids, each of which is given with its list.
+    pub async fn read(&mut self, locations: Vec<(&String, &String)>) -> Result<()> {
+        let ids = Vec::from_iter(locations.iter().map(|(id, _)| (*id).clone()));
+        let mut lists = self.backend.container_ids();
+        lists.retain(|list| locations.iter().any(|(_, home)| *home == list));
+        self.reminders = routes::with_ids(&mut self.backend, &lists, &ids).await?;
+        Ok(())
+    }
+
+    pub fn get(&self, id: &str) -> Option<Reminder> {
+        routes::pick(&self.reminders, id)
+    }
+
+    pub fn has_unchanged(&self, planned: &Reminder) -> bool {
+        self.get(&planned.id).is_some_and(|mut now| {
+            // EventKit gives no flag.
+            now.flagged = now.flagged.or(planned.flagged);
+            now == *planned
+        })
+    }
+}
+
+pub struct Saver(Snapshot, Via);
+
+impl Saver {
+    pub async fn open(service: &Service, context: Context, via: Via) -> Result<Self> {
+        Ok(Self(Snapshot::open(service, context).await?, via))
+    }
+}
+
+impl Editor for Saver {
+    type Change = Change;
+    type Done = Saved;
+
+    const READS_IN_BULK: bool = true;
+
+    async fn read_all(&mut self, changes: &[&Change]) -> Result<()> {
+        let locations = changes.iter().filter_map(|it| it.location()).collect();
+        self.0.read(locations).await
+    }
+
+    async fn is_current(&mut self, change: &mut Change) -> Result<bool> {
+        Ok(change.before.iter().all(|own| self.0.has_unchanged(own)))
+    }
+
+    async fn write(&mut self, change: &mut Change) -> Result<()> {
+        let id = routes::save(&mut self.0.backend, change.before.as_ref(), &change.after).await?;
+        change.saved_id = Some(id);
+        Ok(())
+    }
+
+    async fn read_back(&mut self, change: &Change) -> Result<ReadBack<Saved>> {
+        let Some(mut saved) = change.saved_id.as_ref().and_then(|id| self.0.get(id)) else {
+            return Ok(ReadBack::Ignored(ignored("the reminder, in that list")));
+        };
+        let (backend, via, mut wanted) = (&mut self.0.backend, self.1, change.after.clone());
+        if wanted.flagged.is_some() {
+            read_flag(backend, &mut saved).await?;
+        }
+        if backend.route() == Route::AppleEvents {
+            wanted.due = wanted.due.map(as_read);
+        }
+        // Completing a repeating reminder moves it on to its next date instead.
+        let dates = saved.due.zip(wanted.due);
+        if wanted.completed && dates.is_some_and(|(next, due)| next.start() > due.start()) {
+            (wanted.completed, wanted.due) = (saved.completed, saved.due);
+            wanted.alarms.clone_from(&saved.alarms);
+        }
+        let was = change.before.clone().unwrap_or_default();
+        if let Err(error) = change::verify(&was.fields(), &wanted.fields(), &saved.fields()) {
+            return Ok(ReadBack::Ignored(error));
+        }
+        let (undo, inverse) = match &change.before {
+            None => {
+                let delete = Inverse::call("reminders.delete", json!({"ids": [saved.id]}));
+                (Undo::default(), delete)
+            }
+            Some(before) => {
+                let previous = via.arguments(backend, &saved, before);
+                match is_restorable(backend, before, &saved) {
+                    true => (Undo::of(previous.clone()), via.inverse(&saved.id, &previous)),
+                    false => (Undo::new(previous, false), Inverse::Irreversible),
+                }
+            }
+        };
+        let result = Saved {
+            reminder: saved.whole(backend),
+            undo,
+            moved_to_next_date: change.after.completed && !saved.completed,
+            app_shows_alarm: saved.early_alarm().map(|time| Moment::At(time).to_string()),
+        };
+        Ok(ReadBack::Applied(result, inverse))
+    }
 }

@@ -1,23 +1,26 @@
 //! Reminders and their lists. Apple offers no route to tags, sections or subtasks.
 
 mod alarms;
+mod apple_events;
+mod create;
+mod delete;
+mod details;
 mod edit;
-mod following;
+mod get;
+mod lists;
 mod probe;
 mod reminder;
 mod routes;
-mod saving;
-mod scripted;
 mod search;
-mod write;
+mod show;
+mod target;
+mod update;
 
 use std::sync::Arc;
 
 use crate::action::Action;
-use crate::apps::eventkit::{Dated, Entity, Schedule, containers};
-use crate::apps::kit::legacy::Batch;
+use crate::apps::eventkit::{Entity, Service};
 use crate::apps::kit::{AppDescriptor, Mac};
-use crate::policy::Effect::{Delete, Read, Write};
 
 pub static APP: AppDescriptor = AppDescriptor {
     lookup_action: "reminders.search",
@@ -27,40 +30,17 @@ pub static APP: AppDescriptor = AppDescriptor {
 };
 
 fn actions(mac: &Arc<Mac>) -> Vec<Action> {
-    let state = &Schedule::new(mac, Entity::Reminders);
-    state.own([
-        Action::new("reminders.search", Read, "Find reminders. By default, all open ones. Notes and flags are in reminders.get.", state, search::search)
-            .returns::<search::Reminders>()
-            .tool("reminders_search")
-            .keywords("to-do todo tasks due today tomorrow upcoming overdue late outstanding left need shopping grocery list chores errands finished"),
-        Action::new("reminders.get", Read, "Read reminders whole: notes, flag and alarms. Apple gives no access to tags or subtasks.", state, search::get)
-            .returns::<Dated<Batch<reminder::Whole>>>()
-            .keywords("to-do todo task details"),
-        Action::new("reminders.create", Write, "Add a reminder, or several. Tags and subtasks are not possible.", state, write::create)
-            .returns::<Dated<Batch<saving::Saved>>>()
-            .tool("reminders_create")
-            .keywords("remind me remember don't forget new to-do todo task put buy shopping grocery list"),
-        Action::new("reminders.update", Write, "Complete, edit, flag or move reminders. Returns the old values.", state, write::update)
-            .returns::<Dated<Batch<saving::Saved>>>()
-            .tool("reminders_update")
-            .keywords("mark done tick check cross off finished reopen uncomplete snooze postpone reschedule rename priority important to-do todo task"),
-        Action::new("reminders.alarms", Write, "Add or remove a reminder's alarms, by time or by place.", state, alarms::plan)
-            .returns::<Dated<saving::Saved>>()
-            .keywords("remind me when I arrive leave get home location geofence alert notification"),
-        Action::new("reminders.delete", Delete, "Delete reminders.", state, write::delete)
-            .returns::<Dated<Batch<write::Deleted>>>()
-            .keywords("remove clear get rid to-do todo task"),
-        Action::new("reminders.lists", Read, "List the reminder lists, with their accounts and colours.", state, containers::list)
-            .returns::<containers::Lists>()
-            .keywords("which to-do todo icloud exchange"),
-        Action::new("reminders.edit_list", Write, "Create, rename or recolour a reminder list.", state, containers::edit)
-            .returns::<containers::Saved>()
-            .keywords("new start to-do todo packing checklist color"),
-        Action::new("reminders.delete_list", Delete, "Delete a whole list and its reminders.", state, containers::delete)
-            .returns::<containers::Deleted>()
-            .keywords("remove entire to-do todo"),
-        Action::new("reminders.show", Read, "Show a reminder or a list in the Reminders app.", state, search::show)
-            .returns::<search::Showing>()
-            .keywords("open reveal screen"),
-    ])
+    let service = &Service::new(mac, &APP, Entity::Reminders);
+    vec![
+        search::action(service),
+        get::action(service),
+        create::action(service),
+        update::action(service),
+        alarms::action(service),
+        delete::action(service),
+        lists::list_action(service),
+        lists::edit_action(service),
+        lists::delete_action(service),
+        show::action(service),
+    ]
 }

@@ -1,4 +1,4 @@
-//! One reminder, whichever route read it.
+//! A reminder, whichever route read it, and how results show it.
 
 use jiff::civil::{Date, Time};
 use jiff::tz::TimeZone;
@@ -7,13 +7,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Value, json};
 
-use crate::apps::eventkit::alarm;
-use crate::apps::eventkit::alarm::Alarm;
-use crate::apps::eventkit::change;
-use crate::apps::eventkit::change::Fields;
-use crate::apps::eventkit::moment;
-use crate::apps::eventkit::moment::Moment;
-use crate::apps::eventkit::{Rule, Store};
+use crate::apps::eventkit::alarm::{self, Alarm};
+use crate::apps::eventkit::change::{self, Fields};
+use crate::apps::eventkit::moment::{self, Moment};
+use crate::apps::eventkit::{Backend, Rule};
+use crate::apps::kit::Listed;
+use crate::error::{self, Error};
 use crate::text::{quoted, shorten};
 
 #[derive(Debug, Clone, Default, PartialEq, Deserialize)]
@@ -26,7 +25,7 @@ pub struct Reminder {
     pub notes: String,
     #[serde(deserialize_with = "from_components")]
     pub due: Option<Moment>,
-    /// The app never shows it, and only EventKit knows it.
+    /// The start date, which the app never shows and only EventKit gives.
     #[serde(deserialize_with = "from_components")]
     pub starts: Option<Moment>,
     /// 0 is none, and 1 the highest of nine.
@@ -34,13 +33,14 @@ pub struct Reminder {
     pub completed: bool,
     #[serde(with = "jiff::fmt::serde::timestamp::second::optional")]
     pub completed_at: Option<Timestamp>,
-    /// Only Apple events know, so it is read only when it matters.
+    /// Only Apple events give the flag, so it is `None` until something needs it.
     pub flagged: Option<bool>,
     pub rule: Option<Rule>,
     pub alarms: Vec<Alarm>,
 }
 
 #[serde_with::skip_serializing_none]
+#[serde_with::apply(bool => #[serde(skip_serializing_if = "std::ops::Not::not")])]
 #[derive(Serialize, JsonSchema)]
 pub struct Brief {
     id: String,
@@ -49,17 +49,18 @@ pub struct Brief {
     list: String,
     weekday: Option<String>,
     due: Option<String>,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
     overdue: bool,
     /// low, medium or high.
     priority: Option<&'static str>,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
     flagged: bool,
     /// An RRULE.
     repeat: Option<String>,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
     completed: bool,
     completed_at: Option<String>,
+}
+
+impl Listed for Brief {
+    const KEY: &'static str = "reminders";
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -72,7 +73,7 @@ pub struct Whole {
     alarms: Vec<String>,
 }
 
-/// EventKit's own conversion of these to a date has been seen to be days out.
+/// Reads date components, since EventKit's own conversion of them has been seen to be days out.
 fn from_components<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Moment>, D::Error> {
     #[derive(Deserialize)]
     struct Components {
@@ -87,22 +88,16 @@ fn from_components<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Moment>
     let [hour, ref minute @ ..] = *clock else {
         return Ok(Some(Moment::Day(day)));
     };
-    let time = Time::new(
-        hour as i8,
-        minute.first().map_or(0, |minute| *minute as i8),
-        0,
-        0,
-    );
+    let minute = minute.first().map_or(0, |minute| *minute as i8);
+    let time = Time::new(hour as i8, minute, 0, 0);
     let local = day.to_datetime(time.map_err(serde::de::Error::custom)?);
     let in_zone = |name: String| match TimeZone::get(&name) {
         Ok(zone) => zone.to_timestamp(local).ok(),
         // A fixed offset is named like GMT+0800.
         Err(_) => format!("{local}{}", name.strip_prefix("GMT")?).parse().ok(),
     };
-    Ok(Some(Moment::At(
-        zone.and_then(in_zone)
-            .unwrap_or_else(|| moment::instant(local)),
-    )))
+    let time = zone.and_then(in_zone);
+    Ok(Some(Moment::At(time.unwrap_or(moment::instant(local)))))
 }
 
 pub fn to_components(when: Moment) -> Value {
@@ -118,13 +113,14 @@ pub fn to_components(when: Moment) -> Value {
 }
 
 impl Reminder {
+    /// Sorts its lists, so that two reads of it can be compared.
     pub fn normalised(mut self) -> Self {
         self.rule = self.rule.map(Rule::sorted);
         alarm::sort(&mut self.alarms);
         self
     }
 
-    /// One with no time is not late until its day is over.
+    /// A reminder with no time of day is not late until its day is over.
     pub fn is_overdue(&self) -> bool {
         let deadline = self.due.map(|due| match due {
             Moment::Day(day) => moment::start_of_next(day),
@@ -140,6 +136,14 @@ impl Reminder {
         alarm.at.or_else(from_due).filter(|_| alarm.place.is_none())
     }
 
+    /// As [`Self::time_of`] for an alarm to be added, which is refused if a reminder cannot have it.
+    pub fn time_of_new(&self, alarm: &Alarm) -> error::Result<Timestamp> {
+        if alarm.mail || alarm.sound.is_some() {
+            return Err(Error::bad_input("A reminder's alarm has no sound or email."));
+        }
+        self.time_of(alarm).ok_or_else(|| Error::bad_input("It has no due date to count from. Give a date and time."))
+    }
+
     /// The app shows a reminder at its earliest alarm, if that comes before it is due.
     pub fn early_alarm(&self) -> Option<Timestamp> {
         let due = self.due?.start();
@@ -147,7 +151,35 @@ impl Reminder {
         times.min().filter(|earliest| *earliest < due)
     }
 
-    /// In the order that they should be set.
+    /// A copy with this due date. The alarm at the due time and the start date move with it.
+    pub fn with_due(&self, due: Option<Moment>) -> Self {
+        let mut moved = Self { due, ..self.clone() };
+        if due == self.due {
+            return moved;
+        }
+        // The app's own alarm is an offset from the due time, so it moves by itself. It has to go if
+        // the time does, or it would ring at midnight.
+        let is_timed = matches!(due, Some(Moment::At(_)));
+        if let Some(Moment::At(was)) = self.due {
+            let stays = |alarm: &Alarm| self.time_of(alarm) != Some(was) || (is_timed && alarm.at.is_none());
+            moved.alarms.retain(stays);
+        }
+        if let Some(Moment::At(time)) = due
+            && (moved.alarms.iter()).all(|alarm| moved.time_of(alarm) != Some(time))
+        {
+            moved.alarms.push(Alarm::at(time));
+        }
+        // The app keeps the start on the due date, and EventKit refuses one that comes after it.
+        if let Some(starts) = self.starts {
+            let is_on = |due: Moment| starts.start() == due.start() || starts == Moment::Day(due.day());
+            if self.due.is_some_and(is_on) || due.is_some_and(|due| starts.start() > due.start()) {
+                moved.starts = due;
+            }
+        }
+        moved
+    }
+
+    /// Its writable fields, in the order in which they have to be set.
     pub fn fields(&self) -> Fields {
         let due = self.due.map(to_components);
         change::fields(json!({
@@ -156,25 +188,26 @@ impl Reminder {
         }))
     }
 
-    /// For a dialog or an error.
-    pub fn headline(&self, store: &Store) -> String {
-        let due = self
-            .due
-            .map(|due| format!(", due {}", due.worded()))
-            .unwrap_or_default();
-        format!(
-            "{} in {}{due}",
-            quoted(&self.title),
-            store.label(&self.list)
-        )
+    /// Names it for a dialog.
+    pub fn headline(&self, backend: &Backend) -> String {
+        let detail = self.detail(backend.label(&self.list));
+        format!("{} {detail}", quoted(&self.title))
     }
 
-    pub fn brief(&self, store: &Store) -> Brief {
+    /// What tells it from others with its title. `list` is its list's label.
+    pub fn detail(&self, list: &str) -> String {
+        match self.due {
+            Some(due) => format!("in {list}, due {}", due.worded()),
+            None => format!("in {list}"),
+        }
+    }
+
+    pub fn brief(&self, backend: &Backend) -> Brief {
         let completed_at = self.completed_at.filter(|_| self.completed);
         Brief {
             id: self.id.clone(),
             title: shorten(&self.title, 300),
-            list: store.label(&self.list).to_owned(),
+            list: backend.label(&self.list).to_owned(),
             weekday: self.due.map(Moment::weekday),
             due: self.due.map(|due| due.to_string()),
             overdue: self.is_overdue(),
@@ -191,11 +224,11 @@ impl Reminder {
         }
     }
 
-    pub fn whole(&self, store: &Store) -> Whole {
+    pub fn whole(&self, backend: &Backend) -> Whole {
         Whole {
             brief: Brief {
                 title: self.title.clone(),
-                ..self.brief(store)
+                ..self.brief(backend)
             },
             notes: self.notes.clone(),
             alarms: alarm::describe(&self.alarms),

@@ -1,4 +1,4 @@
-//! `reminders.search`, `reminders.get` and `reminders.show`.
+//! `reminders.search`.
 
 use std::cmp::Reverse;
 use std::ops::Range;
@@ -6,26 +6,39 @@ use std::sync::Arc;
 
 use jiff::{Timestamp, ZonedDateTime};
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use super::reminder::{Brief, Reminder};
-use super::{routes, scripted};
-use crate::action::{Context, Output, Planned};
-use crate::apps::eventkit::{Route, Schedule, Words, dated, given, moment, nearest_titles};
-use crate::apps::kit::legacy::{Batch, Page};
+use super::{APP, apple_events, routes};
+use crate::action::{Action, Context, Output, Planned};
+use crate::apps::eventkit::columns::Stage;
+use crate::apps::eventkit::{Dated, Route, Service, dated, moment};
+use crate::apps::kit::{Listing, Paging, Query, nearest_titles};
 use crate::error::Result;
-use crate::macos::apple_events::{Op, Path};
-use crate::policy::Effect;
+use crate::policy::Effect::Read;
+use crate::task::blocking;
 use crate::text::dates::PastRange;
+use crate::text::given;
 
 const DEFAULT_LIMIT: usize = 50;
-const STAGES_BEFORE_WORDS: usize = 4;
+const ONLY_OVERDUE: &str = "These are only the overdue ones among those dates. For all that are \
+                            overdue or due by then, give `end` alone.";
+
+pub fn action(service: &Arc<Service>) -> Action {
+    let description = "Find reminders. By default, all open ones. Notes and flags are in reminders.get.";
+    Action::new("reminders.search", Read, description, service, plan)
+        .tool("reminders_search")
+        .keywords(
+            "to-do todo tasks due today tomorrow upcoming overdue late outstanding left need \
+             shopping grocery list chores errands finished",
+        )
+}
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
-pub struct Search {
+pub struct Input {
     /// Words in the title or notes.
-    query: String,
+    query: Query,
     lists: Vec<String>,
     /// Due from, like today or 2027-03-05. Alone, just that day or period.
     start: String,
@@ -39,9 +52,8 @@ pub struct Search {
     since: String,
     /// Completed by.
     until: String,
-    #[schemars(range(min = 1))]
-    limit: Option<usize>,
-    cursor: Option<String>,
+    #[serde(flatten)]
+    paging: Paging,
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
@@ -52,222 +64,83 @@ enum Status {
     All,
 }
 
-#[derive(Deserialize, JsonSchema)]
-pub struct Ids {
-    /// Ids or titles.
-    pub ids: Vec<String>,
-}
-
-#[derive(Default, Deserialize, JsonSchema)]
-#[serde(default)]
-pub struct Show {
-    /// A reminder.
-    id: String,
-    list: String,
-}
-
-#[serde_with::skip_serializing_none]
-#[derive(Serialize, JsonSchema)]
-pub struct Reminders {
-    now: String,
-    total: usize,
-    reminders: Vec<Brief>,
-    next_cursor: Option<String>,
-}
-
-#[derive(Serialize, JsonSchema)]
-pub struct Showing {
-    shown: bool,
-}
-
-/// None if neither end is given.
-fn bounds(
-    from: Option<Range<Timestamp>>,
-    to: Option<Range<Timestamp>>,
-) -> Result<Option<Range<Timestamp>>> {
-    let is_given = from.is_some() || to.is_some();
-    let range =
-        from.map_or(Timestamp::MIN, |from| from.start)..to.map_or(Timestamp::MAX, |to| to.end);
-    is_given.then(|| moment::ordered(range)).transpose()
-}
-
-fn within(range: &Option<Range<Timestamp>>, time: Option<Timestamp>) -> bool {
-    range
-        .as_ref()
-        .is_none_or(|range| time.is_some_and(|time| range.contains(&time)))
-}
-
-pub async fn search(schedule: Arc<Schedule>, input: Search, context: Context) -> Result<Planned> {
-    let [start, end] = moment::periods(&input.start, &input.end)?;
-    let due = bounds(
-        start.clone(),
-        end.or(start.filter(|start| !start.is_empty())),
-    )?;
-    let completed = PastRange::parse(&input.since, &input.until, &ZonedDateTime::now())?;
-    let (since, until) = completed.bounds();
-    let done = completed
-        .is_bounded()
-        .then(|| since.unwrap_or(Timestamp::MIN)..until.unwrap_or(Timestamp::MAX));
-    let status = input.status.unwrap_or(if done.is_some() {
-        Status::Completed
-    } else {
-        Status::Open
-    });
-    let page = Page::new(
-        input.cursor.as_deref(),
-        input.limit.unwrap_or(DEFAULT_LIMIT),
-        &context,
-    )?;
-    let mut plan = Planned::legacy(Effect::Read, "Search the reminders", async move {
-        let mut store = schedule.open(&context).await?;
-        let (lists, words) = (store.select(&input.lists)?, Words::new(&input.query));
-        let flagged = if input.flagged {
-            Some(scripted::flagged_ids(&mut store).await?)
-        } else {
-            None
+impl Input {
+    /// The status that is meant, and the stages that filter by that and by dates.
+    fn date_stages(&self) -> Result<(Status, Vec<Stage<Reminder>>)> {
+        let due = match moment::periods(&self.start, &self.end)? {
+            [None, None] => None,
+            [Some(start), None] if start.is_empty() => Some(start.start..Timestamp::MAX),
+            [Some(start), None] => Some(start),
+            [None, Some(end)] => Some(Timestamp::MIN..end.end),
+            [Some(start), Some(end)] => Some(moment::ordered(start.start..end.end)?),
         };
-        let has_flag = |own: &Reminder| {
-            flagged
-                .as_ref()
-                .is_none_or(|ids| ids.contains(&own.id.to_uppercase()))
-        };
-        let has_status = |own: &Reminder| {
-            status == Status::All || own.completed == (status == Status::Completed)
-        };
-        let is_due = |own: &Reminder| {
-            within(&due, own.due.map(|due| due.start())) && (!input.overdue || own.is_overdue())
-        };
-        let is_done = |own: &Reminder| within(&done, own.completed_at);
-        let mentions = |own: &Reminder| words.are_in(&[&own.title, &own.notes]);
-        let if_needed = |is_needed: bool, term| Vec::from_iter(is_needed.then_some(term));
-        let stages: [scripted::Stage; 7] = [
-            (Vec::new(), &has_flag),
-            (vec!["completed"], &has_status),
-            (vec!["due date"], &is_due),
-            (
-                if_needed(status != Status::Open, "completion date"),
-                &is_done,
-            ),
-            (vec!["name"], &|_| true),
-            (if_needed(!words.is_empty(), "body"), &mentions),
-            (vec!["priority"], &|_| true),
+        let completed = PastRange::parse(&self.since, &self.until, &ZonedDateTime::now())?;
+        let (since, until) = completed.bounds();
+        let done = (completed.is_bounded())
+            .then(|| since.unwrap_or(Timestamp::MIN)..until.unwrap_or(Timestamp::MAX));
+        let implied = done.as_ref().map_or(Status::Open, |_| Status::Completed);
+        let (status, overdue) = (self.status.unwrap_or(implied), self.overdue);
+        let has_status = move |own: &Reminder| status == Status::All || own.completed == (status == Status::Completed);
+        let is_due = move |own: &Reminder| within(&due, own.due.map(|due| due.start())) && (!overdue || own.is_overdue());
+        let completion = (status != Status::Open).then_some("completion date");
+        let stages = vec![
+            Stage::new(&["completed"], has_status),
+            Stage::new(&["due date"], is_due),
+            Stage::new(completion.as_slice(), move |own: &Reminder| within(&done, own.completed_at)),
         ];
-        let mut found =
-            routes::matching(&mut store, &lists, status == Status::Open, &stages).await?;
-        let is_narrowed = input.overdue && given(&input.start).or(given(&input.end)).is_some();
-        let narrowed = is_narrowed.then(|| "These are only the overdue ones among those dates. For all that are overdue or due by then, give `end` alone.".to_owned());
-        let mut nearest = None;
-        if found.is_empty() && !words.is_empty() {
-            let titles = routes::titles(
-                &mut store,
-                &lists,
-                &stages[..STAGES_BEFORE_WORDS],
-                status == Status::Open,
-            );
-            nearest = nearest_titles(&input.query, titles.await?);
-        }
-        found.sort_by_cached_key(|own| {
-            let due = own.due.map_or(Timestamp::MAX, |due| due.start());
-            (
-                own.completed,
-                Reverse(own.completed_at.filter(|_| own.completed)),
-                due,
-                own.list.clone(),
-                own.title.clone(),
-                own.id.clone(),
-            )
-        });
-        let (now, total) = (moment::now_described(), found.len());
-        let (reminders, next_cursor) = page.beside(&now).take(found.into_iter(), |own| {
-            Reminder {
-                flagged: Some(input.flagged),
-                ..own
-            }
-            .normalised()
-            .brief(&store)
-        });
-        let result = Reminders {
-            now,
-            total,
-            reminders,
-            next_cursor,
-        };
-        Ok(Output::of(&result)
-            .with_notes(
-                store
-                    .limits(routes::LIMITS)
-                    .into_iter()
-                    .chain(nearest)
-                    .chain(narrowed),
-            )
-            .written_by_others())
-    });
-    plan.reads_content = true;
-    Ok(plan)
+        Ok((status, stages))
+    }
 }
 
-pub async fn get(schedule: Arc<Schedule>, input: Ids, context: Context) -> Result<Planned> {
-    let mut plan = Planned::legacy(Effect::Read, "Read reminders", async move {
-        let mut store = schedule.open(&context).await?;
-        let mut found = routes::lookup(&mut store, &input.ids).await?;
-        let mut notes = Vec::from_iter(store.limits(routes::LIMITS));
-        for reminder in found.iter_mut().flatten() {
-            if let Err(error) = routes::read_flag(&mut store, reminder).await {
-                notes.push(format!("Flags are unknown: {error}"));
-                break;
-            }
-        }
-        let outcomes = found
-            .into_iter()
-            .map(|own| own.map(|own| own.whole(&store)))
-            .collect();
-        Ok(dated(Batch::of(&input.ids, outcomes)?)
-            .with_notes(notes)
-            .written_by_others())
-    });
-    plan.reads_content = true;
-    Ok(plan)
+/// Whether `time` is in `range`. With no range, everything is.
+fn within(range: &Option<Range<Timestamp>>, time: Option<Timestamp>) -> bool {
+    (range.as_ref()).is_none_or(|range| time.is_some_and(|time| range.contains(&time)))
 }
 
-pub async fn show(schedule: Arc<Schedule>, input: Show, context: Context) -> Result<Planned> {
-    Ok(Planned::legacy(
-        Effect::Read,
-        "Show the Reminders app",
-        async move {
-            let mut store = schedule.open(&context).await?;
-            let path = match (given(&input.id), given(&input.list)) {
-                (Some(id), _) => Some(scripted::path_of(
-                    &routes::lookup(&mut store, &[id.to_owned()])
-                        .await?
-                        .remove(0)?
-                        .id,
-                )),
-                (None, Some(name)) if store.route() == Route::AppleEvents => {
-                    Some(store.only(name)?.path.clone())
-                }
-                // Nothing on record says that the routes agree on a list's id.
-                (None, Some(name)) => {
-                    let list = store.only(name)?;
-                    let account = list.account.as_ref().map_or_else(Path::app, |account| {
-                        Path::app().to("accounts").named(account)
-                    });
-                    Some(
-                        if list.label == list.name {
-                            Path::app()
-                        } else {
-                            account
-                        }
-                        .to("lists")
-                        .named(&list.name),
-                    )
-                }
-                (None, None) => None,
-            };
-            let mut ops =
-                Vec::from_iter(path.map(|path| Op::command("show", Some(path.into()), [])));
-            ops.push(Op::command("activate", None, []));
-            store.app().await?.all(&ops).await?;
-            Ok(Output::of(&Showing { shown: true }))
-        },
-    ))
+async fn plan(service: Arc<Service>, input: Input, context: Context) -> Result<Planned<Dated<Listing<Brief>>>> {
+    let (status, mut filters) = input.date_stages()?;
+    let page = input.paging.page(DEFAULT_LIMIT, &context)?;
+    Ok(APP.read_plan("Search the reminders").commit(async move {
+        let mut backend = service.open(&context).await?;
+        let (lists, only_open) = (backend.select(&input.lists)?, status == Status::Open);
+        if input.flagged {
+            let ids = apple_events::flagged_ids(&mut backend).await?;
+            let has_flag = move |own: &Reminder| ids.contains(&own.id.to_uppercase());
+            filters.insert(0, Stage::new(&[], has_flag));
+        }
+        let (query, has_words) = (input.query.clone(), !input.query.is_empty());
+        let texts: &[_] = if has_words { &["name", "body"] } else { &["name"] };
+        let mut stages = filters.clone();
+        stages.push(Stage::new(texts, move |own: &Reminder| query.matches(&[&own.title, &own.notes])));
+        stages.push(Stage::new(&["priority"], |_| true));
+        let mut found = routes::matching(&mut backend, &lists, only_open, &stages).await?;
+        let mut others = Vec::new();
+        // Apple events would take too long over a second search just for suggestions.
+        if found.is_empty() && has_words && backend.route() == Route::EventKit {
+            others = routes::matching(&mut backend, &lists, only_open, &filters).await?;
+        }
+        blocking(move || {
+            found.sort_by_cached_key(order);
+            for reminder in &mut found {
+                reminder.flagged = Some(input.flagged);
+            }
+            let render = |own: &Reminder| own.clone().normalised().brief(&backend);
+            let page = page.beside(&moment::now_described());
+            let has_dates = given(&input.start).or(given(&input.end)).is_some();
+            let titles = others.iter().map(|own| &*own.title);
+            Ok(Output::new(dated(page.list(&found, |own| &own.id, render)?))
+                .with_notes(backend.route_note(routes::LIMITS))
+                .with_notes(nearest_titles(&input.query, titles))
+                .with_notes((input.overdue && has_dates).then_some(ONLY_OVERDUE)))
+        })
+        .await?
+    }))
+}
+
+/// Open reminders come first, by due date, and then the completed ones, latest first.
+fn order(own: &Reminder) -> impl Ord + use<> {
+    let completed_at = Reverse(own.completed_at.filter(|_| own.completed));
+    let due = own.due.map_or(Timestamp::MAX, |due| due.start());
+    let texts = [&own.list, &own.title, &own.id].map(String::clone);
+    (own.completed, completed_at, due, texts)
 }

@@ -3,8 +3,7 @@
 use jiff::civil::{Date, Weekday};
 use jiff::{Span, Timestamp, ZonedDateTime};
 
-use super::Rule;
-use super::rule::{DAILY, MONDAY, MONTHLY, WEEKLY, YEARLY};
+use super::{DAILY, MONDAY, MONTHLY, Rule, WEEKLY, YEARLY};
 
 /// How far to look for a rule that may never fall on any day.
 const HORIZON_YEARS: i16 = 50;
@@ -17,7 +16,7 @@ impl Rule {
         let to = self
             .until
             .map_or(to, |until| to.min(until.max(first.timestamp())));
-        // Counting has to begin at the beginning.
+        // A rule with a count has to be walked from its first occurrence.
         let near = if self.count.is_some() {
             first.date()
         } else {
@@ -40,7 +39,8 @@ impl Rule {
             .filter(move |day| *day >= near)
     }
 
-    /// Whole periods, from the one that holds `near` to the one that holds `last`.
+    /// The days that fit in each period (a day, week, month or year), from the period that holds
+    /// `near` to the one that holds `last`.
     fn days_until(&self, first: Date, near: Date, last: Date) -> impl Iterator<Item = Date> {
         let origin = self.period_start(first);
         let interval = i64::from(self.interval.max(1));
@@ -119,7 +119,7 @@ impl Rule {
         };
         let names_days =
             !(self.weekdays.is_empty() && self.month_days.is_empty() && self.year_days.is_empty());
-        // What the rule leaves open is as on the first day.
+        // Whatever the rule does not specify is taken from the first occurrence.
         let is_like_first = match self.frequency {
             DAILY => true,
             _ if self.frequency == WEEKLY || !self.weeks.is_empty() => {

@@ -1,5 +1,7 @@
 //! A recurrence rule, as iCalendar's RRULE text and as EventKit's parts.
 
+mod expand;
+
 use std::fmt;
 
 use jiff::Timestamp;
@@ -16,34 +18,36 @@ const UNITS: [&str; 4] = ["day", "week", "month", "year"];
 /// Numbered from 1, as in EventKit.
 const WEEKDAYS: [&str; 7] = ["SU", "MO", "TU", "WE", "TH", "FR", "SA"];
 
-pub(super) const DAILY: usize = 0;
-pub(super) const WEEKLY: usize = 1;
-pub(super) const MONTHLY: usize = 2;
-pub(super) const YEARLY: usize = 3;
-pub(super) const MONDAY: i8 = 2;
+const DAILY: usize = 0;
+const WEEKLY: usize = 1;
+const MONTHLY: usize = 2;
+const YEARLY: usize = 3;
+const MONDAY: i8 = 2;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Rule {
-    pub(super) frequency: usize,
-    pub(super) interval: u16,
-    pub(super) count: Option<u32>,
+    frequency: usize,
+    interval: u16,
+    count: Option<u32>,
     #[serde(with = "jiff::fmt::serde::timestamp::second::optional")]
-    pub(super) until: Option<Timestamp>,
-    /// Each with its number in the month or year, or 0 for every one.
-    pub(super) weekdays: Vec<(i8, i16)>,
-    pub(super) month_days: Vec<i16>,
-    pub(super) months: Vec<i16>,
-    pub(super) weeks: Vec<i16>,
-    pub(super) year_days: Vec<i16>,
-    pub(super) positions: Vec<i16>,
-    /// 0 if unset. EventKit cannot be given one.
+    until: Option<Timestamp>,
+    /// Each weekday with its number in the month or year, as in "the 2nd Tuesday", or 0 for every
+    /// one.
+    weekdays: Vec<(i8, i16)>,
+    month_days: Vec<i16>,
+    months: Vec<i16>,
+    weeks: Vec<i16>,
+    year_days: Vec<i16>,
+    positions: Vec<i16>,
+    /// The first day of the week, or 0 if unset. EventKit reports it, but cannot be given one.
     #[serde(skip_serializing)]
-    pub(super) week_start: i8,
+    week_start: i8,
 }
 
 impl Rule {
-    /// None if it is malformed, or repeats within a day, which neither app offers.
+    /// Reads an RRULE. Gives `None` if it is malformed or repeats within a day, which neither app
+    /// offers.
     pub fn from_text(text: &str) -> Option<Self> {
         let text = text.trim().to_ascii_uppercase();
         let mut rule = Self {
@@ -53,10 +57,10 @@ impl Rule {
         };
         for part in text.trim_start_matches("RRULE:").split_terminator(';') {
             let (key, value) = part.trim().split_once('=')?;
-            let numbers = |most| {
+            let numbers = |max| {
                 value
                     .split(',')
-                    .map(|number| nonzero(number, most))
+                    .map(|number| nonzero(number, max))
                     .collect::<Option<Vec<_>>>()
             };
             match key {
@@ -87,7 +91,7 @@ impl Rule {
         (rule.frequency <= YEARLY).then(|| rule.sorted())
     }
 
-    /// A caller's words or RRULE, if both routes would keep it as it is.
+    /// Reads a caller's words or RRULE, and refuses a rule that a route would not keep as it is.
     pub fn parse(text: &str) -> Result<Self> {
         let folded = fold(text);
         let every = |count: &str, unit: &str| {
@@ -106,14 +110,15 @@ impl Rule {
         };
         rule.filter(Self::suits_eventkit).ok_or_else(|| {
             Error::bad_input(format!(
-                "{} is no rule that Apple's apps keep. Write daily, weekdays, weekly, monthly, yearly, every 2 weeks, or an RRULE such as FREQ=WEEKLY;BYDAY=MO,TH;COUNT=10.",
+                "{} is no rule that Apple's apps keep. Write daily, weekdays, weekly, monthly, \
+                 yearly, every 2 weeks, or an RRULE such as FREQ=WEEKLY;BYDAY=MO,TH;COUNT=10.",
                 quoted(text)
             ))
         })
     }
 
-    /// EventKit drops or throws on any other combination.
-    fn suits_eventkit(&self) -> bool {
+    /// Whether EventKit takes this combination of parts. It drops or throws on any other.
+    pub fn suits_eventkit(&self) -> bool {
         let only =
             |allowed: &[usize], is_unused: bool| is_unused || allowed.contains(&self.frequency);
         let lists = [&self.month_days, &self.months, &self.weeks, &self.year_days];
@@ -143,7 +148,7 @@ impl Rule {
         ![0, MONDAY].contains(&self.week_start) && (skips_weeks || !self.weeks.is_empty())
     }
 
-    /// So that equal rules compare as equal.
+    /// Sorts its lists, so that rules that mean the same compare as equal.
     pub fn sorted(mut self) -> Self {
         self.weekdays.sort_unstable();
         for list in [
@@ -158,7 +163,7 @@ impl Rule {
         self
     }
 
-    /// A series that starts off its rule has a stray first occurrence.
+    /// Refuses a start that does not fall on the rule, as it would be a stray first occurrence.
     pub fn require_start(&self, start: Timestamp) -> Result<()> {
         let day = local(start).date();
         let first = self
@@ -182,56 +187,29 @@ impl Rule {
 impl fmt::Display for Rule {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let name = |day: i8| WEEKDAYS[(day - 1).rem_euclid(7) as usize];
-        let numbers = |list: &[i16]| {
-            list.iter()
-                .map(i16::to_string)
-                .collect::<Vec<_>>()
-                .join(",")
+        let numbers = |list: &[i16]| Vec::from_iter(list.iter().map(i16::to_string)).join(",");
+        let weekday = |&(day, nth): &(i8, i16)| match nth {
+            0 => name(day).to_owned(),
+            _ => format!("{nth}{}", name(day)),
         };
-        let weekday = |&(day, nth): &(i8, i16)| {
-            if nth == 0 {
-                name(day).to_owned()
-            } else {
-                format!("{nth}{}", name(day))
-            }
-        };
+        let weekdays = Vec::from_iter(self.weekdays.iter().map(weekday)).join(",");
+        let interval = (self.interval > 1).then(|| self.interval.to_string());
+        let week_start = self.depends_on_week_start().then(|| name(self.week_start));
+        let until = self.until.map(|until| until.strftime("%Y%m%dT%H%M%SZ"));
         let parts = [
-            (
-                "INTERVAL",
-                (self.interval > 1).then(|| self.interval.to_string()),
-            ),
+            ("INTERVAL", interval),
             ("BYMONTH", Some(numbers(&self.months))),
             ("BYWEEKNO", Some(numbers(&self.weeks))),
             ("BYYEARDAY", Some(numbers(&self.year_days))),
             ("BYMONTHDAY", Some(numbers(&self.month_days))),
-            (
-                "BYDAY",
-                Some(
-                    self.weekdays
-                        .iter()
-                        .map(weekday)
-                        .collect::<Vec<_>>()
-                        .join(","),
-                ),
-            ),
+            ("BYDAY", Some(weekdays)),
             ("BYSETPOS", Some(numbers(&self.positions))),
-            (
-                "WKST",
-                self.depends_on_week_start()
-                    .then(|| name(self.week_start).to_owned()),
-            ),
+            ("WKST", week_start.map(str::to_owned)),
             ("COUNT", self.count.map(|count| count.to_string())),
-            (
-                "UNTIL",
-                self.until
-                    .map(|until| until.strftime("%Y%m%dT%H%M%SZ").to_string()),
-            ),
+            ("UNTIL", until.map(|until| until.to_string())),
         ];
-        write!(
-            formatter,
-            "FREQ={}",
-            FREQUENCIES[self.frequency.min(YEARLY)]
-        )?;
+        let frequency = FREQUENCIES[self.frequency.min(YEARLY)];
+        write!(formatter, "FREQ={frequency}")?;
         let mut parts = parts
             .into_iter()
             .filter_map(|(key, value)| Some((key, value.filter(|value| !value.is_empty())?)));
@@ -239,10 +217,10 @@ impl fmt::Display for Rule {
     }
 }
 
-fn nonzero(text: &str, most: i16) -> Option<i16> {
+fn nonzero(text: &str, max: i16) -> Option<i16> {
     text.parse()
         .ok()
-        .filter(|number| *number != 0 && (-most..=most).contains(number))
+        .filter(|number| *number != 0 && (-max..=max).contains(number))
 }
 
 fn weekday(name: &str) -> Option<i8> {
@@ -260,7 +238,7 @@ fn numbered_weekday(text: &str) -> Option<(i8, i16)> {
     ))
 }
 
-/// A day alone is included whole.
+/// Reads an `UNTIL`. A date with no time includes the whole of that day.
 fn until(text: &str) -> Option<Timestamp> {
     match text.parse() {
         Ok(time) => Some(time),

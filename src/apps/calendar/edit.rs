@@ -1,0 +1,279 @@
+//! The arguments, plan, editor and result that creating an event and every change to one share.
+
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::event::{Brief, Event, Scope, Whole};
+use super::target::Target;
+use super::{apple_events, conflicts, routes};
+use crate::action::{Context, Inverse, Output, Planned};
+use crate::apps::eventkit::change::{self, Fields, Undo, ignored};
+use crate::apps::eventkit::{Backend, Dated, Route, Rule, Service, alarm, dated};
+use crate::apps::kit::{Editor, ReadBack, apply_one};
+use crate::error::{Error, Result};
+use crate::macos::apple_events::Path;
+use crate::policy::{Effect, Plan};
+use crate::text::url::WebAddress;
+use crate::text::{given, quoted};
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Details {
+    location: String,
+    notes: String,
+    url: String,
+    /// daily, weekdays, weekly, monthly, yearly or an RRULE.
+    repeat: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Saved {
+    #[serde(flatten)]
+    event: Whole,
+    #[serde(flatten)]
+    undo: Undo,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    conflicts: Vec<Brief>,
+}
+
+impl Details {
+    /// Sets these on `event`. It gives the host of a new URL, which makes the change a send: whatever
+    /// previews or opens the URL tells that host the rest of it.
+    pub fn apply(&self, event: &mut Event) -> Result<Option<String>> {
+        if let Some(location) = given(&self.location) {
+            event.location = location.to_owned();
+        }
+        if let Some(notes) = given(&self.notes) {
+            event.notes = notes.to_owned();
+        }
+        if let Some(text) = given(&self.repeat) {
+            event.rule = Some(Rule::parse(text)?);
+        }
+        let url = self.url.trim();
+        if url.is_empty() || url == event.url {
+            return Ok(None);
+        }
+        event.url = url.to_owned();
+        web_host(url).map(Some)
+    }
+}
+
+/// The URL is saved as it is written, so it must be one that macOS and a browser read alike.
+fn web_host(url: &str) -> Result<String> {
+    let is_web = url.starts_with("https://") || url.starts_with("http://");
+    if is_web && url.chars().all(|c| c.is_ascii_graphic() && c != '\\') {
+        return Ok(WebAddress::parse(url)?.host);
+    }
+    Err(Error::bad_input(format!(
+        "`url` must be a percent-encoded http or https address, not {}. Put any other in `notes`.",
+        quoted(url)
+    )))
+}
+
+/// Makes a plan a send to the people and hosts that would see the change, if there are any.
+pub fn add_audience(plan: &mut Plan, mut recipients: Vec<String>) {
+    recipients.sort();
+    plan.add_recipients(recipients);
+}
+
+/// The plan for a change that has nothing to do, so that nobody is asked or told.
+pub fn plan_nothing<T: Send + 'static>(output: Output<T>) -> Planned<T> {
+    let plan = Plan::new(Effect::Read, "Leave the event as it is");
+    plan.commit(async { Ok(output.with_inverse(Inverse::NOTHING)) })
+}
+
+/// An event as it is, unless it is new, and as it should be.
+pub struct Change {
+    pub target: Option<Target>,
+    pub after: Event,
+}
+
+impl Change {
+    fn before(&self) -> Option<&Event> {
+        self.target.as_ref().map(|target| &target.first)
+    }
+
+    fn scope(&self) -> Scope {
+        (self.target.as_ref()).map_or(Scope::This, |target| target.scope)
+    }
+
+    /// Only the app knows the user's address, so such a change goes by Apple events on either route.
+    pub fn adds_email_alarm(&self) -> bool {
+        let mut emails = self.after.alarms.iter().filter(|alarm| alarm.mail);
+        emails.any(|alarm| self.before().is_some_and(|it| !it.alarms.contains(alarm)))
+    }
+
+    /// The plan that shows this change to the user. `recipients` are those who would see it.
+    pub fn plan(&self, backend: &Backend, recipients: Vec<String>) -> Plan {
+        let (summary, label) = match self.target {
+            Some(_) => ("Change a calendar event", "Becomes"),
+            None => ("Add an event to the calendar", "Event"),
+        };
+        let mut plan = Plan::new(Effect::Write, summary);
+        match &self.target {
+            Some(target) => target.add_to(&mut plan, backend),
+            None => _ = plan.changes_items(0),
+        }
+        plan.add_target(label, self.after.headline(backend));
+        let details = |event: &Event| {
+            let rule = event.rule.as_ref().map(Rule::to_string);
+            [
+                ("Location", event.location.clone()),
+                ("URL", event.url.clone()),
+                ("Repeats", rule.unwrap_or_default()),
+                ("Alarms", alarm::describe(&event.alarms).join(", ")),
+            ]
+        };
+        let before = self.before().cloned().unwrap_or_default();
+        for ((label, new), (_, old)) in details(&self.after).into_iter().zip(details(&before)) {
+            if new != old {
+                plan.add_target(label, given(&new).unwrap_or("none"));
+            }
+        }
+        if self.after.notes != before.notes {
+            plan.show_excerpt("Notes", given(&self.after.notes).unwrap_or("none"));
+        }
+        add_audience(&mut plan, recipients);
+        plan
+    }
+
+    /// Makes this change the commit of `plan`, unless the event is already as it should be.
+    pub fn into_commit(self, plan: &Plan, backend: &Backend, service: Arc<Service>, context: Context) -> Planned<Dated<Saved>> {
+        if self.before().map(Event::fields) == Some(self.after.fields()) {
+            let saved = Saved { event: self.after.whole(backend), undo: Undo::of(Fields::new()), conflicts: Vec::new() };
+            return plan_nothing(Output::new(dated(saved)).with_notes([
+                "Empty text changes nothing. To empty a field, name it in calendar.update's `clear`.",
+            ]));
+        }
+        // A write is also a delete only where it loses something that no call can put back.
+        let is_lossy = plan.has(Effect::Delete);
+        plan.commit(async move {
+            let saver = Saver { backend: service.open(&context).await?, is_lossy, path_in_app: None };
+            let mut output = apply_one(saver, self).await?;
+            output.notes.append(&mut output.value.1);
+            Ok(output.map(|(saved, _)| dated(saved)))
+        })
+    }
+}
+
+struct Saver {
+    backend: Backend,
+    is_lossy: bool,
+    /// Set once an email alarm has been written there, which is then where it is read back.
+    path_in_app: Option<Path>,
+}
+
+impl Editor for Saver {
+    type Change = Change;
+    /// The result, and notes on how far conflicts were checked.
+    type Done = (Saved, Vec<String>);
+
+    async fn is_current(&mut self, change: &mut Change) -> Result<bool> {
+        match &change.target {
+            Some(target) => target.is_current(&mut self.backend).await,
+            None => Ok(true),
+        }
+    }
+
+    async fn write(&mut self, change: &mut Change) -> Result<()> {
+        let (backend, after) = (&mut self.backend, &change.after);
+        let Some(before) = change.before().filter(|_| change.adds_email_alarm()) else {
+            change.after.id = routes::save(backend, change.before(), after, change.scope()).await?;
+            return Ok(());
+        };
+        let path = (self.path_in_app).insert(apple_events::path_of(backend, before).await?);
+        let session = backend.session().await?;
+        let written = apple_events::change_alarms(session, path, &before.alarms, &after.alarms);
+        written.await.map_err(Error::unconfirmed)
+    }
+
+    async fn read_back(&mut self, change: &Change) -> Result<ReadBack<Self::Done>> {
+        let (backend, after) = (&mut self.backend, &change.after);
+        let saved = match &self.path_in_app {
+            Some(path) => {
+                let mut saved = after.clone();
+                saved.alarms = apple_events::alarms(backend.session().await?, path).await?;
+                Some(saved.normalised())
+            }
+            None => routes::find_again(backend, after, change.scope()).await?,
+        };
+        let Some(saved) = saved else {
+            let what = format!("the event {} at that time, in that calendar", after.id);
+            return Ok(ReadBack::Ignored(ignored(&what)));
+        };
+        let was = change.before().cloned().unwrap_or_default();
+        if let Err(error) = change::verify(&was.fields(), &after.fields(), &saved.fields()) {
+            return Ok(ReadBack::Ignored(error));
+        }
+        let (mut conflicts, mut notes) = (Vec::new(), Vec::new());
+        if !saved.all_day && (was.start, was.end) != (saved.start, saved.end) {
+            // The change is made by now, so trouble in looking for conflicts is only a note.
+            match conflicts::find(backend, &saved).await {
+                Ok(found) => (conflicts, notes) = found,
+                Err(error) => notes.push(format!("It is saved, but conflicts could not be checked: {error}")),
+            }
+            if saved.rule.is_some() {
+                notes.push("Only this occurrence was checked for conflicts.".to_owned());
+            }
+        }
+        let (previous, mut inverse) = match &change.target {
+            Some(target) => undo_change(backend, target, &saved),
+            None => (Fields::new(), undo_creation(&saved)),
+        };
+        if self.is_lossy || !is_restorable(backend, &was, &saved) {
+            inverse = Inverse::Irreversible;
+        }
+        let result = Saved { event: saved.whole(backend), undo: Undo::new(previous, false), conflicts };
+        Ok(ReadBack::Applied((result, notes), inverse))
+    }
+}
+
+fn undo_creation(saved: &Event) -> Inverse {
+    let arguments = json!({"ids": [saved.id], "scope": "series"});
+    Inverse::call("calendar.delete", arguments)
+}
+
+/// The arguments that make `saved` into what `target` was, and the call that passes them.
+fn undo_change(backend: &Backend, target: &Target, saved: &Event) -> (Fields, Inverse) {
+    let (before, mut action) = (&target.first, "calendar.update");
+    let mut previous = change::old_values(&before.whole(backend), &saved.whole(backend));
+    if previous.contains_key("start") {
+        // A start alone would keep the new length.
+        previous.insert("end".to_owned(), json!(before.ends().to_string()));
+    }
+    if saved.detached {
+        // Its series still has the rule.
+        previous.shift_remove("repeat");
+    }
+    // No action changes both alarms and other fields.
+    if previous.is_empty() {
+        previous = alarm::arguments_between(&saved.alarms, &before.alarms);
+        action = "calendar.alarms";
+    }
+    let scope = match target.scope {
+        _ if saved.rule.is_none() || previous.is_empty() => None,
+        Scope::This if before.repeats() => None,
+        Scope::Following => Some("following"),
+        _ => Some("series"),
+    };
+    previous.extend(scope.map(|scope| ("scope".to_owned(), json!(scope))));
+    let inverse = change::inverse(action, json!({"id": saved.public_id()}), &previous);
+    (previous, inverse)
+}
+
+/// Whether a call's arguments can say all that `before` had, and this route can write it. For a new
+/// event, `before` is blank.
+fn is_restorable(backend: &Backend, before: &Event, saved: &Event) -> bool {
+    let can_restore_rule = match &before.rule {
+        _ if saved.detached || before.rule == saved.rule => true,
+        Some(rule) => rule.suits_eventkit(),
+        // Only EventKit can end or delete a series.
+        None => backend.route() == Route::EventKit && !before.has_unreadable_rule,
+    };
+    can_restore_rule
+        && (before.id.is_empty() || before.title == saved.title || !before.title.is_empty())
+        && (before.url == saved.url || before.url.is_empty() || web_host(&before.url).is_ok())
+}

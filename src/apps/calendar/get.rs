@@ -1,0 +1,34 @@
+//! `calendar.get`.
+
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::event::Whole;
+use super::{APP, routes, target};
+use crate::action::{Action, Context, Output, Planned};
+use crate::apps::eventkit::{Dated, Service, dated};
+use crate::error::Result;
+use crate::policy::Effect::Read;
+
+pub fn action(service: &Arc<Service>) -> Action {
+    let description = "Read one calendar event whole: notes, URL, alarms and attendees.";
+    Action::new("calendar.get", Read, description, service, plan)
+        .keywords("meeting appointment details who is coming invited accepted declined guests link")
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Input {
+    /// Or its title.
+    id: String,
+}
+
+async fn plan(service: Arc<Service>, input: Input, context: Context) -> Result<Planned<Dated<Whole>>> {
+    Ok(APP.read_plan("Read a calendar event").commit(async move {
+        let mut backend = service.open(&context).await?;
+        let event = target::find(&mut backend, &input.id).await?;
+        let note = (backend.route_note(routes::LIMITS)).filter(|_| event.repeats());
+        Ok(Output::new(dated(event.whole(&backend))).with_notes(note))
+    }))
+}

@@ -1,0 +1,186 @@
+//! The planners that list, edit and delete calendars and lists, which are the same for both apps.
+
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::backend::{Container, GROUPED_LISTS};
+use super::change::Undo;
+use super::container_edit::{Change, Deleter, Saver, from_hex, read_colors, require_deletable, to_hex};
+use super::{Entity, Service};
+use crate::action::{Context, Inverse, Output, Planned};
+use crate::apps::kit::{Listed, Listing, Search, apply_one};
+use crate::error::{Error, Result};
+use crate::policy::{Content, Effect, Plan};
+use crate::text::{Likeness, Name, given, quoted};
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct EditInput {
+    /// The name of the one to change. Leave out to create one.
+    id: String,
+    /// Its new name.
+    name: String,
+    /// Like #FF9500.
+    color: String,
+    /// The account for a new one.
+    account: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct DeleteInput {
+    /// Its name.
+    id: String,
+}
+
+#[serde_with::skip_serializing_none]
+#[derive(Serialize, JsonSchema)]
+pub struct Shown {
+    /// Its name, unless another has that too.
+    id: String,
+    name: String,
+    account: Option<String>,
+    color: Option<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    default: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    read_only: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Saved {
+    #[serde(flatten)]
+    saved: Shown,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    existed: bool,
+    #[serde(flatten)]
+    undo: Undo,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Deleted {
+    deleted: Shown,
+}
+
+/// `T` wraps [`Shown`] to give the listing its key.
+pub async fn list<T: Listed + From<Shown> + Send + 'static>(
+    service: Arc<Service>,
+    input: Search,
+    context: Context,
+) -> Result<Planned<Listing<T>>> {
+    let page = input.paging.page(usize::MAX, &context)?;
+    let plan = Plan::new(Effect::Read, format!("List the {}", T::KEY));
+    Ok(plan.commit(async move {
+        let mut backend = service.open(&context).await?;
+        backend.read_default().await?;
+        read_colors(&mut backend).await?;
+        let note = backend.route_note(match service.entity {
+            Entity::Events => "accounts and the default calendar are unknown.",
+            Entity::Reminders => GROUPED_LISTS,
+        });
+        let mut found = backend.containers;
+        found.retain(|own| {
+            let account = own.account.as_deref().unwrap_or_default();
+            input.query.matches(&[&own.name, account])
+        });
+        let listing = page.list(&found, |own| &own.id, |own| describe(own).into())?;
+        Ok(Output::new(listing).with_notes(note))
+    }))
+}
+
+pub async fn edit(service: Arc<Service>, input: EditInput, context: Context) -> Result<Planned<Saved>> {
+    let color = given(&input.color)
+        .map(|text| from_hex(text).ok_or_else(|| Error::bad_input("`color` must be like #FF9500.")))
+        .transpose()?;
+    let mut backend = service.open(&context).await?;
+    let noun = service.entity.container();
+    let (before, neighbour) = match (given(&input.id), given(&input.account)) {
+        (Some(_), Some(_)) => {
+            let message = format!("A {noun} cannot move to another account.");
+            return Err(Error::bad_input(message));
+        }
+        (Some(name), None) => {
+            read_colors(&mut backend).await?;
+            let before = backend.writable(&backend.one_named(name)?.id)?;
+            (Some(before.clone()), None)
+        }
+        (None, account) => (None, backend.neighbour(account).await?),
+    };
+    let name = match (given(&input.name), &before) {
+        (Some(name), _) => name.trim().to_owned(),
+        (None, Some(before)) => before.name.clone(),
+        (None, None) => {
+            let message = format!("Give `name` for a new {noun}, or `id` to change one.");
+            return Err(Error::bad_input(message));
+        }
+    };
+    let account = (before.iter().chain(&neighbour)).find_map(|own| own.account.as_deref());
+    if backend.hides(account, &name) {
+        return Err(Error::refused(format!(
+            "SHORTCUTS_MCP_HIDE would hide a {noun} called {}. Choose another name.",
+            quoted(&name)
+        )));
+    }
+    let wanted = Name::new(&name);
+    let is_namesake = |own: &&Container| {
+        wanted.likeness(&own.name) >= Some(Likeness::LookAlike)
+            && (before.as_ref()).is_none_or(|before| before.id != own.id && before.name != name)
+    };
+    let is_in_account = |own: &Container| given(&input.account).is_none() || own.account.as_deref() == account;
+    match Vec::from_iter(backend.containers.iter().filter(is_namesake))[..] {
+        [] => {}
+        [own] if before.is_none() && color.is_none() && own.writable && is_in_account(own) => {
+            let found = Output::new(saved(own, true, Undo::default()));
+            let plan = Plan::new(Effect::Read, format!("Find the {noun}"));
+            return Ok(plan.commit(async { Ok(found.with_inverse(Inverse::NOTHING)) }));
+        }
+        _ => {
+            let message = format!("There is already a {noun} called {}.", quoted(&name));
+            return Err(Error::bad_input(message));
+        }
+    }
+    let summary = match &before {
+        Some(before) => format!("Change the {noun} {}", quoted(&before.label)),
+        None => format!("Create a {noun}"),
+    };
+    let (mut plan, is_new) = (Plan::new(Effect::Write, summary), before.is_none());
+    if is_new {
+        plan.changes_items(0).returns(Content::Own);
+    }
+    Ok(plan.add_target("Name", &name).commit(async move {
+        let change = Change { before, name, color, neighbour };
+        let output = apply_one(Saver(service.open(&context).await?), change).await?;
+        Ok(output.map(|(own, previous)| {
+            let is_unchanged = !is_new && previous.is_empty();
+            saved(&own, false, Undo::new(previous, is_unchanged))
+        }))
+    }))
+}
+
+pub async fn delete(service: Arc<Service>, input: DeleteInput, context: Context) -> Result<Planned<Deleted>> {
+    let backend = service.open(&context).await?;
+    require_deletable(&backend)?;
+    let container = backend.writable(&backend.one_named(&input.id)?.id)?.clone();
+    let (noun, label) = (service.entity.container(), quoted(&container.label));
+    let summary = format!("Delete the {noun} {label} and everything in it");
+    Ok(Plan::new(Effect::Delete, summary).commit(async move {
+        let output = apply_one(Deleter(service.open(&context).await?), container).await?;
+        Ok(output.map(|own| Deleted { deleted: describe(&own) }))
+    }))
+}
+
+fn saved(own: &Container, existed: bool, undo: Undo) -> Saved {
+    Saved { saved: describe(own), existed, undo }
+}
+
+fn describe(own: &Container) -> Shown {
+    Shown {
+        name: own.name.clone(),
+        id: own.label.clone(),
+        account: own.account.clone().filter(|account| !account.is_empty()),
+        color: own.color.map(to_hex),
+        default: own.is_default,
+        read_only: !own.writable,
+    }
+}

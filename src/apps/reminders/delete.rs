@@ -1,0 +1,77 @@
+//! `reminders.delete`.
+
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::edit::Snapshot;
+use super::reminder::{Reminder, Whole};
+use super::routes;
+use super::target::{self, Ids};
+use crate::action::{Action, Context, Inverse, Planned};
+use crate::apps::eventkit::change::ignored;
+use crate::apps::eventkit::{Dated, Service, dated};
+use crate::apps::kit::{Batch, Edit, Editor, ReadBack};
+use crate::error::Result;
+use crate::policy::{Effect::Delete, Plan};
+use crate::text::counted;
+
+pub fn action(service: &Arc<Service>) -> Action {
+    let description = "Delete reminders.";
+    Action::new("reminders.delete", Delete, description, service, plan)
+        .keywords("remove clear get rid to-do todo task")
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Deleted {
+    deleted: Whole,
+}
+
+async fn plan(service: Arc<Service>, input: Ids, context: Context) -> Result<Planned<Dated<Batch<Deleted>>>> {
+    let mut backend = service.open_to_plan(&context).await?;
+    let found = target::find_all(&mut backend, &input.ids).await?;
+    let if_writable = |own: Reminder| backend.writable(&own.list).map(|_| own);
+    let found = found.into_iter().map(|own| if_writable(own?)).collect();
+    let edit = Edit::new(input.ids, found)?.without_repeats(|own| own.id.clone());
+    let count = edit.changes().count();
+    let summary = format!("Delete {}, with any subtasks", counted(count, "reminder"));
+    let mut plan = Plan::new(Delete, summary);
+    plan.add_targets("Reminder", edit.changes().map(|own| own.headline(&backend)));
+    Ok(plan.changes_items(count).commit(async move {
+        let service = &*service;
+        let open = |context| async move { Snapshot::open(service, context).await.map(Deleter) };
+        Ok(edit.apply(&context, open).await?.map(dated))
+    }))
+}
+
+struct Deleter(Snapshot);
+
+impl Editor for Deleter {
+    type Change = Reminder;
+    type Done = Deleted;
+
+    const READS_IN_BULK: bool = true;
+
+    async fn read_all(&mut self, reminders: &[&Reminder]) -> Result<()> {
+        let locations = reminders.iter().map(|own| (&own.id, &own.list)).collect();
+        self.0.read(locations).await
+    }
+
+    async fn is_current(&mut self, reminder: &mut Reminder) -> Result<bool> {
+        Ok(self.0.has_unchanged(reminder))
+    }
+
+    async fn write(&mut self, reminder: &mut Reminder) -> Result<()> {
+        routes::remove(&mut self.0.backend, &reminder.id).await
+    }
+
+    async fn read_back(&mut self, reminder: &Reminder) -> Result<ReadBack<Deleted>> {
+        let deleted = reminder.whole(&self.0.backend);
+        Ok(match self.0.get(&reminder.id) {
+            Some(_) => ReadBack::Ignored(ignored("deletion")),
+            // A new reminder would lack its subtasks, tags and attachments, which we cannot read.
+            None => ReadBack::Applied(Deleted { deleted }, Inverse::Irreversible),
+        })
+    }
+}

@@ -1,0 +1,101 @@
+//! The arguments that `reminders.create` and `reminders.update` share, and the rules for applying
+//! them.
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::reminder::Reminder;
+use crate::apps::eventkit::moment::Moment;
+use crate::apps::eventkit::Rule;
+use crate::error::{Error, Result};
+use crate::text::given;
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Details {
+    pub title: String,
+    /// Replaces any old ones.
+    notes: String,
+    /// Like tomorrow, friday 9:00 or +1d. A time also alerts.
+    due: String,
+    priority: Option<Priority>,
+    pub flagged: Option<bool>,
+    /// daily, weekly or an RRULE.
+    repeat: String,
+}
+
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Priority {
+    None = 0,
+    Low = 9,
+    Medium = 5,
+    High = 1,
+}
+
+#[derive(PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Clearable {
+    Notes,
+    Due,
+    Repeat,
+    Alarms,
+}
+
+impl Details {
+    /// Whether it asks for nothing. Models fill unused arguments with empty text, `none` or false.
+    pub fn is_blank(&self) -> bool {
+        [&self.title, &self.notes, &self.due, &self.repeat]
+            .iter()
+            .all(|text| given(text).is_none())
+            && matches!(self.priority, None | Some(Priority::None))
+            && self.flagged != Some(true)
+    }
+
+    /// What `before` becomes once the fields in `clear` are emptied and these are set.
+    pub fn applied(&self, before: &Reminder, clear: &[Clearable]) -> Result<Reminder> {
+        let mut due = before.due.filter(|_| !clear.contains(&Clearable::Due));
+        if let Some(text) = given(&self.due) {
+            due = Some(parse_due(text, due)?);
+        }
+        let mut after = before.with_due(due);
+        if let Some(title) = given(&self.title) {
+            after.title = title.to_owned();
+        }
+        if let Some(notes) = given(&self.notes).or(clear.contains(&Clearable::Notes).then_some("")) {
+            after.notes = notes.to_owned();
+        }
+        after.rule.take_if(|_| clear.contains(&Clearable::Repeat));
+        if let Some(text) = given(&self.repeat) {
+            let rule = after.rule.insert(Rule::parse(text)?);
+            due.map_or(Ok(()), |due| rule.require_start(due.start()))?;
+        }
+        if after.rule.is_some() && due.is_none() {
+            return Err(Error::bad_input("A repeating reminder needs a `due` date."));
+        }
+        after.priority = self.priority.map_or(after.priority, |level| level as u8);
+        after.flagged = self.flagged.or(after.flagged);
+        Ok(after)
+    }
+}
+
+/// Reads a due date. A time alone keeps the day on which it `was` due, and a day alone keeps the
+/// time.
+fn parse_due(text: &str, was: Option<Moment>) -> Result<Moment> {
+    let due = match was {
+        Some(was) => was
+            .changed(text)?
+            .with_clear_hour(text)?
+            .on_coming_weekday(text)?,
+        None => Moment::of_new(text)?,
+    };
+    Ok(match (due, was) {
+        // A due time has no seconds.
+        (Moment::At(time), _) => {
+            Moment::At(Timestamp::from_second(time.as_second().div_euclid(60) * 60).unwrap_or(time))
+        }
+        (Moment::Day(day), Some(Moment::At(was))) => Moment::at_time_of(day, was),
+        (day, _) => day,
+    })
+}
