@@ -41,7 +41,11 @@ pub struct Input {
     remove: Vec<String>,
 }
 
-async fn plan(service: Arc<Service>, input: Input, context: Context) -> Result<Planned<Dated<Saved>>> {
+async fn plan(
+    service: Arc<Service>,
+    input: Input,
+    context: Context,
+) -> Result<Planned<Dated<Saved>>> {
     let sound = given(&input.sound).map(str::to_owned);
     if input.email && sound.is_some() {
         return Err(Error::bad_input(
@@ -60,7 +64,10 @@ async fn plan(service: Arc<Service>, input: Input, context: Context) -> Result<P
     let added = input.add.iter().map(new).collect::<Result<_>>()?;
     let (before, mut after) = (target.first.alarms.clone(), target.first.clone());
     after.alarms = alarm::edited(&before, &input.remove, added, day)?;
-    let change = Change { target: Some(target), after: after.normalised() };
+    let change = Change {
+        target: Some(target),
+        after: after.normalised(),
+    };
     let mut plan = match &change.target {
         Some(target) if change.adds_email_alarm() => {
             target.require_whole_series("Email alarms")?;

@@ -115,7 +115,11 @@ pub async fn path_of(backend: &mut Backend, event: &Event) -> Result<Path> {
 }
 
 async fn elements(session: &mut Session, collection: Path, columns: &[&str]) -> Result<Table> {
-    let read = TableRead { collection, keys: &[], columns };
+    let read = TableRead {
+        collection,
+        keys: &[],
+        columns,
+    };
     let table = session.table(&read).await?;
     table.require(columns).map(|()| table)
 }
@@ -234,9 +238,14 @@ pub async fn save(
     };
     if fields.contains_key("alarms") {
         let had = before.map_or(&[][..], |before| &before.alarms);
-        change_alarms(backend.session().await?, &events.id(&*id), had, &after.alarms)
-            .await
-            .map_err(Error::unconfirmed)?;
+        change_alarms(
+            backend.session().await?,
+            &events.id(&*id),
+            had,
+            &after.alarms,
+        )
+        .await
+        .map_err(Error::unconfirmed)?;
     }
     Ok(id)
 }

@@ -75,7 +75,11 @@ fn is_address(text: &str) -> bool {
         .is_some_and(|(user, domain)| is_plain(user) && is_plain(domain) && domain.contains('.'))
 }
 
-async fn plan(service: Arc<Service>, mut input: Input, context: Context) -> Result<Planned<Invited>> {
+async fn plan(
+    service: Arc<Service>,
+    mut input: Input,
+    context: Context,
+) -> Result<Planned<Invited>> {
     if input.add.is_empty() && input.remove.is_empty() {
         return Err(Error::bad_input("Give someone to `add` or `remove`."));
     }
@@ -115,9 +119,17 @@ async fn plan(service: Arc<Service>, mut input: Input, context: Context) -> Resu
     }
     let recipients = [&target.first.invitees()[..], &add, &remove].concat();
     edit::add_audience(&mut plan, recipients);
-    let change = Change { target, add, remove, path: Path::app(), before };
+    let change = Change {
+        target,
+        add,
+        remove,
+        path: Path::app(),
+        before,
+    };
     if change.add.is_empty() && change.remove.is_empty() {
-        return Ok(edit::plan_nothing(Output::new(change.result(&change.before).0)));
+        return Ok(edit::plan_nothing(Output::new(
+            change.result(&change.before).0,
+        )));
     }
     Ok(plan.commit(async move {
         let output = apply_one(Inviter(service.open(&context).await?), change).await?;
@@ -140,16 +152,24 @@ impl Change {
     }
 
     fn result(&self, attendees: &[Attendee]) -> (Invited, Inverse) {
-        let (id, mut previous) = (self.target.named.public_id(), old_members(&self.remove, &self.add));
+        let (id, mut previous) = (
+            self.target.named.public_id(),
+            old_members(&self.remove, &self.add),
+        );
         if !previous.is_empty() && self.target.includes_later() {
             previous.insert("scope".to_owned(), "series".into());
         }
         // Inviting someone again does not bring back their answer.
-        let inverse = match (self.before.iter()).any(|it| it.status >= ACCEPTED && self.removes(it)) {
+        let inverse = match (self.before.iter()).any(|it| it.status >= ACCEPTED && self.removes(it))
+        {
             true => Inverse::Irreversible,
             false => change::inverse(ID, json!({"id": id}), &previous),
         };
-        let invited = Invited { id, attendees: attendees.iter().map(Attendee::describe).collect(), undo: Undo::of(previous) };
+        let invited = Invited {
+            id,
+            attendees: attendees.iter().map(Attendee::describe).collect(),
+            undo: Undo::of(previous),
+        };
         (invited, inverse)
     }
 }

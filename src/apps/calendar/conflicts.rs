@@ -19,7 +19,8 @@ pub async fn find(backend: &mut Backend, saved: &Event) -> Result<(Vec<Brief>, V
     let (checked, skipped) = affordable(backend, &saved.calendar).await?;
     let found = routes::between(backend, &checked, &(saved.start..saved.end), None).await?;
     // Another occurrence of its own series is a conflict too.
-    let is_conflict = |own: &&Event| (&own.id, own.start) != (&saved.id, saved.start) && own.blocks_time(backend);
+    let is_conflict =
+        |own: &&Event| (&own.id, own.start) != (&saved.id, saved.start) && own.blocks_time(backend);
     let conflicts = found.events.iter().filter(is_conflict).take(MAX_SHOWN);
     let conflicts = Vec::from_iter(conflicts.map(|own| own.brief(backend)));
     let mut notes = Vec::new();

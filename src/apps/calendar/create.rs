@@ -61,9 +61,16 @@ pub struct Duplicate {
     calendar: String,
 }
 
-async fn create(service: Arc<Service>, input: Create, context: Context) -> Result<Planned<Dated<Saved>>> {
+async fn create(
+    service: Arc<Service>,
+    input: Create,
+    context: Context,
+) -> Result<Planned<Dated<Saved>>> {
     let title = given(&input.title).ok_or_else(|| Error::bad_input("Give the event a `title`."))?;
-    let mut after = Event { title: title.to_owned(), ..Event::default() };
+    let mut after = Event {
+        title: title.to_owned(),
+        ..Event::default()
+    };
     Times::parse(&input.start, &input.end, None, None)?.apply(&mut after);
     let host = input.details.apply(&mut after)?;
     if let Some(rule) = &after.rule {
@@ -73,26 +80,43 @@ async fn create(service: Arc<Service>, input: Create, context: Context) -> Resul
         after.alarms.push(Alarm::parse(text, after.first_day())?);
     }
     if after.alarms.iter().any(|alarm| alarm.mail) {
-        return Err(Error::bad_input("Add an email alarm afterwards, with calendar.alarms."));
+        return Err(Error::bad_input(
+            "Add an email alarm afterwards, with calendar.alarms.",
+        ));
     }
     let mut backend = service.open(&context).await?;
     after.calendar = backend.destination(&input.calendar).await?;
-    let change = Change { target: None, after };
+    let change = Change {
+        target: None,
+        after,
+    };
     let plan = change.plan(&backend, Vec::from_iter(host));
     Ok(change.into_commit(&plan, &backend, service, context))
 }
 
-async fn duplicate(service: Arc<Service>, input: Duplicate, context: Context) -> Result<Planned<Dated<Saved>>> {
+async fn duplicate(
+    service: Arc<Service>,
+    input: Duplicate,
+    context: Context,
+) -> Result<Planned<Dated<Saved>>> {
     let mut backend = service.open_to_plan(&context).await?;
     let original = target::find(&mut backend, &input.id).await?;
-    let mut after = Event { rule: None, attendees: Vec::new(), organizer: None, ..original.clone() };
+    let mut after = Event {
+        rule: None,
+        attendees: Vec::new(),
+        organizer: None,
+        ..original.clone()
+    };
     // Any other alarm would send mail, or ring at the original's time.
     (after.alarms).retain(|alarm| !alarm.mail && alarm.at.is_none() && alarm.place.is_none());
     Times::parse(&input.start, "", None, Some(&original))?.apply(&mut after);
     if given(&input.calendar).is_some() || backend.writable(&after.calendar).is_err() {
         after.calendar = backend.destination(&input.calendar).await?;
     }
-    let change = Change { target: None, after };
+    let change = Change {
+        target: None,
+        after,
+    };
     let mut plan = change.plan(&backend, Vec::new());
     plan.acts_as("calendar.create");
     Ok(change.into_commit(&plan, &backend, service, context))

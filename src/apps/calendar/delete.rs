@@ -37,7 +37,11 @@ pub struct Deleted {
     and_later_occurrences: bool,
 }
 
-async fn plan(service: Arc<Service>, input: Input, context: Context) -> Result<Planned<Dated<Batch<Deleted>>>> {
+async fn plan(
+    service: Arc<Service>,
+    input: Input,
+    context: Context,
+) -> Result<Planned<Dated<Batch<Deleted>>>> {
     check_batch_size(input.ids.len())?;
     let mut backend = service.open_to_plan(&context).await?;
     let mut targets = Vec::new();
@@ -88,7 +92,10 @@ impl Editor for Deleter {
         let mut deleted = target.first.whole(&self.0);
         // Its series still has the rule, and creating it again from this would make a second series.
         deleted.brief.repeat.take_if(|_| !target.includes_later());
-        let deleted = Deleted { deleted, and_later_occurrences: target.includes_later() };
+        let deleted = Deleted {
+            deleted,
+            and_later_occurrences: target.includes_later(),
+        };
         // A new event would lack its invitees' answers, its attachments and its place in a series.
         Ok(ReadBack::Applied(deleted, Inverse::Irreversible))
     }

@@ -141,9 +141,19 @@ impl Change {
     }
 
     /// Makes this change the commit of `plan`, unless the event is already as it should be.
-    pub fn into_commit(self, plan: &Plan, backend: &Backend, service: Arc<Service>, context: Context) -> Planned<Dated<Saved>> {
+    pub fn into_commit(
+        self,
+        plan: &Plan,
+        backend: &Backend,
+        service: Arc<Service>,
+        context: Context,
+    ) -> Planned<Dated<Saved>> {
         if self.before().map(Event::fields) == Some(self.after.fields()) {
-            let saved = Saved { event: self.after.whole(backend), undo: Undo::of(Fields::new()), conflicts: Vec::new() };
+            let saved = Saved {
+                event: self.after.whole(backend),
+                undo: Undo::of(Fields::new()),
+                conflicts: Vec::new(),
+            };
             return plan_nothing(Output::new(dated(saved)).with_notes([
                 "Empty text changes nothing. To empty a field, name it in calendar.update's `clear`.",
             ]));
@@ -151,7 +161,11 @@ impl Change {
         // A write is also a delete only where it loses something that no call can put back.
         let is_lossy = plan.has(Effect::Delete);
         plan.commit(async move {
-            let saver = Saver { backend: service.open(&context).await?, is_lossy, path_in_app: None };
+            let saver = Saver {
+                backend: service.open(&context).await?,
+                is_lossy,
+                path_in_app: None,
+            };
             let mut output = apply_one(saver, self).await?;
             output.notes.append(&mut output.value.1);
             Ok(output.map(|(saved, _)| dated(saved)))
@@ -213,7 +227,9 @@ impl Editor for Saver {
             // The change is made by now, so trouble in looking for conflicts is only a note.
             match conflicts::find(backend, &saved).await {
                 Ok(found) => (conflicts, notes) = found,
-                Err(error) => notes.push(format!("It is saved, but conflicts could not be checked: {error}")),
+                Err(error) => notes.push(format!(
+                    "It is saved, but conflicts could not be checked: {error}"
+                )),
             }
             if saved.rule.is_some() {
                 notes.push("Only this occurrence was checked for conflicts.".to_owned());
@@ -226,7 +242,11 @@ impl Editor for Saver {
         if self.is_lossy || !is_restorable(backend, &was, &saved) {
             inverse = Inverse::Irreversible;
         }
-        let result = Saved { event: saved.whole(backend), undo: Undo::new(previous, false), conflicts };
+        let result = Saved {
+            event: saved.whole(backend),
+            undo: Undo::new(previous, false),
+            conflicts,
+        };
         Ok(ReadBack::Applied((result, notes), inverse))
     }
 }

@@ -26,8 +26,9 @@ const HIDDEN: &str = "Any calendar that the user's settings hide is not counted.
 
 pub fn action(service: &Arc<Service>) -> Action {
     let description = "Find free time in the calendar, within working hours.";
-    Action::new("calendar.free", Read, description, service, plan)
-        .keywords("available availability busy gap slot opening spare squeeze fit hour meeting when")
+    Action::new("calendar.free", Read, description, service, plan).keywords(
+        "available availability busy gap slot opening spare squeeze fit hour meeting when",
+    )
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -84,7 +85,10 @@ async fn plan(service: Arc<Service>, input: Input, context: Context) -> Result<P
         let mut backend = service.open(&context).await?;
         let calendars = backend.select(&input.calendars)?;
         let found = routes::between(&mut backend, &calendars, &range, None).await?;
-        let (busy, others): (Vec<_>, Vec<_>) = found.events.iter().partition(|own| own.blocks_time(&backend));
+        let (busy, others): (Vec<_>, Vec<_>) = found
+            .events
+            .iter()
+            .partition(|own| own.blocks_time(&backend));
         let mut busy = Vec::from_iter(busy.iter().map(|own| own.start..own.end));
         busy.retain(|time| !time.is_empty());
         let minutes = |slot: &Range<Timestamp>| slot.start.duration_until(slot.end).as_mins();
@@ -105,7 +109,13 @@ async fn plan(service: Arc<Service>, input: Input, context: Context) -> Result<P
         };
         // A gap is known by its end, since the start of the present one moves with the clock.
         let listing = (page.beside(&(&heading, &all_day))).list(&slots, |it| it.end, render)?;
-        let free = Free { heading, hours: describe_hours(hours), weekends, all_day_not_counted: all_day, listing };
+        let free = Free {
+            heading,
+            hours: describe_hours(hours),
+            weekends,
+            all_day_not_counted: all_day,
+            listing,
+        };
         Ok(Output::new(free)
             .with_notes(backend.route_note(routes::LIMITS))
             .with_notes(found.omissions)

@@ -24,7 +24,11 @@ pub struct Input {
     id: String,
 }
 
-async fn plan(service: Arc<Service>, input: Input, context: Context) -> Result<Planned<Dated<Whole>>> {
+async fn plan(
+    service: Arc<Service>,
+    input: Input,
+    context: Context,
+) -> Result<Planned<Dated<Whole>>> {
     Ok(APP.read_plan("Read a calendar event").commit(async move {
         let mut backend = service.open(&context).await?;
         let event = target::find(&mut backend, &input.id).await?;

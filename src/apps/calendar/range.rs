@@ -51,4 +51,3 @@ pub fn heading(range: &Range<Timestamp>) -> Heading {
         end: Moment::At(range.end).to_string(),
     }
 }
-

@@ -44,12 +44,18 @@ pub fn with_title(title: &str) -> Option<Stage<Event>> {
 }
 
 /// The occurrences in `calendars` that overlap `range` and pass `filter`.
-pub async fn between(backend: &mut Backend, calendars: &[String], range: &Range<Timestamp>, filter: Option<Stage<Event>>) -> Result<Found> {
+pub async fn between(
+    backend: &mut Backend,
+    calendars: &[String],
+    range: &Range<Timestamp>,
+    filter: Option<Stage<Event>>,
+) -> Result<Found> {
     let mut found = Found::default();
     if backend.route() == Route::AppleEvents {
         let (start, span) = (range.start, range.clone());
         let may_reach = move |own: &Event| own.repeats() || own.end >= start;
-        let occurs = move |own: &Event| own.has_unreadable_rule || !own.occurrences(&span).is_empty();
+        let occurs =
+            move |own: &Event| own.has_unreadable_rule || !own.occurrences(&span).is_empty();
         let mut stages = Vec::from_iter(filter);
         stages.push(Stage::new(&["end date", "recurrence"], may_reach));
         stages.push(Stage::new(&["start date"], occurs));
@@ -57,7 +63,8 @@ pub async fn between(backend: &mut Backend, calendars: &[String], range: &Range<
         let (stored, range) = (Vec::from_iter(stored.map(Event::normalised)), range.clone());
         for event in stored.iter().filter(|own| own.has_unreadable_rule) {
             let event = event.headline(backend);
-            let omission = format!("The repeats of {event} could not be worked out, and are missing.");
+            let omission =
+                format!("The repeats of {event} could not be worked out, and are missing.");
             found.omissions.push(omission);
         }
         let expand = move || Vec::from_iter(stored.iter().flat_map(|own| own.occurrences(&range)));
@@ -95,14 +102,21 @@ fn key(id: &str, start: Option<Timestamp>) -> Value {
 }
 
 /// Reads one event whole. Without `start`, a series gives its first occurrence.
-pub async fn find(backend: &mut Backend, calendars: &[String], id: &str, start: Option<Timestamp>) -> Result<Option<Event>> {
+pub async fn find(
+    backend: &mut Backend,
+    calendars: &[String],
+    id: &str,
+    start: Option<Timestamp>,
+) -> Result<Option<Event>> {
     let found: Option<Event> = if backend.route() == Route::EventKit {
         let details = json!({"key": key(id, start), "calendars": calendars});
         backend.fetch("event", details).await?
     } else {
         let first = apple_events::find(backend, calendars, id).await?;
         first.and_then(|first| {
-            let Some(start) = start else { return Some(first) };
+            let Some(start) = start else {
+                return Some(first);
+            };
             let second = start..start.checked_add(SignedDuration::from_secs(1)).ok()?;
             (first.occurrences(&second).into_iter()).find(|own| own.start == start)
         })
@@ -115,14 +129,23 @@ fn start_for(event: &Event, scope: Scope) -> Option<Timestamp> {
     (scope != Scope::Series).then_some(event.start)
 }
 
-pub async fn find_again(backend: &mut Backend, event: &Event, scope: Scope) -> Result<Option<Event>> {
+pub async fn find_again(
+    backend: &mut Backend,
+    event: &Event,
+    scope: Scope,
+) -> Result<Option<Event>> {
     let calendars = std::slice::from_ref(&event.calendar);
     find(backend, calendars, &event.id, start_for(event, scope)).await
 }
 
 /// Writes what differs in `after`, to a new event if there is no `before`, and gives its id. Apple
 /// events change a whole series whatever the `scope`.
-pub async fn save(backend: &mut Backend, before: Option<&Event>, after: &Event, scope: Scope) -> Result<String> {
+pub async fn save(
+    backend: &mut Backend,
+    before: Option<&Event>,
+    after: &Event,
+    scope: Scope,
+) -> Result<String> {
     backend.writable(&after.calendar)?;
     let wanted = after.fields();
     let mut fields = change::difference(&before.cloned().unwrap_or_default().fields(), &wanted);

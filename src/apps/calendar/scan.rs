@@ -30,7 +30,10 @@ const LISTING_READS: usize = 2;
 
 impl FromColumns for Event {
     fn blank(calendar: &str) -> Self {
-        Self { calendar: calendar.to_owned(), ..Self::default() }
+        Self {
+            calendar: calendar.to_owned(),
+            ..Self::default()
+        }
     }
 
     fn fill(&mut self, term: &str, cell: &Value) {
@@ -38,7 +41,11 @@ impl FromColumns for Event {
     }
 
     /// Stages after the first are skipped once few events are left, so the caller must filter again.
-    async fn read_columns(backend: &mut Backend, calendars: &[String], stages: &[Stage<Self>]) -> Result<Vec<Columns<Self>>> {
+    async fn read_columns(
+        backend: &mut Backend,
+        calendars: &[String],
+        stages: &[Stage<Self>],
+    ) -> Result<Vec<Columns<Self>>> {
         let mut all = Vec::new();
         for calendar in calendars {
             let mut columns = Columns::of_one(backend, calendar)?;

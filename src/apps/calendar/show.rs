@@ -52,7 +52,11 @@ pub struct Showing {
     reloading: bool,
 }
 
-async fn plan(service: Arc<Service>, input: Input, context: Context) -> Result<Planned<Dated<Showing>>> {
+async fn plan(
+    service: Arc<Service>,
+    input: Input,
+    context: Context,
+) -> Result<Planned<Dated<Showing>>> {
     let date = given(&input.date).map(|text| Moment::parse(text, moment::today()));
     let mut date = date.transpose()?;
     let mut plan = APP.read_plan("Show the Calendar app");

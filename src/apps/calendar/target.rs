@@ -70,7 +70,11 @@ async fn find_for(backend: &mut Backend, name: &str, scope: Scope) -> Result<(Ev
 }
 
 /// The occurrence that a title means, if any has it.
-fn choose<'a>(resolver: &Resolver<'a, &'a Event>, title: &str, scope: Scope) -> Result<Option<Event>> {
+fn choose<'a>(
+    resolver: &Resolver<'a, &'a Event>,
+    title: &str,
+    scope: Scope,
+) -> Result<Option<Event>> {
     let named = resolver.matching(title);
     let mut regular = Vec::from_iter(named.iter().copied().filter(|own| !own.detached));
     regular.sort_by_key(|own| own.start);

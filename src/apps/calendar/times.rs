@@ -55,7 +55,11 @@ impl Times {
             _ => start,
         };
         let times = match start {
-            Moment::Day(first) => Self { start: moment::start_of(first), end: moment::last_second_of(last_day(first, given(end), was)?), all_day: true },
+            Moment::Day(first) => Self {
+                start: moment::start_of(first),
+                end: moment::last_second_of(last_day(first, given(end), was)?),
+                all_day: true,
+            },
             Moment::At(start) => Self {
                 start,
                 end: end_time(start, given(end), timed)?,

@@ -59,7 +59,11 @@ enum Clearable {
     Repeat,
 }
 
-async fn plan(service: Arc<Service>, input: Input, context: Context) -> Result<Planned<Dated<Saved>>> {
+async fn plan(
+    service: Arc<Service>,
+    input: Input,
+    context: Context,
+) -> Result<Planned<Dated<Saved>>> {
     let mut backend = service.open_to_plan(&context).await?;
     let target = Target::resolve(&mut backend, &input.id, input.scope).await?;
     let (before, mut after) = (&target.first, target.first.clone());
@@ -106,7 +110,10 @@ async fn plan(service: Arc<Service>, input: Input, context: Context) -> Result<P
         rule.require_start(after.start)?;
     }
     let dropped = dropped_occurrences(&mut backend, &target, &after, &input.start).await?;
-    let change = Change { target: Some(target), after };
+    let change = Change {
+        target: Some(target),
+        after,
+    };
     let mut plan = change.plan(&backend, recipients);
     if let Some(dropped) = dropped {
         plan.add_target("Drops", dropped).add_effect(Delete);
@@ -116,7 +123,12 @@ async fn plan(service: Arc<Service>, input: Input, context: Context) -> Result<P
 
 /// Says which occurrences would be lost if `start` takes a series up to or past its next one. Mostly
 /// the caller gave the wrong occurrence, so that is refused unless the date is in figures.
-async fn dropped_occurrences(backend: &mut Backend, target: &Target, after: &Event, start: &str) -> Result<Option<String>> {
+async fn dropped_occurrences(
+    backend: &mut Backend,
+    target: &Target,
+    after: &Event,
+    start: &str,
+) -> Result<Option<String>> {
     let (named, days) = (&target.named, [&target.first, after].map(Event::first_day));
     let moved_by = days[0].duration_until(days[1]);
     if !target.includes_later() || !moved_by.is_positive() {
@@ -125,7 +137,8 @@ async fn dropped_occurrences(backend: &mut Backend, target: &Target, after: &Eve
     let day = named.first_day().saturating_add(moved_by);
     let range = start_of_next(named.first_day())..start_of_next(day);
     let calendar = std::slice::from_ref(&named.calendar);
-    let found = routes::between(backend, calendar, &range, routes::with_title(&named.title)).await?;
+    let found =
+        routes::between(backend, calendar, &range, routes::with_title(&named.title)).await?;
     let is_passed = |event: &&Event| event.id == named.id && range.contains(&event.start);
     let Some(last) = found.events.iter().rfind(is_passed) else {
         return Ok(None);

@@ -139,7 +139,8 @@ pub fn arguments_between(from: &[Alarm], into: &[Alarm]) -> Fields {
 pub fn declare_losses(plan: &mut Plan, before: &[Alarm], after: &[Alarm]) {
     let lost = lost_places(before, after);
     if !lost.is_empty() {
-        plan.add_effect(Effect::Delete).add_target("Removed for good", lost.join(", "));
+        plan.add_effect(Effect::Delete)
+            .add_target("Removed for good", lost.join(", "));
     }
 }
 

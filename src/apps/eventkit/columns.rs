@@ -41,7 +41,11 @@ pub trait FromColumns: Sized + Send + 'static {
 
 /// The items in `containers` that no stage has dropped. It starts again if the columns do not line
 /// up, which happens when items come or go meanwhile.
-pub async fn scan<T: FromColumns>(backend: &mut Backend, containers: &[String], stages: &[Stage<T>]) -> Result<Vec<T>> {
+pub async fn scan<T: FromColumns>(
+    backend: &mut Backend,
+    containers: &[String],
+    stages: &[Stage<T>],
+) -> Result<Vec<T>> {
     for _ in 0..TRIES_WHILE_CHANGING {
         let read = T::read_columns(backend, containers, stages).await?;
         if read.iter().all(|columns| columns.is_aligned) {

@@ -7,7 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::backend::{Container, GROUPED_LISTS};
 use super::change::Undo;
-use super::container_edit::{Change, Deleter, Saver, from_hex, read_colors, require_deletable, to_hex};
+use super::container_edit::{
+    Change, Deleter, Saver, from_hex, read_colors, require_deletable, to_hex,
+};
 use super::{Entity, Service};
 use crate::action::{Context, Inverse, Output, Planned};
 use crate::apps::kit::{Listed, Listing, Search, apply_one};
@@ -89,7 +91,11 @@ pub async fn list<T: Listed + From<Shown> + Send + 'static>(
     }))
 }
 
-pub async fn edit(service: Arc<Service>, input: EditInput, context: Context) -> Result<Planned<Saved>> {
+pub async fn edit(
+    service: Arc<Service>,
+    input: EditInput,
+    context: Context,
+) -> Result<Planned<Saved>> {
     let color = given(&input.color)
         .map(|text| from_hex(text).ok_or_else(|| Error::bad_input("`color` must be like #FF9500.")))
         .transpose()?;
@@ -127,7 +133,8 @@ pub async fn edit(service: Arc<Service>, input: EditInput, context: Context) -> 
         wanted.likeness(&own.name) >= Some(Likeness::LookAlike)
             && (before.as_ref()).is_none_or(|before| before.id != own.id && before.name != name)
     };
-    let is_in_account = |own: &Container| given(&input.account).is_none() || own.account.as_deref() == account;
+    let is_in_account =
+        |own: &Container| given(&input.account).is_none() || own.account.as_deref() == account;
     match Vec::from_iter(backend.containers.iter().filter(is_namesake))[..] {
         [] => {}
         [own] if before.is_none() && color.is_none() && own.writable && is_in_account(own) => {
@@ -149,7 +156,12 @@ pub async fn edit(service: Arc<Service>, input: EditInput, context: Context) -> 
         plan.changes_items(0).returns(Content::Own);
     }
     Ok(plan.add_target("Name", &name).commit(async move {
-        let change = Change { before, name, color, neighbour };
+        let change = Change {
+            before,
+            name,
+            color,
+            neighbour,
+        };
         let output = apply_one(Saver(service.open(&context).await?), change).await?;
         Ok(output.map(|(own, previous)| {
             let is_unchanged = !is_new && previous.is_empty();
@@ -158,7 +170,11 @@ pub async fn edit(service: Arc<Service>, input: EditInput, context: Context) -> 
     }))
 }
 
-pub async fn delete(service: Arc<Service>, input: DeleteInput, context: Context) -> Result<Planned<Deleted>> {
+pub async fn delete(
+    service: Arc<Service>,
+    input: DeleteInput,
+    context: Context,
+) -> Result<Planned<Deleted>> {
     let backend = service.open(&context).await?;
     require_deletable(&backend)?;
     let container = backend.writable(&backend.one_named(&input.id)?.id)?.clone();
@@ -166,12 +182,18 @@ pub async fn delete(service: Arc<Service>, input: DeleteInput, context: Context)
     let summary = format!("Delete the {noun} {label} and everything in it");
     Ok(Plan::new(Effect::Delete, summary).commit(async move {
         let output = apply_one(Deleter(service.open(&context).await?), container).await?;
-        Ok(output.map(|own| Deleted { deleted: describe(&own) }))
+        Ok(output.map(|own| Deleted {
+            deleted: describe(&own),
+        }))
     }))
 }
 
 fn saved(own: &Container, existed: bool, undo: Undo) -> Saved {
-    Saved { saved: describe(own), existed, undo }
+    Saved {
+        saved: describe(own),
+        existed,
+        undo,
+    }
 }
 
 fn describe(own: &Container) -> Shown {

@@ -45,7 +45,8 @@ impl Editor for Saver {
         }
         let [id, beside] = [&change.before, &change.neighbour].map(|own| Some(&own.as_ref()?.id));
         let color = change.color.map(as_fractions);
-        let mut fields = change::fields(json!({"title": change.name, "color": color, "beside": beside}));
+        let mut fields =
+            change::fields(json!({"title": change.name, "color": color, "beside": beside}));
         fields.retain(|_, value| !value.is_null());
         let details = json!({"entity": backend.entity as u8, "id": id, "fields": fields});
         backend.execute("saveCalendar", details).await
@@ -58,7 +59,8 @@ impl Editor for Saver {
         others.retain(|own| change.before.as_ref().is_none_or(|it| it.id != own.id));
         backend.read_containers().await?;
         read_colors(backend).await?;
-        let is_it = |own: &&Container| own.name == change.name && others.iter().all(|it| it.id != own.id);
+        let is_it =
+            |own: &&Container| own.name == change.name && others.iter().all(|it| it.id != own.id);
         let Some(saved) = backend.containers.iter().find(is_it) else {
             return Ok(ReadBack::Ignored(ignored("name")));
         };
@@ -66,11 +68,17 @@ impl Editor for Saver {
             let mut parts = got.into_iter().zip(as_fractions(wanted));
             parts.all(|(got, wanted)| (got - wanted).abs() < COLOR_TOLERANCE)
         };
-        if (change.color).is_some_and(|wanted| !saved.color.is_some_and(|got| is_near(got, wanted))) {
+        if (change.color).is_some_and(|wanted| !saved.color.is_some_and(|got| is_near(got, wanted)))
+        {
             return Ok(ReadBack::Ignored(ignored("color")));
         }
-        let editable = |own: &Container| change::fields(json!({"name": own.name, "color": own.color.map(to_hex)}));
-        let previous = change::difference(&editable(saved), &editable(change.before.as_ref().unwrap_or(saved)));
+        let editable = |own: &Container| {
+            change::fields(json!({"name": own.name, "color": own.color.map(to_hex)}))
+        };
+        let previous = change::difference(
+            &editable(saved),
+            &editable(change.before.as_ref().unwrap_or(saved)),
+        );
         let [edit, delete] = match backend.entity {
             Entity::Events => ["calendar.edit_calendar", "calendar.delete_calendar"],
             Entity::Reminders => ["reminders.edit_list", "reminders.delete_list"],
@@ -81,8 +89,12 @@ impl Editor for Saver {
             None if require_deletable(backend).is_err() => Inverse::Irreversible,
             None => Inverse::call(delete, target),
             // No call takes a colour away, or gives a container the name of another.
-            Some(before) if before.color.is_none() && saved.color.is_some() => Inverse::Irreversible,
-            Some(before) if before.name != saved.name && is_taken(&before.name) => Inverse::Irreversible,
+            Some(before) if before.color.is_none() && saved.color.is_some() => {
+                Inverse::Irreversible
+            }
+            Some(before) if before.name != saved.name && is_taken(&before.name) => {
+                Inverse::Irreversible
+            }
             Some(_) => change::inverse(edit, target, &previous),
         };
         Ok(ReadBack::Applied((saved.clone(), previous), inverse))

@@ -93,12 +93,7 @@ pub fn choose<T>(
     found.pop().ok_or_else(|| missing(noun, name))
 }
 
-fn several(
-    noun: &str,
-    name: &str,
-    count: usize,
-    choices: impl Iterator<Item = String>,
-) -> Error {
+fn several(noun: &str, name: &str, count: usize, choices: impl Iterator<Item = String>) -> Error {
     const SHOWN: usize = 10;
     Error::bad_input(format!(
         "{count} {noun}s are called {}. Give an id, such as: {}.",
@@ -149,4 +144,3 @@ fn missing_but(noun: &str, name: &str, nearest: Option<String>) -> Error {
         nearest.as_deref().unwrap_or("Search for it again.")
     ))
 }
-

@@ -51,7 +51,11 @@ struct Place {
     leaving: bool,
 }
 
-async fn plan(service: Arc<Service>, input: Input, context: Context) -> Result<Planned<Dated<Saved>>> {
+async fn plan(
+    service: Arc<Service>,
+    input: Input,
+    context: Context,
+) -> Result<Planned<Dated<Saved>>> {
     let mut backend = service.open_to_plan(&context).await?;
     let before = target::find_one(&mut backend, &input.id).await?;
     let day = before.due.map_or_else(moment::today, Moment::day);

@@ -36,7 +36,10 @@ fn bare_id(value: &Value) -> &str {
 
 impl FromColumns for Reminder {
     fn blank(list: &str) -> Self {
-        Self { list: list.to_owned(), ..Self::default() }
+        Self {
+            list: list.to_owned(),
+            ..Self::default()
+        }
     }
 
     fn fill(&mut self, term: &str, cell: &Value) {
@@ -54,7 +57,11 @@ impl FromColumns for Reminder {
         }
     }
 
-    async fn read_columns(backend: &mut Backend, lists: &[String], stages: &[Stage<Self>]) -> Result<Vec<Columns<Self>>> {
+    async fn read_columns(
+        backend: &mut Backend,
+        lists: &[String],
+        stages: &[Stage<Self>],
+    ) -> Result<Vec<Columns<Self>>> {
         let mut columns = read_ids(backend, lists).await?;
         for stage in stages {
             columns.run(backend, stage).await?;
@@ -90,9 +97,15 @@ async fn read_ids(backend: &mut Backend, lists: &[String]) -> Result<Columns<Rem
 }
 
 /// Reads these reminders whole, one by one or by columns, whichever is quicker.
-pub async fn with_ids(backend: &mut Backend, lists: &[String], ids: &[String]) -> Result<Vec<Reminder>> {
+pub async fn with_ids(
+    backend: &mut Backend,
+    lists: &[String],
+    ids: &[String],
+) -> Result<Vec<Reminder>> {
     let ids: HashSet<String> = ids.iter().map(|id| id.to_uppercase()).collect();
-    let wanted = Stage::new(&[], move |own: &Reminder| ids.contains(&own.id.to_uppercase()));
+    let wanted = Stage::new(&[], move |own: &Reminder| {
+        ids.contains(&own.id.to_uppercase())
+    });
     let mut columns = read_ids(backend, lists).await?;
     columns.run(backend, &wanted).await?;
     if columns.rows.len() > 1 + columns.height() / CELLS_PER_READ {
@@ -128,7 +141,12 @@ pub async fn read_flag(backend: &mut Backend, reminder: &mut Reminder) -> Result
 }
 
 /// Writes those `fields` of `after`, to a new reminder if there is no `before`, and gives its id.
-pub async fn save(backend: &mut Backend, before: Option<&Reminder>, after: &Reminder, fields: &Fields) -> Result<String> {
+pub async fn save(
+    backend: &mut Backend,
+    before: Option<&Reminder>,
+    after: &Reminder,
+    fields: &Fields,
+) -> Result<String> {
     let due = after.due.map(|due| match due {
         Moment::Day(_) => ("due", "allday due date", due.start().into()),
         Moment::At(time) => ("due", "due date", time.into()),

@@ -19,7 +19,9 @@ pub fn action(service: &Arc<Service>) -> Action {
     let description = "Add a reminder, or several. Tags and subtasks are not possible.";
     Action::new("reminders.create", Write, description, service, plan)
         .tool("reminders_create")
-        .keywords("remind me remember don't forget new to-do todo task put buy shopping grocery list")
+        .keywords(
+            "remind me remember don't forget new to-do todo task put buy shopping grocery list",
+        )
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -32,7 +34,11 @@ pub struct Input {
     reminders: Option<Vec<Details>>,
 }
 
-async fn plan(service: Arc<Service>, input: Input, context: Context) -> Result<Planned<Dated<Batch<Saved>>>> {
+async fn plan(
+    service: Arc<Service>,
+    input: Input,
+    context: Context,
+) -> Result<Planned<Dated<Batch<Saved>>>> {
     let all = match input.reminders {
         Some(several) if input.one.is_blank() => several,
         Some(several) if !several.is_empty() => {
@@ -45,7 +51,10 @@ async fn plan(service: Arc<Service>, input: Input, context: Context) -> Result<P
     };
     check_batch_size(all.len())?;
     let mut backend = service.open(&context).await?;
-    let blank = Reminder { list: backend.destination(&input.list).await?, ..Reminder::default() };
+    let blank = Reminder {
+        list: backend.destination(&input.list).await?,
+        ..Reminder::default()
+    };
     let change = |details: &Details| {
         given(&details.title).ok_or_else(|| Error::bad_input("Give each reminder a `title`."))?;
         let mut after = details.applied(&blank, &[])?;

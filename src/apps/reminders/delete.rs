@@ -28,7 +28,11 @@ pub struct Deleted {
     deleted: Whole,
 }
 
-async fn plan(service: Arc<Service>, input: Ids, context: Context) -> Result<Planned<Dated<Batch<Deleted>>>> {
+async fn plan(
+    service: Arc<Service>,
+    input: Ids,
+    context: Context,
+) -> Result<Planned<Dated<Batch<Deleted>>>> {
     let mut backend = service.open_to_plan(&context).await?;
     let found = target::find_all(&mut backend, &input.ids).await?;
     let if_writable = |own: Reminder| backend.writable(&own.list).map(|_| own);

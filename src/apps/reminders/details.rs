@@ -6,8 +6,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::reminder::Reminder;
-use crate::apps::eventkit::moment::Moment;
 use crate::apps::eventkit::Rule;
+use crate::apps::eventkit::moment::Moment;
 use crate::error::{Error, Result};
 use crate::text::given;
 
@@ -63,7 +63,8 @@ impl Details {
         if let Some(title) = given(&self.title) {
             after.title = title.to_owned();
         }
-        if let Some(notes) = given(&self.notes).or(clear.contains(&Clearable::Notes).then_some("")) {
+        if let Some(notes) = given(&self.notes).or(clear.contains(&Clearable::Notes).then_some(""))
+        {
             after.notes = notes.to_owned();
         }
         after.rule.take_if(|_| clear.contains(&Clearable::Repeat));

@@ -90,7 +90,11 @@ impl Change {
             backend.writable(&reminder.list)?;
         }
         require_route(backend, &before.clone().unwrap_or_default(), &after)?;
-        Ok(Self { before, after, saved_id: None })
+        Ok(Self {
+            before,
+            after,
+            saved_id: None,
+        })
     }
 
     /// The id and the list under which it can be read now.
@@ -108,7 +112,8 @@ fn require_route(backend: &Backend, from: &Reminder, into: &Reminder) -> Result<
     if into.due.is_none() && from.due.is_some() {
         backend.require_eventkit("Clearing a due date")?;
     }
-    let is_one_date = matches!(&into.alarms[..], [only] if only.at.is_some() && only.place.is_none());
+    let is_one_date =
+        matches!(&into.alarms[..], [only] if only.at.is_some() && only.place.is_none());
     if into.alarms != from.alarms && !is_one_date {
         backend.require_eventkit(
             "Removing a reminder's time or alarm, or adding one at a place or a second one,",
@@ -128,15 +133,26 @@ fn is_restorable(backend: &Backend, before: &Reminder, saved: &Reminder) -> bool
 }
 
 /// `verb` starts the summary, as in "Add 3 reminders".
-pub fn plan<'a>(backend: &Backend, verb: &str, changes: impl Iterator<Item = &'a Change>, via: Via) -> Plan {
+pub fn plan<'a>(
+    backend: &Backend,
+    verb: &str,
+    changes: impl Iterator<Item = &'a Change>,
+    via: Via,
+) -> Plan {
     let changes = Vec::from_iter(changes);
     let summary = format!("{verb} {}", counted(changes.len(), "reminder"));
     let mut plan = Plan::new(Effect::Write, summary);
-    let shown = changes.iter().map(|it| it.before.as_ref().unwrap_or(&it.after));
+    let shown = changes
+        .iter()
+        .map(|it| it.before.as_ref().unwrap_or(&it.after));
     plan.add_targets("Reminder", shown.map(|own| own.headline(backend)))
         .changes_items(changes.iter().filter(|it| it.before.is_some()).count());
     let arguments = |it: &&Change| Some(via.arguments(backend, it.before.as_ref()?, &it.after));
-    if let Some(first) = changes.iter().filter_map(arguments).find(|it| !it.is_empty()) {
+    if let Some(first) = changes
+        .iter()
+        .filter_map(arguments)
+        .find(|it| !it.is_empty())
+    {
         plan.show_excerpt("Becomes", &Value::from(first).to_string());
     }
     plan
@@ -234,7 +250,10 @@ impl Editor for Saver {
             Some(before) => {
                 let previous = via.arguments(backend, &saved, before);
                 match is_restorable(backend, before, &saved) {
-                    true => (Undo::of(previous.clone()), via.inverse(&saved.id, &previous)),
+                    true => (
+                        Undo::of(previous.clone()),
+                        via.inverse(&saved.id, &previous),
+                    ),
                     false => (Undo::new(previous, false), Inverse::Irreversible),
                 }
             }

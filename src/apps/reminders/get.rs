@@ -15,10 +15,15 @@ use crate::policy::Effect::Read;
 pub fn action(service: &Arc<Service>) -> Action {
     let description = "Read reminders whole: notes, flag and alarms. Apple gives no access to tags \
                        or subtasks.";
-    Action::new("reminders.get", Read, description, service, plan).keywords("to-do todo task details")
+    Action::new("reminders.get", Read, description, service, plan)
+        .keywords("to-do todo task details")
 }
 
-async fn plan(service: Arc<Service>, input: Ids, context: Context) -> Result<Planned<Dated<Batch<Whole>>>> {
+async fn plan(
+    service: Arc<Service>,
+    input: Ids,
+    context: Context,
+) -> Result<Planned<Dated<Batch<Whole>>>> {
     Ok(APP.read_plan("Read reminders").commit(async move {
         let mut backend = service.open(&context).await?;
         let mut found = target::find_all(&mut backend, &input.ids).await?;

@@ -139,9 +139,13 @@ impl Reminder {
     /// As [`Self::time_of`] for an alarm to be added, which is refused if a reminder cannot have it.
     pub fn time_of_new(&self, alarm: &Alarm) -> error::Result<Timestamp> {
         if alarm.mail || alarm.sound.is_some() {
-            return Err(Error::bad_input("A reminder's alarm has no sound or email."));
+            return Err(Error::bad_input(
+                "A reminder's alarm has no sound or email.",
+            ));
         }
-        self.time_of(alarm).ok_or_else(|| Error::bad_input("It has no due date to count from. Give a date and time."))
+        self.time_of(alarm).ok_or_else(|| {
+            Error::bad_input("It has no due date to count from. Give a date and time.")
+        })
     }
 
     /// The app shows a reminder at its earliest alarm, if that comes before it is due.
@@ -153,7 +157,10 @@ impl Reminder {
 
     /// A copy with this due date. The alarm at the due time and the start date move with it.
     pub fn with_due(&self, due: Option<Moment>) -> Self {
-        let mut moved = Self { due, ..self.clone() };
+        let mut moved = Self {
+            due,
+            ..self.clone()
+        };
         if due == self.due {
             return moved;
         }
@@ -161,7 +168,9 @@ impl Reminder {
         // the time does, or it would ring at midnight.
         let is_timed = matches!(due, Some(Moment::At(_)));
         if let Some(Moment::At(was)) = self.due {
-            let stays = |alarm: &Alarm| self.time_of(alarm) != Some(was) || (is_timed && alarm.at.is_none());
+            let stays = |alarm: &Alarm| {
+                self.time_of(alarm) != Some(was) || (is_timed && alarm.at.is_none())
+            };
             moved.alarms.retain(stays);
         }
         if let Some(Moment::At(time)) = due
@@ -171,7 +180,8 @@ impl Reminder {
         }
         // The app keeps the start on the due date, and EventKit refuses one that comes after it.
         if let Some(starts) = self.starts {
-            let is_on = |due: Moment| starts.start() == due.start() || starts == Moment::Day(due.day());
+            let is_on =
+                |due: Moment| starts.start() == due.start() || starts == Moment::Day(due.day());
             if self.due.is_some_and(is_on) || due.is_some_and(|due| starts.start() > due.start()) {
                 moved.starts = due;
             }

@@ -14,7 +14,12 @@ pub const LIMITS: &str = "lists inside a group may be missing, repeats and alarm
 
 /// The reminders in `lists` that pass every stage. `only_open` lets EventKit leave out the completed
 /// ones, but on the other route only a stage can drop them.
-pub async fn matching(backend: &mut Backend, lists: &[String], only_open: bool, stages: &[Stage<Reminder>]) -> Result<Vec<Reminder>> {
+pub async fn matching(
+    backend: &mut Backend,
+    lists: &[String],
+    only_open: bool,
+    stages: &[Stage<Reminder>],
+) -> Result<Vec<Reminder>> {
     // To EventKit, no lists would mean all of them.
     if lists.is_empty() {
         return Ok(Vec::new());
@@ -32,7 +37,11 @@ pub async fn matching(backend: &mut Backend, lists: &[String], only_open: bool, 
 }
 
 /// Reads whole those of `ids` that are in `lists`. EventKit gives them without their flags.
-pub async fn with_ids(backend: &mut Backend, lists: &[String], ids: &[String]) -> Result<Vec<Reminder>> {
+pub async fn with_ids(
+    backend: &mut Backend,
+    lists: &[String],
+    ids: &[String],
+) -> Result<Vec<Reminder>> {
     let found = match backend.route() {
         _ if ids.is_empty() => Vec::new(),
         Route::AppleEvents => apple_events::with_ids(backend, lists, ids).await?,
@@ -52,7 +61,11 @@ pub fn pick(found: &[Reminder], id: &str) -> Option<Reminder> {
 }
 
 /// Writes what differs in `after`, to a new reminder if there is no `before`, and gives its id.
-pub async fn save(backend: &mut Backend, before: Option<&Reminder>, after: &Reminder) -> Result<String> {
+pub async fn save(
+    backend: &mut Backend,
+    before: Option<&Reminder>,
+    after: &Reminder,
+) -> Result<String> {
     backend.writable(&after.list)?;
     let was = before.cloned().unwrap_or_default();
     let mut fields = change::difference(&was.fields(), &after.fields());

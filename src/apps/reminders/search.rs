@@ -25,7 +25,8 @@ const ONLY_OVERDUE: &str = "These are only the overdue ones among those dates. F
                             overdue or due by then, give `end` alone.";
 
 pub fn action(service: &Arc<Service>) -> Action {
-    let description = "Find reminders. By default, all open ones. Notes and flags are in reminders.get.";
+    let description =
+        "Find reminders. By default, all open ones. Notes and flags are in reminders.get.";
     Action::new("reminders.search", Read, description, service, plan)
         .tool("reminders_search")
         .keywords(
@@ -80,13 +81,19 @@ impl Input {
             .then(|| since.unwrap_or(Timestamp::MIN)..until.unwrap_or(Timestamp::MAX));
         let implied = done.as_ref().map_or(Status::Open, |_| Status::Completed);
         let (status, overdue) = (self.status.unwrap_or(implied), self.overdue);
-        let has_status = move |own: &Reminder| status == Status::All || own.completed == (status == Status::Completed);
-        let is_due = move |own: &Reminder| within(&due, own.due.map(|due| due.start())) && (!overdue || own.is_overdue());
+        let has_status = move |own: &Reminder| {
+            status == Status::All || own.completed == (status == Status::Completed)
+        };
+        let is_due = move |own: &Reminder| {
+            within(&due, own.due.map(|due| due.start())) && (!overdue || own.is_overdue())
+        };
         let completion = (status != Status::Open).then_some("completion date");
         let stages = vec![
             Stage::new(&["completed"], has_status),
             Stage::new(&["due date"], is_due),
-            Stage::new(completion.as_slice(), move |own: &Reminder| within(&done, own.completed_at)),
+            Stage::new(completion.as_slice(), move |own: &Reminder| {
+                within(&done, own.completed_at)
+            }),
         ];
         Ok((status, stages))
     }
@@ -97,7 +104,11 @@ fn within(range: &Option<Range<Timestamp>>, time: Option<Timestamp>) -> bool {
     (range.as_ref()).is_none_or(|range| time.is_some_and(|time| range.contains(&time)))
 }
 
-async fn plan(service: Arc<Service>, input: Input, context: Context) -> Result<Planned<Dated<Listing<Brief>>>> {
+async fn plan(
+    service: Arc<Service>,
+    input: Input,
+    context: Context,
+) -> Result<Planned<Dated<Listing<Brief>>>> {
     let (status, mut filters) = input.date_stages()?;
     let page = input.paging.page(DEFAULT_LIMIT, &context)?;
     Ok(APP.read_plan("Search the reminders").commit(async move {
@@ -109,9 +120,15 @@ async fn plan(service: Arc<Service>, input: Input, context: Context) -> Result<P
             filters.insert(0, Stage::new(&[], has_flag));
         }
         let (query, has_words) = (input.query.clone(), !input.query.is_empty());
-        let texts: &[_] = if has_words { &["name", "body"] } else { &["name"] };
+        let texts: &[_] = if has_words {
+            &["name", "body"]
+        } else {
+            &["name"]
+        };
         let mut stages = filters.clone();
-        stages.push(Stage::new(texts, move |own: &Reminder| query.matches(&[&own.title, &own.notes])));
+        stages.push(Stage::new(texts, move |own: &Reminder| {
+            query.matches(&[&own.title, &own.notes])
+        }));
         stages.push(Stage::new(&["priority"], |_| true));
         let mut found = routes::matching(&mut backend, &lists, only_open, &stages).await?;
         let mut others = Vec::new();
@@ -128,10 +145,12 @@ async fn plan(service: Arc<Service>, input: Input, context: Context) -> Result<P
             let page = page.beside(&moment::now_described());
             let has_dates = given(&input.start).or(given(&input.end)).is_some();
             let titles = others.iter().map(|own| &*own.title);
-            Ok(Output::new(dated(page.list(&found, |own| &own.id, render)?))
-                .with_notes(backend.route_note(routes::LIMITS))
-                .with_notes(nearest_titles(&input.query, titles))
-                .with_notes((input.overdue && has_dates).then_some(ONLY_OVERDUE)))
+            Ok(
+                Output::new(dated(page.list(&found, |own| &own.id, render)?))
+                    .with_notes(backend.route_note(routes::LIMITS))
+                    .with_notes(nearest_titles(&input.query, titles))
+                    .with_notes((input.overdue && has_dates).then_some(ONLY_OVERDUE)),
+            )
         })
         .await?
     }))

@@ -15,7 +15,7 @@ use crate::apps::eventkit::alarm::Alarm;
 use crate::apps::eventkit::moment::{self, Moment};
 use crate::apps::eventkit::{Dated, Service, dated};
 use crate::apps::kit::{Batch, Edit};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::policy::Effect::Write;
 use crate::text::given;
 
@@ -53,7 +53,11 @@ pub struct Input {
     clear: Vec<Clearable>,
 }
 
-async fn plan(service: Arc<Service>, input: Input, context: Context) -> Result<Planned<Dated<Batch<Saved>>>> {
+async fn plan(
+    service: Arc<Service>,
+    input: Input,
+    context: Context,
+) -> Result<Planned<Dated<Batch<Saved>>>> {
     let mut backend = service.open_to_plan(&context).await?;
     let list = match given(&input.list) {
         Some(name) => Some(backend.destination(name).await?),

@@ -79,9 +79,13 @@ impl Backend {
     fn with_labels(&self) -> Vec<Container> {
         let resolver = self.resolver();
         let labelled = |own: &Container| {
-            let is_enough = |name: &String| own.account.is_none() || resolver.matching(name).len() == 1;
+            let is_enough =
+                |name: &String| own.account.is_none() || resolver.matching(name).len() == 1;
             let label = own.names().into_iter().find(is_enough);
-            Container { label: label.unwrap_or_else(|| own.id.clone()), ..own.clone() }
+            Container {
+                label: label.unwrap_or_else(|| own.id.clone()),
+                ..own.clone()
+            }
         };
         self.containers.iter().map(labelled).collect()
     }
@@ -94,7 +98,10 @@ impl Backend {
     }
 
     /// Reads lists of values from the app in one request.
-    pub async fn read_lists<const N: usize>(&mut self, terms: [&str; N]) -> Result<[Vec<Value>; N]> {
+    pub async fn read_lists<const N: usize>(
+        &mut self,
+        terms: [&str; N],
+    ) -> Result<[Vec<Value>; N]> {
         let ops = terms.map(|terms| Op::get(Path::app().to(terms)));
         let mut columns = self.session().await?.all(&ops).await?.into_iter();
         Ok(terms.map(|_| columns.next().unwrap_or_default().items().to_vec()))
@@ -129,7 +136,12 @@ impl Backend {
     }
 
     async fn lists_by_apple_events(&mut self) -> Result<Vec<Container>> {
-        let terms = ["lists.id", "lists.name", "accounts.name", "accounts.lists.id"];
+        let terms = [
+            "lists.id",
+            "lists.name",
+            "accounts.name",
+            "accounts.lists.id",
+        ];
         let [ids, names, accounts, members] = self.read_lists(terms).await?;
         let list = |(id, name): (&Value, &Value)| Container {
             id: text(id).to_owned(),

@@ -52,7 +52,12 @@ pub struct Backend {
 
 impl Service {
     pub fn new(mac: &Arc<Mac>, app: &'static AppDescriptor, entity: Entity) -> Arc<Self> {
-        Arc::new(Self { mac: Arc::clone(mac), entity, app, has_asked: AtomicBool::new(false) })
+        Arc::new(Self {
+            mac: Arc::clone(mac),
+            entity,
+            app,
+            has_asked: AtomicBool::new(false),
+        })
     }
 
     /// As [`Self::open`], for a planner that looks an item up.
@@ -186,7 +191,11 @@ impl Backend {
     }
 
     /// Runs an operation of `eventkit.js` that only reads.
-    pub async fn fetch<T: DeserializeOwned>(&mut self, name: &'static str, details: Json) -> Result<T> {
+    pub async fn fetch<T: DeserializeOwned>(
+        &mut self,
+        name: &'static str,
+        details: Json,
+    ) -> Result<T> {
         parse(&self.run(Op::local(name, details)).await?)
     }
 
@@ -203,7 +212,11 @@ impl Backend {
     }
 
     /// Runs an operation of `eventkit.js` that changes something.
-    pub async fn execute<T: DeserializeOwned>(&mut self, name: &'static str, details: Json) -> Result<T> {
+    pub async fn execute<T: DeserializeOwned>(
+        &mut self,
+        name: &'static str,
+        details: Json,
+    ) -> Result<T> {
         parse(&self.run(Op::local(name, details).changing()).await?).map_err(Error::unconfirmed)
     }
 
