@@ -116,7 +116,9 @@ fn a_daily_series_does_not_bury_other_matches() {
         let code = "return (await calendar.search({query: 'standup'})).total";
         let all = client.call("run_workflow", json!({"code": code})).json();
         let left_out = all.as_u64().expect("a count") - 5;
-        assert_has(&reply.ok(), &format!("leaves out {left_out}."));
+        let partial = reply.json()["partial"].to_string();
+        assert_has(&partial, &format!("leaves out {left_out}."));
+        assert_eq!(reply.json().get("total"), None);
         let week = json!({"query": "standup", "start": "next week"});
         assert_eq!(client.action("calendar.search", week).json()["total"], 7);
     }

@@ -5,6 +5,7 @@ mod doubts;
 mod everyday;
 mod guards;
 mod hiding;
+mod kit;
 mod loose_words;
 mod peer_tools;
 mod recurrence;

@@ -86,13 +86,16 @@ fn filters_agree_on_both_routes() {
             (json!({"query": "drawer RENEW"}), json!(["Renew passport"])),
             (json!({"since": "3 days ago"}), json!(["Post the parcel"])),
             (json!({"until": "3 days ago"}), json!([])),
-            (
-                json!({"status": "all", "query": "the p", "lists": ["Reminders", "Groceries"], "limit": 2, "cursor": "2"}),
-                json!(["Call the plumber", "Post the parcel"]),
-            ),
         ] {
             assert_eq!(titles(&mut client, search.clone()), wanted, "{search}");
         }
+        let mut search = json!({"status": "all", "query": "the p", "lists": ["Reminders", "Groceries"], "limit": 2});
+        search["cursor"] =
+            client.call("reminders_search", search.clone()).json()["next_cursor"].take();
+        assert_eq!(
+            titles(&mut client, search),
+            json!(["Call the plumber", "Post the parcel"])
+        );
     }
 }
 

@@ -223,10 +223,9 @@ fn an_attendee_whose_address_eventkit_withholds_goes_by_the_one_in_the_app() {
             json!({"id": "Budget review", key: who}),
         )
     };
-    assert_has(
-        &change("remove", "/aMTM3/principal/").fails(NotFound),
-        "not invited",
-    );
+    for absent in ["/aMTM3/principal/", "bo@example.org"] {
+        assert_has(&change("remove", absent).fails(NotFound), absent);
+    }
     assert_eq!(change("add", "ines@example.org").json()["unchanged"], true);
     assert_lacks(
         &change("remove", "ines@example.org").json()["attendees"].to_string(),

@@ -112,6 +112,7 @@ fn a_change_shows_nothing_that_a_search_may_not() {
         ("reminders.update", json!({"ids": "Milk"})),
         ("reminders.alarms", json!({"id": "Milk", "remove": "9m"})),
         ("reminders.delete", json!({"ids": "Milk"})),
+        ("reminders.show", json!({"id": "Mil"})),
     ] {
         assert_has(
             &client.action(action, arguments).fails(Refused),

@@ -110,10 +110,9 @@ fn what_is_already_so_is_no_error_and_asks_nobody() {
     let page = client
         .action("calendar.calendars", json!({"limit": 1}))
         .json();
-    assert_eq!(
-        (&page["total"], &page["next_cursor"]),
-        (&json!(4), &json!("1"))
-    );
+    assert_eq!(page["total"], 4);
+    let rest = client.action("calendar.calendars", json!({"cursor": page["next_cursor"]}));
+    assert_eq!(rest.json()["calendars"].as_array().map(Vec::len), Some(3));
 }
 
 #[test]

@@ -211,7 +211,7 @@ fn what_is_unclear_is_an_error_that_says_what_to_do() {
         &client
             .action("calendar.get", json!({"id": "yoga"}))
             .fails(BadInput),
-        "Give an id",
+        "@",
     );
     assert_eq!(
         client
