@@ -16,7 +16,7 @@ use crate::policy::Plan;
 use crate::task::blocking;
 use crate::text::is_uuid;
 
-/// How many occurrences of one series an error offers before it turns to the other events.
+/// How many occurrences of one series an error offers.
 const CHOICES_PER_SERIES: usize = 3;
 
 pub struct Target {
@@ -49,21 +49,21 @@ async fn find_for(backend: &mut Backend, name: &str, scope: Scope) -> Result<(Ev
     if let Some(event) = routes::find(backend, &calendars, id, start).await? {
         return Ok((event, start.is_some()));
     }
-    let unknown = || resolver(&[], &Labels::new()).none(name);
+    let unknown = || resolver([], &Labels::new()).none(name);
     if start.is_some() || is_uuid(id) || id.is_empty() {
         return Err(unknown());
     }
     let (range, labels) = (range::parse("", "", true)?, backend.labels());
     let found = routes::between(backend, &calendars, &range, routes::with_title(id)).await?;
-    let mut events = likeliest_first(found.events);
+    let mut events = found.events;
     let Some(event) = choose(&resolver(&events, &labels), id, scope)? else {
         // Apple events would take too long over a second search just for suggestions.
         if events.is_empty() && backend.route() == Route::EventKit {
             let all = routes::between(backend, &calendars, &range, None).await?;
-            events = likeliest_first(all.events);
+            events = all.events;
         }
         let name = name.to_owned();
-        return Err(blocking(move || resolver(&events, &labels).none(&name)).await?);
+        return Err(blocking(move || resolver(shortlist(&events), &labels).none(&name)).await?);
     };
     let whole = routes::find_again(backend, &event, Scope::This).await?;
     Ok((whole.ok_or_else(unknown)?, true))
@@ -76,35 +76,33 @@ fn choose<'a>(
     scope: Scope,
 ) -> Result<Option<Event>> {
     let named = resolver.matching(title);
-    let mut regular = Vec::from_iter(named.iter().copied().filter(|own| !own.detached));
-    regular.sort_by_key(|own| own.start);
+    let regular = Vec::from_iter(named.iter().copied().filter(|own| !own.detached));
     // A new day for the series is counted from the chosen occurrence, so that is the next one.
     let next = regular.iter().find(|own| own.start >= Timestamp::now());
     let is_only_series = |next: &Event| next.repeats() && regular.iter().all(|it| it.id == next.id);
     match next.or(regular.last()).copied() {
         _ if named.is_empty() => Ok(None),
         Some(next) if scope == Scope::Series && is_only_series(next) => Ok(Some(next.clone())),
-        _ => resolver.only(title, named).cloned().map(Some),
+        _ => resolver.only(title, shortlist(named)).cloned().map(Some),
     }
 }
 
-/// Orders events for an error's choices: the coming ones and then the latest, with only a few of each
-/// series before the rest. `events` are in order of their starts.
-fn likeliest_first(mut events: Vec<Event>) -> Vec<Event> {
-    let now = Timestamp::now();
-    let coming = events.split_off(events.partition_point(|event| event.start < now));
-    let mut counts = HashMap::new();
-    let is_among_first = |event: &Event| {
-        let count = counts.entry(event.id.clone()).and_modify(|n| *n += 1);
-        *count.or_insert(1) <= CHOICES_PER_SERIES
+/// The events that an error offers: the coming ones and then the latest, with only a few of each
+/// series. `events` are in order of their starts.
+fn shortlist<'a>(events: impl IntoIterator<Item = &'a Event>) -> Vec<&'a Event> {
+    let (now, mut counts) = (Timestamp::now(), HashMap::new());
+    let (past, coming): (Vec<_>, Vec<_>) = events.into_iter().partition(|own| own.start < now);
+    let is_among_first = |event: &&'a Event| {
+        *counts.entry(&event.id).and_modify(|n| *n += 1).or_insert(1) <= CHOICES_PER_SERIES
     };
-    let all = coming.into_iter().chain(events.into_iter().rev());
-    let (mut first, rest): (Vec<_>, Vec<_>) = all.partition(is_among_first);
-    first.extend(rest);
-    first
+    let all = coming.into_iter().chain(past.into_iter().rev());
+    all.filter(is_among_first).collect()
 }
 
-fn resolver<'a>(events: &'a [Event], labels: &'a Labels) -> Resolver<'a, &'a Event> {
+fn resolver<'a>(
+    events: impl IntoIterator<Item = &'a Event>,
+    labels: &'a Labels,
+) -> Resolver<'a, &'a Event> {
     Resolver::new("event", events, |own| &own.title)
         .with_ids(Event::public_id)
         .with_detail(|own| own.detail(&labels[&own.calendar]))

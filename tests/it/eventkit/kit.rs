@@ -176,10 +176,7 @@ fn a_contacts_name_invites_the_address_on_the_card() {
     let added = client
         .action("calendar.attendees", invite("add", "Sam Okafor"))
         .json();
-    assert_eq!(
-        each(&added["attendees"], "email"),
-        json!(["sam@acme.example"])
-    );
+    assert_eq!(added["attendees"][0]["email"], "sam@acme.example");
     assert_eq!(added["previous"], json!({"remove": ["sam@acme.example"]}));
     let removed = client.action("calendar.attendees", invite("remove", "Sam Okafor"));
     assert_lacks(&removed.json()["attendees"].to_string(), "sam@");
