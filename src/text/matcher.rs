@@ -86,11 +86,9 @@ impl Query {
             written: written.trim().to_owned(),
             ..Self::default()
         };
-        let list: Vec<String> =
-            serde_json::from_str(written).unwrap_or_else(|_| vec![written.to_owned()]);
-        for alternative in list.iter().filter(|text| !text.trim().is_empty()) {
+        for alternative in query.written_alternatives() {
             let mut needed = 0;
-            for term in terms_of(alternative) {
+            for term in terms_of(&alternative) {
                 if query.terms.len() == MAX_WORDS {
                     return Err(too_long());
                 }
@@ -125,9 +123,39 @@ impl Query {
         &self.written
     }
 
+    /// Each query of a list as the caller wrote it, or else the whole query.
+    pub fn written_alternatives(&self) -> Vec<String> {
+        let whole = |_| vec![self.written.clone()];
+        let mut list: Vec<String> = serde_json::from_str(&self.written).unwrap_or_else(whole);
+        list.retain(|text| !text.trim().is_empty());
+        list
+    }
+
     /// Its words and phrases as [`fold_accents`] gives them, in the order of their bits in [`Hits`].
     pub fn terms(&self) -> impl Iterator<Item = &str> {
         self.terms.iter().map(|term| term.folded.as_str())
+    }
+
+    /// The words and phrases of each alternative, with their case and accents. This is for an index
+    /// that folds text in its own way, as Spotlight does.
+    pub fn unfolded(&self) -> Vec<Vec<String>> {
+        let terms = |alternative: String| {
+            let mut terms = Vec::new();
+            for (position, part) in alternative.split(['"', '“', '”', '„']).enumerate() {
+                if position % 2 == 0 {
+                    terms.extend(part.split_whitespace().map(|word| word.trim_matches('*')));
+                } else {
+                    terms.push(part.trim());
+                }
+            }
+            terms.retain(|term| !term.is_empty());
+            if terms.is_empty() {
+                terms.push("\"");
+            }
+            terms.into_iter().map(str::to_owned).collect()
+        };
+        let list = self.written_alternatives().into_iter();
+        list.filter(|_| !self.is_empty()).map(terms).collect()
     }
 
     /// Whether an item with these texts matches. Each word may be in any of them.

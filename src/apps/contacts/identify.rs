@@ -1,20 +1,27 @@
 //! `contacts.identify`: from many numbers and addresses to names, in one read.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::database::StoredCard;
+use super::owners::{Owners, Wanted, owners_in};
 use super::shortlist::Shortlist;
-use super::store::Stored;
-use super::{directory, reading, session};
-use crate::action::{Context, Output, Planned};
+use super::{APP, people, read_columns};
+use crate::action::{Action, Context, Output, Planned};
 use crate::apps::kit::Mac;
 use crate::error::{Error, Result};
-use crate::text::handle;
+use crate::policy::Effect;
+use crate::task::blocking;
 use crate::text::handle::Kind;
 use crate::text::quoted;
+
+pub fn action(mac: &Arc<Mac>) -> Action {
+    let description = "Find whose phone numbers or email addresses these are, many at once.";
+    Action::new("contacts.identify", Effect::Read, description, mac, plan)
+        .keywords("reverse lookup unknown caller sender who called belongs")
+}
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
@@ -36,85 +43,42 @@ struct Owner {
     unknown: bool,
 }
 
-pub async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> {
+async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<Results>> {
     if let Some(other) = input.handles.iter().find(|given| Kind::of(given).is_none()) {
         return Err(Error::bad_input(format!(
             "{} is no number or address. For a name, use contacts.search.",
             quoted(other)
         )));
     }
-    Ok(reading(
-        "Find whose numbers and addresses these are",
-        async move {
-            let handles: Vec<_> = input.handles.iter().map(String::as_str).collect();
-            let names = names(&mac, &context, &handles).await?;
-            let owner = |handle: String| Owner {
-                name: names.get(&handle).cloned(),
-                unknown: !names.contains_key(&handle),
-                handle,
-            };
-            let results = input.handles.into_iter().map(owner).collect();
-            Ok(Output::of(&Results { results }))
-        },
-    ))
+    let plan = APP.read_plan("Find whose numbers and addresses these are");
+    Ok(plan.commit(async move {
+        let owners = read_owners(&mac, &context, input.handles.clone()).await?;
+        let owner = |handle: String| Owner {
+            name: owners[&handle].clone(),
+            unknown: owners[&handle].is_none(),
+            handle,
+        };
+        let results = input.handles.into_iter().map(owner).collect();
+        Ok(Output::new(Results { results }))
+    }))
 }
 
-pub async fn names(
-    mac: &Mac,
-    context: &Context,
-    handles: &[&str],
-) -> Result<HashMap<String, String>> {
-    let mut wanted: HashMap<String, Vec<&str>> = HashMap::new();
+async fn read_owners(mac: &Mac, context: &Context, handles: Vec<String>) -> Result<Owners> {
     let mut columns = vec!["name"];
-    for &given in handles {
-        let column = match Kind::of(given) {
-            Some(Kind::Phone) => "phones.value",
-            Some(Kind::Email) => "emails.value",
-            None => continue,
-        };
-        if !columns.contains(&column) {
-            columns.push(column);
-        }
-        let spellings = wanted.entry(handle::bucket(given)).or_default();
-        if !spellings.contains(&given) {
-            spellings.push(given);
-        }
+    for (kind, column) in [(Kind::Phone, "phones.value"), (Kind::Email, "emails.value")] {
+        let is_needed = handles.iter().any(|given| Kind::of(given) == Some(kind));
+        columns.extend(is_needed.then_some(column));
     }
-    let asked_as = |own: &str| -> Vec<&str> {
-        let alike = wanted.get(&handle::bucket(own)).into_iter().flatten();
-        alike
-            .copied()
-            .filter(|given| handle::same(given, own))
-            .collect()
-    };
-    let may_fit = |card: &Stored| {
+    let wanted = Wanted::new(&handles);
+    let may_fit = move |card: &StoredCard| {
         let mut own = card.phones().chain(card.emails());
-        own.any(|own| !asked_as(own).is_empty())
+        own.any(|own| wanted.same_as(own).next().is_some())
     };
-    let mut session = session(mac, context).await?;
-    let table = match Shortlist::new(mac)
-        .read(&mut session, &columns, &may_fit)
-        .await?
-    {
+    let mut session = APP.session(mac, context).await?;
+    let mut shortlist = Shortlist::new(mac, context);
+    let table = match shortlist.read(&mut session, &columns, may_fit).await? {
         Some(few) => few,
-        None => directory::columns(&mut session, directory::people(), &columns).await?,
+        None => read_columns(&mut session, people(), &columns).await?,
     };
-    let mut names: HashMap<&str, Vec<&str>> = HashMap::new();
-    for row in table.rows().filter(|row| !row.text("name").is_empty()) {
-        let stored = columns[1..]
-            .iter()
-            .flat_map(|column| row.get(column).items());
-        for own in stored.filter_map(|value| value.text()) {
-            for given in asked_as(own) {
-                let known = names.entry(given).or_default();
-                if let Err(place) = known.binary_search(&row.text("name")) {
-                    known.insert(place, row.text("name"));
-                }
-            }
-        }
-    }
-    Ok(names
-        .into_iter()
-        .map(|(given, names)| (given.to_owned(), names.join(" or ")))
-        .collect())
+    blocking(move || owners_in(&table, &columns[1..], &handles)).await
 }

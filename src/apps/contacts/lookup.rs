@@ -1,22 +1,34 @@
-//! The look-up that calls, mail and messages share: from a name to one handle, and back.
+//! The look-ups that other apps share: from a person's name to their numbers and addresses, and back.
 
-use std::collections::HashMap;
+use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
-use super::card;
-use super::card::{EMAILS, PHONES};
-use super::directory;
-use super::directory::{Directory, MAX_CHOICES, Named};
-use super::{admit_reading, app, identify, label, session};
+use rlibphonenumber::Region;
+
+use super::cache::{Cards, Expiring, KEPT_FOR};
+use super::card::{self, EMAILS, PHONES};
+use super::directory::{Directory, Named};
+use super::owners::Owners;
+use super::relation::Relation;
+use super::{APP, label};
 use crate::action::Context;
 use crate::apps::kit::Mac;
-use crate::error::{Error, Result};
-use crate::macos::App;
-use crate::macos::apple_events::Session;
+use crate::error::{Error, ErrorKind, Result};
+use crate::macos::apple_events::{Permission, Session};
+use crate::macos::{App, property_list};
 use crate::task::blocking;
-use crate::text::handle;
-use crate::text::handle::Kind;
+use crate::text::handle::{self, Kind};
 use crate::text::quoted;
+
+const PREFERENCES: &str = "Library/Preferences/.GlobalPreferences.plist";
+/// How many of the cards that fit a name are read, to list their handles in an error.
+const MAX_CARDS: usize = 10;
+
+/// Set when macOS has not granted the permission, as asking it again can take seconds.
+static NOT_GRANTED: Expiring<()> = Expiring::new(Duration::from_secs(30));
+/// Set when the policy or the user has refused [`Lookup::names`], so that not every search asks.
+static NAMES_REFUSED: Expiring<()> = Expiring::new(KEPT_FOR);
 
 /// One call's look-ups. Afterwards, add [`Lookup::app_read`] to the plan's apps.
 pub struct Lookup {
@@ -41,30 +53,26 @@ impl Lookup {
         Self {
             mac: Arc::clone(mac),
             context: context.clone(),
-            directory: Directory::new(mac),
+            directory: Directory::new(mac, context),
             has_read: false,
         }
     }
 
     /// Contacts, if any look-up has read it.
     pub fn app_read(&self) -> Option<App> {
-        self.has_read.then(app)
+        self.has_read.then(|| APP.app())
     }
 
     /// Exactly one handle of the wanted kinds, or an error that lists the candidates. `given` is a
-    /// number or an address, for which Contacts is not read, or a name, an id or `me`. `label`
-    /// chooses among one card's handles.
+    /// number or an address, for which Contacts is not read, or a name, a relation, an id or
+    /// `me`. `label` chooses among one card's handles.
     pub async fn recipient(
         &mut self,
         given: &str,
         kinds: &[Kind],
         label: Option<&str>,
     ) -> Result<Recipient> {
-        let nouns = kinds
-            .iter()
-            .map(|kind| kind.noun())
-            .collect::<Vec<_>>()
-            .join(" or ");
+        let nouns = nouns(kinds);
         match Kind::of(given) {
             Some(kind) if kinds.contains(&kind) => {
                 let handle = self.tidied(given, kind).await?;
@@ -89,11 +97,11 @@ impl Lookup {
                 format!("{refusal} Or give the {nouns} itself."),
             )
         })?;
-        let mut session = session(&self.mac, &self.context).await?;
+        let mut session = APP.session(&self.mac, &self.context).await?;
         let people = self.directory.all(&mut session, given).await?;
         let mut cards = Vec::new();
-        for person in people.iter().take(MAX_CHOICES) {
-            cards.push(self.handles_of(&mut session, person, kinds).await?);
+        for person in people.iter().take(MAX_CARDS) {
+            cards.push(self.recipients_on_card(&mut session, person, kinds).await?);
         }
         let label = label.filter(|label| !label.trim().is_empty());
         let fitting = |handles: &[Recipient]| -> Vec<Recipient> {
@@ -115,14 +123,24 @@ impl Lookup {
             distinct
         };
         // One person often has a card in each account. Those count as one only if they agree.
+        let agrees = |card: &[Recipient], chosen: &Recipient| match &fitting(card)[..] {
+            [own] => own.handle == chosen.handle && own.name == chosen.name,
+            _ => false,
+        };
         if let [chosen] = &fitting(&cards[0])[..]
             && people.len() == cards.len()
-            && cards.iter().all(|card| matches!(&fitting(card)[..], [own] if own.handle == chosen.handle && own.name == chosen.name))
+            && cards.iter().all(|card| agrees(card, chosen))
         {
-            let handle = self.tidied(&chosen.handle, chosen.kind).await.map_err(|error| {
-                Error::bad_input(format!("On the card of {}: {error}", people[0].described()))
-            })?;
-            return Ok(Recipient { handle, ..chosen.clone() });
+            let handle = self
+                .tidied(&chosen.handle, chosen.kind)
+                .await
+                .map_err(|error| {
+                    Error::bad_input(format!("On the card of {}: {error}", people[0].described()))
+                })?;
+            return Ok(Recipient {
+                handle,
+                ..chosen.clone()
+            });
         }
         let candidates = people.iter().zip(&cards).map(|(person, handles)| {
             let each: Vec<_> = handles.iter().map(Recipient::labelled).collect();
@@ -133,39 +151,103 @@ impl Lookup {
             };
             format!("{} has {each}", person.described())
         });
+        let more = (people.len() > cards.len()).then(|| "and more".to_owned());
         Err(Error::bad_input(format!(
-            "{} does not lead to exactly one {nouns}: {}. Ask the user which is meant, and pass that itself.",
+            "{} does not lead to exactly one {nouns}: {}. Ask the user which is meant, and pass \
+             that itself.",
             quoted(given),
-            directory::choices(people.len(), candidates)
+            Vec::from_iter(candidates.chain(more)).join("; ")
         )))
     }
 
-    /// The name for each of `handles` that has one, keyed as given.
-    /// A handle on several cards gets all their names. Empty if the policy keeps Contacts closed.
-    pub async fn names<'a>(
-        &mut self,
-        handles: impl IntoIterator<Item = &'a str>,
-    ) -> Result<HashMap<String, String>> {
-        let handles: Vec<_> = handles
-            .into_iter()
-            .filter(|given| Kind::of(given).is_some())
-            .collect();
-        if handles.is_empty() || self.admit().await.is_err() {
-            return Ok(HashMap::new());
+    /// For a search by person: every handle of the wanted kinds, as it is written there, on the
+    /// cards that have this whole name or nickname, or that a relation such as "my wife" stands for.
+    ///
+    /// It raises no dialog and no prompt, so it is empty if Contacts cannot be read without one. A
+    /// relation that leads to no handle is an error, since its words would match nothing else.
+    pub async fn handles_of(&mut self, name: &str, kinds: &[Kind]) -> Result<Vec<String>> {
+        if name.trim().is_empty() || Kind::of(name).is_some() {
+            return Ok(Vec::new());
         }
-        identify::names(&self.mac, &self.context, &handles).await
+        let relation = Relation::parse(name);
+        let Some(cards) = self.cards_unasked().await? else {
+            let cause = "Contacts cannot be read until the user allows it.";
+            return relation.map_or(Ok(Vec::new()), |it| Err(it.unknown(cause)));
+        };
+        self.has_read = true;
+        let mut handles = match (cards.handles_of(name), &relation) {
+            (None, Some(relation)) => {
+                let mut session = APP.session(&self.mac, &self.context).await?;
+                let names = relation.names(&mut session).await?;
+                let handles = names.iter().filter_map(|name| cards.handles_of(name));
+                let handles = Vec::from_iter(handles.flatten());
+                cards.add_relation(name, handles.clone());
+                handles
+            }
+            (handles, _) => handles.unwrap_or_default(),
+        };
+        handles.retain(|own| Kind::of(own).is_some_and(|kind| kinds.contains(&kind)));
+        handles.sort_unstable();
+        handles.dedup();
+        match relation {
+            Some(relation) if handles.is_empty() => Err(relation.unknown(&format!(
+                "No card with the name that the user's own card gives has any {}.",
+                nouns(kinds)
+            ))),
+            _ => Ok(handles),
+        }
+    }
+
+    /// The names on the cards of `handles`. It is empty if the policy keeps Contacts closed.
+    /// `by_name` says that [`Self::handles_of`] will follow, so that one read serves both.
+    pub async fn names(&mut self, handles: &[&str], by_name: bool) -> Result<Arc<Owners>> {
+        if let Some(cards) = Cards::cached(false) {
+            return cards.owners(handles).await;
+        }
+        if NAMES_REFUSED.get().is_some() || handles.iter().all(|it| Kind::of(it).is_none()) {
+            return Ok(Arc::default());
+        }
+        if self.admit().await.is_err() {
+            NAMES_REFUSED.set(());
+            return Ok(Arc::default());
+        }
+        let mut session = APP.session(&self.mac, &self.context).await?;
+        let cards = Cards::read(&mut session, by_name).await?;
+        cards.owners(handles).await
+    }
+
+    /// None if reading Contacts is refused, or would need a dialog or a prompt.
+    async fn cards_unasked(&self) -> Result<Option<Arc<Cards>>> {
+        if !APP.allows_lookup(&self.context) {
+            return Ok(None);
+        }
+        let cached = Cards::cached(true);
+        if cached.is_some() || (NOT_GRANTED.get().is_some() && Cards::cached(false).is_none()) {
+            return Ok(cached);
+        }
+        let mut session = APP.session(&self.mac, &self.context).await?;
+        // macOS answers only about an app that is running, and starting one raises no prompt.
+        session.launch().await?;
+        if session.permission(&APP.app(), false).await? == Permission::Granted {
+            match Cards::read(&mut session, true).await {
+                Err(error) if error.kind == ErrorKind::Permission => (),
+                cards => return cards.map(Some),
+            }
+        }
+        NOT_GRANTED.set(());
+        Ok(None)
     }
 
     async fn admit(&mut self) -> Result<()> {
         if !self.has_read {
-            admit_reading(&self.context).await?;
+            APP.admit_lookup(&self.context).await?;
             self.has_read = true;
         }
         Ok(())
     }
 
     /// A handle that cannot be tidied stays as it is stored, so that it is still a candidate.
-    async fn handles_of(
+    async fn recipients_on_card(
         &self,
         session: &mut Session,
         person: &Named,
@@ -199,8 +281,12 @@ impl Lookup {
             return handle::address(text);
         }
         let (text, system) = (text.to_owned(), Arc::clone(&self.mac.system));
-        blocking(move || handle::e164(&text, super::region::region(system.home()))).await?
+        blocking(move || handle::e164(&text, region(system.home()))).await?
     }
+}
+
+fn nouns(kinds: &[Kind]) -> String {
+    Vec::from_iter(kinds.iter().map(|kind| kind.noun())).join(" or ")
 }
 
 impl Recipient {
@@ -210,4 +296,24 @@ impl Recipient {
             None => self.handle.clone(),
         }
     }
+}
+
+/// The Mac's region, which decides what a number with no country code means. It comes from a locale
+/// such as `en_GB` or `zh-Hans_CN`. In `en_US@rg=dezzzz` the user has chosen Germany.
+fn region(home: &Path) -> Option<Region> {
+    let preferences = property_list::from_file(&home.join(PREFERENCES))?;
+    let locale = preferences
+        .as_dictionary()?
+        .get("AppleLocale")?
+        .as_string()?;
+    let code = match locale.split_once("rg=") {
+        Some((_, chosen)) => chosen.get(..2)?,
+        None => locale.split('@').next()?.rsplit_once('_')?.1,
+    };
+    // In `en_001`, the region is the world.
+    let is_country = code.bytes().all(|byte| byte.is_ascii_alphabetic());
+    code.to_ascii_uppercase()
+        .parse()
+        .ok()
+        .filter(|_| is_country)
 }

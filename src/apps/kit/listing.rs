@@ -79,6 +79,12 @@ impl Page {
         self.limit
     }
 
+    /// The same page with a cap on its limit, for items that are costly to read.
+    pub fn at_most(self, max_items: usize) -> Self {
+        let limit = self.limit.min(max_items);
+        Self { limit, ..self }
+    }
+
     /// The same page, sharing its room with the rest of a result.
     pub fn beside(self, others: &impl Serialize) -> Self {
         let room = self.room.beside(others);
@@ -112,12 +118,36 @@ impl Page {
         })
     }
 
+    /// The items that [`Self::list`] may render, for a caller that must first read more about them.
+    pub fn upcoming<'a, Item, Id: Hash>(
+        &self,
+        items: &'a [Item],
+        id: impl Fn(&'a Item) -> Id,
+    ) -> Result<Vec<&'a Item>> {
+        let hashes = || cursor::hashes(items.iter().map(&id));
+        let seen = match self.cursor {
+            None => return Ok(items.iter().take(self.limit).collect()),
+            Some(Cursor::Unseen(bookmark)) => Shown::before(bookmark, hashes())?.to_set(),
+            Some(other) => return Err(not_a_cursor(&other.to_string())),
+        };
+        let unseen = hashes().zip(items).filter(|(hash, _)| !seen.contains(hash));
+        Ok(unseen.map(|(_, item)| item).take(self.limit).collect())
+    }
+
     /// For [`Self::list_sorted`]: the key of the last item that has been shown.
     pub fn after(&self) -> Result<Option<SortKey>> {
         match self.cursor {
             None => Ok(None),
             Some(Cursor::After { key, .. }) => Ok(Some(key)),
             Some(other) => Err(not_a_cursor(&other.to_string())),
+        }
+    }
+
+    /// For [`Self::list_sorted`]: how many items the earlier pages held.
+    pub fn shown_before(&self) -> usize {
+        match self.cursor {
+            Some(Cursor::After { shown, .. }) => shown,
+            _ => 0,
         }
     }
 
@@ -130,10 +160,7 @@ impl Page {
         render: impl FnMut(&'a Item) -> T,
     ) -> Listing<T> {
         const { assert!(T::MAY_BE_INCOMPLETE) };
-        let earlier = match self.cursor {
-            Some(Cursor::After { shown, .. }) => shown,
-            _ => 0,
-        };
+        let earlier = self.shown_before();
         let page = self.fill(items.iter().map(render));
         let last = items[..page.len()]
             .last()
@@ -196,6 +223,11 @@ impl<T: Listed> Listing<T> {
     pub fn with_total(mut self, total: usize) -> Self {
         self.total = self.partial.is_none().then_some(total);
         self
+    }
+
+    /// Leaves items out of this page, such as a table's empty rows. The total and the cursor stay.
+    pub fn retain(&mut self, keep: impl FnMut(&T) -> bool) {
+        self.items.retain(keep);
     }
 
     pub fn items(&self) -> &[T] {

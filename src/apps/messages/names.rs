@@ -1,41 +1,67 @@
-//! Contacts' names for the handles in `chat.db`, kept for a while so that a search sends no event.
+//! What Contacts knows of the people in `chat.db`: a name for each handle, and the handles that a
+//! caller means by a name, a nickname or a relation.
 
-use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
-
-use tokio::sync::Mutex;
 
 use super::Messages;
-use super::directory::Directory;
 use crate::action::Context;
-use crate::apps::contacts::Lookup;
-
-const KEPT_FOR: Duration = Duration::from_secs(5 * 60);
-
-#[derive(Default)]
-pub struct NameCache(Mutex<Option<Kept>>);
-
-struct Kept {
-    since: Instant,
-    asked: HashSet<String>,
-    names: Names,
-}
+use crate::apps::contacts::{Lookup, Owners};
+use crate::error::Result;
+use crate::text::handle::Kind;
 
 #[derive(Clone, Default)]
 pub struct Names {
-    by_handle: Arc<HashMap<String, String>>,
+    owners: Arc<Owners>,
     /// Why there are none, as a note for the result.
     pub failure: Option<String>,
 }
 
 impl Names {
+    /// Asking Contacts about every handle costs the same events as asking about one. `people` are
+    /// those that [`Self::handles_of`] will be asked about.
+    pub async fn read(
+        messages: &Messages,
+        handles: &[(i64, String)],
+        people: &[String],
+        context: &Context,
+    ) -> Self {
+        let handles = Vec::from_iter(handles.iter().map(|(_, handle)| handle.as_str()));
+        let by_name = people.iter().any(|person| may_be_name(person));
+        match Lookup::new(&messages.mac, context)
+            .names(&handles, by_name)
+            .await
+        {
+            Ok(owners) => Self {
+                owners,
+                failure: None,
+            },
+            Err(error) => Self {
+                failure: Some(format!("People's names are missing. {error}")),
+                ..Self::default()
+            },
+        }
+    }
+
+    /// The numbers and addresses on a person's cards. Contacts is not tried again if it has failed.
+    pub async fn handles_of(
+        &self,
+        messages: &Messages,
+        person: &str,
+        context: &Context,
+    ) -> Result<Vec<String>> {
+        if self.failure.is_some() || !may_be_name(person) {
+            return Ok(Vec::new());
+        }
+        let mut lookup = Lookup::new(&messages.mac, context);
+        lookup.handles_of(person, &[Kind::Phone, Kind::Email]).await
+    }
+
     pub fn of(&self, handle: &str) -> Option<&str> {
-        self.by_handle.get(handle).map(String::as_str)
+        self.owners.get(handle)?.as_deref()
     }
 
     pub fn owned(&self, handle: &str) -> Option<String> {
-        self.by_handle.get(handle).cloned()
+        self.of(handle).map(str::to_owned)
     }
 
     pub fn or_handle<'a>(&'a self, handle: &'a str) -> &'a str {
@@ -43,35 +69,10 @@ impl Names {
     }
 }
 
-impl Messages {
-    /// Asking Contacts about every handle costs the same events as asking about one.
-    pub(super) async fn names(&self, directory: &Directory, context: &Context) -> Names {
-        let handles = || directory.handles.iter().map(|(_, handle)| handle);
-        let mut kept = self.names.0.lock().await;
-        if let Some(kept) = &*kept
-            && kept.since.elapsed() < KEPT_FOR
-            && handles().all(|handle| kept.asked.contains(handle))
-        {
-            return kept.names.clone();
-        }
-        let all: Vec<&str> = handles().map(String::as_str).collect();
-        match Lookup::new(&self.mac, context).names(all).await {
-            Ok(found) => {
-                let names = Names {
-                    by_handle: Arc::new(found),
-                    failure: None,
-                };
-                *kept = Some(Kept {
-                    since: Instant::now(),
-                    asked: handles().cloned().collect(),
-                    names: names.clone(),
-                });
-                names
-            }
-            Err(error) => Names {
-                failure: Some(format!("People's names are missing. {error}")),
-                ..Names::default()
-            },
-        }
-    }
+pub fn is_chat_id(given: &str) -> bool {
+    given.contains(";-;") || given.contains(";+;")
+}
+
+fn may_be_name(given: &str) -> bool {
+    Kind::of(given).is_none() && !is_chat_id(given)
 }

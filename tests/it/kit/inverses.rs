@@ -15,10 +15,10 @@ use crate::support::calls::{ALLOW, Examples};
 use crate::support::{Mac, family_of, test_each_family};
 
 /// The `write` actions whose example no call can reverse.
-const IRREVERSIBLE: &[&str] = &[];
+const IRREVERSIBLE: &[&str] = &["finder.trash"];
 
 /// Those that leave nothing to reverse, such as showing a window.
-const PASSING: &[&str] = &[];
+const PASSING: &[&str] = &["finder.open", "finder.reveal", "mail.check", "numbers.open"];
 
 /// What differs between two reads of an item that has been changed and changed back.
 const VOLATILE: [&str; 4] = ["now", "modified", "id", "position"];
@@ -174,4 +174,112 @@ fn reverse_each_change(family: &str) {
         }
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+#[test]
+fn each_kind_of_change_to_a_spreadsheet_is_reversed() {
+    let server = Server::start(&Examples::read().expect("examples"));
+    let view = || {
+        let read = |table, show| {
+            server
+                .call("numbers.read", &json!({"table": table, "show": show}))
+                .value["rows"]
+                .take()
+        };
+        let tables =
+            ["Guests", "Expenses"].map(|table| [read(table, "formulas"), read(table, "text")]);
+        json!([
+            tables,
+            server.call("numbers.list", &json!({})).value["documents"][0]["sheets"]
+        ])
+    };
+    let before = view();
+    for (verb, arguments) in [
+        (
+            "write",
+            json!({"table": "Guests", "range": "B4", "values": [["007", true], [1, 2]]}),
+        ),
+        (
+            "append",
+            json!({"table": "Guests", "records": [{"Name": "Di", "Diet": "vegan"}], "add_columns": true}),
+        ),
+        (
+            "append",
+            json!({"table": "Expenses", "records": [{"Amount": 1, "Paid": true}, {"Amount": 2}]}),
+        ),
+        (
+            "add",
+            json!({"what": "columns", "table": "Guests", "before": "B", "columns": 2}),
+        ),
+        ("add", json!({"what": "sheet", "name": "Trip"})),
+        (
+            "add",
+            json!({"what": "table", "sheet": "Party", "name": "Food"}),
+        ),
+        (
+            "delete",
+            json!({"what": "contents", "table": "Guests", "range": "2:3"}),
+        ),
+        (
+            "delete",
+            json!({"what": "rows", "table": "Guests", "range": "2"}),
+        ),
+        (
+            "delete",
+            json!({"what": "rows", "table": "Guests", "range": "3:4"}),
+        ),
+        (
+            "delete",
+            json!({"what": "columns", "table": "Guests", "range": "B"}),
+        ),
+        (
+            "rename",
+            json!({"what": "sheet", "sheet": "Party", "name": "Feast"}),
+        ),
+        ("sort", json!({"table": "Guests", "by": "Seats"})),
+        ("sort", json!({"table": "Guests", "transpose": true})),
+        (
+            "format",
+            json!({"table": "Guests", "range": "A2:B3", "format": "checkbox", "column_width": 50}),
+        ),
+    ] {
+        let inverses = server.call(&format!("numbers.{verb}"), &arguments).inverses;
+        assert_ne!(view(), before, "{verb} {arguments}");
+        let [Inverse::Calls(calls)] = &inverses[..] else {
+            panic!("{verb} {arguments} gave {inverses:?}");
+        };
+        for (action, arguments) in calls {
+            server.call(action, arguments);
+        }
+        assert_eq!(view(), before, "{verb} {arguments}");
+    }
+}
+
+#[test]
+fn a_mails_flag_color_and_gmail_labels_come_back_or_are_said_to_be_lost() {
+    let server = Server::start(&Examples::read().expect("examples"));
+    let find = |mailbox: &str| {
+        let arguments = json!({"subject": "shipped", "mailbox": mailbox});
+        server.call("mail.search", &arguments).value["messages"].take()
+    };
+    let ids = [find("inbox")[0]["id"].take()];
+    let green = json!({"ids": ids, "flag_color": "green"});
+    server.call("mail.update", &green);
+    let before = ["inbox", "Gmail/Receipts"].map(find);
+    for (action, arguments) in [
+        ("mail.update", json!({"ids": ids, "flagged": false})),
+        ("mail.move", json!({"ids": ids, "mailbox": "Receipts"})),
+        ("mail.move", json!({"ids": ids, "mailbox": "Archive"})),
+    ] {
+        let inverses = server.call(action, &arguments).inverses;
+        let [Inverse::Calls(calls)] = &inverses[..] else {
+            panic!("{arguments} gave {inverses:?}");
+        };
+        server.call(calls[0].0, &calls[0].1);
+        assert_eq!(["inbox", "Gmail/Receipts"].map(find), before, "{arguments}");
+    }
+    let again = server.call("mail.update", &green).value;
+    assert_eq!(again["results"][0]["unchanged"], true);
+    let trashed = server.call("mail.trash", &json!({"ids": ids}));
+    assert_eq!(trashed.inverses, [Inverse::Irreversible]);
 }

@@ -1,0 +1,106 @@
+//! Contacts' own databases, one for each account. They only say which cards to ask Contacts about.
+
+use std::fs;
+use std::path::PathBuf;
+
+use rusqlite::Connection;
+
+use crate::apps::kit::Query;
+use crate::apps::kit::database::{self, Database, Schema, Unreadable};
+use crate::error::Result;
+use crate::task::blocking;
+use crate::text::fold_accents;
+
+const FOLDER: &str = "Library/Application Support/AddressBook";
+const FILE: &str = "AddressBook-v22.abcddb";
+
+/// An unknown schema makes the query fail, and every failure has the same answer: ask Contacts.
+const UNCHECKED: Schema = &[];
+
+/// Groups and accounts are in the same table, and entities are numbered anew by each version.
+const CARDS: &str = "
+    SELECT ZUNIQUEID,
+        concat_ws(' ', ZTITLE, ZFIRSTNAME, ZMIDDLENAME, ZLASTNAME, ZSUFFIX, ZNICKNAME, ZMAIDENNAME, ZORGANIZATION),
+        (SELECT group_concat(ZFULLNUMBER, char(31)) FROM ZABCDPHONENUMBER WHERE ZOWNER = card.Z_PK),
+        (SELECT group_concat(ZADDRESS, char(31)) FROM ZABCDEMAILADDRESS WHERE ZOWNER = card.Z_PK)
+    FROM ZABCDRECORD card WHERE Z_ENT IN
+        (SELECT Z_ENT FROM Z_PRIMARYKEY WHERE Z_NAME IN ('ABCDContact', 'ABCDSubscribedContact'))";
+const SEPARATOR: char = '\x1f';
+
+/// Korean, Japanese and Chinese letters, which are written without spaces, start at this one.
+const FIRST_UNSPACED: char = '\u{1100}';
+
+pub struct StoredCard {
+    pub id: String,
+    names: String,
+    phones: Option<String>,
+    emails: Option<String>,
+}
+
+impl StoredCard {
+    pub fn phones(&self) -> impl Iterator<Item = &str> {
+        self.phones.iter().flat_map(|all| all.split(SEPARATOR))
+    }
+
+    pub fn emails(&self) -> impl Iterator<Item = &str> {
+        self.emails.iter().flat_map(|all| all.split(SEPARATOR))
+    }
+
+    /// True of every card whose name, nickname, company or emails the query could match.
+    ///
+    /// The files lack the name that Contacts shows, which is made of these parts in an order that
+    /// depends on the language, or failing them of a number. So each run of letters in the query is
+    /// looked for by itself.
+    pub fn may_match(&self, query: &Query) -> bool {
+        let parts = [
+            Some(&self.names),
+            self.emails.as_ref(),
+            self.phones.as_ref(),
+        ];
+        let parts = parts.map(|part| part.map_or("", String::as_str));
+        let mut own = fold_accents(&parts.join(" "));
+        own.retain(|c| !matches!(c, '\'' | '-' | '.'));
+        let has_run = |run: &str| {
+            let is_unspaced = run.contains(|letter| letter >= FIRST_UNSPACED);
+            own.contains(run) || (is_unspaced && run.chars().all(|letter| own.contains(letter)))
+        };
+        let may_have = |term: &str| term.split(|c: char| !c.is_alphanumeric()).all(has_run);
+        let terms = query.terms().enumerate();
+        let hits = terms.map(|(bit, term)| u64::from(may_have(term)) << bit);
+        // What a blank card is called depends on the language.
+        query.accepts(hits.sum()) || !own.contains(char::is_alphanumeric)
+    }
+}
+
+/// None without Full Disk Access, when opening the files would raise a prompt for Contacts.
+pub async fn read(home: PathBuf) -> Result<Option<Vec<StoredCard>>> {
+    blocking(move || {
+        if database::has_full_disk_access(&home) != Some(true) {
+            return Ok(None);
+        }
+        let top = home.join(FOLDER);
+        let accounts = fs::read_dir(top.join("Sources")).into_iter().flatten();
+        let accounts = accounts.flatten().map(|account| account.path());
+        let mut cards = Vec::new();
+        for file in accounts.chain([top]).map(|folder| folder.join(FILE)) {
+            if file.is_file() {
+                cards.extend(Database::new(UNCHECKED).read_blocking(&file, cards_in)?);
+            }
+        }
+        Ok(Some(cards))
+    })
+    .await?
+}
+
+fn cards_in(connection: &Connection) -> std::result::Result<Vec<StoredCard>, Unreadable> {
+    let mut query = connection.prepare(CARDS)?;
+    let cards = query.query_map([], |row| {
+        Ok(StoredCard {
+            id: row.get(0)?,
+            names: row.get(1)?,
+            phones: row.get(2)?,
+            emails: row.get(3)?,
+        })
+    })?;
+    Ok(cards.collect::<rusqlite::Result<_>>()?)
+}

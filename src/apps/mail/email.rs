@@ -1,0 +1,242 @@
+//! Parses a message's MIME source into its people, text and attachments.
+
+mod budget;
+
+use std::collections::HashSet;
+use std::fmt;
+
+use jiff::Timestamp;
+use mail_parser::{Address, Message, MessageParser, MessagePart, MimeHeaders, PartType};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::error::{Error, Result};
+use crate::text::{Query, html};
+
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+pub struct Person {
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub name: String,
+    pub address: String,
+}
+
+pub struct Email {
+    pub from: Vec<Person>,
+    pub reply_to: Vec<Person>,
+    pub to: Vec<Person>,
+    pub cc: Vec<Person>,
+    pub bcc: Vec<Person>,
+    pub subject: String,
+    pub date: Option<Timestamp>,
+    pub message_id: Option<String>,
+    pub in_reply_to: Option<String>,
+    /// Markdown, from the HTML if there is any, as that is what the user sees.
+    pub body: String,
+    /// Whether its HTML was too big to read whole.
+    pub is_cut: bool,
+    pub had_hidden_text: bool,
+    /// The words of the text part and those of the HTML part.
+    pub plain_forms: [String; 2],
+    /// Whether a part of the body was left out of the source.
+    pub lacks_text: bool,
+    pub attachments: Vec<Attachment>,
+}
+
+pub struct Attachment {
+    pub name: String,
+    pub mime_type: String,
+    pub size: usize,
+    /// Its place among the parts, such as `2.1`.
+    pub part: String,
+    /// None where Mail has taken the bytes out of the source.
+    pub bytes: Option<Vec<u8>>,
+}
+
+impl Person {
+    pub fn new(name: &str, address: &str) -> Self {
+        Self {
+            name: name.trim().to_owned(),
+            address: address.trim().to_owned(),
+        }
+    }
+
+    pub fn is(&self, address: &str) -> bool {
+        self.address.eq_ignore_ascii_case(address)
+    }
+
+    /// From text such as `"Lee, Sam" <sam@example.com>, bo@example.com`.
+    pub fn all_in(text: &str) -> Vec<Self> {
+        let header = format!("To: {}\n\n", text.replace(['\r', '\n'], " "));
+        let parsed = MessageParser::default().parse_headers(&header);
+        people(parsed.as_ref().and_then(Message::to))
+    }
+
+    /// As a header lists them.
+    pub fn joined(people: &[Self]) -> String {
+        Vec::from_iter(people.iter().map(Self::to_string)).join(", ")
+    }
+}
+
+impl fmt::Display for Person {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.name.as_str(), self.address.as_str()) {
+            ("", only) | (only, "") => formatter.write_str(only),
+            (name, address) => write!(formatter, "{name} <{address}>"),
+        }
+    }
+}
+
+fn people(header: Option<&Address>) -> Vec<Person> {
+    let all = header.into_iter().flat_map(Address::iter);
+    all.map(|it| Person::new(it.name().unwrap_or(""), it.address().unwrap_or("")))
+        .collect()
+}
+
+/// The encoded size of what Mail took out of a part.
+fn emptied_size(part: &MessagePart) -> Option<usize> {
+    let mut headers = part.headers().iter();
+    let header = headers.find(|it| it.name().eq_ignore_ascii_case("X-Apple-Content-Length"))?;
+    let size = header.value().as_text()?.trim().parse().ok()?;
+    (size > 0 && part.contents().trim_ascii().len() <= 1).then_some(size)
+}
+
+fn text_of<'a>(
+    parts: impl Iterator<Item = &'a MessagePart<'a>>,
+    mut from_html: impl FnMut(&str) -> String,
+) -> String {
+    let texts = parts.filter_map(|part| match &part.body {
+        PartType::Html(html) => Some(from_html(html)),
+        PartType::Text(text) => Some(text.replace("\r\n", "\n")),
+        _ => None,
+    });
+    texts.collect::<Vec<_>>().join("\n\n").trim().to_owned()
+}
+
+/// All the words of some HTML, hidden or not, with none of its markup.
+pub fn bare_text(html: &str) -> String {
+    mail_parser::decoders::html::html_to_text(html)
+}
+
+fn plain_forms(message: &Message) -> [String; 2] {
+    [
+        text_of(message.text_bodies(), bare_text),
+        text_of(message.html_bodies(), bare_text),
+    ]
+}
+
+fn lacks_text(message: &Message) -> bool {
+    message
+        .html_bodies()
+        .any(|part| part.is_text() && emptied_size(part).is_some())
+}
+
+fn parsed(source: &[u8]) -> Result<Message<'_>> {
+    if !budget::is_affordable(source) {
+        return Err(Error::failed(
+            "This message has too many parts, or too many messages inside it, to be read here. The user can open it in Mail.",
+        ));
+    }
+    MessageParser::default().parse(source).ok_or_else(|| {
+        Error::failed("Mail has no text for this message. It may not have been downloaded yet.")
+    })
+}
+
+/// None if the source lacks the text that would tell.
+pub fn text_matches(source: &[u8], query: &Query) -> Option<bool> {
+    let message = parsed(source).ok()?;
+    let [text, html] = plain_forms(&message);
+    let is_match = query.matches(&[&text, &html]);
+    (is_match || !lacks_text(&message)).then_some(is_match)
+}
+
+impl Email {
+    pub fn parse(source: &[u8]) -> Result<Self> {
+        let message = parsed(source)?;
+        let mut html = html::Parts::default();
+        let body = text_of(message.html_bodies(), |part| html.markdown(part));
+        Ok(Self {
+            from: people(message.from()),
+            reply_to: people(message.reply_to()),
+            to: people(message.to()),
+            cc: people(message.cc()),
+            bcc: people(message.bcc()),
+            subject: message.subject().unwrap_or_default().to_owned(),
+            date: message
+                .date()
+                .and_then(|date| Timestamp::from_second(date.to_timestamp()).ok()),
+            message_id: message.message_id().map(str::to_owned),
+            in_reply_to: message.in_reply_to().as_text().map(str::to_owned),
+            body,
+            is_cut: html.cut,
+            had_hidden_text: html.dropped_hidden,
+            plain_forms: plain_forms(&message),
+            lacks_text: lacks_text(&message),
+            attachments: attachments(&message),
+        })
+    }
+}
+
+fn attachments(message: &Message) -> Vec<Attachment> {
+    let mut found = Vec::new();
+    let mut pending = vec![(0, String::new())];
+    // In a malformed message, a multipart can be listed among its own parts.
+    let mut seen = HashSet::new();
+    while let Some((id, place)) = pending.pop() {
+        let Some(part) = message.part(id).filter(|_| seen.insert(id)) else {
+            continue;
+        };
+        if let PartType::Multipart(children) = &part.body {
+            let dot = if place.is_empty() { "" } else { "." };
+            let numbered = children.iter().enumerate().rev();
+            pending.extend(numbered.map(|(at, child)| (*child, format!("{place}{dot}{}", at + 1))));
+        } else if message.attachments.contains(&id) || part.attachment_name().is_some() {
+            let emptied = emptied_size(part);
+            let extension = if part.is_message() { ".eml" } else { "" };
+            let unnamed = || format!("attachment {}{extension}", found.len() + 1);
+            let kind = part
+                .content_type()
+                .map(|kind| format!("{}/{}", kind.ctype(), kind.subtype().unwrap_or_default()));
+            found.push(Attachment {
+                name: part.attachment_name().map_or_else(unnamed, decoded_name),
+                mime_type: kind.unwrap_or_default(),
+                size: emptied.map_or(part.len(), |encoded| encoded / 4 * 3),
+                part: if place.is_empty() {
+                    "1".to_owned()
+                } else {
+                    place
+                },
+                bytes: emptied.is_none().then(|| bytes_of(message, part)),
+            });
+        }
+    }
+    found
+}
+
+/// Outlook and Yahoo encode a name as a subject is encoded, and then again as a parameter.
+fn decoded_name(name: &str) -> String {
+    let header = format!("Subject: {}\n\n", name.replace(['\r', '\n'], " "));
+    let parsed = name
+        .contains("=?")
+        .then(|| MessageParser::default().parse_headers(&header));
+    let decoded = parsed
+        .flatten()
+        .and_then(|it| it.subject().map(str::to_owned));
+    decoded.unwrap_or_else(|| name.to_owned())
+}
+
+/// The parser turns a text part into UTF-8, and a saved file must be what was sent.
+fn bytes_of(message: &Message, part: &MessagePart) -> Vec<u8> {
+    use mail_parser::Encoding;
+    use mail_parser::decoders::{base64::base64_decode, quoted_printable::quoted_printable_decode};
+    let raw = message
+        .raw_message()
+        .get(part.raw_body_offset() as usize..part.raw_end_offset() as usize);
+    let decoded = raw
+        .filter(|_| part.is_text())
+        .and_then(|raw| match part.encoding {
+            Encoding::Base64 => base64_decode(raw),
+            Encoding::QuotedPrintable => quoted_printable_decode(raw),
+            Encoding::None => Some(raw.to_vec()),
+        });
+    decoded.unwrap_or_else(|| part.contents().to_vec())
+}
