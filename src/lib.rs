@@ -5,12 +5,16 @@
 
 pub mod action;
 pub mod apps;
-pub mod check;
+// LEGACY: `Check` is now `finding::Finding`.
+pub mod check {
+    pub use crate::finding::Finding as Check;
+}
 pub mod cli;
 pub mod discovery;
 pub mod doctor;
 pub mod documents;
 pub mod error;
+pub mod finding;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 pub mod macos;
@@ -60,6 +64,9 @@ pub struct Assembly {
 /// Checks the settings and joins the features to the dispatcher. With the default settings it
 /// reads no file and starts no process, so start-up costs the same on any Mac.
 pub fn assemble(settings: &Settings, home: PathBuf) -> anyhow::Result<Assembly> {
+    macos::error_number::set_data_panes(
+        (apps::ALL.iter()).filter_map(|app| Some((app.name, app.data_permission?.pane()))),
+    );
     let system = Arc::new(System::new(settings.sysroot.clone(), home));
     let files = FileRules::new(Arc::clone(&system), &settings.folders)?;
     let files = Arc::new(files.guarding(&settings.manifests, |home| {

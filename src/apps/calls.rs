@@ -53,6 +53,14 @@ struct Requested {
 
 pub static APP: AppDescriptor = AppDescriptor {
     locks_changes: false,
+    // It is opened by links, and gets no Apple event.
+    needs_automation: false,
+    bundle_switch: Some(crate::apps::kit::BundleSwitch {
+        position: 60,
+        title: "Calls",
+        rule: "app:FaceTime",
+        ability: "ask to start phone and FaceTime calls",
+    }),
     ..AppDescriptor::new("FaceTime", &["com.apple.FaceTime"], actions)
 };
 

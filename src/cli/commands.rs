@@ -17,7 +17,7 @@ use crate::cli::install::Launch;
 use crate::discovery::Discovery;
 use crate::discovery::Found;
 
-/// Past any action's own limit, so an endless pipe is refused and not swallowed.
+/// This is more than any action takes, so the action refuses an endless pipe's text as too long.
 const MAX_STDIN_BYTES: u64 = 40 << 20;
 
 const BEST_MATCHES: usize = 20;
@@ -118,7 +118,7 @@ pub async fn run(
                 "self_test": self_test,
                 "shortcut": shortcut,
                 "echo_shortcut": echo_shortcut,
-            "create_shortcut": create_shortcut,
+                "create_shortcut": create_shortcut,
             });
             let report = call(dispatcher, "doctor.check", arguments).await?;
             show(&report, &format, views::report)?;
@@ -167,7 +167,7 @@ pub async fn run(
     Ok(ExitCode::SUCCESS)
 }
 
-/// A terminal or a pipe takes a result of any length, and has no timeout to beat.
+/// A terminal or a pipe takes a result of any length and waits for it, so there are no pages or jobs.
 async fn call(
     dispatcher: &Arc<Dispatcher>,
     action: &str,

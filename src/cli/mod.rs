@@ -20,29 +20,32 @@ use tracing_subscriber::prelude::*;
 use self::arguments::{Arguments, Command};
 use crate::macos::responsible;
 use crate::workflows::sandbox;
-use crate::{Assembly, assemble, mcp, settings};
+use crate::{Assembly, apps, assemble, mcp, settings};
 
 const EXIT_BAD_SETTING: u8 = 2;
 
 pub fn main() -> ExitCode {
-    if std::env::args_os()
-        .nth(1)
-        .is_some_and(|first| first == sandbox::COMMAND)
-    {
-        return sandbox::serve().map_or_else(
+    // These two are for other programs, so they are in neither the help nor the completions.
+    let internal = match std::env::args_os().nth(1) {
+        Some(first) if first == sandbox::COMMAND => Some(sandbox::serve()),
+        Some(first) if first == "--bundle-switches" => Some(print_bundle_switches()),
+        _ => None,
+    };
+    if let Some(outcome) = internal {
+        return outcome.map_or_else(
             |error| report(&error, ExitCode::FAILURE),
             |()| ExitCode::SUCCESS,
         );
     }
     let arguments = Arguments::parse();
-    // Only our own lines: rmcp's hold whole requests and results.
+    // Only this crate's lines are logged, because rmcp's hold whole requests and results.
     let only_ours = Targets::new().with_target(env!("CARGO_CRATE_NAME"), arguments.settings.log);
     tracing_subscriber::registry()
         .with(tracing_subscriber::fmt::layer().with_writer(io::stderr))
         .with(only_ours)
         .init();
 
-    // To `install`, the setting is only something to write down.
+    // `install` only writes the setting into a client's file, so it needs no restart.
     if arguments.settings.own_permissions
         && !matches!(arguments.command, Some(Command::Install { .. }))
         && let Err(error) = responsible::restart_as_responsible()
@@ -123,6 +126,12 @@ fn run(
     // be cancelled, so it is not waited for.
     runtime.shutdown_background();
     result
+}
+
+/// `cargo xtask manifest` writes these into `manifest.json`.
+fn print_bundle_switches() -> anyhow::Result<()> {
+    let switches = Vec::from_iter(apps::ALL.iter().filter_map(|app| app.bundle_switch));
+    Ok(terminal::print(&serde_json::to_string(&switches)?)?)
 }
 
 async fn stop_signal() -> io::Result<()> {

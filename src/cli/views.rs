@@ -1,4 +1,4 @@
-//! How the results of `list`, `history`, `stats` and `actions` look.
+//! How the results of `list`, `history`, `stats`, `actions` and `doctor` look.
 
 use serde_json::Value;
 
@@ -125,7 +125,7 @@ pub fn actions(found: &[Found]) -> String {
     table(["Action", "Effect", "Does"], rows)
 }
 
-/// The same in a terminal and a pipe, as it is meant to be pasted.
+/// The doctor's report looks the same in a terminal and a pipe, because it is meant to be pasted.
 pub fn report(report: &Value) -> String {
     let line = |check: &Value| {
         let fix = check["fix"]
@@ -167,7 +167,7 @@ fn chart(runs_by_day: &Value) -> String {
     fields(runs_by_day).map(line).collect()
 }
 
-/// Bare milliseconds in a pipe.
+/// A duration with its unit in a terminal, and bare milliseconds in a pipe.
 fn duration(milliseconds: &Value) -> String {
     match count(milliseconds) {
         _ if milliseconds.is_null() => String::new(),
@@ -177,7 +177,7 @@ fn duration(milliseconds: &Value) -> String {
     }
 }
 
-/// From 0 to 1 in a pipe.
+/// A percentage in a terminal, and a number from 0 to 1 in a pipe.
 fn rate(rate: &Value) -> String {
     if is_interactive() && !rate.is_null() {
         format!("{:.1}%", rate.as_f64().unwrap_or(0.0) * 100.0).replace(".0%", "%")

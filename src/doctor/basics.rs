@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use rustix::fs::{Access, access};
 
-use super::{Check, Doctor};
+use crate::apps::kit::Mac;
 use crate::cli::install;
 use crate::error::Result;
+use crate::finding::Finding;
 use crate::macos::System;
 use crate::settings::Settings;
 use crate::store::{Filter, Names, Store};
@@ -16,25 +17,17 @@ use crate::text::counted;
 const OLDEST_MACOS: u32 = 12;
 const PROGRAMS: [&str; 5] = ["shortcuts", "osascript", "osacompile", "open", "sips"];
 
-impl Doctor {
-    pub(super) async fn basics(&self) -> Result<Vec<Check>> {
-        let system = Arc::clone(&self.mac.system);
-        let mut checks = blocking(move || {
-            vec![
-                macos(&system),
-                programs(&system),
-                store(&Store::new(system.home())),
-                clients(&system),
-            ]
-        })
-        .await?;
-        checks.extend(self.settings.iter().cloned());
-        Ok(checks)
-    }
+pub async fn findings(mac: &Mac) -> Result<Vec<Finding>> {
+    let system = Arc::clone(&mac.system);
+    blocking(move || {
+        let store = store(&Store::new(system.home()));
+        vec![macos(&system), programs(&system), store, clients(&system)]
+    })
+    .await
 }
 
 /// Entries that name a shortcut, a person or a folder are only counted.
-pub fn settings(settings: &Settings) -> Vec<Check> {
+pub fn settings(settings: &Settings) -> Vec<Finding> {
     let is_private = |entry: &&String| {
         entry.contains(':') && !entry.to_lowercase().starts_with("app:com.apple.")
     };
@@ -59,7 +52,7 @@ pub fn settings(settings: &Settings) -> Vec<Check> {
         .map(|(name, list)| (!list.is_empty()).then(|| format!("{name}: {}", list.len())));
     let policy: Vec<_> = rules.into_iter().chain(limits).flatten().collect();
     vec![
-        Check::ok(
+        Finding::ok(
             "policy",
             if policy.is_empty() {
                 "the defaults, under which scripts and reading Messages are off".to_owned()
@@ -67,7 +60,7 @@ pub fn settings(settings: &Settings) -> Vec<Check> {
                 policy.join("; ")
             },
         ),
-        Check::ok(
+        Finding::ok(
             "settings",
             format!(
                 "tools: {}; runner: {:?}",
@@ -79,28 +72,28 @@ pub fn settings(settings: &Settings) -> Vec<Check> {
     ]
 }
 
-fn macos(system: &System) -> Check {
+fn macos(system: &System) -> Finding {
     let version = system.macos_version();
     let version = version.as_deref();
     let major = version.and_then(|version| version.split('.').next()?.parse::<u32>().ok());
     let fix = format!("This needs macOS {OLDEST_MACOS} or later.");
     match version.zip(major) {
         Some((version, OLDEST_MACOS..)) => {
-            Check::ok("macOS", format!("{version} on {}", std::env::consts::ARCH))
+            Finding::ok("macOS", format!("{version} on {}", std::env::consts::ARCH))
         }
-        Some((version, _)) => Check::problem("macOS", version, fix),
-        None => Check::problem("macOS", "this is not a Mac", fix),
+        Some((version, _)) => Finding::problem("macOS", version, fix),
+        None => Finding::problem("macOS", "this is not a Mac", fix),
     }
 }
 
-fn programs(system: &System) -> Check {
+fn programs(system: &System) -> Finding {
     let missing: Vec<_> = PROGRAMS
         .into_iter()
         .filter(|name| access(system.path("/usr/bin").join(name), Access::EXEC_OK).is_err())
         .collect();
     match &missing[..] {
-        [] => Check::ok("programs", PROGRAMS.join(", ")),
-        _ => Check::problem(
+        [] => Finding::ok("programs", PROGRAMS.join(", ")),
+        _ => Finding::problem(
             "programs",
             format!("not in /usr/bin: {}", missing.join(", ")),
             "They come with macOS. Update or reinstall it.",
@@ -108,16 +101,16 @@ fn programs(system: &System) -> Check {
     }
 }
 
-fn clients(system: &System) -> Check {
+fn clients(system: &System) -> Finding {
     match &install::clients_with_us(system.home())[..] {
-        [] => Check::note("clients", "none has this server in its own file").with_fix(
+        [] => Finding::note("clients", "none has this server in its own file").with_fix(
             "Unless it is an extension or a project's server, run `shortcuts-mcp install CLIENT`.",
         ),
-        names => Check::ok("clients", names.join(", ")),
+        names => Finding::ok("clients", names.join(", ")),
     }
 }
 
-fn store(store: &Store) -> Check {
+fn store(store: &Store) -> Finding {
     let folder = store.folder();
     let existing = if folder.exists() {
         folder
@@ -133,7 +126,7 @@ fn store(store: &Store) -> Check {
         .and_then(|history| Ok((history, store.profile(&AsStored)?.1)))
     {
         Ok(read) => read,
-        Err(error) => return Check::problem("store", error, move_aside),
+        Err(error) => return Finding::problem("store", error, move_aside),
     };
     // A parser's message can quote the file, so only the file's name is given.
     let damaged: Vec<_> = damage
@@ -145,15 +138,15 @@ fn store(store: &Store) -> Check {
         let fix = format!(
             "The shortcuts_usage tool, or `shortcuts-mcp call shortcuts.usage`, says where. {move_aside}"
         );
-        Check::problem("store", format!("damage in {}", damaged.join(" and ")), fix)
+        Finding::problem("store", format!("damage in {}", damaged.join(" and ")), fix)
     } else if access(existing, Access::WRITE_OK).is_err() {
-        Check::problem(
+        Finding::problem(
             "store",
             format!("{} cannot be written", existing.display()),
             "Make yourself its owner. It may have been made with sudo.",
         )
     } else {
-        Check::ok(
+        Finding::ok(
             "store",
             format!(
                 "{}, {}",
@@ -164,6 +157,7 @@ fn store(store: &Store) -> Check {
     }
 }
 
+/// Takes the names in the history as they are, so that Shortcuts need not be asked for its list.
 struct AsStored;
 
 impl Names for AsStored {

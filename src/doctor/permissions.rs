@@ -1,207 +1,244 @@
-//! What macOS has granted. It answers for the responsible process, so ask from the one that serves.
+//! The doctor's findings about permissions. macOS answers for the responsible process, so they are
+//! true of a server only when that server's own doctor makes them.
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Check, Doctor};
 use crate::action::Context;
-use crate::apps::eventkit as schedule;
-use crate::apps::kit::database;
+use crate::apps::eventkit;
+use crate::apps::kit::{DataPermission, Mac, database};
 use crate::error::Result;
+use crate::finding::Finding;
 use crate::macos::App;
 use crate::macos::apple_events::Permission;
 use crate::macos::error_number::{automation_advice, data_advice};
-use crate::macos::responsible::Responsible;
+use crate::macos::responsible::{Responsible, has_restarted};
 use crate::task::blocking;
 
 const FULL_DISK_ACCESS_PANE: &str =
     "x-apple.systempreferences:com.apple.preference.security?Privacy_AllFiles";
-/// FaceTime gets no Apple event, so it needs no permission.
-const OPENED_BY_LINKS: &str = "com.apple.FaceTime";
 const OPEN_DEADLINE: Duration = Duration::from_secs(20);
 
-impl Doctor {
-    /// The apps that have actions of their own and are not denied.
-    fn own_apps(context: &Context) -> Vec<App> {
-        let mut apps: Vec<App> = Vec::new();
-        for app in context
-            .catalog()
-            .actions()
-            .iter()
-            .filter_map(|action| action.app.as_ref())
+/// The apps that have actions of their own, need Automation, and are not denied.
+fn own_apps(mac: &Mac, context: &Context) -> Vec<App> {
+    let mut apps: Vec<App> = Vec::new();
+    for app in context
+        .catalog()
+        .actions()
+        .iter()
+        .filter_map(|action| action.app.as_ref())
+    {
+        if !apps.contains(app)
+            && mac
+                .descriptor_of(app)
+                .is_none_or(|own| own.needs_automation)
+            && context.refuse_denied_app(app).is_ok()
         {
-            if !apps.contains(app)
-                && app.bundle_id != OPENED_BY_LINKS
-                && context.refuse_denied_app(app).is_ok()
-            {
-                apps.push(app.clone());
-            }
+            apps.push(app.clone());
         }
-        apps
     }
+    apps
+}
 
-    pub(super) async fn apps_named(&self, names: &[String], context: &Context) -> Result<Vec<App>> {
-        let own = Self::own_apps(context);
-        let mut apps = Vec::new();
-        for name in names {
-            if name.eq_ignore_ascii_case("all") {
-                apps.extend(own.iter().cloned());
-            } else if let Some(app) = own.iter().find(|app| app.is_called(name)) {
-                apps.push(app.clone());
-            } else {
-                let (installed, name) = (Arc::clone(&self.mac.installed), name.clone());
-                apps.push(blocking(move || installed.find(&name)).await??.app.clone());
-            }
+pub async fn apps_named(mac: &Mac, names: &[String], context: &Context) -> Result<Vec<App>> {
+    let own = own_apps(mac, context);
+    let mut apps = Vec::new();
+    for name in names {
+        if name.eq_ignore_ascii_case("all") {
+            apps.extend(own.iter().cloned());
+        } else if let Some(app) = own.iter().find(|app| app.is_called(name)) {
+            apps.push(app.clone());
+        } else {
+            let (installed, name) = (Arc::clone(&mac.installed), name.clone());
+            apps.push(blocking(move || installed.find(&name)).await??.app.clone());
         }
-        apps.iter()
-            .try_for_each(|app| context.refuse_denied_app(app))?;
-        Ok(apps)
     }
+    apps.iter()
+        .try_for_each(|app| context.refuse_denied_app(app))?;
+    Ok(apps)
+}
 
-    pub(super) async fn permissions(&self, requested: &[App], context: &Context) -> Vec<Check> {
-        let mut apps = Self::own_apps(context);
-        apps.extend(
-            requested
-                .iter()
-                .filter(|app| !Self::own_apps(context).contains(app))
-                .cloned(),
-        );
-        let (mut checks, mut closed) = (Vec::new(), Vec::new());
-        let mut is_stuck = false;
-        for app in &apps {
-            let is_shortcuts = *app == crate::shortcuts::app();
-            let listed_as = if is_shortcuts {
-                "Shortcuts Events"
-            } else {
-                &app.name
-            };
-            let check = format!("permission: {listed_as}");
-            let ask = requested.contains(app);
-            // Once macOS has failed to answer, waiting for each further app would take minutes.
-            let permission = if is_stuck && !ask {
-                Ok(Permission::Unknown)
-            } else {
-                self.permission(app, ask, is_shortcuts, context).await
-            };
-            match permission {
-                // Calendar and Reminders have a line of their own for their data.
-                Ok(Permission::Granted) if app.name == "Contacts" => {
-                    let mut granted = Check::ok(&check, "granted");
-                    granted.fix = data_advice(listed_as);
-                    checks.push(granted);
-                }
-                Ok(Permission::Unknown) => {
-                    is_stuck = true;
-                    checks.push(Check::note(&check, "unknown; macOS did not answer"));
-                }
-                Ok(Permission::Granted) => checks.push(Check::ok(&check, "granted")),
-                Ok(Permission::Denied) => {
-                    checks.push(Check::problem(
-                        &check,
-                        "denied",
-                        automation_advice(listed_as),
-                    ));
-                }
-                Ok(Permission::NotAsked) => {
-                    checks.push(Check::note(&check, "not asked yet").with_fix(request(&app.name)));
-                }
-                Ok(Permission::AppClosed) => closed.push(listed_as),
-                Err(error) => checks.push(Check::problem(
-                    &check,
-                    error,
-                    "If a prompt is showing, answer it and run the doctor again.",
-                )),
-            }
-            checks.extend(schedule::permission_check(&self.mac, app, ask, context).await);
+pub async fn findings(mac: &Mac, requested: &[App], context: &Context) -> Vec<Finding> {
+    let mut apps = own_apps(mac, context);
+    for app in requested {
+        if !apps.contains(app) {
+            apps.push(app.clone());
         }
-        if !closed.is_empty() {
-            closed.sort_unstable();
-            let detail = format!("unknown until they open: {}", closed.join(", "));
-            checks.push(Check::note("permission: closed apps", detail).with_fix(request("all")));
-        }
-        checks
     }
-
-    /// Shortcuts Events has no window and quits by itself, so starting it to ask changes nothing.
-    async fn permission(
-        &self,
-        app: &App,
-        ask: bool,
-        is_faceless: bool,
-        context: &Context,
-    ) -> Result<Permission> {
-        let engine = &self.mac.engine;
-        if ask || is_faceless {
-            context.report(format!(
-                "Checking the permission for {}; answer any prompt on the Mac",
-                app.name
-            ));
-            engine.session(app, &context.cancel).await?.launch().await?;
-        }
-        engine
-            .local_session("permissions", None, &context.cancel)
-            .await?
-            .permission(app, ask)
-            .await
-    }
-
-    pub(super) async fn full_disk_access(&self, open_settings: bool) -> Check {
-        const CHECK: &str = "permission: Full Disk Access";
-        let system = &self.mac.system;
-        let home = system.home().to_owned();
-        let is_granted = blocking(move || database::has_full_disk_access(&home));
-        let is_granted = is_granted.await.ok().flatten();
-        let detail = is_granted.map_or("unknown", |granted| {
-            if granted {
-                "granted"
-            } else {
-                "not granted; it is optional"
-            }
-        });
-        if !open_settings {
-            return if is_granted == Some(true) {
-                Check::ok(CHECK, detail)
-            } else {
-                Check::note(CHECK, detail)
-            };
-        }
-        let (binary, doubt) = match Responsible::find() {
-            Some(responsible) => (responsible.path().to_owned(), ""),
-            None => (
-                std::env::current_exe()
-                    .and_then(|path| path.canonicalize())
-                    .unwrap_or_default(),
-                ", or the app that started it",
-            ),
+    let (mut checks, mut closed) = (Vec::new(), Vec::new());
+    let mut is_stuck = false;
+    for app in &apps {
+        let is_shortcuts = *app == crate::shortcuts::app();
+        let listed_as = if is_shortcuts {
+            "Shortcuts Events"
+        } else {
+            &app.name
         };
-        let how = format!(
-            "In System Settings > Privacy & Security > Full Disk Access, add {}{doubt}. If it is listed from before an update, remove it first. Then restart the client.",
-            binary.display()
-        );
-        for open in [
-            system.program("open").arg(FULL_DISK_ACCESS_PANE),
-            system.program("open").arg("-R").arg(&binary),
-        ] {
-            if !open
-                .run(OPEN_DEADLINE)
-                .await
-                .is_ok_and(|finished| finished.status.success())
-            {
-                return Check::problem(
-                    CHECK,
-                    format!("{detail}; the settings could not be opened"),
-                    how,
+        let check = format!("permission: {listed_as}");
+        let ask = requested.contains(app);
+        // Once macOS has failed to answer, waiting for each further app would take minutes.
+        let permission = if is_stuck && !ask {
+            Ok(Permission::Unknown)
+        } else {
+            automation(mac, app, ask, is_shortcuts, context).await
+        };
+        let data = mac.descriptor_of(app).and_then(|own| own.data_permission);
+        match permission {
+            // This permission cannot be read, so all that the report can do is mention it.
+            Ok(Permission::Granted) if matches!(data, Some(DataPermission::CheckedByApp(_))) => {
+                let mut granted = Finding::ok(&check, "granted");
+                granted.fix = data_advice(listed_as);
+                checks.push(granted);
+            }
+            Ok(Permission::Unknown) => {
+                is_stuck = true;
+                checks.push(Finding::note(&check, "unknown; macOS did not answer"));
+            }
+            Ok(Permission::Granted) => checks.push(Finding::ok(&check, "granted")),
+            Ok(Permission::Denied) => {
+                checks.push(Finding::problem(
+                    &check,
+                    "denied",
+                    automation_advice(listed_as),
+                ));
+            }
+            Ok(Permission::NotAsked) => {
+                checks.push(
+                    Finding::note(&check, "not asked yet").with_fix(request_advice(&app.name)),
                 );
             }
+            Ok(Permission::AppClosed) => closed.push(listed_as),
+            Err(error) => checks.push(Finding::problem(
+                &check,
+                error,
+                "If a prompt is showing, answer it and run the doctor again.",
+            )),
         }
-        Check::note(
+        if let Some(DataPermission::EventKit(_)) = data {
+            checks.extend(eventkit::permission_check(mac, app, ask, context).await);
+        }
+    }
+    if !closed.is_empty() {
+        closed.sort_unstable();
+        let detail = format!("unknown until they open: {}", closed.join(", "));
+        checks
+            .push(Finding::note("permission: closed apps", detail).with_fix(request_advice("all")));
+    }
+    checks
+}
+
+/// Shortcuts Events has no window and quits by itself, so starting it to ask changes nothing.
+async fn automation(
+    mac: &Mac,
+    app: &App,
+    ask: bool,
+    is_faceless: bool,
+    context: &Context,
+) -> Result<Permission> {
+    let engine = &mac.engine;
+    if ask || is_faceless {
+        context.report(format!(
+            "Checking the permission for {}; answer any prompt on the Mac",
+            app.name
+        ));
+        engine.session(app, &context.cancel).await?.launch().await?;
+    }
+    engine
+        .local_session("permissions", None, &context.cancel)
+        .await?
+        .permission(app, ask)
+        .await
+}
+
+pub async fn full_disk_access(mac: &Mac, open_settings: bool) -> Finding {
+    const CHECK: &str = "permission: Full Disk Access";
+    let system = &mac.system;
+    let is_granted = has_full_disk_access(mac).await;
+    let detail = match is_granted {
+        Some(true) => "granted",
+        Some(false) => "not granted; it is optional",
+        None => "unknown",
+    };
+    if !open_settings {
+        return if is_granted == Some(true) {
+            Finding::ok(CHECK, detail)
+        } else {
+            Finding::note(CHECK, detail)
+        };
+    }
+    let (binary, doubt) = match Responsible::find() {
+        Some(responsible) => (responsible.path().to_owned(), ""),
+        None => (
+            std::env::current_exe()
+                .and_then(|path| path.canonicalize())
+                .unwrap_or_default(),
+            ", or the app that started it",
+        ),
+    };
+    let how = format!(
+        "In System Settings > Privacy & Security > Full Disk Access, add {}{doubt}. \
+         If it is listed from before an update, remove it first. Then restart the client.",
+        binary.display()
+    );
+    for open in [
+        system.program("open").arg(FULL_DISK_ACCESS_PANE),
+        system.program("open").arg("-R").arg(&binary),
+    ] {
+        if !open
+            .run(OPEN_DEADLINE)
+            .await
+            .is_ok_and(|finished| finished.status.success())
+        {
+            return Finding::problem(
+                CHECK,
+                format!("{detail}; the settings could not be opened"),
+                how,
+            );
+        }
+    }
+    Finding::note(
+        CHECK,
+        format!("{detail}; the settings are open, and Finder shows the file"),
+    )
+    .with_fix(how)
+}
+
+/// Says whose permissions the report is about.
+pub fn responsible_process(wants_own_permissions: bool) -> Finding {
+    const CHECK: &str = "responsible process";
+    const TO_CHECK_THE_SERVER: &str = "A server that a client starts may have other permissions. \
+        To check those, ask the assistant to use its doctor tool, or run the same binary as: \
+        shortcuts-mcp doctor --own-permissions";
+    let responsible = Responsible::find();
+    let detail = responsible.as_ref().map_or_else(
+        || "unknown".to_owned(),
+        |found| format!("{}, whose permissions follow", found.name()),
+    );
+    let is_this_process = responsible.is_some_and(|found| found.is_this_process);
+    // After a shell's `exec`, this process has the shell's id, and macOS may still hold the shell
+    // responsible. So the id alone does not show that the restart worked.
+    if wants_own_permissions && !(has_restarted() && is_this_process) {
+        Finding::note(
             CHECK,
-            format!("{detail}; the settings are open, and Finder shows the file"),
+            format!("{detail}; the server could not take its own"),
         )
-        .with_fix(how)
+        .with_fix(
+            "In System Settings, look for the app that started it, or for sh under the bundle.",
+        )
+    } else if is_this_process {
+        Finding::ok(CHECK, detail)
+    } else {
+        Finding::note(CHECK, detail).with_fix(TO_CHECK_THE_SERVER)
     }
 }
 
-fn request(app: &str) -> String {
+/// None if it cannot be told.
+pub async fn has_full_disk_access(mac: &Mac) -> Option<bool> {
+    let home = mac.system.home().to_owned();
+    let is_granted = blocking(move || database::has_full_disk_access(&home));
+    is_granted.await.ok().flatten()
+}
+
+pub fn request_advice(app: &str) -> String {
     format!("To be asked now, set `request`: shortcuts-mcp doctor --request \"{app}\"")
 }

@@ -3,13 +3,14 @@
 
 use serde_json::{Value, json};
 
-use super::Check;
-use super::probes::AWKWARD_TEXT;
+use super::macos_probes::AWKWARD_TEXT;
+use super::report::kind_in_words;
 use crate::action::Context;
 use crate::apps::kit::Mac;
 use crate::error::{Error, ErrorKind};
+use crate::finding::Finding;
 
-pub async fn run(mac: &Mac, shortcut: &str, echo: &str, context: &Context) -> Vec<Check> {
+pub async fn run(mac: &Mac, shortcut: &str, echo: &str, context: &Context) -> Vec<Finding> {
     let mut checks = vec![match context
         .call("shortcuts.list", json!({"limit": u32::MAX}))
         .await
@@ -23,7 +24,7 @@ pub async fn run(mac: &Mac, shortcut: &str, echo: &str, context: &Context) -> Ve
                     .filter(|row| row[key].is_string())
                     .count()
             };
-            Check::ok(
+            Finding::ok(
                 "shortcuts: list",
                 format!(
                     "{} listed, {} with ids, {} in folders",
@@ -36,7 +37,7 @@ pub async fn run(mac: &Mac, shortcut: &str, echo: &str, context: &Context) -> Ve
         Err(error) => failure("shortcuts: list", &error),
     }];
     checks.push(match shortcut {
-        "" => Check::note("shortcuts: run", "not tried")
+        "" => Finding::note("shortcuts: run", "not tried")
             .with_fix("Name a harmless one with `shortcut` (--shortcut)."),
         name => match context.call("shortcuts.run", json!({"name": name})).await {
             Ok(output)
@@ -45,12 +46,12 @@ pub async fn run(mac: &Mac, shortcut: &str, echo: &str, context: &Context) -> Ve
                     .iter()
                     .any(|note| note.contains("could not be decoded")) =>
             {
-                Check::probe(
+                Finding::probe(
                     "shortcuts: run",
                     Err("it ran, but its result could not be decoded".to_owned()),
                 )
             }
-            Ok(output) => Check::ok(
+            Ok(output) => Finding::ok(
                 "shortcuts: run",
                 format!(
                     "it returned {}, with {} shown as images",
@@ -62,20 +63,21 @@ pub async fn run(mac: &Mac, shortcut: &str, echo: &str, context: &Context) -> Ve
         },
     });
     if echo.is_empty() {
-        let fix = "Make a shortcut whose one action is Stop and Output with Shortcut Input, and name it with `echo_shortcut` (--echo-shortcut).";
-        checks.push(Check::note("shortcuts: inputs", "not tried").with_fix(fix));
+        let fix = "Make a shortcut whose one action is Stop and Output with Shortcut Input, \
+                   and name it with `echo_shortcut` (--echo-shortcut).";
+        checks.push(Finding::note("shortcuts: inputs", "not tried").with_fix(fix));
     } else {
         checks.extend(inputs(mac, echo, context).await);
     }
     checks
 }
 
-async fn inputs(mac: &Mac, echo: &str, context: &Context) -> Vec<Check> {
+async fn inputs(mac: &Mac, echo: &str, context: &Context) -> Vec<Finding> {
     let scratch = mac.files.result_folder().and_then(|folder| {
         std::fs::write(folder.path().join("probe.dat"), [0, 1, 2]).map(|()| folder)
     });
     let Ok(folder) = scratch else {
-        return vec![Check::problem(
+        return vec![Finding::problem(
             "shortcuts: inputs",
             "no scratch file could be written",
             "Free some disk space.",
@@ -101,10 +103,10 @@ async fn inputs(mac: &Mac, echo: &str, context: &Context) -> Vec<Check> {
                     .as_str()
                     .is_some_and(|text| text != AWKWARD_TEXT) =>
             {
-                Check::probe(&check, Err("other text came back".to_owned()))
+                Finding::probe(&check, Err("other text came back".to_owned()))
             }
-            Ok(output) if kind(&output.value) == expected => Check::ok(&check, "it came back"),
-            Ok(output) => Check::probe(
+            Ok(output) if kind(&output.value) == expected => Finding::ok(&check, "it came back"),
+            Ok(output) => Finding::probe(
                 &check,
                 Err(format!("it came back as {}", kind(&output.value))),
             ),
@@ -114,11 +116,11 @@ async fn inputs(mac: &Mac, echo: &str, context: &Context) -> Vec<Check> {
     checks
 }
 
-/// Signing involves Apple and adding raises a sheet, so this waits to be asked.
-pub async fn create(is_wanted: bool, context: &Context) -> Check {
+/// Signing sends the shortcut to Apple and adding it raises a sheet, so this runs only on request.
+pub async fn create(is_wanted: bool, context: &Context) -> Finding {
     const CHECK: &str = "shortcuts: create";
     if !is_wanted {
-        return Check::note(CHECK, "not tried").with_fix(
+        return Finding::note(CHECK, "not tried").with_fix(
             "Ask for it with `create_shortcut` (--create-shortcut), and click Add Shortcut.",
         );
     }
@@ -140,11 +142,11 @@ pub async fn create(is_wanted: bool, context: &Context) -> Check {
         context.call("shortcuts.run", arguments).await
     };
     match attempt.await {
-        Ok(output) if output.value == format!("🎵 b {AWKWARD_TEXT}") => Check::ok(
+        Ok(output) if output.value == format!("🎵 b {AWKWARD_TEXT}") => Finding::ok(
             CHECK,
             "it was signed, added and run, and can be deleted now",
         ),
-        Ok(output) => Check::probe(CHECK, Err(format!("it returned {}", output.value))),
+        Ok(output) => Finding::probe(CHECK, Err(format!("it returned {}", output.value))),
         Err(error) => failure(CHECK, &error),
     }
 }
@@ -168,12 +170,12 @@ fn kind(value: &Value) -> String {
     }
 }
 
-fn failure(check: &str, error: &Error) -> Check {
+fn failure(check: &str, error: &Error) -> Finding {
     match error.kind {
-        ErrorKind::Refused => Check::note(check, "not tried: the policy or the user refused it"),
-        kind => Check::problem(
+        ErrorKind::Refused => Finding::note(check, "not tried: the policy or the user refused it"),
+        kind => Finding::problem(
             check,
-            json!(kind).as_str().unwrap_or_default().replace('_', " "),
+            kind_in_words(kind),
             "Make the same call by itself to see the whole message.",
         ),
     }

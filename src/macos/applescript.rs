@@ -36,13 +36,17 @@ pub mod error_number {
         }
     }
 
+    static DATA_PANES: std::sync::OnceLock<Vec<(&str, &str)>> = std::sync::OnceLock::new();
+
+    /// Tells [`data_advice`], at start-up, each app's pane of Privacy & Security. The apps'
+    /// descriptors know them, and this module cannot import those.
+    pub fn set_data_panes(panes: impl Iterator<Item = (&'static str, &'static str)>) {
+        DATA_PANES.get_or_init(|| panes.collect());
+    }
+
     /// For the apps that also check whether the sender of an Apple event may see their data.
     pub fn data_advice(app: &str) -> Option<String> {
-        let pane = match app {
-            "Contacts" | "Reminders" => app,
-            "Calendar" => "Calendars",
-            _ => return None,
-        };
+        let (_, pane) = DATA_PANES.get()?.iter().find(|(name, _)| *name == app)?;
         Some(format!(
             "Besides Automation, {app} may need {} to be switched on in System Settings > Privacy & Security > {pane}.",
             row()

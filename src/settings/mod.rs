@@ -177,7 +177,7 @@ impl Settings {
     }
 }
 
-/// `SHORTCUTS_MCP_DENNY` would otherwise deny nothing, in silence.
+/// Refuses a mistyped variable such as `SHORTCUTS_MCP_DENNY`, which would silently deny nothing.
 pub fn reject_unknown_variables() -> anyhow::Result<()> {
     let ours = std::env::vars_os()
         .filter_map(|(name, _)| name.into_string().ok())

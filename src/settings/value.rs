@@ -1,7 +1,8 @@
 //! The syntax of a setting's value.
 //!
 //! An MCP bundle offers only switches and text fields, pastes them into variables, and leaves
-//! `${user_config.NAME}` where one has no value. Hence conditions, and two ways to be unset.
+//! `${user_config.NAME}` where one has no value. So an entry can have a condition that a switch
+//! fills in, and both an empty value and a leftover placeholder count as unset.
 
 use std::ffi::OsStr;
 use std::ops::Deref;

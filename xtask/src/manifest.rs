@@ -79,10 +79,11 @@ fn read() -> Result<Value> {
 }
 
 fn regenerated(mut manifest: Value, programs: &Programs) -> Result<Value> {
+    let apps = options::app_switches(programs)?;
     let mac = Mac::new(programs, Library::Samples)?;
     manifest["version"] = env!("CARGO_PKG_VERSION").into();
-    manifest["server"]["mcp_config"]["env"] = options::variables();
-    manifest["user_config"] = options::user_config();
+    manifest["server"]["mcp_config"]["env"] = options::variables(&apps);
+    manifest["user_config"] = options::user_config(&apps);
     manifest["tools"] = tools_of(&mut Client::start(&mut mac.server())?)?;
     Ok(manifest)
 }

@@ -32,6 +32,13 @@ pub static APP: AppDescriptor = AppDescriptor {
     lookup_action: "calendar.search",
     can_hide: true,
     probes: probe::probes,
+    data_permission: Some(crate::apps::kit::DataPermission::EventKit("Calendars")),
+    bundle_switch: Some(crate::apps::kit::BundleSwitch {
+        position: 10,
+        title: "Calendar",
+        rule: "app:Calendar",
+        ability: "read your calendars, find free time, and add and change events",
+    }),
     ..AppDescriptor::new("Calendar", &["com.apple.iCal"], actions)
 };
 

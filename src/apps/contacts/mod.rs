@@ -73,6 +73,13 @@ fn reading(
 pub static APP: AppDescriptor = AppDescriptor {
     lookup_action: "contacts.search",
     probes: probe::probes,
+    data_permission: Some(crate::apps::kit::DataPermission::CheckedByApp("Contacts")),
+    bundle_switch: Some(crate::apps::kit::BundleSwitch {
+        position: 50,
+        title: "Contacts",
+        rule: "app:Contacts",
+        ability: "find and edit your contacts, and look up who to call or write to",
+    }),
     ..AppDescriptor::new("Contacts", &["com.apple.AddressBook"], actions)
 };
 

@@ -54,6 +54,12 @@ pub static APP: AppDescriptor = AppDescriptor {
     // Each change is one call to the file system, and a copy can take minutes.
     locks_changes: false,
     probes: probe::probes,
+    bundle_switch: Some(crate::apps::kit::BundleSwitch {
+        position: 80,
+        title: "Finder",
+        rule: "app:Finder",
+        ability: "find, read and organise your files, and ask to empty the Trash",
+    }),
     ..AppDescriptor::new("Finder", &["com.apple.finder"], actions)
 };
 

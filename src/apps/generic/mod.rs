@@ -40,6 +40,12 @@ use crate::text::rank;
 
 pub static APP: AppDescriptor = AppDescriptor {
     probes: probe::probes,
+    bundle_switch: Some(crate::apps::kit::BundleSwitch {
+        position: 150,
+        title: "Other apps",
+        rule: "apps.*",
+        ability: "read from any scriptable app, and ask to change things in it",
+    }),
     ..AppDescriptor::new("Other apps", &[], actions)
 };
 

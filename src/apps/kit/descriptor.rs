@@ -39,8 +39,40 @@ pub struct AppDescriptor {
     pub can_hide: bool,
     /// Whether its changes take turns, so that none is computed from what another is changing.
     pub locks_changes: bool,
+    /// Whether it is sent Apple events, for which macOS wants the Automation permission.
+    pub needs_automation: bool,
+    pub data_permission: Option<DataPermission>,
+    pub bundle_switch: Option<BundleSwitch>,
     pub actions: fn(&Arc<Mac>) -> Vec<Action>,
     pub probes: fn() -> Vec<Probe>,
+}
+
+/// The permission for an app's data, with the name of its pane in Privacy & Security.
+#[derive(Clone, Copy)]
+pub enum DataPermission {
+    /// EventKit tells whether it is granted, and can ask for it.
+    EventKit(&'static str),
+    /// The app checks it when it gets an Apple event, and nothing tells beforehand.
+    CheckedByApp(&'static str),
+}
+
+/// The switch that turns an app off in the settings of the MCP bundle.
+#[derive(Clone, Copy, serde::Serialize)]
+pub struct BundleSwitch {
+    /// Its place among the switches, lowest first.
+    pub position: u8,
+    pub title: &'static str,
+    /// The rule that is denied while the switch is off.
+    pub rule: &'static str,
+    /// It completes the sentence "The assistant can".
+    pub ability: &'static str,
+}
+
+impl DataPermission {
+    pub fn pane(self) -> &'static str {
+        let (Self::EventKit(pane) | Self::CheckedByApp(pane)) = self;
+        pane
+    }
 }
 
 impl Mac {
@@ -69,6 +101,9 @@ impl AppDescriptor {
             caution: None,
             can_hide: false,
             locks_changes: true,
+            needs_automation: true,
+            data_permission: None,
+            bundle_switch: None,
             actions,
             probes: Vec::new,
         }

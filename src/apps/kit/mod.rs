@@ -3,7 +3,8 @@
 //!
 //! | Piece | The one place for |
 //! |---|---|
-//! | [`AppDescriptor`] | An app's names, its stricter defaults, its actions and its probes |
+//! | [`AppDescriptor`] | An app's names, permissions, stricter defaults, actions and switch |
+//! | [`Probe`] | What the self-test tries in an app |
 //! | [`Resolver`] | Finding the item that an id, a whole name or `selected` means |
 //! | [`Query`] | What it means for words to match |
 //! | [`Listing`] | Pages, totals and cursors |
@@ -18,13 +19,13 @@ mod edit;
 #[allow(deprecated)] // LEGACY
 pub mod legacy;
 mod listing;
-mod probe;
+pub mod probe;
 mod target;
 
 pub use self::batch::{Batch, MAX_BATCH, check_batch_size};
 pub use self::cursor::SortKey;
 pub use self::database::Database;
-pub use self::descriptor::{AppDescriptor, Mac};
+pub use self::descriptor::{AppDescriptor, BundleSwitch, DataPermission, Mac};
 pub use self::edit::{Edit, Editor, ReadBack, apply_one, changed_meanwhile};
 pub use self::listing::{Listed, Listing, Page, Paging, Search};
 pub use self::probe::Probe;

@@ -185,6 +185,12 @@ pub static APP: AppDescriptor = AppDescriptor {
     send_action: Some("mail.send"),
     can_hide: true,
     probes: probe::probes,
+    bundle_switch: Some(crate::apps::kit::BundleSwitch {
+        position: 70,
+        title: "Mail",
+        rule: "app:Mail",
+        ability: "search, read, file and draft your email, and ask to send it",
+    }),
     ..AppDescriptor::new("Mail", &["com.apple.mail"], actions)
 };
 

@@ -55,6 +55,12 @@ pub static APP: AppDescriptor = AppDescriptor {
     caution: Some(Caution::DenyUnless(READING_RULE)),
     can_hide: true,
     probes: probe::probes,
+    bundle_switch: Some(crate::apps::kit::BundleSwitch {
+        position: 130,
+        title: "Messages",
+        rule: "app:Messages",
+        ability: "ask to send texts and files in Messages",
+    }),
     ..AppDescriptor::new("Messages", &["com.apple.MobileSMS"], actions)
 };
 

@@ -50,6 +50,12 @@ async fn session_to_plan(mac: &Mac, context: &Context) -> Result<Session> {
 pub static APP: AppDescriptor = AppDescriptor {
     lookup_action: "music.search",
     probes: probe::probes,
+    bundle_switch: Some(crate::apps::kit::BundleSwitch {
+        position: 110,
+        title: "Music",
+        rule: "app:Music",
+        ability: "play and search your music, and make playlists",
+    }),
     ..AppDescriptor::new("Music", &["com.apple.Music"], actions)
 };
 

@@ -100,6 +100,12 @@ pub static APP: AppDescriptor = AppDescriptor {
     lookup_action: "notes.search",
     can_hide: true,
     probes: probe::probes,
+    bundle_switch: Some(crate::apps::kit::BundleSwitch {
+        position: 90,
+        title: "Notes",
+        rule: "app:Notes",
+        ability: "search, read, write and file your notes",
+    }),
     ..AppDescriptor::new("Notes", &["com.apple.Notes"], actions)
 };
 

@@ -160,6 +160,12 @@ pub static APP: AppDescriptor = AppDescriptor {
     aliases: &["Numbers Creator Studio"],
     lookup_action: "numbers.read",
     probes: probe::probes,
+    bundle_switch: Some(crate::apps::kit::BundleSwitch {
+        position: 120,
+        title: "Numbers",
+        rule: "app:Numbers",
+        ability: "read, edit, save and export your spreadsheets",
+    }),
     ..AppDescriptor::new(
         "Numbers",
         &["com.apple.iWork.Numbers", "com.apple.Numbers"],

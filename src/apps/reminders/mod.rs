@@ -23,6 +23,13 @@ pub static APP: AppDescriptor = AppDescriptor {
     lookup_action: "reminders.search",
     can_hide: true,
     probes: probe::probes,
+    data_permission: Some(crate::apps::kit::DataPermission::EventKit("Reminders")),
+    bundle_switch: Some(crate::apps::kit::BundleSwitch {
+        position: 20,
+        title: "Reminders",
+        rule: "app:Reminders",
+        ability: "find, add, complete and change your reminders",
+    }),
     ..AppDescriptor::new("Reminders", &["com.apple.reminders"], actions)
 };
 

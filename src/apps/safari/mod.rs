@@ -29,6 +29,12 @@ async fn session(mac: &Mac, context: &Context) -> Result<Session> {
 pub static APP: AppDescriptor = AppDescriptor {
     lookup_action: "safari.tabs",
     probes: probe::probes,
+    bundle_switch: Some(crate::apps::kit::BundleSwitch {
+        position: 100,
+        title: "Safari",
+        rule: "app:Safari",
+        ability: "read, switch and close your tabs, and ask to open or save web pages",
+    }),
     ..AppDescriptor::new("Safari", &["com.apple.Safari"], actions)
 };
 

@@ -36,6 +36,13 @@ pub fn system_events() -> App {
 
 pub static APP: AppDescriptor = AppDescriptor {
     probes: probe::probes,
+    bundle_switch: Some(crate::apps::kit::BundleSwitch {
+        position: 40,
+        title: "System",
+        rule: "system.*",
+        ability: "open and quit apps, set the volume, dark mode and the clipboard, notify, \
+                  speak, and ask to read the clipboard",
+    }),
     ..AppDescriptor::new("System", &[], actions)
 };
 

@@ -1,7 +1,32 @@
-//! System's part of the self-test.
+//! What the self-test tries of `system.*`. It changes nothing, and never reads the clipboard.
 
-use crate::apps::kit::Probe;
+use serde_json::json;
+
+use crate::apps::kit::probe::{Need, OnError, Probe, Step};
+use crate::error::ErrorKind;
+use crate::macos::App;
 
 pub fn probes() -> Vec<Probe> {
-    Vec::new()
+    let desktop = [
+        Step::new("listing the running apps", "system.running_apps", json!({})),
+        Step::new("reading the volume", "system.volume", json!({})).on_error(OnError::Skip(
+            &[ErrorKind::Failed],
+            "the sound output must have a volume control",
+        )),
+    ];
+    let panes = Step::get("listing the panes", "panes")
+        .with("properties", ["id", "name"])
+        .expect_that(|kept| kept["result"]["items"][0]["id"].is_string());
+    let dark_mode = Step::new("reading the appearance", "system.dark_mode", json!({}));
+    let settings = App::new("System Settings", "com.apple.systempreferences");
+    let events = App::new("System Events", "com.apple.systemevents");
+    vec![
+        Probe::new("System: apps and volume", [], desktop),
+        Probe::new("System Settings: panes", [Need::Open(settings)], [panes]),
+        Probe::new(
+            "System Events: dark mode",
+            [Need::Open(events)],
+            [dark_mode],
+        ),
+    ]
 }

@@ -29,6 +29,12 @@ pub static APP: AppDescriptor = AppDescriptor {
     )),
     locks_changes: false,
     probes: probe::probes,
+    bundle_switch: Some(crate::apps::kit::BundleSwitch {
+        position: 30,
+        title: "Terminal",
+        rule: "app:Terminal",
+        ability: "ask to read your Terminal tabs",
+    }),
     ..AppDescriptor::new("Terminal", &["com.apple.Terminal"], actions)
 };
 

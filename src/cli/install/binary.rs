@@ -1,5 +1,5 @@
-//! Makes the binary fit to be named in a client's file: at a path that lasts, and signed so that
-//! macOS prompts for it.
+//! Prepares the binary that a client's file will name. It must be at a path that outlasts an
+//! update, and signed so that macOS prompts for its permissions.
 
 use std::fs::{self, DirBuilder, Permissions};
 use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
@@ -61,7 +61,7 @@ impl Binary {
         })
     }
 
-    /// For an entry that is only printed.
+    /// `install --print` makes no copy, so it must say when the entry names one that is missing.
     pub fn missing_copy_note(&self) -> Option<String> {
         (self.is_copy && !self.command.exists()).then(|| {
             format!(
@@ -111,7 +111,8 @@ impl Binary {
         Ok(lines)
     }
 
-    /// None if it has a proper signature already, which may be a developer's and must stay.
+    /// A signed copy of the binary. None if it has a proper signature already, which may be a
+    /// developer's and must stay.
     async fn signed_copy(&self, file: &Path, system: &System) -> anyhow::Result<Option<Staged>> {
         let display = system.program("codesign").arg("-dv").arg(&self.running);
         let shown = display.run(CODESIGN_DEADLINE).await?;

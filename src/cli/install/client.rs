@@ -37,7 +37,7 @@ impl Client {
         }
     }
 
-    /// Of every client, as far as they can be told.
+    /// The configuration files of all clients, leaving out any whose place cannot be worked out.
     pub fn config_paths(home: &Path) -> impl Iterator<Item = PathBuf> {
         let clients = Self::value_variants().iter();
         let files = clients.flat_map(|client| client.files());
@@ -135,7 +135,7 @@ impl Client {
     }
 }
 
-/// The order in which LM Studio's own tools look.
+/// Looks for LM Studio's folder in the same order as its own tools do.
 fn lm_studio_folder(home: &Path) -> anyhow::Result<PathBuf> {
     if let Some(folder) = folder_from("LMSTUDIO_HOME")? {
         return Ok(folder);

@@ -3,7 +3,7 @@
 use clap_complete::Shell;
 
 pub fn completions(shell: Shell, mut command: clap::Command) -> String {
-    // Not straight to stdout, where the generator panics if the pipe closes.
+    // The script goes into a buffer, because the generator panics if stdout is a closed pipe.
     let mut script = Vec::new();
     let name = command.get_name().to_owned();
     clap_complete::generate(shell, &mut command, name, &mut script);

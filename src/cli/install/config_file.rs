@@ -13,7 +13,7 @@ use super::document::line_at;
 pub struct ConfigFile {
     /// Where the client looks.
     path: PathBuf,
-    /// Where that leads, as people keep these files in a dotfiles folder behind a link.
+    /// The file that `path` leads to. People keep these files in a dotfiles folder behind a link.
     target: PathBuf,
     text: String,
     metadata: Option<Metadata>,
@@ -56,7 +56,7 @@ impl ConfigFile {
         self.metadata.is_some()
     }
 
-    /// The client sees the old file or the new one. Returns the backup, if there was an old one.
+    /// Replaces the file atomically. Returns the path of the backup, if there was an old file.
     pub fn replace(&self, text: &str) -> anyhow::Result<Option<PathBuf>> {
         let folder = folder_of(&self.target);
         let Some(metadata) = &self.metadata else {
@@ -67,7 +67,7 @@ impl ConfigFile {
             private_file(folder, text)?.persist_noclobber(&self.target)?;
             return Ok(None);
         };
-        // A rename would ignore this.
+        // A rename would replace even a read-only file, so that is checked here.
         ensure!(
             !metadata.permissions().readonly(),
             "it is read-only. Make it writable, or edit it where it is managed (install --print shows the entry)"
@@ -88,7 +88,8 @@ impl ConfigFile {
         Ok(Some(backup))
     }
 
-    /// Beside the link and not its target, so that tokens do not land in a dotfiles repository.
+    /// The backup goes beside the link and not its target, so that tokens do not land in a
+    /// dotfiles repository.
     fn back_up(&self) -> io::Result<PathBuf> {
         let mut copy = private_file(folder_of(&self.path), &self.text)?;
         let mut number = 1;

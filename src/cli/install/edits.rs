@@ -8,7 +8,8 @@ use super::recognise::{Server, arguments, arguments_after_package, server_of};
 use super::{Client, Launch};
 use crate::text::{one_line, quoted};
 
-/// The first is short because clients count it towards the length of each tool's name.
+/// The keys under which this server is added. The first is short, because clients count the key
+/// towards the length of each tool's name.
 const KEYS: [&str; 2] = ["shortcuts", "shortcuts-mcp"];
 
 /// Sentences for the user.
@@ -50,7 +51,7 @@ pub fn add(document: &mut Document, client: Client, launch: &Launch) -> anyhow::
     };
     configure(document, client, key, launch, &mut outcome)?;
 
-    // Further entries of ours exist to have other settings.
+    // A user keeps further entries for their different settings, so only the command changes.
     for other in ours.iter().skip(1) {
         let changed = document.set(&[list, other], "command", Leaf::Text(&launch.program))?;
         let change = || format!("Set the command of {} too.", shown(other));
@@ -193,7 +194,7 @@ fn remove_typescript_from_projects(
     Ok(())
 }
 
-/// Our usual keys come first.
+/// The keys of the entries that start `wanted`, with those in [`KEYS`] first.
 fn keys_of<'a>(servers: &'a Map<String, Value>, wanted: Server, program: &str) -> Vec<&'a str> {
     let mut keys: Vec<&str> = servers
         .iter()

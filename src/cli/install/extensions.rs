@@ -6,7 +6,8 @@ use std::path::Path;
 use super::client::CLAUDE_DESKTOP_FOLDER;
 use super::recognise::{NAME, read_json};
 
-/// Claude Desktop keeps its own records of them, so only the user can remove one.
+/// Tells of extensions that are this server or its predecessor. Claude Desktop keeps its own
+/// records of them, so only the user can remove one.
 pub fn notes(home: &Path) -> Vec<String> {
     let folders = fs::read_dir(home.join(CLAUDE_DESKTOP_FOLDER).join("Claude Extensions"));
     let manifests = folders

@@ -70,7 +70,7 @@ impl Syntax for Json {
     }
 }
 
-/// Where a parser of plain JSON would stop.
+/// The first line that a parser of plain JSON would reject, if there is one.
 pub fn first_lenient_line(text: &str) -> Option<usize> {
     let error = serde_json::from_str::<IgnoredAny>(text).err()?;
     (!error.is_eof()).then(|| error.line())

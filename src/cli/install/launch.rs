@@ -12,7 +12,7 @@ use super::binary::Binary;
 use crate::macos::System;
 use crate::settings::Settings;
 
-/// It points at a simulated Mac, which no client should be left on.
+/// This setting points at a simulated Mac, so it is never written into a client's file.
 const NEVER_WRITTEN: &str = "sysroot";
 
 pub struct Launch {

@@ -37,7 +37,7 @@ pub async fn install(client: Client, launch: &Launch) -> anyhow::Result<String> 
         &launch.program,
         &[Server::Ours, Server::TypeScript],
     )?;
-    // First, so that no entry names a copy that could not be made.
+    // The binary is prepared first, so that no entry names a copy that could not be made.
     let about_binary = launch.binary.prepare(&launch.system).await?;
     let (mut lines, changed) = edit(&files, &home, |document, file| {
         let mut outcome = edits::add(document, file, launch)?;
@@ -106,8 +106,9 @@ fn servers_in(file: Client, home: &Path, program: &str) -> anyhow::Result<Vec<Se
         .collect())
 }
 
-/// Those that have an entry of the first of the `wanted` kinds, since a second one elsewhere would
-/// lack its rules. Failing that, the newest whose folder shows that it is in use.
+/// The client's files that already have an entry of a `wanted` kind, trying the kinds in order. A
+/// new entry in another file would lack the rules of that one. If no file has one, this is the
+/// client's newest kind of file whose folder exists.
 fn files_to_edit(
     client: Client,
     home: &Path,

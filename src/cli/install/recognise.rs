@@ -1,4 +1,5 @@
-//! Tells whose server an entry starts. Its key says nothing: people choose those.
+//! Tells which server an entry in a client's file starts. The entry's key is no guide, because
+//! people choose their own.
 
 use std::fs;
 use std::path::Path;
@@ -10,7 +11,7 @@ pub const NAME: &str = "shortcuts-mcp";
 /// Our npm package, and the command that it installs.
 const PACKAGE: &str = "shortcuts-mcp-server";
 const REPOSITORY: &str = "foxtrottwist/shortcuts-mcp";
-/// What has started the TypeScript server, in one version or another.
+/// The scripts by which the versions of the TypeScript server were started.
 const SCRIPTS: [&str; 5] = [
     "dist/server.js",
     "dist/index.js",

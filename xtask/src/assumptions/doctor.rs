@@ -12,6 +12,8 @@ use super::table::{Row, Section, Verdict};
 use crate::mac::{Library, Mac};
 use crate::workspace::Programs;
 
+/// What some probes call, and the defaults refuse or ask about.
+const ALLOWED: &str = "messages.*,apps.get,apps.create";
 const DEADLINE: Duration = Duration::from_mins(20);
 
 #[derive(Deserialize)]
@@ -58,7 +60,7 @@ fn run(mut doctor: Command, apps: &[&str], deadline: Duration) -> Result<Report>
     doctor
         .args(["--self-test", "--json"])
         .args(apps.iter().flat_map(|app| ["--request", app]))
-        .env("SHORTCUTS_MCP_ALLOW", "messages.*")
+        .env("SHORTCUTS_MCP_ALLOW", ALLOWED)
         .stderr(Stdio::inherit());
     // A report with problems also ends in failure, so the status alone says nothing.
     let output = within(deadline, move || Ok(doctor.output()?))?;

@@ -1,29 +1,19 @@
 //! The switches and text fields that a client shows for the bundle, and the settings they feed.
 
 use std::collections::BTreeMap;
+use std::process::Command;
 
+use anyhow::Result;
+use serde::Deserialize;
 use serde_json::{Value, json};
 
-/// One switch for each app, on at first: its title, the rule that it denies when off, and what it
-/// lets the assistant do.
+use crate::workspace::{Programs, output_of};
+
+/// The switches for what has no app descriptor: position, title, rule and ability.
 #[rustfmt::skip]
-const APPS: &[(&str, &str, &str)] = &[
-    ("Shortcuts", "app:Shortcuts", "find, run and open your shortcuts"),
-    ("Calendar", "app:Calendar", "read your calendars, find free time, and add and change events"),
-    ("Reminders", "app:Reminders", "find, add, complete and change your reminders"),
-    ("Terminal", "app:Terminal", "ask to read your Terminal tabs"),
-    ("System", "system.*", "open and quit apps, set the volume, dark mode and the clipboard, notify, speak, and ask to read the clipboard"),
-    ("Contacts", "app:Contacts", "find and edit your contacts, and look up who to call or write to"),
-    ("Calls", "app:FaceTime", "ask to start phone and FaceTime calls"),
-    ("Mail", "app:Mail", "search, read, file and draft your email, and ask to send it"),
-    ("Finder", "app:Finder", "find, read and organise your files, and ask to empty the Trash"),
-    ("Notes", "app:Notes", "search, read, write and file your notes"),
-    ("Safari", "app:Safari", "read, switch and close your tabs, and ask to open or save web pages"),
-    ("Music", "app:Music", "play and search your music, and make playlists"),
-    ("Numbers", "app:Numbers", "read, edit, save and export your spreadsheets"),
-    ("Messages", "app:Messages", "ask to send texts and files in Messages"),
-    ("App Intents", "intent.*", "look things up through the actions that your apps offer to Shortcuts, and ask to run them"),
-    ("Other apps", "apps.*", "read from any scriptable app, and ask to change things in it"),
+const SHORTCUTS: [(u8, &str, &str, &str); 2] = [
+    (0, "Shortcuts", "app:Shortcuts", "find, run and open your shortcuts"),
+    (140, "App Intents", "intent.*", "look things up through the actions that your apps offer to Shortcuts, and ask to run them"),
 ];
 
 /// Off at first. When on, each adds its entries to a setting.
@@ -142,6 +132,15 @@ const FIELDS: &[Field] = &[
     },
 ];
 
+/// On at first. When off, it denies its rule. It is the server's `BundleSwitch`.
+#[derive(Deserialize)]
+pub struct AppSwitch {
+    position: u8,
+    title: String,
+    rule: String,
+    ability: String,
+}
+
 struct Switch {
     key: &'static str,
     title: &'static str,
@@ -157,12 +156,26 @@ struct Field {
     setting: &'static str,
 }
 
+/// One switch for each app, in the order in which a client shows them.
+pub fn app_switches(programs: &Programs) -> Result<Vec<AppSwitch>> {
+    let printed = output_of(Command::new(&programs.server).arg("--bundle-switches"))?;
+    let mut switches: Vec<AppSwitch> = serde_json::from_str(&printed)?;
+    switches.extend(SHORTCUTS.map(|(position, title, rule, ability)| AppSwitch {
+        position,
+        title: title.into(),
+        rule: rule.into(),
+        ability: ability.into(),
+    }));
+    switches.sort_by_key(|switch| switch.position);
+    Ok(switches)
+}
+
 /// The server drops an entry whose option has no value, so each default is the one that adds none.
-pub fn user_config() -> Value {
+pub fn user_config(apps: &[AppSwitch]) -> Value {
     let mut options = json!({});
-    for (app, _, ability) in APPS {
+    for AppSwitch { title, ability, .. } in apps {
         let description = format!("The assistant can {ability}.");
-        options[key_of(app)] = option("boolean", app, &description, true.into());
+        options[key_of(title)] = option("boolean", title, &description, true.into());
     }
     for switch in SWITCHES {
         options[switch.key] = option("boolean", switch.title, switch.description, false.into());
@@ -173,13 +186,13 @@ pub fn user_config() -> Value {
     options
 }
 
-pub fn variables() -> Value {
+pub fn variables(apps: &[AppSwitch]) -> Value {
     let mut settings: BTreeMap<&str, Vec<String>> = BTreeMap::new();
     let mut add = |setting, entry| settings.entry(setting).or_default().push(entry);
     // The bundle starts through a shell, which macOS would otherwise hold responsible.
     add("OWN_PERMISSIONS", "true".to_owned());
-    for (app, rule, _) in APPS {
-        let is_on = placeholder(&key_of(app));
+    for AppSwitch { title, rule, .. } in apps {
+        let is_on = placeholder(&key_of(title));
         add("DENY", format!("{rule}:unless={is_on}"));
     }
     for switch in SWITCHES {

@@ -1,4 +1,5 @@
-//! Tries what the server assumes about macOS and could not check without one.
+//! The self-test of what is below the actions: the server's scripts, `osascript`, `sips` and the
+//! apps' dictionaries.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -6,12 +7,11 @@ use std::time::Duration;
 use jiff::Timestamp;
 use serde_json::json;
 
-use super::Check;
 use crate::action::Context;
 use crate::apps;
 use crate::apps::kit::Mac;
-use crate::macos::apple_events as scripting;
-use crate::macos::apple_events::{Op, Value};
+use crate::finding::Finding;
+use crate::macos::apple_events::{BRIDGE, Op, Value};
 use crate::macos::source_form;
 use crate::macos::source_form::Value as Source;
 use crate::macos::{ScriptError, System, private_file, private_folder, private_text_file};
@@ -25,7 +25,7 @@ pub const AWKWARD_TEXT: &str = "one \"two\" \\n\n\tthrée, {四} 🎵";
 const SCRIPTS: &[(&str, &str)] = &[
     ("run_shortcut.applescript", shortcuts::RUN_SCRIPT),
     ("confirm.applescript", crate::policy::dialog::SCRIPT),
-    ("bridge.js", scripting::BRIDGE),
+    ("bridge.js", BRIDGE),
     ("paste.js", apps::mail::PASTE_SCRIPT),
     ("desktop.js", apps::system::SCRIPT),
     ("pdf.js", crate::documents::reader::PDF_SCRIPT),
@@ -39,39 +39,36 @@ const PNG: &str = "89504e470d0a1a0a0000000d49484452000000010000000108000000003a7
 
 type Found = Result<String, String>;
 
-pub async fn run(mac: &Arc<Mac>, context: &Context) -> Vec<Check> {
+pub async fn run(mac: &Arc<Mac>, context: &Context) -> Vec<Finding> {
     context.report("Running the self-test");
     let system = &mac.system;
     let mut checks = Vec::new();
     for (name, source) in SCRIPTS {
-        checks.push(Check::probe(
+        checks.push(Finding::probe(
             &format!("compile {name}"),
             compile(system, name, source).await,
         ));
     }
-    checks.push(Check::probe(
-        "AppleScript: text, files and arguments",
-        round_trip(system).await,
-    ));
-    checks.push(Check::probe(
-        "AppleScript: error numbers",
-        error_number(system).await,
-    ));
-    checks.push(Check::probe(
-        "JXA worker: values",
-        worker_values(mac, context).await,
-    ));
-    checks.push(Check::probe("scripts", scripts::probe(mac, context).await));
-    checks.push(Check::probe(
-        "manifest templates",
-        crate::scripts::manifests::probe(mac, context).await,
-    ));
-    checks.push(Check::probe(
-        "confirmation dialog",
-        crate::policy::dialog::probe(system).await,
-    ));
-    checks.push(Check::probe("image previews", preview(system).await));
-    checks.push(Check::probe("dictionaries", dictionaries(mac).await));
+    let tried = [
+        (
+            "AppleScript: text, files and arguments",
+            round_trip(system).await,
+        ),
+        ("AppleScript: error numbers", error_number(system).await),
+        ("JXA worker: values", worker_values(mac, context).await),
+        ("scripts", scripts::probe(mac, context).await),
+        (
+            "manifest templates",
+            scripts::manifests::probe(mac, context).await,
+        ),
+        (
+            "confirmation dialog",
+            crate::policy::dialog::probe(system).await,
+        ),
+        ("image previews", preview(system).await),
+        ("dictionaries", dictionaries(mac).await),
+    ];
+    checks.extend(tried.map(|(name, found)| Finding::probe(name, found)));
     checks
 }
 

@@ -1,4 +1,4 @@
-//! One finding of the doctor's. Any feature may make these.
+//! One line of the doctor's report. It is below the features, so that any of them can make one.
 
 use std::fmt::Display;
 
@@ -6,7 +6,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 #[derive(Clone, Serialize, JsonSchema)]
-pub struct Check {
+pub struct Finding {
+    // The name of what was checked.
     check: String,
     pub status: Status,
     pub detail: String,
@@ -23,7 +24,7 @@ pub enum Status {
     Problem,
 }
 
-impl Check {
+impl Finding {
     pub fn ok(check: &str, detail: impl Display) -> Self {
         Self {
             check: check.to_owned(),
@@ -48,7 +49,8 @@ impl Check {
         .with_fix(fix)
     }
 
-    /// A tried assumption. If it fails, the fault is ours. `found` must hold no personal data.
+    /// The outcome of trying an assumption about macOS, whose failure is a bug in this server.
+    /// `found` must hold no personal data.
     pub fn probe(check: &str, found: Result<String, String>) -> Self {
         match found {
             Ok(detail) => Self::ok(check, detail),
