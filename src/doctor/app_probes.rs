@@ -240,7 +240,8 @@ impl<'a> Run<'a> {
 
     fn judge(&mut self, step: &Step, result: Result<Value, ErrorKind>) -> Result<(), Stop> {
         let failed = |how: &str| Stop::Failed(format!("{}: {how}", step.name));
-        let cannot_try = |reason| Stop::skipped(reason, "To try it, see to that and test again.");
+        let cannot_try =
+            |reason| Stop::skipped(reason, "Once that is so, run the self-test again.");
         let result = match (result, &step.on_error) {
             (Ok(_), OnError::Expect(_)) => return Err(failed("it gave no error")),
             (Ok(result), _) => result,

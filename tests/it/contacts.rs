@@ -102,21 +102,3 @@ fn every_tool_of_the_peer_has_a_call_that_does_its_job() {
     );
     assert!(table.remaining().is_empty());
 }
-
-#[test]
-fn the_self_test_waits_for_permission_and_leaves_nothing_behind() {
-    let mac = Mac::sample();
-    let mut client = mac.connect();
-    let mut report = || {
-        client
-            .action("doctor.check", json!({"self_test": true}))
-            .ok()
-    };
-    assert_has(&report(), "Contacts must be open");
-    mac.user("launch", APP);
-    assert_has(&report(), r#"cards and groups","status":"ok""#);
-    edit_content(&mac, |content| {
-        assert_lacks(&content.to_string(), "self-test");
-        assert_eq!(content["unsaved"], false);
-    });
-}

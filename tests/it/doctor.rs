@@ -1,3 +1,5 @@
+mod app_probes;
+
 use serde_json::{Value, json};
 
 use crate::support::{Mac, assert_has, assert_lacks};

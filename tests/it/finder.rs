@@ -56,31 +56,6 @@ fn the_tools_stay_within_their_share_of_the_list() {
 }
 
 #[test]
-fn the_self_test_waits_for_permission_and_names_no_file() {
-    let mac = Mac::sample();
-    select(&mac, &[mac.home("Documents/notes.txt")]);
-    let report = || mac.cli(&["doctor", "--self-test"]).ok();
-    assert_has(
-        &report(),
-        "it needs the permission for Finder, and a selected file",
-    );
-    mac.user("launch", APP);
-    let report = report();
-    for check in [
-        "a PDF",
-        "rich text",
-        "without overwriting",
-        "Spotlight",
-        "and the Trash",
-    ] {
-        assert_has(&report, &format!("{check}: it works"));
-    }
-    assert_has(&report, "ranges and references: they work");
-    assert_lacks(&report, "notes.txt");
-    assert_eq!(mac.temporary_files(), 0);
-}
-
-#[test]
 fn no_action_reaches_a_closed_path_or_a_denied_finder() {
     let mac = Mac::sample();
     let secrets = [

@@ -322,34 +322,6 @@ fn the_index_stays_closed_without_the_automation_permission() {
 }
 
 #[test]
-fn the_self_test_waits_for_permission_and_changes_nothing() {
-    let mac = Mac::sample();
-    let mut before = mac.content(APP);
-    let mut client = mac.connect();
-    let mut report = || {
-        client
-            .action("doctor.check", json!({"self_test": true}))
-            .ok()
-    };
-    assert_has(&report(), "Mail must be open");
-    mac.user("launch", APP);
-    let report = report();
-    for check in [
-        "Mail: mailboxes",
-        "messages and drafts",
-        "index and files",
-        "Mail: composing",
-    ] {
-        assert_has(&report, &format!(r#"{check}","status":"ok""#));
-    }
-    assert_lacks(&report, "icloud.example");
-    // The scratch message has come and gone.
-    before["outgoing messages"] = json!([]);
-    before["$serial"] = mac.content(APP)["$serial"].take();
-    assert_eq!(mac.content(APP), before);
-}
-
-#[test]
 fn the_tools_keep_to_their_budget() {
     let (count, bytes) = Mac::sample().connect().tools_share("mail_");
     assert!(count == 4 && bytes <= 3600, "{count}: {bytes}");

@@ -8,7 +8,7 @@ mod sending;
 use rusqlite::Connection;
 use serde_json::{Value, json};
 
-use crate::support::{Client, Mac, assert_has, assert_lacks};
+use crate::support::{Client, Mac, assert_has};
 
 const APP: &str = "com.apple.MobileSMS";
 const INES: &str = "+14155550132";
@@ -73,31 +73,6 @@ fn everyday_words_find_the_actions() {
         let reply = client.call("find_actions", json!({"query": query, "limit": 3}));
         assert_has(&reply.ok(), action);
     }
-}
-
-#[test]
-fn the_self_test_sends_nothing_and_names_nobody() {
-    let report = |mac: &Mac| {
-        mac.connect()
-            .action("doctor.check", json!({"self_test": true}))
-            .ok()
-    };
-    let mac = Mac::sample();
-    let closed = report(&mac);
-    assert_has(&closed, "reading Messages is not allowed");
-    assert_has(&closed, "Messages must be open");
-
-    let mac = mac.set("ALLOW", "messages.*");
-    mac.user("launch", APP);
-    let open = report(&mac);
-    for check in ["database", "addressing someone new", "addressing a chat"] {
-        assert_has(&open, &format!(r#"Messages: {check}","status":"ok""#));
-    }
-    assert_lacks(&open, "555");
-    assert_eq!(sent(&mac), json!([]));
-
-    receive(&database(&mac), None, Some(b"bplist00"));
-    assert_has(&report(&mac), "1 cannot be decoded");
 }
 
 #[test]

@@ -6,7 +6,7 @@ mod reading;
 
 use serde_json::{Value, json};
 
-use crate::support::{Mac, assert_has};
+use crate::support::Mac;
 
 const APP: &str = "com.apple.Notes";
 
@@ -40,27 +40,4 @@ fn titles(result: &Value) -> Vec<&str> {
 fn the_tools_stay_within_their_share_of_the_list() {
     let (count, bytes) = Mac::sample().connect().tools_share("notes_");
     assert!(count == 3 && bytes <= 1_900, "{count}: {bytes}");
-}
-
-#[test]
-fn the_self_test_waits_for_permission_and_leaves_nothing_behind() {
-    for granted in [true, false] {
-        let mac = with_disk_access(granted);
-        let before = mac.content(APP)["notes"].take();
-        let mut client = mac.connect();
-        let mut report = || {
-            client
-                .action("doctor.check", json!({"self_test": true}))
-                .ok()
-        };
-        assert_has(&report(), "Notes must be open");
-        mac.user("launch", APP);
-        let report = report();
-        assert_has(&report, r#"reading and editing","status":"ok""#);
-        assert_eq!(
-            report.contains(r#"Notes: database","status":"ok""#),
-            granted
-        );
-        assert_eq!(mac.content(APP)["notes"], before);
-    }
 }

@@ -99,19 +99,3 @@ fn a_denied_app_or_read_closes_the_changes_too() {
         assert_eq!(events, 0);
     }
 }
-
-#[test]
-fn the_self_test_waits_for_permission_and_leaves_nothing_behind() {
-    let mac = Mac::sample().variable("TZ", "Europe/Budapest");
-    let before = mac.content(APP)["documents"].take();
-    let mut client = mac.connect();
-    let mut report = || {
-        client
-            .action("doctor.check", json!({"self_test": true}))
-            .ok()
-    };
-    assert_has(&report(), "Numbers must be open");
-    mac.user("launch", APP);
-    assert_has(&report(), "they work, with ranges");
-    assert_eq!(mac.content(APP)["documents"], before);
-}

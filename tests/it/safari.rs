@@ -6,7 +6,7 @@ mod tabs;
 use serde_json::{Value, json};
 
 use crate::support::ErrorKind::*;
-use crate::support::{Client, Mac, PeerTable, assert_has, assert_lacks};
+use crate::support::{Client, Mac, PeerTable, assert_has};
 
 const APP: &str = "com.apple.Safari";
 
@@ -239,24 +239,6 @@ fn the_reading_list_is_read_from_the_bookmarks_file() {
             .fails(Permission),
         "Full Disk Access",
     );
-}
-
-#[test]
-fn the_self_test_reads_both_apps_only_once_they_are_open() {
-    let mac = Mac::sample();
-    let mut client = mac.connect();
-    let mut report = || {
-        client
-            .action("doctor.check", json!({"self_test": true}))
-            .ok()
-    };
-    assert_has(&report(), "Safari must be open");
-    mac.user("launch", APP);
-    mac.user("launch", "com.apple.Music");
-    let report = report();
-    assert_has(&report, r#"Safari: tabs","status":"ok""#);
-    assert_has(&report, r#"player and library","status":"ok""#);
-    assert_lacks(&report, "food.example");
 }
 
 #[test]

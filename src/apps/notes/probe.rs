@@ -15,14 +15,24 @@ pub fn probes() -> Vec<Probe> {
             .with("limit", 0)
             .keep("all"),
         Step::new(
-            "reaching every note through its account and folder",
+            "listing the folders",
             "notes.folders",
             json!({"limit": 10_000}),
         )
+        .keep("listed"),
+        Step::new(
+            "reaching every note through its account and folder",
+            "notes.search",
+            json!({"limit": 1}),
+        )
         .expect_that(|kept| {
-            let folders = items(&kept["result"]["folders"]).iter();
-            let notes: u64 = folders.filter_map(|it| it["notes"].as_u64()).sum();
-            kept["all"]["total"] == notes
+            // A search leaves out Recently Deleted.
+            let folders = items(&kept["listed"]["folders"]).iter();
+            let trash = folders.filter(|folder| folder["recently_deleted"] == true);
+            let counts = trash
+                .map(|it| &it["notes"])
+                .chain([&kept["result"]["total"]]);
+            kept["all"]["total"] == counts.filter_map(|it| it.as_u64()).sum::<u64>()
         }),
     ];
     let editing = [

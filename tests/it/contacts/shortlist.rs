@@ -5,7 +5,7 @@ use std::os::unix::fs::symlink;
 
 use serde_json::{Value, json};
 
-use super::{APP, edit_content, names};
+use super::{edit_content, names};
 use crate::support::ErrorKind::*;
 use crate::support::{Client, Mac, assert_has, assert_lacks};
 
@@ -132,21 +132,4 @@ fn one_of_ten_thousand_is_found_and_edited_without_a_whole_column() {
     }
     let misspelt = client.action("contacts.get", json!({"id": "Sam Okafur"}));
     assert_has(&misspelt.fails(NotFound), "Sam Okafor");
-}
-
-#[test]
-fn the_self_test_finds_a_card_that_the_files_would_miss() {
-    let mac = Mac::sample();
-    mac.user("launch", APP);
-    let mut client = mac.connect();
-    client.action("contacts.groups", json!({})).ok();
-    let mut report = || {
-        let checked = client.action("doctor.check", json!({"self_test": true}));
-        checked.texts().concat()
-    };
-    assert_has(&report(), "they agree with Contacts");
-    edit_content(&mac, |content| {
-        content["people"][0]["$name"] = json!("Somebody Else");
-    });
-    assert_has(&report(), "they differ on 1 of the cards");
 }

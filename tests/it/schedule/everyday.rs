@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{CALENDAR, edit_state, routes, state, with_access, with_events};
+use super::{CALENDAR, edit_state, routes, with_access, with_events};
 use crate::support::ErrorKind::*;
 use crate::support::{Mac, assert_has, assert_lacks};
 
@@ -69,19 +69,6 @@ fn what_eventkit_would_drop_or_refuse_is_explained() {
         &client.action("calendar.update", change).fails(Failed),
         "invitation",
     );
-}
-
-#[test]
-fn the_self_test_makes_nothing_that_the_policy_forbids() {
-    let mac = Mac::sample().set("DENY", "calendar.edit_calendar");
-    let before = state(&mac, CALENDAR);
-    let report = mac
-        .connect()
-        .call("doctor", json!({"self_test": true}))
-        .ok();
-    assert_has(&report, "Calendar: scratch items");
-    assert_lacks(&report, "a scratch calendar");
-    assert_eq!(state(&mac, CALENDAR), before);
 }
 
 #[test]

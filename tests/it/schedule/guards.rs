@@ -211,28 +211,9 @@ fn reads_take_few_apple_events_however_much_there_is() {
 }
 
 #[test]
-fn the_self_test_leaves_nothing_behind_and_the_tools_keep_their_budget() {
+fn the_tools_keep_their_budget() {
     let mac = Mac::sample();
-    [CALENDAR, REMINDERS]
-        .iter()
-        .for_each(|app| drop(mac.user("launch", app)));
-    let content = || {
-        (
-            state(&mac, CALENDAR)["calendars"].take(),
-            state(&mac, REMINDERS)["accounts"].take(),
-        )
-    };
-    let (before, mut client) = (content(), mac.connect());
-    let report = client.call("doctor", json!({"self_test": true})).json();
-    assert_eq!(
-        (
-            &report["problems"],
-            report.to_string().matches("both routes agree on").count()
-        ),
-        (&json!(0), 2),
-        "{report}"
-    );
-    assert_eq!(content(), before);
+    let mut client = mac.connect();
     let mut tools = client.tools();
     tools.retain(|tool| {
         ["calendar_", "reminders_"]

@@ -13,7 +13,7 @@ use crate::mac::{Library, Mac};
 use crate::workspace::Programs;
 
 /// What some probes call, and the defaults refuse or ask about.
-const ALLOWED: &str = "messages.*,apps.get,apps.create";
+const ALLOWED: &str = "messages.*,terminal.tabs,apps.get,apps.create";
 const DEADLINE: Duration = Duration::from_mins(20);
 
 #[derive(Deserialize)]
