@@ -117,7 +117,10 @@ fn nothing_is_made_that_the_rules_forbid_or_would_keep_from_being_removed() {
     for (setting, rules) in [
         ("ASK", "delete"),
         ("DENY", removals),
-        ("ASK", "write"),
+        (
+            "ASK",
+            "calendar.*,reminders.*,contacts.create,notes.create,numbers.add",
+        ),
         (
             "DENY",
             "app:Calendar,reminders.*,contacts.*,notes.*,numbers.*",
@@ -127,7 +130,6 @@ fn nothing_is_made_that_the_rules_forbid_or_would_keep_from_being_removed() {
         let mac = open(Mac::sample(), apps).set(setting, rules);
         // The whole content has the counter from which a new item would have taken its id.
         let before = apps.map(|app| mac.content(app));
-        mac.edit(|mac| mac["dialog"] = json!("Allow Once"));
         let report = report(&mac);
         for probe in [
             "Notes: reading",
