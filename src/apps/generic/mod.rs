@@ -30,6 +30,12 @@ use crate::apps::kit::{AppDescriptor, Mac};
 
 pub static APP: AppDescriptor = AppDescriptor {
     probes: probe::probes,
+    bundle_switch: Some(crate::apps::kit::BundleSwitch {
+        position: 150,
+        title: "Other apps",
+        rule: "apps.*",
+        ability: "read from any scriptable app, and ask to change things in it",
+    }),
     ..AppDescriptor::new("Other apps", &[], actions)
 };
 

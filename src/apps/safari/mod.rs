@@ -19,6 +19,12 @@ const OPEN: &str = "safari.open";
 pub static APP: AppDescriptor = AppDescriptor {
     lookup_action: TABS,
     probes: probe::probes,
+    bundle_switch: Some(crate::apps::kit::BundleSwitch {
+        position: 100,
+        title: "Safari",
+        rule: "app:Safari",
+        ability: "read, switch and close your tabs, and ask to open or save web pages",
+    }),
     ..AppDescriptor::new("Safari", &["com.apple.Safari"], actions)
 };
 
