@@ -5,10 +5,6 @@
 
 pub mod action;
 pub mod apps;
-// LEGACY: `Check` is now `finding::Finding`.
-pub mod check {
-    pub use crate::finding::Finding as Check;
-}
 pub mod cli;
 pub mod discovery;
 pub mod doctor;

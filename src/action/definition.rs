@@ -117,11 +117,6 @@ impl Action {
         self.tool(name)
     }
 
-    #[deprecated] // LEGACY
-    pub fn returns<Result: JsonSchema + 'static>(self) -> Self {
-        self.with_result_schema(schema::of_result::<Result>)
-    }
-
     /// For a result that is described at run time.
     pub fn with_result_schema(mut self, make: impl Fn() -> Value + Send + Sync + 'static) -> Self {
         self.make_result_schema = Some(Box::new(make));

@@ -1,7 +1,6 @@
 //! An action's whole result, before any route cuts or formats it.
 
-use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::text::is_invisible;
 
@@ -110,16 +109,6 @@ impl<T> Output<T> {
 }
 
 impl Output {
-    #[deprecated] // LEGACY
-    pub fn of<Result: Serialize>(result: &Result) -> Self {
-        Self::new(json!(result))
-    }
-
-    #[deprecated] // LEGACY
-    pub fn written_by_others(self) -> Self {
-        self.marked_as_others_words()
-    }
-
     /// Says that others wrote it, and removes what a person reading it would not see.
     pub(super) fn marked_as_others_words(mut self) -> Self {
         let mut pending = vec![&mut self.value];

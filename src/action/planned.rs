@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::output::Output;
 use crate::error::Result;
-use crate::policy::{Content, Effect, Plan};
+use crate::policy::Plan;
 
 pub type BoxFuture<T> = Pin<Box<dyn Future<Output = T> + Send>>;
 
@@ -64,49 +64,5 @@ fn to_json<T: Serialize + 'static>(mut value: T) -> Value {
     match (&mut value as &mut dyn Any).downcast_mut::<Value>() {
         Some(json) => json.take(),
         None => json!(value),
-    }
-}
-
-// LEGACY: all below.
-impl Planned {
-    #[deprecated]
-    pub fn legacy(
-        effect: Effect,
-        summary: impl Into<String>,
-        commit: impl Future<Output = Result<Output>> + Send + 'static,
-    ) -> Self {
-        Plan::new(effect, summary)
-            .returns(Content::Own)
-            .changes_items(0)
-            .commit(commit)
-    }
-
-    #[deprecated]
-    pub fn legacy_draft(effect: Effect, summary: impl Into<String>) -> Self {
-        Plan::new(effect, summary)
-            .returns(Content::Own)
-            .changes_items(0)
-            .commit(async { Ok(Output::default()) })
-    }
-
-    #[deprecated]
-    pub fn committing(self, commit: impl Future<Output = Result<Output>> + Send + 'static) -> Self {
-        Self {
-            commit: Box::pin(commit),
-            ..self
-        }
-    }
-}
-
-impl std::ops::Deref for Planned {
-    type Target = Plan;
-    fn deref(&self) -> &Plan {
-        &self.plan
-    }
-}
-
-impl std::ops::DerefMut for Planned {
-    fn deref_mut(&mut self) -> &mut Plan {
-        &mut self.plan
     }
 }

@@ -1,5 +1,4 @@
 //! What a call would do. The preview, the rules and the dialog all read this one description.
-#![allow(deprecated)] // LEGACY
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
@@ -17,32 +16,21 @@ const WHOLE_CODE_CHARS: usize = 900;
 /// effect away, and what it leaves unsaid has the stricter meaning: see [`Self::new`].
 #[derive(Clone)]
 pub struct Plan {
-    #[deprecated] // LEGACY
-    pub summary: String,
+    summary: String,
     effects: Effects,
     possible_effects: Effects,
-    #[deprecated] // LEGACY
-    pub caution: Option<Caution>,
+    caution: Option<Caution>,
     content: Content,
-    #[deprecated] // LEGACY
-    pub reads_content: bool,
-    items_changed_: Option<usize>,
-    #[deprecated] // LEGACY
-    pub items_changed: usize,
-    #[deprecated] // LEGACY
-    pub apps: Vec<App>,
+    items_changed: Option<usize>,
+    apps: Vec<App>,
     acts_as: Vec<String>,
     same_as: Option<String>,
     is_opaque: bool,
     steps: Vec<Plan>,
-    #[deprecated] // LEGACY
-    pub shortcuts: Vec<ShortcutUse>,
-    #[deprecated] // LEGACY
-    pub recipients: Vec<String>,
-    #[deprecated] // LEGACY
-    pub targets: Vec<(&'static str, String)>,
-    #[deprecated] // LEGACY
-    pub excerpt: Option<(&'static str, String)>,
+    shortcuts: Vec<ShortcutUse>,
+    recipients: Vec<String>,
+    targets: Vec<(&'static str, String)>,
+    excerpt: Option<(&'static str, String)>,
     outline: Vec<String>,
 }
 
@@ -90,9 +78,7 @@ impl Plan {
             possible_effects: Effects::new(),
             caution: None,
             content: Content::Others,
-            reads_content: false,
-            items_changed_: None,
-            items_changed: 0,
+            items_changed: None,
             apps: Vec::new(),
             acts_as: Vec::new(),
             same_as: None,
@@ -147,7 +133,7 @@ impl Plan {
     /// How many existing items it overwrites, moves or removes. Making a new item, or a passing
     /// change such as the volume, counts as none.
     pub fn changes_items(&mut self, count: usize) -> &mut Self {
-        self.items_changed_ = Some(count);
+        self.items_changed = Some(count);
         self
     }
 
@@ -240,11 +226,6 @@ impl Plan {
         self.outline = outline;
         self
     }
-
-    #[deprecated] // LEGACY
-    pub fn excerpt_of(label: &'static str, text: &str) -> (&'static str, String) {
-        (label, shorten(text, EXCERPT_CHARS))
-    }
 }
 
 /// What has been declared.
@@ -279,9 +260,6 @@ impl Plan {
     }
 
     pub fn content(&self) -> Content {
-        if self.reads_content && self.content == Content::Own {
-            return Content::Others;
-        } // LEGACY
         self.content
     }
 
@@ -324,11 +302,8 @@ impl Plan {
     }
 
     pub(super) fn items_changed(&self) -> usize {
-        if self.items_changed > 0 {
-            return self.items_changed;
-        } // LEGACY
         let is_edit = self.has(Effect::Write) || self.has(Effect::Delete);
-        self.items_changed_.unwrap_or(usize::from(is_edit))
+        self.items_changed.unwrap_or(usize::from(is_edit))
     }
 
     /// The sure and the possible ones, of the plan and of its steps.

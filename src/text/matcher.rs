@@ -229,9 +229,10 @@ fn terms_of(written: &str) -> Vec<Term> {
 impl Term {
     /// None for a word that is nothing but wildcards.
     fn word(word: &str) -> Option<Self> {
-        // An address is often pasted from a header, as `<sam@example.com>,`.
-        let bare = word.trim_matches(['<', '>', ',', ';']);
-        let (folded, pattern) = match word.trim_matches('*') {
+        // Names and addresses are often pasted from a header, as `Lee, Sam <sam@example.com>`.
+        let bare = Some(word.trim_matches(['<', '>', ',', ';'])).filter(|bare| !bare.is_empty());
+        let bare = bare.unwrap_or(word);
+        let (folded, pattern) = match bare.trim_matches('*') {
             "" => return None,
             _ if is_address(bare) => (bare, Pattern::Address),
             inner if inner.contains('*') => (inner, Pattern::Wildcard),

@@ -295,7 +295,7 @@ fn another_word_for_an_argument_means_the_same() {
         (
             "notes.move",
             json!({"ids": ["Ideas"], "folder": "Recipes"}),
-            json!({"id": "Ideas", "to": "Recipes"}),
+            json!({"id": "Ideas", "folder": "Recipes"}),
         ),
     ] {
         let wanted = preview(&mut client, action, ours);

@@ -7,8 +7,8 @@ use serde_json::json;
 use super::{Entity, SCRIPT};
 use crate::action::Context;
 use crate::apps::kit::Mac;
-use crate::check::Check;
 use crate::error::{Error, Result};
+use crate::finding::Finding;
 use crate::macos::App;
 use crate::macos::apple_events::{Op, Session};
 use crate::macos::responsible::{self, Responsible};
@@ -111,7 +111,12 @@ pub(super) fn advice(entity: Entity) -> String {
 }
 
 /// The doctor's line for an app that EventKit serves. It prompts only with `ask`.
-pub async fn permission_check(mac: &Mac, app: &App, ask: bool, context: &Context) -> Option<Check> {
+pub async fn permission_check(
+    mac: &Mac,
+    app: &App,
+    ask: bool,
+    context: &Context,
+) -> Option<Finding> {
     let name = mac.descriptor_of(app)?.name;
     let entity = [Entity::Events, Entity::Reminders]
         .into_iter()
@@ -127,8 +132,8 @@ pub async fn permission_check(mac: &Mac, app: &App, ask: bool, context: &Context
         }
     };
     let state = match access.await {
-        Ok(Access::Full) => return Some(Check::ok(&check, "granted")),
-        Err(error) => return Some(Check::probe(&check, Err(error.message))),
+        Ok(Access::Full) => return Some(Finding::ok(&check, "granted")),
+        Err(error) => return Some(Finding::probe(&check, Err(error.message))),
         Ok(Access::Undecided) if ask => "asked, with no prompt or no answer",
         Ok(Access::Undecided) => "not asked yet",
         Ok(Access::Restricted) => "restricted on this Mac",
@@ -136,5 +141,5 @@ pub async fn permission_check(mac: &Mac, app: &App, ask: bool, context: &Context
         Ok(Access::WriteOnly) => "for adding only",
     };
     let finding = format!("{state}; Apple events stand in, but are slower and do less");
-    Some(Check::note(&check, finding).with_fix(advice(entity)))
+    Some(Finding::note(&check, finding).with_fix(advice(entity)))
 }

@@ -16,8 +16,6 @@ mod cursor;
 pub mod database;
 mod descriptor;
 mod edit;
-#[allow(deprecated)] // LEGACY
-pub mod legacy;
 mod listing;
 pub mod probe;
 mod target;

@@ -30,7 +30,7 @@ pub use self::probe::probe;
 use self::problem::{LoadError, Problem};
 use crate::action::{Action, GENERAL_TOOLS};
 use crate::apps::kit::Mac;
-use crate::check::Check;
+use crate::finding::Finding;
 
 /// How many commands loaded, and what kept the rest from loading.
 #[derive(Default)]
@@ -95,9 +95,10 @@ impl Manifests {
         }
     }
 
-    pub fn checks(&self) -> Vec<Check> {
+    pub fn checks(&self) -> Vec<Finding> {
         let loaded = crate::text::counted(self.loaded, "command");
-        let summary = (self.loaded > 0).then(|| Check::ok("manifests", format!("{loaded} loaded")));
+        let summary =
+            (self.loaded > 0).then(|| Finding::ok("manifests", format!("{loaded} loaded")));
         let problems = self.problems.iter().map(Problem::check);
         summary.into_iter().chain(problems).collect()
     }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use crate::check::Check;
+use crate::finding::Finding;
 use crate::text::{one_line, shorten};
 
 #[derive(Debug)]
@@ -59,8 +59,8 @@ impl Problem {
         tracing::warn!("SHORTCUTS_MCP_MANIFESTS: {self} {what} is left out.");
     }
 
-    pub fn check(&self) -> Check {
-        Check::problem(
+    pub fn check(&self) -> Finding {
+        Finding::problem(
             "manifests",
             format!(
                 "{}, line {}: {}",

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::apps::kit::Mac;
 use crate::apps::system::{OPEN_APP, READ_CLIPBOARD};
 use crate::macos::App;
-use crate::policy::{Caution, Content, Effect, Plan, ShortcutUse, risk};
+use crate::policy::{Caution, Content, Effect, Plan, ShortcutUse};
 use crate::shortcuts::library::Shortcut;
 use crate::shortcuts::{INTENT_PREFIX, RUN};
 use crate::text::quoted;
@@ -113,7 +113,7 @@ impl StepRecord {
         let mut plan = Plan::new(self.effect, &self.summary);
         plan.changes_items(0)
             .add_recipients(self.recipients.clone())
-            .add_caution(self.caution());
+            .add_caution(self.caution(mac));
         for effect in &self.may_also {
             plan.add_possible_effect(*effect);
         }
@@ -138,7 +138,7 @@ impl StepRecord {
         plan
     }
 
-    fn caution(&self) -> Option<Caution> {
+    fn caution(&self, mac: &Mac) -> Option<Caution> {
         if self.is_opaque {
             Some(NO_RECORD)
         } else if self.does(READ_CLIPBOARD) {

@@ -72,7 +72,7 @@ impl Compiler<'_> {
                 Typed::new(self.file.intent(&signer, intent, &arguments)?, kind)
             }
         };
-        offer.judge(mac, &mut plan);
+        offer.judge(&self.shortcuts.mac, &mut plan);
 
         plan.add_app(offer.app.clone()).same_as(offer.id());
         self.record(&plan);

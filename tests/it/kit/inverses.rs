@@ -15,10 +15,29 @@ use crate::support::calls::{ALLOW, Examples};
 use crate::support::{Mac, family_of, test_each_family};
 
 /// The `write` actions whose example no call can reverse.
-const IRREVERSIBLE: &[&str] = &["finder.trash"];
+const IRREVERSIBLE: &[&str] = &[
+    "notes.create_folder",
+    "music.add_to_playlist",
+    "safari.close",
+    "system.set_clipboard",
+    "system.quit_app",
+    "finder.trash",
+];
 
 /// Those that leave nothing to reverse, such as showing a window.
-const PASSING: &[&str] = &["finder.open", "finder.reveal", "mail.check", "numbers.open"];
+const PASSING: &[&str] = &[
+    "notes.show",
+    "music.play",
+    "safari.switch",
+    "system.open_settings",
+    "system.notify",
+    "system.speak",
+    "system.open_app",
+    "finder.open",
+    "finder.reveal",
+    "mail.check",
+    "numbers.open",
+];
 
 /// What differs between two reads of an item that has been changed and changed back.
 const VOLATILE: [&str; 4] = ["now", "modified", "id", "position"];
@@ -101,7 +120,7 @@ fn views(family: &str) -> Value {
         "music" => {
             json!([["music.playlists", {}], ["music.search", {"playlist": "Running"}], ["music.now_playing", {}]])
         }
-        "notes" => json!([["notes.folders", {}], ["notes.get", {"id": "Ideas"}]]),
+        "notes" => json!([["notes.search", {"limit": all}], ["notes.get", {"id": "Ideas"}]]),
         "numbers" => {
             json!([["numbers.list", {}], ["numbers.read", {"table": "Expenses"}], ["finder.list", {"folder": "~/Desktop"}]])
         }

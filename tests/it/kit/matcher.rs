@@ -28,6 +28,7 @@ fn words_match_however_they_are_spelt() {
         ("budget review", "Review the budget", true),
         ("\"budget review\"", "Review the budget", false),
         ("“budget review”", "The budget\n  review", true),
+        ("Lee, Sam", "Sam Lee", true),
         ("budget lunch", "Review the budget", false),
         ("*", "anything", true),
         ("inv*", "Invoice", true),
