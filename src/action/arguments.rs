@@ -222,6 +222,8 @@ fn find_argument<'a>(
     let is_listing = known.contains_key("cursor");
     let is_synonym = |(name, field): &(&String, &Value)| match (given, name.as_str()) {
         ("start", "since") | ("until", "end") | ("end", "until") => is_listing,
+        // A listing's only path is the folder that it lists.
+        ("path", "folder") => is_listing,
         // Alone, `start` is that one day, and `since` is every day from it.
         ("since", "start") => is_listing && has_end,
         // A singular stands only for a list, since `row: 3` is not `rows: 3`.

@@ -102,11 +102,12 @@ impl Context {
         }
     }
 
-    /// For reading back what a cancelled call wrote: a context that is not cancelled, and how long
-    /// it may be used.
+    /// For reading back what a cancelled call wrote: a context that neither the cancel nor a halted
+    /// workflow stops, and how long it may be used.
     pub fn after_cancel(&self) -> (Self, Duration) {
         let context = Self {
             cancel: CancellationToken::new(),
+            workflow: None,
             ..self.clone()
         };
         let is_stopping = self.dispatcher.is_stopping();

@@ -8,14 +8,17 @@ use std::path::{Path, PathBuf};
 const LAYERS: &str = "error finding task text macos store policy action discovery documents apps shortcuts \
     scripts workflows settings install doctor mcp fuzzing lib cli main";
 
-/// What an app may use inside `apps`, besides the kit.
-const BETWEEN_APPS: [(&str, &str); 6] = [
+/// What an app may use inside `apps`, besides the kit. `Owners` and `Recipient` are what a
+/// `Lookup` answers with.
+const BETWEEN_APPS: [(&str, &str); 8] = [
     ("calendar", "eventkit"),
     ("reminders", "eventkit"),
     ("calendar", "contacts::Lookup"),
     ("calls", "contacts::Lookup"),
     ("mail", "contacts::Lookup"),
     ("messages", "contacts::Lookup"),
+    ("messages", "contacts::Owners"),
+    ("messages", "contacts::Recipient"),
 ];
 
 /// An action can call others through its context, so these refer to each other by design.

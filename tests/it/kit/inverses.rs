@@ -22,6 +22,7 @@ const IRREVERSIBLE: &[&str] = &[
     "system.set_clipboard",
     "system.quit_app",
     "finder.trash",
+    "shortcuts.create",
 ];
 
 /// Those that leave nothing to reverse, such as showing a window.
@@ -47,7 +48,7 @@ test_each_family!(reverse_each_change);
 struct Server {
     runtime: Runtime,
     dispatcher: Arc<Dispatcher>,
-    _mac: Mac,
+    mac: Mac,
 }
 
 impl Server {
@@ -69,7 +70,7 @@ impl Server {
         Self {
             runtime: runtime.enable_all().build().expect("a runtime"),
             dispatcher: assembly.dispatcher,
-            _mac: mac,
+            mac,
         }
     }
 
@@ -80,6 +81,13 @@ impl Server {
             .runtime
             .block_on(self.dispatcher.run(action, arguments.clone(), context));
         called.unwrap_or_else(|error| panic!("{action} {arguments}: {error}"))
+    }
+
+    /// An action that is listed as `write` may have an example that changes nothing.
+    fn only_reads(&self, action: &str, arguments: &Value) -> bool {
+        let context = self.dispatcher.context(usize::MAX);
+        let preview = self.dispatcher.preview(action, arguments.clone(), context);
+        self.runtime.block_on(preview).expect("a preview").value["effect"] == "read"
     }
 
     /// All that the family's actions can show.
@@ -134,12 +142,15 @@ fn views(family: &str) -> Value {
             ["system.read_clipboard", {}],
             ["system.running_apps", {}]
         ]),
-        "workflows" => json!([["workflows.search", {}]]),
         _ => json!([]),
     }
 }
 
 fn reverse_each_change(family: &str) {
+    // Saving a workflow starts the running program as its sandbox, which here is the test.
+    if family == "workflows" {
+        return reverse_deleting_a_workflow();
+    }
     let examples = Examples::read().expect("examples");
     let listing = Server::start(&examples);
     let is_write = |id: &str| {
@@ -158,6 +169,9 @@ fn reverse_each_change(family: &str) {
         let server = Server::start(&examples);
         let look_up = &mut |id: &str, arguments: &Value| Ok(server.call(id, arguments).value);
         let arguments = examples.filled(arguments, look_up).expect("ids");
+        if server.only_reads(id, &arguments) {
+            continue;
+        }
         let before = server.view(family);
         let inverses = server.call(id, &arguments).inverses;
         let expected = if inverses.is_empty() || inverses.contains(&Inverse::Irreversible) {
@@ -319,4 +333,26 @@ fn a_generic_set_is_reversed_by_its_old_values() {
         server.call(action, arguments);
     }
     assert_eq!(server.call("apps.get", &read).value, before);
+}
+
+fn reverse_deleting_a_workflow() {
+    let server = Server::start(&Examples::read().expect("examples"));
+    let call = |action: &str, arguments: &Value| {
+        server
+            .mac
+            .cli(&["call", action, &arguments.to_string()])
+            .json()
+    };
+    let id = json!({"id": "one"});
+    call(
+        "workflows.save",
+        &json!({"name": "one", "description": "Gives one.", "code": "1"}),
+    );
+    let before = call("workflows.get", &id);
+    let inverses = server.call("workflows.delete", &id).inverses;
+    let [Inverse::Calls(calls)] = &inverses[..] else {
+        panic!("{inverses:?}");
+    };
+    call(calls[0].0, &calls[0].1);
+    assert_eq!(call("workflows.get", &id), before);
 }

@@ -137,8 +137,13 @@ fn every_search_takes_a_star_and_a_list_and_limits_its_words() {
             id: id.clone(),
             key: case.key.clone(),
         };
-        let all = rig.items(&case, json!({"query": ""}));
-        assert_eq!(rig.items(&case, json!({"query": "*"})), all, "{id}");
+        let all = rig.items(&case, json!({"query": "*"}));
+        // With no query, that search lists the apps instead of their intents.
+        if id == "intents.search" {
+            assert!(all.len() > rig.items(&case, json!({})).len());
+        } else {
+            assert_eq!(rig.items(&case, json!({"query": ""})), all, "{id}");
+        }
         if let Some(words) = case.arguments["query"].as_str() {
             let found = rig.items(&case, json!({}));
             assert!(!found.is_empty(), "{id}");
