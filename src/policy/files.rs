@@ -8,7 +8,7 @@ use std::collections::HashSet;
 use std::fs::{self, DirBuilder};
 use std::io;
 use std::os::unix::fs::DirBuilderExt;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
@@ -16,7 +16,7 @@ use parking_lot::Mutex;
 use tempfile::TempDir;
 
 pub use self::paths::{expand, expand_full, shown};
-use self::paths::{inside, mostly_real};
+use self::paths::{inside, is_file_url, mostly_real};
 use crate::error::{Error, Result};
 use crate::macos::System;
 use crate::task::blocking;
@@ -53,14 +53,17 @@ impl FileRules {
     /// The path that the caller means, which the rules have yet to judge. Where a name in it does not
     /// exist, the one that looks the same takes its place, so `Ana's` finds `Ana’s`.
     pub fn locate(&self, given: &str) -> Result<PathBuf> {
-        self.with_look_alikes(&expand(given, self.system.home())?)
+        self.with_look_alikes(&expand(given, self.system.home())?, given)
     }
 
-    fn with_look_alikes(&self, path: &Path) -> Result<PathBuf> {
+    fn with_look_alikes(&self, path: &Path, given: &str) -> Result<PathBuf> {
         let is_missing = |path: &Path| {
             (path.symlink_metadata()).is_err_and(|cause| cause.kind() == io::ErrorKind::NotFound)
         };
-        if !is_missing(path) {
+        // A URL is how a result tells a file from its look-alike. And an app that is given the text
+        // may drop `missing/..` from it, so that path must be judged as it is written.
+        let is_exact = is_file_url(given) || path.components().any(|it| it == Component::ParentDir);
+        if is_exact || !is_missing(path) {
             return Ok(path.to_owned());
         }
         let mut found = PathBuf::new();
@@ -127,7 +130,7 @@ impl FileRules {
                 quoted(given)
             )));
         };
-        let folder = self.with_look_alikes(folder)?;
+        let folder = self.with_look_alikes(folder, given)?;
         let real = folder.canonicalize().map(|folder| folder.join(name));
         self.check_change(&mostly_real(&folder).join(name), given)?;
         match real {

@@ -53,10 +53,8 @@ async fn plan(mac: Arc<Mac>, input: Input, _: Context) -> Result<Planned<Created
             .ancestors()
             .take_while(|it| it.symlink_metadata().is_err());
         let topmost = missing.last();
-        let (existed, inverse) = (
-            topmost.is_none(),
-            topmost.map_or(Inverse::NOTHING, trash_call),
-        );
+        let existed = topmost.is_none();
+        let inverse = topmost.map_or(Inverse::NOTHING, trash_call);
         if existed && !path.is_dir() {
             return Err(FileRules::taken(&shown(&path)));
         }

@@ -51,10 +51,14 @@ struct Origin {
 /// What is to happen to one item.
 #[derive(Clone)]
 pub struct Change {
-    pub source: Source,
+    pub from: PathBuf,
     /// Where it or its copy goes. With none, it only goes to the Trash.
     pub to: Option<PathBuf>,
     pub route: Route,
+    /// The disk and inode of the item, which tell whether another has taken its place.
+    identity: (u64, u64),
+    /// This is left empty for a rename that cannot expose anything inside.
+    contents: Contents,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -63,15 +67,6 @@ pub enum Route {
     Copy,
     /// Trashes it. A move to another disk copies it first.
     Trash,
-}
-
-#[derive(Clone)]
-pub struct Source {
-    pub path: PathBuf,
-    disk: u64,
-    inode: u64,
-    /// This is left empty for a rename that cannot expose anything inside.
-    contents: Contents,
 }
 
 impl Change {
@@ -107,17 +102,17 @@ impl Change {
             )));
         }
         let Entry { path, meta } = Entry::at(path)?;
-        let source = Source {
-            path,
-            disk: meta.dev(),
-            inode: meta.ino(),
+        Ok(Self {
+            from: path,
+            to,
+            route,
+            identity: (meta.dev(), meta.ino()),
             contents,
-        };
-        Ok(Self { source, to, route })
+        })
     }
 
     fn outcome(&self) -> Outcome {
-        let from = &self.source.path;
+        let from = &self.from;
         let moved_to = self.to.as_ref().filter(|_| self.route != Route::Copy);
         Outcome {
             from: moved_to.is_none().then(|| shown(from)),
@@ -132,22 +127,21 @@ impl Change {
     }
 
     fn inverse(&self) -> Inverse {
-        let (from, name) = (&self.source.path, name_of(&self.source.path));
+        let (from, name) = (&self.from, name_of(&self.from));
         match &self.to {
             Some(to) if to == from => Inverse::NOTHING,
             Some(to) if self.route == Route::Copy => trash_call(to),
-            // Only the user can take an item out of the Trash, and no action gives such a name.
+            // Only the user can take an item out of the Trash.
             None => Inverse::Irreversible,
+            // No action can give it back a name with invisible characters, or spaces at its ends.
             Some(_) if checked_name(&name).ok().as_ref() != Some(&name) => Inverse::Irreversible,
             Some(to) if to.parent() == from.parent() => {
                 Inverse::call(RENAME, json!({"path": shown(to), "name": name}))
             }
             Some(to) => {
                 let folder = from.parent().map(shown);
-                Inverse::call(
-                    MOVE,
-                    json!({"paths": [shown(to)], "folder": folder, "name": name}),
-                )
+                let arguments = json!({"paths": [shown(to)], "folder": folder, "name": name});
+                Inverse::call(MOVE, arguments)
             }
         }
     }
@@ -190,7 +184,9 @@ impl Paths {
             _ => prepare(name),
         });
         let changes = changes.collect();
-        Ok(Edit::new(self.names, changes)?.without_repeats(|it| it.source.path.clone()))
+        // A file and a link to it are copied from one path, but to two names.
+        let edit = Edit::new(self.names, changes)?;
+        Ok(edit.without_repeats(|it| (it.from.clone(), it.to.clone())))
     }
 }
 
@@ -201,18 +197,19 @@ pub fn plan(
     context: Context,
 ) -> Planned<Batch<Outcome>> {
     let (mut plan, mut items) = (Plan::new(Effect::Write, summary), 0);
-    for Change { source, to, route } in edit.changes() {
-        plan.add_target("Item", shown(&source.path));
+    for change in edit.changes() {
+        let (from, to, route) = (&change.from, &change.to, change.route);
+        plan.add_target("Item", shown(from));
         if let Some(to) = to {
-            mac.files.judge_write(&mut plan, to, Some(&source.path));
+            mac.files.judge_write(&mut plan, to, Some(from));
         }
-        if *route == Route::Trash && to.is_some() {
+        if route == Route::Trash && to.is_some() {
             plan.acts_as(COPY).acts_as(TRASH);
         }
         items += match (route, to) {
             (Route::Copy, _) => 0,
-            // Each file counts, since one folder can take a life's work to the Trash.
-            (Route::Trash, None) => (source.contents.files + source.contents.closed).max(1),
+            // Each file counts, since a single folder can hold thousands.
+            (Route::Trash, None) => (change.contents.files + change.contents.closed).max(1),
             _ => 1,
         };
     }
@@ -234,16 +231,16 @@ impl Editor for FileEditor<'_> {
     type Change = Change;
     type Done = Outcome;
 
-    /// A dialog may have been open for minutes, and an earlier item may have held this one.
+    /// A dialog may have been open for minutes, and this item may be in a folder that has just moved.
     async fn is_current(&mut self, change: &mut Change) -> Result<bool> {
         let (files, cancel) = (Arc::clone(&self.mac.files), self.context.cancel.clone());
-        let Change { source, to, route } = change.clone();
+        let planned = change.clone();
         let vet_again = move || {
             let is_real = |folder: &Path| folder.canonicalize().is_ok_and(|real| real == folder);
-            let now = Change::vet(&files, source.path, to, route, &cancel)?;
+            let now = Change::vet(&files, planned.from, planned.to, planned.route, &cancel)?;
             let is_in_place = |path: &PathBuf| path.parent().is_some_and(is_real);
-            let is_same = (now.source.disk, now.source.inode) == (source.disk, source.inode)
-                && now.to.iter().chain([&now.source.path]).all(is_in_place);
+            let is_same = now.identity == planned.identity
+                && now.to.iter().chain([&now.from]).all(is_in_place);
             Result::Ok((is_same, now))
         };
         let is_same;
@@ -252,15 +249,14 @@ impl Editor for FileEditor<'_> {
     }
 
     async fn write(&mut self, change: &mut Change) -> Result<()> {
-        let (Self { mac, context }, from) = (&*self, change.source.path.clone());
+        let (Self { mac, context }, from) = (&*self, change.from.clone());
         match change.to.clone() {
             Some(to) if to == from => return Ok(()),
             Some(to) if change.route == Route::Rename => {
                 return blocking(move || disk::rename(&from, &to)).await?;
             }
             Some(to) => {
-                let contents = change.source.contents;
-                disk::copy(&mac.system, &from, &to, contents, &context.cancel).await?;
+                disk::copy(&mac.system, &from, &to, change.contents, &context.cancel).await?;
             }
             None => {}
         }
@@ -277,7 +273,7 @@ impl Editor for FileEditor<'_> {
     async fn read_back(&mut self, change: &Change) -> Result<ReadBack<Outcome>> {
         let change = change.clone();
         blocking(move || {
-            let is_gone = (change.source.path.symlink_metadata())
+            let is_gone = (change.from.symlink_metadata())
                 .is_err_and(|cause| cause.kind() == io::ErrorKind::NotFound);
             if change.route == Route::Trash && !is_gone {
                 return ReadBack::Pending(change.explain(Error::failed(

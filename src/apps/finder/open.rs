@@ -101,7 +101,7 @@ pub fn effect_of_opening(path: &Path) -> Effect {
     // "Always Open With" can tie one file to Terminal, whatever its name.
     let has_own_app =
         rustix::fs::getxattr(path, "com.apple.LaunchServices.OpenWith", &mut [0u8; 0]).is_ok();
-    // Every file on a memory stick has the bit for running, so a document's is ignored.
+    // Every file on a memory stick is marked as executable, so the mark on a document is ignored.
     if is_executable(path) || may_run && (has_own_app || !is_document) {
         Effect::Script
     } else if !has_own_app && (is_document || extension.is_empty() && path.is_dir()) {

@@ -89,8 +89,8 @@ async fn references(session: &mut Session) -> Result<Vec<Path>> {
     }
 }
 
-/// A reference names each folder on the way, which saves an event for each item. Other disks need
-/// that event, since two can have one name.
+/// The path of an item on the start-up disk, from the folder names in its reference. That saves the
+/// event that asks for its URL, which other disks need, since two disks can have one name.
 fn spelt_out(mac: &Mac, item: &Path) -> Option<PathBuf> {
     let steps = item.0.strip_prefix(&Path::app().to("startup disk").0[..])?;
     let mut path = mac.system.path("/");

@@ -101,7 +101,7 @@ async fn plan_rename(
         Change::vet(&files, from, Some(to), Route::Rename, &cancel)
     };
     let change = blocking(prepare).await??;
-    let from = change.source.path.clone();
+    let from = change.from.clone();
     let mut plan = Plan::new(Effect::Write, "Rename a file or folder");
     plan.add_target("Item", shown(&from))
         .add_target("New name", &name);
@@ -146,76 +146,66 @@ async fn plan(
         let folder = given(&input.folder)
             .map(|folder| item::folder(&mac.files, folder))
             .transpose()?;
-        let transfer = Transfer {
-            mac: &mac,
-            context: &context,
-            folder,
-            name,
-            route,
-        };
-        let edit = paths.prepare(|path| transfer.prepare(path))?;
+        let edit = paths.prepare(|path| prepare(&mac, path, &folder, &name, route, &context))?;
         let verb = if route == Route::Copy { "Copy" } else { "Move" };
-        let mut summary = match &transfer.folder {
+        let mut summary = match &folder {
             Some(folder) => format!("{verb} files to \"{}\"", shown(folder)),
             None => "Duplicate files".to_owned(),
         };
-        summary.extend(transfer.name.map(|name| format!(", as \"{name}\"")));
+        summary.extend(name.map(|name| format!(", as \"{name}\"")));
         Ok(edit::plan(edit, &summary, mac, context))
     })
     .await?
 }
 
-struct Transfer<'a> {
-    mac: &'a Mac,
-    context: &'a Context,
-    folder: Option<PathBuf>,
-    name: Option<String>,
-    route: Route,
-}
-
-impl Transfer<'_> {
-    fn prepare(&self, given: &str) -> Result<Change> {
-        let files = &self.mac.files;
-        let path = match self.route {
-            Route::Copy => files.existing(given),
-            _ => files.entry(given),
-        };
-        let spelt = files.locate(given)?;
-        let is_trashed = spelt.starts_with(self.mac.system.home().join(".Trash"));
-        let path = path.map_err(|error| match error.kind {
-            ErrorKind::Refused if is_trashed => Error::refused(
-                "Refused: only the user can take something out of the Trash, with Put Back in Finder.",
-            ),
-            _ => error,
-        })?;
-        // The copy of what a link leads to has the link's name.
-        let named = if spelt.is_symlink() { &spelt } else { &path };
-        let to = files.destination(&match (&self.folder, &self.name) {
-            (Some(folder), Some(name)) => folder.join(name),
-            (Some(folder), None) => folder.join(name_of(named)),
-            (None, Some(name)) => named.with_file_name(name),
-            (None, None) => free_twin(named),
-        })?;
-        if to.symlink_metadata().is_ok() {
-            return Err(FileRules::taken(&shown(&to)));
-        }
-        if to.starts_with(&path) {
-            return Err(Error::bad_input(format!(
-                "{} cannot go inside itself.",
-                quoted(given)
-            )));
-        }
-        let disk = |path: &Path| Entry::at(path.to_owned()).map(|entry| entry.meta.dev());
-        let mut route = self.route;
-        if route == Route::Rename && disk(to.parent().unwrap_or(&to))? != disk(&path)? {
-            route = Route::Trash;
-        }
-        Change::vet(files, path, Some(to), route, &self.context.cancel)
+/// Decides where one item goes, and whether it can get there by a rename.
+fn prepare(
+    mac: &Mac,
+    given: &str,
+    folder: &Option<PathBuf>,
+    name: &Option<String>,
+    mut route: Route,
+    context: &Context,
+) -> Result<Change> {
+    let files = &mac.files;
+    let path = match route {
+        Route::Copy => files.existing(given),
+        _ => files.entry(given),
+    };
+    let spelt = files.locate(given)?;
+    let is_trashed = spelt.starts_with(mac.system.home().join(".Trash"));
+    let path = path.map_err(|error| match error.kind {
+        ErrorKind::Refused if is_trashed => Error::refused(
+            "Refused: only the user can take something out of the Trash, with Put Back in Finder.",
+        ),
+        _ => error,
+    })?;
+    // The copy of what a link leads to has the link's name.
+    let named = if spelt.is_symlink() { &spelt } else { &path };
+    let to = files.destination(&match (folder, name) {
+        (Some(folder), Some(name)) => folder.join(name),
+        (Some(folder), None) => folder.join(name_of(named)),
+        (None, Some(name)) => named.with_file_name(name),
+        (None, None) => duplicate_path(named),
+    })?;
+    if to.symlink_metadata().is_ok() {
+        return Err(FileRules::taken(&shown(&to)));
     }
+    if to.starts_with(&path) {
+        return Err(Error::bad_input(format!(
+            "{} cannot go inside itself.",
+            quoted(given)
+        )));
+    }
+    let disk = |path: &Path| Entry::at(path.to_owned()).map(|entry| entry.meta.dev());
+    if route == Route::Rename && disk(to.parent().unwrap_or(&to))? != disk(&path)? {
+        route = Route::Trash;
+    }
+    Change::vet(files, path, Some(to), route, &context.cancel)
 }
 
-/// `a copy.txt`, then `a copy 2.txt`, as Finder names them.
-fn free_twin(path: &Path) -> PathBuf {
+/// The first free one of `a copy.txt`, `a copy 2.txt` and so on, as Finder names a duplicate.
+fn duplicate_path(path: &Path) -> PathBuf {
     let name = name_of(path);
     let (stem, extension) = name.split_at(name.rfind('.').unwrap_or(name.len()));
     let (mut twin, mut number) = (path.with_file_name(format!("{stem} copy{extension}")), 1);

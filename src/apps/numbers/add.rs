@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::area::Lines;
 use super::place::{self, Place};
-use super::rename::{Rename, Renamer, check_free};
+use super::rename::{Renamer, check_free};
 use super::workspace::{Document, Shape, Sheet, Workspace, documents};
 use super::{ADD, DELETE, ignored, session};
 use crate::action::{Action, Context, Inverse, Output, Planned};
@@ -179,7 +179,7 @@ impl New {
         }
     }
 
-    /// The id or name of each item in the collection, and the result if that is the new one.
+    /// Each item in the collection, by its id or name, with the result to give if it is the new one.
     fn siblings(&self, open: &Workspace) -> Result<Vec<(String, Added)>> {
         let added = |document, it: &Sheet| Added::new(document, &it.name, it.tables.first());
         Ok(match self {
@@ -227,10 +227,8 @@ impl Editor for Creator {
             New::Sheet(_) => ("sheet", Value::record([])),
             New::Table(.., size) => {
                 let [rows, columns] = size.map(|count| Value::Number(count as f64));
-                (
-                    "table",
-                    Value::record([("row count", rows), ("column count", columns)]),
-                )
+                let size = Value::record([("row count", rows), ("column count", columns)]);
+                ("table", size)
             }
         };
         let create = Op::create(new.collection(), class, properties);
@@ -246,15 +244,10 @@ impl Editor for Creator {
         let Some((mut name, mut added)) = found.pop() else {
             return Ok(ReadBack::Ignored(ignored("add it")));
         };
-        if let Some(wanted) = given(&self.name) {
-            let rename = Rename {
-                object: new.collection().named(&name),
-                old: name,
-                new: wanted.to_owned(),
-                undo: json!(null),
-            };
-            apply_one(Renamer(&mut self.session), rename).await?;
-            name = wanted.to_owned();
+        if given(&self.name).is_some_and(|wanted| wanted != name) {
+            let renamer = Renamer(&mut self.session, new.collection().named(&name));
+            name = self.name.clone();
+            apply_one(renamer, name.clone()).await?;
         }
         let document = &added.id;
         let undo = match new {

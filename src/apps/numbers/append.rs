@@ -84,10 +84,8 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<A
 }
 
 async fn footer(table: &mut Table) -> Result<Vec<Vec<Json>>> {
-    let area = Lines::Rows.area(
-        table.shape.body_end()..table.shape.rows,
-        table.shape.whole(),
-    );
+    let shape = &table.shape;
+    let area = shape.whole().with_rows(shape.body_end()..shape.rows);
     let cells = table.cells(&area, Formulas::OfErrors).await?;
     let row = |row: &[Cell]| row.iter().map(|cell| cell.value.to_json()).collect();
     Ok(cells.chunks(table.shape.columns).map(row).collect())
@@ -101,7 +99,7 @@ impl Layout {
         keys.retain(|key| seen.insert(key.as_str()));
         let has_new_key = keys
             .iter()
-            .any(|key| matches!(headers.position(key), Ok(None)));
+            .any(|key| matches!(headers.strict_position(key), Ok(None)));
         // Empty columns at the right are used first, and an empty table takes its headers from the
         // records.
         if headers.titled == 0 || (has_new_key && input.add_columns) {
@@ -112,13 +110,18 @@ impl Layout {
                 headers.names.truncate(headers.titled);
             }
         }
-        let is_blank = headers.names.is_empty();
+        let may_add = input.add_columns || headers.names.is_empty();
         let known = headers.names.len();
         let mut columns = HashMap::new();
         for key in keys {
-            let column = match headers.position(key)? {
+            let found = if may_add {
+                headers.strict_position(key)?
+            } else {
+                headers.position(key)?
+            };
+            let column = match found {
                 Some(column) => column,
-                None if (is_blank || input.add_columns) && given(key).is_some() => {
+                None if may_add && given(key).is_some() => {
                     headers.names.push(key.trim().to_owned());
                     headers.names.len() - 1
                 }

@@ -1,6 +1,7 @@
 //! What one cell holds, and its forms in arguments, results and Apple events.
 
 use jiff::civil::DateTime;
+use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value as Json, json};
@@ -10,7 +11,7 @@ use super::dates;
 use crate::error::{Error, Result};
 use crate::macos::apple_events::Value;
 use crate::macos::source_form::real_as_json;
-use crate::text::shorten;
+use crate::text::{is_invisible, shorten};
 
 /// An Apple event carries a number as a double, which holds whole numbers exactly up to here.
 const EXACT_UP_TO: u64 = 1 << 53;
@@ -60,6 +61,10 @@ impl Entry {
                 None => Self::text(text),
             }),
             (_, Some(("text", text))) => Ok(Self::text(text)),
+            (_, Some((tag @ ("encoded_text" | "encoded_formula"), text))) => {
+                let text = percent_decode_str(text).decode_utf8_lossy();
+                Self::from_argument(&json!({tag.trim_start_matches("encoded_"): text}))
+            }
             (_, Some(("date", text))) => dates::parse(text).map(Self::Date),
             (_, Some(("formula", text))) if !text.trim_matches(['=', ' ']).is_empty() => {
                 let body = text.trim().trim_start_matches('=');
@@ -167,6 +172,20 @@ impl Cell {
             (_, value) => value.to_json(),
         }
     }
+
+    /// As [`Self::to_argument`], but text with invisible characters is percent-encoded, because a
+    /// result loses those.
+    fn to_exact_argument(&self) -> Json {
+        let (tag, text) = match (&self.formula, &self.value) {
+            (Some(formula), _) => ("encoded_formula", formula),
+            (_, Entry::Text(text)) => ("encoded_text", text),
+            _ => return self.to_argument(),
+        };
+        if !text.contains(is_invisible) {
+            return self.to_argument();
+        }
+        json!({tag: utf8_percent_encode(text, NON_ALPHANUMERIC).to_string()})
+    }
 }
 
 /// The formula with the operators that Numbers displays.
@@ -188,7 +207,7 @@ pub struct Held {
 
 impl Held {
     pub fn of(cells: &[Cell], area: &Area) -> Self {
-        let row = |row: &[Cell]| row.iter().map(Cell::to_argument).collect();
+        let row = |row: &[Cell]| row.iter().map(Cell::to_exact_argument).collect();
         Self {
             range: Some(area.to_string()),
             values: cells.chunks(area.columns.len()).map(row).collect(),

@@ -1,4 +1,4 @@
-//! Reads and writes a cell's date, which is a reading of the clock in no time zone.
+//! Reads and writes a cell's date, which is a local time with no time zone.
 
 use jiff::Timestamp;
 use jiff::civil::{Date, DateTime, Time};

@@ -92,10 +92,8 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<D
                 "That is the whole table. Delete the table itself, or its contents.",
             ));
         }
-        (
-            area.clone(),
-            format!("{} ({area})", counted(count, lines.noun())),
-        )
+        let deleted = format!("{} ({area})", counted(count, lines.noun()));
+        (area, deleted)
     } else if input.what == What::Contents {
         let area = Area::within(&input.range, &whole)?;
         (area.clone(), format!("the contents of {area}"))
@@ -109,21 +107,13 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<D
         deleted,
         area,
         cells,
+        inverse: Inverse::Irreversible,
     };
     let is_safe = deletion.is_empty() || deletion.keeps_formats();
     let plan = plan_loss(&deletion.deleted, table.label(), &deletion.cells, is_safe);
     Ok(plan.commit(async move {
         let table = deletion.planned.open(&mac, &context).await?;
-        let inverse = Inverse::Irreversible;
-        let mut output = apply_one(
-            Deleter {
-                table,
-                context,
-                inverse,
-            },
-            deletion,
-        )
-        .await?;
+        let mut output = apply_one(Deleter { table, context }, deletion).await?;
         // Other cells have taken their place, so `previous` must not be written back as it is.
         let moved = (output.value.previous.as_mut()).filter(|_| input.what != What::Contents);
         let range = moved.and_then(|held| held.range.take());
@@ -168,6 +158,8 @@ struct Deletion {
     deleted: String,
     area: Area,
     cells: Vec<Cell>,
+    /// The write sets this where the deletion can be undone.
+    inverse: Inverse,
 }
 
 impl Deletion {
@@ -187,7 +179,7 @@ impl Deletion {
     }
 
     /// Makes room and writes the values back. No action makes a header or a footer row.
-    fn inverse(&self, lines: Lines) -> Inverse {
+    fn restoring(&self, lines: Lines) -> Inverse {
         let (table, shape, span) = (&self.planned, &self.planned.shape, lines.span(&self.area));
         let body = match lines {
             Lines::Rows => shape.header_rows..shape.body_end(),
@@ -208,11 +200,10 @@ impl Deletion {
 struct Deleter {
     table: Table,
     context: Context,
-    inverse: Inverse,
 }
 
 impl Deleter {
-    async fn delete(&mut self, deletion: &Deletion) -> Result<()> {
+    async fn delete(&mut self, deletion: &mut Deletion) -> Result<()> {
         let (table, area) = (&mut self.table, &deletion.area);
         if let Some(lines) = deletion.what.lines() {
             let (span, whole) = (lines.span(area), table.shape.whole());
@@ -220,7 +211,7 @@ impl Deleter {
             // They go from the far end, so that the others keep their positions.
             let remove = |index| Op::command("remove", Some(table.line(lines, index).into()), []);
             let ops = Vec::from_iter(span.rev().map(remove));
-            self.inverse = deletion.inverse(lines);
+            deletion.inverse = deletion.restoring(lines);
             table
                 .resize(&ops, left.rows.len(), left.columns.len())
                 .await
@@ -240,8 +231,8 @@ impl Deleter {
         Ok(match deletion.what {
             What::Table => {
                 let open = Workspace::with_ids(&mut table.session).await?;
-                let found = open.same_table(&table.document, &table.sheet, &table.shape.name);
-                found.is_err()
+                let sheet = open.same_sheet(&table.document, &table.sheet);
+                !sheet.is_ok_and(|sheet| sheet.tables.iter().any(|it| it.name == table.shape.name))
             }
             What::Contents if !deletion.keeps_formats() => {
                 let cells = table.cells(&deletion.area, Formulas::OfErrors).await?;
@@ -276,7 +267,7 @@ impl Editor for Deleter {
         let area = deletion.area.clone();
         let entries = vec![Some(Entry::Empty); area.size()];
         let emptying = Block { area, entries }.write(&mut self.table, &[], &self.context);
-        self.inverse = in_turn(emptying.await?.inverses);
+        deletion.inverse = in_turn(emptying.await?.inverses);
         Ok(())
     }
 
@@ -286,10 +277,8 @@ impl Editor for Deleter {
             return Ok(ReadBack::Ignored(explain(ignored("delete it"))));
         }
         let (deleted, previous) = (deletion.deleted.clone(), deletion.held());
-        Ok(ReadBack::Applied(
-            Deleted { deleted, previous },
-            self.inverse.clone(),
-        ))
+        let done = Deleted { deleted, previous };
+        Ok(ReadBack::Applied(done, deletion.inverse.clone()))
     }
 }
 
@@ -321,11 +310,8 @@ async fn plan_sheet(
         }
         session.one(Op::delete(document.sheet_path(&name))).await?;
         let open = Workspace::with_ids(&mut session).await;
-        if (open
-            .map_err(Error::unconfirmed)?
-            .same_sheet(&document, &name))
-        .is_ok()
-        {
+        let open = open.map_err(Error::unconfirmed)?;
+        if open.same_sheet(&document, &name).is_ok() {
             return Err(ignored("delete it"));
         }
         let previous = None;

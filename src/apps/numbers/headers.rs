@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::area::{column_of, letters};
 use crate::apps::kit::Resolver;
 use crate::error::{Error, Result};
-use crate::text::{fold, given, is_invisible, shorten};
+use crate::text::{Likeness, Name, fold, given, is_invisible, shorten};
 
 /// The key under which a record carries its row's number.
 pub const ROW_KEY: &str = "_row";
@@ -36,20 +36,24 @@ impl Headers {
         Self { names, titled }
     }
 
-    fn resolver(&self) -> Resolver<'_, usize> {
-        Resolver::new("column", 0..self.names.len(), |at| &self.names[at])
-    }
-
     /// None if no column has this name. It is an error if several fit.
     pub fn position(&self, wanted: &str) -> Result<Option<usize>> {
-        let columns = self.resolver();
+        let columns = Resolver::new("column", 0..self.names.len(), |at| &self.names[at]);
         let found = Some(columns.matching(wanted)).filter(|found| !found.is_empty());
         found.map(|found| columns.only(wanted, found)).transpose()
     }
 
+    /// As [`Self::position`], but accents count. This is for a name that can also mean a new column.
+    pub fn strict_position(&self, wanted: &str) -> Result<Option<usize>> {
+        let likeness = |at: &usize| Name::new(wanted).likeness(&self.names[*at]);
+        let found = self.position(wanted)?;
+        Ok(found.filter(|at| likeness(at) >= Some(Likeness::LookAlike)))
+    }
+
     pub fn by_name_or_letter(&self, wanted: &str) -> Result<usize> {
         let lettered = column_of(wanted.trim()).filter(|column| *column < self.names.len());
-        let found = self.position(wanted)?.or(lettered);
+        let found = self.strict_position(wanted)?.or(lettered);
+        let found = found.or(self.position(wanted)?);
         found.ok_or_else(|| self.unknown(wanted, ""))
     }
 

@@ -1,5 +1,6 @@
 //! `numbers.list`: the open documents from front to back, with their files, sheets and tables.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use schemars::JsonSchema;
@@ -12,6 +13,7 @@ use crate::apps::kit::{Listed, Listing, Mac, Search};
 use crate::error::Result;
 use crate::macos::apple_events::{Op, Session, Value};
 use crate::policy::Effect;
+use crate::policy::files::shown;
 
 pub fn action(mac: &Arc<Mac>) -> Action {
     let description = "List the spreadsheets open in Numbers, with their sheets and tables.";
@@ -74,7 +76,7 @@ pub async fn describe_all(session: &mut Session) -> Result<Vec<Described>> {
         id: document.id.unwrap_or_default(),
         name: document.name,
         path: match &files[index] {
-            Value::File(path) => Some(path.clone()),
+            Value::File(path) => Some(shown(Path::new(path))),
             _ => None,
         },
         // It counts as modified unless Numbers says that it is not.

@@ -15,6 +15,7 @@ use crate::apps::kit::Mac;
 use crate::documents::reader::extension_of;
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Session, Value};
+use crate::policy::files::shown;
 use crate::policy::{Effect, Plan};
 use crate::task::blocking;
 use crate::text::{fold, quoted};
@@ -40,7 +41,7 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<D
     let rules = Arc::clone(&mac.files);
     let file = blocking(move || spreadsheet(rules.existing(&input.path)?)).await??;
     let mut plan = Plan::new(Effect::Write, "Open a file in Numbers");
-    plan.add_target("File", file.display().to_string());
+    plan.add_target("File", shown(&file));
     Ok(plan.changes_items(0).commit(async move {
         let mut session = session::to_change(&mac, &context).await?;
         let document = open(&mac, &mut session, &file).await?;
@@ -80,7 +81,7 @@ fn spreadsheet(file: PathBuf) -> Result<PathBuf> {
 }
 
 async fn open(mac: &Mac, session: &mut Session, file: &Path) -> Result<Described> {
-    let path = file.to_string_lossy();
+    let path = shown(file);
     let is_file = |document: &Described| {
         let own = document.path.as_deref();
         own.is_some_and(|own| fold(own.trim_end_matches('/')) == fold(&path))
@@ -96,7 +97,7 @@ async fn open(mac: &Mac, session: &mut Session, file: &Path) -> Result<Described
             && fold(&document.name).starts_with(&stem)
             && before.iter().all(|old| old.id != document.id)
     };
-    let command = Op::command("open", Some(Value::File(path.to_string())), []);
+    let command = Op::command("open", Some(Value::File(file.display().to_string())), []);
     let mut wait = Wait::after(mac, session, command).await?;
     loop {
         wait.next_look("open the file").await?;

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value as Json, json};
+use serde_json::json;
 
 use super::place::Place;
 use super::workspace::Workspace;
 use super::{ignored, session};
-use crate::action::{Action, Context, Inverse, Planned};
+use crate::action::{Action, Context, Inverse, Output, Planned};
 use crate::apps::kit::{Editor, Mac, ReadBack, apply_one};
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Path, Session};
@@ -77,18 +77,19 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<R
     undo["name"] = json!(old);
     let summary = format!("Rename {} to {} in Numbers", quoted(&old), quoted(name));
     let mut plan = Plan::new(Effect::Write, summary);
-    let change = Rename {
-        object,
-        old,
-        new: input.name,
-        undo,
-    };
     Ok(plan.add_target("In", label).commit(async move {
-        apply_one(
-            Renamer(&mut session::to_read(&mac, &context).await?),
-            change,
-        )
-        .await
+        let (name, unchanged) = (input.name.clone(), input.name == old);
+        let renamed = Renamed {
+            name,
+            unchanged,
+            previous: (!unchanged).then_some(Named { name: old }),
+        };
+        if unchanged {
+            return Ok(Output::new(renamed).with_inverse(Inverse::NOTHING));
+        }
+        let mut session = session::to_read(&mac, &context).await?;
+        apply_one(Renamer(&mut session, object), input.name).await?;
+        Ok(Output::new(renamed).with_inverse(Inverse::call(ID, undo)))
     }))
 }
 
@@ -103,51 +104,29 @@ pub fn check_free<'a>(name: &str, siblings: impl IntoIterator<Item = &'a String>
     }
 }
 
-pub struct Rename {
-    pub object: Path,
-    pub old: String,
-    pub new: String,
-    /// The arguments that rename it back.
-    pub undo: Json,
-}
-
-pub struct Renamer<'a>(pub &'a mut Session);
+/// Renames the sheet or table at this path. Its caller gives the result and the inverse.
+pub struct Renamer<'a>(pub &'a mut Session, pub Path);
 
 impl Editor for Renamer<'_> {
-    type Change = Rename;
-    type Done = Renamed;
+    /// The new name.
+    type Change = String;
+    type Done = ();
 
     /// The object is reached by its old name, so the write itself fails if that has changed.
-    async fn is_current(&mut self, _: &mut Rename) -> Result<bool> {
+    async fn is_current(&mut self, _: &mut String) -> Result<bool> {
         Ok(true)
     }
 
-    async fn write(&mut self, change: &mut Rename) -> Result<()> {
-        if change.new != change.old {
-            let set = Op::set(change.object.clone(), "name", &*change.new);
-            self.0.one(set).await?;
-        }
-        Ok(())
+    async fn write(&mut self, name: &mut String) -> Result<()> {
+        let set = Op::set(self.1.clone(), "name", name.as_str());
+        self.0.one(set).await.map(drop)
     }
 
-    async fn read_back(&mut self, change: &Rename) -> Result<ReadBack<Renamed>> {
-        let (name, unchanged) = (change.new.clone(), change.new == change.old);
-        let (mut previous, mut inverse) = (None, Inverse::NOTHING);
-        if !unchanged {
-            let names = self.0.get(change.object.parent().to("name")).await?;
-            if !names.items().iter().any(|own| own.text() == Some(&name)) {
-                return Ok(ReadBack::Ignored(ignored("change the name")));
-            }
-            previous = Some(change.old.clone()).map(|name| Named { name });
-            inverse = Inverse::call(ID, change.undo.clone());
+    async fn read_back(&mut self, name: &String) -> Result<ReadBack<()>> {
+        let names = self.0.get(self.1.parent().to("name")).await?;
+        if !names.items().iter().any(|own| own.text() == Some(name)) {
+            return Ok(ReadBack::Ignored(ignored("change the name")));
         }
-        Ok(ReadBack::Applied(
-            Renamed {
-                name,
-                unchanged,
-                previous,
-            },
-            inverse,
-        ))
+        Ok(ReadBack::Applied((), Inverse::NOTHING))
     }
 }

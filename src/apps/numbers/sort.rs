@@ -86,13 +86,12 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<S
     let (column, headers) = key_column(&mut table, &input.by).await?;
     let (planned, is_traced) = (table.with(()), is_traceable(&table.shape));
     let name = quoted(&headers.names[column]);
-    let mut plan = planned.plan(Effect::Write, format!("Sort a table in Numbers by {name}"));
-    if !is_traced {
-        plan = planned.plan(
-            Effect::Delete,
-            format!("{}, losing its present order", plan.summary()),
-        );
-    }
+    let (effect, loss) = if is_traced {
+        (Effect::Write, "")
+    } else {
+        (Effect::Delete, ", losing its present order")
+    };
+    let plan = planned.plan(effect, format!("Sort a table in Numbers by {name}{loss}"));
     Ok(plan.commit(async move {
         let mut table = planned.open(&mac, &context).await?;
         let (column, headers) = key_column(&mut table, &input.by).await?;
@@ -195,7 +194,8 @@ impl Editor for Sorter {
 }
 
 impl Sorter {
-    /// Sorts by the rows' old numbers in a new column, which is emptied first so that it goes unasked.
+    /// Sorts by the rows' old numbers in a new column. That is emptied before it is deleted, since
+    /// deleting a filled column would ask the user.
     fn inverse(&self, rows: &[usize]) -> Inverse {
         let (table, spare) = (&self.table, self.table.shape.columns);
         // A header that reads as the new column's letter would be taken for it.

@@ -61,30 +61,23 @@ impl Style {
         let text = |text: &Option<String>| text.as_deref().and_then(given).map(Value::from);
         let colour =
             |text: &Option<String>| text.as_deref().and_then(given).map(colour).transpose();
-        let mut settings = Vec::new();
-        let mut set = |name, term, value: Option<Value>| {
-            settings.extend(value.map(|value| Setting::new(name, term, value)));
-        };
         let number = |number: Option<f64>| number.map(Value::from);
-        set("format", "format", text(&self.format));
-        set("font", "font name", text(&self.font));
-        set("font_size", "font size", number(self.font_size));
-        set("text_color", "text color", colour(&self.text_color)?);
-        set(
-            "background_color",
-            "background color",
-            colour(&self.background_color)?,
-        );
-        set("alignment", "alignment", text(&self.alignment));
-        set(
-            "vertical_alignment",
-            "vertical alignment",
-            text(&self.vertical_alignment),
-        );
-        set("wrap", "text wrap", self.wrap.map(Value::from));
-        set("row_height", "height", number(self.row_height));
-        set("column_width", "width", number(self.column_width));
-        Ok(settings)
+        let (background, vertical) = (&self.background_color, &self.vertical_alignment);
+        let all = [
+            ("format", "format", text(&self.format)),
+            ("font", "font name", text(&self.font)),
+            ("font_size", "font size", number(self.font_size)),
+            ("text_color", "text color", colour(&self.text_color)?),
+            ("background_color", "background color", colour(background)?),
+            ("alignment", "alignment", text(&self.alignment)),
+            ("vertical_alignment", "vertical alignment", text(vertical)),
+            ("wrap", "text wrap", self.wrap.map(Value::from)),
+            ("row_height", "height", number(self.row_height)),
+            ("column_width", "width", number(self.column_width)),
+        ];
+        let if_given =
+            |(name, term, value): (_, _, Option<_>)| Some(Setting::new(name, term, value?));
+        Ok(all.into_iter().filter_map(if_given).collect())
     }
 }
 

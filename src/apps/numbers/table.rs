@@ -159,7 +159,7 @@ pub fn in_turn(inverses: impl IntoIterator<Item = Inverse>) -> Inverse {
     Inverse::Calls(all)
 }
 
-/// Its size.
+/// Reading and changing its size.
 impl Table {
     async fn refresh(&mut self) -> Result<()> {
         let path = self.path();
@@ -187,30 +187,26 @@ impl Table {
         before: Option<usize>,
         count: usize,
     ) -> Result<Area> {
-        let Shape { rows, columns, .. } = self.shape;
-        let (end, sides, rows, columns) = match lines {
-            Lines::Rows => (
-                self.shape.body_end(),
-                ["above", "below"],
-                rows + count,
-                columns,
-            ),
-            Lines::Columns => (columns, ["before", "after"], rows, columns + count),
+        let (rows, columns) = (self.shape.rows, self.shape.columns);
+        let (end, rows, columns) = match lines {
+            Lines::Rows => (self.shape.body_end(), rows + count, columns),
+            Lines::Columns => (columns, rows, columns + count),
         };
-        let command = format!(
-            "add {} {}",
-            lines.noun(),
-            sides[usize::from(before.is_none())]
-        );
+        let command = match (lines, before) {
+            (Lines::Rows, Some(_)) => "add row above",
+            (Lines::Rows, None) => "add row below",
+            (Lines::Columns, Some(_)) => "add column before",
+            (Lines::Columns, None) => "add column after",
+        };
         let neighbour = self.line(lines, before.unwrap_or(end.saturating_sub(1)));
-        let op = Op::command(&command, Some(neighbour.into()), []);
+        let op = Op::command(command, Some(neighbour.into()), []);
         self.resize(&vec![op; count], rows, columns).await?;
         let first = before.unwrap_or(end);
         Ok(lines.area(first..first + count, self.shape.whole()))
     }
 }
 
-/// Its cells.
+/// Addressing and reading its cells.
 impl Table {
     pub fn range(&self, area: &Area) -> Path {
         let kind = if area.size() == 1 { "cells" } else { "ranges" };

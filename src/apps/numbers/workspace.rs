@@ -108,15 +108,10 @@ impl Workspace {
         found.ok_or_else(|| gone(&earlier.name))
     }
 
+    /// The sheet of this name in that document, as it is now.
     pub fn same_sheet(&self, earlier: &Document, name: &str) -> Result<&Sheet> {
         let sheets = &self.same_document(earlier)?.sheets;
         let found = sheets.iter().find(|sheet| sheet.name == name);
-        found.ok_or_else(|| gone(name))
-    }
-
-    pub fn same_table(&self, earlier: &Document, sheet: &str, name: &str) -> Result<&Shape> {
-        let tables = &self.same_sheet(earlier, sheet)?.tables;
-        let found = tables.iter().find(|table| table.name == name);
         found.ok_or_else(|| gone(name))
     }
 }

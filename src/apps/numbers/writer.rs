@@ -187,7 +187,7 @@ impl Change {
         note(
             r#"kept as text. For a number, true or false pass one without quotes, for a date {"date":"…"}, and for a formula {"formula":"…"}."#,
             &|index, entry| {
-                // Sums and sorts would pass over `$3.50` among amounts without a word.
+                // Sums and sorts silently skip the text `$3.50` in a column of numbers.
                 let mut near = above
                     .get(index % area.columns.len())
                     .into_iter()
@@ -216,13 +216,14 @@ impl Change {
         if self.changing.is_empty() {
             return Inverse::NOTHING;
         }
-        let (mut plain, mut others) = (self.reformatted.clone(), self.reformatted.clone());
-        plain.retain(|at| self.formats[*at].text() == Some("automatic"));
-        others.retain(|at| self.formats[*at].text().is_some_and(|it| it != "automatic"));
+        let format_of = |at: &usize| self.formats[*at].text();
+        let is_lost = |at| format_of(at).is_some_and(|format| format != "automatic");
         // No action can bring back a pop-up menu's items, or a currency with its decimals.
-        if !others.is_empty() || area.size() > MAX_CELLS {
+        if self.reformatted.iter().any(is_lost) || area.size() > MAX_CELLS {
             return Inverse::Irreversible;
         }
+        let mut plain = self.reformatted.clone();
+        plain.retain(|at| format_of(at).is_some());
         let format = |run: Area| json!({"range": run.to_string(), "format": "automatic"});
         let formats = area
             .runs(plain)
@@ -264,10 +265,8 @@ impl Editor for Writer<'_> {
     /// A write replaces whatever is there, and returns that, so this only notes the old values.
     async fn is_current(&mut self, change: &mut Change) -> Result<bool> {
         let Block { area, entries } = &mut change.block;
-        let (before, width) = (
-            self.table.cells(area, Formulas::All).await?,
-            area.columns.len(),
-        );
+        let before = self.table.cells(area, Formulas::All).await?;
+        let width = area.columns.len();
         let has_dates = |column: usize| {
             let cells = self.above.iter().chain(&before);
             cells.skip(column).step_by(width).any(Cell::is_date)
@@ -372,11 +371,8 @@ impl Writer<'_> {
         let preparing = ops.len();
         ops.extend(cells.iter().map(|&at| {
             let value = entries[at].as_ref().map(Entry::to_event);
-            Op::set(
-                self.table.range(&area.at(at)),
-                "value",
-                value.unwrap_or_default(),
-            )
+            let cell = self.table.range(&area.at(at));
+            Op::set(cell, "value", value.unwrap_or_default())
         }));
         let (context, total) = (self.context, counted(cells.len(), "cell"));
         let report = |done: usize| {

@@ -27,6 +27,7 @@ pub fn expand(given: &str, home: &Path) -> Result<PathBuf> {
         is_first(&"iCloud Drive").then_some("Library/Mobile Documents/com~apple~CloudDocs");
     match SIDEBAR.into_iter().find(is_first).or(icloud) {
         Some(folder) => expand_full(&format!("~/{folder}/{rest}"), home),
+        None if is_file_url(given) => from_url(given),
         None => expand_full(given, home).map_err(|error| {
             let advice = "Desktop/, Documents/ and Downloads/ will do too.";
             Error::new(error.kind, format!("{error} {advice}"))
@@ -36,7 +37,7 @@ pub fn expand(given: &str, home: &Path) -> Result<PathBuf> {
 
 /// A path as people write it: in full, from `~`, or as a `file:` URL.
 pub fn expand_full(given: &str, home: &Path) -> Result<PathBuf> {
-    if scheme(given).as_deref() == Some("file") {
+    if is_file_url(given) {
         return from_url(given);
     }
     let in_home = ["~", "${HOME}"]
@@ -53,22 +54,35 @@ pub fn expand_full(given: &str, home: &Path) -> Result<PathBuf> {
     }
 }
 
-/// Some apps are given the URL itself, so this must not name another file than they would open.
+pub(super) fn is_file_url(given: &str) -> bool {
+    scheme(given).as_deref() == Some("file")
+}
+
+/// Some apps are given the URL itself, so one that they could take for another file is refused.
 fn from_url(given: &str) -> Result<PathBuf> {
-    // The URL Standard drops `a/..` from a path, but the disk follows `a` if that is a link.
+    let refusal = |why| {
+        Error::refused(format!(
+            "Refused: {} {why}. Give the path itself.",
+            quoted(given)
+        ))
+    };
+    // The URL Standard drops tabs and line breaks, even from between two dots.
+    if given.contains(char::is_control) {
+        return Err(refusal("has a control character in it"));
+    }
+    // It also drops `a/..` from a path, but the disk follows `a` if that is a link.
     let decoded = percent_decode_str(given).decode_utf8_lossy();
     if decoded.split('/').any(|name| name.trim() == "..") {
-        return Err(Error::refused(format!(
-            "Refused: {} has `..` in it, which could lead to a hidden path. Give the path itself.",
-            quoted(given)
-        )));
+        return Err(refusal("has `..` in it, which could lead to a hidden path"));
     }
     // Callers leave these unescaped in a name, and cutting the name there could mean another file.
     let escaped = (given.replace('#', "%23").replace('?', "%3F")).replace('\\', "%5C");
-    let path = Url::parse(&escaped)
-        .ok()
-        .and_then(|it| it.to_file_path().ok());
-    path.ok_or_else(|| Error::bad_input(format!("{} is not a file on this Mac.", quoted(given))))
+    // A URL with a host has no path here, although an app may ignore the host and open the rest.
+    let url = Url::parse(&escaped).ok();
+    let path = url.and_then(|url| url.to_file_path().ok());
+    let path = path.ok_or_else(|| refusal("is not a file on this Mac"))?;
+    // The parser takes a name that ends like `C:` for a Windows drive, and adds a slash to it.
+    Ok(path.components().collect())
 }
 
 /// A path that the caller can pass back. One with invisible characters is given as a URL, because

@@ -84,7 +84,45 @@ fn a_file_url_names_only_the_file_that_it_spells() {
     let mut read = |path: &str| client.action("finder.read", json!({"path": path}));
     assert_eq!(read(&url).json()["text"], "whole");
     read(&url.replace("Work/", "Work/%2e%2e/Work/")).fails(Refused);
-    read(&url.replace("file://", "file://server")).fails(BadInput);
+    read(&url.replace("file://", "file://server")).fails(Refused);
+    read(&url.replace("Work/", "Work/.\t./Work/")).fails(Refused);
+    let colon = format!("file://{}", mac.write("Work/Plan:", "colon").display());
+    assert_eq!(read(&colon).json()["text"], "colon");
+}
+
+#[test]
+fn a_returned_path_never_comes_to_mean_its_look_alike() {
+    let mac = Mac::sample();
+    let plain = mac.write("Work/plan.txt", "");
+    mac.write("Desktop/pl\u{200b}an.txt", "");
+    let mut client = mac.connect();
+    let moving = json!({"paths": ["~/Desktop/plan.txt"], "folder": "~/Work"});
+    let moved = client.action("finder.move", moving).json();
+    let trashing = json!({"paths": [moved["results"][0]["path"]]});
+    client.action("finder.trash", trashing.clone()).ok();
+    client.action("finder.trash", trashing).fails(NotFound);
+    assert!(plain.exists());
+}
+
+#[test]
+fn look_alikes_do_not_turn_the_refusal_of_a_closed_path_into_another_error() {
+    let mac = Mac::sample();
+    for name in ["a’b/file", "a‘b/file", ".ssh/key"] {
+        mac.write(name, "");
+    }
+    let path = json!({"path": "~/a'b/../.ssh/key"});
+    mac.connect().action("finder.read", path).fails(Refused);
+}
+
+#[test]
+fn a_file_and_a_link_to_it_are_two_items_to_copy() {
+    let mac = Mac::sample();
+    mac.write("Work/kept", "");
+    link(&mac, "Desktop/link.txt", "Documents/notes.txt");
+    let paths = ["~/Documents/notes.txt", "~/Desktop/link.txt"];
+    let copying = json!({"paths": paths, "folder": "~/Work"});
+    mac.connect().action("finder.copy", copying).ok();
+    assert_eq!(count(&mac, "Work"), 3);
 }
 
 #[test]

@@ -196,3 +196,14 @@ fn a_straight_apostrophe_finds_a_document_sheet_table_and_column() {
         assert_eq!(listed.json()["total"], total, "{query}");
     }
 }
+
+#[test]
+fn a_key_that_differs_by_an_accent_is_a_new_column_where_one_may_be_added() {
+    let mac = Mac::sample();
+    let mut client = mac.connect();
+    let mut append = |arguments| on_guests(&mut client, "append", arguments).json();
+    let both = json!({"records": [{"Sí": 1, "Si": 2}], "add_columns": true});
+    let added = append(both)["added_columns"].take();
+    assert_eq!(added.as_array().map(Vec::len), Some(2));
+    assert_eq!(append(json!({"records": [{"Séats": 1}]}))["changed"], 1);
+}

@@ -147,3 +147,16 @@ fn a_copy_for_a_shared_place_asks() {
         assert!(!mac.home(name).exists());
     }
 }
+
+#[test]
+fn a_path_with_invisible_characters_can_be_passed_back() {
+    let mac = Mac::sample();
+    mac.write("Documents/Copy.numbers", "its look-alike");
+    let mut client = mac.connect();
+    let saving = json!({"path": "~/Documents/Co\u{200b}py.numbers"});
+    let path = client.action("numbers.save", saving).json()["path"].take();
+    let listed = client.action("numbers.list", json!({})).json();
+    assert_eq!(listed["documents"][0]["path"], path);
+    let opened = client.action("numbers.open", json!({"path": path})).json();
+    assert_eq!(opened["id"], listed["documents"][0]["id"]);
+}

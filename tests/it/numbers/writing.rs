@@ -293,3 +293,15 @@ fn text_in_place_of_a_checkbox_is_remarked_on() {
     );
     assert_has(&written.ok(), "true or false");
 }
+
+#[test]
+fn previous_puts_back_invisible_characters() {
+    let mac = Mac::sample();
+    let mut client = mac.connect();
+    let mut write = |arguments| on_guests(&mut client, "write", arguments).json();
+    let original = json!({"range": "A2", "values": [["Zo\u{ad}e %41"]]});
+    write(original.clone());
+    let previous = write(json!({"range": "A2", "values": [["Al"]]}))["previous"].take();
+    assert_eq!(write(previous)["changed"], 1);
+    assert_eq!(write(original)["unchanged"], true);
+}
