@@ -3,16 +3,13 @@
 use std::sync::Arc;
 
 use anyhow::bail;
-
 use wildmatch::WildMatch;
-
-use crate::policy::action_glob;
 
 use super::room::SMALL_REPLY_BYTES;
 use super::{Action, BoxFuture, Family, Members, same_name};
 use crate::error::{Error, Result};
-use crate::text::quoted;
-use crate::text::rank;
+use crate::policy::action_glob;
+use crate::text::{quoted, rank};
 
 #[derive(Debug, Clone, Copy, PartialEq, Default)]
 pub enum Profile {
@@ -204,11 +201,10 @@ impl Catalog {
             return Err(no_such_action(name, &self.actions, meant));
         };
         let members = self.members(family, Some(name)).await?;
-        let by =
-            |is_named: &dyn Fn(&Action) -> bool| members.iter().find(|action| is_named(action));
-        by(&|action| action.id == name)
-            .or_else(|| by(&|action| same_name(&action.id, name)))
-            .or_else(|| by(&|action| family.tool_name(&action.id) == name))
+        let find = |is_named: &dyn Fn(&str) -> bool| members.iter().find(|it| is_named(&it.id));
+        find(&|id| id == name)
+            .or_else(|| find(&|id| same_name(id, name)))
+            .or_else(|| find(&|id| family.tool_name(id) == name))
             .cloned()
             .ok_or_else(|| no_such_action(name, &members, None))
     }

@@ -109,15 +109,10 @@ impl Context {
             cancel: CancellationToken::new(),
             ..self.clone()
         };
-        let is_stopping = self.dispatcher.is_stopping();
-        (
-            context,
-            if is_stopping {
-                GRACE_AT_SHUTDOWN
-            } else {
-                GRACE
-            },
-        )
+        match self.dispatcher.is_stopping() {
+            true => (context, GRACE_AT_SHUTDOWN),
+            false => (context, GRACE),
+        }
     }
 
     pub fn for_self_test(&self, self_test: SelfTest) -> Self {
@@ -199,9 +194,7 @@ impl Context {
     /// look-up that the planner cannot do without, and whose findings its errors would show.
     pub async fn admit(&self, action: &str, plan: &Plan) -> Result<()> {
         let action = self.catalog().get(action)?;
-        if self.dispatcher.must_ask(action, plan, self)? {
-            self.dispatcher.ask(action, plan, self).await?;
-        }
+        self.dispatcher.admit(action, plan, self).await?;
         self.dispatcher.note_commit(plan, self);
         Ok(())
     }

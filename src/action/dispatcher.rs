@@ -71,7 +71,7 @@ impl Dispatcher {
             let app = lock.take().and(action.app.as_ref());
             self.ask(&action, &planned.plan, &context).await?;
             if let Some(app) = app {
-                lock = Some(context.unless_halted(self.locks.acquire(app)).await?);
+                lock = Some(self.locks.acquire(app, &context).await?);
             }
         }
         let result = self.commit(&action, planned, &context).await;
@@ -94,9 +94,7 @@ impl Dispatcher {
         if !planned.previews_itself {
             return self.describe(&action, &planned.plan, &context);
         }
-        if self.must_ask(&action, &planned.plan, &context)? {
-            self.ask(&action, &planned.plan, &context).await?;
-        }
+        self.admit(&action, &planned.plan, &context).await?;
         self.commit(&action, planned, &context).await
     }
 
@@ -119,11 +117,25 @@ impl Dispatcher {
             return Ok(None);
         };
         context.locked_app = Some(app.bundle_id.clone());
-        Ok(Some(context.unless_halted(self.locks.acquire(app)).await?))
+        self.locks.acquire(app, context).await.map(Some)
+    }
+
+    /// Returns once the rules, and the user if asked, have agreed. An app's lock stays held, since
+    /// its holder may also have the app's session, which the next holder would wait for.
+    pub(super) async fn admit(
+        &self,
+        action: &Action,
+        plan: &Plan,
+        context: &Context,
+    ) -> Result<()> {
+        if self.must_ask(action, plan, context)? {
+            self.ask(action, plan, context).await?;
+        }
+        Ok(())
     }
 
     /// Whether a plan needs a dialog. One that is denied is an error.
-    pub(super) fn must_ask(&self, action: &Action, plan: &Plan, context: &Context) -> Result<bool> {
+    fn must_ask(&self, action: &Action, plan: &Plan, context: &Context) -> Result<bool> {
         let would_ask = self.gate.would_ask(action.callee(), plan)?;
         let Some(test) = context.self_test.filter(|_| would_ask) else {
             return Ok(would_ask);
@@ -140,7 +152,7 @@ impl Dispatcher {
         ))
     }
 
-    pub(super) async fn ask(&self, action: &Action, plan: &Plan, context: &Context) -> Result<()> {
+    async fn ask(&self, action: &Action, plan: &Plan, context: &Context) -> Result<()> {
         context.report("Waiting for the user to answer the dialog on the Mac");
         let on_declined = |error| context.declined(error);
         let asking = self.gate.ask(action.callee(), plan, &on_declined);

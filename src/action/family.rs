@@ -7,8 +7,7 @@ use wildmatch::WildMatch;
 
 use super::{Action, BoxFuture, Dispatcher};
 use crate::error::Result;
-use crate::text::fingerprint;
-use crate::text::rank;
+use crate::text::{fingerprint, rank};
 
 /// Cursor allows 60 characters for the server's name and the tool's together.
 const TOOL_NAME_CHARS: usize = 45;

@@ -9,6 +9,8 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use tokio::sync::{Mutex as AsyncMutex, OwnedMutexGuard};
 
+use super::context::Context;
+use crate::error::Result;
 use crate::macos::App;
 use crate::store::Store;
 
@@ -34,18 +36,30 @@ impl AppLocks {
         }
     }
 
-    pub(super) async fn acquire(&self, app: &App) -> AppLock {
+    pub(super) async fn acquire(&self, app: &App, context: &Context) -> Result<AppLock> {
         let queue = Arc::clone(self.queues.lock().entry(app.bundle_id.clone()).or_default());
-        let turn = queue.lock_owned().await;
+        let turn = context.unless_halted(queue.lock_owned()).await?;
         // A broken store must not stop every change. Each edit still checks that its item is as it was.
         let file = self.store.app_lock_file(&app.bundle_id);
         let file = file.inspect_err(|error| tracing::warn!("{error}")).ok();
+        let mut has_waited = false;
         while let Some(Err(TryLockError::WouldBlock)) = file.as_ref().map(File::try_lock) {
-            tokio::time::sleep(RETRY_AFTER).await;
+            if !std::mem::replace(&mut has_waited, true) {
+                context.report(format!(
+                    "Waiting for another server's change to {}",
+                    app.name
+                ));
+            }
+            context
+                .unless_halted(tokio::time::sleep(RETRY_AFTER))
+                .await?;
         }
-        AppLock {
+        if has_waited {
+            context.report("Starting");
+        }
+        Ok(AppLock {
             _file: file,
             _turn: turn,
-        }
+        })
     }
 }

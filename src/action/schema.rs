@@ -10,14 +10,7 @@ pub const LISTING_KEYWORD: &str = "x-listing";
 /// No `$ref`, null unions, formats or `true` as a schema: each of them makes some client drop the
 /// tool, or all of a server's tools.
 pub fn of<Input: JsonSchema>() -> Value {
-    let settings = SchemaSettings::draft2020_12().with(|settings| {
-        settings.inline_subschemas = true;
-        settings.meta_schema = None;
-    });
-    let mut schema = settings
-        .into_generator()
-        .into_root_schema_for::<Input>()
-        .to_value();
+    let mut schema = generate::<Input>(SchemaSettings::draft2020_12());
     if let Some(root) = schema.as_object_mut() {
         root.shift_remove("description");
     }
@@ -27,16 +20,14 @@ pub fn of<Input: JsonSchema>() -> Value {
 
 /// No client reads this one, so it keeps its unions, and a type may refer to itself.
 pub fn of_result<Result: JsonSchema>() -> Value {
-    let settings = SchemaSettings::draft2020_12()
-        .for_serialize()
-        .with(|settings| {
-            settings.inline_subschemas = true;
-            settings.meta_schema = None;
-        });
-    settings
-        .into_generator()
-        .into_root_schema_for::<Result>()
-        .to_value()
+    generate::<Result>(SchemaSettings::draft2020_12().for_serialize())
+}
+
+fn generate<T: JsonSchema>(mut settings: SchemaSettings) -> Value {
+    settings.inline_subschemas = true;
+    settings.meta_schema = None;
+    let generator = settings.into_generator();
+    generator.into_root_schema_for::<T>().to_value()
 }
 
 pub fn is_required(schema: &Value, name: &str) -> bool {

@@ -7,9 +7,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::Discovery;
-use super::Found;
 use super::search::allowed_action;
+use super::{Discovery, Found};
 use crate::action::schema::is_required;
 use crate::action::{Context, Dispatcher, Output, Profile, same_name};
 use crate::error::Result;

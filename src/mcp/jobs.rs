@@ -8,8 +8,7 @@ use parking_lot::Mutex;
 use tokio::sync::{Semaphore, watch};
 use tokio_util::sync::CancellationToken;
 
-use super::reply::Answer;
-use super::reply::Reply;
+use super::reply::{Answer, Reply};
 use crate::action::{Context, Output, Profile};
 use crate::error::{Error, ErrorKind, Result};
 use crate::text::quoted;
@@ -76,11 +75,8 @@ impl Jobs {
         let (finish, answer) = watch::channel(None);
         let (max_bytes, embeds_resources) = (context.page_bytes, self.profile != Profile::Compact);
         tokio::spawn(async move {
-            finish.send_replace(Some(Arc::new(Answer::new(
-                work.await,
-                max_bytes,
-                embeds_resources,
-            ))));
+            let answer = Answer::new(work.await, max_bytes, embeds_resources);
+            finish.send_replace(Some(Arc::new(answer)));
             drop(place);
         });
         let id = format!("job-{:08x}", fastrand::u32(..));

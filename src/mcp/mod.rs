@@ -18,7 +18,6 @@ use std::time::Duration;
 
 use rmcp::model::*;
 use rmcp::service::{RequestContext, ServerInitializeError};
-
 use rmcp::{RoleServer, ServerHandler, ServiceExt};
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
@@ -49,20 +48,14 @@ pub async fn serve(
     let listed = tools.iter_mut().map(tools::definition).collect();
     let closed = CancellationToken::new();
     let transport = transport::stdio(closed.clone())?;
+    let server = Server {
+        toolbox,
+        tools,
+        listed,
+    };
     let service = async {
-        match (Server {
-            toolbox,
-            tools,
-            listed,
-        })
-        .serve(transport)
-        .await
-        {
-            Ok(running) => running
-                .waiting()
-                .await
-                .map(drop)
-                .map_err(anyhow::Error::from),
+        match server.serve(transport).await {
+            Ok(running) => Ok(running.waiting().await.map(drop)?),
             // A client that only probes with `server/discover` leaves like this.
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             // Its own text would put the client's message in the log.

@@ -81,12 +81,8 @@ impl Answer {
     }
 
     pub fn bytes(&self) -> usize {
-        self.text.len()
-            + self
-                .images
-                .iter()
-                .map(|image| image.bytes.len())
-                .sum::<usize>()
+        let images = self.images.iter().map(|image| image.bytes.len());
+        self.text.len() + images.sum::<usize>()
     }
 
     pub fn fits(&self, max_bytes: usize) -> bool {

@@ -149,19 +149,16 @@ impl Gate {
     fn question(&self, subject: &Subject, memory: &mut Memory) -> Result<Option<Question>> {
         Ok(match self.policy.decide(subject) {
             Decision::Deny { remedy } => return Err(refusal(subject.plan.summary(), &remedy)),
-            Decision::AskByRule { rule, remedy } => Some(Question {
-                is_by_rule: true,
-                ..Question::about(
-                    subject,
-                    format!("Your settings ask first for {rule}."),
-                    remedy,
-                )
-            }),
-            Decision::AskByDefault { remedy } => Some(Question::about(
-                subject,
-                warning(subject.plan).to_owned(),
-                remedy,
-            )),
+            Decision::AskByRule { rule, remedy } => {
+                let reason = format!("Your settings ask first for {rule}.");
+                Some(Question {
+                    is_by_rule: true,
+                    ..Question::about(subject, &reason, remedy)
+                })
+            }
+            Decision::AskByDefault { remedy } => {
+                Some(Question::about(subject, warning(subject.plan), remedy))
+            }
             Decision::AllowByRule => None,
             Decision::AllowByDefault => memory
                 .leak_question(subject)
@@ -194,7 +191,7 @@ impl Gate {
 }
 
 impl Question {
-    fn about(subject: &Subject, reason: String, remedy: String) -> Self {
+    fn about(subject: &Subject, reason: &str, remedy: String) -> Self {
         let plan = subject.plan;
         let consent = Consent::Action {
             action: subject.action.id.to_owned(),
@@ -208,7 +205,7 @@ impl Question {
         };
         Self {
             consent,
-            reason,
+            reason: reason.to_owned(),
             remedy,
             is_by_rule: false,
         }
@@ -240,7 +237,7 @@ impl Memory {
         (items > 0 && items + earlier > BULK_ITEMS).then(|| {
             let reason =
                 format!("That makes more than {BULK_ITEMS} items changed in a few minutes.");
-            Question::about(subject, reason, addition(subject.action.id))
+            Question::about(subject, &reason, addition(subject.action.id))
         })
     }
 }

@@ -359,8 +359,11 @@ impl ShortcutUse {
 
     /// Each way in which a setting may name a shortcut, as [`fold_look_alikes`] gives it.
     pub fn spellings(name: &str, id: Option<&str>) -> impl Iterator<Item = String> {
+        Self::names(name, id).map(|spelling| fold_look_alikes(&spelling))
+    }
+
+    pub(super) fn names(name: &str, id: Option<&str>) -> impl Iterator<Item = String> {
         let with_id = id.map(|id| [id.to_owned(), format!("{name} ({id})")]);
-        let all = with_id.into_iter().flatten().chain([name.to_owned()]);
-        all.map(|spelling| fold_look_alikes(&spelling))
+        with_id.into_iter().flatten().chain([name.to_owned()])
     }
 }

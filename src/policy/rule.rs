@@ -85,8 +85,12 @@ impl Rule {
             Scope::App(name) => {
                 !plan.apps().is_empty() && plan.apps().iter().all(|app| app.is_called(name))
             }
-            Scope::Shortcut(glob) => subject.shortcut_names().any(|name| glob.matches(&name)),
-            Scope::Recipient(_) => plan.recipients().iter().any(|to| self.covers_recipient(to)),
+            Scope::Shortcut(glob) => subject.shortcut.is_some_and(|used| {
+                ShortcutUse::spellings(&used.name, used.id.as_deref()).any(|it| glob.matches(&it))
+            }),
+            Scope::Recipient(glob) => {
+                (plan.recipients().iter()).any(|to| glob.matches(&fold_look_alikes(to)))
+            }
         }
     }
 
@@ -130,22 +134,22 @@ impl Rule {
             Scope::Action(glob) if subject.is_step => {
                 same_action.is_some_and(|id| matches_id(glob, id))
             }
-            Scope::Shortcut(glob) if subject.is_step && !only_runs => subject
-                .shortcut_names()
-                .any(|name| name == glob.to_string()),
+            Scope::Shortcut(_) if subject.is_step && !only_runs => subject
+                .shortcut
+                .is_some_and(|used| self.names_exactly(used)),
             _ => self.matches(subject),
         }
     }
 
-    pub fn covers_recipient(&self, recipient: &str) -> bool {
-        matches!(&self.scope, Scope::Recipient(glob) if glob.matches(&fold_look_alikes(recipient)))
+    /// An address that only looks like an allowed one may be someone else's, so it is not allowed.
+    pub fn allows_recipient(&self, recipient: &str) -> bool {
+        matches!(&self.scope, Scope::Recipient(glob) if glob.matches(&fold(recipient)))
     }
-}
 
-impl Subject<'_> {
-    fn shortcut_names(&self) -> impl Iterator<Item = String> {
-        let used = self.shortcut.into_iter();
-        used.flat_map(|used| ShortcutUse::spellings(&used.name, used.id.as_deref()))
+    /// No wildcard or look-alike character counts, since the assistant could pick a name to fit.
+    fn names_exactly(&self, used: &ShortcutUse) -> bool {
+        let named = fold(self.written.split_once(':').unwrap_or_default().1);
+        ShortcutUse::names(&used.name, used.id.as_deref()).any(|name| fold(&name) == named)
     }
 }
 

@@ -128,7 +128,7 @@ impl Policy {
 
     /// Whether rules about effects, or for a send about its recipients, cover all that needs allowing.
     fn allows_each_effect(&self, plan: &Plan) -> bool {
-        let is_allowed = |to: &String| self.allow.iter().any(|rule| rule.covers_recipient(to));
+        let is_allowed = |to: &String| self.allow.iter().any(|rule| rule.allows_recipient(to));
         let recipients_are_allowed =
             || !plan.recipients().is_empty() && plan.recipients().iter().all(is_allowed);
         effects_to_allow(plan).into_iter().all(|effect| {

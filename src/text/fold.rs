@@ -57,11 +57,15 @@ pub(super) fn collapse_spaces(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
+pub(super) fn is_double_quote(c: char) -> bool {
+    matches!(c, '"' | '“' | '”' | '„' | '‟' | '″')
+}
+
 /// The character that a caller would type for this one, or none if it cannot be seen.
 fn look_alike(c: char) -> Option<char> {
     Some(match c {
         '‘' | '’' | '‚' | '‛' | 'ʼ' | '′' => '\'',
-        '“' | '”' | '„' | '‟' | '″' => '"',
+        _ if is_double_quote(c) => '"',
         '\u{2010}'..='\u{2015}' | '\u{2212}' => '-',
         _ if c.is_whitespace() => ' ',
         _ if is_invisible(c) => return None,
@@ -80,11 +84,18 @@ fn unaccented(c: char) -> String {
             'ı' => spelling.push('i'),
             'æ' => spelling.push_str("ae"),
             'œ' => spelling.push_str("oe"),
-            _ if is_combining_mark(part) => {}
+            _ if is_accent(part) => {}
             _ => spelling.push(part),
         }
     }
     spelling
+}
+
+/// The marks of Indic and South-East Asian scripts and of kana are no accents: without its vowel
+/// signs or its voicing, a word is another word.
+fn is_accent(c: char) -> bool {
+    is_combining_mark(c)
+        && !matches!(c, '\u{900}'..='\u{109f}' | '\u{1780}'..='\u{17ff}' | '\u{3099}' | '\u{309a}')
 }
 
 /// Whether a model would read this character although a person does not see it. The joiners and

@@ -8,7 +8,7 @@ use memchr::memmem::Finder;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Deserializer};
 
-use super::fold::{collapse_spaces, fold_accents, push_unaccented};
+use super::fold::{collapse_spaces, fold_accents, is_double_quote, push_unaccented};
 use crate::error::{Error, Result};
 
 pub const MAX_WORDS: usize = Hits::BITS as usize;
@@ -141,9 +141,10 @@ impl Query {
     pub fn unfolded(&self) -> Vec<Vec<String>> {
         let terms = |alternative: String| {
             let mut terms = Vec::new();
-            for (position, part) in alternative.split(['"', '“', '”', '„']).enumerate() {
+            for (position, part) in alternative.split(is_double_quote).enumerate() {
                 if position % 2 == 0 {
-                    terms.extend(part.split_whitespace().map(|word| word.trim_matches('*')));
+                    let words = part.split_whitespace();
+                    terms.extend(words.map(|word| bare(word).trim_matches('*')));
                 } else {
                     terms.push(part.trim());
                 }
@@ -212,7 +213,7 @@ fn terms_of(written: &str) -> Vec<Term> {
     let folded = fold_accents(written);
     let mut terms = Vec::new();
     for (position, part) in folded.split('"').enumerate() {
-        if position % 2 == 0 {
+        if position % 2 == 0 || is_address(part.trim()) {
             terms.extend(part.split_whitespace().filter_map(Term::word));
         } else if !part.trim().is_empty() {
             terms.push(Term::phrase(part));
@@ -229,9 +230,7 @@ fn terms_of(written: &str) -> Vec<Term> {
 impl Term {
     /// None for a word that is nothing but wildcards.
     fn word(word: &str) -> Option<Self> {
-        // Names and addresses are often pasted from a header, as `Lee, Sam <sam@example.com>`.
-        let bare = Some(word.trim_matches(['<', '>', ',', ';'])).filter(|bare| !bare.is_empty());
-        let bare = bare.unwrap_or(word);
+        let bare = bare(word);
         let (folded, pattern) = match bare.trim_matches('*') {
             "" => return None,
             _ if is_address(bare) => (bare, Pattern::Address),
@@ -273,8 +272,8 @@ impl Term {
             }
             Pattern::Address => folded.match_indices(&self.folded).any(|(at, address)| {
                 let after = folded[at + address.len()..].trim_start_matches(['.', '-']);
-                !folded[..at].ends_with(|c: char| c.is_alphanumeric() || "._+-".contains(c))
-                    && !after.starts_with(char::is_alphanumeric)
+                !folded[..at].ends_with(|c| extends_address(c) || "._+-".contains(c))
+                    && !after.starts_with(extends_address)
             }),
             Pattern::Wildcard => {
                 let mut words = folded.split(|c: char| c.is_whitespace() || c == SEPARATOR);
@@ -288,10 +287,27 @@ impl Term {
     }
 }
 
+/// Names and addresses are often pasted with their punctuation, as `Lee, Sam <sam@example.com>.`
+fn bare(word: &str) -> &str {
+    const SIGNS: [char; 4] = ['<', '>', ',', ';'];
+    let address = word.trim_matches(|c| SIGNS.contains(&c) || "().".contains(c));
+    match word.trim_matches(SIGNS) {
+        _ if is_address(address) && !word.starts_with('.') => address,
+        "" => word,
+        bare => bare,
+    }
+}
+
 fn is_address(word: &str) -> bool {
     word.split_once('@').is_some_and(|(user, domain)| {
-        !user.is_empty() && !word.contains('*') && domain.trim_end_matches('.').contains('.')
+        !user.is_empty() && !word.contains(['*', ' ']) && domain.trim_end_matches('.').contains('.')
     })
+}
+
+/// Whether this character beside an address would make it another one. The scripts from Thai on,
+/// such as Chinese and Japanese, put no space around an address.
+fn extends_address(c: char) -> bool {
+    c.is_alphanumeric() && c < '\u{e00}'
 }
 
 /// Writes `text` without the hyphens and apostrophes between its letters, or nothing if it has

@@ -7,12 +7,10 @@ use std::time::Duration;
 use serde_json::{Map, Value, json};
 use tokio::task::JoinSet;
 
-use super::call;
-use super::call::Answer;
+use super::call::{self, Answer};
 use super::engine::{End, Request, Sandbox, Sandboxes, read_json};
 use super::limits;
-use super::report;
-use super::report::{Failure, Remarks};
+use super::report::{self, Failure, Remarks};
 use crate::action::{Context, Output, WorkflowState};
 use crate::error::{Error, ErrorKind, Result};
 

@@ -3,6 +3,7 @@
 
 mod cursors;
 mod decisions;
+mod edits;
 mod inverses;
 mod matcher;
 mod sweeps;

@@ -21,6 +21,7 @@ use crate::action::{Action, Context};
 use crate::apps::kit::{AppDescriptor, Mac};
 use crate::error::Result;
 use crate::macos::apple_events::Session;
+use crate::policy::Content;
 
 const COPY: &str = "finder.copy";
 const MOVE: &str = "finder.move";
@@ -30,6 +31,7 @@ const TRASH: &str = "finder.trash";
 
 pub static APP: AppDescriptor = AppDescriptor {
     lookup_action: SELECTION,
+    lookup_content: Content::Others,
     // Each change is one call to the file system, and a copy can take minutes.
     locks_changes: false,
     probes: probe::probes,

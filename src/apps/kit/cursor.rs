@@ -127,18 +127,21 @@ impl Shown {
     }
 
     /// With one more page.
-    pub fn and(mut self, page: &[u64]) -> Self {
-        // The log has gone on from here if the same cursor was used before.
-        let earlier = Some(self.log.lock())
-            .filter(|log| log.len() > self.count)
-            .map(|log| log[..self.count].to_vec());
-        if let Some(earlier) = earlier {
-            self.log = Arc::new(Mutex::new(earlier));
+    pub fn and(self, page: &[u64]) -> Self {
+        // One lock covers the check and the append, as two threads may go on from the same cursor.
+        let mut shared = self.log.lock();
+        let log = if shared.len() == self.count {
+            shared.extend(page);
+            Arc::clone(&self.log)
+        } else {
+            // This cursor was used before, and the log has gone on from it.
+            Arc::new(Mutex::new([&shared[..self.count], page].concat()))
+        };
+        Self {
+            log,
+            count: self.count + page.len(),
+            digest: stable_hash((self.digest, page)),
         }
-        self.log.lock().extend(page);
-        self.count += page.len();
-        self.digest = stable_hash((self.digest, page));
-        self
     }
 
     /// The cursor for a page that would now start at the item with the hash `next`.

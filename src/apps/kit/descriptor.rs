@@ -31,6 +31,9 @@ pub struct AppDescriptor {
     /// The action that reads it. A planner's errors and preview show what it looked up, so the rules
     /// for this action bind those look-ups too.
     pub lookup_action: &'static str,
+    /// Whether such a look-up is itself remembered as a read of others' words, whatever the call's
+    /// own plan says and even if its planner then fails.
+    pub lookup_content: Content,
     /// The action that sends through it, whose rules bind a send by any other route.
     pub send_action: Option<&'static str>,
     /// A stricter default for reading it, by any route.
@@ -140,6 +143,7 @@ impl AppDescriptor {
             bundle_ids,
             aliases: &[],
             lookup_action: "",
+            lookup_content: Content::Own,
             send_action: None,
             caution: None,
             can_hide: false,
@@ -209,8 +213,7 @@ impl AppDescriptor {
 
     fn lookup_plan(&self) -> Plan {
         let mut plan = self.read_plan(format!("Look something up in {}", self.name));
-        // Whether what was found reaches the caller is for the call's own plan to say.
-        plan.returns(Content::Own);
+        plan.returns(self.lookup_content);
         plan
     }
 }

@@ -1,7 +1,7 @@
 //! The one way in which items are changed: check that each is still as it was planned, write it,
 //! read it back, and give its result and its inverse.
 //!
-//! The dispatcher holds the app's lock from planning to the end of this, except during a dialog.
+//! The dispatcher holds the app's lock from planning to the end of this, except during the plan's dialog.
 
 use std::collections::HashSet;
 use std::hash::Hash;
@@ -85,8 +85,8 @@ impl<Change: Send + Sync> Edit<Change> {
         self.changes.iter().flatten()
     }
 
-    /// Makes the changes in order. `open` makes the editor for the context that it is given: after a
-    /// cancel it is called again, so that what was written can still be read back.
+    /// Makes the changes in order. `open` makes the editor for the context that it is given. For one
+    /// that reads in bulk it is called again after a cancel, so that what was written is still read back.
     pub async fn apply<E, Opening>(
         self,
         context: &Context,
@@ -109,16 +109,11 @@ impl<Change: Send + Sync> Edit<Change> {
                 let change = check_and_write(&mut editor, progress.admit(change)).await;
                 written.push(progress.observe(change));
             }
-            outcomes = if context.cancel.is_cancelled() {
-                drop(editor);
-                confirm_after_cancel(context, open, &written).await
-            } else {
-                confirm_all(&mut editor, &written).await
-            };
+            outcomes = confirm_in_bulk(editor, context, open, &written).await;
         } else {
             for change in changes {
                 let outcome = match check_and_write(&mut editor, progress.admit(change)).await {
-                    Ok(change) => confirm(&mut editor, &change).await,
+                    Ok(change) => confirm(&mut editor, &change, &[&change]).await,
                     Err(error) => Err(error),
                 };
                 outcomes.push(progress.observe(outcome));
@@ -144,7 +139,7 @@ pub async fn apply_one<E: Editor>(mut editor: E, change: E::Change) -> Result<Ou
         .read_all(&[&change])
         .await
         .map_err(Error::unconfirmed)?;
-    let (done, inverse) = confirm(&mut editor, &change).await?;
+    let (done, inverse) = confirm(&mut editor, &change, &[&change]).await?;
     Ok(Output::new(done).with_inverse(inverse))
 }
 
@@ -165,7 +160,12 @@ async fn check_and_write<E: Editor>(
     Ok(change)
 }
 
-async fn confirm<E: Editor>(editor: &mut E, change: &E::Change) -> Outcome<E::Done> {
+/// `all` are read again between looks, because a bulk read replaces what the last one found.
+async fn confirm<E: Editor>(
+    editor: &mut E,
+    change: &E::Change,
+    all: &[&E::Change],
+) -> Outcome<E::Done> {
     let mut backoff = Backoff::default();
     backoff.wait().await;
     loop {
@@ -173,10 +173,7 @@ async fn confirm<E: Editor>(editor: &mut E, change: &E::Change) -> Outcome<E::Do
             ReadBack::Applied(done, inverse) => return Ok((done, inverse)),
             ReadBack::Ignored(error) => return Err(error),
             ReadBack::Pending(error) if !backoff.wait().await => return Err(error),
-            ReadBack::Pending(_) => editor
-                .read_all(&[change])
-                .await
-                .map_err(Error::unconfirmed)?,
+            ReadBack::Pending(_) => editor.read_all(all).await.map_err(Error::unconfirmed)?,
         }
     }
 }
@@ -192,28 +189,39 @@ async fn confirm_all<E: Editor>(
     let mut outcomes = Vec::new();
     for change in written {
         outcomes.push(match change {
-            Ok(change) => confirm(editor, change).await,
+            Ok(change) => confirm(editor, change, &changes).await,
             Err(error) => Err(error.clone()),
         });
     }
     outcomes
 }
 
-/// The caller has cancelled, but still has to learn which items were changed.
-async fn confirm_after_cancel<E: Editor, Opening: Future<Output = Result<E>> + Send>(
+/// A caller who cancels, during the writes or during these reads, still has to learn which items
+/// were changed.
+async fn confirm_in_bulk<E: Editor, Opening: Future<Output = Result<E>> + Send>(
+    mut editor: E,
     context: &Context,
     open: impl Fn(Context) -> Opening + Send + Sync,
     written: &[Result<E::Change>],
 ) -> Vec<Outcome<E::Done>> {
-    let cancelled = || Error::new(ErrorKind::Cancelled, "It was cancelled.");
-    if !written.iter().any(Result::is_ok) {
-        return unconfirmed(written, cancelled());
+    let outcomes = if context.cancel.is_cancelled() {
+        unconfirmed(written, Error::cancelled_before_start())
+    } else {
+        confirm_all(&mut editor, written).await
+    };
+    let is_open = |(change, outcome): (&Result<_>, &Result<_>)| change.is_ok() && outcome.is_err();
+    if !context.cancel.is_cancelled() || !written.iter().zip(&outcomes).any(is_open) {
+        return outcomes;
     }
+    drop(editor);
     let (context, grace) = context.after_cancel();
     let confirming = async { Ok(confirm_all(&mut open(context).await?, written).await) };
-    let confirmed = tokio::time::timeout(grace, confirming).await;
-    (confirmed.unwrap_or_else(|_| Err(cancelled())))
-        .unwrap_or_else(|error| unconfirmed(written, error))
+    let again = match tokio::time::timeout(grace, confirming).await {
+        Ok(again) => again.unwrap_or_else(|error| unconfirmed(written, error)),
+        Err(_) => return outcomes,
+    };
+    let both = outcomes.into_iter().zip(again);
+    both.map(|(first, second)| first.or(second)).collect()
 }
 
 fn unconfirmed<Change, Done>(written: &[Result<Change>], cause: Error) -> Vec<Outcome<Done>> {

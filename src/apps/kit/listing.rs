@@ -99,15 +99,7 @@ impl Page {
         id: impl Fn(&'a Item) -> Id,
         mut render: impl FnMut(&'a Item) -> T,
     ) -> Result<Listing<T>> {
-        let hashes = || cursor::hashes(items.iter().map(&id));
-        let shown = match self.cursor {
-            None => Shown::default(),
-            Some(Cursor::Unseen(bookmark)) => Shown::before(bookmark, hashes())?,
-            Some(other) => return Err(not_a_cursor(&other.to_string())),
-        };
-        let seen = shown.to_set();
-        let unseen = hashes().zip(items).filter(|(hash, _)| !seen.contains(hash));
-        let (hashes, unseen): (Vec<_>, Vec<_>) = unseen.take(self.limit.saturating_add(1)).unzip();
+        let (shown, hashes, unseen) = self.unseen(items, id)?;
         let page = self.fill(unseen.into_iter().map(&mut render));
         let next = hashes.get(page.len());
         Ok(Listing {
@@ -124,14 +116,27 @@ impl Page {
         items: &'a [Item],
         id: impl Fn(&'a Item) -> Id,
     ) -> Result<Vec<&'a Item>> {
+        let (.., mut unseen) = self.unseen(items, id)?;
+        unseen.truncate(self.limit);
+        Ok(unseen)
+    }
+
+    /// What the earlier pages showed, and the next items with their hashes: one more than the limit.
+    fn unseen<'a, Item, Id: Hash>(
+        &self,
+        items: &'a [Item],
+        id: impl Fn(&'a Item) -> Id,
+    ) -> Result<(Shown, Vec<u64>, Vec<&'a Item>)> {
         let hashes = || cursor::hashes(items.iter().map(&id));
-        let seen = match self.cursor {
-            None => return Ok(items.iter().take(self.limit).collect()),
-            Some(Cursor::Unseen(bookmark)) => Shown::before(bookmark, hashes())?.to_set(),
+        let shown = match self.cursor {
+            None => Shown::default(),
+            Some(Cursor::Unseen(bookmark)) => Shown::before(bookmark, hashes())?,
             Some(other) => return Err(not_a_cursor(&other.to_string())),
         };
+        let seen = shown.to_set();
         let unseen = hashes().zip(items).filter(|(hash, _)| !seen.contains(hash));
-        Ok(unseen.map(|(_, item)| item).take(self.limit).collect())
+        let (hashes, unseen) = unseen.take(self.limit.saturating_add(1)).unzip();
+        Ok((shown, hashes, unseen))
     }
 
     /// For [`Self::list_sorted`]: the key of the last item that has been shown.
@@ -239,10 +244,6 @@ impl<T: Listed> Listing<T> {
 
     pub fn items(&self) -> &[T] {
         &self.items
-    }
-
-    pub fn items_mut(&mut self) -> &mut [T] {
-        &mut self.items
     }
 
     pub fn next_cursor(&self) -> Option<String> {

@@ -124,10 +124,12 @@ impl<'a, T: Copy> Resolver<'a, T> {
         if given.is_empty() {
             return Vec::new();
         }
-        if let Some(id) = &self.id
-            && let Some(item) = (self.items.iter()).find(|it| id(**it).eq_ignore_ascii_case(given))
-        {
-            return vec![*item];
+        if let Some(id) = &self.id {
+            // Some accounts' ids differ only in case, so the exact one wins.
+            let fitting = (self.items.iter()).filter(|it| id(**it).eq_ignore_ascii_case(given));
+            if let Some(item) = fitting.min_by_key(|it| id(**it) != given) {
+                return vec![*item];
+            }
         }
         let wanted = Name::new(given);
         let positions = self.index().get(&Name::key(given));

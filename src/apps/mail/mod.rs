@@ -39,6 +39,7 @@ pub use self::paste::SCRIPT as PASTE_SCRIPT;
 use crate::action::{Action, Context};
 use crate::apps::kit::{AppDescriptor, Database, Mac};
 use crate::error::Result;
+use crate::policy::Content;
 
 /// Reading the directory proves that we have the Automation permission, so this is also how long
 /// the index stays open after that permission is withdrawn.
@@ -46,6 +47,7 @@ const DIRECTORY_KEPT_FOR: Duration = Duration::from_secs(300);
 
 pub static APP: AppDescriptor = AppDescriptor {
     lookup_action: "mail.read",
+    lookup_content: Content::Others,
     send_action: Some("mail.send"),
     can_hide: true,
     probes: probe::probes,

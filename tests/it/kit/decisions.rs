@@ -3,7 +3,9 @@
 use proptest::prelude::*;
 use shortcuts_mcp::macos::App;
 use shortcuts_mcp::policy::Effect::{self, Delete, Read, Run, Script, Send, Unknown, Write};
-use shortcuts_mcp::policy::{Callee, Caution, Content, Decision, Plan, Policy, Subject};
+use shortcuts_mcp::policy::{
+    Callee, Caution, Content, Decision, Plan, Policy, ShortcutUse, Subject,
+};
 
 use crate::support::seeded;
 
@@ -103,6 +105,32 @@ fn a_send_is_allowed_by_its_recipients_only_if_all_match() {
         Ask
     );
     assert_eq!(verdict(lists, &plan(&[Send])), Ask);
+    let (rule, look_alike) = ("to:*@my-home.example", to(&["a@my–home.example"]));
+    assert_eq!(verdict([rule, "", ""], &look_alike), Ask);
+    assert_eq!(verdict(["send", "", rule], &look_alike), Deny);
+}
+
+#[test]
+fn a_look_alike_name_does_not_allow_a_shortcuts_steps() {
+    let policy = Policy::new(&["shortcut: Ana's Report".to_owned()], &[], &[], &[]).expect("rules");
+    for (name, is_allowed) in [("ana's report", true), ("Ana’s Report", false)] {
+        let used = ShortcutUse {
+            name: name.to_owned(),
+            id: None,
+            takes_input: false,
+        };
+        let step = Subject {
+            action: Callee {
+                id: "shortcuts.run",
+                usual_effect: Run,
+                app: None,
+            },
+            plan: &plan(&[Send]),
+            shortcut: Some(&used),
+            is_step: true,
+        };
+        assert_eq!(policy.decide(&step) == Decision::AllowByRule, is_allowed);
+    }
 }
 
 #[test]

@@ -46,6 +46,14 @@ fn words_match_however_they_are_spelt() {
         ("ann@example.com", "jo.ann@example.com", false),
         ("ann@example.com", "ann@example.com.evil.example", false),
         ("annlee@example.com", "ann-lee@example.com", false),
+        ("ann@example.com.", "Ann <ann@example.com>", true),
+        ("(ann@example.com)", "ann@example.com", true),
+        ("\"ann@example.com\"", "joann@example.com", false),
+        ("ann@example.com", "请联系ann@example.com获取", true),
+        ("ann@example.com", "ann@example.com.рф", false),
+        ("काम", "कम", false),
+        ("かぎ", "かき", false),
+        ("かぎ", "かき\u{3099}", true),
         ("@example.com", "joann@example.com", true),
     ] {
         assert_eq!(matches(query, text), is_match, "{query:?} in {text:?}");
@@ -111,6 +119,20 @@ fn an_id_beats_a_name_and_a_close_name_beats_a_loose_one() {
             .0,
         "6"
     );
+}
+
+#[test]
+fn an_exact_id_beats_one_in_another_case() {
+    let resolver = Resolver::new("event", ["AAa=", "AAA=", "Bb"], |_| "").with_ids(|id| id);
+    for (given, id) in [("AAA=", "AAA="), ("AAa=", "AAa="), ("bb", "Bb")] {
+        assert_eq!(resolver.one(given).expect("one"), id);
+    }
+}
+
+#[test]
+fn an_index_is_asked_for_the_same_words_as_the_matcher() {
+    let query = Query::parse("Léa, <Sam@example.com> ‟a B‟").expect("a query");
+    assert_eq!(query.unfolded(), [["Léa", "Sam@example.com", "a B"]]);
 }
 
 #[test]
