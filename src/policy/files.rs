@@ -143,6 +143,15 @@ impl FileRules {
         }
     }
 
+    /// For a program that may read the file or make it. A look-alike will not do, as the program
+    /// could then overwrite a file that the caller never named.
+    pub fn existing_or_new(&self, given: &str) -> Result<PathBuf> {
+        match expand(given, self.system.home())?.symlink_metadata() {
+            Ok(_) => self.existing(given),
+            Err(_) => self.new_file(given),
+        }
+    }
+
     /// The refusal to write where something already is.
     pub fn taken(given: &str) -> Error {
         Error::refused(format!(

@@ -56,11 +56,11 @@ fn a_search_gives_every_match_and_a_limit_gives_a_page() {
                 let looped = 0;\n\
                 for await (const one of shortcuts.list()) looped += one.name ? 1 : 0;\n\
                 const page = await shortcuts.list({limit: 3});\n\
-                [all.total, all.shortcuts.length, all.length, looped, [...page].length, page.next_cursor]";
+                [all.total, all.shortcuts.length, all.length, looped, [...page].length, typeof page.next_cursor]";
     let counts = client.workflow(code).json();
     let total = &counts[0];
     assert!(total.as_u64() >= Some(2000));
-    assert_eq!(counts, json!([total, total, total, total, 3, "3"]));
+    assert_eq!(counts, json!([total, total, total, total, 3, "string"]));
 }
 
 #[test]

@@ -16,7 +16,7 @@ fn find_actions_gives_a_signature_or_on_request_the_schemas() {
         .json();
     assert_eq!(
         brief["actions"][0]["signature"],
-        "workflows.search({query?: string, limit?: number, cursor?: string}): \
+        "workflows.search({/** Words that each must have. */ query?: string, limit?: number, cursor?: string}): \
          Promise<{total: number, workflows: {id: string, description: string}[], next_cursor?: string}>"
     );
     let full = client
