@@ -116,17 +116,20 @@ pub struct Guess {
 
 impl Guess {
     pub fn from_words<'a>(origin: Origin, names: impl IntoIterator<Item = &'a str>) -> Self {
-        let mut names = Vec::from_iter(names.into_iter().map(lower_case_words));
+        let written = Vec::from_iter(names);
+        let mut names = Vec::from_iter(written.iter().map(|name| lower_case_words(name)));
         if origin == Origin::Intent {
             // Splitting an identifier into words makes a click of the product name ClickUp.
             for name in &mut names {
-                *name = name.replace("click up", "clickup");
+                *name = format!(" {name} ").replace(" click up ", " clickup ");
             }
         }
+        // A hyphen does not end the first word, so "E-mail" and "Auto-Forward" are verbs too.
+        let first_words = written.iter().filter_map(|name| name.split(' ').next());
         let says = |phrases: &[&str]| names.iter().any(|name| has_any(name, phrases));
         let mut guess = Self::default();
         for (effect, weights, phrases) in WORDS.iter().filter(|(.., phrases)| says(phrases)) {
-            let is_first = names.iter().any(|name| starts_with_any(name, phrases));
+            let is_first = first_words.clone().any(|word| mentions(word, phrases));
             match weights[origin as usize] {
                 Sure => guess.sure.insert(*effect),
                 Verb | VerbOnly | SureBeside(_) if is_first => guess.sure.insert(*effect),
@@ -161,7 +164,8 @@ impl Guess {
         self.sure.last().copied().unwrap_or(Effect::Unknown)
     }
 
-    /// The strongest effect stands for the call, and the rules that ask or deny any other bind it.
+    /// The strongest sure effect becomes the plan's. The others are added as possible, so that rules
+    /// that ask or deny them bind the call too.
     pub fn add_to(&self, plan: &mut Plan) {
         plan.add_effect(self.effect());
         for effect in self.sure.union(&self.possible) {
@@ -270,7 +274,7 @@ pub fn names_hidden_place(name: &str) -> bool {
         .any(|part| part.starts_with('.') || part.eq_ignore_ascii_case("Library"))
 }
 
-/// Whether a name has any of these phrases as whole words.
+/// Whether a name has any of these phrases as whole words. A hyphen separates words too.
 pub fn mentions(name: &str, phrases: &[&str]) -> bool {
     has_any(&lower_case_words(name), phrases)
 }
@@ -281,16 +285,10 @@ fn lower_case_words(name: &str) -> String {
 
 fn has_any(words: &str, phrases: &[&str]) -> bool {
     let later = words.match_indices(' ').map(|(at, _)| &words[at + 1..]);
-    later
-        .chain([words])
-        .any(|rest| starts_with_any(rest, phrases))
-}
-
-fn starts_with_any(words: &str, phrases: &[&str]) -> bool {
-    let mut rests = phrases
-        .iter()
-        .filter_map(|phrase| words.strip_prefix(phrase));
-    rests.any(|rest| rest.is_empty() || rest.starts_with(' '))
+    later.chain([words]).any(|from_a_word| {
+        let mut rests = phrases.iter().filter_map(|it| from_a_word.strip_prefix(it));
+        rests.any(|rest| rest.is_empty() || rest.starts_with(' '))
+    })
 }
 
 #[cfg(test)]
@@ -324,6 +322,20 @@ mod tests {
                 origin == Origin::Manifest
             );
             assert!(guess(origin, "archive message").possible.is_empty());
+        }
+    }
+
+    #[test]
+    fn an_intents_words_are_taken_whole() {
+        let effect = |name| Guess::from_words(Origin::Intent, [name]).effect();
+        for name in ["E-mail Report", "Auto-Forward Note", "Speed-Dial"] {
+            assert_eq!(effect(name), Send, "{name}");
+        }
+        for name in ["Click Update Button", "Click Upload"] {
+            assert_eq!(effect(name), Script, "{name}");
+        }
+        for name in ["Open Click Up", "Click Up Task", "Archive E-mail"] {
+            assert_eq!(effect(name), Effect::Unknown, "{name}");
         }
     }
 
