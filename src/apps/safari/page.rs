@@ -18,7 +18,7 @@ const READ: &str = "safari.read";
 const RUN_JAVASCRIPT: &str = "safari.run_javascript";
 /// Text is paged in pieces of this size.
 const PIECE_CHARS: usize = 250;
-/// The number of Safari's error.
+/// The number of Safari's error for "Allow JavaScript from Apple Events" being off.
 const JAVASCRIPT_IS_OFF: i32 = 8;
 
 pub fn read_action(mac: &Arc<Mac>) -> Action {
@@ -55,7 +55,13 @@ async fn read(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<P
         // A cursor names its tab, so that reading goes on there after the user has left it.
         let cursor = given(&input.cursor).map(str::trim);
         let cursor_id = cursor.and_then(|cursor| Some(cursor.split_once('/')?.0));
-        let tab = tabs.find(given(&input.id).or(cursor_id).unwrap_or_default())?;
+        let tab = match tabs.find(given(&input.id).or(cursor_id).unwrap_or_default()) {
+            // The error names the other tabs, which only the rules for listing them can allow.
+            Err(error) if !APP.allows_lookup(&context) => {
+                return Err(Error::new(error.kind, "No single open tab fits that."));
+            }
+            found => found?,
+        };
         let prefix = format!("{}/{term}/", tab.id);
         let mismatch = || {
             Error::bad_input(
@@ -65,13 +71,9 @@ async fn read(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<P
         };
         let start = cursor.map(|cursor| cursor.strip_prefix(&prefix).ok_or_else(mismatch));
         let start = Page::new(start.transpose()?, usize::MAX, context.room())?.start()?;
-        if let Some(file) = tab
-            .whole_url()
-            .text()
-            .filter(|url| url.starts_with("file:"))
-        {
-            mac.files
-                .existing(file.split(['?', '#']).next().unwrap_or(file))?;
+        if let Some(url) = (tab.whole_url().text()).filter(|url| url.starts_with("file:")) {
+            let file = url.split(['?', '#']).next().unwrap_or(url);
+            mac.files.existing(file)?;
         }
         let reads = [term, "URL"].map(|term| Op::get(tab.object().to(term)));
         let read = session.all(&reads).await?;

@@ -1,6 +1,6 @@
 //! `safari.open`, `safari.switch` and `safari.close`: changing which tabs are open and in front.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use schemars::JsonSchema;
@@ -47,7 +47,7 @@ async fn open(mac: Arc<Mac>, input: OpenInput, context: Context) -> Result<Plann
         session.leave_app_running();
         let windows = Path::app().to("windows");
         let layout = [Op::get(windows.to("id")), Op::get(windows.to("tabs.URL"))];
-        let before = tab_counts(&session.all(&layout).await?);
+        let before = urls_by_window(&session.all(&layout).await?);
         let front = before.first().filter(|_| input.new_window != Some(true));
         let page = Value::record([("URL", address.url.as_str().into())]);
         let create = match front {
@@ -55,25 +55,21 @@ async fn open(mac: Arc<Mac>, input: OpenInput, context: Context) -> Result<Plann
             None => Op::create(Path::app().to("documents"), "document", page),
         };
         session.one(create).await?;
-        let grown = |layout: &[Value]| {
-            tab_counts(layout)
-                .into_iter()
-                .find(|(id, count)| match front {
-                    Some((front, old)) => id == front && count > old,
-                    None => before.iter().all(|(old, _)| old != id),
-                })
+        let is_grown = |(id, urls): &(i64, Vec<Value>)| match front {
+            Some((front, old)) => id == front && urls.len() > old.len(),
+            None => before.iter().all(|(old, _)| old != id),
         };
-        let after = session
-            .read_back("open it", &layout, &|now| grown(now).is_some())
-            .await?;
-        let (id, last) = grown(&after).unwrap_or_default();
-        let shown = show(&mut session, id, last).await;
-        let note = match shown {
+        let has_opened = |now: &[Value]| urls_by_window(now).iter().any(is_grown);
+        let after = urls_by_window(&session.read_back("open it", &layout, &has_opened).await?);
+        let (id, urls) = (after.iter().find(|it| is_grown(it))).expect("it was just read back");
+        let note = match show(&mut session, *id, urls.len()).await {
             Ok(()) => "It is the `selected` tab, and may still be loading.".to_owned(),
             Err(error) => format!("It is open, but may not be in front. {error}"),
         };
-        let close = |id| Inverse::call(CLOSE, json!({"ids": [id]}));
-        let inverse = last_tab_id(&after, id).map_or(Inverse::Irreversible, close);
+        let last = urls.len() - 1;
+        let all_urls = after.iter().flat_map(|(_, urls)| urls);
+        let copies = all_urls.filter(|it| it.text() == urls[last].text()).count();
+        let inverse = Inverse::call(CLOSE, json!({"ids": [id_of(*id, urls, last, copies)]}));
         Ok(Output::new(Opened { url: address.url })
             .with_notes([note])
             .with_inverse(inverse))
@@ -81,33 +77,19 @@ async fn open(mac: Arc<Mac>, input: OpenInput, context: Context) -> Result<Plann
 }
 
 /// The windows that have tabs, front first, from the columns of their ids and addresses.
-fn tab_counts(layout: &[Value]) -> Vec<(i64, usize)> {
+fn urls_by_window(layout: &[Value]) -> Vec<(i64, Vec<Value>)> {
     let [ids, urls] = layout else {
         return Vec::new();
     };
     let windows = ids.items().iter().zip(urls.items());
-    let counts = windows.filter_map(|(id, urls)| Some((id.number()? as i64, urls.items().len())));
-    counts.filter(|(_, count)| *count > 0).collect()
-}
-
-/// The id of a window's last tab, from the same columns as [`tab_counts`] takes.
-fn last_tab_id(layout: &[Value], window: i64) -> Option<String> {
-    let (ids, urls) = (layout.first()?.items(), layout.get(1)?.items());
-    let at = ids.iter().position(|id| id.number() == Some(window as f64));
-    let own = urls.get(at?)?.items();
-    let url = own.last()?.text();
-    let all = urls.iter().flat_map(Value::items);
-    let copies = all.filter(|other| other.text() == url).count();
-    Some(id_of(window, own, own.len() - 1, copies))
+    let all = windows.filter_map(|(id, urls)| Some((id.number()? as i64, urls.items().to_vec())));
+    all.filter(|(_, urls)| !urls.is_empty()).collect()
 }
 
 async fn show(session: &mut Session, id: i64, position: usize) -> Result<()> {
+    let tab = window(id).to("tabs").at(position - 1);
     let steps = [
-        Op::set(
-            window(id),
-            "current tab",
-            window(id).to("tabs").at(position - 1),
-        ),
+        Op::set(window(id), "current tab", tab),
         Op::set(window(id), "index", 1),
         Op::command("activate", None, []),
     ];
@@ -208,7 +190,7 @@ async fn close(mac: Arc<Mac>, input: CloseInput, context: Context) -> Result<Pla
             Ok(TabCloser {
                 tabs: Tabs::read(&mut session).await?,
                 session,
-                closed: HashMap::new(),
+                closed: HashSet::new(),
             })
         };
         edit.apply(&context, open).await
@@ -219,15 +201,13 @@ struct TabCloser {
     session: Session,
     /// The tabs as they were before any was closed, since closing one can change another's id.
     tabs: Tabs,
-    /// For each window, the positions in `tabs` of those that this call has closed.
-    closed: HashMap<i64, HashSet<usize>>,
+    /// The window, and the position in `tabs`, of each tab that this call has closed.
+    closed: HashSet<(i64, usize)>,
 }
 
 impl TabCloser {
     fn is_closed(&self, window: i64, position: usize) -> bool {
-        self.closed
-            .get(&window)
-            .is_some_and(|closed| closed.contains(&position))
+        self.closed.contains(&(window, position))
     }
 
     /// The addresses that the tab's window should hold now.
@@ -280,8 +260,7 @@ impl Editor for TabCloser {
                 .unconfirmed("close the tab", "It is still open.");
             return Ok(ReadBack::Pending(error));
         }
-        let closed = self.closed.entry(tab.window).or_default();
-        closed.insert(tab.position);
+        self.closed.insert((tab.window, tab.position));
         // Opening its address again brings back neither its place, its history nor what was typed.
         Ok(ReadBack::Applied(tab.clone(), Inverse::Irreversible))
     }

@@ -134,9 +134,11 @@ impl Tabs {
         let Some(name) = given(name).map(str::trim).filter(|name| !is_selected(name)) else {
             return self.selected();
         };
+        // Unlike a title, an address must match exactly, as another case can be another page.
+        let address = |tab: &Tab| Vec::from_iter(tab.url.clone().filter(|url| url == name));
         let resolver = Resolver::new("tab", &self.0, |tab| &tab.title)
             .with_ids(|tab| &tab.id)
-            .with_aliases(|tab| Vec::from_iter(tab.url.clone()))
+            .with_aliases(address)
             .with_detail(|tab| format!("window {}, position {}", tab.window, tab.position));
         let digits = name.strip_prefix(ID_PREFIX).unwrap_or_default();
         if u64::from_str_radix(digits, 16).is_err() {

@@ -177,3 +177,26 @@ fn a_switch_is_undone_by_its_previous() {
     assert_eq!(switch(previous.clone())["title"], "Crème brûlée");
     assert_eq!(switch(previous)["unchanged"], true);
 }
+
+#[test]
+fn a_failed_read_names_other_tabs_only_if_they_may_be_listed() {
+    let read = |mac: &Mac| {
+        let reply = mac.connect().action("safari.read", json!({"id": "qqqq"}));
+        reply.fails(NotFound)
+    };
+    let mac = browsing();
+    assert_has(&read(&mac), "Morning News");
+    assert_lacks(&read(&mac.set("DENY", "safari.tabs")), "Morning News");
+}
+
+#[test]
+fn an_address_names_a_tab_only_in_its_own_case() {
+    let mac = browsing();
+    let tab = |name| json!({"URL": format!("https://a.example/{name}"), "name": name});
+    edit_tabs(&mac, |tabs| *tabs = vec![tab("Ab"), tab("aB")]);
+    let mut client = mac.connect();
+    let mut close = |url| client.action("safari.close", json!({"ids": [url]}));
+    close("https://a.example/Ab").ok();
+    close("https://a.example/Ab").fails(NotFound);
+    assert_eq!(front(&mac, "name"), json!(["aB"]));
+}
