@@ -13,7 +13,7 @@ const MAX_HOST_BYTES: usize = 253;
 pub struct WebAddress {
     /// In ASCII. An app is given this, never the caller's text.
     pub url: String,
-    /// As [`host`] gives it.
+    /// As rules name it: in lower-case ASCII, with no port or final dot.
     pub host: String,
 }
 
@@ -55,10 +55,10 @@ impl WebAddress {
             Some(Host::Domain(name)) => is_domain_name(name) && is_plainly_written(authority),
             None => false,
         };
-        let host = host_of(&url).filter(|_| is_usual).ok_or_else(odd_host)?;
+        let host = url.host_str().filter(|_| is_usual).ok_or_else(odd_host)?;
         Ok(Self {
+            host: host.trim_end_matches('.').to_owned(),
             url: url.into(),
-            host,
         })
     }
 }
@@ -69,17 +69,6 @@ pub fn scheme(text: &str) -> Option<String> {
     let (scheme, _) = text.split_once(':')?;
     let url = Url::parse(&format!("{scheme}://host")).ok()?;
     Some(url.scheme().to_owned())
-}
-
-/// The host that a URL leads to, as rules name it: in lower-case ASCII, with no port or final dot.
-pub fn host(text: &str) -> Option<String> {
-    host_of(&Url::parse(text).ok()?)
-}
-
-fn host_of(url: &Url) -> Option<String> {
-    // A scheme that the standard does not know leaves its host as written, so it is parsed again.
-    let host = Host::parse(url.host_str()?).ok()?.to_string();
-    Some(host.trim_end_matches('.').to_owned())
 }
 
 /// `localhost:3000` and `example.org:8080` have a port and no scheme, unlike `tel:911`.

@@ -141,7 +141,7 @@ impl Editor for Creator {
 
     /// The object is known to exist by now, so whatever goes wrong here is only a note.
     async fn read_back(&mut self, _: &Pinned) -> Result<ReadBack<Self::Done>> {
-        let (mut object, mut notes) = (Object::at(&self.created), Vec::new());
+        let (mut properties, mut notes) = (Map::new(), Vec::new());
         let stored = read(&mut self.session, &self.created, &self.properties).await;
         if let Err(error) = &stored {
             notes.push(format!("It was made, but could not be read back. {error}"));
@@ -150,8 +150,10 @@ impl Editor for Creator {
             if !stored.as_ref().is_some_and(|it| is_same(wanted, it)) {
                 notes.push(format!("`{name}` did not read back as it was given."));
             }
-            (object.properties).extend(stored.map(|it| (name.clone(), it.to_json())));
+            properties.extend(stored.map(|it| (name.clone(), it.to_json())));
         }
+        let r#ref = self.created.to_string();
+        let object = Object { r#ref, properties };
         // Nobody knows what else the app did on making it, so deleting it may not undo that.
         Ok(ReadBack::Applied((object, notes), Inverse::Irreversible))
     }

@@ -46,15 +46,11 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<D
     let pinned = Pinned::new(&app, &object).await?;
     plan.add_target("Object", &pinned.description);
     Ok(plan.commit(async move {
-        let (session, count_before) = (app.session().await?, 0);
-        apply_one(
-            Deleter {
-                session,
-                count_before,
-            },
-            pinned,
-        )
-        .await
+        let deleter = Deleter {
+            session: app.session().await?,
+            count_before: 0,
+        };
+        apply_one(deleter, pinned).await
     }))
 }
 

@@ -145,11 +145,8 @@ fn entries(app: &Scriptable, term: &str) -> Result<Vec<Entry>> {
         let classes = dictionary.classes.iter().map(|class| &class.term);
         let terms = classes.chain(dictionary.commands.iter().map(|command| &command.term));
         let choices = terms.filter(|term| !term.hidden).map(|term| &*term.name);
-        return Err(unknown_term(
-            &app.noun("class or command", None),
-            term,
-            choices,
-        ));
+        let noun = app.noun("class or command", None);
+        return Err(unknown_term(&noun, term, choices));
     }
     Ok(found)
 }

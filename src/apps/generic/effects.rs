@@ -84,14 +84,10 @@ pub fn show_values(plan: &mut Plan, label: &'static str, values: &[(String, Valu
     }
 }
 
-fn bind(
-    Scriptable {
-        mac, context, app, ..
-    }: &Scriptable,
-    plan: &mut Plan,
-) {
-    mac.bind_route(app, plan.add_app(app.clone()));
-    context.bind_to_actions_of(app, plan);
+/// Makes the rules about the app, and about its own actions, bind the plan.
+fn bind(app: &Scriptable, plan: &mut Plan) {
+    app.mac.bind_route(&app.app, plan.add_app(app.app.clone()));
+    app.context.bind_to_actions_of(&app.app, plan);
 }
 
 /// Below a process, System Events reads and presses the windows of every other app.

@@ -120,20 +120,17 @@ impl Filter {
 
     /// The positions in [`Rows::objects`] of those that pass, sorted.
     pub fn apply(&self, rows: &Rows) -> Vec<usize> {
-        let mut kept = Vec::new();
-        for (position, object) in rows.objects().into_iter().enumerate() {
-            if (self.conditions.iter()).all(|it| it.passes(object.get(&it.property))) {
-                let key = self
-                    .sort
-                    .as_ref()
-                    .map(|it| Key::of(object.get(&it.property)));
-                kept.push((key.unwrap_or(Key::Missing), position));
-            }
-        }
-        if let Some(sort) = &self.sort {
-            kept.sort_by(|one, other| sort.compare(&one.0, &other.0));
-        }
-        kept.into_iter().map(|(_, position)| position).collect()
+        let objects = rows.objects();
+        let kept = (0..objects.len()).filter(|&position| {
+            (self.conditions.iter()).all(|it| it.passes(objects[position].get(&it.property)))
+        });
+        let Some(sort) = &self.sort else {
+            return kept.collect();
+        };
+        let key = |position: usize| Key::of(objects[position].get(&sort.property));
+        let mut keyed = Vec::from_iter(kept.map(|position| (key(position), position)));
+        keyed.sort_by(|one, other| sort.compare(&one.0, &other.0));
+        keyed.into_iter().map(|(_, position)| position).collect()
     }
 
     fn add(

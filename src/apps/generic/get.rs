@@ -61,7 +61,7 @@ struct Input {
 
 #[derive(Clone, Serialize, JsonSchema)]
 pub struct Object {
-    r#ref: String,
+    pub r#ref: String,
     #[serde(flatten)]
     pub properties: Map<String, Json>,
 }
@@ -86,15 +86,6 @@ struct Found {
 impl Listed for Object {
     const KEY: &'static str = "items";
     const MAY_BE_INCOMPLETE: bool = true;
-}
-
-impl Object {
-    pub fn at(path: &Path) -> Self {
-        Self {
-            r#ref: path.to_string(),
-            properties: Map::new(),
-        }
-    }
 }
 
 /// A read whose terms have been checked against the dictionary.
@@ -125,20 +116,15 @@ async fn plan(mac: Arc<Mac>, mut input: Input, context: Context) -> Result<Plann
     }
     let mut properties = Vec::new();
     for name in &input.properties {
-        add_once(
-            &mut properties,
-            [app.property(class, name)?.term.name.clone()],
-        );
+        let field = app.property(class, name)?;
+        add_once(&mut properties, [field.term.name.clone()]);
     }
     let filter = Filter::parse(&app, class, &input.filter, &input.sort)?;
     let compared = filter.properties();
     let limit = input.limit.unwrap_or(DEFAULT_LIMIT);
     let page = Page::new(input.cursor.as_deref(), limit, app.context.room())?;
-    let pager = Pager::new(
-        page,
-        class.and_then(Class::id).is_some(),
-        !compared.is_empty(),
-    )?;
+    let has_ids = class.and_then(Class::id).is_some();
+    let pager = Pager::new(page, has_ids, !compared.is_empty())?;
 
     // A property can lead into another app's windows as surely as a path can.
     let named = Vec::from_iter(properties.iter().chain(&compared).map(String::as_str));
@@ -146,12 +132,8 @@ async fn plan(mac: Arc<Mac>, mut input: Input, context: Context) -> Result<Plann
     let classes = fields.filter_map(|field| app.dictionary.class_of(&field.types));
     reached.through.extend(classes.cloned());
     let what = given(&input.path).unwrap_or("the properties");
-    let plan = read_plan(
-        &app,
-        &format!("Read {what} of {}", app.name()),
-        &reached,
-        &named,
-    );
+    let summary = format!("Read {what} of {}", app.name());
+    let plan = read_plan(&app, &summary, &reached, &named);
 
     let mut read = Read {
         are_named: !properties.is_empty(),

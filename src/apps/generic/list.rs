@@ -61,10 +61,7 @@ async fn plan(
             name: app.name.clone(),
             id: app.bundle_id.clone(),
         };
-        Ok(Output::new(page.list(
-            &apps,
-            |app| &app.bundle_id,
-            render,
-        )?))
+        let listing = page.list(&apps, |app| &app.bundle_id, render);
+        listing.map(Output::new)
     }))
 }

@@ -22,7 +22,7 @@ pub struct Rows {
     /// The position of the first row, if only a range was read.
     pub first: Option<usize>,
     /// How many rows have each folded name. It is counted only if names are needed for paths.
-    namesakes: HashMap<String, usize>,
+    name_counts: HashMap<String, usize>,
 }
 
 /// How the objects at one level of a path are told apart.
@@ -60,7 +60,7 @@ impl Rows {
                 _ => None,
             },
             first: None,
-            namesakes: HashMap::new(),
+            name_counts: HashMap::new(),
         };
         let columns = Vec::from_iter(properties.iter().map(|property| rows.column(property)));
         let inner_key = rows.inner.as_ref().and_then(|(_, level)| {
@@ -83,7 +83,7 @@ impl Rows {
         rows.check_inner_lengths(inner_key.as_deref(), &columns)?;
         if let (None, Some(name)) = (&rows.outer.id, &rows.outer.name) {
             for row in rows.table.rows() {
-                *rows.namesakes.entry(fold(row.text(name))).or_default() += 1;
+                *rows.name_counts.entry(fold(row.text(name))).or_default() += 1;
             }
         }
         Ok(rows)
@@ -168,7 +168,7 @@ impl<'a> RowObject<'a> {
     /// It is by id, else by a name that no other object has, else by position.
     pub fn path(self) -> Path {
         let Self { rows, row, inner } = self;
-        let is_unique = |name: &str| rows.namesakes.get(&fold(name)) == Some(&1);
+        let is_unique = |name: &str| rows.name_counts.get(&fold(name)) == Some(&1);
         let position = rows.first.unwrap_or(0) + row.index;
         let outer = (rows.outer).pick(&rows.collection, |key| row.get(key), is_unique, position);
         match &rows.inner {

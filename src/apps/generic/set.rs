@@ -124,11 +124,8 @@ impl Editor for Setter {
 
     async fn write(&mut self, Pinned { path, .. }: &mut Pinned) -> Result<()> {
         let (session, values) = (&mut self.session, &mut self.values);
-        resolve_last_in(
-            Vec::from_iter(values.iter_mut().map(|it| &mut it.1)),
-            session,
-        )
-        .await?;
+        let given = Vec::from_iter(values.iter_mut().map(|it| &mut it.1));
+        resolve_last_in(given, session).await?;
         self.before = read(session, path, values).await?;
         let set = |(name, value): &(String, Value)| Op::set(path.clone(), name, value.clone());
         let writes = Vec::from_iter(values.iter().map(set));

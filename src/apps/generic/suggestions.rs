@@ -38,7 +38,7 @@ impl Suggestions {
             cache.push(match same {
                 Some(at) => earlier.remove(at),
                 None => {
-                    let own = of(&installed.app, &dictionary);
+                    let own = suggestions_for(&installed.app, &dictionary);
                     (installed.app.clone(), dictionary, own)
                 }
             });
@@ -47,12 +47,15 @@ impl Suggestions {
     }
 }
 
-fn of(app: &App, dictionary: &Dictionary) -> Vec<Arc<Suggestion>> {
+fn suggestions_for(app: &App, dictionary: &Dictionary) -> Vec<Arc<Suggestion>> {
     let mut all = Vec::new();
     let examples = Examples::of(&app.name, dictionary);
-    let mut suggest = |action, effect, name: &str, term: &Term, arguments| {
+    let mut suggest = |effect, name: &str, term: &Term, arguments| {
         all.push(Arc::new(Suggestion {
-            action,
+            action: match effect {
+                Effect::Read => "apps.get",
+                _ => "apps.command",
+            },
             app: app.clone(),
             term: name.to_owned(),
             description: term.description.clone(),
@@ -65,25 +68,13 @@ fn of(app: &App, dictionary: &Dictionary) -> Vec<Arc<Suggestion>> {
             continue;
         };
         if (arguments["path"].as_str()).is_some_and(|path| path.ends_with(&class.plural)) {
-            suggest(
-                "apps.get",
-                Effect::Read,
-                &class.plural,
-                &class.term,
-                arguments,
-            );
+            suggest(Effect::Read, &class.plural, &class.term, arguments);
             continue;
         }
         // There is only one of it, so its properties are settings that people ask for by name.
         for term in visible(&class.properties).map(|field| &field.term) {
             arguments["properties"] = serde_json::json!([term.name]);
-            suggest(
-                "apps.get",
-                Effect::Read,
-                &term.name,
-                term,
-                arguments.clone(),
-            );
+            suggest(Effect::Read, &term.name, term, arguments.clone());
         }
     }
     // Commands come last, so that a request that matches only the app's name is offered a read.
@@ -94,7 +85,7 @@ fn of(app: &App, dictionary: &Dictionary) -> Vec<Arc<Suggestion>> {
         } else {
             Effect::Unknown
         };
-        suggest("apps.command", effect, &term.name, term, arguments);
+        suggest(effect, &term.name, term, arguments);
     }
     all
 }

@@ -67,19 +67,18 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<A
         session.leave_app_running();
         let before = current(&mut session).await?;
         let mode = input.mode.unwrap_or(before);
+        let previous = (mode != before).then_some(Setting { mode: before });
+        if previous.is_some() {
+            switch(&mut session, mode).await?;
+        }
+        let inverse =
+            (previous.as_ref()).map_or(Inverse::NOTHING, |it| Inverse::call(ID, json!(it)));
         let mut output = Output::new(Appearance {
             mode,
             unchanged: input.mode == Some(before),
-            previous: (mode != before).then_some(Setting { mode: before }),
+            previous,
         });
-        if mode != before {
-            switch(&mut session, mode).await?;
-            output
-                .inverses
-                .push(Inverse::call(ID, json!({"mode": before})));
-        } else if input.mode.is_some() {
-            output.inverses.push(Inverse::NOTHING);
-        }
+        output.inverses.extend(input.mode.map(|_| inverse));
         Ok(output)
     }))
 }

@@ -24,7 +24,7 @@ pub const SCRIPT: &str = include_str!("desktop.js");
 pub const OPEN_APP: &str = "system.open_app";
 pub const READ_CLIPBOARD: &str = "system.read_clipboard";
 
-pub fn system_events() -> App {
+fn system_events() -> App {
     App::new("System Events", "com.apple.systemevents")
 }
 

@@ -2,9 +2,9 @@
 
 use serde_json::json;
 
+use super::{settings, system_events};
 use crate::apps::kit::probe::{Need, OnError, Probe, Step};
 use crate::error::ErrorKind;
-use crate::macos::App;
 
 pub fn probes() -> Vec<Probe> {
     let desktop = [
@@ -18,15 +18,10 @@ pub fn probes() -> Vec<Probe> {
         .with("properties", ["id", "name"])
         .expect_that(|kept| kept["result"]["items"][0]["id"].is_string());
     let dark_mode = Step::new("reading the appearance", "system.dark_mode", json!({}));
-    let settings = App::new("System Settings", "com.apple.systempreferences");
-    let events = App::new("System Events", "com.apple.systemevents");
+    let [settings, events] = [settings::app(), system_events()].map(Need::Open);
     vec![
         Probe::new("System: apps and volume", [], desktop),
-        Probe::new("System Settings: panes", [Need::Open(settings)], [panes]),
-        Probe::new(
-            "System Events: dark mode",
-            [Need::Open(events)],
-            [dark_mode],
-        ),
+        Probe::new("System Settings: panes", [settings], [panes]),
+        Probe::new("System Events: dark mode", [events], [dark_mode]),
     ]
 }

@@ -129,21 +129,13 @@ async fn in_dock(mac: &Mac, context: &Context) -> Result<Vec<(RunningApp, App)>>
     let installed = blocking(move || installed.all()).await?;
     let named = |own: RunningApp| {
         let mut app = App::new(&own.name, &own.id);
-        app.aliases.extend(
-            own.bundle
-                .file_stem()
-                .map(|stem| stem.to_string_lossy().into_owned()),
-        );
-        (
-            own,
-            with_all_names(app, installed.iter().map(|found| &found.app), context),
-        )
+        let file_name = own.bundle.file_stem().map(|it| it.to_string_lossy().into());
+        app.aliases.extend(file_name);
+        let known = installed.iter().map(|found| &found.app);
+        (own, with_all_names(app, known, context))
     };
-    Ok(running
-        .into_iter()
-        .filter(|own| own.in_dock)
-        .map(named)
-        .collect())
+    let in_dock = running.into_iter().filter(|own| own.in_dock);
+    Ok(in_dock.map(named).collect())
 }
 
 /// A rule may use any of an app's names, and a running one gives only its translated name.

@@ -54,7 +54,7 @@ struct Place {
     id: String,
 }
 
-fn app() -> App {
+pub fn app() -> App {
     let mut app = App::new("System Settings", "com.apple.systempreferences");
     // This is its name on macOS 12.
     app.aliases.push("System Preferences".to_owned());
@@ -108,13 +108,12 @@ async fn panes(session: &mut Session) -> Result<Vec<Place>> {
 }
 
 async fn places(session: &mut Session, collection: Path, key: &str) -> Result<Vec<Place>> {
-    let table = session
-        .table(&TableRead {
-            collection,
-            keys: &[key],
-            columns: &["name"],
-        })
-        .await?;
+    let read = TableRead {
+        collection,
+        keys: &[key],
+        columns: &["name"],
+    };
+    let table = session.table(&read).await?;
     table.require(&[key])?;
     let place = |row: Row| Place {
         name: given(row.text("name")).unwrap_or(row.text(key)).to_owned(),

@@ -110,17 +110,12 @@ async fn all(session: &mut Session) -> Result<Vec<Tab>> {
     let mut tabs: Vec<Tab> = Vec::new();
     for row in table.rows().filter(|row| *row.get("id") != Value::Null) {
         let (window, title) = (windows.id(row.get("id").clone()), row.text("name"));
-        let cells = if table.failures().next().is_none() {
+        let cells: Vec<Value> = if table.failures().next().is_none() {
             COLUMNS.map(|column| row.get(column).clone()).into()
         } else {
             // Terminal can keep a nameless window that has no tabs, which fails a read of them all.
-            let results = session
-                .each(&COLUMNS.map(|column| Op::get(window.to(column))))
-                .await?;
-            match results
-                .into_iter()
-                .collect::<std::result::Result<Vec<_>, _>>()
-            {
+            let reads = COLUMNS.map(|column| Op::get(window.to(column)));
+            match session.each(&reads).await?.into_iter().collect() {
                 Ok(cells) => cells,
                 Err(_) if title.is_empty() => continue,
                 Err(error) => return Err(error.explain("Terminal")),

@@ -16,7 +16,7 @@ const WINDOW_WORDS: [&str; 4] = ["process", "processes", "ui", "window"];
 pub struct Analysis {
     /// The names and bundle ids after `application`.
     pub apps: Vec<String>,
-    /// It counts as running code also if it reaches an app or a file that its text does not name.
+    /// Reaching an app or a file that the text does not name counts as running code.
     pub guess: Guess,
     /// Each statement's words, without strings.
     words: Vec<String>,

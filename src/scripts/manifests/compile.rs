@@ -38,11 +38,8 @@ pub fn compile(template: &str, parameters: &mut [Parameter]) -> Result<Compiled,
     let sections = Sections::of(&lexed.statements)?;
     let analysis = Analysis::of(&sections, parameters);
     // The shell and JavaScript have a `${name}` of their own. Anywhere else it is a typing mistake.
-    if let Some(unknown_placeholder) = lexed
-        .unknown_placeholder
-        .filter(|_| !analysis.guess.runs_code())
-    {
-        return Err(unknown_placeholder);
+    if !analysis.guess.runs_code() {
+        lexed.unknown_placeholder.map_or(Ok(()), Err)?;
     }
 
     let theirs = |statement: &Statement| (write(statement), Some(statement.line));

@@ -20,15 +20,10 @@ pub fn read_all(entries: &[String], home: &Path) -> Vec<(ManifestFile, Result<St
             .map_err(|_| LoadError::new("the path does not start with / or ~/"))
             .and_then(|path| list(path, &position));
         match listed {
-            Ok(places) => files.extend(
-                places
-                    .into_iter()
-                    .filter(|place| seen.insert(place.path.clone()))
-                    .map(|place| {
-                        let text = read(&place.path);
-                        (place, text)
-                    }),
-            ),
+            Ok(mut listed) => {
+                listed.retain(|file| seen.insert(file.path.clone()));
+                files.extend(listed.iter().map(|file| (file.clone(), read(&file.path))));
+            }
             Err(error) => {
                 let path = entry.into();
                 files.push((ManifestFile { path, position }, Err(error)));
@@ -43,13 +38,9 @@ fn list(path: PathBuf, entry: &str) -> Result<Vec<ManifestFile>, LoadError> {
         let position = entry.to_owned();
         return Ok(vec![ManifestFile { path, position }]);
     }
-    let mut paths = fs::read_dir(&path)
-        .and_then(|folder| {
-            folder
-                .map(|file| Ok(file?.path()))
-                .collect::<io::Result<Vec<_>>>()
-        })
-        .map_err(unreadable)?;
+    let listed = fs::read_dir(&path).map_err(unreadable)?;
+    let paths: io::Result<Vec<_>> = listed.map(|file| Ok(file?.path())).collect();
+    let mut paths = paths.map_err(unreadable)?;
     // On some disks, macOS keeps a `._name.json` beside each file.
     paths.retain(|path| {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
@@ -59,11 +50,11 @@ fn list(path: PathBuf, entry: &str) -> Result<Vec<ManifestFile>, LoadError> {
         return Err(LoadError::new("the folder holds no .json file"));
     }
     paths.sort();
-    let place = |(index, path)| ManifestFile {
+    let file = |(index, path)| ManifestFile {
         path,
         position: format!("file {} of {entry}", index + 1),
     };
-    Ok(paths.into_iter().enumerate().map(place).collect())
+    Ok(paths.into_iter().enumerate().map(file).collect())
 }
 
 fn read(path: &Path) -> Result<String, LoadError> {

@@ -56,10 +56,9 @@ pub fn lex(template: &str, parameters: &[Parameter]) -> Result<Lexed, LoadError>
         let tokens = lexer.statement().map_err(|error| error.in_script(line))?;
         statements.extend((!tokens.is_empty()).then_some(Statement { line, tokens }));
     }
-    let unknown_placeholder = lexer.unknown_placeholder;
     Ok(Lexed {
         statements,
-        unknown_placeholder,
+        unknown_placeholder: lexer.unknown_placeholder,
     })
 }
 
@@ -217,9 +216,8 @@ impl<'a> Lexer<'a> {
                 }
                 Some((name, None)) => {
                     literal.push_str(&format!("${{{name}}}"));
-                    let unknown_placeholder =
-                        LoadError::about(UNKNOWN_PLACEHOLDER, name).in_script(self.line);
-                    self.unknown_placeholder.get_or_insert(unknown_placeholder);
+                    let error = LoadError::about(UNKNOWN_PLACEHOLDER, name).in_script(self.line);
+                    self.unknown_placeholder.get_or_insert(error);
                 }
                 None => literal.push(self.character_of_text()?),
             }

@@ -31,6 +31,7 @@ use self::problem::{LoadError, Problem};
 use crate::action::{Action, GENERAL_TOOLS};
 use crate::apps::kit::Mac;
 use crate::finding::Finding;
+use crate::text::{counted, one_line};
 
 /// How many commands loaded, and what kept the rest from loading.
 #[derive(Default)]
@@ -54,7 +55,7 @@ impl Manifests {
             .flat_map(|action| [action.name_as_tool(), Action::tool_name_for(&action.id)])
             .chain(GENERAL_TOOLS.map(str::to_owned))
             .collect();
-        for (place, text) in files::read_all(entries, mac.system.home()) {
+        for (file, text) in files::read_all(entries, mac.system.home()) {
             let written = text.map_or_else(
                 |error| vec![json::Entry::bad(1, error)],
                 |text| json::read(&text),
@@ -75,8 +76,10 @@ impl Manifests {
                         actions.push(command.into_action(mac));
                     }
                     Err(error) => {
-                        let problem = Problem::new(place.clone(), entry.line, error);
-                        problem.log(entry.id.as_deref());
+                        let (file, line) = (file.clone(), entry.line);
+                        let problem = Problem { file, line, error };
+                        let what = entry.id.as_deref().map_or("It".to_owned(), one_line);
+                        tracing::warn!("SHORTCUTS_MCP_MANIFESTS: {problem} {what} is left out.");
                         manifests.problems.push(problem);
                         manifests.left_out.extend(entry.id);
                     }
@@ -96,10 +99,10 @@ impl Manifests {
     }
 
     pub fn checks(&self) -> Vec<Finding> {
-        let loaded = crate::text::counted(self.loaded, "command");
+        let loaded = counted(self.loaded, "command");
         let summary =
             (self.loaded > 0).then(|| Finding::ok("manifests", format!("{loaded} loaded")));
-        let problems = self.problems.iter().map(Problem::check);
+        let problems = self.problems.iter().map(Problem::finding);
         summary.into_iter().chain(problems).collect()
     }
 }

@@ -22,9 +22,9 @@ pub struct ManifestFile {
 }
 
 pub struct Problem {
-    place: ManifestFile,
-    line: usize,
-    error: LoadError,
+    pub file: ManifestFile,
+    pub line: usize,
+    pub error: LoadError,
 }
 
 impl LoadError {
@@ -50,24 +50,11 @@ impl LoadError {
 }
 
 impl Problem {
-    pub fn new(place: ManifestFile, line: usize, error: LoadError) -> Self {
-        Self { place, line, error }
-    }
-
-    pub fn log(&self, id: Option<&str>) {
-        let what = id.map_or("It".to_owned(), one_line);
-        tracing::warn!("SHORTCUTS_MCP_MANIFESTS: {self} {what} is left out.");
-    }
-
-    pub fn check(&self) -> Finding {
+    pub fn finding(&self) -> Finding {
+        let Self { file, line, .. } = self;
         Finding::problem(
             "manifests",
-            format!(
-                "{}, line {}: {}",
-                self.place.position,
-                self.line,
-                self.reason()
-            ),
+            format!("{}, line {line}: {}", file.position, self.reason()),
             "Correct it and restart the server. The server's log names the file and says more.",
         )
     }
@@ -82,13 +69,8 @@ impl Problem {
 
 impl fmt::Display for Problem {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            out,
-            "{}:{}: {}",
-            self.place.path.display(),
-            self.line,
-            self.reason()
-        )?;
+        let path = self.file.path.display();
+        write!(out, "{path}:{}: {}", self.line, self.reason())?;
         match &self.error.detail {
             Some(detail) => write!(out, ": {}.", one_line(detail.trim_end_matches('.'))),
             None => write!(out, "."),

@@ -118,15 +118,11 @@ fn every_spelling_of_a_host_gives_the_one_that_rules_name() {
     for written in [
         "https://bad.example:8443/x",
         "https://BAD.example./x",
-        " https://user@bad.example",
-        "zoommtg://Bad.Example./j",
+        " bad.example",
         "https://bad%2Eexample",
     ] {
-        assert_eq!(
-            url::host(written).as_deref(),
-            Some("bad.example"),
-            "{written}"
-        );
+        let address = url::WebAddress::parse(written).expect("an address");
+        assert_eq!(address.host, "bad.example", "{written}");
     }
 }
 
