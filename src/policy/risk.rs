@@ -234,6 +234,8 @@ fn is_among(app: &App, bundle_ids: &[&str]) -> bool {
 /// What a text would do where a URL is expected.
 pub fn of_url(url: &str, files: &FileRules) -> Result<Option<Effect>> {
     Ok(match scheme(url).as_deref() {
+        // We would read these as part of the file's name, and an app as the end of it.
+        Some("file") if url.contains(['#', '?']) => Some(Script),
         Some("file") => is_executable(&files.existing(url.trim())?).then_some(Script),
         // An app that opens addresses often takes a path for one.
         None if url.starts_with(['/', '~']) => match files.existing(url) {

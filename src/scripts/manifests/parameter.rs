@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 
 use super::problem::LoadError;
 use crate::action::{Output, read_arguments, same_name};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::policy::FileRules;
 use crate::text::dates::{self, Facing};
 
@@ -198,12 +198,7 @@ impl Parameter {
             Kind::String | Kind::Integer | Kind::Boolean => {}
             Kind::FilePath => {
                 // The format does not say whether the script reads the file or makes it.
-                let path = files
-                    .existing(&argument.text)
-                    .or_else(|cause| match cause.kind {
-                        ErrorKind::NotFound => files.new_file(&argument.text),
-                        _ => Err(cause),
-                    })?;
+                let path = files.existing_or_new(&argument.text)?;
                 argument.text = path.to_string_lossy().into_owned();
                 argument.file = Some(path);
             }

@@ -78,6 +78,8 @@ fn whatever_runs_code_is_a_script_however_it_is_allowed() {
         &link(&format!("{}javascript:1", " ".repeat(5000))).fails(Refused),
         "add `script`",
     );
+    let decoy = mac.write("Documents/go.command#a", "");
+    link(&format!("file://{}", decoy.display())).fails(Refused);
     link("https://example.org").ok();
     link("localhost:3000/a").ok();
     client
