@@ -64,10 +64,7 @@ async fn plan(
     let added = input.add.iter().map(new).collect::<Result<_>>()?;
     let (before, mut after) = (target.first.alarms.clone(), target.first.clone());
     after.alarms = alarm::edited(&before, &input.remove, added, day)?;
-    let change = Change {
-        target: Some(target),
-        after: after.normalised(),
-    };
+    let change = Change::new(Some(target), after.normalised());
     let mut plan = match &change.target {
         Some(target) if change.adds_email_alarm() => {
             target.require_whole_series("Email alarms")?;

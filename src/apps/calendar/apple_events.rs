@@ -1,8 +1,11 @@
-//! Reads and writes one event by Apple events, for when EventKit is closed and for what it cannot do.
+//! Reads and writes events by Apple events, for when EventKit is closed and for what it cannot do.
+
+use std::cmp::Reverse;
 
 use super::event::{ANSWERS, Attendee, Event, STATUSES};
 use crate::apps::eventkit::alarm::Alarm;
 use crate::apps::eventkit::change::Fields;
+use crate::apps::eventkit::columns::{Columns, FromColumns, Stage};
 use crate::apps::eventkit::{Backend, Route, Rule};
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Path, Row, Session, Table, TableRead, Value, jxa_name};
@@ -20,25 +23,137 @@ const TERMS: [&str; 10] = [
     "status",
 ];
 const ALARM_CLASSES: [&str; 3] = ["display alarm", "sound alarm", "mail alarm"];
+/// All that a list of events shows.
+const SHOWN: [&str; 8] = [
+    "end date",
+    "recurrence",
+    "start date",
+    "uid",
+    "summary",
+    "allday event",
+    "location",
+    "status",
+];
+/// One Apple event costs about as much as this many cells of a column.
+const CELLS_PER_READ: usize = 40;
+/// The budget of Apple events for a search, on average for each calendar, however many events match.
+const READS_PER_CALENDAR: usize = 15;
+/// The part of that budget which listing the calendars has already spent.
+const LISTING_READS: usize = 2;
 
-pub fn fill(event: &mut Event, term: &str, value: &Value) {
-    let text = value.text().unwrap_or_default();
-    match term {
-        "uid" => event.id = text.to_owned(),
-        "summary" => event.title = text.to_owned(),
-        "description" => event.notes = text.to_owned(),
-        "location" => event.location = text.to_owned(),
-        "url" => event.url = text.to_owned(),
-        "start date" => event.start = value.date().unwrap_or_default(),
-        "end date" => event.end = value.date().unwrap_or_default(),
-        "allday event" => event.all_day = value.flag() == Some(true),
-        "status" => event.status = number_of(&STATUSES, text),
-        _ if text.is_empty() => {}
-        _ => {
-            event.rule = Rule::from_text(text);
-            event.has_unreadable_rule = event.rule.is_none();
+impl FromColumns for Event {
+    fn blank(calendar: &str) -> Self {
+        Self {
+            calendar: calendar.to_owned(),
+            ..Self::default()
         }
     }
+
+    fn fill(&mut self, term: &str, value: &Value) {
+        let text = value.text().unwrap_or_default();
+        match term {
+            "uid" => self.id = text.to_owned(),
+            "summary" => self.title = text.to_owned(),
+            "description" => self.notes = text.to_owned(),
+            "location" => self.location = text.to_owned(),
+            "url" => self.url = text.to_owned(),
+            "start date" => self.start = value.date().unwrap_or_default(),
+            "end date" => self.end = value.date().unwrap_or_default(),
+            "allday event" => self.all_day = value.flag() == Some(true),
+            "status" => self.status = number_of(&STATUSES, text),
+            _ if text.is_empty() => {}
+            _ => {
+                self.rule = Rule::from_text(text);
+                self.has_unreadable_rule = self.rule.is_none();
+            }
+        }
+    }
+
+    /// Reads the few columns that narrow the search, and then the remaining events one by one if that
+    /// is quicker than more columns.
+    ///
+    /// Stages after the first are skipped once few events are left, so the caller must filter again.
+    async fn read_columns(
+        backend: &mut Backend,
+        calendars: &[String],
+        stages: &[Stage<Self>],
+    ) -> Result<Vec<Columns<Self>>> {
+        let mut all = Vec::new();
+        for calendar in calendars {
+            let mut columns = Columns::of_one(backend, calendar)?;
+            for stage in stages {
+                if !is_nearly_done(&columns) {
+                    columns.run(backend, stage).await?;
+                }
+            }
+            all.push(columns);
+        }
+        // The largest gain most from reading their events singly, so they get the spare reads first.
+        all.sort_by_key(|columns| Reverse(columns.height()));
+        let planned: usize = all.iter().map(|it| it.cells.len() + fewest_reads(it)).sum();
+        let mut spare = (READS_PER_CALENDAR * all.len()).saturating_sub(LISTING_READS + planned);
+        for columns in &mut all {
+            let mut terms = unread(columns);
+            // Reading the first column again proves that the rows still line up.
+            terms.extend(columns.cells.first().map(|(term, _)| *term));
+            let extra = columns.rows.len() - fewest_reads(columns);
+            if extra <= spare && columns.rows.len() <= terms.len() * column_cost(columns) {
+                spare -= extra;
+                if read_singly(backend, columns).await? {
+                    continue;
+                }
+            }
+            columns.read(backend, &terms).await?;
+        }
+        Ok(all)
+    }
+}
+
+/// How many single reads take as long as one column.
+fn column_cost(columns: &Columns<Event>) -> usize {
+    1 + columns.height() / CELLS_PER_READ
+}
+
+/// Whether reading the remaining events singly costs no more than one further column.
+fn is_nearly_done(columns: &Columns<Event>) -> bool {
+    let budget = READS_PER_CALENDAR.saturating_sub(LISTING_READS + columns.cells.len());
+    !columns.cells.is_empty() && columns.rows.len() <= column_cost(columns).min(budget)
+}
+
+fn unread(columns: &Columns<Event>) -> Vec<&'static str> {
+    let is_unread = |term: &&str| columns.cells.iter().all(|(read, _)| read != term);
+    SHOWN.into_iter().filter(is_unread).collect()
+}
+
+/// The fewest Apple events that would finish this calendar, by either way of reading.
+fn fewest_reads(columns: &Columns<Event>) -> usize {
+    columns.rows.len().min(unread(columns).len() + 1)
+}
+
+/// Reads each remaining event whole. Gives false if Calendar will not give its properties at once.
+async fn read_singly(backend: &mut Backend, columns: &mut Columns<Event>) -> Result<bool> {
+    if columns.rows.is_empty() {
+        return Ok(true);
+    }
+    let read = |(at, _): &(usize, Event)| Op::get(columns.collection.at(*at).to("properties"));
+    let ops = Vec::from_iter(columns.rows.iter().map(read));
+    let records = backend.session().await?.each(&ops).await?;
+    let mut rows = Vec::new();
+    for ((at, partial), record) in columns.rows.iter().zip(records) {
+        let record = record.unwrap_or_default();
+        let Some(event) = from_record(&partial.calendar, &record) else {
+            return Ok(false);
+        };
+        let is_blank = |value: &Value| *value == Value::Null || value.text() == Some("");
+        columns.is_aligned &= columns.cells.iter().all(|(term, cells)| {
+            let own = record.field(&jxa_name(term));
+            let cell = cells.get(*at).unwrap_or(&Value::Null);
+            own == cell || (is_blank(own) && is_blank(cell))
+        });
+        rows.push((*at, event));
+    }
+    columns.rows = rows;
+    Ok(true)
 }
 
 /// EventKit's number for one of the dictionary's `names`.
@@ -47,13 +162,10 @@ fn number_of(names: &[&str], name: &str) -> usize {
 }
 
 /// Reads an event from its `properties`. Gives `None` if the record is not an event's.
-pub fn from_record(calendar: &str, record: &Value) -> Option<Event> {
-    let mut event = Event {
-        calendar: calendar.to_owned(),
-        ..Event::default()
-    };
+fn from_record(calendar: &str, record: &Value) -> Option<Event> {
+    let mut event = Event::blank(calendar);
     for term in TERMS {
-        fill(&mut event, term, record.field(&jxa_name(term)));
+        event.fill(term, record.field(&jxa_name(term)));
     }
     record.field("startDate").date()?;
     // `uid` has the code of `id`, and a record may use either name.
@@ -166,12 +278,12 @@ async fn alarms_with_paths(session: &mut Session, event: &Path) -> Result<Vec<(P
 }
 
 pub async fn change_alarms(
-    session: &mut Session,
+    backend: &mut Backend,
     event: &Path,
     before: &[Alarm],
     after: &[Alarm],
 ) -> Result<()> {
-    let mut ops = Vec::new();
+    let (session, mut ops) = (backend.session().await?, Vec::new());
     let is_removed = |alarm: &Alarm| before.contains(alarm) && !after.contains(alarm);
     if before.iter().any(is_removed) {
         // They are deleted from the last, so that the others keep their positions.
@@ -238,14 +350,9 @@ pub async fn save(
     };
     if fields.contains_key("alarms") {
         let had = before.map_or(&[][..], |before| &before.alarms);
-        change_alarms(
-            backend.session().await?,
-            &events.id(&*id),
-            had,
-            &after.alarms,
-        )
-        .await
-        .map_err(Error::unconfirmed)?;
+        change_alarms(backend, &events.id(&*id), had, &after.alarms)
+            .await
+            .map_err(Error::unconfirmed)?;
     }
     Ok(id)
 }

@@ -127,9 +127,8 @@ async fn plan(
         before,
     };
     if change.add.is_empty() && change.remove.is_empty() {
-        return Ok(edit::plan_nothing(Output::new(
-            change.result(&change.before).0,
-        )));
+        let (invited, _) = change.result(&change.before);
+        return Ok(edit::plan_nothing(Output::new(invited)));
     }
     Ok(plan.commit(async move {
         let output = apply_one(Inviter(service.open(&context).await?), change).await?;
@@ -152,16 +151,14 @@ impl Change {
     }
 
     fn result(&self, attendees: &[Attendee]) -> (Invited, Inverse) {
-        let (id, mut previous) = (
-            self.target.named.public_id(),
-            old_members(&self.remove, &self.add),
-        );
+        let id = self.target.named.public_id();
+        let mut previous = old_members(&self.remove, &self.add);
         if !previous.is_empty() && self.target.includes_later() {
             previous.insert("scope".to_owned(), "series".into());
         }
         // Inviting someone again does not bring back their answer.
-        let inverse = match (self.before.iter()).any(|it| it.status >= ACCEPTED && self.removes(it))
-        {
+        let loses_answer = |person: &Attendee| person.status >= ACCEPTED && self.removes(person);
+        let inverse = match self.before.iter().any(loses_answer) {
             true => Inverse::Irreversible,
             false => change::inverse(ID, json!({"id": id}), &previous),
         };

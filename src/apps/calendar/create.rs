@@ -7,8 +7,7 @@ use serde::Deserialize;
 
 use super::edit::{Change, Details, Saved};
 use super::event::Event;
-use super::target;
-use super::times::Times;
+use super::{target, times};
 use crate::action::{Action, Context, Planned};
 use crate::apps::eventkit::alarm::Alarm;
 use crate::apps::eventkit::{Dated, Service};
@@ -71,7 +70,7 @@ async fn create(
         title: title.to_owned(),
         ..Event::default()
     };
-    Times::parse(&input.start, &input.end, None, None)?.apply(&mut after);
+    times::set(&mut after, (&input.start, &input.end), None, None)?;
     let host = input.details.apply(&mut after)?;
     if let Some(rule) = &after.rule {
         rule.require_start(after.start)?;
@@ -86,10 +85,7 @@ async fn create(
     }
     let mut backend = service.open(&context).await?;
     after.calendar = backend.destination(&input.calendar).await?;
-    let change = Change {
-        target: None,
-        after,
-    };
+    let change = Change::new(None, after);
     let plan = change.plan(&backend, Vec::from_iter(host));
     Ok(change.into_commit(&plan, &backend, service, context))
 }
@@ -109,14 +105,11 @@ async fn duplicate(
     };
     // Any other alarm would send mail, or ring at the original's time.
     (after.alarms).retain(|alarm| !alarm.mail && alarm.at.is_none() && alarm.place.is_none());
-    Times::parse(&input.start, "", None, Some(&original))?.apply(&mut after);
+    times::set(&mut after, (&input.start, ""), None, Some(&original))?;
     if given(&input.calendar).is_some() || backend.writable(&after.calendar).is_err() {
         after.calendar = backend.destination(&input.calendar).await?;
     }
-    let change = Change {
-        target: None,
-        after,
-    };
+    let change = Change::new(None, after);
     let mut plan = change.plan(&backend, Vec::new());
     plan.acts_as("calendar.create");
     Ok(change.into_commit(&plan, &backend, service, context))

@@ -92,6 +92,10 @@ pub struct Change {
 }
 
 impl Change {
+    pub fn new(target: Option<Target>, after: Event) -> Self {
+        Self { target, after }
+    }
+
     fn before(&self) -> Option<&Event> {
         self.target.as_ref().map(|target| &target.first)
     }
@@ -199,8 +203,7 @@ impl Editor for Saver {
             return Ok(());
         };
         let path = (self.path_in_app).insert(apple_events::path_of(backend, before).await?);
-        let session = backend.session().await?;
-        let written = apple_events::change_alarms(session, path, &before.alarms, &after.alarms);
+        let written = apple_events::change_alarms(backend, path, &before.alarms, &after.alarms);
         written.await.map_err(Error::unconfirmed)
     }
 
@@ -235,25 +238,26 @@ impl Editor for Saver {
                 notes.push("Only this occurrence was checked for conflicts.".to_owned());
             }
         }
-        let (previous, mut inverse) = match &change.target {
+        let (previous, inverse) = match &change.target {
             Some(target) => undo_change(backend, target, &saved),
-            None => (Fields::new(), undo_creation(&saved)),
+            None => {
+                let delete = json!({"ids": [saved.id], "scope": "series"});
+                (Fields::new(), Inverse::call("calendar.delete", delete))
+            }
         };
-        if self.is_lossy || !is_restorable(backend, &was, &saved) {
-            inverse = Inverse::Irreversible;
-        }
+        let can_undo = !self.is_lossy && is_restorable(backend, &was, &saved, change.scope());
+        let inverse = if can_undo {
+            inverse
+        } else {
+            Inverse::Irreversible
+        };
         let result = Saved {
             event: saved.whole(backend),
-            undo: Undo::new(previous, false),
+            undo: Undo::changed(previous),
             conflicts,
         };
         Ok(ReadBack::Applied((result, notes), inverse))
     }
-}
-
-fn undo_creation(saved: &Event) -> Inverse {
-    let arguments = json!({"ids": [saved.id], "scope": "series"});
-    Inverse::call("calendar.delete", arguments)
 }
 
 /// The arguments that make `saved` into what `target` was, and the call that passes them.
@@ -286,14 +290,19 @@ fn undo_change(backend: &Backend, target: &Target, saved: &Event) -> (Fields, In
 
 /// Whether a call's arguments can say all that `before` had, and this route can write it. For a new
 /// event, `before` is blank.
-fn is_restorable(backend: &Backend, before: &Event, saved: &Event) -> bool {
+fn is_restorable(backend: &Backend, before: &Event, saved: &Event, scope: Scope) -> bool {
     let can_restore_rule = match &before.rule {
         _ if saved.detached || before.rule == saved.rule => true,
-        Some(rule) => rule.suits_eventkit(),
+        // The count includes the earlier occurrences, which are now a series of their own.
+        Some(rule) if scope == Scope::Following && rule.has_count() => false,
+        Some(rule) => rule.can_be_set(before.start),
         // Only EventKit can end or delete a series.
         None => backend.route() == Route::EventKit && !before.has_unreadable_rule,
     };
+    // An email alarm can be added only to a whole series.
+    let has_lost_email = (before.alarms.iter()).any(|it| it.mail && !saved.alarms.contains(it));
     can_restore_rule
+        && !(has_lost_email && before.repeats() && scope != Scope::Series)
         && (before.id.is_empty() || before.title == saved.title || !before.title.is_empty())
         && (before.url == saved.url || before.url.is_empty() || web_host(&before.url).is_ok())
 }

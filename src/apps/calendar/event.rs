@@ -4,7 +4,6 @@ use std::cmp::Ordering;
 use std::ops::Range;
 
 use jiff::civil::Date;
-use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -201,7 +200,7 @@ impl Event {
         let length = moment::local(self.start).duration_until(moment::local(self.end));
         let margin = length + SignedDuration::from_hours(2);
         let earliest = range.start.checked_sub(margin).unwrap_or(Timestamp::MIN);
-        let first = self.start.to_zoned_datetime(TimeZone::system());
+        let first = moment::zoned(self.start);
         let at = |start| Self {
             start,
             end: moment::instant(moment::local(start).saturating_add(length)),

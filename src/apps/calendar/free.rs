@@ -85,10 +85,8 @@ async fn plan(service: Arc<Service>, input: Input, context: Context) -> Result<P
         let mut backend = service.open(&context).await?;
         let calendars = backend.select(&input.calendars)?;
         let found = routes::between(&mut backend, &calendars, &range, None).await?;
-        let (busy, others): (Vec<_>, Vec<_>) = found
-            .events
-            .iter()
-            .partition(|own| own.blocks_time(&backend));
+        let events = found.events.iter();
+        let (busy, others): (Vec<_>, Vec<_>) = events.partition(|own| own.blocks_time(&backend));
         let mut busy = Vec::from_iter(busy.iter().map(|own| own.start..own.end));
         busy.retain(|time| !time.is_empty());
         let minutes = |slot: &Range<Timestamp>| slot.start.duration_until(slot.end).as_mins();
@@ -196,10 +194,8 @@ fn windows(
 /// The parts of `window` that are not `busy`, which must be in order of its starts.
 fn gaps(window: Range<Timestamp>, busy: &[Range<Timestamp>]) -> Vec<Range<Timestamp>> {
     let (mut gaps, mut from) = (Vec::new(), window.start);
-    for time in busy
-        .iter()
-        .filter(|time| time.end > window.start && time.start < window.end)
-    {
+    let overlaps = |time: &&Range<_>| time.end > window.start && time.start < window.end;
+    for time in busy.iter().filter(overlaps) {
         gaps.push(from..time.start);
         from = from.max(time.end);
     }

@@ -14,7 +14,6 @@ mod get;
 mod probe;
 mod range;
 mod routes;
-mod scan;
 mod search;
 mod show;
 mod target;
@@ -25,14 +24,14 @@ use std::sync::Arc;
 
 use crate::action::Action;
 use crate::apps::eventkit::{Entity, Service};
-use crate::apps::kit::{AppDescriptor, Mac};
+use crate::apps::kit::{AppDescriptor, BundleSwitch, DataPermission, Mac};
 
 pub static APP: AppDescriptor = AppDescriptor {
     lookup_action: "calendar.search",
     can_hide: true,
     probes: probe::probes,
-    data_permission: Some(crate::apps::kit::DataPermission::EventKit("Calendars")),
-    bundle_switch: Some(crate::apps::kit::BundleSwitch {
+    data_permission: Some(DataPermission::EventKit("Calendars")),
+    bundle_switch: Some(BundleSwitch {
         position: 10,
         title: "Calendar",
         rule: "app:Calendar",

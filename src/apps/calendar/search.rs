@@ -61,10 +61,8 @@ async fn plan(service: Arc<Service>, input: Input, context: Context) -> Result<P
     let page = input.paging.page(DEFAULT_LIMIT, &context)?;
     Ok(APP.read_plan("Search the calendar").commit(async move {
         let mut backend = service.open(&context).await?;
-        let (calendars, words) = (
-            backend.select(&input.calendars)?,
-            routes::with_words(&input.query),
-        );
+        let calendars = backend.select(&input.calendars)?;
+        let words = routes::with_words(&input.query);
         let mut found = routes::between(&mut backend, &calendars, &range, words).await?;
         let mut others = routes::Found::default();
         // Apple events would take too long over a second search just for suggestions.

@@ -41,14 +41,13 @@ enum View {
 }
 
 #[serde_with::skip_serializing_none]
+#[serde_with::apply(bool => #[serde(skip_serializing_if = "std::ops::Not::not")])]
 #[derive(Serialize, JsonSchema)]
 pub struct Showing {
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
     shown: bool,
     weekday: Option<String>,
     date: Option<String>,
     view: Option<&'static str>,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
     reloading: bool,
 }
 
@@ -61,10 +60,10 @@ async fn plan(
     let mut date = date.transpose()?;
     let mut plan = APP.read_plan("Show the Calendar app");
     Ok(plan.returns(Content::Own).commit(async move {
-        let mut backend = match given(&input.id) {
-            Some(_) => service.open_to_plan(&context).await?,
-            None => service.open(&context).await?,
-        };
+        if given(&input.id).is_some() {
+            APP.admit_lookup(&context).await?;
+        }
+        let mut backend = service.open(&context).await?;
         let view = (input.view).map(|view| ["day view", "week view", "month view"][view as usize]);
         let reload = Op::command("reload calendars", None, []);
         let mut ops = Vec::from_iter(input.reload.then_some(reload));

@@ -1,8 +1,7 @@
 //! Works out an event's start and end from a caller's words and from what they were before.
 
 use jiff::civil::Date;
-use jiff::tz::TimeZone;
-use jiff::{SignedDuration, Span, Timestamp};
+use jiff::{SignedDuration, Timestamp, ToSpan};
 
 use super::event::Event;
 use crate::apps::eventkit::moment::{self, Moment, instant, local};
@@ -14,78 +13,50 @@ const DAY: SignedDuration = SignedDuration::from_hours(24);
 /// An end time before the start means the next morning, unless the event would then be this long.
 const MAX_OVERNIGHT: SignedDuration = SignedDuration::from_hours(12);
 
-pub struct Times {
-    start: Timestamp,
-    end: Timestamp,
-    all_day: bool,
+/// Sets `event`'s times from the arguments. It keeps the length that it `was` if no end is given, and
+/// its time of day if only a day is.
+pub fn set(
+    event: &mut Event,
+    (start, end): (&str, &str),
+    all_day: Option<bool>,
+    was: Option<&Event>,
+) -> Result<()> {
+    // With a new start, `+1h` as the end can only be a length.
+    let shifts_end =
+        dates::shift(end).is_some() && given(start).is_none_or(|text| dates::shift(text).is_some());
+    let end = &match was {
+        Some(was) if shifts_end => was.ends().changed(end)?.to_string(),
+        _ => end.to_owned(),
+    };
+    let start = match (given(start), was) {
+        (Some(text), Some(was)) => was.starts().changed(text)?.with_clear_hour(text)?,
+        (Some(text), None) => Moment::of_new(text)?,
+        (None, Some(was)) => was.starts(),
+        (None, None) => return Err(Error::bad_input("Give `start`.")),
+    };
+    let timed = was.filter(|was| !was.all_day);
+    let start = match (start, all_day, timed) {
+        (_, Some(true), _) => Moment::Day(start.day()),
+        (Moment::Day(day), _, Some(was)) => Moment::at_time_of(day, was.start),
+        (Moment::Day(_), Some(false), None) => {
+            return Err(Error::bad_input("Give `start` a time of day."));
+        }
+        _ => start,
+    };
+    event.all_day = matches!(start, Moment::Day(_));
+    event.start = start.start();
+    event.end = match start {
+        Moment::Day(first) => moment::last_second_of(last_day(first, given(end), was)?),
+        Moment::At(start) => end_time(start, given(end), timed)?,
+    };
+    moment::ordered(event.start..event.end).map(drop)
 }
 
-impl Times {
-    /// Reads the arguments. The event keeps the length that it `was` if no end is given, and its time
-    /// of day if only a day is.
-    pub fn parse(
-        start: &str,
-        end: &str,
-        all_day: Option<bool>,
-        was: Option<&Event>,
-    ) -> Result<Self> {
-        // With a new start, `+1h` as the end can only be a length.
-        let shifts_end = dates::shift(end).is_some()
-            && given(start).is_none_or(|text| dates::shift(text).is_some());
-        let shifted = was
-            .filter(|_| shifts_end)
-            .map(|was| was.ends().changed(end))
-            .transpose()?;
-        let end = &shifted.map_or_else(|| end.to_owned(), |end| end.to_string());
-        let start = given(start)
-            .map(|text| match was {
-                Some(was) => was.starts().changed(text)?.with_clear_hour(text),
-                None => Moment::of_new(text),
-            })
-            .transpose()?
-            .or(was.map(Event::starts));
-        let start = start.ok_or_else(|| Error::bad_input("Give `start`."))?;
-        let timed = was.filter(|was| !was.all_day);
-        let start = match (start, all_day, timed) {
-            (_, Some(true), _) => Moment::Day(start.day()),
-            (Moment::Day(day), _, Some(was)) => Moment::at_time_of(day, was.start),
-            (Moment::Day(_), Some(false), None) => {
-                return Err(Error::bad_input("Give `start` a time of day."));
-            }
-            _ => start,
-        };
-        let times = match start {
-            Moment::Day(first) => Self {
-                start: moment::start_of(first),
-                end: moment::last_second_of(last_day(first, given(end), was)?),
-                all_day: true,
-            },
-            Moment::At(start) => Self {
-                start,
-                end: end_time(start, given(end), timed)?,
-                all_day: false,
-            },
-        };
-        moment::ordered(times.start..times.end)?;
-        Ok(times)
-    }
-
-    /// Keeps the times of day, and moves them by as many days as lie between `from` and `to`.
-    pub fn moved_by_days(self, from: Date, to: Date) -> Self {
-        let shift = |time| instant(local(time).saturating_add(from.duration_until(to)));
-        if from == to {
-            self
-        } else {
-            Self {
-                start: shift(self.start),
-                end: shift(self.end),
-                ..self
-            }
-        }
-    }
-
-    pub fn apply(self, event: &mut Event) {
-        (event.start, event.end, event.all_day) = (self.start, self.end, self.all_day);
+/// Moves `event` by as many days as lie between `from` and `to`, and keeps its times of day.
+pub fn move_by_days(event: &mut Event, from: Date, to: Date) {
+    let shift = |time| instant(local(time).saturating_add(from.duration_until(to)));
+    if from != to {
+        (event.start, event.end) = (shift(event.start), shift(event.end));
     }
 }
 
@@ -96,10 +67,8 @@ fn last_day(first: Date, end: Option<&str>, was: Option<&Event>) -> Result<Date>
         }));
     };
     if let Some(length) = dates::length(end) {
-        return Ok(first
-            .saturating_add(length)
-            .saturating_sub(Span::new().days(1))
-            .max(first));
+        let day_after = first.saturating_add(length);
+        return Ok(day_after.saturating_sub(1.day()).max(first));
     }
     match Moment::parse(&moment::end_after(end, first), first)? {
         Moment::Day(last) => Ok(last),
@@ -117,11 +86,8 @@ fn end_time(start: Timestamp, end: Option<&str>, was: Option<&Event>) -> Result<
         return Ok(kept_end);
     };
     if let Some(length) = dates::length(end) {
-        return Ok(start
-            .to_zoned_datetime(TimeZone::system())
-            .checked_add(length)
-            .map_err(too_long)?
-            .timestamp());
+        let end = moment::zoned(start).checked_add(length);
+        return Ok(end.map_err(too_long)?.timestamp());
     }
     // A time alone must not cut an event of several days down to its first.
     let near = if kept_length > DAY { kept_end } else { start };

@@ -8,9 +8,8 @@ use serde::Deserialize;
 
 use super::edit::{Change, Details, Saved};
 use super::event::{Event, Scope};
-use super::routes;
 use super::target::Target;
-use super::times::Times;
+use super::{routes, times};
 use crate::action::{Action, Context, Planned};
 use crate::apps::eventkit::moment::{Moment, start_of_next};
 use crate::apps::eventkit::{Backend, Dated, Service};
@@ -81,10 +80,10 @@ async fn plan(
     let mut recipients = before.invitees();
     recipients.extend(input.details.apply(&mut after)?);
     if given(&input.start).or(given(&input.end)).is_some() || input.all_day.is_some() {
-        let times = Times::parse(&input.start, &input.end, input.all_day, Some(&target.named))?;
-        times
-            .moved_by_days(target.named.first_day(), before.first_day())
-            .apply(&mut after);
+        let (named, texts) = (&target.named, (&*input.start, &*input.end));
+        times::set(&mut after, texts, input.all_day, Some(named))?;
+        // The caller spoke of the named occurrence, but a series is changed at its first.
+        times::move_by_days(&mut after, named.first_day(), before.first_day());
     }
     if given(&input.calendar).is_some() {
         after.calendar = backend.destination(&input.calendar).await?;
@@ -110,10 +109,7 @@ async fn plan(
         rule.require_start(after.start)?;
     }
     let dropped = dropped_occurrences(&mut backend, &target, &after, &input.start).await?;
-    let change = Change {
-        target: Some(target),
-        after,
-    };
+    let change = Change::new(Some(target), after);
     let mut plan = change.plan(&backend, recipients);
     if let Some(dropped) = dropped {
         plan.add_target("Drops", dropped).add_effect(Delete);

@@ -49,10 +49,8 @@ impl Authorizer {
 
     /// Reads the status after waiting `wait` seconds. It never prompts.
     pub async fn access(&mut self, wait: f64) -> Result<Access> {
-        let op = Op::local(
-            "accessStatus",
-            json!({"entity": self.entity as u8, "wait": wait}),
-        );
+        let details = json!({"entity": self.entity as u8, "wait": wait});
+        let op = Op::local("accessStatus", details);
         match self.session.one(op).await?.number() {
             Some(0.0) => Ok(Access::Undecided),
             Some(1.0) => Ok(Access::Restricted),

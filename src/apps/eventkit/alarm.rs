@@ -44,19 +44,15 @@ impl Alarm {
     }
 
     /// Reads `15m`, `1 day before`, `9h after`, minutes, or a time, which is on `day` if it has no
-    /// date.
-    /// A sound or an email may follow in brackets, as [`describe`] writes them.
+    /// date. A sound or an email may follow in brackets, as [`describe`] writes them.
     pub fn parse(text: &str, day: Date) -> Result<Self> {
-        let ending = text
-            .trim()
-            .strip_suffix(')')
-            .and_then(|rest| rest.split_once(" ("));
-        let (trigger, sound, mail) = match ending {
-            Some((trigger, "email")) => (trigger, None, true),
-            Some((trigger, how)) if how.starts_with("sound ") => {
-                (trigger, how.strip_prefix("sound "), false)
-            }
-            _ => (text, None, false),
+        let bracketed = text.trim().strip_suffix(')');
+        let (trigger, how) = (bracketed.and_then(|rest| rest.split_once(" ("))).unwrap_or_default();
+        let (mail, sound) = (how == "email", how.strip_prefix("sound "));
+        let trigger = if mail || sound.is_some() {
+            trigger
+        } else {
+            text
         };
         Ok(Self {
             sound: sound.map(str::to_owned),
@@ -67,11 +63,10 @@ impl Alarm {
 
     fn parse_trigger(text: &str, day: Date) -> Result<Self> {
         let folded = fold(text);
-        let (length, sign) = folded
-            .strip_suffix("after")
-            .map_or((folded.trim_end_matches("before"), -1), |length| {
-                (length, 1)
-            });
+        let (length, sign) = match folded.strip_suffix("after") {
+            Some(length) => (length, 1),
+            None => (folded.trim_end_matches("before"), -1),
+        };
         let length = length.trim_start_matches('-').trim();
         let span = dates::length(length).or_else(|| dates::length(&format!("{length}m")));
         let duration =
@@ -135,30 +130,26 @@ pub fn arguments_between(from: &[Alarm], into: &[Alarm]) -> Fields {
     change::old_members(&describe(&restorable), &describe(from))
 }
 
-/// Makes a plan a `delete` if it removes an alarm that could not be put back.
+/// Makes a plan a `delete` if it removes an alarm at a place. Its coordinates are never read, so it
+/// could not be put back.
 pub fn declare_losses(plan: &mut Plan, before: &[Alarm], after: &[Alarm]) {
-    let lost = lost_places(before, after);
+    let is_lost = |alarm: &&Alarm| alarm.place.is_some() && !after.contains(alarm);
+    let lost = Vec::from_iter(before.iter().filter(is_lost).map(Alarm::trigger));
     if !lost.is_empty() {
         plan.add_effect(Effect::Delete)
             .add_target("Removed for good", lost.join(", "));
     }
 }
 
-/// The removed alarms that were at a place. Its coordinates are never read, so they are gone for good.
-pub fn lost_places(before: &[Alarm], after: &[Alarm]) -> Vec<String> {
-    let is_lost = |alarm: &&Alarm| alarm.place.is_some() && !after.contains(alarm);
-    before.iter().filter(is_lost).map(Alarm::trigger).collect()
-}
-
 /// Sorts alarms so that two reads can be compared, as EventKit gives them in no fixed order.
 pub fn sort(alarms: &mut [Alarm]) {
-    alarms.sort_by_key(|own| {
+    alarms.sort_by_key(|it| {
         (
-            own.place.clone(),
-            own.at,
-            own.offset,
-            own.mail,
-            own.sound.clone(),
+            it.place.clone(),
+            it.at,
+            it.offset,
+            it.mail,
+            it.sound.clone(),
         )
     });
 }
@@ -176,11 +167,9 @@ pub fn edited(
     }
     let (mut kept, described) = (alarms.to_vec(), describe(alarms));
     for text in remove {
-        let trigger = Alarm::parse_trigger(text, day)
-            .ok()
-            .map(|alarm| alarm.trigger());
+        let trigger = Alarm::parse_trigger(text, day).map(|alarm| alarm.trigger());
         // Words that describe one alarm exactly do not also remove others that ring at that time.
-        let trigger = trigger.filter(|_| !described.contains(text));
+        let trigger = trigger.ok().filter(|_| !described.contains(text));
         let is_meant = |(alarm, words): &(&Alarm, &String)| {
             ["all", words, alarm.place.as_deref().unwrap_or("all")]
                 .map(fold_look_alikes)

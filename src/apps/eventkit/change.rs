@@ -15,21 +15,17 @@ const ARGUMENTS: &str = "title start end all_day calendar location notes url rep
 pub type Fields = Map<String, Value>;
 
 pub fn fields(object: Value) -> Fields {
-    if let Value::Object(fields) = object {
-        fields
-    } else {
-        Fields::new()
+    match object {
+        Value::Object(fields) => fields,
+        _ => Fields::new(),
     }
 }
 
 /// The fields of `after` that are not as in `before`.
 pub fn difference(before: &Fields, after: &Fields) -> Fields {
-    let changed = after
-        .iter()
-        .filter(|(key, value)| before.get(*key) != Some(value));
+    let mut changed = after.clone();
+    changed.retain(|key, value| before.get(key) != Some(value));
     changed
-        .map(|(key, value)| (key.clone(), value.clone()))
-        .collect()
 }
 
 /// Checks that what was read back holds each change from `before` to `wanted`.
@@ -46,12 +42,9 @@ pub fn verify(before: &Fields, wanted: &Fields, got: &Fields) -> Result<()> {
                     .all(|key| key == "circle")
             };
             let has = |alarms: &[Value], alarm| alarms.iter().any(|other| is_same(alarm, other));
-            let mut removed = before[key]
-                .as_array()
-                .into_iter()
-                .flatten()
-                .filter(|alarm| !has(wanted, alarm));
-            wanted.iter().all(|alarm| has(got, alarm)) && !removed.any(|alarm| has(got, alarm))
+            let mut old = before[key].as_array().into_iter().flatten();
+            wanted.iter().all(|alarm| has(got, alarm))
+                && old.all(|alarm| has(wanted, alarm) || !has(got, alarm))
         }
         (wanted, got) => wanted == got,
     };
@@ -83,11 +76,8 @@ pub fn old_values<Shown: Serialize>(before: &Shown, after: &Shown) -> Fields {
 
 /// The `add` and `remove` that turn one list back into another.
 pub fn old_members(before: &[String], after: &[String]) -> Fields {
-    let only_in = |one: &[String], other: &[String]| -> Vec<String> {
-        one.iter()
-            .filter(|own| !other.contains(own))
-            .cloned()
-            .collect()
+    let only_in = |one: &[String], other: &[String]| {
+        Vec::from_iter(one.iter().filter(|own| !other.contains(own)).cloned())
     };
     let mut old = fields(json!({"add": only_in(before, after), "remove": only_in(after, before)}));
     old.retain(|_, list| *list != json!([]));
@@ -105,9 +95,10 @@ pub struct Undo {
 }
 
 impl Undo {
-    pub fn new(previous: Fields, unchanged: bool) -> Self {
+    /// For an item that has changed, even if `previous` is empty.
+    pub fn changed(previous: Fields) -> Self {
         Self {
-            unchanged,
+            unchanged: false,
             previous,
         }
     }

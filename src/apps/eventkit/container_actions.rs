@@ -15,7 +15,7 @@ use crate::action::{Context, Inverse, Output, Planned};
 use crate::apps::kit::{Listed, Listing, Search, apply_one};
 use crate::error::{Error, Result};
 use crate::policy::{Content, Effect, Plan};
-use crate::text::{Likeness, Name, given, quoted};
+use crate::text::{Name, given, quoted};
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -37,6 +37,7 @@ pub struct DeleteInput {
 }
 
 #[serde_with::skip_serializing_none]
+#[serde_with::apply(bool => #[serde(skip_serializing_if = "std::ops::Not::not")])]
 #[derive(Serialize, JsonSchema)]
 pub struct Shown {
     /// Its name, unless another has that too.
@@ -44,9 +45,7 @@ pub struct Shown {
     name: String,
     account: Option<String>,
     color: Option<String>,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
     default: bool,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
     read_only: bool,
 }
 
@@ -65,14 +64,22 @@ pub struct Deleted {
     deleted: Shown,
 }
 
-/// `T` wraps [`Shown`] to give the listing its key.
-pub async fn list<T: Listed + From<Shown> + Send + 'static>(
+// `ENTITY` is an `Entity`'s number, which gives the listing its key.
+#[derive(Serialize, JsonSchema)]
+#[serde(transparent)]
+pub struct Entry<const ENTITY: usize>(Shown);
+
+impl<const ENTITY: usize> Listed for Entry<ENTITY> {
+    const KEY: &'static str = ["calendars", "lists"][ENTITY];
+}
+
+pub async fn list<const ENTITY: usize>(
     service: Arc<Service>,
     input: Search,
     context: Context,
-) -> Result<Planned<Listing<T>>> {
+) -> Result<Planned<Listing<Entry<ENTITY>>>> {
     let page = input.paging.page(usize::MAX, &context)?;
-    let plan = Plan::new(Effect::Read, format!("List the {}", T::KEY));
+    let plan = Plan::new(Effect::Read, format!("List the {}", Entry::<ENTITY>::KEY));
     Ok(plan.commit(async move {
         let mut backend = service.open(&context).await?;
         backend.read_default().await?;
@@ -86,7 +93,7 @@ pub async fn list<T: Listed + From<Shown> + Send + 'static>(
             let account = own.account.as_deref().unwrap_or_default();
             input.query.matches(&[&own.name, account])
         });
-        let listing = page.list(&found, |own| &own.id, |own| describe(own).into())?;
+        let listing = page.list(&found, |own| &own.id, |own| Entry(describe(own)))?;
         Ok(Output::new(listing).with_notes(note))
     }))
 }
@@ -130,7 +137,7 @@ pub async fn edit(
     }
     let wanted = Name::new(&name);
     let is_namesake = |own: &&Container| {
-        wanted.likeness(&own.name) >= Some(Likeness::LookAlike)
+        own.is_like(&wanted)
             && (before.as_ref()).is_none_or(|before| before.id != own.id && before.name != name)
     };
     let is_in_account =
@@ -151,8 +158,8 @@ pub async fn edit(
         Some(before) => format!("Change the {noun} {}", quoted(&before.label)),
         None => format!("Create a {noun}"),
     };
-    let (mut plan, is_new) = (Plan::new(Effect::Write, summary), before.is_none());
-    if is_new {
+    let mut plan = Plan::new(Effect::Write, summary);
+    if before.is_none() {
         plan.changes_items(0).returns(Content::Own);
     }
     Ok(plan.add_target("Name", &name).commit(async move {
@@ -163,10 +170,7 @@ pub async fn edit(
             neighbour,
         };
         let output = apply_one(Saver(service.open(&context).await?), change).await?;
-        Ok(output.map(|(own, previous)| {
-            let is_unchanged = !is_new && previous.is_empty();
-            saved(&own, false, Undo::new(previous, is_unchanged))
-        }))
+        Ok(output.map(|(own, undo)| saved(&own, false, undo)))
     }))
 }
 

@@ -3,13 +3,13 @@
 use serde_json::json;
 
 use super::backend::{Backend, Container};
-use super::change::{self, ignored};
+use super::change::{self, Undo, ignored};
 use super::{Entity, Route};
 use crate::action::Inverse;
 use crate::apps::kit::{Editor, ReadBack};
 use crate::error::Result;
 use crate::macos::apple_events::{Op, Path, Value};
-use crate::text::fold;
+use crate::text::Name;
 
 /// How far red, green or blue may be from what was written, as colour spaces shift them a little.
 const COLOR_TOLERANCE: f64 = 0.12;
@@ -29,8 +29,8 @@ pub struct Deleter(pub Backend);
 
 impl Editor for Saver {
     type Change = Change;
-    /// The container as it was read back, and the arguments that would undo the change.
-    type Done = (Container, change::Fields);
+    /// The container as it was read back.
+    type Done = (Container, Undo);
 
     async fn is_current(&mut self, change: &mut Change) -> Result<bool> {
         (change.before.as_mut()).map_or(Ok(true), |before| refresh(&self.0, before))
@@ -72,32 +72,32 @@ impl Editor for Saver {
         {
             return Ok(ReadBack::Ignored(ignored("color")));
         }
-        let editable = |own: &Container| {
-            change::fields(json!({"name": own.name, "color": own.color.map(to_hex)}))
-        };
-        let previous = change::difference(
-            &editable(saved),
-            &editable(change.before.as_ref().unwrap_or(saved)),
-        );
         let [edit, delete] = match backend.entity {
             Entity::Events => ["calendar.edit_calendar", "calendar.delete_calendar"],
             Entity::Reminders => ["reminders.edit_list", "reminders.delete_list"],
         };
         let target = json!({"id": saved.label});
-        let is_taken = |name: &str| others.iter().any(|own| fold(&own.name) == fold(name));
-        let inverse = match &change.before {
-            None if require_deletable(backend).is_err() => Inverse::Irreversible,
-            None => Inverse::call(delete, target),
-            // No call takes a colour away, or gives a container the name of another.
-            Some(before) if before.color.is_none() && saved.color.is_some() => {
-                Inverse::Irreversible
-            }
-            Some(before) if before.name != saved.name && is_taken(&before.name) => {
-                Inverse::Irreversible
-            }
-            Some(_) => change::inverse(edit, target, &previous),
+        let Some(before) = &change.before else {
+            let inverse = match require_deletable(backend) {
+                Ok(()) => Inverse::call(delete, target),
+                Err(_) => Inverse::Irreversible,
+            };
+            return Ok(ReadBack::Applied((saved.clone(), Undo::default()), inverse));
         };
-        Ok(ReadBack::Applied((saved.clone(), previous), inverse))
+        let editable = |own: &Container| json!({"name": own.name, "color": own.color.map(to_hex)});
+        let [now, was] = [saved, before].map(editable).map(change::fields);
+        let previous = change::difference(&now, &was);
+        // No call takes a colour away, or gives a container the name of another.
+        let old_name = Name::new(&before.name);
+        let is_taken = before.name != saved.name && others.iter().any(|own| own.is_like(&old_name));
+        let inverse = match is_taken || (before.color.is_none() && saved.color.is_some()) {
+            true => Inverse::Irreversible,
+            false => change::inverse(edit, target, &previous),
+        };
+        Ok(ReadBack::Applied(
+            (saved.clone(), Undo::of(previous)),
+            inverse,
+        ))
     }
 }
 

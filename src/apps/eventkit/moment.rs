@@ -27,12 +27,10 @@ impl Moment {
             return Ok(Self::At(instant(day.to_datetime(time))));
         }
         if dates::is_part_of_any_day(text) {
-            let dated = format!("{day} {text}");
-            return Self::parse(&dated, day).map_err(|error| {
-                Error::new(
-                    error.kind,
-                    error.message.replacen(&format!("{day} "), "", 1),
-                )
+            return Self::parse(&format!("{day} {text}"), day).map_err(|mut error| {
+                // The error should quote only what the caller wrote.
+                error.message = error.message.replacen(&format!("{day} "), "", 1);
+                error
             });
         }
         let now = ZonedDateTime::now();
@@ -91,18 +89,15 @@ impl Moment {
     /// in figures it is read on the 24-hour clock.
     pub fn with_clear_hour(self, text: &str) -> Result<Self> {
         let lower = text.to_lowercase();
-        let words = || {
-            lower
-                .split([' ', ','])
-                .map(|word| word.trim_end_matches('.'))
-        };
+        let words = lower.split([' ', ',']).map(|it| it.trim_end_matches('.'));
+        let words = Vec::from_iter(words);
         let is_bare = |word: &&str| matches!(word.as_bytes(), [b'1'..=b'6', b':', _, b'0'..=b'9']);
-        let settles = |word: &str| {
-            ["am", "a.m", "morning"].contains(&word)
+        let settles = |word: &&str| {
+            ["am", "a.m", "morning"].contains(word)
                 || word.replace('/', "-").parse::<Date>().is_ok()
         };
-        match words().find(is_bare) {
-            Some(time) if local(self.start()).hour() <= 6 && !words().any(settles) => {
+        match words.iter().copied().find(is_bare) {
+            Some(time) if local(self.start()).hour() <= 6 && !words.iter().any(settles) => {
                 Err(Error::bad_input(format!(
                     "{} could be {time}am or {time}pm. Write one of those.",
                     quoted(text)
@@ -121,12 +116,8 @@ impl Moment {
             require_clear_year(text, self.day())?;
             return Self::parse(text, self.day());
         };
-        let shifted = self
-            .start()
-            .to_zoned_datetime(TimeZone::system())
-            .checked_add(shift);
-        let time =
-            shifted.map_err(|_| Error::bad_input(format!("{} is too far.", quoted(text))))?;
+        let too_far = |_| Error::bad_input(format!("{} is too far.", quoted(text)));
+        let time = zoned(self.start()).checked_add(shift).map_err(too_far)?;
         match self {
             Self::At(_) => Ok(Self::At(time.timestamp())),
             Self::Day(_) if time.time() == local(self.start()).time() => Ok(Self::Day(time.date())),
@@ -158,10 +149,9 @@ impl Moment {
 
     /// Words it for a person, such as `Sun 3 Jan 2027, 11:00`.
     pub fn worded(self) -> String {
-        let format = if matches!(self, Self::Day(_)) {
-            "%a %-d %b %Y"
-        } else {
-            "%a %-d %b %Y, %H:%M"
+        let format = match self {
+            Self::Day(_) => "%a %-d %b %Y",
+            Self::At(_) => "%a %-d %b %Y, %H:%M",
         };
         local(self.start()).strftime(format).to_string()
     }
@@ -175,9 +165,7 @@ impl std::fmt::Display for Moment {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::Day(day) => day.fmt(formatter),
-            Self::At(time) => formatter.write_str(&dates::local_iso(
-                &time.to_zoned_datetime(TimeZone::system()),
-            )),
+            Self::At(time) => formatter.write_str(&dates::local_iso(&zoned(*time))),
         }
     }
 }
@@ -196,6 +184,10 @@ fn require_clear_year(text: &str, own: Date) -> Result<()> {
         ))),
         _ => Ok(()),
     }
+}
+
+pub fn zoned(time: Timestamp) -> ZonedDateTime {
+    time.to_zoned_datetime(TimeZone::system())
 }
 
 pub fn local(time: Timestamp) -> DateTime {

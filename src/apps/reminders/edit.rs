@@ -124,11 +124,13 @@ fn require_route(backend: &Backend, from: &Reminder, into: &Reminder) -> Result<
 
 /// Whether a call's arguments can say all that `before` had, and this route can write it.
 fn is_restorable(backend: &Backend, before: &Reminder, saved: &Reminder) -> bool {
+    let can_add = |alarm| saved.alarms.contains(alarm) || before.time_of_new(alarm).is_ok();
+    let can_set = |rule: &Rule| before.due.is_some_and(|due| rule.can_be_set(due.start()));
     require_route(backend, saved, before).is_ok()
-        && alarm::lost_places(&before.alarms, &saved.alarms).is_empty()
+        && before.alarms.iter().all(can_add)
         && (before.title == saved.title || !before.title.is_empty())
         && (before.priority == saved.priority || [0, 1, 5, 9].contains(&before.priority))
-        && (before.rule == saved.rule || before.rule.as_ref().is_none_or(Rule::suits_eventkit))
+        && (before.rule == saved.rule || before.rule.as_ref().is_none_or(can_set))
         && (before.starts == saved.starts || before.starts == saved.with_due(before.due).starts)
 }
 
@@ -148,11 +150,8 @@ pub fn plan<'a>(
     plan.add_targets("Reminder", shown.map(|own| own.headline(backend)))
         .changes_items(changes.iter().filter(|it| it.before.is_some()).count());
     let arguments = |it: &&Change| Some(via.arguments(backend, it.before.as_ref()?, &it.after));
-    if let Some(first) = changes
-        .iter()
-        .filter_map(arguments)
-        .find(|it| !it.is_empty())
-    {
+    let mut described = changes.iter().filter_map(arguments);
+    if let Some(first) = described.find(|it| !it.is_empty()) {
         plan.show_excerpt("Becomes", &Value::from(first).to_string());
     }
     plan
@@ -247,15 +246,14 @@ impl Editor for Saver {
                 let delete = Inverse::call("reminders.delete", json!({"ids": [saved.id]}));
                 (Undo::default(), delete)
             }
+            Some(before) if is_restorable(backend, before, &saved) => {
+                let previous = via.arguments(backend, &saved, before);
+                let inverse = via.inverse(&saved.id, &previous);
+                (Undo::of(previous), inverse)
+            }
             Some(before) => {
                 let previous = via.arguments(backend, &saved, before);
-                match is_restorable(backend, before, &saved) {
-                    true => (
-                        Undo::of(previous.clone()),
-                        via.inverse(&saved.id, &previous),
-                    ),
-                    false => (Undo::new(previous, false), Inverse::Irreversible),
-                }
+                (Undo::changed(previous), Inverse::Irreversible)
             }
         };
         let result = Saved {

@@ -2,18 +2,15 @@
 
 use std::sync::Arc;
 
-use schemars::JsonSchema;
-use serde::Serialize;
-
 use crate::action::Action;
-use crate::apps::eventkit::Service;
-use crate::apps::eventkit::container_actions::{Shown, delete, edit, list};
-use crate::apps::kit::Listed;
+use crate::apps::eventkit::container_actions::{delete, edit, list};
+use crate::apps::eventkit::{Entity, Service};
 use crate::policy::Effect::{Delete, Read, Write};
 
 pub fn list_action(service: &Arc<Service>) -> Action {
     let description = "List the reminder lists, with their accounts and colours.";
-    Action::new("reminders.lists", Read, description, service, list::<List>)
+    let plan = list::<{ Entity::Reminders as usize }>;
+    Action::new("reminders.lists", Read, description, service, plan)
         .keywords("which to-do todo icloud exchange")
 }
 
@@ -27,18 +24,4 @@ pub fn delete_action(service: &Arc<Service>) -> Action {
     let id = "reminders.delete_list";
     let description = "Delete a whole list and its reminders.";
     Action::new(id, Delete, description, service, delete).keywords("remove entire to-do todo")
-}
-
-#[derive(Serialize, JsonSchema)]
-#[serde(transparent)]
-struct List(Shown);
-
-impl Listed for List {
-    const KEY: &'static str = "lists";
-}
-
-impl From<Shown> for List {
-    fn from(shown: Shown) -> Self {
-        Self(shown)
-    }
 }

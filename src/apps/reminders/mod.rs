@@ -20,14 +20,14 @@ use std::sync::Arc;
 
 use crate::action::Action;
 use crate::apps::eventkit::{Entity, Service};
-use crate::apps::kit::{AppDescriptor, Mac};
+use crate::apps::kit::{AppDescriptor, BundleSwitch, DataPermission, Mac};
 
 pub static APP: AppDescriptor = AppDescriptor {
     lookup_action: "reminders.search",
     can_hide: true,
     probes: probe::probes,
-    data_permission: Some(crate::apps::kit::DataPermission::EventKit("Reminders")),
-    bundle_switch: Some(crate::apps::kit::BundleSwitch {
+    data_permission: Some(DataPermission::EventKit("Reminders")),
+    bundle_switch: Some(BundleSwitch {
         position: 20,
         title: "Reminders",
         rule: "app:Reminders",

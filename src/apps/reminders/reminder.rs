@@ -113,7 +113,7 @@ pub fn to_components(when: Moment) -> Value {
 }
 
 impl Reminder {
-    /// Sorts its lists, so that two reads of it can be compared.
+    /// Sorts its alarms and its rule, so that two reads of it can be compared.
     pub fn normalised(mut self) -> Self {
         self.rule = self.rule.map(Rule::sorted);
         alarm::sort(&mut self.alarms);
@@ -193,8 +193,9 @@ impl Reminder {
     pub fn fields(&self) -> Fields {
         let due = self.due.map(to_components);
         change::fields(json!({
-            "calendar": self.list, "title": self.title, "notes": self.notes, "due": due, "priority": self.priority,
-            "rule": self.rule, "alarms": self.alarms, "completed": self.completed, "flagged": self.flagged == Some(true),
+            "calendar": self.list, "title": self.title, "notes": self.notes, "due": due,
+            "priority": self.priority, "rule": self.rule, "alarms": self.alarms,
+            "completed": self.completed, "flagged": self.flagged == Some(true),
         }))
     }
 

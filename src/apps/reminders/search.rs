@@ -120,13 +120,9 @@ async fn plan(
             filters.insert(0, Stage::new(&[], has_flag));
         }
         let (query, has_words) = (input.query.clone(), !input.query.is_empty());
-        let texts: &[_] = if has_words {
-            &["name", "body"]
-        } else {
-            &["name"]
-        };
+        let texts = Vec::from_iter(["name"].into_iter().chain(has_words.then_some("body")));
         let mut stages = filters.clone();
-        stages.push(Stage::new(texts, move |own: &Reminder| {
+        stages.push(Stage::new(&texts, move |own: &Reminder| {
             query.matches(&[&own.title, &own.notes])
         }));
         stages.push(Stage::new(&["priority"], |_| true));
@@ -145,12 +141,11 @@ async fn plan(
             let page = page.beside(&moment::now_described());
             let has_dates = given(&input.start).or(given(&input.end)).is_some();
             let titles = others.iter().map(|own| &*own.title);
-            Ok(
-                Output::new(dated(page.list(&found, |own| &own.id, render)?))
-                    .with_notes(backend.route_note(routes::LIMITS))
-                    .with_notes(nearest_titles(&input.query, titles))
-                    .with_notes((input.overdue && has_dates).then_some(ONLY_OVERDUE)),
-            )
+            let listing = page.list(&found, |own| &own.id, render)?;
+            Ok(Output::new(dated(listing))
+                .with_notes(backend.route_note(routes::LIMITS))
+                .with_notes(nearest_titles(&input.query, titles))
+                .with_notes((input.overdue && has_dates).then_some(ONLY_OVERDUE)))
         })
         .await?
     }))

@@ -186,3 +186,75 @@ fn a_contacts_name_invites_the_address_on_the_card() {
         .action("calendar.attendees", invite("add", "Sam Okafor"))
         .fails(Refused);
 }
+
+#[test]
+fn my_spouse_is_invited_by_the_name_on_the_users_own_card() {
+    for (mac, _) in routes() {
+        let mac = mac.set("ALLOW", "send");
+        mac.edit_content("com.apple.AddressBook", |content| {
+            let spouse = json!({"id": "R1", "label": "_$!<Spouse>!$_", "value": "Sam Okafor"});
+            content["people"][0]["related names"] = json!([spouse]);
+        });
+        let mut client = mac.connect();
+        let mut attendees = |key: &str, who: &str| {
+            client.action("calendar.attendees", json!({"id": "Dentist", key: who}))
+        };
+        let added = attendees("add", "my spouse").json();
+        assert_eq!(
+            each(&added["attendees"], "email"),
+            json!(["sam@acme.example"])
+        );
+        attendees("add", "my dentist").fails(NotFound);
+        assert_eq!(
+            attendees("remove", "my spouse").json()["attendees"],
+            json!([])
+        );
+    }
+}
+
+#[test]
+fn a_title_of_signs_finds_its_event() {
+    for title in [
+        "🎂",
+        "?",
+        "a*b",
+        "C++ \"x\"",
+        "- -",
+        "ann@example.com",
+        "A  B",
+    ] {
+        for (mac, _) in routes() {
+            edit_state(&mac, CALENDAR, |content| {
+                content["calendars"][0]["events"][0]["summary"] = json!(title);
+            });
+            let found = mac.connect().action("calendar.get", json!({"id": title}));
+            assert_eq!(found.json()["title"], title);
+        }
+    }
+}
+
+#[test]
+fn a_loop_over_very_many_reminders_reads_them_at_most_twice() {
+    const COUNT: usize = 20_010;
+    // Apple events are logged, and one search asks for the priorities once.
+    let mac = with_access(Mac::sample(), "denied");
+    edit_state(&mac, REMINDERS, |content| {
+        let reminders = &mut content["accounts"][0]["lists"][0]["reminders"];
+        let errand = |number| {
+            let id = format!("x-apple-reminder://00000000-0000-4000-8000-{number:012}");
+            json!({"id": id, "name": format!("Errand {number}"), "completed": false})
+        };
+        *reminders = (0..COUNT).map(errand).collect();
+    });
+    let code = "const seen = new Set();
+        for await (const { id, title } of reminders.search())
+            if (title.startsWith('Errand')) seen.add(id);
+        seen.size";
+    let file = mac.write("loop.js", code);
+    let seen = mac.cli(&["workflow", file.to_str().expect("path")]).json();
+    assert_eq!(seen, COUNT);
+    let events = mac.events();
+    let is_read = |line: &&str| line.starts_with("event") && line.contains("priority");
+    let reads = events.lines().filter(is_read).count();
+    assert!((1..=2).contains(&reads), "{events}");
+}

@@ -303,6 +303,40 @@ fn a_mails_flag_color_and_gmail_labels_come_back_or_are_said_to_be_lost() {
     assert_eq!(trashed.inverses, [Inverse::Irreversible]);
 }
 
+#[test]
+fn an_event_or_a_reminder_has_no_inverse_that_would_fail_or_add_occurrences() {
+    let server = Server::start(&Examples::read().expect("examples"));
+    let is_irreversible = |action, arguments: Value| {
+        server.call(action, &arguments).inverses == [Inverse::Irreversible]
+    };
+    let series = json!({"title": "S", "start": "2031-03-03 12:00", "repeat": "FREQ=DAILY;COUNT=6"});
+    server.call("calendar.create", &series);
+    let on = |day: &str| {
+        let mut found = server.call("calendar.search", &json!({"query": "S", "start": day}));
+        let events = found.value["events"].as_array_mut().expect("events");
+        events.retain(|event| event["title"] == "S");
+        events[0]["id"].take()
+    };
+    let email = json!({"id": on("2031-03-03"), "scope": "series", "add": ["1h (email)"]});
+    assert!(!is_irreversible("calendar.alarms", email));
+    let no_email = json!({"id": on("2031-03-04"), "remove": ["1h before (email)"]});
+    assert!(is_irreversible("calendar.alarms", no_email));
+    let weekly = json!({"id": on("2031-03-06"), "scope": "following", "repeat": "weekly"});
+    assert!(is_irreversible("calendar.update", weekly));
+
+    let mondays = json!({"title": "R", "due": "2031-03-03", "repeat": "FREQ=WEEKLY;BYDAY=MO"});
+    server.call("reminders.create", &mondays);
+    assert!(!is_irreversible(
+        "reminders.update",
+        json!({"ids": ["R"], "due": "2031-03-04"})
+    ));
+    // No call can give the old rule to a reminder that is due on a Tuesday.
+    assert!(is_irreversible(
+        "reminders.update",
+        json!({"ids": ["R"], "repeat": "daily"})
+    ));
+}
+
 /// Its effect is `unknown`, so the sweep passes over it.
 #[test]
 fn a_generic_set_is_reversed_by_its_old_values() {

@@ -10,7 +10,7 @@ use super::{Backend, Entity, Route};
 use crate::apps::kit::Resolver;
 use crate::error::{Error, ErrorKind, Result};
 use crate::macos::apple_events::{Op, Path, Value};
-use crate::text::{fold, given, quoted};
+use crate::text::{Likeness, Name, fold, given, quoted};
 
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default)]
@@ -36,6 +36,11 @@ pub struct Container {
 pub type Labels = HashMap<String, String>;
 
 impl Container {
+    /// Whether its name is too like this one for another container to be given that.
+    pub fn is_like(&self, name: &Name) -> bool {
+        name.likeness(&self.name) >= Some(Likeness::LookAlike)
+    }
+
     /// Every name by which a caller may mean it, shortest first.
     fn names(&self) -> Vec<String> {
         let with_account = |account| format!("{account}/{}", self.name);

@@ -1,9 +1,9 @@
 //! The occurrences of a rule, by RFC 5545. Apple events give a series only once, at its first date.
 
 use jiff::civil::{Date, Weekday};
-use jiff::{Span, Timestamp, ZonedDateTime};
+use jiff::{Span, Timestamp, ToSpan, ZonedDateTime};
 
-use super::{DAILY, MONDAY, MONTHLY, Rule, WEEKLY, YEARLY};
+use super::{DAILY, MONTHLY, Rule, WEEKLY, YEARLY};
 
 /// How far to look for a rule that may never fall on any day.
 const HORIZON_YEARS: i16 = 50;
@@ -34,20 +34,21 @@ impl Rule {
 
     /// The days from `near` on that fit the rule, whatever its count and end.
     pub(super) fn days(&self, first: Date, near: Date) -> impl Iterator<Item = Date> {
-        let horizon = near.saturating_add(Span::new().years(HORIZON_YEARS));
+        let horizon = near.saturating_add(HORIZON_YEARS.years());
         self.days_until(first, near, horizon)
             .filter(move |day| *day >= near)
     }
 
     /// The days that fit in each period (a day, week, month or year), from the period that holds
-    /// `near` to the one that holds `last`.
+    /// `near` to the one that holds `last`. `first` is the day on which the series began.
     fn days_until(&self, first: Date, near: Date, last: Date) -> impl Iterator<Item = Date> {
         let origin = self.period_start(first);
         let interval = i64::from(self.interval.max(1));
         let years = i64::from(near.year() - origin.year());
+        let days = origin.duration_until(near).as_hours() / 24;
         let elapsed = match self.frequency {
-            DAILY => days_between(origin, near),
-            WEEKLY => days_between(origin, near) / 7,
+            DAILY => days,
+            WEEKLY => days / 7,
             MONTHLY => years * 12 + i64::from(near.month() - origin.month()),
             _ => years,
         };
@@ -66,17 +67,10 @@ impl Rule {
             .flat_map(move |start| self.in_period(start, first))
     }
 
-    fn week_start(&self) -> Weekday {
-        let day = if self.week_start == 0 {
-            MONDAY
-        } else {
-            self.week_start
-        };
-        Weekday::from_sunday_one_offset(day).unwrap_or(Weekday::Monday)
-    }
-
+    /// Weeks start on Monday unless the rule says otherwise.
     fn start_of_week(&self, day: Date) -> Date {
-        day.saturating_sub(Span::new().days(day.weekday().since(self.week_start())))
+        let first = Weekday::from_sunday_one_offset(self.week_start).unwrap_or(Weekday::Monday);
+        day.saturating_sub(day.weekday().since(first).days())
     }
 
     fn period_start(&self, day: Date) -> Date {
@@ -91,8 +85,7 @@ impl Rule {
     fn in_period(&self, start: Date, first: Date) -> Vec<Date> {
         let length =
             [1, 7, start.days_in_month().into(), start.days_in_year()][self.frequency.min(YEARLY)];
-        let days =
-            std::iter::successors(Some(start), |day| day.tomorrow().ok()).take(length as usize);
+        let days = start.series(1.day()).take(length as usize);
         let days: Vec<Date> = days.filter(|day| self.fits(*day, first)).collect();
         let count = days.len() as i16;
         days.into_iter()
@@ -106,16 +99,10 @@ impl Rule {
         let in_month = (i16::from(day.day()), i16::from(day.days_in_month()));
         let in_year = (day.day_of_year(), day.days_in_year());
         let is_weekday = |&(weekday, nth): &(i8, i16)| {
-            let (place, length) = if self.frequency == YEARLY && self.months.is_empty() {
-                in_year
-            } else {
-                in_month
-            };
-            let number = (place - 1) / 7 + 1;
+            let is_by_year = self.frequency == YEARLY && self.months.is_empty();
+            let place = if is_by_year { in_year } else { in_month };
             weekday == day.weekday().to_sunday_one_offset()
-                && (nth == 0
-                    || self.frequency < MONTHLY
-                    || allows(&[nth], number, number + (length - place) / 7))
+                && (nth == 0 || self.frequency < MONTHLY || allows_week(&[nth], place))
         };
         let names_days =
             !(self.weekdays.is_empty() && self.month_days.is_empty() && self.year_days.is_empty());
@@ -141,13 +128,8 @@ impl Rule {
 
     /// A week belongs to the year of its fourth day.
     fn is_in_weeks(&self, day: Date) -> bool {
-        let fourth = self.start_of_week(day).saturating_add(Span::new().days(3));
-        let number = (fourth.day_of_year() - 1) / 7 + 1;
-        allows(
-            &self.weeks,
-            number,
-            number + (fourth.days_in_year() - fourth.day_of_year()) / 7,
-        )
+        let fourth = self.start_of_week(day).saturating_add(3.days());
+        allows_week(&self.weeks, (fourth.day_of_year(), fourth.days_in_year()))
     }
 }
 
@@ -156,6 +138,8 @@ fn allows(list: &[i16], place: i16, count: i16) -> bool {
     list.is_empty() || list.contains(&place) || list.contains(&(place - count - 1))
 }
 
-fn days_between(from: Date, to: Date) -> i64 {
-    from.duration_until(to).as_hours() / 24
+/// As [`allows`], for the week of a day that has this place among `length` days.
+fn allows_week(list: &[i16], (place, length): (i16, i16)) -> bool {
+    let week = (place - 1) / 7 + 1;
+    allows(list, week, week + (length - place) / 7)
 }

@@ -3,12 +3,13 @@
 mod expand;
 
 use std::fmt;
+use std::num::NonZero;
 
 use jiff::Timestamp;
 use jiff::civil::{Date, DateTime};
 use serde::{Deserialize, Serialize};
 
-use super::moment::{instant, local};
+use super::moment::{instant, last_second_of, local};
 use crate::error::{Error, Result};
 use crate::text::{fold, quoted};
 
@@ -57,31 +58,17 @@ impl Rule {
         };
         for part in text.trim_start_matches("RRULE:").split_terminator(';') {
             let (key, value) = part.trim().split_once('=')?;
-            let numbers = |max| {
-                value
-                    .split(',')
-                    .map(|number| nonzero(number, max))
-                    .collect::<Option<Vec<_>>>()
-            };
+            let values = || value.split(',');
+            let numbers = |max| -> Option<Vec<_>> { values().map(|it| nonzero(it, max)).collect() };
             match key {
                 "FREQ" => rule.frequency = FREQUENCIES.iter().position(|name| *name == value)?,
-                "INTERVAL" => {
-                    rule.interval = value.parse().ok().filter(|interval| *interval > 0)?
-                }
-                "COUNT" => rule.count = Some(value.parse().ok().filter(|count| *count > 0)?),
+                "INTERVAL" => rule.interval = value.parse::<NonZero<u16>>().ok()?.get(),
+                "COUNT" => rule.count = Some(value.parse::<NonZero<u32>>().ok()?.get()),
                 "UNTIL" => rule.until = Some(until(value)?),
                 "WKST" => rule.week_start = weekday(value)?,
-                "BYDAY" => {
-                    rule.weekdays = value
-                        .split(',')
-                        .map(numbered_weekday)
-                        .collect::<Option<_>>()?
-                }
+                "BYDAY" => rule.weekdays = values().map(numbered_weekday).collect::<Option<_>>()?,
                 "BYMONTHDAY" => rule.month_days = numbers(31)?,
-                "BYMONTH" => {
-                    rule.months =
-                        numbers(12).filter(|months| months.iter().all(|month| *month > 0))?
-                }
+                "BYMONTH" if !value.contains('-') => rule.months = numbers(12)?,
                 "BYWEEKNO" => rule.weeks = numbers(53)?,
                 "BYYEARDAY" => rule.year_days = numbers(366)?,
                 "BYSETPOS" => rule.positions = numbers(366)?,
@@ -118,29 +105,32 @@ impl Rule {
     }
 
     /// Whether EventKit takes this combination of parts. It drops or throws on any other.
-    pub fn suits_eventkit(&self) -> bool {
-        let only =
-            |allowed: &[usize], is_unused: bool| is_unused || allowed.contains(&self.frequency);
-        let lists = [&self.month_days, &self.months, &self.weeks, &self.year_days];
-        let has_a_set = !self.weekdays.is_empty() || lists.iter().any(|list| !list.is_empty());
-        only(
-            &[WEEKLY, MONTHLY, YEARLY],
-            self.weekdays.is_empty() && self.positions.is_empty(),
-        ) && only(
-            &[MONTHLY, YEARLY],
-            self.weekdays.iter().all(|(_, nth)| *nth == 0),
-        ) && only(&[MONTHLY], self.month_days.is_empty())
-            && only(
-                &[YEARLY],
-                self.months.is_empty() && self.weeks.is_empty() && self.year_days.is_empty(),
-            )
+    fn suits_eventkit(&self) -> bool {
+        let has_year_parts =
+            !(self.months.is_empty() && self.weeks.is_empty() && self.year_days.is_empty());
+        let (has_weekdays, has_month_days) =
+            (!self.weekdays.is_empty(), !self.month_days.is_empty());
+        let has_a_set = has_year_parts || has_weekdays || has_month_days;
+        let weeks_within = |max| self.weekdays.iter().all(|(_, nth)| nth.abs() <= max);
+        let suits_frequency = match self.frequency {
+            DAILY => !has_a_set,
+            WEEKLY => !has_year_parts && !has_month_days && weeks_within(0),
+            MONTHLY => !has_year_parts && weeks_within(5),
+            _ => !has_month_days,
+        };
+        suits_frequency
             && (self.count.is_none() || self.until.is_none())
-            && !self.depends_on_week_start()
-            && only(
-                &[YEARLY],
-                self.weekdays.iter().all(|(_, nth)| nth.abs() <= 5),
-            )
             && (self.positions.is_empty() || has_a_set)
+            && !self.depends_on_week_start()
+    }
+
+    /// Whether a call could give this rule to an item that starts then.
+    pub fn can_be_set(&self, start: Timestamp) -> bool {
+        self.suits_eventkit() && self.require_start(start).is_ok()
+    }
+
+    pub fn has_count(&self) -> bool {
+        self.count.is_some()
     }
 
     fn depends_on_week_start(&self) -> bool {
@@ -193,49 +183,47 @@ impl fmt::Display for Rule {
             _ => format!("{nth}{}", name(day)),
         };
         let weekdays = Vec::from_iter(self.weekdays.iter().map(weekday)).join(",");
-        let interval = (self.interval > 1).then(|| self.interval.to_string());
+        let interval = Some(self.interval).filter(|interval| *interval > 1);
         let week_start = self.depends_on_week_start().then(|| name(self.week_start));
         let until = self.until.map(|until| until.strftime("%Y%m%dT%H%M%SZ"));
         let parts = [
-            ("INTERVAL", interval),
-            ("BYMONTH", Some(numbers(&self.months))),
-            ("BYWEEKNO", Some(numbers(&self.weeks))),
-            ("BYYEARDAY", Some(numbers(&self.year_days))),
-            ("BYMONTHDAY", Some(numbers(&self.month_days))),
-            ("BYDAY", Some(weekdays)),
-            ("BYSETPOS", Some(numbers(&self.positions))),
-            ("WKST", week_start.map(str::to_owned)),
-            ("COUNT", self.count.map(|count| count.to_string())),
-            ("UNTIL", until.map(|until| until.to_string())),
+            ("INTERVAL", or_empty(interval)),
+            ("BYMONTH", numbers(&self.months)),
+            ("BYWEEKNO", numbers(&self.weeks)),
+            ("BYYEARDAY", numbers(&self.year_days)),
+            ("BYMONTHDAY", numbers(&self.month_days)),
+            ("BYDAY", weekdays),
+            ("BYSETPOS", numbers(&self.positions)),
+            ("WKST", or_empty(week_start)),
+            ("COUNT", or_empty(self.count)),
+            ("UNTIL", or_empty(until)),
         ];
         let frequency = FREQUENCIES[self.frequency.min(YEARLY)];
         write!(formatter, "FREQ={frequency}")?;
-        let mut parts = parts
-            .into_iter()
-            .filter_map(|(key, value)| Some((key, value.filter(|value| !value.is_empty())?)));
-        parts.try_for_each(|(key, value)| write!(formatter, ";{key}={value}"))
+        for (key, value) in parts.iter().filter(|(_, value)| !value.is_empty()) {
+            write!(formatter, ";{key}={value}")?;
+        }
+        Ok(())
     }
 }
 
+fn or_empty(value: Option<impl ToString>) -> String {
+    value.map(|value| value.to_string()).unwrap_or_default()
+}
+
 fn nonzero(text: &str, max: i16) -> Option<i16> {
-    text.parse()
-        .ok()
-        .filter(|number| *number != 0 && (-max..=max).contains(number))
+    let number = text.parse().ok()?;
+    (number != 0 && (-max..=max).contains(&number)).then_some(number)
 }
 
 fn weekday(name: &str) -> Option<i8> {
-    WEEKDAYS
-        .iter()
-        .position(|own| *own == name)
-        .map(|index| index as i8 + 1)
+    Some(WEEKDAYS.iter().position(|own| *own == name)? as i8 + 1)
 }
 
 fn numbered_weekday(text: &str) -> Option<(i8, i16)> {
     let (nth, name) = text.split_at_checked(text.len().checked_sub(2)?)?;
-    Some((
-        weekday(name)?,
-        if nth.is_empty() { 0 } else { nonzero(nth, 53)? },
-    ))
+    let nth = if nth.is_empty() { 0 } else { nonzero(nth, 53)? };
+    Some((weekday(name)?, nth))
 }
 
 /// Reads an `UNTIL`. A date with no time includes the whole of that day.
@@ -243,9 +231,6 @@ fn until(text: &str) -> Option<Timestamp> {
     match text.parse() {
         Ok(time) => Some(time),
         Err(_) if text.contains('T') => text.parse::<DateTime>().ok().map(instant),
-        Err(_) => text
-            .parse::<Date>()
-            .ok()
-            .map(|day| instant(day.at(23, 59, 59, 0))),
+        Err(_) => text.parse::<Date>().ok().map(last_second_of),
     }
 }
