@@ -1,5 +1,5 @@
-//! `mail.save_attachments`, and getting at an attachment's bytes. A file's name is the sender's
-//! choice, so it is never used as a path.
+//! `mail.read_attachment` and `mail.save_attachments`, and getting at an attachment's bytes. A file's
+//! name is the sender's choice, so it is never used as a path.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -17,25 +17,66 @@ use super::fetch::Fetched;
 use super::{APP, Mail, emlx};
 use crate::action::{Action, Context, Inverse, Planned};
 use crate::apps::kit::{Batch, Edit, Editor, ReadBack, Resolver};
+use crate::documents::reader::{self, Document, Request};
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Value};
 use crate::policy::{Effect, Plan};
 use crate::task::blocking;
 use crate::text::{fold, given, is_invisible, quoted};
 
+const READ: &str = "mail.read_attachment";
+const SAVE: &str = "mail.save_attachments";
 /// A file's name may have 255 bytes, and this leaves room to number it.
 const MAX_NAME_BYTES: usize = 200;
 
-pub fn action(mail: &Arc<Mail>) -> Action {
+pub fn read_action(mail: &Arc<Mail>) -> Action {
+    let description = "Read a text, PDF, Word or image file that is attached to an email.";
+    Action::new(READ, Effect::Read, description, mail, read)
+        .keywords("attached enclosed says summarise")
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct ReadInput {
+    /// The message's id, or `selected`.
+    id: String,
+    /// The attachment's name, if there are several.
+    #[serde(default)]
+    name: String,
+    /// For plain text that is not Unicode, such as windows-1252.
+    #[serde(default)]
+    encoding: String,
+    #[serde(default)]
+    cursor: String,
+}
+
+/// It reads a private copy, which is gone when the call ends.
+async fn read(mail: Arc<Mail>, input: ReadInput, context: Context) -> Result<Planned<Document>> {
+    let mut plan = APP.read_plan("Read an attachment in Mail");
+    Ok(plan.acts_as("mail.read").commit(async move {
+        let fetched = mail.fetch_by_id(&input.id, &context).await?;
+        let chosen = choose(&fetched, &input.name)?;
+        let [at] = chosen[..] else {
+            let names = Vec::from_iter(chosen.iter().map(|at| quoted(&file_name(&fetched, *at))));
+            return Err(Error::bad_input(format!(
+                "Give the `name` of one of: {}. If they share a name, use mail.save_attachments \
+                 and finder.read.",
+                names.join(", ")
+            )));
+        };
+        let folder = mail.mac.files.result_folder().map_err(cannot_save)?;
+        let file = save(&mail, &fetched, at, folder.path(), &context).await?;
+        let request = Request {
+            cursor: input.cursor,
+            encoding: input.encoding,
+        };
+        reader::read(&mail.mac.system, &mail.mac.engine, &file, request, &context).await
+    }))
+}
+
+pub fn save_action(mail: &Arc<Mail>) -> Action {
     let description = "Save an email's attachments as files.";
-    Action::new(
-        "mail.save_attachments",
-        Effect::Write,
-        description,
-        mail,
-        plan,
-    )
-    .keywords("e-mail download extract attached pdf document photo invoice")
+    Action::new(SAVE, Effect::Write, description, mail, plan)
+        .keywords("e-mail download extract attached pdf document photo invoice")
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -138,7 +179,7 @@ impl Editor for Saver<'_> {
 }
 
 /// The positions of the attachments that are called `name`, or of all if that is empty.
-pub fn choose(fetched: &Fetched, name: &str) -> Result<Vec<usize>> {
+fn choose(fetched: &Fetched, name: &str) -> Result<Vec<usize>> {
     let all = 0..fetched.email.attachments.len();
     match given(name) {
         _ if all.is_empty() => Err(Error::not_found("This message has no attachments.")),
@@ -149,7 +190,7 @@ pub fn choose(fetched: &Fetched, name: &str) -> Result<Vec<usize>> {
     }
 }
 
-pub fn file_name(fetched: &Fetched, at: usize) -> String {
+fn file_name(fetched: &Fetched, at: usize) -> String {
     safe_name(&fetched.email.attachments[at].name)
 }
 

@@ -17,7 +17,6 @@ pub enum Format {
 }
 
 /// The caller's words and signature.
-#[derive(Default)]
 pub struct Body {
     pub text: String,
     /// This loads nothing from the network.

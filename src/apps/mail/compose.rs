@@ -18,6 +18,8 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::macos::apple_events::Value;
 use crate::policy::Effect;
 
+const PASTE_REPLY: &str = "mail.paste_reply";
+
 pub fn draft_action(mail: &Arc<Mail>) -> Action {
     let description = "Save a draft email: new, reply, forward or redirect. Sends nothing.";
     Action::new("mail.draft", Effect::Write, description, mail, draft)
@@ -42,14 +44,8 @@ pub fn send_action(mail: &Arc<Mail>) -> Action {
 pub fn paste_reply_action(mail: &Arc<Mail>) -> Action {
     let description = "Draft a reply with formatting, by pasting into Mail's window. It stays open \
                        for the user to send.";
-    Action::new(
-        "mail.paste_reply",
-        Effect::Script,
-        description,
-        mail,
-        paste_reply,
-    )
-    .keywords("html rich styled bold threaded")
+    Action::new(PASTE_REPLY, Effect::Script, description, mail, paste_reply)
+        .keywords("html rich styled bold threaded")
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -164,7 +160,7 @@ async fn send(mail: Arc<Mail>, input: Input, context: Context) -> Result<Planned
     }
     Ok(outgoing.plan(Effect::Send).commit(async move {
         let (mut composer, draft) = compose(&mail, &outgoing, &context).await?;
-        let unknown = |cause: Error| {
+        let unknown = |cause: &str| {
             let advice = "It may have been sent. Look in the sent mailbox and the Outbox, and do \
                           not send it again before that.";
             Error::new(ErrorKind::OutcomeUnknown, format!("{cause} {advice}"))
@@ -175,13 +171,9 @@ async fn send(mail: Arc<Mail>, input: Input, context: Context) -> Result<Planned
                 let declined = Error::failed("Mail declined to send it.");
                 return Err(abandon(&mut composer, declined).await);
             }
-            Ok(_) => {
-                return Err(unknown(Error::failed(
-                    "Mail did not say whether it sent it.",
-                )));
-            }
+            Ok(_) => return Err(unknown("Mail did not say whether it sent it.")),
             Err(error) if error.kind == ErrorKind::Cancelled => return Err(unfinished(&error)),
-            Err(error) => return Err(unknown(error)),
+            Err(error) => return Err(unknown(&error.message)),
         }
         let (sent, contents) = (true, contents(&outgoing, &draft));
         Ok(Output::new(Sent { sent, contents })

@@ -93,10 +93,8 @@ impl<'a> Composer<'a> {
                 Op::command(kind.command(), Some(message.await?.into()), window)
             }
         };
-        let (known, started) = (
-            column(&mut session, drafts(), "id").await?,
-            Timestamp::now(),
-        );
+        let known = column(&mut session, drafts(), "id").await?;
+        let started = Timestamp::now();
         let ops = [creation, Op::get(Path::result_of(0).to("id"))];
         // The message may exist by now, with no id by which to close it.
         let mut made = session.all(&ops).await.map_err(|error| match error.kind {
@@ -228,12 +226,10 @@ impl<'a> Composer<'a> {
                 // A short reply alone could also be found in Mail's own quotation, so what follows
                 // it is checked too.
                 self.expected = vec![squeezed(&body.text) + &start_of(&quotation)];
+                let text = format!("{}\n\n{quotation}\n", body.text);
                 let parameters = [
                     ("new", "paragraph".into()),
-                    (
-                        "with data",
-                        format!("{}\n\n{quotation}\n", body.text).into(),
-                    ),
+                    ("with data", text.into()),
                     ("at", self.object.to("content").into()),
                 ];
                 let make = Op::command("make", None, parameters);

@@ -1,6 +1,8 @@
 //! Mail's accounts and mailboxes: reading them in a fixed number of Apple events, and finding the
 //! one that a caller or one of Mail's references means.
 
+use schemars::JsonSchema;
+use serde::Serialize;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::apps::kit::Resolver;
@@ -43,13 +45,21 @@ const ROLES: [(Role, &str, &[&str]); 5] = [
     (Role::Junk, "junk mailbox", &["junk", "spam", "junk email"]),
 ];
 
+#[serde_with::apply(
+    String => #[serde(skip_serializing_if = "String::is_empty")],
+    Vec => #[serde(skip_serializing_if = "Vec::is_empty")],
+    bool => #[serde(skip_serializing_if = "std::ops::Not::not")],
+)]
+#[derive(Clone, Serialize, JsonSchema)]
 pub struct Account {
+    #[serde(skip)]
     pub id: String,
     pub name: String,
     pub full_name: String,
     pub addresses: Vec<String>,
-    pub enabled: bool,
-    pub hidden: bool,
+    pub disabled: bool,
+    #[serde(skip)]
+    hidden: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -69,6 +79,7 @@ pub struct Mailbox {
 }
 
 /// It holds what is hidden too, so that a hidden mailbox is never taken for an unknown one.
+#[derive(Default)]
 pub struct Directory {
     pub accounts: Vec<Account>,
     pub mailboxes: Vec<Mailbox>,
@@ -139,7 +150,7 @@ pub fn owner(account: &str) -> Path {
 }
 
 /// The account id and the mailbox path in a reference that Mail gave.
-fn spelt_out(reference: &Value) -> Option<(&str, String)> {
+fn account_and_path(reference: &Value) -> Option<(&str, String)> {
     let Value::Object(Path(steps)) = reference else {
         return None;
     };
@@ -166,10 +177,7 @@ impl Directory {
         };
         let table = session.table(&read).await?;
         table.require(&["id", "name", "mailboxes.name"])?;
-        let mut directory = Self {
-            accounts: Vec::new(),
-            mailboxes: Vec::new(),
-        };
+        let mut directory = Self::default();
         for row in table.rows() {
             let addresses = row.get("email addresses").items().iter();
             let addresses = Vec::from_iter(addresses.filter_map(Value::text).map(str::to_owned));
@@ -177,7 +185,7 @@ impl Directory {
                 id: row.text("id").to_owned(),
                 name: row.text("name").to_owned(),
                 full_name: row.text("full name").to_owned(),
-                enabled: row.get("enabled").flag() != Some(false),
+                disabled: row.get("enabled").flag() == Some(false),
                 hidden: hidden.covers(&[row.text("name")])
                     || addresses.iter().any(|own| hidden.covers(&[own])),
                 addresses,
@@ -208,11 +216,11 @@ impl Directory {
     ) {
         for (position, name) in names.items().iter().enumerate() {
             let Some(name) = name.text() else { continue };
-            let own = references.items().get(position).and_then(spelt_out);
+            let own = references.items().get(position).and_then(account_and_path);
             if account.is_none() && own.as_ref().is_some_and(|(id, _)| !id.is_empty()) {
                 continue;
             }
-            let path = match containers.items().get(position).and_then(spelt_out) {
+            let path = match containers.items().get(position).and_then(account_and_path) {
                 Some((_, parent)) => format!("{parent}/{name}"),
                 None => own
                     .map(|(_, path)| path)
@@ -250,7 +258,7 @@ impl Directory {
     }
 
     pub fn referred_to(&self, reference: &Value) -> Option<&Mailbox> {
-        let (account, path) = spelt_out(reference)?;
+        let (account, path) = account_and_path(reference)?;
         self.at(account, &path)
     }
 
@@ -335,15 +343,11 @@ impl Directory {
         // The end of a path counts only if no mailbox has that as its whole path.
         let mut found = whole.matching(given);
         if found.is_empty() {
-            let ends = |path: &str| {
-                Vec::from_iter(
-                    path.match_indices('/')
-                        .map(|(at, _)| path[at + 1..].to_owned()),
-                )
+            let ends = |it: &Mailbox| {
+                let slashes = it.full_path.match_indices('/');
+                Vec::from_iter(slashes.map(|(at, _)| it.full_path[at + 1..].to_owned()))
             };
-            found = resolver()
-                .with_aliases(move |it| ends(&it.full_path))
-                .matching(given);
+            found = resolver().with_aliases(ends).matching(given);
         }
         let resolver = whole.with_advice("mail.mailboxes lists them all.");
         Ok(vec![resolver.only(given, found)?])

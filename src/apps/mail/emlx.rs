@@ -43,12 +43,9 @@ impl Folders {
             .entry(mailbox.to_owned())
             .or_insert_with(|| data_folders(&self.version, mailbox));
         // Message 123456 is in the folder 3/2/1, which is its thousands from the last digit.
-        let digits = if row < 1000 {
-            String::new()
-        } else {
-            (row / 1000).to_string()
-        };
-        let shard: PathBuf = digits.chars().rev().map(String::from).collect();
+        let thousands = (row / 1000).to_string();
+        let digits = thousands.trim_start_matches('0').chars();
+        let shard: PathBuf = digits.rev().map(String::from).collect();
         let mut places = folders
             .iter()
             .flat_map(|data| ["", ".partial"].map(|kind| (data.join(&shard), kind)));

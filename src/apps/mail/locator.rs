@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::directory::{Directory, Mailbox};
 use super::{APP, Mail};
 use crate::action::Context;
-use crate::apps::kit::{all_selected, is_selected, one_selected};
+use crate::apps::kit::{MAX_BATCH, all_selected, is_selected, one_selected};
 use crate::error::{Error, ErrorKind, Result};
 use crate::macos::apple_events::{Path, Session, Step, Value};
 use crate::text::quoted;
@@ -92,7 +92,11 @@ impl Mail {
     }
 
     pub async fn locate_one(&self, id: &str, context: &Context) -> Result<Locator> {
-        one_selected("message", APP.name, self.locate(id, context).await?)
+        let found = self.locate(id, context).await?;
+        // No other call tells the caller the ids of what is selected.
+        let ids = Vec::from_iter(found.iter().take(MAX_BATCH).map(Locator::to_string)).join(", ");
+        one_selected("message", APP.name, found)
+            .map_err(|error| Error::new(error.kind, format!("{error} The ids are: {ids}.")))
     }
 
     /// The message as an object of Mail's. Mail may find a number through any mailbox, so while

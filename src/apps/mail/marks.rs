@@ -103,28 +103,23 @@ impl Input {
                 "`flagged` and `flag_color` disagree. Give one of them.",
             ));
         }
-        let given = [
-            ("read", "read status", self.read.map(Value::from)),
-            ("flagged", "flagged status", self.flagged.map(Value::from)),
-            (
-                "flag_color",
-                FLAG_INDEX,
-                self.flag_color.map(Color::flag_index),
-            ),
-            ("junk", "junk mail status", self.junk.map(Value::from)),
-            (
-                "color",
-                "background color",
-                json!(self.color).as_str().map(Value::from),
-            ),
-        ];
-        let marks = Vec::from_iter(given.into_iter().filter_map(|(argument, term, value)| {
-            Some(Mark {
+        let mark = |argument, term, value: Option<Value>| {
+            value.map(|value| Mark {
                 argument,
                 term,
-                value: value?,
+                value,
             })
-        }));
+        };
+        let flag_index = self.flag_color.map(Color::flag_index);
+        let color = json!(self.color).as_str().map(Value::from);
+        let given = [
+            mark("read", "read status", self.read.map(Value::from)),
+            mark("flagged", "flagged status", self.flagged.map(Value::from)),
+            mark("flag_color", FLAG_INDEX, flag_index),
+            mark("junk", "junk mail status", self.junk.map(Value::from)),
+            mark("color", "background color", color),
+        ];
+        let marks = Vec::from_iter(given.into_iter().flatten());
         if marks.is_empty() {
             return Err(Error::bad_input(
                 "Give at least one of `read`, `flagged`, `flag_color`, `junk` and `color`.",
@@ -149,12 +144,9 @@ async fn plan(mail: Arc<Mail>, input: Input, context: Context) -> Result<Planned
         Ok(Before::default())
     });
     let (edit, mut plan) = planning.await?;
-    for Mark {
-        argument, value, ..
-    } in &marks
-    {
-        let value = Color::of_flag(value).map_or(value.to_json(), |color| json!(color));
-        plan.add_target("Set", format!("{argument} to {value}"));
+    for mark in &marks {
+        let value = Color::of_flag(&mark.value).map_or(mark.value.to_json(), |color| json!(color));
+        plan.add_target("Set", format!("{} to {value}", mark.argument));
     }
     Ok(plan.commit(async move {
         let (mail, marks) = (&*mail, &*marks);

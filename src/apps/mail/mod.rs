@@ -21,7 +21,6 @@ mod overview;
 mod paste;
 mod probe;
 mod read;
-mod read_attachment;
 mod recent;
 mod search;
 
@@ -37,7 +36,7 @@ pub use self::email::Email;
 pub use self::history::fold as fold_history;
 pub use self::paste::SCRIPT as PASTE_SCRIPT;
 use crate::action::{Action, Context};
-use crate::apps::kit::{AppDescriptor, Database, Mac};
+use crate::apps::kit::{AppDescriptor, BundleSwitch, Database, Mac};
 use crate::error::Result;
 
 /// Reading the directory proves that we have the Automation permission, so this is also how long
@@ -49,7 +48,7 @@ pub static APP: AppDescriptor = AppDescriptor {
     send_action: Some("mail.send"),
     can_hide: true,
     probes: probe::probes,
-    bundle_switch: Some(crate::apps::kit::BundleSwitch {
+    bundle_switch: Some(BundleSwitch {
         position: 70,
         title: "Mail",
         rule: "app:Mail",
@@ -71,8 +70,8 @@ fn actions(mac: &Arc<Mac>) -> Vec<Action> {
         compose::draft_action(mail),
         compose::send_action(mail),
         compose::paste_reply_action(mail),
-        read_attachment::action(mail),
-        attachments::action(mail),
+        attachments::read_action(mail),
+        attachments::save_action(mail),
         marks::action(mail),
         moves::move_action(mail),
         moves::trash_action(mail),

@@ -229,10 +229,8 @@ impl Editor for Mover<'_> {
         }
         // If Mail names another mailbox than the id does, either the message has moved and Mail
         // still finds it by its old number, or the id names one of its Gmail labels.
-        let (home, is_move) = (
-            directory.referred_to(&before[0]),
-            destination.key != locator.mailbox,
-        );
+        let home = directory.referred_to(&before[0]);
+        let is_move = destination.key != locator.mailbox;
         if home.is_some_and(|home| home.key != locator.mailbox)
             && !self.is_in_source(locator).await?.unwrap_or(is_move)
         {

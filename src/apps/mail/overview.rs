@@ -8,7 +8,7 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::directory::{self, Directory, Mailbox, Role, owner};
+use super::directory::{Account, Directory, Mailbox, Role, owner};
 use super::email::Person;
 use super::{APP, Mail};
 use crate::action::{Action, Context, Inverse, Output, Planned};
@@ -16,6 +16,9 @@ use crate::apps::kit::{Listed, Listing, Search};
 use crate::error::Result;
 use crate::macos::apple_events::{Op, Path, Row, Session, TableRead};
 use crate::policy::{Content, Effect, Plan};
+
+const SIGNATURES: &str = "mail.signatures";
+const PARSE_ADDRESSES: &str = "mail.parse_addresses";
 
 pub fn mailboxes_action(mail: &Arc<Mail>) -> Action {
     let description = "List Mail's mailboxes by full path, with unread counts.";
@@ -112,18 +115,6 @@ pub fn accounts_action(mail: &Arc<Mail>) -> Action {
         .keywords("my own email aliases gmail icloud exchange")
 }
 
-#[derive(Serialize, JsonSchema)]
-struct Account {
-    #[serde(skip_serializing_if = "String::is_empty")]
-    name: String,
-    #[serde(skip_serializing_if = "String::is_empty")]
-    full_name: String,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    addresses: Vec<String>,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    disabled: bool,
-}
-
 impl Listed for Account {
     const KEY: &'static str = "accounts";
 }
@@ -139,26 +130,15 @@ async fn accounts(
         let directory = mail.fresh_directory(&context).await?;
         let mut found = Vec::from_iter(directory.visible_accounts());
         found.retain(|it| query.matches(&[&it.name, &it.full_name, &it.addresses.join(" ")]));
-        let render = |account: &&directory::Account| Account {
-            name: account.name.clone(),
-            full_name: account.full_name.clone(),
-            addresses: account.addresses.clone(),
-            disabled: !account.enabled,
-        };
-        Ok(Output::new(page.list(&found, |it| &it.id, render)?))
+        let listing = page.list(&found, |it| &it.id, |it| (*it).clone())?;
+        Ok(Output::new(listing))
     }))
 }
 
 pub fn signatures_action(mail: &Arc<Mail>) -> Action {
     let description = "List Mail's signatures.";
-    Action::new(
-        "mail.signatures",
-        Effect::Read,
-        description,
-        mail,
-        signatures,
-    )
-    .keywords("email sign-off footer")
+    Action::new(SIGNATURES, Effect::Read, description, mail, signatures)
+        .keywords("email sign-off footer")
 }
 
 #[derive(Clone, Serialize, JsonSchema)]
@@ -227,7 +207,7 @@ async fn check(mail: Arc<Mail>, input: CheckInput, context: Context) -> Result<P
         let directory = mail.fresh_directory(&context).await?;
         let accounts = match directory.account_if_given(&input.account)? {
             Some(account) => vec![account],
-            None => Vec::from_iter(directory.visible_accounts().filter(|it| it.enabled)),
+            None => Vec::from_iter(directory.visible_accounts().filter(|it| !it.disabled)),
         };
         let check = |id| Op::command("check for new mail", None, [("for", owner(id).into())]);
         let ops = Vec::from_iter(accounts.iter().map(|account| check(&account.id)));
@@ -242,14 +222,7 @@ async fn check(mail: Arc<Mail>, input: CheckInput, context: Context) -> Result<P
 
 pub fn parse_addresses_action(mail: &Arc<Mail>) -> Action {
     let description = "Split a header such as `Sam <sam@example.com>` into names and addresses.";
-    Action::new(
-        "mail.parse_addresses",
-        Effect::Read,
-        description,
-        mail,
-        parse,
-    )
-    .keywords("extract email")
+    Action::new(PARSE_ADDRESSES, Effect::Read, description, mail, parse).keywords("extract email")
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -52,14 +52,11 @@ pub async fn paste(mac: &Mac, title: &str, body: &Body) -> Result<()> {
             _ => None,
         };
     }
-    Err(match missing {
-        Some(error) => Error::new(
-            ErrorKind::Permission,
-            format!(
-                "The reply's window did not come up, or may not be looked at. {}: {error}.",
-                advice()
-            ),
-        ),
-        None => Error::failed("The focus was not in the reply's text, so nothing was pasted."),
-    })
+    let Some(error) = missing else {
+        let message = "The focus was not in the reply's text, so nothing was pasted.";
+        return Err(Error::failed(message));
+    };
+    let cause = "The reply's window did not come up, or may not be looked at.";
+    let message = format!("{cause} {}: {error}.", advice());
+    Err(Error::new(ErrorKind::Permission, message))
 }

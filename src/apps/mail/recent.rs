@@ -64,16 +64,9 @@ pub async fn read(
         "flagged status",
     ];
     let by_recipient = !filter.to.is_empty();
-    let optional = [
-        (TO, by_recipient || mailbox.is_outgoing()),
-        (CC, by_recipient),
-        (ATTACHMENTS, filter.has_attachment.is_some()),
-    ];
-    columns.extend(
-        optional
-            .iter()
-            .filter_map(|(column, is_needed)| is_needed.then_some(*column)),
-    );
+    columns.extend((by_recipient || mailbox.is_outgoing()).then_some(TO));
+    columns.extend(by_recipient.then_some(CC));
+    columns.extend(filter.has_attachment.map(|_| ATTACHMENTS));
     let read = TableRead {
         collection: messages.clone(),
         keys: &["id"],
@@ -105,11 +98,8 @@ pub async fn read(
         let oldest = dates.min();
         recent.cut_at = oldest.filter(|oldest| filter.since.is_none_or(|since| *oldest >= since));
     }
-    (recent.matches).extend(
-        table
-            .rows()
-            .filter_map(|row| matching(row, mailbox, filter)),
-    );
+    let matches = table.rows().filter_map(|it| matching(it, mailbox, filter));
+    recent.matches = matches.collect();
     Ok(recent)
 }
 
@@ -144,10 +134,10 @@ fn matching(row: Row, mailbox: &Mailbox, filter: &Filter) -> Option<Summary> {
         mailbox: mailbox.clone(),
         date: row.get("date received").date().unwrap_or_default(),
         from: row.text("sender").to_owned(),
-        to: (addresses(TO)
-            .filter(|_| mailbox.is_outgoing())
-            .map(str::to_owned))
-        .collect(),
+        to: match mailbox.is_outgoing() {
+            true => addresses(TO).map(str::to_owned).collect(),
+            false => Vec::new(),
+        },
         subject: row.text("subject").to_owned(),
         unread: row.get("read status").flag() == Some(false),
         flagged: row.get("flagged status").flag() == Some(true),

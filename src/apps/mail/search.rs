@@ -16,7 +16,7 @@ use super::locator::LABELS_UNKNOWN;
 use super::{APP, Mail, recent};
 use crate::action::{Action, Context, Output, Planned};
 use crate::apps::contacts::Lookup;
-use crate::apps::kit::{Listed, Listing, Page, Query};
+use crate::apps::kit::{Listed, Listing, Page, Paging, Query};
 use crate::error::{Error, ErrorKind, Result};
 use crate::policy::Effect;
 use crate::text::dates::{self, PastRange};
@@ -24,12 +24,14 @@ use crate::text::handle::Kind;
 use crate::text::{counted, given, shorten};
 
 const DEFAULT_LIMIT: usize = 20;
+/// Every match up to the limit is read at once.
+const MAX_LIMIT: usize = 20_000;
 const DEFAULT_BODIES: usize = 2000;
 /// By Apple events, a large mailbox takes about a third of a second for each message.
 const DEFAULT_RECENT: usize = 50;
 const MAX_RECENT: usize = 1000;
 /// A larger `limit` means "all", as a workflow's does, and is no reason to keep Mail busy for minutes.
-const MAX_LIMIT_READ_FOR: usize = 200;
+const MAX_LIMIT_BY_EVENTS: usize = 200;
 const MAX_TEXT_CHARS: usize = 300;
 
 pub fn action(mail: &Arc<Mail>) -> Action {
@@ -65,10 +67,8 @@ struct Input {
     /// How many messages a partial search reads.
     #[schemars(range(min = 1, max = 20000))]
     scan: Option<usize>,
-    // This is not `Paging`, which has no maximum, as every match up to the limit is read at once.
-    #[schemars(range(min = 1, max = 20000))]
-    limit: Option<usize>,
-    cursor: Option<String>,
+    #[serde(flatten)]
+    paging: Paging,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -152,8 +152,8 @@ struct Answer {
 async fn plan(mail: Arc<Mail>, input: Input, context: Context) -> Result<Planned<Matches>> {
     let now = ZonedDateTime::now();
     let (since, until) = PastRange::parse(&input.since, &input.until, &now)?.bounds();
-    let limit = input.limit.unwrap_or(DEFAULT_LIMIT);
-    let page = Page::new(input.cursor.as_deref(), limit, context.room())?;
+    let page = input.paging.page(DEFAULT_LIMIT, &context)?;
+    let page = page.at_most(MAX_LIMIT);
     let mut filter = Filter {
         query: Words::new(input.query),
         subject: Words::new(input.subject),
@@ -318,7 +318,7 @@ impl Search {
     /// `why` says why the index was of no use.
     async fn ask_mail(&self, why: &Error) -> Result<Answer> {
         let (directory, filter, limit) = (&self.directory, &self.filter, self.page.limit());
-        let default_count = match filter.is_selective() || limit > MAX_LIMIT_READ_FOR {
+        let default_count = match filter.is_selective() || limit > MAX_LIMIT_BY_EVENTS {
             true => DEFAULT_RECENT,
             false => self.page.shown_before().saturating_add(limit + 1),
         };

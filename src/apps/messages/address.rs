@@ -36,18 +36,17 @@ impl Service {
 impl Address {
     pub fn of_chat(chat: &Chat) -> Self {
         // The id does not say which service it is: since macOS 26 it starts with `any`.
-        let by_phone = ["SMS", "RCS"].contains(&chat.service.as_str());
+        let service = match chat.service.as_str() {
+            "SMS" | "RCS" => Service::Sms,
+            _ => Service::Imessage,
+        };
         Self {
             chat: Some(chat.id.clone()),
             handle: match &chat.members[..] {
                 [only] if !chat.is_group() => Some(only.clone()),
                 _ => None,
             },
-            service: if by_phone {
-                Service::Sms
-            } else {
-                Service::Imessage
-            },
+            service,
         }
     }
 }
@@ -72,7 +71,7 @@ pub async fn participant(session: &mut Session, handle: &str, service: Service) 
     )))
 }
 
-/// Accounts are read one by one, so that one which cannot give its type does not sink the rest.
+/// Accounts are read one by one, so that one which cannot give its type does not hide the rest.
 async fn account(session: &mut Session, service: Service) -> Result<Path> {
     let accounts = Path::app().to("accounts");
     for id in session.get(accounts.to("id")).await?.items() {
@@ -89,11 +88,7 @@ async fn account(session: &mut Session, service: Service) -> Result<Path> {
             "The user can turn on Text Message Forwarding for this Mac on their iPhone."
         }
     };
-    Err(Error::new(
-        ErrorKind::Unavailable,
-        format!(
-            "Messages has no {} account that is on. {advice}",
-            service.term()
-        ),
-    ))
+    let kind = service.term();
+    let message = format!("Messages has no {kind} account that is on. {advice}");
+    Err(Error::new(ErrorKind::Unavailable, message))
 }

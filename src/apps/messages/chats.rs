@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::database::{IS_UNREAD, IS_WRITTEN, shown_date};
 use super::directory::{Chat, Directory, Person};
-use super::message::{self, Folders};
+use super::message::{self, Message};
 use super::names::Names;
 use super::scan::Hit;
 use super::{APP, CHATS, Messages, SEARCH, page};
@@ -27,8 +27,7 @@ pub fn action(messages: &Arc<Messages>) -> Action {
     let description = "List conversations in Messages, latest first, with their members and unread \
         counts.";
     Action::new(CHATS, Effect::Read, description, messages, plan).keywords(
-        "imessage sms texts texting threads group chat who recent participants waiting \
-             reply",
+        "imessage sms texts texting threads group chat who recent participants waiting reply",
     )
 }
 
@@ -71,7 +70,7 @@ struct Summary {
     unread: Option<i64>,
     date: Option<String>,
     /// Only if messages.search is allowed.
-    last: Option<message::Shown>,
+    last: Option<Message>,
 }
 
 #[serde_with::skip_serializing_none]
@@ -84,62 +83,55 @@ struct Member {
 
 async fn plan(messages: Arc<Messages>, input: Input, context: Context) -> Result<Planned<Chats>> {
     let page = page(&input.paging, &context)?;
-    Ok(APP
-        .read_plan("List the chats in Messages")
-        .commit(async move {
-            let directory = Directory::read(&messages).await?;
-            let alternatives = input.query.written_alternatives();
-            let names = Names::read(&messages, &directory.handles, &alternatives, &context).await;
-            let mut people = Vec::new();
-            for given in &alternatives {
-                let handles = names.handles_of(&messages, given, &context).await?;
-                people.push(Person::new(given, handles)?);
-            }
-            let unread = messages.database.read(unread_counts).await?;
-            let is_wanted = |chat: &&Chat| {
-                let is_member =
-                    |person: &Person| chat.members.iter().any(|it| person.has_handle(it));
-                chat.latest.is_some()
-                    && input
-                        .unread
-                        .is_none_or(|wanted| wanted == unread.contains_key(&chat.row))
-                    && (has_words(chat, &names, &input.query) || people.iter().any(is_member))
-            };
-            let chats = Vec::from_iter(directory.chats.iter().filter(is_wanted));
+    let plan = APP.read_plan("List the chats in Messages");
+    Ok(plan.commit(async move {
+        let directory = Directory::read(&messages).await?;
+        let alternatives = input.query.written_alternatives();
+        let names = Names::read(&messages, &directory.handles, &alternatives, &context).await;
+        let people = alternatives.iter().map(|it| directory.person(it, &names));
+        let people = people.collect::<Result<Vec<_>>>()?;
+        let unread = messages.read(unread_counts).await?;
+        let is_wanted = |chat: &&Chat| {
+            let is_member = |person: &Person| chat.members.iter().any(|it| person.has_handle(it));
+            let is_unread = unread.contains_key(&chat.row);
+            chat.latest.is_some()
+                && input.unread.is_none_or(|wanted| wanted == is_unread)
+                && (has_words(chat, &names, &input.query) || people.iter().any(is_member))
+        };
+        let chats = Vec::from_iter(directory.chats.iter().filter(is_wanted));
 
-            let mut rows = Vec::new();
-            // The user may have allowed this list, and not the reading of messages.
-            if context.allows_unasked(SEARCH, &APP.read_plan("Read messages")) {
-                rows.extend(page.upcoming(&chats, |it| it.row)?.iter().map(|it| it.row));
-            }
-            let folders = Folders::new(&messages);
-            let read = move |db: &Connection| message::load(db, &last_of(db, &rows)?, &folders);
-            let mut last = messages.database.read(read).await?;
-            for text in last.iter_mut().filter_map(|message| message.text.as_mut()) {
-                *text = shorten(text, LAST_MESSAGE_CHARS);
-            }
+        let mut rows = Vec::new();
+        // The user may have allowed this list, and not the reading of messages.
+        if context.allows_unasked(SEARCH, &APP.read_plan("Read messages")) {
+            rows.extend(page.upcoming(&chats, |it| it.row)?.iter().map(|it| it.row));
+        }
+        let home = messages.mac.system.home().to_owned();
+        let read = move |db: &Connection| message::load(db, &last_of(db, &rows)?, &home);
+        let mut last = messages.read(read).await?;
+        for message in &mut last {
+            message.text = shorten(&message.text, LAST_MESSAGE_CHARS);
+        }
 
-            let now = ZonedDateTime::now();
-            let (zone, files) = (now.time_zone(), &messages.mac.files);
-            let last: HashMap<_, _> = last.iter().map(|message| (message.chat, message)).collect();
-            let member = |handle: &String| Member {
-                handle: handle.clone(),
-                name: names.owned(handle),
-            };
-            let summary = |chat: &&Chat| Summary {
-                id: chat.id.clone(),
-                name: chat.title(&names),
-                group: chat.is_group(),
-                service: chat.service.clone(),
-                members: chat.members.iter().map(member).collect(),
-                unread: unread.get(&chat.row).copied(),
-                date: chat.latest.map(|date| shown_date(date, zone)),
-                last: last.get(&chat.row).map(|it| it.shown(&names, zone, files)),
-            };
-            let chats = page.list(&chats, |chat| chat.row, summary)?;
-            let now = describe_now(&now);
-            Ok(Output::new(Chats { now, chats }).with_notes(names.failure))
-        }))
+        let last: HashMap<_, _> = last.iter().map(|it| (it.hit.chat, it)).collect();
+        let files = &messages.mac.files;
+        let member = |handle: &String| Member {
+            handle: handle.clone(),
+            name: names.of(handle).map(str::to_owned),
+        };
+        let summary = |chat: &&Chat| Summary {
+            id: chat.id.clone(),
+            name: chat.title(&names),
+            group: chat.is_group(),
+            service: chat.service.clone(),
+            members: chat.members.iter().map(member).collect(),
+            unread: unread.get(&chat.row).copied(),
+            date: chat.latest.map(shown_date),
+            last: last.get(&chat.row).map(|it| it.shown(&names, files)),
+        };
+        let chats = page.list(&chats, |chat| chat.row, summary)?;
+        let now = describe_now(&ZonedDateTime::now());
+        Ok(Output::new(Chats { now, chats }).with_notes(names.failure))
+    }))
 }
 
 /// Anyone can name a group, so a whole address counts only where it is a member's.
@@ -158,23 +150,18 @@ fn unread_counts(db: &Connection) -> rusqlite::Result<HashMap<i64, i64>> {
         "SELECT j.chat_id, count(*) FROM message m CROSS JOIN chat_message_join j ON j.message_id = m.ROWID
         WHERE {IS_UNREAD} AND {IS_WRITTEN} GROUP BY j.chat_id"
     ))?
-    .query_map([], |row| Ok((row.get(0)?, row.get(1)?)))?
+    .query_map([], |row| row.try_into())?
     .collect()
 }
 
 fn last_of(db: &Connection, chats: &[i64]) -> rusqlite::Result<Vec<Hit>> {
     let mut statement = db.prepare_cached(&format!(
-        "SELECT m.ROWID FROM chat_message_join j CROSS JOIN message m ON m.ROWID = j.message_id
+        "SELECT ifnull(m.date, 0), m.ROWID FROM chat_message_join j CROSS JOIN message m ON m.ROWID = j.message_id
         WHERE j.chat_id = ?1 AND {IS_WRITTEN} ORDER BY j.message_date DESC, j.message_id DESC LIMIT 1"
     ))?;
     let last = |&chat: &i64| {
-        let hit = statement.query_row([chat], |row| {
-            Ok(Hit {
-                message: row.get(0)?,
-                chat,
-            })
-        });
-        hit.optional().transpose()
+        let key = statement.query_row([chat], |row| row.try_into());
+        key.map(|key| Hit { key, chat }).optional().transpose()
     };
     chats.iter().filter_map(last).collect()
 }

@@ -1,19 +1,21 @@
 //! `chat.db`: where it is, what it must hold, and the forms of its values.
 
 use std::borrow::Cow;
-use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
-use jiff::tz::TimeZone;
 use rusqlite::{Connection, Row};
 
-use super::body;
-use crate::apps::kit::database::{Database, Schema};
+use super::{Messages, body};
+use crate::apps::kit::database::Schema;
 use crate::error::Result;
-use crate::text::dates::local_iso;
+use crate::text::dates;
+
+/// Both are under the user's home folder.
+pub const FOLDER: &str = "Library/Messages";
+pub const ATTACHMENTS: &str = "Library/Messages/Attachments";
 
 #[rustfmt::skip]
-const SCHEMA: Schema = &[
+pub const SCHEMA: Schema = &[
     ("message", &[
         "guid", "text", "attributedBody", "subject", "handle_id", "date", "service", "error", "is_from_me",
         "is_read", "is_sent", "is_finished", "is_system_message", "item_type", "associated_message_guid",
@@ -38,29 +40,13 @@ pub const IS_UNREAD: &str = "m.is_read = 0 AND m.is_from_me = 0 AND m.item_type 
 /// Dates count nanoseconds from 2001.
 const EPOCH_NANOSECONDS: i128 = 978_307_200 * 1_000_000_000;
 
-pub struct ChatDatabase {
-    pub folder: PathBuf,
-    database: Database,
-}
-
-impl ChatDatabase {
-    pub fn new(home: &Path) -> Self {
-        Self {
-            folder: home.join("Library/Messages"),
-            database: Database::new(SCHEMA),
-        }
-    }
-
+impl Messages {
     pub async fn read<T: Send + 'static>(
         &self,
         work: impl FnOnce(&Connection) -> rusqlite::Result<T> + Send + 'static,
     ) -> Result<T> {
-        let path = self.folder.join("chat.db");
+        let path = self.mac.system.home().join(FOLDER).join("chat.db");
         Ok(self.database.read(path, |db| Ok(work(db)?)).await?)
-    }
-
-    pub fn attachments(&self) -> PathBuf {
-        self.folder.join("Attachments")
     }
 }
 
@@ -91,8 +77,8 @@ pub fn stored_date(time: Timestamp) -> i64 {
     (time.as_nanosecond() - EPOCH_NANOSECONDS).clamp(i64::MIN.into(), i64::MAX.into()) as i64
 }
 
-pub fn shown_date(stored: i64, zone: &TimeZone) -> String {
+pub fn shown_date(stored: i64) -> String {
     // Any 64 bits of nanoseconds are in range.
     let time = Timestamp::from_nanosecond(i128::from(stored) + EPOCH_NANOSECONDS);
-    local_iso(&time.unwrap_or_default().to_zoned_datetime(zone.clone()))
+    dates::shown(time.unwrap_or_default())
 }

@@ -9,6 +9,7 @@ use serde_json::json;
 use tempfile::TempDir;
 
 use super::address::{Address, Service, participant};
+use super::database::ATTACHMENTS;
 use super::receipt::{Part, Receipt, Watch};
 use super::{APP, Messages};
 use crate::action::{Context, Failures, Inverse, Output};
@@ -64,11 +65,9 @@ pub async fn deliver(
 ) -> Result<Output<Delivery>> {
     // The session is held to the end, so that no other send of ours can be taken for this one.
     let session = APP.session(&messages.mac, context).await?;
+    let chat = address.chat.as_deref();
     let mut sender = Sender {
-        target: address
-            .chat
-            .as_deref()
-            .map(|id| Path::app().to("chats").id(id)),
+        target: chat.map(|id| Path::app().to("chats").id(id)),
         messages,
         session,
         address,
@@ -76,10 +75,9 @@ pub async fn deliver(
     };
     let (mut sent, mut notes, mut has_failed) = (Vec::new(), Vec::new(), false);
     for part in parts {
-        let outcome = if has_failed {
-            None
-        } else {
-            Some(sender.send(part).await)
+        let outcome = match has_failed {
+            true => None,
+            false => Some(sender.send(part).await),
         };
         let (status, error) = match outcome {
             None => (Status::NotTried, None),
@@ -92,7 +90,7 @@ pub async fn deliver(
                     _ => (Status::Failed, Some(error.message)),
                 }
             }
-            Some(Ok(Accepted { status, note })) => {
+            Some(Ok((status, note))) => {
                 notes.extend(note.filter(|note| !notes.contains(note)));
                 (status, None)
             }
@@ -129,23 +127,17 @@ struct Sender<'a> {
     context: &'a Context,
 }
 
-struct Accepted {
-    status: Status,
-    note: Option<String>,
-}
-
 impl Sender<'_> {
-    async fn send(&mut self, part: &Part) -> Result<Accepted> {
+    /// The status of a part that Messages took, with a note if that is not `sent`.
+    async fn send(&mut self, part: &Part) -> Result<(Status, Option<String>)> {
         let (content, copy) = match part {
             Part::Text(text) => (Value::from(text.as_str()), None),
             Part::File(file) => {
-                let (file, attachments) = (file.clone(), self.messages.database.attachments());
-                let (folder, copy) =
-                    blocking(move || copy_for_sending(&file, &attachments)).await??;
-                (
-                    Value::File(copy.to_string_lossy().into_owned()),
-                    Some(folder),
-                )
+                let attachments = self.messages.mac.system.home().join(ATTACHMENTS);
+                let file = file.clone();
+                let copying = blocking(move || copy_for_sending(&file, &attachments));
+                let (folder, copy) = copying.await??;
+                (Value::File(copy.display().to_string()), Some(folder))
             }
         };
         let watch = Watch::start(self.messages, &self.address, part).await;
@@ -161,30 +153,21 @@ impl Sender<'_> {
             Ok(watch) => watch.wait(self.messages, self.context).await,
             Err(error) => Err(error),
         };
-        let accepted = |status, note| Ok(Accepted { status, note });
         let unknown = |why: &str| {
-            Err(Error::new(
-                ErrorKind::OutcomeUnknown,
-                format!("{why} {DO_NOT_REPEAT}"),
-            ))
+            let message = format!("{why} {DO_NOT_REPEAT}");
+            Err(Error::new(ErrorKind::OutcomeUnknown, message))
         };
         match (receipt, doubt) {
-            (Ok(Receipt::Sent), _) => accepted(Status::Sent, None),
-            (Ok(Receipt::Sending), _) => accepted(
-                Status::Sending,
-                Some(format!("Messages is still sending. {DO_NOT_REPEAT}")),
-            ),
+            (Ok(Receipt::Sent), _) => Ok((Status::Sent, None)),
+            (Ok(Receipt::Sending), _) => {
+                let note = format!("Messages is still sending. {DO_NOT_REPEAT}");
+                Ok((Status::Sending, Some(note)))
+            }
             (Ok(Receipt::Failed(code)), _) => {
-                let is_number = self
-                    .address
-                    .handle
-                    .as_ref()
-                    .is_some_and(|handle| !handle.contains('@'));
-                let may_try_sms = is_number && self.address.service == Service::Imessage;
-                let advice = if may_try_sms {
-                    " If they do not use iMessage, set `service` to sms."
-                } else {
-                    ""
+                let is_number = self.address.handle.iter().any(|it| !it.contains('@'));
+                let advice = match is_number && self.address.service == Service::Imessage {
+                    true => " If they do not use iMessage, set `service` to sms.",
+                    false => "",
                 };
                 Err(Error::failed(format!(
                     "Messages marked it Not Delivered (error {code}).{advice}"
@@ -198,13 +181,11 @@ impl Sender<'_> {
             (Ok(Receipt::Nothing), None) => unknown(
                 "Messages took it, but it has not appeared in the chat. It may or may not be sent.",
             ),
-            (Err(error), None) => accepted(
-                Status::Unconfirmed,
-                Some(format!(
-                    "Messages took it, but whether it went could not be checked. \
-                     {DO_NOT_REPEAT} {error}"
-                )),
-            ),
+            (Err(error), None) => {
+                let note = "Messages took it, but whether it went could not be checked.";
+                let note = format!("{note} {DO_NOT_REPEAT} {error}");
+                Ok((Status::Unconfirmed, Some(note)))
+            }
         }
     }
 
@@ -233,20 +214,16 @@ impl Sender<'_> {
     /// False if there is no such target, which is the one error known to mean that nothing went.
     async fn send_to(&mut self, target: Path, content: Value) -> Result<bool> {
         let send = Op::command("send", Some(content), [("to", target.into())]);
-        match self.session.each(&[send]).await?.pop() {
-            Some(Ok(_)) => Ok(true),
-            Some(Err(error)) if error.is_missing_object() => Ok(false),
-            // Only the number is given, since the app's own words could name a chat.
-            other => Err(Error::new(
-                ErrorKind::OutcomeUnknown,
-                format!(
-                    "Messages reported error {} while sending. It may or may not have gone.",
-                    other
-                        .and_then(|result| result.err())
-                        .map_or(0, |error| error.number)
-                ),
-            )),
-        }
+        let number = match self.session.each(&[send]).await?.pop() {
+            Some(Ok(_)) => return Ok(true),
+            Some(Err(error)) if error.is_missing_object() => return Ok(false),
+            Some(Err(error)) => error.number,
+            None => 0,
+        };
+        // Only the number is given, since the app's own words could name a chat.
+        let message =
+            format!("Messages reported error {number} while sending. It may or may not have gone.");
+        Err(Error::new(ErrorKind::OutcomeUnknown, message))
     }
 }
 

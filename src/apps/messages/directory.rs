@@ -9,7 +9,7 @@ use super::Messages;
 use super::database::{number, string};
 use super::names::Names;
 use crate::apps::kit::{Query, Resolver};
-use crate::error::Result;
+use crate::error::{ErrorKind, Result};
 use crate::text::handle::{Kind, same as same_handle};
 use crate::text::{Name, is_invisible, one_line, quoted};
 
@@ -63,7 +63,7 @@ impl Chat {
 
 impl Directory {
     pub async fn read(messages: &Messages) -> Result<Self> {
-        let mut directory = messages.database.read(Self::with_hidden).await?;
+        let mut directory = messages.read(Self::with_hidden).await?;
         let hidden = &messages.mac.hidden;
         let is_hidden = |chat: &Chat| {
             let mut handles = chat.members.iter().chain([&chat.identifier]);
@@ -79,16 +79,15 @@ impl Directory {
     }
 
     fn with_hidden(db: &Connection) -> rusqlite::Result<Self> {
-        let handles: Vec<(i64, String)> = db
-            .prepare_cached("SELECT ROWID, id FROM handle")?
-            .query_map([], |row| Ok((row.get(0)?, row.get(1)?)))?
-            .collect::<rusqlite::Result<_>>()?;
+        let pairs = |sql| -> rusqlite::Result<Vec<(i64, String)>> {
+            let mut statement = db.prepare_cached(sql)?;
+            statement.query_map([], |row| row.try_into())?.collect()
+        };
+        let handles = pairs("SELECT ROWID, id FROM handle")?;
         let mut members: HashMap<i64, Vec<String>> = HashMap::new();
-        let mut joins = db.prepare_cached(
-            "SELECT j.chat_id, h.id FROM chat_handle_join j JOIN handle h ON h.ROWID = j.handle_id",
-        )?;
-        for join in joins.query_map([], |row| Ok((row.get(0)?, row.get(1)?)))? {
-            let (chat, handle) = join?;
+        let joins =
+            "SELECT j.chat_id, h.id FROM chat_handle_join j JOIN handle h ON h.ROWID = j.handle_id";
+        for (chat, handle) in pairs(joins)? {
             members.entry(chat).or_default().push(handle);
         }
         let mut chats: Vec<Chat> = db
@@ -123,6 +122,20 @@ impl Directory {
 
     pub fn with_id(&self, id: &str) -> Option<&Chat> {
         self.chats.iter().find(|chat| chat.id == id.trim())
+    }
+
+    pub fn person(&self, given: &str, names: &Names) -> Result<Person> {
+        let has_group = || !self.groups_named_like(&Query::phrase(given)).is_empty();
+        let mut handles = match names.on_cards.get(given).cloned() {
+            // "My parents" may be a group's name, and not a relation that Contacts lacks.
+            Some(Err(error)) if error.kind == ErrorKind::NotFound && has_group() => Vec::new(),
+            on_cards => on_cards.transpose()?.unwrap_or_default(),
+        };
+        if Kind::of(given).is_some() && !given.contains('*') {
+            handles.push(given.to_owned());
+        }
+        let query = Query::parse(given)?;
+        Ok(Person { query, handles })
     }
 
     /// The rows of one group, or of all the chats with one person.
@@ -196,7 +209,7 @@ impl Directory {
 
 /// A person or a group, as a caller named them.
 pub struct Person {
-    pub query: Query,
+    query: Query,
     /// The handles that are theirs: the one that was given, or those on their cards.
     handles: Vec<String>,
 }
@@ -212,17 +225,6 @@ struct Candidate<'a> {
 }
 
 impl Person {
-    pub fn new(given: &str, on_cards: Vec<String>) -> Result<Self> {
-        let query = Query::parse(given)?;
-        let mut handles = on_cards;
-        handles.extend(
-            Kind::of(given)
-                .filter(|_| !given.contains('*'))
-                .map(|_| given.to_owned()),
-        );
-        Ok(Self { query, handles })
-    }
-
     pub fn has_handle(&self, handle: &str) -> bool {
         let sender = unfiled(handle);
         (sender != handle && self.query.as_str() == sender)

@@ -5,14 +5,12 @@ use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
-use jiff::tz::TimeZone;
 use rusqlite::{Connection, OptionalExtension, Row};
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::Messages;
-use super::database::{IS_UNREAD, number, shown_date, stored_date, string, text_of};
+use super::database::{ATTACHMENTS, IS_UNREAD, number, shown_date, stored_date, string, text_of};
 use super::names::Names;
 use super::scan::Hit;
 use crate::policy::FileRules;
@@ -29,26 +27,27 @@ const REACTIONS: [&str; 8] = [
     "love", "like", "dislike", "laugh", "emphasis", "question", "emoji", "sticker",
 ];
 
-pub struct Message {
-    pub chat: i64,
-    guid: String,
-    date: i64,
-    /// None for the user.
-    sender: Option<String>,
-    /// None if it cannot be decoded.
-    pub text: Option<String>,
-    subject: String,
-    reply_to: String,
-    flags: Flags,
-    attachments: Vec<Attachment>,
-    reactions: Vec<Reaction>,
-}
-
 #[serde_with::apply(
+    String => #[serde(skip_serializing_if = "String::is_empty")],
+    Vec => #[serde(skip_serializing_if = "Vec::is_empty")],
     bool => #[serde(skip_serializing_if = "std::ops::Not::not")],
 )]
-#[derive(Clone, Copy, Serialize, JsonSchema)]
-struct Flags {
+#[derive(Clone, Serialize, JsonSchema)]
+pub struct Message {
+    #[serde(skip)]
+    pub hit: Hit,
+    #[serde(skip)]
+    guid: String,
+    #[serde_with(skip_apply)]
+    date: String,
+    #[serde(flatten)]
+    author: Author,
+    subject: String,
+    pub text: String,
+    /// The start of the message that it answers.
+    reply_to: String,
+    attachments: Vec<Attachment>,
+    reactions: Vec<Reaction>,
     unread: bool,
     edited: bool,
     unsent: bool,
@@ -70,36 +69,19 @@ struct Attachment {
     path: Option<String>,
 }
 
+#[derive(Clone, Serialize, JsonSchema)]
 struct Reaction {
-    sender: Option<String>,
-    /// Names the part of the message too, as each photo in it can have its own reactions.
-    target: String,
-    kind: String,
-}
-
-#[serde_with::apply(
-    String => #[serde(skip_serializing_if = "String::is_empty")],
-    Vec => #[serde(skip_serializing_if = "Vec::is_empty")],
-)]
-#[derive(Serialize, JsonSchema)]
-pub struct Shown {
-    #[serde_with(skip_apply)]
-    date: String,
+    reaction: String,
     #[serde(flatten)]
     author: Author,
-    subject: String,
-    text: String,
-    /// The start of the message that it answers.
-    reply_to: String,
-    attachments: Vec<Attachment>,
-    reactions: Vec<ShownReaction>,
-    #[serde(flatten)]
-    flags: Flags,
+    /// Names the part of the message too, as each photo in it can have its own reactions.
+    #[serde(skip)]
+    target: String,
 }
 
 /// The user has a key of their own, since the sender of an SMS can call itself anything.
 #[serde_with::skip_serializing_none]
-#[derive(Serialize, JsonSchema)]
+#[derive(Clone, PartialEq, Serialize, JsonSchema)]
 struct Author {
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     from_me: bool,
@@ -108,112 +90,72 @@ struct Author {
     name: Option<String>,
 }
 
-#[derive(Serialize, JsonSchema)]
-struct ShownReaction {
-    reaction: String,
-    #[serde(flatten)]
-    author: Author,
-}
-
-/// Where attachments may be.
-pub struct Folders {
-    home: PathBuf,
-    attachments: PathBuf,
-}
-
-impl Folders {
-    pub fn new(messages: &Messages) -> Self {
-        Self {
-            home: messages.mac.system.home().to_owned(),
-            attachments: messages.database.attachments(),
-        }
-    }
-
-    /// None if it is not on this Mac. Later calls may use a path that we return, so it is only
-    /// ever one inside Messages' own folder.
-    fn file(&self, stored: &str) -> Option<PathBuf> {
-        let real = expand_path(stored, &self.home).ok()?.canonicalize().ok()?;
-        let is_inside = real.starts_with(self.attachments.canonicalize().ok()?);
-        (is_inside && real.is_file()).then_some(real)
-    }
-}
-
-pub fn load(db: &Connection, hits: &[Hit], folders: &Folders) -> rusqlite::Result<Vec<Message>> {
-    let mut messages = hits
-        .iter()
-        .map(|hit| Message::read(db, *hit, folders))
-        .collect::<rusqlite::Result<Vec<_>>>()?;
+pub fn load(db: &Connection, hits: &[Hit], home: &Path) -> rusqlite::Result<Vec<Message>> {
+    let messages = hits.iter().map(|hit| Message::read(db, *hit, home));
+    let mut messages = messages.collect::<rusqlite::Result<Vec<_>>>()?;
     fold_in_reactions(db, &mut messages)?;
     Ok(messages)
 }
 
 impl Message {
-    fn read(db: &Connection, hit: Hit, folders: &Folders) -> rusqlite::Result<Self> {
-        let attachments = attachments_of(db, hit.message, folders)?;
+    fn read(db: &Connection, hit: Hit, home: &Path) -> rusqlite::Result<Self> {
+        let (_, message) = hit.key;
+        let attachments = attachments_of(db, message, home)?;
         let mut statement = db.prepare_cached(&format!(
             "SELECT m.text, m.attributedBody, h.id AS sender, ({IS_UNREAD}) AS unread, m.*
             FROM message m LEFT JOIN handle h ON h.ROWID = m.handle_id WHERE m.ROWID = ?1"
         ))?;
-        statement.query_row([hit.message], |row| {
+        statement.query_row([message], |row| {
             let text = text_of(row)?.map(|text| without_placeholders(&text));
             // macOS 12 cannot edit or unsend, and lacks these columns.
             let has_date = |column| number(row, column).is_ok_and(|date| date != 0);
             let is_emptied = text.as_deref() == Some("") && attachments.is_empty();
             let is_unsent = has_date("date_retracted") || (has_date("date_edited") && is_emptied);
-            let sender = sender_of(row)?;
-            let flags = Flags {
+            let (author, date) = (author_of(row)?, number(row, "date")?);
+            Ok(Self {
+                hit,
+                guid: string(row, "guid")?,
+                date: shown_date(date),
                 unread: number(row, "unread")? == 1,
                 edited: has_date("date_edited") && !is_unsent,
                 unsent: is_unsent,
-                failed: sender.is_none() && number(row, "error")? != 0,
+                failed: author.from_me && number(row, "error")? != 0,
                 scheduled: number(row, "schedule_type").is_ok_and(|kind| kind == SEND_LATER)
-                    && number(row, "date")? > stored_date(Timestamp::now()),
+                    && date > stored_date(Timestamp::now()),
                 undecodable: text.is_none(),
-            };
-            Ok(Self {
-                chat: hit.chat,
-                guid: string(row, "guid")?,
-                date: number(row, "date")?,
-                sender,
-                text,
+                author,
+                text: text.unwrap_or_default(),
                 subject: string(row, "subject")?,
                 reply_to: quotation(db, &string(row, "thread_originator_guid")?, hit.chat)?,
-                flags,
                 attachments,
                 reactions: Vec::new(),
             })
         })
     }
 
-    /// Later calls may use the paths that a result has shown, so `files` is told of them.
-    pub fn shown(&self, names: &Names, zone: &TimeZone, files: &FileRules) -> Shown {
+    /// A copy with people's names. Later calls may use the paths that a result has shown, so `files`
+    /// is told of them.
+    pub fn shown(&self, names: &Names, files: &FileRules) -> Self {
         for path in self.attachments.iter().filter_map(|it| it.path.as_ref()) {
             files.note_returned(Path::new(path));
         }
-        let author = |sender: &Option<String>| Author {
-            from_me: sender.is_none(),
-            from: sender.clone().unwrap_or_default(),
-            name: sender.as_deref().and_then(|handle| names.owned(handle)),
-        };
-        let reaction = |it: &Reaction| ShownReaction {
-            reaction: it.kind.clone(),
-            author: author(&it.sender),
-        };
-        Shown {
-            date: shown_date(self.date, zone),
-            author: author(&self.sender),
-            subject: self.subject.clone(),
-            text: self.text.clone().unwrap_or_default(),
-            reply_to: self.reply_to.clone(),
-            attachments: self.attachments.clone(),
-            reactions: self.reactions.iter().map(reaction).collect(),
-            flags: self.flags,
+        let mut shown = self.clone();
+        let reactors = shown.reactions.iter_mut().map(|it| &mut it.author);
+        for author in reactors.chain([&mut shown.author]) {
+            author.name = names.of(&author.from).map(str::to_owned);
         }
+        shown
     }
 }
 
-fn sender_of(row: &Row) -> rusqlite::Result<Option<String>> {
-    Ok((number(row, "is_from_me")? == 0).then_some(string(row, "sender")?))
+fn author_of(row: &Row) -> rusqlite::Result<Author> {
+    let from_me = number(row, "is_from_me")? != 0;
+    let sender = (!from_me).then_some(string(row, "sender")?);
+    Ok(Author {
+        from_me,
+        from: sender.unwrap_or_default(),
+        name: None,
+    })
 }
 
 pub fn without_placeholders(text: &str) -> String {
@@ -237,11 +179,7 @@ fn quotation(db: &Connection, guid: &str, chat: i64) -> rusqlite::Result<String>
 }
 
 /// Hidden attachments are left out, as they are the parts of link previews.
-fn attachments_of(
-    db: &Connection,
-    message: i64,
-    folders: &Folders,
-) -> rusqlite::Result<Vec<Attachment>> {
+fn attachments_of(db: &Connection, message: i64, home: &Path) -> rusqlite::Result<Vec<Attachment>> {
     db.prepare_cached(
         "SELECT a.transfer_name, a.mime_type, a.total_bytes, a.filename
         FROM message_attachment_join j JOIN attachment a ON a.ROWID = j.attachment_id
@@ -252,12 +190,18 @@ fn attachments_of(
             name: string(row, "transfer_name")?,
             r#type: string(row, "mime_type")?,
             bytes: NonZero::new(number(row, "total_bytes")?),
-            path: folders
-                .file(&string(row, "filename")?)
-                .map(|file| file.display().to_string()),
+            path: local_file(&string(row, "filename")?, home).map(|it| it.display().to_string()),
         })
     })?
     .collect()
+}
+
+/// None if it is not on this Mac. Later calls may use a path that we return, so it is only ever one
+/// inside Messages' own folder.
+fn local_file(stored: &str, home: &Path) -> Option<PathBuf> {
+    let real = expand_path(stored, home).ok()?.canonicalize().ok()?;
+    let is_inside = real.starts_with(home.join(ATTACHMENTS).canonicalize().ok()?);
+    (is_inside && real.is_file()).then_some(real)
 }
 
 /// A reaction names its message as `p:PART/GUID`, `bp:GUID` or `GUID`. A person's later one
@@ -278,7 +222,7 @@ fn fold_in_reactions(db: &Connection, messages: &mut [Message]) -> rusqlite::Res
     let mut rows = statement.query([guids.to_string()])?;
     let mut by_guid: HashMap<_, _> = messages
         .iter_mut()
-        .map(|it| ((it.guid.clone(), it.chat), it))
+        .map(|it| ((it.guid.clone(), it.hit.chat), it))
         .collect();
     while let Some(row) = rows.next()? {
         let Some(message) = by_guid.get_mut(&(string(row, "about")?, number(row, "chat_id")?))
@@ -286,21 +230,21 @@ fn fold_in_reactions(db: &Connection, messages: &mut [Message]) -> rusqlite::Res
             continue;
         };
         let code = number(row, "associated_message_type")?;
-        let kind = match string(row, "associated_message_emoji") {
+        let reaction = match string(row, "associated_message_emoji") {
             Ok(emoji) if !emoji.is_empty() => emoji,
             _ => (*REACTIONS.get(code as usize % 1000).unwrap_or(&"other")).to_owned(),
         };
-        let (sender, target) = (sender_of(row)?, string(row, "associated_message_guid")?);
+        let (author, target) = (author_of(row)?, string(row, "associated_message_guid")?);
         let is_added = code < 3000;
         let is_ended = |old: &Reaction| {
-            old.sender == sender && old.target == target && (is_added || old.kind == kind)
+            old.author == author && old.target == target && (is_added || old.reaction == reaction)
         };
         message.reactions.retain(|old| !is_ended(old));
         if is_added {
             message.reactions.push(Reaction {
-                sender,
+                reaction,
+                author,
                 target,
-                kind,
             });
         }
     }

@@ -16,15 +16,14 @@ mod send;
 
 use std::sync::Arc;
 
-use self::database::ChatDatabase;
 use crate::action::{Action, Context};
-use crate::apps::kit::{AppDescriptor, Mac, Page, Paging};
+use crate::apps::kit::{AppDescriptor, BundleSwitch, Database, Mac, Page, Paging};
 use crate::error::Result;
 use crate::policy::Caution;
 
 /// The rule that unlocks reading, by any route.
-pub const READING_RULE: &str = "messages.*";
-pub const SEND: &str = "messages.send";
+const READING_RULE: &str = "messages.*";
+const SEND: &str = "messages.send";
 const SEARCH: &str = "messages.search";
 const CHATS: &str = "messages.chats";
 const DEFAULT_LIMIT: usize = 25;
@@ -32,7 +31,7 @@ const MAX_LIMIT: usize = 500;
 
 struct Messages {
     mac: Arc<Mac>,
-    database: ChatDatabase,
+    database: Database,
 }
 
 pub static APP: AppDescriptor = AppDescriptor {
@@ -42,7 +41,7 @@ pub static APP: AppDescriptor = AppDescriptor {
     caution: Some(Caution::DenyUnless(READING_RULE)),
     can_hide: true,
     probes: probe::probes,
-    bundle_switch: Some(crate::apps::kit::BundleSwitch {
+    bundle_switch: Some(BundleSwitch {
         position: 130,
         title: "Messages",
         rule: "app:Messages",
@@ -58,7 +57,7 @@ pub static APP: AppDescriptor = AppDescriptor {
 fn actions(mac: &Arc<Mac>) -> Vec<Action> {
     let messages = &Arc::new(Messages {
         mac: Arc::clone(mac),
-        database: ChatDatabase::new(mac.system.home()),
+        database: Database::new(database::SCHEMA),
     });
     vec![
         search::action(messages),

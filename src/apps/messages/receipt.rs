@@ -4,7 +4,7 @@
 //! began, and gives out nothing but the fate of our own message.
 
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use rusqlite::Connection;
 
@@ -14,11 +14,11 @@ use super::database::{IS_WRITTEN, number, string, text_of};
 use super::message::without_placeholders;
 use crate::action::Context;
 use crate::error::Result;
+use crate::macos::Backoff;
 use crate::text::handle::same as same_handle;
 
-/// A send waits for the network, so it gets longer than an edit's read-back, and is looked at often.
+/// A send waits for the network, so it gets longer than an edit's read-back.
 const MAX_WAIT: Duration = Duration::from_secs(8);
-const BETWEEN_LOOKS: Duration = Duration::from_millis(50);
 
 /// One message. A send's text is one, and so is each of its files.
 #[derive(Clone)]
@@ -45,29 +45,27 @@ pub struct Watch {
 
 impl Watch {
     pub async fn start(messages: &Messages, address: &Address, part: &Part) -> Result<Self> {
-        let newest = |db: &Connection| {
-            db.query_row("SELECT ifnull(max(ROWID), 0) FROM message", [], |row| {
-                row.get(0)
-            })
-        };
+        let sql = "SELECT ifnull(max(ROWID), 0) FROM message";
+        let newest = move |db: &Connection| db.query_row(sql, [], |row| row.get(0));
         Ok(Self {
-            after_row: messages.database.read(newest).await?,
+            after_row: messages.read(newest).await?,
             address: address.clone(),
             part: part.clone(),
         })
     }
 
     pub async fn wait(self, messages: &Messages, context: &Context) -> Result<Receipt> {
-        let deadline = Instant::now() + MAX_WAIT.min(messages.mac.engine.patience());
-        loop {
+        let mut backoff = Backoff::steady(MAX_WAIT.min(messages.mac.engine.patience()));
+        let mut receipt = Receipt::Nothing;
+        while backoff.wait().await {
             let watch = self.clone();
-            let receipt = messages.database.read(move |db| watch.look(db)).await?;
+            receipt = messages.read(move |db| watch.look(db)).await?;
             let is_settled = matches!(receipt, Receipt::Sent | Receipt::Failed(_));
-            if is_settled || Instant::now() > deadline || context.cancel.is_cancelled() {
-                return Ok(receipt);
+            if is_settled || context.cancel.is_cancelled() {
+                break;
             }
-            tokio::time::sleep(BETWEEN_LOOKS).await;
         }
+        Ok(receipt)
     }
 
     fn look(&self, db: &Connection) -> rusqlite::Result<Receipt> {
@@ -82,16 +80,9 @@ impl Watch {
             let text = without_placeholders(&text_of(row)?.unwrap_or_default());
             let (chat, identifier) = (string(row, "guid")?, string(row, "chat_identifier")?);
             let has_file = number(row, "has_file")? == 1;
-            let Address {
-                chat: our_chat,
-                handle,
-                ..
-            } = &self.address;
-            let is_to_them = our_chat.as_ref() == Some(&chat)
-                || (!chat.contains(";+;")
-                    && handle
-                        .as_ref()
-                        .is_some_and(|own| same_handle(own, &identifier)));
+            let is_theirs = |handle: &String| same_handle(handle, &identifier);
+            let is_to_them = self.address.chat.as_ref() == Some(&chat)
+                || (!chat.contains(";+;") && self.address.handle.iter().any(is_theirs));
             let is_ours = match &self.part {
                 Part::Text(sent) => without_placeholders(sent)
                     .split_whitespace()

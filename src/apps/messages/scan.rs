@@ -36,7 +36,8 @@ pub struct Senders {
 
 #[derive(Clone, Copy)]
 pub struct Hit {
-    pub message: i64,
+    /// The message's date and its row.
+    pub key: SortKey,
     pub chat: i64,
 }
 
@@ -49,7 +50,7 @@ struct Candidate {
 
 #[derive(Default)]
 pub struct Found {
-    pub hits: Vec<(SortKey, Hit)>,
+    pub hits: Vec<Hit>,
     /// How many were passed over because their text could not be decoded.
     pub undecoded: usize,
 }
@@ -75,10 +76,8 @@ fn file_hits(db: &Connection, query: &Query) -> rusqlite::Result<FileHits> {
             db.prepare_cached("SELECT attachment_id, message_id FROM message_attachment_join")?;
         let mut rows = joins.query([])?;
         while let Some(row) = rows.next()? {
-            if let Some(hits) = row
-                .get::<_, Option<i64>>(0)?
-                .and_then(|id| by_file.get(&id))
-            {
+            let file: Option<i64> = row.get(0)?;
+            if let Some(hits) = file.and_then(|file| by_file.get(&file)) {
                 *by_message.entry(row.get(1)?).or_default() |= hits;
             }
         }
@@ -87,22 +86,22 @@ fn file_hits(db: &Connection, query: &Query) -> rusqlite::Result<FileHits> {
 }
 
 impl Filter {
-    /// At most `most` hits.
-    pub fn scan(&self, db: &Connection, most: usize) -> rusqlite::Result<Found> {
-        let tests = self.tests();
+    /// Stops after `limit` hits.
+    pub fn scan(&self, db: &Connection, limit: usize) -> rusqlite::Result<Found> {
+        let conditions = self.conditions();
         let files = match self.query.is_empty() {
             true => FileHits::default(),
             false => file_hits(db, &self.query)?,
         };
         let select = |source: &str, order: &str| {
             db.prepare(&format!(
-                "SELECT text, attributedBody, ROWID, date, subject FROM {source} WHERE 1{tests} {order}"
+                "SELECT text, attributedBody, ROWID, date, subject FROM {source} WHERE 1{conditions} {order}"
             ))
         };
         let mut newest_first = select("message", "ORDER BY date DESC, ROWID DESC")?;
         let (mut rows, mut found, mut misses) = (newest_first.query([])?, Found::default(), 0);
         while misses < MAX_MISSES_IN_DATE_ORDER {
-            let Some(row) = rows.next()?.filter(|_| found.hits.len() < most) else {
+            let Some(row) = rows.next()?.filter(|_| found.hits.len() < limit) else {
                 return Ok(found);
             };
             match self.candidate(row, &files)? {
@@ -117,7 +116,7 @@ impl Filter {
             candidates.extend(self.candidate(row, &files)?);
         }
         let (mut candidates, mut found) = (BinaryHeap::from(candidates), Found::default());
-        while found.hits.len() < most
+        while found.hits.len() < limit
             && let Some(newest) = candidates.pop()
         {
             self.admit(db, &newest, &mut found)?;
@@ -145,10 +144,8 @@ impl Filter {
                 return Ok(None);
             }
         }
-        let key = (
-            row.get::<_, Option<i64>>(3)?.unwrap_or(UNDATED),
-            row.get(2)?,
-        );
+        let date: Option<i64> = row.get(3)?;
+        let key = (date.unwrap_or(UNDATED), row.get(2)?);
         Ok(Some(Candidate { key, is_undecoded }))
     }
 
@@ -159,7 +156,7 @@ impl Filter {
         candidate: &Candidate,
         found: &mut Found,
     ) -> rusqlite::Result<()> {
-        let (_, message) = candidate.key;
+        let key @ (_, message) = candidate.key;
         let chats: Vec<i64> = db
             .prepare_cached(&format!(
                 "SELECT j.chat_id FROM chat_message_join j JOIN message m ON m.ROWID = j.message_id
@@ -172,7 +169,7 @@ impl Filter {
             |chat: &i64| is_shown && self.chats.as_ref().is_none_or(|own| own.contains(chat));
         match chats.into_iter().find(is_wanted) {
             Some(_) if candidate.is_undecoded => found.undecoded += 1,
-            Some(chat) => found.hits.push((candidate.key, Hit { message, chat })),
+            Some(chat) => found.hits.push(Hit { key, chat }),
             None => (),
         }
         Ok(())
@@ -180,18 +177,13 @@ impl Filter {
 
     /// The filters as SQL, into which only integers are written. Each `+` keeps SQLite on the index
     /// of dates, so that it never sorts, which would copy the messages into memory or a file.
-    fn tests(&self) -> String {
-        let list = |rows: &[i64]| {
-            let each: Vec<_> = rows.iter().map(i64::to_string).collect();
-            each.join(",")
+    fn conditions(&self) -> String {
+        let list = |rows: &[i64]| Vec::from_iter(rows.iter().map(i64::to_string)).join(",");
+        let among = |is_in: bool, rows: &str| match is_in {
+            true => format!("+ROWID IN (SELECT {rows})"),
+            false => format!("+ROWID NOT IN (SELECT {rows})"),
         };
-        let among = |is_in: bool, rows: &str| {
-            format!(
-                "+ROWID {}IN (SELECT {rows})",
-                if is_in { "" } else { "NOT " }
-            )
-        };
-        let tests = [
+        let conditions = [
             self.after.map(|(date, row)| format!("(ifnull(date, {UNDATED}), +ROWID) < ({date}, {row})")),
             self.since.map(|date| format!("date >= {date}")),
             self.until.map(|date| format!("date < {date}")),
@@ -213,10 +205,7 @@ impl Filter {
                 among(is_so, "message_id FROM message_attachment_join JOIN attachment a ON a.ROWID = attachment_id WHERE a.hide_attachment IS NOT 1")
             }),
         ];
-        tests
-            .iter()
-            .flatten()
-            .flat_map(|test| [" AND ", test])
-            .collect()
+        let given = conditions.iter().flatten();
+        given.flat_map(|condition| [" AND ", condition]).collect()
     }
 }

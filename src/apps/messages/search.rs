@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::database::stored_date;
 use super::directory::{Directory, Person};
-use super::message::{self, Folders};
+use super::message::{self, Message};
 use super::names::Names;
 use super::scan::{Filter, Senders};
 use super::{APP, Messages, SEARCH, page};
@@ -58,7 +58,7 @@ struct Matches {
 #[derive(Serialize, JsonSchema)]
 struct InChat {
     #[serde(flatten)]
-    message: message::Shown,
+    message: Message,
     chat: String,
     chat_name: String,
 }
@@ -90,20 +90,15 @@ async fn plan(messages: Arc<Messages>, input: Input, context: Context) -> Result
         senders.retain(|sender| !is_user(sender));
         let people = [&chats[..], &senders].concat();
         let read_names = || Names::read(&messages, &directory.handles, &people, &context);
-        let mut finder = PersonFinder {
-            messages: &messages,
-            context: &context,
-            directory: &directory,
-            // Reading Contacts takes far longer than the search, so it waits until a name is needed.
-            names: if people.is_empty() {
-                Names::default()
-            } else {
-                read_names().await
-            },
-            notes: Vec::new(),
+        // Reading Contacts takes far longer than the search, so it waits until a name is needed.
+        let mut names = match people.is_empty() {
+            true => Names::default(),
+            false => read_names().await,
         };
-        let chats = finder.rows(&chats, Directory::chats_meant).await?;
-        let handles = finder.rows(&senders, Directory::handles_meant).await?;
+        let mut notes = Vec::new();
+        let mut rows = |people, meant| rows_of(people, meant, &directory, &names, &mut notes);
+        let chats = rows(&chats, Directory::chats_meant)?;
+        let handles = rows(&senders, Directory::handles_meant)?;
         let filter = Filter {
             query: input.query.clone(),
             after,
@@ -115,46 +110,29 @@ async fn plan(messages: Arc<Messages>, input: Input, context: Context) -> Result
             unread: input.unread,
             has_attachment: input.has_attachment,
         };
-        let folders = Folders::new(&messages);
-        let read = messages.database.read(move |db| {
-            // One more than the page shows whether another follows.
+        let home = messages.mac.system.home().to_owned();
+        let read = messages.read(move |db| {
+            // One more than the page holds shows whether another page follows.
             let found = filter.scan(db, page.limit().saturating_add(1))?;
-            let on_page = found.hits.iter().take(page.limit()).map(|(_, hit)| *hit);
-            Ok((
-                message::load(db, &Vec::from_iter(on_page), &folders)?,
-                found,
-            ))
+            Ok((message::load(db, &found.hits, &home)?, found.undecoded))
         });
-        let (loaded, found) = read.await?;
-        let PersonFinder {
-            mut names,
-            mut notes,
-            ..
-        } = finder;
+        let (loaded, undecoded) = read.await?;
         if people.is_empty() && !loaded.is_empty() {
             names = read_names().await;
         }
 
         let chats: HashMap<_, _> = directory.chats.iter().map(|it| (it.row, it)).collect();
-        let keys = Vec::from_iter(found.hits.iter().map(|(key, _)| *key).enumerate());
-        let listing = page.list_sorted(
-            &keys,
-            |(_, key)| *key,
-            |(position, _)| {
-                let message = &loaded[*position];
-                let chat = chats[&message.chat];
-                InChat {
-                    message: message.shown(&names, now.time_zone(), &messages.mac.files),
-                    chat: chat.id.clone(),
-                    chat_name: chat.title(&names),
-                }
-            },
-        );
-        let undecoded = (found.undecoded > 0).then(|| {
-            let count = counted(found.undecoded, "message");
+        let in_chat = |message: &Message| InChat {
+            message: message.shown(&names, &messages.mac.files),
+            chat: chats[&message.hit.chat].id.clone(),
+            chat_name: chats[&message.hit.chat].title(&names),
+        };
+        let listing = page.list_sorted(&loaded, |it| it.hit.key, in_chat);
+        let undecoded = (undecoded > 0).then(|| {
+            let count = counted(undecoded, "message");
             format!("The text of {count} could not be decoded, and was not searched.")
         });
-        if keys.is_empty() && input.chat.is_empty() && !input.query.is_empty() {
+        if loaded.is_empty() && input.chat.is_empty() && !input.query.is_empty() {
             let groups = directory.groups_named_like(&input.query).join(" or ");
             notes.extend(
                 given(&groups).map(|it| format!("To read the group {it}, give it as `chat`.")),
@@ -164,44 +142,30 @@ async fn plan(messages: Arc<Messages>, input: Input, context: Context) -> Result
             now: dates::describe_now(&now),
             messages: listing.partial(undecoded),
         };
-        Ok(Output::new(result)
-            .with_notes(names.failure)
-            .with_notes(notes))
+        Ok(Output::new(result).with_notes(names.failure.into_iter().chain(notes)))
     }))
 }
 
-/// Turns the people in `chat` and `from` into rows of `chat.db`.
-struct PersonFinder<'a> {
-    messages: &'a Messages,
-    context: &'a Context,
-    directory: &'a Directory,
-    names: Names,
-    notes: Vec<String>,
-}
-
-impl PersonFinder<'_> {
-    /// A list means any of them, so one that Messages does not have is only noted, unless all are.
-    async fn rows(
-        &mut self,
-        people: &[String],
-        rows_of: fn(&Directory, &Person, &Names) -> Result<Vec<i64>>,
-    ) -> Result<Vec<i64>> {
-        let (mut rows, mut unknown) = (Vec::new(), Vec::new());
-        for given in people {
-            let handles = self
-                .names
-                .handles_of(self.messages, given, self.context)
-                .await;
-            let person = handles.and_then(|handles| Person::new(given, handles));
-            match person.and_then(|person| rows_of(self.directory, &person, &self.names)) {
-                Err(error) if error.kind == ErrorKind::NotFound => unknown.push(error),
-                found => rows.extend(found?),
-            }
+/// The rows of `chat.db` for the people in `chat` or `from`. A list means any of them, so one that
+/// Messages does not have is only noted, unless it has none of them.
+fn rows_of(
+    people: &[String],
+    meant: fn(&Directory, &Person, &Names) -> Result<Vec<i64>>,
+    directory: &Directory,
+    names: &Names,
+    notes: &mut Vec<String>,
+) -> Result<Vec<i64>> {
+    let (mut rows, mut unknown) = (Vec::new(), Vec::new());
+    for given in people {
+        let person = directory.person(given, names);
+        match person.and_then(|person| meant(directory, &person, names)) {
+            Err(error) if error.kind == ErrorKind::NotFound => unknown.push(error),
+            found => rows.extend(found?),
         }
-        if rows.is_empty() && !unknown.is_empty() {
-            return Err(unknown.remove(0));
-        }
-        self.notes.extend(unknown.into_iter().map(|it| it.message));
-        Ok(rows)
     }
+    if rows.is_empty() && !unknown.is_empty() {
+        return Err(unknown.remove(0));
+    }
+    notes.extend(unknown.into_iter().map(|it| it.message));
+    Ok(rows)
 }

@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::address::{Address, Service};
+use super::database::FOLDER;
 use super::delivery::{self, Addressee, Delivery};
 use super::directory::{Chat, Directory};
 use super::names::is_chat_id;
@@ -46,11 +47,6 @@ pub struct Input {
     label: String,
 }
 
-enum Audience {
-    Person(Recipient),
-    Chat(Chat),
-}
-
 async fn plan(
     messages: Arc<Messages>,
     input: Input,
@@ -63,17 +59,10 @@ async fn plan(
     let files = sendable(&messages, input.attachments.clone()).await?;
     let mut plan = Plan::new(Effect::Send, "Send a message");
     // A name in `to` is never a group's: a stranger could start a group called "Mom".
-    let audience = match (given(input.to.trim()), given(input.chat.trim())) {
+    let addressee = match (given(input.to.trim()), given(input.chat.trim())) {
         (Some(to), None) if !is_chat_id(to) => {
             let mut lookup = Lookup::new(&messages.mac, &context);
-            let person = person(&mut lookup, to, given(&input.label))
-                .await
-                .map_err(|error| match error.kind {
-                    ErrorKind::NotFound => {
-                        Error::not_found(format!("{error} For a group, use `chat`."))
-                    }
-                    _ => error,
-                })?;
+            let person = person(&mut lookup, to, given(&input.label)).await?;
             if messages.mac.hidden.covers_handle(&person.handle) {
                 return Err(Error::refused(format!(
                     "SHORTCUTS_MCP_HIDE covers the chat with {}.",
@@ -87,7 +76,11 @@ async fn plan(
             plan.add_recipients([person.handle.clone()]);
             plan.add_targets("Contact", &person.name)
                 .add_targets("Label", &person.label);
-            Audience::Person(person)
+            Addressee {
+                chat: None,
+                to: vec![person.handle],
+                name: person.name.unwrap_or_default(),
+            }
         }
         (Some(chat), None) | (None, Some(chat)) => {
             if input.service.is_some() || given(&input.label).is_some() {
@@ -100,7 +93,11 @@ async fn plan(
             plan.add_recipients(chat.members.clone());
             plan.add_recipients((!chat.is_group()).then(|| chat.identifier.clone()));
             plan.add_targets("Group", given(&chat.name.replace(is_invisible, "")));
-            Audience::Chat(chat)
+            Addressee {
+                chat: Some(chat.id),
+                to: chat.members,
+                name: String::new(),
+            }
         }
         _ => {
             return Err(Error::bad_input(
@@ -113,14 +110,14 @@ async fn plan(
     if let Some(text) = &text {
         plan.show_excerpt("Text", text);
     }
-    let parts: Vec<_> = text
-        .map(Part::Text)
-        .into_iter()
-        .chain(files.into_iter().map(Part::File))
-        .collect();
+    let mut parts = Vec::from_iter(text.map(Part::Text));
+    parts.extend(files.into_iter().map(Part::File));
     Ok(plan.commit(async move {
-        let address = audience.address(&messages, input.service, &context).await?;
-        delivery::deliver(&messages, address, &parts, audience.shown(), &context).await
+        let address = match &addressee.chat {
+            Some(id) => chat_address(&messages, id, &addressee.to).await?,
+            None => person_address(&messages, &addressee.to[0], input.service, &context).await,
+        };
+        delivery::deliver(&messages, address, &parts, addressee, &context).await
     }))
 }
 
@@ -131,6 +128,9 @@ async fn person(lookup: &mut Lookup, to: &str, label: Option<&str>) -> Result<Re
         Err(error) if label.is_none() && error.kind == ErrorKind::BadInput => {
             lookup.recipient(to, &KINDS, None).await
         }
+        Err(error) if error.kind == ErrorKind::NotFound => Err(Error::not_found(format!(
+            "{error} For a group, use `chat`."
+        ))),
         found => found,
     }
 }
@@ -152,7 +152,7 @@ async fn sendable(messages: &Messages, given: Vec<String>) -> Result<Vec<PathBuf
     if files.is_empty() {
         return Ok(files);
     }
-    let folder = messages.database.folder.clone();
+    let folder = messages.mac.system.home().join(FOLDER);
     blocking(move || {
         if let Some(other) = files.iter().find(|path| !path.is_file()) {
             return Err(Error::bad_input(format!(
@@ -160,75 +160,48 @@ async fn sendable(messages: &Messages, given: Vec<String>) -> Result<Vec<PathBuf
                 other.display()
             )));
         }
-        match std::fs::read_dir(&folder).map_err(|cause| Unreadable::from_io(&folder, &cause)) {
-            Ok(_) => Ok(files),
-            Err(unreadable) => {
-                let Error { kind, message } = unreadable.into();
-                Err(Error::new(
-                    kind,
-                    format!(
-                        "Nothing was sent: Messages takes files only from its own folder. {message}"
-                    ),
-                ))
-            }
+        if let Err(cause) = std::fs::read_dir(&folder) {
+            let why = Error::from(Unreadable::from_io(&folder, &cause));
+            let lead = "Nothing was sent: Messages takes files only from its own folder.";
+            return Err(Error::new(why.kind, format!("{lead} {why}")));
         }
+        Ok(files)
     })
     .await?
 }
 
-impl Audience {
-    async fn address(
-        &self,
-        messages: &Messages,
-        service: Option<Service>,
-        context: &Context,
-    ) -> Result<Address> {
-        match self {
-            Self::Chat(agreed) => {
-                // The dialog may have been open for minutes.
-                let directory = Directory::read(messages).await?;
-                match directory.with_id(&agreed.id) {
-                    Some(chat) if chat.members == agreed.members => Ok(Address::of_chat(chat)),
-                    _ => Err(Error::failed(
-                        "The chat's members have just changed, so nothing was sent.",
-                    )),
-                }
-            }
-            Self::Person(Recipient { handle, .. }) => {
-                // Their chat knows whether they take iMessage. Without it, iMessage is tried.
-                let may_look = service.is_none() && APP.allows_lookup(context);
-                let directory = if may_look {
-                    Directory::read(messages).await.ok()
-                } else {
-                    None
-                };
-                let is_theirs = |chat: &&Chat| {
-                    !chat.is_group()
-                        && chat.identifier.eq_ignore_ascii_case(handle)
-                        && matches!(&chat.members[..], [only] if only.eq_ignore_ascii_case(handle))
-                };
-                let theirs = directory.iter().flat_map(|all| &all.chats).find(is_theirs);
-                Ok(theirs.map_or_else(
-                    || Address {
-                        chat: None,
-                        handle: Some(handle.clone()),
-                        service: service.unwrap_or(Service::Imessage),
-                    },
-                    Address::of_chat,
-                ))
-            }
-        }
+/// The dialog may have been open for minutes, so the members are compared with the `agreed` ones.
+async fn chat_address(messages: &Messages, id: &str, agreed: &[String]) -> Result<Address> {
+    match Directory::read(messages).await?.with_id(id) {
+        Some(chat) if chat.members == agreed => Ok(Address::of_chat(chat)),
+        _ => Err(Error::failed(
+            "The chat's members have just changed, so nothing was sent.",
+        )),
     }
+}
 
-    fn shown(self) -> Addressee {
-        let (chat, to, name) = match self {
-            Self::Person(person) => (None, vec![person.handle], person.name),
-            Self::Chat(chat) => (Some(chat.id), chat.members, None),
-        };
-        Addressee {
-            chat,
-            to,
-            name: name.unwrap_or_default(),
-        }
+/// A person's chat shows whether they take iMessage. Without that, iMessage is tried.
+async fn person_address(
+    messages: &Messages,
+    handle: &str,
+    service: Option<Service>,
+    context: &Context,
+) -> Address {
+    let is_theirs = |chat: &&Chat| {
+        !chat.is_group()
+            && chat.identifier.eq_ignore_ascii_case(handle)
+            && matches!(&chat.members[..], [only] if only.eq_ignore_ascii_case(handle))
+    };
+    if service.is_none()
+        && APP.allows_lookup(context)
+        && let Ok(directory) = Directory::read(messages).await
+        && let Some(chat) = directory.chats.iter().find(is_theirs)
+    {
+        return Address::of_chat(chat);
+    }
+    Address {
+        chat: None,
+        handle: Some(handle.to_owned()),
+        service: service.unwrap_or(Service::Imessage),
     }
 }

@@ -193,6 +193,15 @@ fn the_selection_stands_for_an_id() {
         client.action("mail.read", json!({"id": "selected"})).json()["subject"],
         "Invoice 1042"
     );
+    let id = id_of(&mut client, "invoice");
+    mac.edit_content(APP, |content| {
+        let first = content["selection"][0].take();
+        let mut second = first.clone();
+        second["$ref"][5][1] = content["$messages"][0]["id"].clone();
+        content["selection"] = json!([first, second]);
+    });
+    let several = client.action("mail.read", json!({"id": "selected"}));
+    assert_has(&several.fails(BadInput), id.as_str().expect("an id"));
 }
 
 #[test]

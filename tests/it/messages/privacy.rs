@@ -167,7 +167,7 @@ fn a_hidden_chat_is_out_of_reach_by_every_route() {
     let mut client = mac.connect();
     for action in ["messages.search", "messages.chats"] {
         let all = client.action(action, json!({})).ok();
-        for hidden in ["Hikers", "8:30", "sam@acme", "Invoice"] {
+        for hidden in ["Hikers", "Make it", "sam@acme", "Invoice"] {
             assert_lacks(&all, hidden);
         }
     }

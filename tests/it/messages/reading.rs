@@ -367,3 +367,17 @@ fn a_group_is_named_with_a_straight_apostrophe_but_never_by_an_address() {
         .action("messages.search", json!({"chat": "boss@acme.example"}))
         .fails(NotFound);
 }
+
+#[test]
+fn a_group_that_is_named_like_a_relation_is_found_by_that_name() {
+    let mac = readable();
+    let mut client = mac.connect();
+    let by_name = json!({"chat": "my parents"});
+    let unknown = client.action("messages.search", by_name.clone());
+    assert_has(&unknown.fails(NotFound), "It is not known who");
+    let sql = "UPDATE chat SET display_name = 'My parents' WHERE guid = ?1";
+    database(&mac).execute(sql, [HIKERS]).expect("renamed");
+    assert_eq!(found(&mut client, by_name).len(), 2);
+    let chats = client.action("messages.chats", json!({"query": "my parents"}));
+    assert_eq!(chats.json()["chats"][0]["id"], HIKERS);
+}

@@ -59,12 +59,10 @@ impl RowHits {
     /// SQL for the messages whose `column` is one of the rows to `keep`, unless those are many.
     fn messages_by(&self, column: &str, keep: impl Fn(Hits) -> bool) -> Option<String> {
         let rows = Vec::from_iter(self.having(keep).take(FEW + 1));
-        (rows.len() <= FEW).then(|| {
-            format!(
-                "SELECT ROWID FROM messages WHERE {column} IN ({})",
-                joined(rows)
-            )
-        })
+        let rows = (rows.len() <= FEW).then(|| joined(rows))?;
+        Some(format!(
+            "SELECT ROWID FROM messages WHERE {column} IN ({rows})"
+        ))
     }
 }
 
@@ -89,10 +87,8 @@ impl Located<'_> {
         let in_both = (0..Hits::BITS).map(|bit| 1 << bit & subjects.any & senders.any);
         let mut needed = Vec::from_iter(in_both.chain([!anywhere]));
         needed.retain(|terms| subjects.any & terms != 0 && senders.any & terms != 0);
-        for terms in needed
-            .into_iter()
-            .filter(|it| !words.accepts(!it | anywhere))
-        {
+        needed.retain(|terms| !words.accepts(!terms | anywhere));
+        for terms in needed {
             let by = |column, rows: &RowHits| rows.messages_by(column, |hits| hits & terms != 0);
             let both = by("subject", subjects).zip(by("sender", senders));
             supersets.extend(both.map(|(one, other)| format!("{one} UNION ALL {other}")));

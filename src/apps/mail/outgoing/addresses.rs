@@ -103,7 +103,7 @@ pub fn sender(
     original: Option<&Fetched>,
     primary: Option<&str>,
 ) -> Result<Person> {
-    let can_send = |account: &&Account| account.enabled && !account.addresses.is_empty();
+    let can_send = |account: &&Account| !account.disabled && !account.addresses.is_empty();
     let usable = || directory.visible_accounts().filter(can_send);
     let holds = |account: &&Account, address: &str| {
         (account.addresses.iter()).any(|own| own.eq_ignore_ascii_case(address))
