@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::action::{Action, Context, Inverse, Output, Planned};
 use crate::apps::contacts::Lookup;
-use crate::apps::kit::{AppDescriptor, Mac};
+use crate::apps::kit::{AppDescriptor, BundleSwitch, Mac};
 use crate::error::{Error, Result};
 use crate::policy::{Content, Effect, Plan};
 use crate::text::handle::Kind;
@@ -54,7 +54,7 @@ pub static APP: AppDescriptor = AppDescriptor {
     locks_changes: false,
     // It is opened by links, and gets no Apple event.
     needs_automation: false,
-    bundle_switch: Some(crate::apps::kit::BundleSwitch {
+    bundle_switch: Some(BundleSwitch {
         position: 60,
         title: "Calls",
         rule: "app:FaceTime",
@@ -74,6 +74,7 @@ fn actions(mac: &Arc<Mac>) -> Vec<Action> {
 }
 
 async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<Requested>> {
+    let either = &[Kind::Phone, Kind::Email];
     let (scheme, noun, kinds): (_, _, &[Kind]) = match input.kind.unwrap_or(Medium::Phone) {
         Medium::Phone if Kind::of(&input.to) == Some(Kind::Email) => {
             return Err(Error::bad_input(
@@ -81,16 +82,8 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<R
             ));
         }
         Medium::Phone => ("tel", "phone call", &[Kind::Phone]),
-        Medium::Audio => (
-            "facetime-audio",
-            "FaceTime audio call",
-            &[Kind::Phone, Kind::Email],
-        ),
-        Medium::Video => (
-            "facetime",
-            "FaceTime video call",
-            &[Kind::Phone, Kind::Email],
-        ),
+        Medium::Audio => ("facetime-audio", "FaceTime audio call", either),
+        Medium::Video => ("facetime", "FaceTime video call", either),
     };
     let mut lookup = Lookup::new(&mac, &context);
     let to = lookup

@@ -174,6 +174,7 @@ fn controls_are_checked_and_a_streamed_track_is_still_playing() {
     mac.edit_content(APP, |content| content["$streaming"] = json!(true));
     let reply = client.action("music.now_playing", json!({}));
     assert_has(&reply.ok(), "does not name this track");
+    assert_has(&reply.ok(), "Others may have written this");
     assert_eq!(reply.json()["state"], "playing");
 }
 

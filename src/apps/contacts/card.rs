@@ -105,20 +105,14 @@ impl JsonSchema for Details {
     }
 
     fn json_schema(_: &mut SchemaGenerator) -> Schema {
-        let plain = |key: &str| {
-            let kind = if key == "is_company" {
-                "boolean"
-            } else {
-                "string"
-            };
-            (key.replace(' ', "_"), json!({"type": kind}))
+        let plain = |key: &str| match key {
+            "is_company" => (key.to_owned(), json!({"type": "boolean"})),
+            _ => (key.replace(' ', "_"), json!({"type": "string"})),
         };
         let array =
             |key: &str, items: Json| (key.to_owned(), json!({"type": "array", "items": items}));
-        let keys = ["name"]
-            .into_iter()
-            .chain(FIELDS.iter().map(|(key, _)| *key));
-        let mut properties: Map<_, _> = keys.map(plain).collect();
+        let mut properties = Map::from_iter([plain("name")]);
+        properties.extend(FIELDS.iter().map(|(key, _)| plain(key)));
         properties.extend([array("groups", json!({"type": "string"}))]);
         properties.extend(EDITABLE.iter().chain(&READ_ONLY).map(|list| {
             let parts: Map<_, _> = list.terms.iter().copied().map(plain).collect();
@@ -130,36 +124,27 @@ impl JsonSchema for Details {
 
 impl Entry {
     pub fn text(&self, key: &str) -> &str {
-        self.fields
-            .get(key)
-            .and_then(Json::as_str)
-            .unwrap_or_default()
+        text_in(&self.fields, key)
     }
 
     /// All but its label, on one line.
     pub fn content(&self) -> String {
         let parts = self.fields.iter().filter(|(key, _)| *key != "label");
-        parts
-            .filter_map(|(_, part)| part.as_str())
-            .collect::<Vec<_>>()
-            .join(", ")
+        Vec::from_iter(parts.filter_map(|(_, part)| part.as_str())).join(", ")
     }
 
     pub fn creation(&self, person: &Path) -> Op {
-        let given = self
-            .list
-            .terms
-            .iter()
-            .filter(|term| self.fields.contains_key(**term));
-        let properties = given.map(|&term| match term {
-            "label" => (term, label::stored(self.text(term)).into()),
-            _ => (term, self.text(term).into()),
+        let properties = self.fields.keys().map(|term| match term.as_str() {
+            "label" => ("label", label::stored(self.text(term)).into()),
+            term => (term, self.text(term).into()),
         });
-        Op::create(
-            person.to(self.list.plural),
-            self.list.class,
-            Value::record(properties),
-        )
+        let collection = person.to(self.list.plural);
+        Op::create(collection, self.list.class, Value::record(properties))
+    }
+
+    /// Whether both have the same content in the same list, whatever their labels.
+    pub fn is_twin_of(&self, other: &Self) -> bool {
+        self.list == other.list && self.holds(&other.content())
     }
 
     /// Whether `text` is this entry's content, in any spelling.
@@ -175,6 +160,10 @@ impl Entry {
             fold(&content) == fold(text)
         }
     }
+}
+
+fn text_in<'a>(fields: &'a Map<String, Json>, key: &str) -> &'a str {
+    fields.get(key).and_then(Json::as_str).unwrap_or_default()
 }
 
 /// Adds each entry to its own list in `object`.
@@ -194,11 +183,14 @@ impl Card {
         let (keys, mut terms): (Vec<_>, Vec<_>) =
             [("name", "name")].iter().chain(FIELDS).copied().unzip();
         let person = people().id(id);
-        let record = session
+        let answers = session
             .each(&[Op::properties(person.clone(), &terms)])
-            .await?
-            .pop();
-        let mut values = match record.and_then(|record| values_in(&record.ok()?, &terms)) {
+            .await?;
+        let mut values = match answers
+            .iter()
+            .flatten()
+            .find_map(|it| values_in(it, &terms))
+        {
             Some(values) => values,
             None => session.all(&reads(&person, &terms)).await?,
         };
@@ -218,10 +210,7 @@ impl Card {
     }
 
     pub fn name(&self) -> &str {
-        self.fields
-            .get("name")
-            .and_then(Json::as_str)
-            .unwrap_or_default()
+        text_in(&self.fields, "name")
     }
 
     pub fn shown(&self) -> Contact {
@@ -241,11 +230,14 @@ pub async fn entries(
 ) -> Result<Vec<Entry>> {
     let collection = people().id(person).to(list.plural);
     let terms = [&["id"], list.terms].concat();
-    let records = session
+    let answers = session
         .each(&[Op::get(collection.to("properties"))])
-        .await?
-        .pop();
-    let columns = match records.and_then(|records| columns_in(&records.ok()?, &terms)) {
+        .await?;
+    let columns = match answers
+        .iter()
+        .flatten()
+        .find_map(|it| columns_in(it, &terms))
+    {
         Some(columns) => columns,
         None => session.all(&reads(&collection, &terms)).await?,
     };
@@ -278,10 +270,7 @@ pub fn values_in(record: &Value, terms: &[&str]) -> Option<Vec<Value>> {
 }
 
 pub fn columns_in(records: &Value, terms: &[&str]) -> Option<Vec<Value>> {
-    let rows = records
-        .items()
-        .iter()
-        .map(|record| values_in(record, terms));
+    let rows = records.items().iter().map(|it| values_in(it, terms));
     let rows: Vec<_> = rows.collect::<Option<_>>()?;
     let column = |at: usize| Value::List(rows.iter().map(|row| row[at].clone()).collect());
     Some((0..terms.len()).map(column).collect())
@@ -323,19 +312,19 @@ pub fn shown(term: &str, value: &Value) -> Option<Json> {
         Value::Text(text) if text.is_empty() => None,
         Value::List(items) if items.is_empty() => None,
         Value::Text(text) if term == "label" => Some(json!(label::shown(text))),
-        Value::Date(time) => Some(json!(day_text(
-            time.to_zoned_datetime(TimeZone::system()).date()
-        ))),
+        Value::Date(_) => Some(json!(day_text(local_day(value)?))),
         other => Some(other.to_json()),
     }
 }
 
+pub fn local_day(date: &Value) -> Option<Date> {
+    Some(date.date()?.to_zoned_datetime(TimeZone::system()).date())
+}
+
 /// As vCard writes it: `1985-05-15`, or `--05-15` with no year.
 pub fn day_text(day: Date) -> String {
-    day.strftime(if day.year() == NO_YEAR {
-        "--%m-%d"
-    } else {
-        "%Y-%m-%d"
-    })
-    .to_string()
+    match day.year() {
+        NO_YEAR => day.strftime("--%m-%d").to_string(),
+        _ => day.to_string(),
+    }
 }

@@ -9,7 +9,7 @@ use super::fields::{Assignment, Fields};
 use super::{label, people};
 use crate::apps::kit::Resolver;
 use crate::error::{Error, Result};
-use crate::macos::apple_events::{Op, Path};
+use crate::macos::apple_events::{Op, Path, Value};
 use crate::text::Name;
 
 /// What a result says of the state before an update.
@@ -40,8 +40,8 @@ pub struct Difference {
     /// Every entry that the card should have afterwards.
     entries: Vec<Entry>,
     pub removed: Vec<Entry>,
-    /// It labels an entry that had no label, and no argument can take a label off again.
-    pub is_irreversible: bool,
+    /// It labels an entry that had no label, or removes a copy of another. No argument undoes those.
+    is_irreversible: bool,
 }
 
 impl Request {
@@ -49,11 +49,10 @@ impl Request {
         let mut assignments = fields.assignments()?;
         for key in clear {
             let clearing = Assignment::clearing(key)?;
-            if assignments.iter().any(|own| own.key == clearing.key) {
-                return Err(Error::bad_input(format!(
-                    "`{}` is given twice, once in `clear`.",
-                    clearing.key
-                )));
+            let key = clearing.key;
+            if assignments.iter().any(|own| own.key == key) {
+                let message = format!("`{key}` is given twice, once in `clear`.");
+                return Err(Error::bad_input(message));
             }
             assignments.push(clearing);
         }
@@ -63,6 +62,18 @@ impl Request {
             removals,
             appended: None,
         })
+    }
+
+    /// The value that it gives a field, if any.
+    pub fn value_of(&self, key: &str) -> Option<&Value> {
+        let assignment = self.assignments.iter().find(|own| own.key == key);
+        assignment.map(|own| &own.value)
+    }
+
+    pub fn assign(&mut self, key: &str, value: Value) -> Result<()> {
+        let field = Assignment::clearing(key)?;
+        self.assignments.push(Assignment { value, ..field });
+        Ok(())
     }
 
     /// Turns `appended` into an assignment, unless the notes end with that line already.
@@ -76,21 +87,14 @@ impl Request {
             Some(old) => format!("{}\n{line}", old.trim_end_matches('\n')),
             None => line,
         };
-        self.assignments.push(Assignment {
-            value: notes.into(),
-            ..Assignment::clearing("notes")?
-        });
-        Ok(())
+        self.assign("notes", notes.into())
     }
 
     pub fn excerpt(&self) -> String {
-        let value = |own: &Assignment| {
-            (
-                own.key.to_owned(),
-                card::shown(own.term, &own.value).unwrap_or(json!("")),
-            )
-        };
-        let mut values: Map<_, _> = self.assignments.iter().map(value).collect();
+        let mut values = Map::new();
+        for Assignment { key, term, value } in &self.assignments {
+            values.insert((*key).into(), card::shown(term, value).unwrap_or(json!("")));
+        }
         card::insert_entries(&mut values, &self.additions);
         if let Some(line) = &self.appended {
             values.insert("append_notes".to_owned(), json!(line));
@@ -102,68 +106,70 @@ impl Request {
 impl Difference {
     pub fn between(card: &Card, request: &Request) -> Result<Self> {
         let person = people().id(card.id.as_str());
-        let mut difference = Self {
+        let mut this = Self {
             entries: card.entries.clone(),
             ..Self::default()
         };
         for text in &request.removals {
-            let position = only_entry(&difference.entries, text)?;
-            difference.removed.push(difference.entries.remove(position));
+            let position = only_entry(&this.entries, text)?;
+            this.removed.push(this.entries.remove(position));
         }
+        let kept = this.entries.clone();
         let mut were_empty = Vec::new();
         for Assignment { key, term, value } in &request.assignments {
             let old = card.fields.get(*key);
             if old != card::shown(term, value).as_ref() {
-                difference
-                    .ops
-                    .push(Op::set(person.clone(), term, value.clone()));
+                this.ops.push(Op::set(person.clone(), term, value.clone()));
                 match old {
-                    Some(old) => _ = difference.previous.insert((*key).to_owned(), old.clone()),
+                    Some(old) => _ = this.previous.insert((*key).to_owned(), old.clone()),
                     None => were_empty.push(*key),
                 }
             }
         }
         if !were_empty.is_empty() {
-            difference
-                .previous
-                .insert("clear".to_owned(), json!(were_empty));
+            this.previous.insert("clear".to_owned(), json!(were_empty));
         }
-        difference.add(&person, &request.additions);
-        let added = difference
-            .entries
-            .iter()
-            .filter(|entry| entry.id.is_empty());
+        this.add(&person, &request.additions);
+        let added = this.entries.iter().filter(|entry| entry.id.is_empty());
         let added: Vec<_> = added.map(described).collect();
         if !added.is_empty() {
-            difference
-                .previous
-                .insert("remove".to_owned(), json!(added));
+            this.previous.insert("remove".to_owned(), json!(added));
         }
         // Removals come last, so that an addition that fails leaves the old entry in place.
-        let deletion =
-            |entry: &Entry| Op::delete(person.to(entry.list.plural).id(entry.id.as_str()));
-        difference
-            .ops
-            .extend(difference.removed.iter().map(deletion));
-        card::insert_entries(&mut difference.previous, &difference.removed);
-        Ok(difference)
+        for entry in &this.removed {
+            let path = person.to(entry.list.plural).id(entry.id.as_str());
+            this.ops.push(Op::delete(path));
+            card::insert_entries(&mut this.previous, [entry]);
+            // Adding it back would only relabel a twin that stays, unless that is named too.
+            for twin in kept.iter().filter(|own| own.is_twin_of(entry)) {
+                card::insert_entries(&mut this.previous, [twin]);
+                this.is_irreversible |= ["", twin.text("label")].contains(&entry.text("label"));
+            }
+        }
+        Ok(this)
+    }
+
+    /// Whether `previous` puts the card back. It cannot add a value that is malformed, for one.
+    pub fn is_reversible(&self) -> bool {
+        let fields = serde_json::from_value::<Fields>(json!(self.previous));
+        !self.is_irreversible && fields.is_ok_and(|it| it.entries().is_ok())
     }
 
     /// What the card has already is not added twice, but takes the new label. One number can still
     /// have two labels, so an entry that the request names as it is keeps its own.
     pub fn add(&mut self, person: &Path, additions: &[Entry]) {
-        let is_twin = |own: &Entry, new: &Entry| own.list == new.list && own.holds(&new.content());
-        let is_same =
-            |own: &Entry, new: &Entry| is_twin(own, new) && own.text("label") == new.text("label");
+        let is_same = |own: &Entry, new: &Entry| {
+            own.is_twin_of(new) && own.text("label") == new.text("label")
+        };
         for new in additions {
             let label = new.text("label");
             let is_there =
-                |own: &Entry| is_same(own, new) || (label.is_empty() && is_twin(own, new));
+                |own: &Entry| is_same(own, new) || (label.is_empty() && own.is_twin_of(new));
             if self.entries.iter().any(is_there) {
                 continue;
             }
             let is_spare = |own: &&mut Entry| {
-                is_twin(own, new) && !additions.iter().any(|named| is_same(own, named))
+                own.is_twin_of(new) && !additions.iter().any(|named| is_same(own, named))
             };
             match self.entries.iter_mut().find(is_spare) {
                 None => {
@@ -184,8 +190,7 @@ impl Difference {
     /// A note for a caller who meant to add to the notes, and replaced them.
     pub fn note_on_replaced(&self, request: &Request) -> Option<String> {
         let old = self.previous.get("notes")?.as_str()?;
-        let new = request.assignments.iter().find(|own| own.key == "notes")?;
-        let new = new.value.text()?;
+        let new = request.value_of("notes")?.text()?;
         (!new.is_empty() && !new.contains(old.trim())).then(|| {
             "This replaced the card's notes, which are in `previous`. To keep both, set `notes` \
              back to those, then add the new text with `append_notes`."
@@ -217,24 +222,16 @@ impl Difference {
         let is_wrong = |own: &&Assignment| {
             card.fields.get(own.key) != card::shown(own.term, &own.value).as_ref()
         };
-        let mut missed: Vec<_> = request
-            .assignments
-            .iter()
-            .filter(is_wrong)
-            .map(|own| own.key)
-            .collect();
+        let wrong = request.assignments.iter().filter(is_wrong);
+        let mut missed = Vec::from_iter(wrong.map(|own| own.key));
         let mut others: Vec<_> = card.entries.iter().collect();
         // One with no label would match any twin, so it goes last.
-        let (bare, labelled): (Vec<_>, Vec<_>) = self
-            .entries
-            .iter()
-            .partition(|own| own.text("label").is_empty());
-        for wanted in labelled.into_iter().chain(bare) {
+        let mut expected = Vec::from_iter(&self.entries);
+        expected.sort_by_key(|own| own.text("label").is_empty());
+        for wanted in expected {
             // Contacts may respace a number, and picks a label where none is given.
             let is_it = |own: &&Entry| {
-                own.list == wanted.list
-                    && own.holds(&wanted.content())
-                    && ["", own.text("label")].contains(&wanted.text("label"))
+                own.is_twin_of(wanted) && ["", own.text("label")].contains(&wanted.text("label"))
             };
             match others.iter().position(is_it) {
                 Some(position) => _ = others.remove(position),

@@ -33,17 +33,17 @@ const FIRST_UNSPACED: char = '\u{1100}';
 pub struct StoredCard {
     pub id: String,
     names: String,
-    phones: Option<String>,
-    emails: Option<String>,
+    phones: String,
+    emails: String,
 }
 
 impl StoredCard {
     pub fn phones(&self) -> impl Iterator<Item = &str> {
-        self.phones.iter().flat_map(|all| all.split(SEPARATOR))
+        self.phones.split_terminator(SEPARATOR)
     }
 
     pub fn emails(&self) -> impl Iterator<Item = &str> {
-        self.emails.iter().flat_map(|all| all.split(SEPARATOR))
+        self.emails.split_terminator(SEPARATOR)
     }
 
     /// True of every card whose name, nickname, company or emails the query could match.
@@ -52,13 +52,7 @@ impl StoredCard {
     /// depends on the language, or failing them of a number. So each run of letters in the query is
     /// looked for by itself.
     pub fn may_match(&self, query: &Query) -> bool {
-        let parts = [
-            Some(&self.names),
-            self.emails.as_ref(),
-            self.phones.as_ref(),
-        ];
-        let parts = parts.map(|part| part.map_or("", String::as_str));
-        let mut own = fold_accents(&parts.join(" "));
+        let mut own = fold_accents(&[&*self.names, &self.emails, &self.phones].join(" "));
         own.retain(|c| !matches!(c, '\'' | '-' | '.'));
         let has_run = |run: &str| {
             let is_unspaced = run.contains(|letter| letter >= FIRST_UNSPACED);
@@ -72,11 +66,11 @@ impl StoredCard {
     }
 }
 
-/// None without Full Disk Access, when opening the files would raise a prompt for Contacts.
-pub async fn read(home: PathBuf) -> Result<Option<Vec<StoredCard>>> {
+/// Empty without Full Disk Access, when opening the files would raise a prompt for Contacts.
+pub async fn read(home: PathBuf) -> Result<Vec<StoredCard>> {
     blocking(move || {
         if database::has_full_disk_access(&home) != Some(true) {
-            return Ok(None);
+            return Ok(Vec::new());
         }
         let top = home.join(FOLDER);
         let accounts = fs::read_dir(top.join("Sources")).into_iter().flatten();
@@ -87,7 +81,7 @@ pub async fn read(home: PathBuf) -> Result<Option<Vec<StoredCard>>> {
                 cards.extend(Database::new(UNCHECKED).read_blocking(&file, cards_in)?);
             }
         }
-        Ok(Some(cards))
+        Ok(cards)
     })
     .await?
 }
@@ -98,8 +92,8 @@ fn cards_in(connection: &Connection) -> std::result::Result<Vec<StoredCard>, Unr
         Ok(StoredCard {
             id: row.get(0)?,
             names: row.get(1)?,
-            phones: row.get(2)?,
-            emails: row.get(3)?,
+            phones: row.get::<_, Option<String>>(2)?.unwrap_or_default(),
+            emails: row.get::<_, Option<String>>(3)?.unwrap_or_default(),
         })
     })?;
     Ok(cards.collect::<rusqlite::Result<_>>()?)

@@ -38,11 +38,8 @@ pub struct Deleted {
 async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<Batch<Deleted>>> {
     check_batch_size(input.ids.len())?;
     let mut session = APP.session_to_plan(&mac, &context).await?;
-    let mut cards = Vec::new();
-    for person in Directory::new(&mac, &context)
-        .each(&mut session, &input.ids)
-        .await?
-    {
+    let (mut directory, mut cards) = (Directory::new(&mac, &context), Vec::new());
+    for person in directory.each(&mut session, &input.ids).await? {
         cards.push(match person {
             Ok(person) => Ok(Card::read(&mut session, &person.id).await?),
             Err(error) => Err(error),
@@ -66,22 +63,18 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<B
 
 /// The name and the first entry, since a name alone would not tell two cards apart.
 fn headline(card: &Card) -> String {
-    let first = card
-        .entries
-        .first()
-        .map(|entry| format!(", {}", entry.content()));
-    one_line(&format!("{}{}", card.name(), first.unwrap_or_default()))
+    match card.entries.first() {
+        Some(entry) => one_line(&format!("{}, {}", card.name(), entry.content())),
+        None => one_line(card.name()),
+    }
 }
 
 /// The error for a card that may be gone is the last place that can hold its text.
-fn with_card(error: Error, card: &Card) -> Error {
-    match error.kind {
-        ErrorKind::OutcomeUnknown => Error::new(
-            error.kind,
-            format!("{error} The card was: {}", json!(card.shown())),
-        ),
-        _ => error,
+fn with_card(mut error: Error, card: &Card) -> Error {
+    if error.kind == ErrorKind::OutcomeUnknown {
+        error.message += &format!(" The card was: {}", json!(card.shown()));
     }
+    error
 }
 
 struct CardDeleter(Session);
@@ -98,8 +91,9 @@ impl Editor for CardDeleter {
     }
 
     async fn write(&mut self, card: &mut Card) -> Result<()> {
-        let deleted = delete(&mut self.0, people().id(card.id.as_str())).await;
-        deleted.map_err(|error| with_card(error, card))
+        let deleted =
+            save::apply_whole(&mut self.0, Op::delete(people().id(card.id.as_str()))).await;
+        deleted.map(drop).map_err(|error| with_card(error, card))
     }
 
     async fn read_back(&mut self, card: &Card) -> Result<ReadBack<Deleted>> {
@@ -109,13 +103,6 @@ impl Editor for CardDeleter {
         let gone = confirm_gone(&mut self.0, object, Deleted { person, deleted }).await;
         gone.map_err(|error| with_card(error.unconfirmed(), card))
     }
-}
-
-pub async fn delete(session: &mut Session, object: Path) -> Result<()> {
-    save::apply(session, &[Op::delete(object)])
-        .await?
-        .whole()
-        .map(drop)
 }
 
 /// Reads back the deletion of a card or a group. No action can bring either back into its account.

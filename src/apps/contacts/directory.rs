@@ -52,9 +52,8 @@ impl Directory {
 
     pub async fn one(&mut self, session: &mut Session, given: &str) -> Result<Named> {
         let found = self.all(session, given).await?;
-        resolver("contact", &found)
-            .only(given, found.iter().collect())
-            .cloned()
+        let contacts = resolver("contact", &found);
+        contacts.only(given, found.iter().collect()).cloned()
     }
 
     /// For a batch. A name that fits no card or several is only its own item's error.
@@ -93,10 +92,8 @@ impl Directory {
             let own = objects(session, Path::app().to("my card")).await?.pop();
             own.ok_or_else(|| Error::not_found("No card is set as the user's own in Contacts."))?
         } else if given.to_ascii_lowercase().ends_with(":abperson") {
-            objects(session, people().id(given))
-                .await?
-                .pop()
-                .ok_or_else(unknown)?
+            let mut found = objects(session, people().id(given)).await?;
+            found.pop().ok_or_else(unknown)?
         } else {
             return self.by_name_or_relation(session, given).await;
         };
@@ -128,17 +125,27 @@ impl Directory {
         };
         // A card may itself be called "My Wife".
         let mut found = self.by_name(session, given, called_wholly).await?;
-        if found.is_empty() {
-            for name in relation.names(session).await? {
-                // A relative who has no card must not be taken for someone with the same first name.
-                let cards = self.by_name(session, &name, called_wholly).await?;
-                if cards.is_empty() {
-                    return Err(
-                        relation.unknown(&format!("No card has the whole name {}.", quoted(&name)))
-                    );
-                }
-                found.extend(cards);
+        if !found.is_empty() {
+            return Ok(found);
+        }
+        let names = match relation.names(session).await {
+            // With no such relation, the words may still be part of a name, as in "My Wife Ana".
+            Err(error) if error.kind == ErrorKind::NotFound => {
+                found = self.by_name(session, given, called_by_words).await?;
+                return Some(found).filter(|it| !it.is_empty()).ok_or(error);
             }
+            names => names?,
+        };
+        for name in names {
+            // A relative who has no card must not be taken for someone with the same first name.
+            let cards = self.by_name(session, &name, called_wholly).await?;
+            if cards.is_empty() {
+                let cause = format!("No card has the whole name {}.", quoted(&name));
+                return Err(relation.unknown(&cause));
+            }
+            // One person may be listed twice, such as under both spouse and wife.
+            found.retain(|card| !cards.contains(card));
+            found.extend(cards);
         }
         Ok(found)
     }
@@ -189,10 +196,8 @@ fn called_by_words(given: &str, table: &Table) -> Vec<Named> {
     let (mut whole, mut partial) = (Vec::new(), Vec::new());
     for row in table.rows().filter(|_| !wanted.is_empty()) {
         let [name, nickname] = ["name", "nickname"].map(|column| Name::words(row.text(column)));
-        if wanted
-            .iter()
-            .all(|word| name.contains(word) || nickname.contains(word))
-        {
+        let has = |word| name.contains(word) || nickname.contains(word);
+        if wanted.iter().all(has) {
             // A card called just `Sam` does not settle which Sam is meant.
             if wanted.len() > 1 && name == wanted {
                 whole.push(Named::in_row(row));
@@ -206,10 +211,8 @@ fn called_by_words(given: &str, table: &Table) -> Vec<Named> {
 fn called_wholly(given: &str, table: &Table) -> Vec<Named> {
     let key = Name::key(given);
     let fits = |name: &str| !name.is_empty() && Name::key(name) == key;
-    let rows = table
-        .rows()
-        .filter(|row| fits(row.text("name")) || fits(row.text("nickname")));
-    rows.map(Named::in_row).collect()
+    let is_it = |row: &Row| fits(row.text("name")) || fits(row.text("nickname"));
+    table.rows().filter(is_it).map(Named::in_row).collect()
 }
 
 pub async fn all_groups(session: &mut Session) -> Result<Vec<Named>> {
@@ -217,9 +220,8 @@ pub async fn all_groups(session: &mut Session) -> Result<Vec<Named>> {
 }
 
 pub async fn group(session: &mut Session, given: &str) -> Result<Named> {
-    resolver("group", &all_groups(session).await?)
-        .one(given)
-        .cloned()
+    let all = all_groups(session).await?;
+    resolver("group", &all).one(given).cloned()
 }
 
 fn named_in(table: &Table) -> Vec<Named> {

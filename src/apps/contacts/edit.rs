@@ -9,7 +9,7 @@ use serde_json::json;
 use super::card::{Card, Contact, Entry};
 use super::change::{Difference, Request, Undo};
 use super::directory::Directory;
-use super::fields::{Assignment, Fields};
+use super::fields::Fields;
 use super::{APP, people, save};
 use crate::action::{Action, Context, Inverse, Planned};
 use crate::apps::kit::{Editor, Mac, ReadBack, apply_one};
@@ -62,37 +62,18 @@ pub struct Updated {
 
 async fn create(mac: Arc<Mac>, fields: Fields, context: Context) -> Result<Planned<Contact>> {
     let mut request = Request::new(&fields, &[], Vec::new())?;
-    let given = |key: &str| {
-        request
-            .assignments
-            .iter()
-            .find(|own| own.key == key)
-            .map(|own| &own.value)
-    };
-    let text = |key: &&str| given(key)?.text();
-    let personal: Vec<_> = ["first_name", "last_name"]
-        .iter()
-        .filter_map(text)
-        .collect();
-    let name = match (personal.join(" "), text(&"company")) {
-        (name, _) if !name.is_empty() => name,
-        (_, Some(company)) => company.to_owned(),
-        _ => {
-            return Err(Error::bad_input(
-                "Give `first_name`, `last_name` or `company`.",
-            ));
+    let text = |key| request.value_of(key)?.text();
+    let personal = Vec::from_iter(["first_name", "last_name"].into_iter().filter_map(text));
+    let mut name = personal.join(" ");
+    if name.is_empty() {
+        let nameless = Error::bad_input("Give `first_name`, `last_name` or `company`.");
+        name = text("company").ok_or(nameless)?.to_owned();
+        if request.value_of("is_company").is_none() {
+            request.assign("is_company", true.into())?;
         }
-    };
-    if personal.is_empty() && given("is_company").is_none() {
-        request.assignments.push(Assignment {
-            value: true.into(),
-            ..Assignment::clearing("is_company")?
-        });
     }
-    let mut plan = Plan::new(
-        Effect::Write,
-        format!("Create the contact {}", quoted(&name)),
-    );
+    let summary = format!("Create the contact {}", quoted(&name));
+    let mut plan = Plan::new(Effect::Write, summary);
     plan.returns(Content::Own)
         .changes_items(0)
         .show_excerpt("New values", &request.excerpt());
@@ -103,7 +84,13 @@ async fn create(mac: Arc<Mac>, fields: Fields, context: Context) -> Result<Plann
         let has_namesake = names.any(|own| Name::key(own) == key);
         let note =
             has_namesake.then(|| format!("Another contact is also called {}.", quoted(&name)));
-        let output = apply_one(CardEditor(session), Change::new(None, request)).await?;
+        let mut difference = Difference::default();
+        let assignments = request.assignments.iter();
+        let properties = assignments.map(|own| (own.term, own.value.clone()));
+        difference.ops = vec![Op::create(people(), "person", Value::record(properties))];
+        difference.add(&Path::result_of(0), &request.additions);
+        let change = Change::new(None, request, difference);
+        let output = apply_one(CardEditor(session), change).await?;
         Ok(output.map(|(created, _)| created.contact).with_notes(note))
     }))
 }
@@ -111,7 +98,7 @@ async fn create(mac: Arc<Mac>, fields: Fields, context: Context) -> Result<Plann
 async fn update(mac: Arc<Mac>, input: Update, context: Context) -> Result<Planned<Updated>> {
     let mut request = Request::new(&input.fields, &input.clear, input.remove)?;
     request.appended = given(&input.append_notes).map(str::to_owned);
-    if request.appended.is_some() && request.assignments.iter().any(|own| own.key == "notes") {
+    if request.appended.is_some() && request.value_of("notes").is_some() {
         return Err(Error::bad_input(
             "`append_notes` keeps the notes, so do not also replace or clear `notes`.",
         ));
@@ -126,15 +113,12 @@ async fn update(mac: Arc<Mac>, input: Update, context: Context) -> Result<Planne
         ));
     }
     let mut session = APP.session_to_plan(&mac, &context).await?;
-    let person = Directory::new(&mac, &context)
-        .one(&mut session, &input.id)
-        .await?;
-    let mut plan = Plan::new(
-        Effect::Write,
-        format!("Edit the contact {}", quoted(&person.name)),
-    );
+    let mut directory = Directory::new(&mac, &context);
+    let person = directory.one(&mut session, &input.id).await?;
+    let summary = format!("Edit the contact {}", quoted(&person.name));
+    let mut plan = Plan::new(Effect::Write, summary);
     plan.show_excerpt("New values", &request.excerpt());
-    let mut change = Change::new(Some(person.id.clone()), request);
+    let mut change = Change::new(Some(person.id.clone()), request, Difference::default());
     if !change.request.removals.is_empty() {
         let card = Card::read(&mut session, &person.id).await?;
         change.difference = Difference::between(&card, &change.request)?;
@@ -159,12 +143,12 @@ struct Change {
 }
 
 impl Change {
-    fn new(id: Option<String>, request: Request) -> Self {
+    fn new(id: Option<String>, request: Request, difference: Difference) -> Self {
         Self {
             is_new: id.is_none(),
             id: id.unwrap_or_default(),
             request,
-            difference: Difference::default(),
+            difference,
             refusal: None,
         }
     }
@@ -174,15 +158,12 @@ impl Change {
     }
 
     /// A change that fails may have been made in part, and then only its error has the old values.
-    fn with_old_values(&self, error: Error) -> Error {
+    fn with_old_values(&self, mut error: Error) -> Error {
         let previous = &self.difference.previous;
-        if self.is_new || error.kind == ErrorKind::Refused || previous.is_empty() {
-            return error;
+        if error.kind != ErrorKind::Refused && !previous.is_empty() {
+            error.message += &format!(" The old values were: {}", json!(previous));
         }
-        Error::new(
-            error.kind,
-            format!("{error} The old values were: {}", json!(previous)),
-        )
+        error
     }
 
     fn inverse(&self) -> Inverse {
@@ -190,7 +171,7 @@ impl Change {
             Inverse::call("contacts.delete", json!({"ids": [self.id]}))
         } else if self.difference.ops.is_empty() {
             Inverse::NOTHING
-        } else if self.difference.is_irreversible {
+        } else if !self.difference.is_reversible() {
             Inverse::Irreversible
         } else {
             let mut arguments = json!(self.difference.previous);
@@ -211,17 +192,6 @@ impl Editor for CardEditor {
     /// dialog. Only the entries to remove must be those that the dialog showed.
     async fn is_current(&mut self, change: &mut Change) -> Result<bool> {
         if change.is_new {
-            let Change {
-                request,
-                difference,
-                ..
-            } = change;
-            let properties = request
-                .assignments
-                .iter()
-                .map(|own| (own.term, own.value.clone()));
-            difference.ops = vec![Op::create(people(), "person", Value::record(properties))];
-            difference.add(&Path::result_of(0), &request.additions);
             return Ok(true);
         }
         let (card, agreed) = (Card::read(&mut self.0, &change.id).await?, change.removed());
@@ -237,27 +207,20 @@ impl Editor for CardEditor {
             if let (None, Some(refusal)) = (sent.results.first(), &sent.refusal) {
                 return Err(refusal.clone());
             }
-            let id = save::new_id(&mut self.0, sent.results.first()).await;
-            change.id = id.map_err(Error::unconfirmed)?;
+            change.id = save::new_id(&mut self.0, sent.results.first()).await?;
         }
         change.refusal = sent.refusal;
         Ok(())
     }
 
     async fn read_back(&mut self, change: &Change) -> Result<ReadBack<Self::Done>> {
-        let Change {
-            request,
-            difference,
-            ..
-        } = change;
+        let (request, difference) = (&change.request, &change.difference);
         let card = Card::read(&mut self.0, &change.id).await;
-        let card = card.map_err(|error| change.with_old_values(error))?;
+        let card = card.map_err(|error| change.with_old_values(error.unconfirmed()))?;
         let (contact, missed) = (card.shown(), difference.missed_by(&card, request));
         if !missed.is_empty() || change.refusal.is_some() {
-            let why = change
-                .refusal
-                .as_ref()
-                .map_or("The card may be read-only.", |it| &it.message);
+            let refusal = change.refusal.as_ref();
+            let why = refusal.map_or("The card may be read-only.", |it| &it.message);
             let error = Error::failed(format!(
                 "Contacts did not keep the change to: {}. {why} The card is now: {}.",
                 missed.join(", "),
@@ -269,14 +232,9 @@ impl Editor for CardEditor {
             unchanged: difference.ops.is_empty(),
             previous: difference.previous.clone(),
         };
-        let notes = [
-            difference.note_on_replaced(request),
-            difference.note_on_kept(),
-        ];
-        let notes = notes.into_iter().flatten().collect();
-        Ok(ReadBack::Applied(
-            (Updated { contact, undo }, notes),
-            change.inverse(),
-        ))
+        let notes = difference.note_on_replaced(request).into_iter();
+        let notes = notes.chain(difference.note_on_kept()).collect();
+        let done = (Updated { contact, undo }, notes);
+        Ok(ReadBack::Applied(done, change.inverse()))
     }
 }

@@ -7,12 +7,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json, json};
 
-use super::card::{EDITABLE, EMAILS, Entry, FIELDS, NO_YEAR, PHONES};
+use super::card::{EDITABLE, EMAILS, Entry, FIELDS, List, NO_YEAR, PHONES};
 use super::label;
 use crate::error::{Error, Result};
 use crate::macos::apple_events::Value;
 use crate::text::dates::{self, Facing};
-use crate::text::{handle, quoted};
+use crate::text::{given, handle, quoted};
 
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -70,10 +70,10 @@ pub struct Assignment {
 impl Fields {
     /// Empty text counts as not given: models fill the arguments that they do not need with it.
     pub fn assignments(&self) -> Result<Vec<Assignment>> {
-        let given = json!(self);
+        let all = json!(self);
         let mut assignments = Vec::new();
         for &(key, term) in FIELDS {
-            let value = match &given[key] {
+            let value = match &all[key] {
                 Json::Bool(flag) => Value::Bool(*flag),
                 Json::String(text) if text.trim().is_empty() => continue,
                 Json::String(text) if key == "birthday" => birthday(text.trim())?,
@@ -87,49 +87,39 @@ impl Fields {
     }
 
     pub fn entries(&self) -> Result<Vec<Entry>> {
-        let given = json!(self);
-        let mut entries = Vec::new();
-        for list in EDITABLE {
-            for item in given[list.key].as_array().into_iter().flatten() {
-                let field = |term: &&str| {
-                    let text = item[*term]
-                        .as_str()
-                        .map(str::trim)
-                        .filter(|text| !text.is_empty())?;
-                    let text = if *term == "label" {
-                        label::shown(&label::stored(text))
-                    } else {
-                        text.to_owned()
-                    };
-                    Some(((*term).to_owned(), json!(text)))
-                };
-                let fields: Map<_, _> = list.terms.iter().filter_map(field).collect();
-                let mut entry = Entry {
-                    list,
-                    id: String::new(),
-                    fields,
-                };
-                let content = entry.content();
-                if content.is_empty() {
-                    return Err(Error::bad_input(format!(
-                        "An item of `{}` is empty.",
-                        list.key
-                    )));
-                } else if *list == PHONES && handle::digits(&content).is_empty() {
-                    return Err(Error::bad_input(format!(
-                        "{} is not a phone number.",
-                        quoted(&content)
-                    )));
-                } else if *list == PHONES {
-                    entry.fields["value"] = json!(handle::legible(&content));
-                } else if *list == EMAILS {
-                    entry.fields["value"] = json!(handle::address(&content)?);
-                }
-                entries.push(entry);
-            }
-        }
-        Ok(entries)
+        let all = json!(self);
+        let in_list = |list: &'static List| {
+            let items = all[list.key].as_array().into_iter().flatten();
+            items.map(move |item| entry(list, item))
+        };
+        EDITABLE.into_iter().flat_map(in_list).collect()
     }
+}
+
+fn entry(list: &'static List, item: &Json) -> Result<Entry> {
+    let mut fields = Map::new();
+    for &term in list.terms {
+        let Some(text) = item[term].as_str().and_then(given).map(str::trim) else {
+            continue;
+        };
+        let text = match term {
+            "label" => label::shown(&label::stored(text)),
+            _ if *list == EMAILS => handle::address(text)?,
+            _ if *list != PHONES => text.to_owned(),
+            _ if handle::digits(text).is_empty() => {
+                let message = format!("{} is not a phone number.", quoted(text));
+                return Err(Error::bad_input(message));
+            }
+            _ => handle::legible(text),
+        };
+        fields.insert(term.to_owned(), json!(text));
+    }
+    if fields.keys().all(|key| key == "label") {
+        let message = format!("An item of `{}` is empty.", list.key);
+        return Err(Error::bad_input(message));
+    }
+    let id = String::new();
+    Ok(Entry { list, id, fields })
 }
 
 impl Assignment {
@@ -163,11 +153,8 @@ fn birthday(text: &str) -> Result<Value> {
             .filter(|period| period.start.date().tomorrow().ok() == Some(period.end.date()))
             .map(|period| period.start.date()),
     };
-    let noon = day.and_then(|day| {
-        day.at(12, 0, 0, 0)
-            .to_zoned_datetime(TimeZone::system())
-            .ok()
-    });
+    let noon = day.map(|day| day.at(12, 0, 0, 0));
+    let noon = noon.and_then(|it| it.to_zoned_datetime(TimeZone::system()).ok());
     noon.map(|noon| noon.timestamp().into()).ok_or_else(|| {
         Error::bad_input(format!(
             "{} is not a birthday. Write 1985-05-15, or --05-15 with no year.",

@@ -1,18 +1,18 @@
 //! Which cards a search fits, and how well.
 
 use jiff::ZonedDateTime;
-use jiff::civil::Date;
-use jiff::tz::TimeZone;
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::birthdays::Birthdays;
+use super::card::local_day;
 use super::database::StoredCard;
 use crate::apps::kit::Query;
 use crate::error::Result;
-use crate::macos::apple_events::{Row, Value};
+use crate::macos::apple_events::Row;
 use crate::text::handle::{self, Kind};
-use crate::text::{Name, fold_accents};
+use crate::text::{Name, fold_accents, given};
 
 #[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -76,21 +76,14 @@ impl Filter {
     pub fn texts<'a>(&self, row: Row<'a>) -> Vec<&'a str> {
         let cells = self.columns().iter().map(|column| row.get(column));
         let values = cells.flat_map(|cell| cell.items().iter().chain([cell]));
-        values
-            .filter_map(Value::text)
-            .filter(|text| !text.is_empty())
-            .collect()
+        values.filter_map(|it| given(it.text()?)).collect()
     }
 
     /// Lower is better. With a field and no text, everyone who has that field matches.
     pub fn rank(&self, row: Row) -> Option<u8> {
         if self.field == Some(Field::Birthday) {
-            let day = birthday(row)?;
-            return self
-                .birthdays
-                .as_ref()
-                .is_none_or(|days| days.include(day))
-                .then_some(0);
+            let (day, wanted) = (local_day(row.get("birth date"))?, self.birthdays.as_ref());
+            return wanted.is_none_or(|days| days.include(day)).then_some(0);
         }
         let texts = self.texts(row);
         if self.query.is_empty() {
@@ -143,9 +136,4 @@ impl Filter {
         ];
         tiers.iter().take_while(|holds| !**holds).count() as u8
     }
-}
-
-pub fn birthday(row: Row) -> Option<Date> {
-    let time = row.get("birth date").date()?;
-    Some(time.to_zoned_datetime(TimeZone::system()).date())
 }

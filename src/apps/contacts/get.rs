@@ -67,11 +67,8 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<G
     let plan = APP.read_plan(format!("Read the contact {}", quoted(&input.id)));
     Ok(plan.commit(async move {
         let mut session = APP.session(&mac, &context).await?;
-        let mut got = Got::naming(
-            Directory::new(&mac, &context)
-                .one(&mut session, &input.id)
-                .await?,
-        );
+        let mut directory = Directory::new(&mac, &context);
+        let mut got = Got::naming(directory.one(&mut session, &input.id).await?);
         if input.vcard {
             got.vcard = Some(without_photo(&vcard(&mut session, &got.contact.id).await?));
         } else {
@@ -88,14 +85,11 @@ async fn plan_export(mac: Arc<Mac>, input: Input, context: Context) -> Result<Pl
     let files = Arc::clone(&mac.files);
     let path = blocking(move || files.new_file(&input.path)).await??;
     let mut session = APP.session_to_plan(&mac, &context).await?;
-    let person = Directory::new(&mac, &context)
-        .one(&mut session, &input.id)
-        .await?;
+    let mut directory = Directory::new(&mac, &context);
+    let person = directory.one(&mut session, &input.id).await?;
     let summary = format!("Save the card of {} to a file", quoted(&person.name));
-    let (mut plan, shown) = (
-        Plan::new(Effect::Write, summary),
-        path.display().to_string(),
-    );
+    let mut plan = Plan::new(Effect::Write, summary);
+    let shown = path.display().to_string();
     plan.changes_items(0).add_target("File", &shown);
     mac.files.judge_write(&mut plan, &path, None);
     Ok(plan.commit(async move {

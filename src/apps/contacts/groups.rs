@@ -15,11 +15,12 @@ use crate::apps::kit::{
     Batch, Edit, Editor, Listed, Listing, Mac, ReadBack, Search, apply_one, check_batch_size,
 };
 use crate::error::{Error, Result};
-use crate::macos::apple_events::{Op, Session, Value};
+use crate::macos::apple_events::{Op, Row, Session, Value};
 use crate::policy::{Content, Effect, Plan};
 use crate::text::{Name, fold_accents, given, quoted};
 
 const UPDATE: &str = "contacts.update_group";
+const CREATE: &str = "contacts.create_group";
 const DELETE: &str = "contacts.delete_group";
 const DEFAULT_LIMIT: usize = 100;
 
@@ -31,14 +32,8 @@ pub fn list_action(mac: &Arc<Mac>) -> Action {
 
 pub fn create_action(mac: &Arc<Mac>) -> Action {
     let description = "Create a group in Contacts.";
-    Action::new(
-        "contacts.create_group",
-        Effect::Write,
-        description,
-        mac,
-        create,
-    )
-    .keywords("new mailing distribution people address book")
+    Action::new(CREATE, Effect::Write, description, mac, create)
+        .keywords("new mailing distribution people address book")
 }
 
 pub fn update_action(mac: &Arc<Mac>) -> Action {
@@ -129,15 +124,15 @@ async fn list(mac: Arc<Mac>, input: Search, context: Context) -> Result<Planned<
         let mut rows = Vec::from_iter(table.rows());
         rows.retain(|row| input.query.matches(&[row.text("name")]));
         rows.sort_by_cached_key(|row| (fold_accents(row.text("name")), row.text("id")));
-        let listing = page.list(
+        let render = |row: &Row| Counted {
+            group: Named::in_row(*row),
+            members: row.get("people.id").items().len(),
+        };
+        Ok(Output::new(page.list(
             &rows,
             |row| row.text("id"),
-            |row| Counted {
-                group: Named::in_row(*row),
-                members: row.get("people.id").items().len(),
-            },
-        );
-        listing.map(Output::new)
+            render,
+        )?))
     }))
 }
 
@@ -147,32 +142,22 @@ async fn create(mac: Arc<Mac>, input: Creation, context: Context) -> Result<Plan
         return Err(Error::bad_input("Give the group a `name`."));
     }
     let mut session = APP.session_to_plan(&mac, &context).await?;
-    if let Some(group) = namesake(&mut session, &name, "").await? {
-        let found = Output::new(Created {
-            group,
-            existed: true,
-        })
-        .with_inverse(Inverse::NOTHING);
-        let mut plan = APP.read_plan("Find the contact group");
-        return Ok(plan.returns(Content::Own).commit(async { Ok(found) }));
-    }
-    let mut plan = Plan::new(
-        Effect::Write,
-        format!("Create the contact group {}", quoted(&name)),
-    );
+    let found = namesake(&mut session, &name, "").await?;
+    let existed = found.is_some();
+    let mut plan = match found {
+        Some(_) => APP.read_plan("Find the contact group"),
+        None => Plan::new(
+            Effect::Write,
+            format!("Create the contact group {}", quoted(&name)),
+        ),
+    };
     plan.returns(Content::Own).changes_items(0);
     Ok(plan.commit(async move {
-        let editor = NameEditor(APP.session(&mac, &context).await?);
-        let change = NameChange {
-            id: String::new(),
-            old: None,
-            new: name,
+        let output = match found {
+            Some(group) => Output::new(group).with_inverse(Inverse::NOTHING),
+            None => give_name(&mac, &context, None, name).await?,
         };
-        let output = apply_one(editor, change).await?;
-        Ok(output.map(|group| Created {
-            group,
-            existed: false,
-        }))
+        Ok(output.map(|group| Created { group, existed }))
     }))
 }
 
@@ -186,23 +171,18 @@ async fn update(mac: Arc<Mac>, input: Update, context: Context) -> Result<Planne
     }
     let mut session = APP.session_to_plan(&mac, &context).await?;
     let group = directory::group(&mut session, &input.id).await?;
-    let mut plan = Plan::new(
-        Effect::Write,
-        format!("Change the contact group {}", quoted(&group.name)),
-    );
+    let summary = format!("Change the contact group {}", quoted(&group.name));
+    let mut plan = Plan::new(Effect::Write, summary);
     plan.changes_items(1.max(input.remove.len()))
         .add_targets("New name", &name);
     if let Some(name) = &name
         && let Some(other) = namesake(&mut session, name, &group.id).await?
     {
-        return Err(Error::bad_input(format!(
-            "There is already a group {}.",
-            other.described()
-        )));
+        let message = format!("There is already a group {}.", other.described());
+        return Err(Error::bad_input(message));
     }
-    let found = Directory::new(&mac, &context)
-        .each(&mut session, &people)
-        .await?;
+    let mut directory = Directory::new(&mac, &context);
+    let found = directory.each(&mut session, &people).await?;
     let moves = plan_moves(people, found, input.add.len())?;
     for Move { person, joins, .. } in moves.iter().flat_map(Edit::changes) {
         plan.add_target(if *joins { "Add" } else { "Remove" }, &person.name);
@@ -211,13 +191,7 @@ async fn update(mac: Arc<Mac>, input: Update, context: Context) -> Result<Planne
         let (mac, id) = (&*mac, &*group.id);
         let (mut renamed, mut previous) = (Output::new(group.clone()), Map::new());
         if let Some(new) = name.filter(|name| *name != group.name) {
-            let editor = NameEditor(APP.session(mac, &context).await?);
-            let change = NameChange {
-                id: id.to_owned(),
-                old: Some(group.name.clone()),
-                new,
-            };
-            renamed = apply_one(editor, change).await?;
+            renamed = give_name(mac, &context, Some(&group), new).await?;
             previous.insert("name".to_owned(), json!(group.name));
         }
         let mut output = Output::new(None);
@@ -225,13 +199,12 @@ async fn update(mac: Arc<Mac>, input: Update, context: Context) -> Result<Planne
             let open = |context| async move {
                 Ok(MemberEditor::new(APP.session(mac, &context).await?, id))
             };
-            let done = if previous.is_empty() {
-                ""
-            } else {
-                " The group was renamed."
-            };
-            let moved = moves.apply(&context, open).await;
-            let moved = moved.map_err(|error| Error::new(error.kind, format!("{error}{done}")))?;
+            let moved = moves.apply(&context, open).await.map_err(|mut error| {
+                if !previous.is_empty() {
+                    error.message += " The group was renamed.";
+                }
+                error
+            })?;
             previous.extend(members::previous(&moved.value));
             output = moved.map(Some);
         }
@@ -264,10 +237,8 @@ fn plan_moves(
     let (added, removed) = found.split_at(joining);
     let is_removed = |person: &&Named| removed.iter().flatten().any(|other| other == *person);
     if let Some(person) = added.iter().flatten().find(is_removed) {
-        return Err(Error::bad_input(format!(
-            "{} is in both `add` and `remove`.",
-            person.described()
-        )));
+        let message = format!("{} is in both `add` and `remove`.", person.described());
+        return Err(Error::bad_input(message));
     }
     let moves = found.into_iter().enumerate();
     let moves = moves.map(|(position, person)| Ok(Move::new(person?, position < joining)));
@@ -282,71 +253,72 @@ async fn delete(mac: Arc<Mac>, input: Deletion, context: Context) -> Result<Plan
     let mut plan = Plan::new(Effect::Delete, summary);
     Ok(plan.add_target("Group", &group.name).commit(async move {
         let editor = GroupDeleter(APP.session(&mac, &context).await?);
-        apply_one(
-            editor,
-            Gone {
-                group,
-                members: Vec::new(),
-            },
-        )
-        .await
+        let members = Vec::new();
+        apply_one(editor, Gone { group, members }).await
     }))
 }
 
 /// Another group that has this name. Two of one name could no longer be told apart by it.
 async fn namesake(session: &mut Session, name: &str, own_id: &str) -> Result<Option<Named>> {
     let (all, name) = (directory::all_groups(session).await?, Name::new(name));
-    Ok(all
-        .into_iter()
-        .find(|it| it.id != own_id && name.likeness(&it.name).is_some()))
+    let is_it = |it: &Named| it.id != own_id && name.likeness(&it.name).is_some();
+    Ok(all.into_iter().find(is_it))
 }
 
-/// Renames a group, or creates one if there is no `old` name.
-struct NameChange {
-    id: String,
-    old: Option<String>,
-    new: String,
+/// Renames the `old` group, or creates one if there is none.
+async fn give_name(
+    mac: &Mac,
+    context: &Context,
+    old: Option<&Named>,
+    name: String,
+) -> Result<Output<Named>> {
+    let id = old.map(|group| group.id.clone()).unwrap_or_default();
+    let session = APP.session(mac, context).await?;
+    apply_one(NameEditor { session, old }, Named { id, name }).await
 }
 
-struct NameEditor(Session);
+struct NameEditor<'a> {
+    session: Session,
+    old: Option<&'a Named>,
+}
 
-impl Editor for NameEditor {
-    type Change = NameChange;
+impl Editor for NameEditor<'_> {
+    /// The group as it should be. A new one has no id until it is written.
+    type Change = Named;
     type Done = Named;
 
     /// A name replaces whatever was there, and the write fails if the group has gone.
-    async fn is_current(&mut self, _: &mut NameChange) -> Result<bool> {
+    async fn is_current(&mut self, _: &mut Named) -> Result<bool> {
         Ok(true)
     }
 
-    async fn write(&mut self, change: &mut NameChange) -> Result<()> {
-        let name = Value::from(change.new.as_str());
-        let op = match change.old {
-            Some(_) => Op::set(groups().id(change.id.as_str()), "name", name),
+    async fn write(&mut self, group: &mut Named) -> Result<()> {
+        let name = Value::from(group.name.as_str());
+        let op = match self.old {
+            Some(_) => Op::set(groups().id(group.id.as_str()), "name", name),
             None => Op::create(groups(), "group", Value::record([("name", name)])),
         };
-        let made = save::apply(&mut self.0, &[op]).await?.whole()?;
-        if change.old.is_none() {
-            let id = save::new_id(&mut self.0, made.first()).await;
-            change.id = id.map_err(Error::unconfirmed)?;
+        let made = save::apply_whole(&mut self.session, op).await?;
+        if self.old.is_none() {
+            group.id = save::new_id(&mut self.session, made.as_ref()).await?;
         }
         Ok(())
     }
 
-    async fn read_back(&mut self, change: &NameChange) -> Result<ReadBack<Named>> {
-        let (id, name) = (change.id.clone(), change.new.clone());
-        let kept = self.0.get(groups().id(id.as_str()).to("name")).await?;
-        if kept.text() != Some(&name) {
+    async fn read_back(&mut self, group: &Named) -> Result<ReadBack<Named>> {
+        let id = group.id.as_str();
+        let kept = self.session.get(groups().id(id).to("name")).await?;
+        if kept.text() != Some(&group.name) {
             return Ok(ReadBack::Ignored(Error::failed(format!(
                 "Contacts did not keep the name: the group {id} is called {}.",
                 kept.to_json()
             ))));
         }
-        let inverse = match &change.old {
-            Some(old) => Inverse::call(UPDATE, json!({"id": id, "name": old})),
+        let inverse = match self.old {
+            Some(old) => Inverse::call(UPDATE, json!(old)),
             None => Inverse::call(DELETE, json!({"id": id})),
         };
-        Ok(ReadBack::Applied(Named { id, name }, inverse))
+        Ok(ReadBack::Applied(group.clone(), inverse))
     }
 }
 
@@ -363,7 +335,8 @@ impl Editor for GroupDeleter {
     }
 
     async fn write(&mut self, gone: &mut Gone) -> Result<()> {
-        delete::delete(&mut self.0, groups().id(gone.group.id.as_str())).await
+        let deletion = Op::delete(groups().id(gone.group.id.as_str()));
+        save::apply_whole(&mut self.0, deletion).await.map(drop)
     }
 
     async fn read_back(&mut self, gone: &Gone) -> Result<ReadBack<Deleted>> {

@@ -19,7 +19,7 @@ use crate::macos::apple_events::{Permission, Session};
 use crate::macos::{App, property_list};
 use crate::task::blocking;
 use crate::text::handle::{self, Kind};
-use crate::text::quoted;
+use crate::text::{given, quoted};
 
 const PREFERENCES: &str = "Library/Preferences/.GlobalPreferences.plist";
 /// How many of the cards that fit a name are read, to list their handles in an error.
@@ -73,84 +73,47 @@ impl Lookup {
         label: Option<&str>,
     ) -> Result<Recipient> {
         let nouns = nouns(kinds);
-        match Kind::of(given) {
-            Some(kind) if kinds.contains(&kind) => {
-                let handle = self.tidied(given, kind).await?;
-                return Ok(Recipient {
-                    handle,
-                    kind,
-                    name: None,
-                    label: None,
-                });
+        if let Some(kind) = Kind::of(given) {
+            if !kinds.contains(&kind) {
+                let message = format!("{} is no {nouns}, and one is needed here.", quoted(given));
+                return Err(Error::bad_input(message));
             }
-            Some(_) => {
-                return Err(Error::bad_input(format!(
-                    "{} is no {nouns}, and one is needed here.",
-                    quoted(given)
-                )));
-            }
-            None => (),
+            return Ok(Recipient {
+                handle: self.tidied(given, kind).await?,
+                kind,
+                name: None,
+                label: None,
+            });
         }
-        self.admit().await.map_err(|refusal| {
-            Error::new(
-                refusal.kind,
-                format!("{refusal} Or give the {nouns} itself."),
-            )
-        })?;
+        let advise = |it: Error| Error::new(it.kind, format!("{it} Or give the {nouns} itself."));
+        self.admit().await.map_err(advise)?;
         let mut session = APP.session(&self.mac, &self.context).await?;
         let people = self.directory.all(&mut session, given).await?;
         let mut cards = Vec::new();
         for person in people.iter().take(MAX_CARDS) {
             cards.push(self.recipients_on_card(&mut session, person, kinds).await?);
         }
-        let label = label.filter(|label| !label.trim().is_empty());
-        let fitting = |handles: &[Recipient]| -> Vec<Recipient> {
-            let fits = |own: &&Recipient| match (label, &own.label) {
-                (Some(wanted), own) => own.as_ref().is_some_and(|own| label::fits(own, wanted)),
-                (None, own) => !own
-                    .as_ref()
-                    .is_some_and(|own| own.to_lowercase().contains("fax")),
-            };
-            let mut distinct: Vec<Recipient> = Vec::new();
-            for own in handles.iter().filter(fits) {
-                if !distinct
-                    .iter()
-                    .any(|other| other.handle.eq_ignore_ascii_case(&own.handle))
-                {
-                    distinct.push(own.clone());
-                }
-            }
-            distinct
-        };
         // One person often has a card in each account. Those count as one only if they agree.
-        let agrees = |card: &[Recipient], chosen: &Recipient| match &fitting(card)[..] {
-            [own] => own.handle == chosen.handle && own.name == chosen.name,
-            _ => false,
-        };
-        if let [chosen] = &fitting(&cards[0])[..]
+        if let Some(chosen) = only_fitting(&cards[0], label)
             && people.len() == cards.len()
-            && cards.iter().all(|card| agrees(card, chosen))
+            && cards.iter().all(|card| {
+                only_fitting(card, label)
+                    .is_some_and(|own| own.handle == chosen.handle && own.name == chosen.name)
+            })
         {
-            let handle = self
-                .tidied(&chosen.handle, chosen.kind)
-                .await
-                .map_err(|error| {
-                    Error::bad_input(format!("On the card of {}: {error}", people[0].described()))
-                })?;
-            return Ok(Recipient {
-                handle,
-                ..chosen.clone()
-            });
+            let (mut chosen, card) = (chosen.clone(), people[0].described());
+            let tidied = self.tidied(&chosen.handle, chosen.kind).await;
+            let on_card = |error| Error::bad_input(format!("On the card of {card}: {error}"));
+            chosen.handle = tidied.map_err(on_card)?;
+            return Ok(chosen);
         }
-        let candidates = people.iter().zip(&cards).map(|(person, handles)| {
-            let each: Vec<_> = handles.iter().map(Recipient::labelled).collect();
-            let each = if each.is_empty() {
-                format!("no {nouns}")
-            } else {
-                each.join(", ")
-            };
-            format!("{} has {each}", person.described())
-        });
+        let candidates =
+            people.iter().zip(&cards).map(|(person, handles)| {
+                match &*Vec::from_iter(handles.iter().map(Recipient::labelled)).join(", ") {
+                    "" => format!("{} has no {nouns}", person.described()),
+                    each => format!("{} has {each}", person.described()),
+                }
+            });
         let more = (people.len() > cards.len()).then(|| "and more".to_owned());
         Err(Error::bad_input(format!(
             "{} does not lead to exactly one {nouns}: {}. Ask the user which is meant, and pass \
@@ -208,7 +171,10 @@ impl Lookup {
             return Ok(Arc::default());
         }
         if self.admit().await.is_err() {
-            NAMES_REFUSED.set(());
+            // A cancelled call says nothing about what the user would answer.
+            if !self.context.cancel.is_cancelled() {
+                NAMES_REFUSED.set(());
+            }
             return Ok(Arc::default());
         }
         let mut session = APP.session(&self.mac, &self.context).await?;
@@ -255,21 +221,18 @@ impl Lookup {
     ) -> Result<Vec<Recipient>> {
         let mut handles = Vec::new();
         for &kind in kinds {
-            let list = if kind == Kind::Phone {
-                &PHONES
-            } else {
-                &EMAILS
+            let list = match kind {
+                Kind::Phone => &PHONES,
+                Kind::Email => &EMAILS,
             };
             for entry in card::entries(session, &person.id, list).await? {
                 let stored = entry.text("value");
+                let tidied = self.tidied(stored, kind).await;
                 handles.push(Recipient {
-                    handle: self
-                        .tidied(stored, kind)
-                        .await
-                        .unwrap_or_else(|_| stored.to_owned()),
+                    handle: tidied.unwrap_or_else(|_| stored.to_owned()),
                     kind,
                     name: Some(person.name.clone()),
-                    label: Some(entry.text("label").to_owned()).filter(|label| !label.is_empty()),
+                    label: given(entry.text("label")).map(str::to_owned),
                 });
             }
         }
@@ -283,6 +246,20 @@ impl Lookup {
         let (text, system) = (text.to_owned(), Arc::clone(&self.mac.system));
         blocking(move || handle::e164(&text, region(system.home()))).await?
     }
+}
+
+/// The one handle on a card that has the label, or with no label the one that is not a fax.
+fn only_fitting<'a>(card: &'a [Recipient], label: Option<&str>) -> Option<&'a Recipient> {
+    let mut fitting = card.iter().filter(|it| {
+        let own = it.label.as_deref().unwrap_or_default();
+        match label.and_then(given) {
+            Some(wanted) => label::fits(own, wanted),
+            None => !own.to_lowercase().contains("fax"),
+        }
+    });
+    let first = fitting.next()?;
+    let is_same = |other: &Recipient| other.handle.eq_ignore_ascii_case(&first.handle);
+    fitting.all(is_same).then_some(first)
 }
 
 fn nouns(kinds: &[Kind]) -> String {
@@ -302,18 +279,13 @@ impl Recipient {
 /// such as `en_GB` or `zh-Hans_CN`. In `en_US@rg=dezzzz` the user has chosen Germany.
 fn region(home: &Path) -> Option<Region> {
     let preferences = property_list::from_file(&home.join(PREFERENCES))?;
-    let locale = preferences
-        .as_dictionary()?
-        .get("AppleLocale")?
-        .as_string()?;
+    let locale = preferences.as_dictionary()?.get("AppleLocale")?;
+    let locale = locale.as_string()?;
     let code = match locale.split_once("rg=") {
         Some((_, chosen)) => chosen.get(..2)?,
         None => locale.split('@').next()?.rsplit_once('_')?.1,
     };
     // In `en_001`, the region is the world.
     let is_country = code.bytes().all(|byte| byte.is_ascii_alphabetic());
-    code.to_ascii_uppercase()
-        .parse()
-        .ok()
-        .filter(|_| is_country)
+    is_country.then(|| code.to_ascii_uppercase().parse().ok())?
 }

@@ -87,20 +87,15 @@ impl Editor for MemberEditor<'_> {
             save::begin(&mut self.session).await?;
             self.has_begun = true;
         }
-        let (command, parameter) = if change.joins {
-            ("add", "to")
+        let person = Some(people().id(change.person.id.as_str()).into());
+        let group = groups().id(self.group).into();
+        let op = if change.joins {
+            Op::command("add", person, [("to", group)])
         } else {
-            ("remove", "from")
+            Op::command("remove", person, [("from", group)])
         };
-        let person = people().id(change.person.id.as_str()).into();
-        let op = Op::command(
-            command,
-            Some(person),
-            [(parameter, groups().id(self.group).into())],
-        );
-        change.refusal = save::send(&mut self.session, &[op.changing()])
-            .await?
-            .refusal;
+        let sent = save::send(&mut self.session, &[op.changing()]).await?;
+        change.refusal = sent.refusal;
         change.is_sent = true;
         Ok(())
     }
@@ -116,10 +111,8 @@ impl Editor for MemberEditor<'_> {
         let mut inverse = Inverse::NOTHING;
         if change.is_sent {
             let key = if change.joins { "remove" } else { "add" };
-            inverse = Inverse::call(
-                "contacts.update_group",
-                json!({"id": self.group, key: [change.person.id]}),
-            );
+            let arguments = json!({"id": self.group, key: [change.person.id]});
+            inverse = Inverse::call("contacts.update_group", arguments);
         }
         let membership = Membership {
             person: change.person.clone(),

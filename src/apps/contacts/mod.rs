@@ -30,15 +30,15 @@ pub use self::birthdays::Birthdays;
 pub use self::lookup::{Lookup, Recipient};
 pub use self::owners::Owners;
 use crate::action::Action;
-use crate::apps::kit::{AppDescriptor, Mac};
+use crate::apps::kit::{AppDescriptor, BundleSwitch, DataPermission, Mac};
 use crate::error::Result;
 use crate::macos::apple_events::{Path, Session, Table, TableRead};
 
 pub static APP: AppDescriptor = AppDescriptor {
     lookup_action: "contacts.search",
     probes: probe::probes,
-    data_permission: Some(crate::apps::kit::DataPermission::CheckedByApp("Contacts")),
-    bundle_switch: Some(crate::apps::kit::BundleSwitch {
+    data_permission: Some(DataPermission::CheckedByApp("Contacts")),
+    bundle_switch: Some(BundleSwitch {
         position: 50,
         title: "Contacts",
         rule: "app:Contacts",
@@ -73,13 +73,12 @@ fn groups() -> Path {
 
 /// Reads columns that line up by id. It is an error if any of them cannot be read.
 async fn read_columns(session: &mut Session, collection: Path, columns: &[&str]) -> Result<Table> {
-    let table = session
-        .table(&TableRead {
-            collection,
-            keys: &["id"],
-            columns,
-        })
-        .await?;
+    let read = TableRead {
+        collection,
+        keys: &["id"],
+        columns,
+    };
+    let table = session.table(&read).await?;
     table.require(&[&["id"], columns].concat())?;
     Ok(table)
 }

@@ -62,12 +62,6 @@ pub struct Sent {
     pub refusal: Option<Error>,
 }
 
-impl Sent {
-    pub fn whole(self) -> Result<Vec<Value>> {
-        self.refusal.map_or(Ok(self.results), Err)
-    }
-}
-
 pub async fn has_pending(session: &mut Session) -> Result<bool> {
     let unsaved = session.get(Path::app().to("unsaved")).await?.flag();
     unsaved.ok_or_else(|| Error::failed("Contacts did not say whether it has unsaved edits."))
@@ -85,6 +79,13 @@ pub async fn apply(session: &mut Session, ops: &[Op]) -> Result<Sent> {
     Ok(sent)
 }
 
+/// As [`apply`], for a single change. It gives what Contacts answered.
+pub async fn apply_whole(session: &mut Session, op: Op) -> Result<Option<Value>> {
+    let mut sent = apply(session, &[op]).await?;
+    sent.refusal.map_or(Ok(sent.results.pop()), Err)
+}
+
+/// Refuses to start a change while other edits are pending.
 pub async fn begin(session: &mut Session) -> Result<()> {
     if has_pending(session).await? {
         return Err(Error::refused(
@@ -98,18 +99,15 @@ pub async fn begin(session: &mut Session) -> Result<()> {
 /// Makes changes without saving them, between [`begin`] and [`finish`].
 pub async fn send(session: &mut Session, ops: &[Op]) -> Result<Sent> {
     let attempt = session.attempt(ops, |_| ()).await;
-    if let Some(error) = attempt.interruption {
-        let is_untouched = attempt.results.is_empty() && error.kind != ErrorKind::OutcomeUnknown;
-        return Err(if is_untouched {
-            error
-        } else {
-            unsettled(error)
-        });
+    match attempt.interruption {
+        Some(error) if attempt.results.is_empty() && error.kind != ErrorKind::OutcomeUnknown => {
+            return Err(error);
+        }
+        Some(error) => return Err(unsettled(error)),
+        None => (),
     }
-    let refusal = attempt
-        .results
-        .iter()
-        .find_map(|result| Some(result.as_ref().err()?.explain("Contacts")));
+    let refusal = attempt.results.iter().find_map(|it| it.as_ref().err());
+    let refusal = refusal.map(|error| error.explain("Contacts"));
     let results = attempt.results.into_iter().flatten().collect();
     Ok(Sent { results, refusal })
 }
@@ -136,13 +134,15 @@ fn unsettled(error: Error) -> Error {
     Error::new(ErrorKind::OutcomeUnknown, format!("{error} {advice}"))
 }
 
-/// The id of what [`Op::create`] returned.
+/// The id of what [`Op::create`] returned. The item is there even if this fails.
 pub async fn new_id(session: &mut Session, made: Option<&Value>) -> Result<String> {
-    let id = match made {
-        Some(Value::Object(path)) => session.get(path.to("id")).await?,
-        _ => Value::Null,
+    let no_id = || Error::failed("Contacts gave no id for the new item.").unconfirmed();
+    let Some(Value::Object(path)) = made else {
+        return Err(no_id());
     };
-    id.text()
-        .map(str::to_owned)
-        .ok_or_else(|| Error::failed("Contacts gave no id for the new item."))
+    let id = session
+        .get(path.to("id"))
+        .await
+        .map_err(Error::unconfirmed)?;
+    id.text().map(str::to_owned).ok_or_else(no_id)
 }

@@ -9,14 +9,14 @@ use serde::{Deserialize, Serialize};
 
 use super::card::{self, EMAILS, Entry, PHONES};
 use super::database::StoredCard;
-use super::filter::{Field, Filter, birthday};
+use super::filter::{Field, Filter};
 use super::relation::Relation;
 use super::shortlist::Shortlist;
 use super::{APP, directory, groups, people, read_columns};
 use crate::action::{Action, Context, Output, Planned};
 use crate::apps::kit::{Listed, Listing, Mac, Paging, Query};
 use crate::error::{Error, ErrorKind, Result};
-use crate::macos::apple_events::{Op, Path, Row, Session, Table, Value};
+use crate::macos::apple_events::{Op, Path, Row, Session, Table};
 use crate::policy::Effect;
 use crate::task::blocking;
 use crate::text::dates::{self, PastRange};
@@ -159,17 +159,17 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<M
                     shown.addresses =
                         Some(filters[0].texts(row).into_iter().map(Into::into).collect());
                 }
-                Some(Field::Birthday) => shown.birthday = birthday(row).map(card::day_text),
+                Some(Field::Birthday) => {
+                    shown.birthday = card::local_day(row.get("birth date")).map(card::day_text)
+                }
                 Some(Field::Notes) => shown.notes = Some(shorten(row.text("note"), 200)),
                 _ => (),
             }
             shown
         })?;
         let now = (is_dated || field == Some(Field::Birthday)).then(|| dates::describe_now(&now));
-        Ok(
-            Output::new(Matches { now, contacts })
-                .with_notes(unknown_relation.map(|it| it.message)),
-        )
+        let note = unknown_relation.map(|it| it.message);
+        Ok(Output::new(Matches { now, contacts }).with_notes(note))
     }))
 }
 
@@ -197,10 +197,8 @@ async fn read(
             return Ok((few, with_details));
         }
     }
-    Ok((
-        read_columns(session, collection.clone(), &columns).await?,
-        columns,
-    ))
+    let table = read_columns(session, collection.clone(), &columns).await?;
+    Ok((table, columns))
 }
 
 /// The indexes of the rows that fit, by rank and then by name.
@@ -220,51 +218,34 @@ async fn details<'a>(
     rows: &[Row<'a>],
     known: &[&str],
 ) -> Result<HashMap<&'a str, Summary>> {
-    let unread: Vec<_> = DETAILS
-        .into_iter()
-        .filter(|column| !known.contains(column))
-        .collect();
+    let mut unread = DETAILS.to_vec();
+    unread.retain(|column| !known.contains(column));
     // A table reads its ids twice, and finding a group takes three events.
     let spent = known.len() + 2 + if collection == people() { 0 } else { 3 };
     let spare_events = MAX_EVENTS.saturating_sub(spent);
-    let cells: Vec<Vec<Value>> = if rows.is_empty() || unread.is_empty() {
-        vec![Vec::new(); rows.len()]
-    } else if rows.len() * unread.len() <= spare_events {
+    // The unread cells of the first row, then those of the second, and so on.
+    let mut cells = Vec::new();
+    if rows.len() * unread.len() > spare_events {
+        let table = read_columns(session, collection, &unread).await?;
+        let by_id: HashMap<_, _> = table.rows().map(|row| (row.text("id"), row)).collect();
+        for row in rows {
+            let gone = || Error::failed("The contacts changed while they were read. Try again.");
+            let again = by_id.get(row.text("id")).ok_or_else(gone)?;
+            cells.extend(again.cells().skip(1).cloned());
+        }
+    } else if !rows.is_empty() && !unread.is_empty() {
         let reads = |row: &Row| {
             let person = people().id(row.text("id"));
             unread.iter().map(move |column| Op::get(person.to(column)))
         };
         let ops: Vec<_> = rows.iter().flat_map(reads).collect();
-        session
-            .all(&ops)
-            .await?
-            .chunks(unread.len())
-            .map(<[Value]>::to_vec)
-            .collect()
-    } else {
-        let table = read_columns(session, collection, &unread).await?;
-        let by_id: HashMap<_, _> = table.rows().map(|row| (row.text("id"), row)).collect();
-        let cells = |row: &Row| {
-            Some(
-                by_id
-                    .get(row.text("id"))?
-                    .cells()
-                    .skip(1)
-                    .cloned()
-                    .collect(),
-            )
-        };
-        let cells = rows.iter().map(cells).collect::<Option<_>>();
-        cells
-            .ok_or_else(|| Error::failed("The contacts changed while they were read. Try again."))?
-    };
+        cells = session.all(&ops).await?;
+    }
     let mut details = HashMap::new();
-    for (row, cells) in rows.iter().zip(&cells) {
+    for (index, row) in rows.iter().enumerate() {
         let [company, phone_labels, phones, email_labels, emails] = DETAILS.map(|column| {
-            unread
-                .iter()
-                .position(|own| *own == column)
-                .map_or(row.get(column), |at| &cells[at])
+            let position = unread.iter().position(|own| *own == column);
+            position.map_or(row.get(column), |at| &cells[index * unread.len() + at])
         });
         let labelled = |entries: Vec<Entry>| {
             let shown = |entry: &Entry| Labelled {

@@ -49,7 +49,7 @@ impl Shortlist {
             Some(cards) => cards,
             unread => {
                 let read = database::read(self.system.home().to_owned()).await;
-                unread.insert(Arc::new(read.ok().flatten().unwrap_or_default()))
+                unread.insert(Arc::new(read.unwrap_or_default()))
             }
         });
         let count = cards.len();

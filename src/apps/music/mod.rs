@@ -1,5 +1,6 @@
 //! Music: the player, the library and playlists. Our ids are Music's persistent ones, since its
-//! `id` changes between launches.
+//! `id` changes between launches. Every result counts as others' words, because publishers, radio
+//! stations and whoever shares a playlist write the names in it.
 
 mod play;
 mod player;
@@ -13,16 +14,16 @@ mod tracks;
 use std::sync::Arc;
 
 use crate::action::Action;
-use crate::apps::kit::{AppDescriptor, Mac};
+use crate::apps::kit::{AppDescriptor, BundleSwitch, Mac};
 use crate::macos::apple_events::Path;
-use crate::policy::{Content, Effect, Plan};
+use crate::policy::{Effect, Plan};
 
 const ID: &str = "persistent ID";
 
 pub static APP: AppDescriptor = AppDescriptor {
     lookup_action: "music.search",
     probes: probe::probes,
-    bundle_switch: Some(crate::apps::kit::BundleSwitch {
+    bundle_switch: Some(BundleSwitch {
         position: 110,
         title: "Music",
         rule: "app:Music",
@@ -50,6 +51,6 @@ fn with_id(collection: &Path, id: &str) -> Path {
 /// The start of a plan for a change. None of Music's overwrites or removes an item of the user's.
 fn write_plan(summary: String) -> Plan {
     let mut plan = Plan::new(Effect::Write, summary);
-    plan.returns(Content::Own).changes_items(0);
+    plan.changes_items(0);
     plan
 }

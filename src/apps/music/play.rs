@@ -141,13 +141,10 @@ impl Input {
             rows.sort_by_cached_key(|row| dice.hash_one(row.index));
             rows.truncate(MAX_IN_A_MIX);
         } else {
-            let number = |row: &Row, term| row.get(term).number().unwrap_or_default() as u32;
             rows.sort_by_cached_key(|row| {
-                (
-                    album_of(row),
-                    number(row, "disc number").max(1),
-                    number(row, "track number"),
-                )
+                let number = |term| row.get(term).number().unwrap_or_default() as u32;
+                let disc = number("disc number").max(1);
+                (album_of(row), disc, number("track number"))
             });
             rows.truncate(MAX_BATCH);
         }

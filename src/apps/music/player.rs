@@ -12,8 +12,9 @@ use crate::action::{Action, Context, Inverse, Output, Planned};
 use crate::apps::kit::Mac;
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Path, Session, Value};
-use crate::policy::{Content, Effect};
+use crate::policy::Effect;
 
+const NOW_PLAYING: &str = "music.now_playing";
 const CONTROL: &str = "music.control";
 /// Music rounds the volume to a scale of its own.
 const VOLUME_SLACK: u32 = 1;
@@ -22,27 +23,21 @@ const POSITION_SLACK_SECONDS: u32 = 5;
 
 pub fn now_playing_action(mac: &Arc<Mac>) -> Action {
     let description = "What Music is playing, with its volume, shuffle and repeat.";
-    Action::new(
-        "music.now_playing",
-        Effect::Read,
-        description,
-        mac,
-        now_playing,
-    )
-    .keywords("current song track tune listening who sings artist album status")
+    Action::new(NOW_PLAYING, Effect::Read, description, mac, now_playing)
+        .keywords("current song track tune listening who sings artist album status")
 }
 
 #[derive(Deserialize, JsonSchema)]
 struct NoInput {}
 
 async fn now_playing(mac: Arc<Mac>, _: NoInput, context: Context) -> Result<Planned<Status>> {
-    let mut plan = APP.read_plan("See what Music is playing");
-    Ok(plan.returns(Content::Own).commit(async move {
+    let plan = APP.read_plan("See what Music is playing");
+    Ok(plan.commit(async move {
         let mut session = APP.session(&mac, &context).await?;
         let status = if session.is_running().await? {
             Status::read(&mut session).await?
         } else {
-            Status::closed()
+            Status::default()
         };
         let note = status.note();
         Ok(Output::new(status).with_notes(note))
@@ -124,20 +119,13 @@ impl Command {
 
 impl Control {
     fn settings(&self) -> Vec<(&'static str, Value)> {
+        let volume = self.volume.map(|volume| i64::from(volume).into());
+        let position = self.position.map(|seconds| f64::from(seconds).into());
         let settings = [
-            (
-                "sound volume",
-                self.volume.map(|volume| i64::from(volume).into()),
-            ),
+            ("sound volume", volume),
             ("shuffle enabled", self.shuffle.map(Value::from)),
-            (
-                "song repeat",
-                self.repeat.map(|repeat| repeat.term().into()),
-            ),
-            (
-                "player position",
-                self.position.map(|seconds| f64::from(seconds).into()),
-            ),
+            ("song repeat", self.repeat.map(|it| it.term().into())),
+            ("player position", position),
         ];
         settings
             .into_iter()
@@ -188,38 +176,28 @@ impl Control {
         let no_track = || Error::failed("Music is not playing anything, so nothing was done.");
         let is_idle = self.settings().is_empty() && self.command != Some(Command::Play);
         if (is_idle || needs_track) && !session.is_running().await? {
-            let closed = Controlled {
-                status: Status::closed(),
+            if needs_track {
+                return Err(no_track());
+            }
+            return Ok(Controlled {
+                status: Status::default(),
                 unchanged: true,
                 previous: None,
-            };
-            return if needs_track {
-                Err(no_track())
-            } else {
-                Ok(closed)
-            };
+            });
         }
         let before = Status::read(session).await?;
         if needs_track && before.state == PlayerState::Stopped {
             return Err(no_track());
         }
         let length = before.track.as_ref().and_then(|track| track.seconds);
-        if let Some((_, length)) = self
-            .position
-            .zip(length)
-            .filter(|(position, length)| position >= length)
-        {
-            return Err(Error::bad_input(format!(
-                "The track is only {length} seconds long."
-            )));
+        if let Some(length) = length.filter(|length| self.position >= Some(*length)) {
+            let message = format!("The track is only {length} seconds long.");
+            return Err(Error::bad_input(message));
         }
         // The settings go first, so that playback does not start loud or on the wrong track.
         let set = |(term, value)| Op::set(Path::app(), term, value);
         let mut steps: Vec<_> = self.settings().into_iter().map(set).collect();
-        steps.extend(
-            self.command
-                .map(|command| Op::command(command.term(), None, [])),
-        );
+        steps.extend(self.command.map(|it| Op::command(it.term(), None, [])));
         let answers = session.each(&steps).await?;
         if let Some(Err(error)) = answers.last() {
             return Err(match answers.len() {
@@ -230,10 +208,8 @@ impl Control {
                 ),
             });
         }
-        let status = Status::wait_for(session, "change its playback", &|now| {
-            self.shows(&before, now)
-        })
-        .await?;
+        let shows = |now: &Status| self.shows(&before, now);
+        let status = Status::wait_for(session, "change its playback", &shows).await?;
         let previous = Some(self.inverse(&before, &status)).filter(|undo| *undo != Self::default());
         Ok(Controlled {
             status,
@@ -244,23 +220,17 @@ impl Control {
 }
 
 async fn control(mac: Arc<Mac>, input: Control, context: Context) -> Result<Planned<Controlled>> {
-    let settings = input
-        .settings()
-        .into_iter()
-        .map(|(term, value)| format!("{term} {}", Output::text_of(value.to_json())));
-    let changes: Vec<_> = settings
-        .chain(input.command.map(|command| command.term().to_owned()))
-        .collect();
+    let setting =
+        |(term, value): (_, Value)| format!("{term} {}", Output::text_of(value.to_json()));
+    let mut changes = Vec::from_iter(input.settings().into_iter().map(setting));
+    changes.extend(input.command.map(|command| command.term().to_owned()));
     if changes.is_empty() {
         return Err(Error::bad_input(
             "Give a `command`, `volume`, `shuffle`, `repeat` or `position`.",
         ));
     }
-    if input.position.is_some()
-        && input
-            .command
-            .is_some_and(|command| command.skips() || command == Command::Stop)
-    {
+    let leaves_track = |command: Command| command.skips() || command == Command::Stop;
+    if input.position.is_some() && input.command.is_some_and(leaves_track) {
         return Err(Error::bad_input("`position` goes only with play or pause."));
     }
     let plan = write_plan(format!("Control Music: {}", changes.join(", ")));

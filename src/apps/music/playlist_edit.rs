@@ -17,6 +17,7 @@ use crate::macos::apple_events::{Op, Path, Session, Value};
 use crate::policy::{Effect, Plan};
 use crate::text::{Name, counted, given, quoted};
 
+const ADD: &str = "music.add_to_playlist";
 pub const CREATE: &str = "music.create_playlist";
 
 pub fn create_action(mac: &Arc<Mac>) -> Action {
@@ -28,14 +29,8 @@ pub fn create_action(mac: &Arc<Mac>) -> Action {
 pub fn add_action(mac: &Arc<Mac>) -> Action {
     let description = "Add tracks from the Music library to a playlist. apps.delete with the \
         path playlists['Name'].tracks['Title'] takes one out.";
-    Action::new(
-        "music.add_to_playlist",
-        Effect::Write,
-        description,
-        mac,
-        plan_add,
-    )
-    .keywords("put songs tunes mix fill save include")
+    Action::new(ADD, Effect::Write, description, mac, plan_add)
+        .keywords("put songs tunes mix fill save include")
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -91,10 +86,8 @@ async fn plan_create(
         )));
     }
     let found = tracks::find(&mut session, &tracks::library(), &input.ids).await?;
-    let plan = plan_for(
-        &found,
-        format!("Create the playlist {} in Music", quoted(&name)),
-    );
+    let summary = format!("Create the playlist {} in Music", quoted(&name));
+    let plan = plan_for(&found, summary);
     let edit = (!found.is_empty())
         .then(|| additions(input.ids, found))
         .transpose()?;
@@ -102,19 +95,15 @@ async fn plan_create(
         let playlist = create(&mac, &name, None, &context).await?;
         let made = format!("The playlist was created, with the id {}.", playlist.id);
         let was_made = |error: Error| Error::new(error.kind, format!("{made} {error}"));
-        let mut output = match edit {
-            Some(edit) => add(&mac, &playlist, edit, &context)
-                .await
-                .map_err(was_made)?
-                .map(Some),
-            None => Output::new(None),
-        };
+        let mut output = Output::new(None);
+        if let Some(edit) = edit {
+            let added = add(&mac, &playlist, edit, &context).await;
+            output = added.map_err(was_made)?.map(Some);
+        }
         // Deleting the playlist reverses the additions too. No other playlist has this name.
         let path = Path::app().to("playlists").named(&name).to_string();
-        output.inverses = vec![Inverse::call(
-            "apps.delete",
-            json!({"app": APP.name, "path": path}),
-        )];
+        let arguments = json!({"app": APP.name, "path": path});
+        output.inverses = vec![Inverse::call("apps.delete", arguments)];
         Ok(output.map(|tracks| Edited { playlist, tracks }))
     }))
 }
@@ -231,29 +220,24 @@ impl Editor for TrackAdder<'_> {
 
     /// It waits for all the sent tracks at once, so that many missing ones cost no more than one.
     async fn read_all(&mut self, additions: &[&Addition]) -> Result<()> {
-        let ids = |read: &[Value]| {
-            HashSet::from_iter(
-                read[0]
-                    .items()
-                    .iter()
-                    .filter_map(|id| id.text().map(str::to_owned)),
-            )
+        let ids = |read: &[Value]| -> HashSet<String> {
+            let ids = read[0].items().iter().filter_map(Value::text);
+            ids.map(str::to_owned).collect()
         };
+        let sent = || additions.iter().filter(|it| it.is_sent);
         let has_all = |read: &[Value]| {
-            let ids: HashSet<String> = ids(read);
-            additions
-                .iter()
-                .all(|it| !it.is_sent || ids.contains(&it.track.id))
+            let ids = ids(read);
+            sent().all(|it| ids.contains(&it.track.id))
         };
         // Music fails a read of no tracks, which then gives null.
         let read = [Op::get(self.playlist.tracks().to(ID))];
-        self.contents = ids(&if additions.iter().any(|it| it.is_sent)
+        self.contents = if sent().count() > 0
             && let Ok(complete) = self.session.read_back("add tracks", &read, &has_all).await
         {
-            complete
+            ids(&complete)
         } else {
-            self.session.all_or_null(&read).await?
-        });
+            ids(&self.session.all_or_null(&read).await?)
+        };
         Ok(())
     }
 

@@ -10,7 +10,7 @@ use crate::action::{Action, Context, Output, Planned};
 use crate::apps::kit::{Listed, Listing, Mac, Resolver, Search};
 use crate::error::Result;
 use crate::macos::apple_events::{Path, Row, Session, TableRead};
-use crate::policy::{Content, Effect};
+use crate::policy::Effect;
 use crate::text::given;
 
 const DEFAULT_LIMIT: usize = 100;
@@ -27,15 +27,12 @@ async fn plan(
     context: Context,
 ) -> Result<Planned<Listing<Playlist>>> {
     let page = input.paging.page(DEFAULT_LIMIT, &context)?;
-    let mut plan = APP.read_plan("List the playlists in Music");
-    Ok(plan.returns(Content::Own).commit(async move {
+    let plan = APP.read_plan("List the playlists in Music");
+    Ok(plan.commit(async move {
         let mut found = all(&mut APP.session(&mac, &context).await?).await?;
         found.retain(|playlist| input.query.matches(&[&playlist.name]));
-        Ok(Output::new(page.list(
-            &found,
-            |it| &it.id,
-            Playlist::clone,
-        )?))
+        let listing = page.list(&found, |it| &it.id, Playlist::clone)?;
+        Ok(Output::new(listing))
     }))
 }
 
@@ -85,13 +82,11 @@ pub async fn all(session: &mut Session) -> Result<Vec<Playlist>> {
     own.require(&[ID, "smart"])?;
     let playlist = |row: Row| {
         let own = own.rows().find(|own| own.get(ID) == row.get(ID));
-        let kind = match (
-            row.text("special kind"),
-            own.map(|own| own.get("smart").flag()),
-        ) {
+        let is_smart = own.map(|own| own.get("smart").flag() == Some(true));
+        let kind = match (row.text("special kind"), is_smart) {
             ("folder", _) => Kind::Folder,
-            ("none", Some(Some(true))) => Kind::Smart,
-            ("none", Some(_)) => Kind::Plain,
+            ("none", Some(true)) => Kind::Smart,
+            ("none", Some(false)) => Kind::Plain,
             ("none", None) => Kind::Subscription,
             _ => Kind::BuiltIn,
         };

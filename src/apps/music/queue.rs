@@ -60,10 +60,7 @@ async fn play(
         counted(count, "track")
     )];
     notes.extend((count < total).then(|| format!("{total} match.")));
-    if !remove_earlier(&mut session, &playlist.id)
-        .await
-        .unwrap_or(false)
-    {
+    if !matches!(remove_earlier(&mut session, &playlist.id).await, Ok(true)) {
         notes.push("An earlier playlist of that name may still be there.".to_owned());
     }
     // The queue is a passing thing, which the next such call replaces.

@@ -53,14 +53,9 @@ impl Repeat {
 }
 
 impl Status {
-    pub fn closed() -> Self {
-        Self::default()
-    }
-
     pub async fn read(session: &mut Session) -> Result<Self> {
-        Ok(Self::from_answers(
-            &session.all_or_null(&Self::reads()).await?,
-        ))
+        let answers = session.all_or_null(&Self::reads()).await?;
+        Ok(Self::from_answers(&answers))
     }
 
     /// Reads the status until it shows a change. `change` completes "Music was asked to …".
@@ -70,9 +65,8 @@ impl Status {
         shows: &(dyn Fn(&Self) -> bool + Sync),
     ) -> Result<Self> {
         let holds = |answers: &[Value]| shows(&Self::from_answers(answers));
-        Ok(Self::from_answers(
-            &session.read_back(change, &Self::reads(), &holds).await?,
-        ))
+        let answers = session.read_back(change, &Self::reads(), &holds).await?;
+        Ok(Self::from_answers(&answers))
     }
 
     /// Plays a track or a playlist, and gives the status once `is_it` finds that playing.

@@ -11,7 +11,7 @@ use crate::action::{Action, Context, Output, Planned};
 use crate::apps::kit::{Listed, Listing, Mac, Paging, Query, Resolver};
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Path, Row, Session, Table, TableRead, Value, jxa_name};
-use crate::policy::{Content, Effect};
+use crate::policy::Effect;
 use crate::task::blocking;
 use crate::text::{Name, given};
 
@@ -166,8 +166,8 @@ struct Input {
 
 async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<Listing<Track>>> {
     let page = input.paging.page(DEFAULT_LIMIT, &context)?;
-    let mut plan = APP.read_plan("Search the Music library");
-    Ok(plan.returns(Content::Own).commit(async move {
+    let plan = APP.read_plan("Search the Music library");
+    Ok(plan.commit(async move {
         let mut session = APP.session(&mac, &context).await?;
         let playlist = playlists::find_given(&mut session, input.playlist.as_deref()).await?;
         let tracks = playlist.map_or_else(library, |playlist| playlist.tracks());

@@ -6,13 +6,12 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::library::{Folder, NoteSummary};
+use super::library::NoteSummary;
 use super::note::{self, Written};
 use super::{APP, FOLDERS, Notes, TRASH, compose, creation_plan};
-use crate::action::{Action, Context, Inverse, Planned};
-use crate::apps::kit::{Editor, ReadBack, apply_one};
+use crate::action::{Action, Context, Inverse, Output, Planned};
 use crate::error::{Error, Result};
-use crate::macos::apple_events::{Op, Path, Session, Value};
+use crate::macos::apple_events::{Op, Path, Value};
 use crate::policy::Effect;
 
 pub fn action(notes: &Arc<Notes>) -> Action {
@@ -20,10 +19,7 @@ pub fn action(notes: &Arc<Notes>) -> Action {
         notes.append.";
     Action::new("notes.create", Effect::Write, description, notes, plan)
         .tool("notes_create")
-        .keywords(
-            "new jot write down take make save keep memo idea thought recipe journal \
-        minutes",
-        )
+        .keywords("new jot write down take make save keep memo idea thought recipe journal minutes")
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -53,59 +49,25 @@ async fn plan(notes: Arc<Notes>, input: Input, context: Context) -> Result<Plann
     let mut plan = creation_plan("Create a note", folder.shared);
     plan.add_target("Folder", folder.path())
         .show_excerpt("Text", format!("{}\n{}", input.title, input.text).trim());
-    let new = NewNote {
-        folder: folder.clone(),
-        html,
-        id: String::new(),
-    };
+    // Only the body is given, as a name would appear as a second title.
+    let body = Value::record([("body", html.as_str().into())]);
+    let creation = Op::create(folder.object().to("notes"), "note", body);
+    let folder = folder.path();
     Ok(plan.commit(async move {
-        let session = APP.session(&notes.mac, &context).await?;
-        let output = apply_one(NoteCreator { notes, session }, new).await?;
-        Ok(output.with_notes(compose::checkbox_remark(&input.text)))
-    }))
-}
-
-struct NewNote {
-    folder: Folder,
-    html: String,
-    id: String,
-}
-
-struct NoteCreator {
-    notes: Arc<Notes>,
-    session: Session,
-}
-
-impl Editor for NoteCreator {
-    type Change = NewNote;
-    type Done = NoteSummary;
-
-    async fn is_current(&mut self, _: &mut NewNote) -> Result<bool> {
-        Ok(true)
-    }
-
-    async fn write(&mut self, new: &mut NewNote) -> Result<()> {
-        // Only the body is given, as a name would appear as a second title.
-        let body = Value::record([("body", new.html.as_str().into())]);
-        let creation = Op::create(new.folder.object().to("notes"), "note", body);
-        new.id = note::create(&mut self.session, creation).await?;
-        Ok(())
-    }
-
-    async fn read_back(&mut self, new: &NewNote) -> Result<ReadBack<NoteSummary>> {
-        let with_id = |error| Error::failed(format!("Its id is {}. {error}", new.id));
-        let now = Written::read(&mut self.session, &new.id)
-            .await
-            .map_err(with_id)?;
-        now.require_text_of(&new.html).map_err(with_id)?;
-        self.notes.database.learn_written(&new.id, now.modified);
+        let mut session = APP.session(&notes.mac, &context).await?;
+        let id = note::create(&mut session, creation).await?;
+        let with_id = |error| Error::failed(format!("Its id is {id}. {error}")).unconfirmed();
+        let now = Written::read(&mut session, &id).await.map_err(with_id)?;
+        now.require_text_of(&html).map_err(with_id)?;
+        notes.database.learn_written(&id, now.modified);
+        let inverse = Inverse::call(TRASH, json!({"ids": [id]}));
         let note = NoteSummary {
-            id: new.id.clone(),
+            id,
             title: now.title,
-            folder: new.folder.path(),
+            folder,
             ..NoteSummary::default()
         };
-        let inverse = Inverse::call(TRASH, json!({"ids": [new.id]}));
-        Ok(ReadBack::Applied(note, inverse))
-    }
+        let output = Output::new(note).with_inverse(inverse);
+        Ok(output.with_notes(compose::checkbox_remark(&input.text)))
+    }))
 }

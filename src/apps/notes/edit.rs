@@ -150,10 +150,8 @@ impl Snapshot {
         }
         let terms = ["modification date", "shared", "plaintext", "body"];
         let [modified, shared, plaintext, body] = note::properties(session, id, terms).await?;
-        let (plaintext, body) = (
-            note::required_text(&plaintext)?,
-            note::required_text(&body)?,
-        );
+        let plaintext = note::required_text(&plaintext)?;
+        let body = note::required_text(&body)?;
         if plaintext.contains('\u{fffc}')
             || ["<img", "<object"].iter().any(|tag| body.contains(tag))
         {
@@ -176,25 +174,21 @@ impl Snapshot {
         };
         // An address that is written out in the text stays there.
         let has_links = styles.links.iter().any(|to| !self.plaintext.contains(to));
-        let risks = [
-            styles
-                .has_block_quote
-                .then_some("Its block quotes would become plain text"),
-            has_links.then_some(
-                "Its links could be lost, as Notes may not give their addresses to scripts",
-            ),
-        ];
-        risks.into_iter().flatten().collect()
+        let mut risks = Vec::new();
+        if styles.has_block_quote {
+            risks.push("Its block quotes would become plain text");
+        }
+        if has_links {
+            risks.push("Its links could be lost, as Notes may not give their addresses to scripts");
+        }
+        risks
     }
 
     /// What a new body might lose. It is an error if something would surely be destroyed.
     async fn risks(&self, notes: &Notes, id: &str, context: &Context) -> Result<Vec<&'static str>> {
         let mut risks = Vec::new();
-        match notes
-            .database
-            .unscriptable(id, self.modified, context)
-            .await
-        {
+        let unscriptable = notes.database.unscriptable(id, self.modified, context);
+        match unscriptable.await {
             Some(has) if has.checklist => return Err(would_destroy("a checklist")),
             Some(has) if has.highlights => return Err(would_destroy("highlighted text")),
             Some(has) => {
@@ -309,10 +303,9 @@ impl Rewrite {
     ) -> Planned<Edited> {
         let remark = compose::checkbox_remark(text);
         plan.commit(async move {
-            let session = APP.session(&notes.mac, &context).await?;
             let rewriter = Rewriter {
                 notes,
-                session,
+                session: None,
                 context,
             };
             Ok(apply_one(rewriter, self).await?.with_notes(remark))
@@ -332,8 +325,18 @@ impl Rewrite {
 
 struct Rewriter {
     notes: Arc<Notes>,
-    session: Session,
+    /// None during a dialog, which must not keep other calls from reading Notes.
+    session: Option<Session>,
     context: Context,
+}
+
+impl Rewriter {
+    async fn session(&mut self) -> Result<&mut Session> {
+        Ok(match &mut self.session {
+            Some(session) => session,
+            none => none.insert(APP.session(&self.notes.mac, &self.context).await?),
+        })
+    }
 }
 
 impl Editor for Rewriter {
@@ -344,7 +347,7 @@ impl Editor for Rewriter {
     /// That stops a replacement. An addition goes after whatever is there now.
     async fn is_current(&mut self, rewrite: &mut Rewrite) -> Result<bool> {
         let id = &rewrite.note.id;
-        let now = Snapshot::take(&mut self.session, id).await?;
+        let now = Snapshot::take(self.session().await?, id).await?;
         let Some(text) = rewrite.appended.as_ref().filter(|_| now != rewrite.before) else {
             return Ok(now == rewrite.before);
         };
@@ -359,22 +362,22 @@ impl Editor for Rewriter {
         }
         // More is at risk now than the user was told, so the policy judges the addition again.
         let mut plan = rewrite.plan("Add to", text);
+        self.session = None;
         self.context.admit(APPEND, plan.add_app(APP.app())).await?;
-        Ok(Snapshot::take(&mut self.session, id).await? == rewrite.before)
+        Ok(Snapshot::take(self.session().await?, id).await? == rewrite.before)
     }
 
     async fn write(&mut self, rewrite: &mut Rewrite) -> Result<()> {
         let set = Op::set(note::object(&rewrite.note.id), "body", &*rewrite.html);
-        let written = self.session.one(set).await;
+        let written = self.session().await?.one(set).await;
         written.map(drop).map_err(|it| rewrite.with_old_text(it))
     }
 
     async fn read_back(&mut self, rewrite: &Rewrite) -> Result<ReadBack<Edited>> {
         let (id, html) = (&rewrite.note.id, &rewrite.html);
         let unconfirmed = |error: Error| rewrite.with_old_text(error.unconfirmed());
-        let now = Written::read(&mut self.session, id)
-            .await
-            .map_err(unconfirmed)?;
+        let now = Written::read(self.session().await?, id).await;
+        let now = now.map_err(unconfirmed)?;
         let unchanged = now.body == rewrite.before.body;
         if unchanged && !visible_chars(&text_of(&now.body)).eq(visible_chars(&text_of(html))) {
             return Ok(ReadBack::Ignored(Error::failed(

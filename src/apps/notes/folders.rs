@@ -9,12 +9,13 @@ use super::grid::Columns;
 use super::library::{Folder, FolderSummary, Library};
 use super::{APP, FOLDERS, Notes, creation_plan, note};
 use crate::action::{Action, Context, Inverse, Output, Planned};
-use crate::apps::kit::{Editor, Listed, Listing, ReadBack, Resolver, Search, apply_one};
+use crate::apps::kit::{Listed, Listing, Resolver, Search};
 use crate::error::{Error, Result};
-use crate::macos::apple_events::{Op, Path, Session, Value};
+use crate::macos::apple_events::{Op, Path, Value};
 use crate::policy::Effect;
 use crate::text::{fold_accents, fold_look_alikes, one_line, quoted};
 
+const CREATE: &str = "notes.create_folder";
 const DEFAULT_LIMIT: usize = 200;
 
 pub fn list_action(notes: &Arc<Notes>) -> Action {
@@ -45,13 +46,9 @@ async fn list(
     let page = input.paging.page(DEFAULT_LIMIT, &context)?;
     let plan = APP.read_plan("List the folders in Notes");
     Ok(plan.commit(async move {
-        let (
-            _,
-            Library {
-                folders, entries, ..
-            },
-        ) = notes.open(Columns::ForChanging, &context).await?;
-        let mut found = Vec::from_iter(folders.iter().enumerate());
+        let (_, library) = notes.open(Columns::ForChanging, &context).await?;
+        let entries = &library.entries;
+        let mut found = Vec::from_iter(library.folders.iter().enumerate());
         found.retain(|(_, folder)| input.query.matches(&[&folder.path()]));
         found.sort_by_cached_key(|(_, folder)| {
             Vec::from_iter(folder.names.iter().map(|name| fold_accents(name)))
@@ -68,14 +65,8 @@ async fn list(
 
 pub fn create_action(notes: &Arc<Notes>) -> Action {
     let description = "Create a folder in Notes.";
-    Action::new(
-        "notes.create_folder",
-        Effect::Write,
-        description,
-        notes,
-        create,
-    )
-    .keywords("new notebook subfolder")
+    Action::new(CREATE, Effect::Write, description, notes, create)
+        .keywords("new notebook subfolder")
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -109,10 +100,7 @@ async fn create(
         given => given.into(),
     };
     let parent = parent.text().unwrap_or_default();
-    let accounts = library
-        .folders
-        .iter()
-        .map(|folder| folder.names[0].as_str());
+    let accounts = library.folders.iter().map(|it| it.names[0].as_str());
     let accounts = Resolver::new("account", accounts, |it| it).matching(parent);
     let (holder, mut names, shared) = match accounts[..] {
         [account, ..] => (
@@ -152,47 +140,16 @@ async fn create(
     let creation = Op::create(holder.to("folders"), "folder", properties);
     let summary = format!("Create the folder {} in Notes", quoted(&path));
     Ok(creation_plan(summary, shared).commit(async move {
-        let session = APP.session(&notes.mac, &context).await?;
-        let creator = FolderCreator {
-            notes,
-            session,
-            context,
-            creation,
-        };
-        apply_one(creator, String::new()).await
-    }))
-}
-
-struct FolderCreator {
-    notes: Arc<Notes>,
-    session: Session,
-    context: Context,
-    creation: Op,
-}
-
-impl Editor for FolderCreator {
-    /// The new folder's id, once it has one.
-    type Change = String;
-    type Done = Created;
-
-    async fn is_current(&mut self, _: &mut String) -> Result<bool> {
-        Ok(true)
-    }
-
-    async fn write(&mut self, id: &mut String) -> Result<()> {
-        *id = note::create(&mut self.session, self.creation.clone()).await?;
-        Ok(())
-    }
-
-    async fn read_back(&mut self, id: &String) -> Result<ReadBack<Created>> {
-        let session = &mut self.session;
-        let library = Library::read(&self.notes, session, Columns::Titles, &self.context).await?;
-        let missing = Error::failed("Notes does not list the folder.");
+        let mut session = APP.session(&notes.mac, &context).await?;
+        let id = note::create(&mut session, creation).await?;
+        let library = Library::read(&notes, &mut session, Columns::Titles, &context).await;
+        let library = library.map_err(Error::unconfirmed)?;
+        let missing = Error::failed("Notes does not list the folder.").unconfirmed();
         let created = Created {
-            folder: library.folder_by_id(id).ok_or(missing)?.summary(),
+            folder: library.folder_by_id(&id).ok_or(missing)?.summary(),
             existed: false,
         };
         // Deleting the folder would take with it any note that has been put there since.
-        Ok(ReadBack::Applied(created, Inverse::Irreversible))
-    }
+        Ok(Output::new(created).with_inverse(Inverse::Irreversible))
+    }))
 }

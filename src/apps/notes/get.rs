@@ -82,11 +82,8 @@ async fn read(notes: &Notes, given: &str, context: &Context) -> Result<Output<No
             remarks.push("Text that a reader would not see was left out.");
         }
         if html.contains("<li") {
-            match notes
-                .database
-                .unscriptable(id, modified.date(), context)
-                .await
-            {
+            let unscriptable = notes.database.unscriptable(id, modified.date(), context);
+            match unscriptable.await {
                 Some(has) if !has.checklist => {}
                 Some(_) => remarks
                     .push("It has a checklist, and Notes does not tell which items are ticked."),
@@ -123,10 +120,8 @@ async fn show(notes: Arc<Notes>, input: Input, context: Context) -> Result<Plann
         Op::command("show", Some(note::object(&note.id).into()), []),
         Op::command("activate", None, []),
     ];
-    let mut plan = Plan::new(
-        Effect::Write,
-        format!("Show the note {}", quoted(&note.title)),
-    );
+    let summary = format!("Show the note {}", quoted(&note.title));
+    let mut plan = Plan::new(Effect::Write, summary);
     Ok(plan.changes_items(0).commit(async move {
         APP.session(&notes.mac, &context).await?.all(&steps).await?;
         Ok(Output::new(note).with_inverse(Inverse::NOTHING))

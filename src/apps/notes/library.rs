@@ -78,25 +78,18 @@ impl Library {
         for account in 0..grid.at("name", &[]).items().len() {
             for (index, lineage) in grid.lineages(account).into_iter().enumerate() {
                 let mut names = vec![grid.text("name", &[account])];
-                names.extend(
-                    lineage
-                        .iter()
-                        .map(|&at| grid.text("folders.name", &[account, at])),
-                );
+                let name = |&at: &usize| grid.text("folders.name", &[account, at]);
+                names.extend(lineage.iter().map(name));
                 let id = grid.text("folders.id", &[account, index]);
                 let ids = grid.at("folders.notes.id", &[account, index]).items();
-                if notes
-                    .mac
-                    .hidden
-                    .covers(&Vec::from_iter(names.iter().map(String::as_str)))
-                {
+                let path = Vec::from_iter(names.iter().map(String::as_str));
+                if notes.mac.hidden.covers(&path) {
                     hidden.extend(ids.iter().filter_map(Value::text));
                     partly_hidden.insert(names.swap_remove(0));
                     continue;
                 }
-                let shared = lineage
-                    .iter()
-                    .any(|&at| grid.is("folders.shared", &[account, at]));
+                let is_shared = |&at: &usize| grid.is("folders.shared", &[account, at]);
+                let shared = lineage.iter().any(is_shared);
                 let is_trash = trash.is(&id, &names);
                 for (row, note_id) in ids.iter().enumerate() {
                     let position = *positions.entry(note_id.text()).or_insert_with(|| {
@@ -150,13 +143,12 @@ impl Library {
 
     /// A folder that notes can be put in.
     pub fn destination(&self, given: &str) -> Result<&Folder> {
-        Some(self.folder(given)?)
-            .filter(|folder| !folder.is_trash)
-            .ok_or_else(|| {
-                Error::bad_input(
-                    "Nothing can be put in Recently Deleted. To delete a note, use notes.trash.",
-                )
-            })
+        match self.folder(given)? {
+            folder if folder.is_trash => Err(Error::bad_input(
+                "Nothing can be put in Recently Deleted. To delete a note, use notes.trash.",
+            )),
+            folder => Ok(folder),
+        }
     }
 
     /// A title means a deleted note only if no other has it.

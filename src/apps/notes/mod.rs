@@ -23,7 +23,7 @@ use self::database::NotesDatabase;
 use self::grid::Columns;
 use self::library::Library;
 use crate::action::{Action, Context};
-use crate::apps::kit::{AppDescriptor, Mac};
+use crate::apps::kit::{AppDescriptor, BundleSwitch, Mac};
 use crate::error::Result;
 use crate::macos::apple_events::Session;
 use crate::policy::{Content, Effect, Plan};
@@ -37,7 +37,7 @@ pub static APP: AppDescriptor = AppDescriptor {
     lookup_action: SEARCH,
     can_hide: true,
     probes: probe::probes,
-    bundle_switch: Some(crate::apps::kit::BundleSwitch {
+    bundle_switch: Some(BundleSwitch {
         position: 90,
         title: "Notes",
         rule: "app:Notes",
@@ -100,11 +100,9 @@ fn write_plan(summary: impl Into<String>, is_shared: bool) -> Plan {
 /// As [`write_plan`], for a new note or folder. Only a shared folder's name can be others' words.
 fn creation_plan(summary: impl Into<String>, is_shared: bool) -> Plan {
     let mut plan = write_plan(summary, is_shared);
-    let content = if is_shared {
-        Content::Others
-    } else {
-        Content::Own
-    };
-    plan.changes_items(0).returns(content);
+    plan.changes_items(0);
+    if !is_shared {
+        plan.returns(Content::Own);
+    }
     plan
 }

@@ -145,24 +145,20 @@ enum Rank {
 
 /// `phrase` holds the query's words in a row. None is no match.
 fn rank(entry: &Entry, query: &Query, phrase: &Query) -> Option<Rank> {
-    if query.matches(&[&entry.title]) {
-        let is_whole = !query.is_empty() && Name::key(&entry.title) == phrase.as_str();
-        return Some(if is_whole {
+    let text = readable(entry);
+    Some(if query.matches(&[&entry.title]) {
+        if !query.is_empty() && Name::key(&entry.title) == phrase.as_str() {
             Rank::WholeTitle
         } else {
             Rank::InTitle
-        });
-    }
-    let text = readable(entry);
-    let is_phrase = || query.terms().count() == 1 || phrase.matches(&[text]);
-    let rank = || {
-        if is_phrase() {
-            Rank::AsPhrase
-        } else {
-            Rank::Scattered
         }
-    };
-    query.matches(&[&entry.title, text]).then(rank)
+    } else if !query.matches(&[&entry.title, text]) {
+        return None;
+    } else if query.terms().count() == 1 || phrase.matches(&[text]) {
+        Rank::AsPhrase
+    } else {
+        Rank::Scattered
+    })
 }
 
 /// The text below the title, from just before the first of the `wanted` words.

@@ -27,13 +27,16 @@ const MOVE: &str = "notes.move";
 
 pub fn move_action(notes: &Arc<Notes>) -> Action {
     let description = "Move notes to a folder, or back out of Recently Deleted.";
-    Action::new(MOVE, Effect::Write, description, notes, plan_move)
+    let plan =
+        |notes, input: MoveInput, context| plan(notes, input.ids, Some(input.folder), context);
+    Action::new(MOVE, Effect::Write, description, notes, plan)
         .keywords("file organise organize sort archive restore recover undelete memo")
 }
 
 pub fn trash_action(notes: &Arc<Notes>) -> Action {
     let description = "Move notes to Recently Deleted.";
-    Action::new(TRASH, Effect::Write, description, notes, plan_trash)
+    let plan = |notes, input: TrashInput, context| plan(notes, input.ids, None, context);
+    Action::new(TRASH, Effect::Write, description, notes, plan)
         .keywords("delete remove discard throw away bin get rid memo")
 }
 
@@ -82,22 +85,6 @@ enum Route {
     TrashThrough(Folder),
     /// It is deleted, and may not turn up in Recently Deleted.
     PerhapsForGood,
-}
-
-async fn plan_move(
-    notes: Arc<Notes>,
-    input: MoveInput,
-    context: Context,
-) -> Result<Planned<Batch<Moved>>> {
-    plan(notes, input.ids, Some(input.folder), context).await
-}
-
-async fn plan_trash(
-    notes: Arc<Notes>,
-    input: TrashInput,
-    context: Context,
-) -> Result<Planned<Batch<Moved>>> {
-    plan(notes, input.ids, None, context).await
 }
 
 /// With no `folder`, the notes go to Recently Deleted.

@@ -345,3 +345,23 @@ fn two_servers_that_append_to_one_card_lose_nothing_even_with_dialogs() {
         assert_eq!(notes.lines().count(), 7, "{notes}");
     }
 }
+
+#[test]
+fn undoing_a_removal_keeps_the_label_of_the_same_number_that_stayed() {
+    let mac = Mac::sample();
+    let mut client = mac.connect();
+    let phones = json!([{"label": "home", "value": "202 555 0166"}, {"label": "work", "value": "202 555 0166"}]);
+    client
+        .action(
+            "contacts.create",
+            json!({"first_name": "Bo", "phones": phones}),
+        )
+        .ok();
+    let removal = json!({"id": "Bo", "remove": ["work 202 555 0166"]});
+    let mut undo = client.action("contacts.update", removal).json()["previous"].take();
+    undo["id"] = json!("Bo");
+    assert_eq!(
+        client.action("contacts.update", undo).json()["phones"],
+        phones
+    );
+}

@@ -323,3 +323,46 @@ fn a_group_is_found_with_a_straight_apostrophe() {
     let again = client.action("contacts.create_group", json!({"name": "Ana's choir"}));
     assert_eq!(again.json()["existed"], true);
 }
+
+#[test]
+fn a_relation_may_be_part_of_a_name_or_be_listed_twice() {
+    let mac = Mac::sample();
+    let mut client = mac.connect();
+    client
+        .action("contacts.create", json!({"first_name": "My Boss Kim"}))
+        .ok();
+    let related =
+        json!([{"label": "spouse", "value": "Sam Lee"}, {"label": "wife", "value": "Sam Lee"}]);
+    client
+        .action("contacts.update", json!({"id": "me", "related": related}))
+        .ok();
+    for (id, name) in [("my boss", "My Boss Kim"), ("my wife", "Sam Lee")] {
+        assert_eq!(
+            client.action("contacts.get", json!({"id": id})).json()["name"],
+            name
+        );
+    }
+}
+
+#[test]
+fn a_search_by_person_raises_no_prompt_or_dialog_for_contacts() {
+    for (automation, setting, rule) in [
+        ("undecided", "ASK", ""),
+        ("denied", "ASK", ""),
+        ("granted", "ASK", "contacts.search"),
+        ("granted", "DENY", "app:Contacts"),
+    ] {
+        let mac = Mac::sample().set(setting, rule);
+        mac.edit_app(APP, json!({"automation": automation}));
+        let mut client = mac.connect();
+        let mut search = |from| client.action("mail.search", json!({"from": from}));
+        assert_eq!(
+            search("Sam Okafor").json()["total"],
+            0,
+            "{automation} {rule}"
+        );
+        assert_has(&search("my wife").fails(NotFound), "until the user allows");
+        assert!(mac.log("prompts").iter().all(|prompt| prompt["app"] != APP));
+        assert!(mac.log("dialogs").is_empty());
+    }
+}
