@@ -108,12 +108,10 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<M
     let (is_dated, field) = (range.is_bounded(), input.field);
     let page = input.paging.page(DEFAULT_LIMIT, &context)?;
     let alternatives = input.query.written_alternatives();
-    let mut filters = Vec::new();
-    for text in &alternatives {
-        filters.push(Filter::new(Query::parse(text)?, field, &now)?);
-    }
+    let filter = |text: &String| Filter::new(Query::parse(text)?, field, &now);
+    let mut filters: Vec<_> = alternatives.iter().map(filter).collect::<Result<_>>()?;
     if filters.is_empty() {
-        filters.push(Filter::new(Query::default(), field, &now)?);
+        filters.push(filter(&String::new())?);
     }
     Ok(APP.read_plan("Search the contacts").commit(async move {
         let mut session = APP.session(&mac, &context).await?;

@@ -56,8 +56,12 @@ impl Shortlist {
         if count < LARGE_BOOK {
             return Ok(None);
         }
-        let parts = Parts::of(columns);
-        let most = self.events_left / parts.0.len();
+        let mut parts = Parts::new();
+        for column in columns {
+            let (list, term) = column.split_once('.').unwrap_or(("", column));
+            parts.entry(list).or_default().push(term);
+        }
+        let most = self.events_left / parts.len();
         let mut ids = blocking(move || {
             let fitting = cards.iter().filter(|card| may_fit(card)).take(most + 1);
             Vec::from_iter(fitting.map(|card| card.id.clone()))
@@ -67,13 +71,13 @@ impl Shortlist {
             return Ok(None);
         }
         self.is_checked = true;
-        self.events_left -= ids.len() * parts.0.len();
+        self.events_left -= ids.len() * parts.len();
         ids.sort_unstable();
         // A card that is in two files would make up the count for one that is in neither.
         if ids.windows(2).any(|pair| pair[0] == pair[1]) {
             return Ok(None);
         }
-        parts.read(session, &ids).await
+        read_cards(session, &ids, &parts).await
     }
 }
 
@@ -82,50 +86,40 @@ async fn are_files_current(session: &mut Session, count: usize) -> Result<bool> 
     Ok(!save::has_pending(session).await? && session.count(people()).await? == count)
 }
 
-/// The columns to read of a card and their terms, grouped by the list that they are in, or by "" for
-/// the card's own properties. Each group takes one event.
-struct Parts<'a>(BTreeMap<&'a str, Vec<(&'a str, &'a str)>>);
+/// The terms to read of a card, grouped by the list that they are in, or by "" for the card's own
+/// properties. Each group takes one event.
+type Parts<'a> = BTreeMap<&'a str, Vec<&'a str>>;
 
-impl<'a> Parts<'a> {
-    fn of(columns: &[&'a str]) -> Self {
-        let mut parts: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for &column in columns {
-            let (list, term) = column.split_once('.').unwrap_or(("", column));
-            parts.entry(list).or_default().push((column, term));
-        }
-        Self(parts)
+/// None if Contacts cannot give all of some card's properties at once.
+async fn read_cards(
+    session: &mut Session,
+    ids: &[String],
+    parts: &Parts<'_>,
+) -> Result<Option<Table>> {
+    let mut ops = Vec::new();
+    for person in ids.iter().map(|id| people().id(id.as_str())) {
+        ops.extend(parts.iter().map(|(list, terms)| match *list {
+            "" => Op::properties(person.clone(), terms),
+            list => Op::get(person.to(list).to("properties")),
+        }));
     }
-
-    /// None if Contacts cannot give all of some card's properties at once.
-    async fn read(&self, session: &mut Session, ids: &[String]) -> Result<Option<Table>> {
-        let parts = || {
-            self.0.iter().map(|(list, columns)| {
-                let terms: Vec<_> = columns.iter().map(|(_, term)| *term).collect();
-                (*list, terms)
-            })
-        };
-        let mut ops = Vec::new();
-        for person in ids.iter().map(|id| people().id(id.as_str())) {
-            ops.extend(parts().map(|(list, terms)| match list {
-                "" => Op::properties(person.clone(), &terms),
-                list => Op::get(person.to(list).to("properties")),
-            }));
+    let mut answers = session.each(&ops).await?.into_iter();
+    let row = |id: &String| {
+        let mut row = vec![Value::from(id.as_str())];
+        for (list, terms) in parts {
+            let answer = answers.next()?.ok()?;
+            row.extend(match *list {
+                "" => values_in(&answer, terms)?,
+                _ => columns_in(&answer, terms)?,
+            });
         }
-        let mut answers = session.each(&ops).await?.into_iter();
-        let row = |id: &String| {
-            let mut row = vec![Value::from(id.as_str())];
-            for (list, terms) in parts() {
-                let answer = answers.next()?.ok()?;
-                row.extend(match list {
-                    "" => values_in(&answer, &terms)?,
-                    _ => columns_in(&answer, &terms)?,
-                });
-            }
-            Some(row)
-        };
-        let rows: Option<Vec<_>> = ids.iter().map(row).collect();
-        let columns = self.0.values().flatten().map(|(column, _)| *column);
-        let names: Vec<_> = ["id"].into_iter().chain(columns).collect();
-        Ok(rows.and_then(|rows| session.table_of(&names, &rows)))
+        Some(row)
+    };
+    let rows: Option<Vec<_>> = ids.iter().map(row).collect();
+    let mut columns = vec!["id".to_owned()];
+    for (list, terms) in parts {
+        columns.extend(terms.iter().map(|term| format!("{list}.{term}")));
     }
+    let columns = Vec::from_iter(columns.iter().map(|it| it.trim_start_matches('.')));
+    Ok(rows.and_then(|rows| session.table_of(&columns, &rows)))
 }

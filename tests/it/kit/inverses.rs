@@ -102,6 +102,34 @@ impl Server {
     }
 }
 
+#[test]
+fn a_removal_from_a_card_that_cannot_be_added_back_is_irreversible() {
+    let server = Server::start(&Examples::read().expect("examples"));
+    let email = |id, value| json!({"id": id, "label": "_$!<Home>!$_", "value": value});
+    let emails = json!([
+        email("E1", "none"),
+        email("E2", "a@b.example"),
+        email("E3", "a@b.example")
+    ]);
+    server
+        ._mac
+        .edit_content("com.apple.AddressBook", |content| {
+            content["people"][0]["emails"] = emails
+        });
+    for (value, is_irreversible) in [
+        ("none", true),
+        ("a@b.example", true),
+        ("a@b.example", false),
+    ] {
+        let output = server.call("contacts.update", &json!({"id": "me", "remove": [value]}));
+        assert_eq!(
+            output.inverses == [Inverse::Irreversible],
+            is_irreversible,
+            "{value}"
+        );
+    }
+}
+
 fn views(family: &str) -> Value {
     let all = 1000;
     match family {
