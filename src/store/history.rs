@@ -6,15 +6,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use foldhash::{HashMap, HashMapExt};
-use jiff::{Timestamp, ZonedDateTime};
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::files::{self, AtPath, or_absent};
 use super::run_record::{RunRecord, damage_warning};
 use super::{Names, Store, StoreError, legacy};
 use crate::error::{self, ErrorKind};
-use crate::text::dates::local_iso;
-use crate::text::fold;
+use crate::text::{dates, fold};
 
 const FILE: &str = "history.jsonl";
 const LOCK: &str = "history.lock";
@@ -51,11 +50,11 @@ pub struct Filter {
     pub failed: bool,
 }
 
-/// How often a shortcut has run lately, under the name that it had then.
+/// A shortcut that has run lately, under the name that it had then.
+#[derive(PartialEq, Eq, Hash, Deserialize)]
 pub struct RecentUse {
     pub shortcut: String,
     pub id: Option<String>,
-    pub runs: usize,
 }
 
 /// Turns records into runs, so that one shortcut's runs stay together through renames.
@@ -98,32 +97,25 @@ impl Store {
             None => damaged += usize::from(!line.trim_ascii().is_empty()),
         })?;
         warnings.extend(damage_warning(&self.folder().join(FILE), damaged));
-        let mut history = History {
-            warnings,
-            ..collector.history
-        };
+        let mut history = collector.history;
+        history.warnings = warnings;
         history.runs.sort_by_key(|run| run.ended);
         Ok(history)
     }
 
-    /// Its cost does not grow with the history. It only orders a search, so it reports no damage.
-    pub fn recent_uses(&self) -> Result<Vec<RecentUse>, StoreError> {
-        #[derive(PartialEq, Eq, Hash, Deserialize)]
-        struct Key {
-            shortcut: String,
-            id: Option<String>,
-        }
-        let mut runs: Vec<Key> = Vec::new();
-        let mut take = |line: &[u8]| runs.extend(serde_json::from_slice::<Key>(line));
+    /// How often each has run. Its cost does not grow with the history. It only orders a search, so
+    /// it reports no damage.
+    pub fn recent_uses(&self) -> Result<HashMap<RecentUse, usize>, StoreError> {
+        let mut runs = Vec::new();
+        let mut take = |line: &[u8]| runs.extend(serde_json::from_slice::<RecentUse>(line));
         if self.read_lines(RECENT_BYTES, &mut take)? {
             legacy::add_latest_runs(self, &mut runs, RECENT_RUNS)?;
         }
-        let mut counts: HashMap<Key, usize> = HashMap::with_capacity(runs.len());
+        let mut counts = HashMap::with_capacity(runs.len());
         for key in runs {
             *counts.entry(key).or_default() += 1;
         }
-        let counted = |(Key { shortcut, id }, runs)| RecentUse { shortcut, id, runs };
-        Ok(counts.into_iter().map(counted).collect())
+        Ok(counts)
     }
 
     /// Erases the matching runs from every file that holds them, and returns how many there were.
@@ -188,12 +180,11 @@ pub struct FilterSummary {
 
 impl Filter {
     /// What it lets through, for a result to state. None if that is everything.
-    pub fn describe(&self, now: &ZonedDateTime) -> Option<FilterSummary> {
-        let local = |time: Timestamp| local_iso(&time.to_zoned_datetime(now.time_zone().clone()));
+    pub fn describe(&self) -> Option<FilterSummary> {
         let only = FilterSummary {
             shortcut: self.shortcut.clone(),
-            since: self.since.map(local),
-            until: self.until.map(local),
+            since: self.since.map(dates::shown),
+            until: self.until.map(dates::shown),
             failed: self.failed,
         };
         (only != FilterSummary::default()).then_some(only)
@@ -246,12 +237,8 @@ impl<'a> Collector<'a> {
             .current(&record.shortcut, id)
             .map_or(&*record.shortcut, |(name, _)| name);
         let key = fold(name);
-        let wanted = self
-            .filter
-            .shortcut
-            .as_ref()
-            .is_none_or(|wanted| fold(wanted) == key);
-        (wanted && self.names.is_visible(name)).then(|| {
+        let only = self.filter.shortcut.as_deref();
+        (only.is_none_or(|only| fold(only) == key) && self.names.is_visible(name)).then(|| {
             *self.places_by_name.entry(key).or_insert_with(|| {
                 self.history.shortcuts.push(name.to_owned());
                 self.history.shortcuts.len() - 1

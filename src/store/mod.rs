@@ -123,11 +123,7 @@ impl Store {
             // A full disk can leave half a line, which must not swallow this one.
             let mut last = [b'\n'];
             file.read_at(&mut last, file.metadata()?.len().saturating_sub(1))?;
-            let mut line = if last == [b'\n'] {
-                Vec::new()
-            } else {
-                vec![b'\n']
-            };
+            let mut line = Vec::from_iter((last != [b'\n']).then_some(b'\n'));
             serde_json::to_writer(&mut line, record)?;
             line.push(b'\n');
             // One write, so that a kill leaves the whole line or none of it.

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::{AnyObject, Filter, FilterSummary, History, Run};
 use crate::action::Keyed;
 use crate::error::ErrorKind;
-use crate::text::dates::{describe_now, local_iso};
+use crate::text::dates::{self, describe_now, local_iso};
 
 const TREND_DAYS: i32 = 14;
 const MAX_USUAL_SHORTCUTS: usize = 5;
@@ -112,7 +112,7 @@ pub fn summarise(
     let per_shortcut = groups
         .iter()
         .take(shortcuts_shown)
-        .map(|(name, runs)| ((*name).to_owned(), one_shortcut(runs, now)))
+        .map(|(name, runs)| ((*name).to_owned(), one_shortcut(runs)))
         .collect();
     Statistics {
         generated_at: local_iso(now),
@@ -131,7 +131,7 @@ pub fn summarise(
         usual_at_this_hour: usual_at_this_hour(&groups, now),
         shortcuts_used: groups.len(),
         per_shortcut: Keyed(per_shortcut),
-        only: filter.describe(now),
+        only: filter.describe(),
     }
 }
 
@@ -165,7 +165,7 @@ impl Timing {
     }
 }
 
-fn one_shortcut(runs: &[&Run], now: &ZonedDateTime) -> Figures {
+fn one_shortcut(runs: &[&Run]) -> Figures {
     let timing = Timing::of(runs.iter().copied());
     Figures {
         count: runs.len(),
@@ -174,9 +174,7 @@ fn one_shortcut(runs: &[&Run], now: &ZonedDateTime) -> Figures {
         avg_duration: timing.as_ref().map(|timing| timing.average),
         median: timing.as_ref().map(|timing| timing.median),
         p95: timing.as_ref().map(|timing| timing.p95),
-        last_run: runs
-            .last()
-            .map(|run| local_iso(&run.ended.to_zoned_datetime(now.time_zone().clone()))),
+        last_run: runs.last().map(|run| dates::shown(run.ended)),
     }
 }
 

@@ -161,7 +161,9 @@ fn a_runner_that_the_user_chose_is_kept() {
 
 #[test]
 fn a_shortcut_that_may_have_run_is_never_offered_again() {
-    let numbers = [-1743, -1744, -600, -609, -1708, -1712, -1753, -2741, -10004];
+    let numbers = [
+        -1743, -1744, -600, -609, -1708, -1712, -1728, -1753, -2741, -10004,
+    ];
     let failing = numbers.map(
         |number| json!({"name": format!("Fails {number}"), "does": {"fails": {"number": number}}}),
     );
@@ -169,21 +171,18 @@ fn a_shortcut_that_may_have_run_is_never_offered_again() {
     let mut client = mac.connect();
     for number in numbers {
         let kind = match number {
-            -600 => Unavailable,
             -1753 => Failed,
             _ => OutcomeUnknown,
         };
         let error = client.run(&format!("Fails {number}")).fails(kind);
-        if number != -600 {
-            assert_lacks(&error, "nothing ran");
-        }
+        assert_lacks(&error, "nothing ran");
     }
     mac.edit(|mac| mac["automation"] = json!("unanswered"));
     assert_has(
         &client.run("Fails -600").fails(OutcomeUnknown),
         "outcome is unknown",
     );
-    assert_eq!(routes(&mac), ["events"; 9]);
+    assert_eq!(routes(&mac), ["events"; 10]);
     assert!(mac.log("dialogs").is_empty());
 }
 
@@ -256,4 +255,15 @@ fn once_a_folder_has_taken_one_result_no_run_asks_for_text() {
     client.run("Get Weather").ok();
     let picture = json!({"name": "Echo", "files": ["~/Desktop/photo.png"]});
     assert_eq!(client.call("run_shortcut", picture).images().len(), 1);
+}
+
+#[test]
+fn an_intent_that_fails_as_if_its_wrapper_had_gone_is_not_run_again() {
+    let mac = Mac::sample().set("ALLOW", "intent.*");
+    let intent = "org.example.plantdiary.CareTipIntent";
+    mac.edit(|mac| mac["actions"] = json!({intent: {"fails": "Couldn’t find shortcut"}}));
+    mac.connect()
+        .action(&format!("intent.{intent}"), json!({"species": "fern"}))
+        .fails(OutcomeUnknown);
+    assert_eq!(routes(&mac), ["cli"]);
 }

@@ -323,3 +323,15 @@ fn figures_state_their_filter_and_never_show_a_false_zero() {
     // macOS refused the second run, which is no fault of the shortcut's.
     assert_eq!(statistics["per-shortcut"]["Echo"]["success-rate"], 1.0);
 }
+
+#[test]
+fn a_failure_to_report_an_edit_does_not_read_as_if_nothing_was_saved() {
+    let mac = Mac::sample();
+    let mut client = mac.connect();
+    let data = json!({"preferences": {"favorite-shortcuts": ["Echo"]}});
+    let update = json!({"action": "update", "data": data, "resources": ["history"], "cursor": "5"});
+    let reply = client.call("shortcuts_usage", update);
+    reply.fails(crate::support::ErrorKind::OutcomeUnknown);
+    let listed = client.call("list_shortcuts", json!({"query": "Echo"}));
+    assert_eq!(listed.json()["shortcuts"][0]["favorite"], true);
+}

@@ -98,12 +98,7 @@ pub async fn add(
 
 impl Import<'_> {
     async fn run(&mut self, new: &NewShortcut) -> Result<Shortcut> {
-        let Shortcuts {
-            mac,
-            store,
-            library,
-            ..
-        } = self.shortcuts;
+        let (mac, store) = (&self.shortcuts.mac, &self.shortcuts.store);
         let claim = self.claim().await?;
         if let Some(shortcut) = self.find_now().await? {
             return Ok(self.record_id(shortcut).await);
@@ -120,7 +115,7 @@ impl Import<'_> {
         self.notes
             .extend(earlier.is_empty().then(|| NOTICE.to_owned()));
         let does_nothing = matches!(&new.origin, Origin::Steps { steps, .. } if steps.is_empty());
-        let before = library.get().await?;
+        let before = self.shortcuts.library.get().await?;
         let record = Record {
             name: new.name.clone(),
             id: None,

@@ -7,4 +7,3 @@ mod renames;
 pub mod rules;
 pub mod sign;
 pub mod step_record;
-mod stored_steps;

@@ -1,6 +1,7 @@
 //! What the store records about each shortcut that this server made, and finding it again.
 
 use std::path::Path;
+use std::sync::LazyLock;
 
 use foldhash::HashSet;
 use jiff::Timestamp;
@@ -8,10 +9,23 @@ use memchr::memmem;
 use serde::{Deserialize, Serialize};
 
 use super::step_record::StepRecord;
-use super::stored_steps;
+use crate::apps::kit::database::{Database, Schema, Unreadable};
 use crate::shortcuts::library::{Library, Shortcut};
 use crate::store::{Store, StoreError};
 use crate::text::fingerprint;
+
+/// Shortcuts' own database is the one place where macOS shows a shortcut's steps.
+const FILE: &str = "Library/Shortcuts/Shortcuts.sqlite";
+const SCHEMA: Schema = &[
+    ("ZSHORTCUT", &["Z_PK", "ZNAME", "ZWORKFLOWID"]),
+    ("ZSHORTCUTACTIONS", &["ZSHORTCUT", "ZDATA"]),
+];
+/// It matches the name too, because macOS 12 lists no ids.
+const QUERY: &str =
+    "SELECT a.ZDATA FROM ZSHORTCUT s JOIN ZSHORTCUTACTIONS a ON a.ZSHORTCUT = s.Z_PK
+    WHERE ?1 IN (s.ZWORKFLOWID, s.ZNAME) AND a.ZDATA IS NOT NULL";
+
+static DATABASE: LazyLock<Database> = LazyLock::new(|| Database::new(SCHEMA));
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -118,10 +132,26 @@ pub fn copied(store: &Store, shortcut: &Shortcut, home: &Path) -> Result<Vec<Ori
         let Some(start) = record.uuid_start else {
             continue;
         };
-        let steps = steps.get_or_insert_with(|| stored_steps::read(home, shortcut));
+        let steps = steps.get_or_insert_with(|| stored_steps(home, shortcut));
         if memmem::find(steps, start.as_bytes()).is_some() && !origins.contains(&record.origin) {
             origins.push(record.origin);
         }
     }
     Ok(origins)
+}
+
+/// Gives a binary property list, or nothing without Full Disk Access, which running a shortcut must
+/// not need. This blocks.
+fn stored_steps(home: &Path, shortcut: &Shortcut) -> Vec<u8> {
+    let steps = DATABASE.read_blocking(&home.join(FILE), |connection| {
+        let mut query = connection.prepare_cached(QUERY)?;
+        let rows = query.query_map([shortcut.key()], |row| row.get::<_, Vec<u8>>(0))?;
+        Ok(rows.collect::<Result<Vec<_>, _>>()?.concat())
+    });
+    steps.unwrap_or_else(|cause| {
+        if !matches!(cause, Unreadable::NoAccess(_) | Unreadable::Missing(_)) {
+            tracing::warn!("{cause}");
+        }
+        Vec::new()
+    })
 }

@@ -19,11 +19,8 @@ pub struct Reference {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Class {
     Dictionary,
-    Text,
     Number,
     Bool,
-    Date,
-    File,
 }
 
 /// A part of a text that may have variables in it.
@@ -71,11 +68,8 @@ impl Reference {
     pub fn read_as(&self, class: Class) -> Self {
         let class = match class {
             Class::Dictionary => "WFDictionaryContentItem",
-            Class::Text => "WFStringContentItem",
             Class::Number => "WFNumberContentItem",
             Class::Bool => "WFBooleanContentItem",
-            Class::Date => "WFDateContentItem",
-            Class::File => "WFGenericFileContentItem",
         };
         self.with(json!({"Type": "WFCoercionVariableAggrandizement", "CoercionItemClass": class}))
     }
@@ -124,7 +118,7 @@ impl Reference {
         token_string(&[Piece::Variable(self.clone())])
     }
 
-    pub(super) fn bare(&self) -> Value {
+    fn bare(&self) -> Value {
         let mut bare = self.source.clone();
         if !self.aggrandizements.is_empty() {
             bare["Aggrandizements"] = self.aggrandizements.clone().into();

@@ -125,12 +125,9 @@ impl Signer {
     }
 
     fn key<'a>(&self, name: &str, key: &'a str) -> &'a str {
-        let mut keys = self
-            .renamed(name)
-            .into_iter()
-            .flat_map(|renamed| renamed.keys);
-        keys.find(|(new, _)| *new == key)
-            .map_or(key, |(_, old)| old)
+        let keys = self.renamed(name).map_or(&[][..], |renamed| renamed.keys);
+        let pair = keys.iter().find(|(new, _)| *new == key);
+        pair.map_or(key, |(_, old)| old)
     }
 
     /// Names the app in a step. Without it, a run stops to ask the user which app is meant.
@@ -181,32 +178,24 @@ impl ShortcutFile {
         }
         parameters["AppIntentDescriptor"] = signer.descriptor(name);
         let result = self.step(&signer.identifier(name), &intent.title, parameters);
-        let member = match &intent.output {
-            Some(ValueType::Array(member)) => Some(&**member),
-            single => single.as_ref(),
-        };
-        Ok(match member {
+        Ok(match intent.output.as_ref().map(ValueType::member) {
             Some(ValueType::Entity(type_name)) => result.holding(&signer.app, type_name),
             _ => result,
         })
     }
 
-    /// Finds the entities whose properties meet all of `filters`. Shortcuts can ignore a filter
+    /// Finds the entities whose given property holds the given text. Shortcuts can ignore a filter
     /// without a word, so check what comes back before acting on it.
     pub fn find(
         &mut self,
         signer: &Signer,
         entity: &Entity,
-        filters: &[(&str, Comparison, Vec<Piece>)],
+        filter: Option<(&str, &[Piece])>,
         limit: Option<u32>,
     ) -> Reference {
         let name = &entity.type_name;
-        let mut parameters = find_parameters(
-            filters.iter().map(|(property, comparison, value)| {
-                (signer.key(name, property), *comparison, text(value))
-            }),
-            limit,
-        );
+        let filter = filter.map(|(property, part)| (signer.key(name, property), part));
+        let mut parameters = find_parameters(filter, limit);
         parameters["AppIntentDescriptor"] = signer.descriptor(name);
         parameters["AppIntentDescriptor"]["ActionRequiresAppInstallation"] = json!(true);
         self.step(&signer.identifier(name), &entity.title, parameters)
@@ -214,28 +203,22 @@ impl ShortcutFile {
     }
 }
 
-/// The parameters of a Find action, whether it is an app's or one of Shortcuts' own.
-pub fn find_parameters<'a>(
-    filters: impl Iterator<Item = (&'a str, Comparison, Value)>,
-    limit: Option<u32>,
-) -> Value {
-    let template = |(property, comparison, value): (&str, Comparison, Value)| {
-        json!({
-            "Property": property,
-            "Operator": comparison as u16,
-            "Removable": true,
-            "Values": {"String": value},
-        })
-    };
-    let templates: Vec<_> = filters.map(template).collect();
+/// The parameters of a Find action, whether it is an app's or one of Shortcuts' own. `filter` is a
+/// property, and the text that it must hold.
+pub fn find_parameters(filter: Option<(&str, &[Piece])>, limit: Option<u32>) -> Value {
     let mut parameters = json!({});
-    if !templates.is_empty() {
+    if let Some((property, part)) = filter {
         parameters["WFContentItemFilter"] = serialized(
             "WFContentPredicateTableTemplate",
             json!({
                 "WFActionParameterFilterPrefix": 1,
                 "WFContentPredicateBoundedDate": false,
-                "WFActionParameterFilterTemplates": templates,
+                "WFActionParameterFilterTemplates": [{
+                    "Property": property,
+                    "Operator": Comparison::Contains as u16,
+                    "Removable": true,
+                    "Values": {"String": text(part)},
+                }],
             }),
         );
     }

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use jiff::ZonedDateTime;
 use serde_json::{Map, Value, json};
 
+use super::app_action::AppAction;
 use super::model::{Parameter, ValueType};
-use super::offer::Offer;
 use super::risk;
 use super::wrapper_io::{flag_key, value_key};
 use crate::action::Output;
@@ -22,7 +22,7 @@ const MAX_FILES: usize = 100;
 pub struct Arguments {
     pub input: Map<String, Value>,
     pub files: Vec<PathBuf>,
-    /// For each of the offer's parameters, whether it has a value.
+    /// For each of the action's parameters, whether it has a value.
     pub present: Vec<bool>,
     /// What the values may make the call do.
     effects: Vec<Effect>,
@@ -33,11 +33,11 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    /// `given` has been coerced by the offer's schema. This looks at files, so it blocks.
-    pub fn read(offer: &Offer, given: &Map<String, Value>, files: &FileRules) -> Result<Self> {
+    /// `given` has been coerced by the action's schema. This looks at files, so it blocks.
+    pub fn read(action: &AppAction, given: &Map<String, Value>, files: &FileRules) -> Result<Self> {
         let mut arguments = Self::default();
         let now = ZonedDateTime::now();
-        for (place, parameter) in offer.parameters().into_iter().enumerate() {
+        for (place, parameter) in action.parameters().into_iter().enumerate() {
             let value = value_of(parameter, given)?;
             arguments.present.push(value.is_some());
             let flag = if value.is_some() { "yes" } else { "no" };

@@ -1,4 +1,4 @@
-//! An offer as an action: plans the call, gets its wrapper added, runs it and reads the answer.
+//! Calls an app's action: plans the call, gets its wrapper added, runs it and reads the answer.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -9,10 +9,10 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
+use super::app_action::{AppAction, TIMEOUT, Task};
 use super::arguments::Arguments;
 use super::entity_lookup::AFTER_NAME;
 use super::model::{Entity, Intent, ValueType};
-use super::offer::{Offer, TIMEOUT, Task};
 use super::wrapper::{self, FIRST_FEW};
 use super::wrapper_io::{
     self, Answer, CALL, LABEL, MARK_START, Miss, VALUE, flag_key, text_in, value_key,
@@ -29,7 +29,7 @@ use crate::shortcuts::{INTENT_PREFIX, run};
 use crate::task::blocking;
 use crate::text::{Likeness, Name, dates, fold, quoted};
 
-const DEFAULT_LIMIT: u64 = 50;
+const DEFAULT_LIMIT: usize = 50;
 const MAX_LABELS: usize = 20;
 const MAX_LABEL_BYTES: usize = 400;
 
@@ -37,7 +37,7 @@ type Given = Map<String, Value>;
 
 struct Call {
     intents: Arc<Intents>,
-    offer: Offer,
+    action: AppAction,
     timeout: Duration,
     context: Context,
     /// Random, so that nothing an app returns can pass for the wrapper's own words.
@@ -50,67 +50,63 @@ struct Item(Value);
 
 impl Listed for Item {
     const KEY: &'static str = "items";
+    const MAY_BE_INCOMPLETE: bool = true;
 }
 
-pub fn action(intents: &Arc<Intents>, offer: &Offer) -> Action {
-    let (intents, planned) = (Arc::clone(intents), offer.clone());
-    let (taking, giving) = (offer.clone(), offer.clone());
+pub fn action(intents: &Arc<Intents>, action: &AppAction) -> Action {
+    let (intents, planned) = (Arc::clone(intents), action.clone());
+    let (taking, giving) = (action.clone(), action.clone());
     Action::with_schema(
-        &offer.id(),
-        offer.effect(),
-        &offer.description(),
+        &action.id(),
+        action.effect(),
+        &action.description(),
         move || schema::of_input(&taking),
         move |given, context| plan(Arc::clone(&intents), planned.clone(), given, context),
     )
     .with_result_schema(move || schema::of_result(&giving))
-    .in_app(offer.app.clone())
-    .keywords(offer.keywords())
+    .in_app(action.app.clone())
+    .keywords(action.keywords())
 }
 
 async fn plan(
     intents: Arc<Intents>,
-    offer: Offer,
+    action: AppAction,
     all: Given,
     context: Context,
 ) -> Result<Planned> {
     let mac = Arc::clone(&intents.shortcuts.mac);
-    offer.screen(&mac, &context)?;
-    let seconds = all.get(TIMEOUT).filter(|_| offer.takes_timeout());
+    action.screen(&mac, &context)?;
+    let seconds = all.get(TIMEOUT).filter(|_| action.takes_timeout());
     let seconds = seconds.and_then(Value::as_u64);
-    let (title, app) = (quoted(&offer.title()), &offer.provider.app.name);
-    let mut plan = Plan::new(offer.effect(), format!("Run {title} in {app}"));
+    let (title, app) = (quoted(&action.title()), &action.provider.app.name);
+    let mut plan = Plan::new(action.effect(), format!("Run {title} in {app}"));
     plan.changes_items(0);
     let call = Call {
         timeout: run::timeout(seconds),
         mark: format!("{MARK_START}{:016x}", fastrand::u64(..)),
-        offer: offer.clone(),
+        action: action.clone(),
         intents,
         context: context.clone(),
     };
-    let mut planned = match offer.task() {
+    let mut planned = match action.task() {
         Task::Run(intent) => {
-            let (files, read) = (Arc::clone(&call.intents.shortcuts.mac.files), offer.clone());
+            let (files, read) = (Arc::clone(&mac.files), action.clone());
             let arguments = blocking(move || Arguments::read(&read, &all, &files)).await??;
             arguments.add_to(&mut plan);
             plan.commit(call.run(intent.clone(), arguments))
         }
         Task::Find(entity) => {
             let query = Query::parse(text_in(&all, "query"))?;
-            let limit = all
-                .get("limit")
-                .and_then(Value::as_u64)
-                .unwrap_or(DEFAULT_LIMIT);
-            let page = Page::new(
-                Some(text_in(&all, "cursor")),
-                limit as usize,
-                context.room(),
-            )?;
+            let limit = all.get("limit").and_then(Value::as_u64);
+            let limit = limit.map_or(DEFAULT_LIMIT, |limit| limit as usize);
+            let page = Page::new(Some(text_in(&all, "cursor")), limit, context.room())?;
+            // A bad cursor is refused before the user is asked anything.
             page.start()?;
             plan.commit(call.find(entity.clone(), query, page))
         }
     };
-    offer.judge(&mac, planned.plan_mut());
-    context.bind_to_actions_of(&offer.app, planned.plan_mut());
+    action.judge(&mac, planned.plan_mut());
+    context.bind_to_actions_of(&action.app, planned.plan_mut());
     Ok(planned)
 }
 
@@ -118,7 +114,7 @@ impl Call {
     async fn run(self, intent: Intent, mut arguments: Arguments) -> Result<Output> {
         let (mut notes, mut respelt) = (Vec::new(), BTreeSet::new());
         let (mut output, rows) = loop {
-            let mut output = self.through_wrapper(&arguments, &mut notes).await?;
+            let output = self.through_wrapper(&arguments, &mut notes).await?;
             let miss = match wrapper_io::read(&output.value, &self.mark) {
                 Some(Answer::Missed(miss)) => miss,
                 Some(Answer::Done(rows)) => break (output, Some(rows)),
@@ -128,11 +124,8 @@ impl Call {
             if !respelt.insert((miss.place, miss.position))
                 || !self.respell(&mut arguments, &miss).await
             {
-                output.notes.append(&mut notes);
-                return Err(with_notes(
-                    self.missed(&mut arguments, &miss),
-                    &output.notes,
-                ));
+                let error = self.missed(&mut arguments, &miss);
+                return Err(with_notes(error, &[output.notes, notes].concat()));
             }
         };
         output = output.with_notes(notes).with_inverse(Inverse::Irreversible);
@@ -142,7 +135,7 @@ impl Call {
             (Some(_), None) => Vec::new(),
             (Some(rows), Some(kind)) => rows
                 .iter()
-                .map(|row| wrapper_io::item(row, kind.member(), &self.offer.provider))
+                .map(|row| wrapper_io::item(row, kind.member(), &self.action.provider))
                 .collect(),
             (None, Some(kind)) if *kind.member() == ValueType::File && !printed.is_null() => {
                 wrapper_io::files(printed, kind.is_array())
@@ -180,13 +173,9 @@ impl Call {
                 spellings = look_alikes(wanted, &wider);
             }
         }
-        let is_given = |own: &String| {
-            names
-                .iter()
-                .any(|name| name.as_str().map(fold) == Some(fold(own)))
-        };
+        let given = Vec::from_iter(names.iter().filter_map(Value::as_str).map(fold));
         match &spellings[..] {
-            [only] if !is_given(only) => {
+            [only] if !given.contains(&fold(only)) => {
                 arguments.names(miss.place)[miss.position] = json!(only);
                 true
             }
@@ -227,22 +216,16 @@ impl Call {
         rows.retain(|row| query.matches(&[text_in(row, VALUE)]));
         // Shortcuts gives an entity no id, so a page is known only by its position.
         let kind = ValueType::Entity(entity.type_name);
-        let item = |row| Item(wrapper_io::item(row, &kind, &self.offer.provider));
+        let item = |row| Item(wrapper_io::item(row, &kind, &self.action.provider));
         let items = rows.iter().skip(start).map(item);
-        output.value = json!(page.list_by_position(rows.len(), items)?);
-        if few_will_do
-            && rows.len() == FIRST_FEW as usize
-            && let Some(listing) = output.value.as_object_mut()
-        {
-            listing.shift_remove("total");
-            let note = format!("There are at least {FIRST_FEW}, and the rest were not counted.");
-            output.notes.push(note);
-        }
+        let cut_short = (few_will_do && rows.len() == FIRST_FEW as usize)
+            .then(|| format!("There are at least {FIRST_FEW}, and the rest were not counted."));
+        output.value = json!(page.list_by_position(rows.len(), items)?.partial(cut_short));
         Ok(self.with_time(output))
     }
 
     fn with_time(&self, mut output: Output) -> Output {
-        if self.offer.gives_times() {
+        if self.action.gives_times() {
             output.value["now"] = dates::describe_now(&ZonedDateTime::now()).into();
         }
         output
@@ -273,7 +256,7 @@ impl Call {
         };
         let mut input = Value::Object(arguments.input.clone());
         input[CALL] = json!(self.mark);
-        let gives_files = matches!(self.offer.task(), Task::Run(Intent { output: Some(kind), .. })
+        let gives_files = matches!(self.action.task(), Task::Run(Intent { output: Some(kind), .. })
             if *kind.member() == ValueType::File);
         let (runner, files) = (&self.intents.shortcuts.runner, &arguments.files);
         runner
@@ -291,8 +274,8 @@ impl Call {
     /// Asks the user to add the wrapper, unless they have. In a preview it asks nothing, and gives None.
     async fn wrapper(&self, present: &[bool], notes: &mut Vec<String>) -> Result<Option<Shortcut>> {
         let shortcuts = &self.intents.shortcuts;
-        let signer = self.intents.signer(&self.offer).await?;
-        let (file, name) = wrapper::build_named(&self.offer, &signer, present)?;
+        let signer = self.intents.signer(&self.action).await?;
+        let (file, name) = wrapper::build_named(&self.action, &signer, present)?;
         let existing = import::find_added(shortcuts, &name).await?;
         if existing.is_some() || self.context.is_preview {
             return Ok(existing);
@@ -317,7 +300,7 @@ impl Call {
     fn preview_of_add(&self) -> Output {
         let summary = format!(
             "Ask the user to add a shortcut for {}, and then run it. Its result is not known yet",
-            quoted(&self.offer.title())
+            quoted(&self.action.title())
         );
         let preview = Given::from_iter([
             ("would".to_owned(), json!(summary)),
@@ -325,7 +308,7 @@ impl Call {
             ("asks_user".to_owned(), json!(true)),
         ]);
         self.context.record(|| Change {
-            action: self.offer.id(),
+            action: self.action.id(),
             summary,
             outcome: Outcome::Previewed(preview),
         });
@@ -336,7 +319,7 @@ impl Call {
     }
 
     fn missed(&self, arguments: &mut Arguments, miss: &Miss) -> Error {
-        let (parameters, place) = (self.offer.parameters(), miss.place);
+        let (parameters, place) = (self.action.parameters(), miss.place);
         let wanted = arguments
             .names(place)
             .get(miss.position)
@@ -363,7 +346,7 @@ impl Call {
         let ValueType::Entity(type_name) = parameter.kind.member() else {
             return self.unanswered();
         };
-        let app = &self.offer.provider.app.bundle_id;
+        let app = &self.action.provider.app.bundle_id;
         let advice = format!("{INTENT_PREFIX}{app}.{type_name} lists them.");
         let resolver = Resolver::new("item", names, |name| name).with_advice(&advice);
         Error::not_found(format!(
@@ -378,7 +361,7 @@ impl Call {
             format!(
                 "{} ended without its answer, so the outcome is unknown. On a first run, Shortcuts may ask the user \
                  for permission: ask them to look for its prompt and choose Always Allow. Check before running it again.",
-                quoted(&self.offer.title())
+                quoted(&self.action.title())
             ),
         )
     }
@@ -389,10 +372,7 @@ fn look_alikes(wanted: &str, miss: &Miss) -> Vec<String> {
     let wanted = Name::new(wanted);
     let names = miss.candidates.iter().map(|row| text_in(row, VALUE));
     let alike = names.filter(|name| wanted.likeness(name) >= Some(Likeness::LookAlike));
-    BTreeSet::from_iter(alike)
-        .into_iter()
-        .map(str::to_owned)
-        .collect()
+    Vec::from_iter(BTreeSet::from_iter(alike.map(str::to_owned)))
 }
 
 fn longest_word(text: &str) -> &str {

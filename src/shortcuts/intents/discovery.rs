@@ -130,8 +130,7 @@ impl Walk {
     fn bundle(&mut self, bundle: &Path, kind: Kind, app: Option<&Path>) {
         let app = (kind == Kind::App).then_some(bundle).or(app);
         let contents = contents(bundle);
-        let resources = [contents.join("Resources"), contents.clone()];
-        let resources = &resources[usize::from(contents == bundle)];
+        let resources = contents.join(if contents == bundle { "" } else { "Resources" });
         if kind == Kind::App {
             // An update rewrites this, and may bring the app's first intents.
             self.watch(&contents.join("Info.plist"));

@@ -26,8 +26,8 @@ impl ShortcutFile {
         let filter = entity
             .name_property()
             .filter(|name| entity.filters.contains(&name.identifier))
-            .map(|name| (&*name.identifier, Comparison::Contains, part.to_vec()));
-        self.find(signer, entity, filter.as_slice(), None)
+            .map(|name| (&*name.identifier, part));
+        self.find(signer, entity, filter, None)
     }
 
     /// Opens a Repeat over `items`, and gives each one's name in lower case. Without an `entity`,

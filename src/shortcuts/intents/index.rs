@@ -44,9 +44,7 @@ impl Index {
         if kept.is_current() {
             return kept;
         }
-        let Walk {
-            sources, watched, ..
-        } = Walk::of(system);
+        let walk = Walk::of(system);
         let read = |source: Source| {
             let is_same = |(old, declared): &(Source, Result<_, _>)| {
                 old.stamp == source.stamp && old.file == source.file && declared.is_ok()
@@ -59,8 +57,8 @@ impl Index {
         };
         let index = Self {
             made_for,
-            watched,
-            sources: sources.into_iter().map(read).collect(),
+            watched: walk.watched,
+            sources: walk.sources.into_iter().map(read).collect(),
         };
         if !index.sources.is_empty()
             && let Err(cause) = index.save(&file)

@@ -1,6 +1,7 @@
 //! Every app's App Intents as actions. macOS runs an intent only from a shortcut, so each gets a
 //! small one, its wrapper, which the user adds once.
 
+mod app_action;
 pub(super) mod app_steps;
 mod arguments;
 mod call;
@@ -9,7 +10,6 @@ mod entity_lookup;
 mod index;
 mod metadata;
 pub mod model;
-mod offer;
 pub mod risk;
 mod schema;
 mod search;
@@ -22,11 +22,11 @@ use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 
+pub use self::app_action::{AppAction, Task};
 use self::app_steps::Signer;
 use self::index::Index;
 #[cfg(fuzzing)]
 pub use self::metadata::read as read_metadata;
-pub use self::offer::{Offer, Task};
 pub use self::strings::Strings;
 use super::{INTENT_PREFIX, Shortcuts};
 use crate::action::{Action, Family, Members};
@@ -46,7 +46,7 @@ pub struct Intents {
 struct Known {
     index: Index,
     /// Sorted by app.
-    offers: Vec<Offer>,
+    app_actions: Vec<AppAction>,
     unreadable: Vec<(App, String)>,
     actions: OnceLock<Members>,
     signers: Mutex<Vec<Signer>>,
@@ -64,17 +64,17 @@ impl Intents {
         vec![search::action(self), unused::action(self)]
     }
 
-    /// An action for each offer that can run.
+    /// One of our actions for each app action that can run.
     pub fn family(self: Arc<Self>) -> Family {
         let load = move |wanted: Option<&str>| {
             let (intents, wanted) = (Arc::clone(&self), wanted.map(str::to_owned));
             async move {
-                let known = intents.known_for(wanted).await?;
+                let known = intents.known(wanted).await?;
                 let runnable = known
-                    .offers
+                    .app_actions
                     .iter()
                     .filter(|one| one.why_not_an_action().is_none());
-                let actions = runnable.map(|offer| Arc::new(call::action(&intents, offer)));
+                let actions = runnable.map(|action| Arc::new(call::action(&intents, action)));
                 Ok(Arc::clone(known.actions.get_or_init(|| actions.collect())))
             }
         };
@@ -86,19 +86,15 @@ impl Intents {
     }
 
     /// Finds one by its action id, with or without `intent.`, even if it cannot run.
-    pub async fn offer(self: &Arc<Self>, id: &str) -> Result<Offer> {
+    pub async fn app_action(self: &Arc<Self>, id: &str) -> Result<AppAction> {
         let wanted = format!(
             "{INTENT_PREFIX}{}",
             id.trim().trim_start_matches(INTENT_PREFIX)
         );
-        let known = self.known().await?;
-        let by = |is_it: fn(&str, &str) -> bool| {
-            known
-                .offers
-                .iter()
-                .find(|offer| is_it(&offer.id(), &wanted))
-        };
-        let found = by(str::eq).or_else(|| by(str::eq_ignore_ascii_case));
+        let known = self.known(None).await?;
+        let all = || known.app_actions.iter();
+        let in_any_case = || all().find(|one| one.id().eq_ignore_ascii_case(&wanted));
+        let found = all().find(|one| one.has_id(&wanted)).or_else(in_any_case);
         found.cloned().ok_or_else(|| {
             Error::not_found(format!(
                 "No installed app has the intent {}. intents.search shows what there is.",
@@ -107,10 +103,10 @@ impl Intents {
         })
     }
 
-    /// Who signed the offer's app. It is asked once, since that starts a process.
-    pub(super) async fn signer(self: &Arc<Self>, offer: &Offer) -> Result<Signer> {
-        let known = self.known_for(Some(offer.id())).await?;
-        let app = &offer.provider.app;
+    /// Who signed the action's app. It is asked once, since that starts a process.
+    pub(super) async fn signer(self: &Arc<Self>, action: &AppAction) -> Result<Signer> {
+        let known = self.known(Some(action.id())).await?;
+        let app = &action.provider.app;
         if let Some(signer) = known.signers.lock().iter().find(|one| one.app == *app) {
             return Ok(signer.clone());
         }
@@ -119,18 +115,14 @@ impl Intents {
         Ok(signer)
     }
 
-    async fn known(self: &Arc<Self>) -> Result<Arc<Known>> {
-        self.known_for(None).await
-    }
-
     /// With the id of an action, only that action's app is sure to be current.
-    async fn known_for(self: &Arc<Self>, id: Option<String>) -> Result<Arc<Known>> {
+    async fn known(self: &Arc<Self>, id: Option<String>) -> Result<Arc<Known>> {
         let intents = Arc::clone(self);
         blocking(move || {
             let mut kept = intents.known.lock();
             let current = kept.take().filter(|known| {
-                let offer = id.and_then(|id| known.offers.iter().find(|one| one.has_id(&id)));
-                offer.is_some_and(|one| known.index.is_current_for(&one.provider.app.path))
+                let action = id.and_then(|id| known.app_actions.iter().find(|one| one.has_id(&id)));
+                action.is_some_and(|one| known.index.is_current_for(&one.provider.app.path))
                     || known.index.is_current()
             });
             Arc::clone(kept.insert(current.unwrap_or_else(|| Arc::new(intents.scan()))))
@@ -146,17 +138,17 @@ impl Intents {
             .into_iter()
             .map(|(identity, cause)| (risk::app_for(&identity, installed), cause))
             .collect();
-        let offers = index
+        let app_actions = index
             .take_providers(installed)
             .into_iter()
             .flat_map(|provider| {
                 let app = risk::app_for(&provider.app, installed);
-                Offer::all_of(&Arc::new(provider), &app)
+                AppAction::all_of(&Arc::new(provider), &app)
             })
             .collect();
         Known {
             index,
-            offers,
+            app_actions,
             unreadable,
             actions: OnceLock::new(),
             signers: Mutex::default(),

@@ -3,8 +3,8 @@
 
 use std::path::Path;
 
+use super::app_action::{AppAction, Task};
 use super::model::AppIdentity;
-use super::offer::{Offer, Task};
 use super::strings::in_words;
 use crate::action::Context;
 use crate::apps::kit::Mac;
@@ -62,7 +62,7 @@ pub fn app_for(identity: &AppIdentity, installed: &Installed) -> App {
     app
 }
 
-impl Offer {
+impl AppAction {
     pub fn effect(&self) -> Effect {
         self.guess().map_or(Effect::Read, |guess| guess.effect())
     }

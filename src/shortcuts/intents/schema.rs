@@ -1,18 +1,18 @@
-//! The schemas of an offer's arguments and result, from what its app declares.
+//! The schemas of an action's arguments and result, from what its app declares.
 
 use serde_json::{Map, Value, json};
 
+use super::app_action::{AppAction, TIMEOUT, Task};
 use super::model::{Entity, Parameter, Provider, ValueType};
-use super::offer::{Offer, TIMEOUT, Task};
 use crate::action::LISTING_KEYWORD;
 use crate::text::fold_accents;
 
-pub fn of_input(offer: &Offer) -> Value {
-    let parameters = offer.parameters();
-    let mut properties: Map<String, Value> = match offer.task() {
+pub fn of_input(action: &AppAction) -> Value {
+    let parameters = action.parameters();
+    let mut properties: Map<String, Value> = match action.task() {
         Task::Run(_) => parameters
             .iter()
-            .map(|one| (one.name.clone(), of_parameter(one, &offer.provider)))
+            .map(|one| (one.name.clone(), of_parameter(one, &action.provider)))
             .collect(),
         Task::Find(_) => Map::from_iter([
             ("query".into(), described("string", "Part of the name.")),
@@ -20,7 +20,7 @@ pub fn of_input(offer: &Offer) -> Value {
             ("cursor".into(), json!({"type": "string"})),
         ]),
     };
-    if offer.takes_timeout() {
+    if action.takes_timeout() {
         let about = "How long to wait for the user's Add, and for the result. Default 120.";
         let schema =
             json!({"type": "integer", "description": about, "minimum": 1, "maximum": 3600});
@@ -89,11 +89,12 @@ fn of_parameter(parameter: &Parameter, provider: &Provider) -> Value {
     schema
 }
 
-pub fn of_result(offer: &Offer) -> Value {
-    let (mut properties, required) = match offer.task() {
+pub fn of_result(action: &AppAction) -> Value {
+    let (mut properties, required) = match action.task() {
         Task::Find(entity) => (
             json!({
-                "total": described("integer", "Absent if only the first few of many were read."),
+                "total": described("integer", "Only if every match was counted."),
+                "partial": described("string", "Why others may match too."),
                 "items": {"type": "array", "items": of_entity(entity), LISTING_KEYWORD: true},
                 "next_cursor": {"type": "string"},
             }),
@@ -102,7 +103,7 @@ pub fn of_result(offer: &Offer) -> Value {
         Task::Run(intent) => {
             let mut properties = json!({"done": {"type": "boolean"}});
             if let Some(kind) = &intent.output {
-                properties["result"] = of_value(kind, Some(&offer.provider));
+                properties["result"] = of_value(kind, Some(&action.provider));
             }
             let is_list = intent.output.as_ref().is_some_and(ValueType::is_array);
             (
@@ -111,7 +112,7 @@ pub fn of_result(offer: &Offer) -> Value {
             )
         }
     };
-    if offer.gives_times() {
+    if action.gives_times() {
         properties["now"] = json!({"type": "string"});
     }
     json!({"type": "object", "properties": properties, "required": required})

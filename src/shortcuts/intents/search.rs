@@ -5,9 +5,9 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Intents, Known, Offer};
+use super::{AppAction, Intents, Known};
 use crate::action::{Action, Context, Output, Planned};
-use crate::apps::kit::{Listed, Page, Paging, Query, Resolver};
+use crate::apps::kit::{Listed, Listing, Page, Paging, Query, Resolver};
 use crate::error::{Error, ErrorKind, Result};
 use crate::macos::App;
 use crate::policy::{Content, Effect, Plan};
@@ -28,20 +28,28 @@ struct Input {
     paging: Paging,
 }
 
-// This is a listing of either kind, with the other list empty, so that its schema has one shape.
-#[serde_with::skip_serializing_none]
-#[derive(Default, Serialize, JsonSchema)]
-struct Found {
-    total: usize,
-    /// Filled with neither `query` nor `app`.
-    apps: Vec<AppRow>,
-    /// Filled with either.
-    #[schemars(extend("x-listing" = true))]
-    intents: Vec<IntentRow>,
-    next_cursor: Option<String>,
+// Either listing has the other's list too, empty, so that one schema fits both.
+#[derive(Serialize, JsonSchema)]
+#[serde(untagged)]
+#[schemars(with = "FoundIntents")]
+enum Found {
+    Intents(FoundIntents),
+    Apps {
+        #[serde(flatten)]
+        apps: Listing<AppRow>,
+        intents: [IntentRow; 0],
+    },
 }
 
-#[derive(Clone, Serialize, JsonSchema)]
+#[derive(Serialize, JsonSchema)]
+struct FoundIntents {
+    #[serde(flatten)]
+    intents: Listing<IntentRow>,
+    /// Filled, instead of `intents`, with neither `query` nor `app`.
+    apps: Vec<AppRow>,
+}
+
+#[derive(Serialize, JsonSchema)]
 struct AppRow {
     name: String,
     id: String,
@@ -50,7 +58,7 @@ struct AppRow {
 }
 
 #[serde_with::skip_serializing_none]
-#[derive(Clone, Serialize, JsonSchema)]
+#[derive(Serialize, JsonSchema)]
 struct IntentRow {
     id: String,
     description: String,
@@ -78,8 +86,8 @@ async fn plan(intents: Arc<Intents>, input: Input, context: Context) -> Result<P
     let page = input.paging.page(DEFAULT_LIMIT, &context)?;
     let mut plan = Plan::new(Effect::Read, "List App Intents");
     Ok(plan.returns(Content::Own).commit(async move {
-        let known = intents.known().await?;
-        if known.offers.is_empty() && intents.shortcuts.mac.system.macos_version().is_none() {
+        let known = intents.known(None).await?;
+        if known.app_actions.is_empty() && intents.shortcuts.mac.system.macos_version().is_none() {
             let message = "This needs macOS: there are no Mac apps on this computer.";
             return Err(Error::new(ErrorKind::Unavailable, message));
         }
@@ -91,13 +99,14 @@ fn search(known: &Known, input: &Input, page: &Page, context: &Context) -> Resul
     let wanted = given(&input.app);
     let is_allowed = |app: &App| context.refuse_denied_app(app).is_ok();
     let is_wanted = |app: &App| wanted.is_none_or(|name| app.is_called(name));
-    let allowed = Vec::from_iter(known.offers.iter().filter(|offer| is_allowed(&offer.app)));
-    let offers = Vec::from_iter(
-        allowed
+    let allowed = Vec::from_iter(
+        known
+            .app_actions
             .iter()
-            .copied()
-            .filter(|offer| is_wanted(&offer.app)),
+            .filter(|action| is_allowed(&action.app)),
     );
+    let mut actions = allowed.clone();
+    actions.retain(|action| is_wanted(&action.app));
     let mut notes = Vec::new();
     for (app, cause) in &known.unreadable {
         if is_allowed(app) && is_wanted(app) {
@@ -107,7 +116,7 @@ fn search(known: &Known, input: &Input, page: &Page, context: &Context) -> Resul
             ));
         }
     }
-    if let Some(name) = wanted.filter(|_| offers.is_empty()) {
+    if let Some(name) = wanted.filter(|_| actions.is_empty()) {
         let resolver = Resolver::new("app with App Intents", by_app(&allowed), |own| {
             &own[0].provider.app.name
         })
@@ -118,21 +127,25 @@ fn search(known: &Known, input: &Input, page: &Page, context: &Context) -> Resul
     }
     // A query of `*` matches every intent, whereas no query at all asks for the apps.
     let found = match (given(input.query.as_str()), wanted) {
-        (None, None) => list_apps(&offers, page),
-        _ if input.query.is_empty() => list_intents(&offers, page),
-        _ => list_intents(&ranked(&offers, &input.query), page),
+        (None, None) => list_apps(&actions, page),
+        _ if input.query.is_empty() => list_intents(&actions, page),
+        _ => list_intents(&ranked(&actions, &input.query), page),
     };
     Ok(Output::new(found?).with_notes(notes))
 }
 
-fn by_app<'a>(offers: &'a [&'a Offer]) -> Vec<&'a [&'a Offer]> {
-    offers
+fn by_app<'a>(actions: &'a [&'a AppAction]) -> Vec<&'a [&'a AppAction]> {
+    actions
         .chunk_by(|a, b| Arc::ptr_eq(&a.provider, &b.provider))
         .collect()
 }
 
-fn ranked<'a>(offers: &[&'a Offer], query: &Query) -> Vec<&'a Offer> {
-    let texts = Vec::from_iter(offers.iter().map(|one| (one.keywords(), one.description())));
+fn ranked<'a>(actions: &[&'a AppAction], query: &Query) -> Vec<&'a AppAction> {
+    let texts = Vec::from_iter(
+        actions
+            .iter()
+            .map(|one| (one.keywords(), one.description())),
+    );
     let positions = rank::any_of(query, |text| {
         let mut ranker = Ranker::new(text);
         for (keywords, description) in &texts {
@@ -140,11 +153,11 @@ fn ranked<'a>(offers: &[&'a Offer], query: &Query) -> Vec<&'a Offer> {
         }
         ranker.finish()
     });
-    positions.into_iter().map(|at| offers[at]).collect()
+    positions.into_iter().map(|at| actions[at]).collect()
 }
 
-fn list_apps(offers: &[&Offer], page: &Page) -> Result<Found> {
-    let row = |own: &&[&Offer]| AppRow {
+fn list_apps(actions: &[&AppAction], page: &Page) -> Result<Found> {
+    let row = |own: &&[&AppAction]| AppRow {
         name: own[0].provider.app.name.clone(),
         id: own[0].provider.app.bundle_id.clone(),
         intents: own.len(),
@@ -153,28 +166,23 @@ fn list_apps(offers: &[&Offer], page: &Page) -> Result<Found> {
             .filter(|one| one.why_not_an_action().is_none())
             .count(),
     };
-    let apps = by_app(offers);
-    let listing = page.list(&apps, |own| &own[0].provider.app.bundle_id, row)?;
-    Ok(Found {
-        total: apps.len(),
-        apps: listing.items().to_vec(),
-        next_cursor: listing.next_cursor(),
-        ..Found::default()
-    })
+    let apps = page.list(
+        &by_app(actions),
+        |own| own[0].provider.app.bundle_id.clone(),
+        row,
+    )?;
+    Ok(Found::Apps { apps, intents: [] })
 }
 
-fn list_intents(offers: &[&Offer], page: &Page) -> Result<Found> {
-    let row = |offer: &&Offer| IntentRow {
-        id: offer.id(),
-        description: offer.description(),
-        effect: offer.effect().to_string(),
-        cannot_run: offer.why_not_an_action(),
+fn list_intents(actions: &[&AppAction], page: &Page) -> Result<Found> {
+    let row = |action: &&AppAction| IntentRow {
+        id: action.id(),
+        description: action.description(),
+        effect: action.effect().to_string(),
+        cannot_run: action.why_not_an_action(),
     };
-    let listing = page.list(offers, |offer| offer.id(), row)?;
-    Ok(Found {
-        total: offers.len(),
-        intents: listing.items().to_vec(),
-        next_cursor: listing.next_cursor(),
-        ..Found::default()
-    })
+    Ok(Found::Intents(FoundIntents {
+        intents: page.list(actions, |action| action.id(), row)?,
+        apps: Vec::new(),
+    }))
 }

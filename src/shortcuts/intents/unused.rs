@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::wrapper::{name_for, shared_bits};
-use super::{Intents, Offer};
+use super::{AppAction, Intents};
 use crate::action::{Action, Context, Output, Planned};
 use crate::apps::kit::{Listed, Listing, Search};
 use crate::error::Result;
@@ -71,12 +71,12 @@ async fn unused_among<'a>(intents: &Arc<Intents>, names: &[&'a str]) -> Result<V
             _ => firsts.push((folded, name)),
         }
     }
-    for offer in &intents.known().await?.offers {
-        let start = name_start(offer, 0, 0);
+    for action in &intents.known(None).await?.app_actions {
+        let start = name_start(action, 0, 0);
         let has_wrapper = || firsts.iter().any(|(name, _)| name.starts_with(&start));
-        if offer.why_not_an_action().is_none() && has_wrapper() {
-            let shared = shared_bits(offer, &intents.signer(offer).await?)?;
-            let start = name_start(offer, shared, 8);
+        if action.why_not_an_action().is_none() && has_wrapper() {
+            let shared = shared_bits(action, &intents.signer(action).await?)?;
+            let start = name_start(action, shared, 8);
             firsts.retain(|(name, _)| !name.starts_with(&start));
         }
     }
@@ -85,8 +85,8 @@ async fn unused_among<'a>(intents: &Arc<Intents>, names: &[&'a str]) -> Result<V
 }
 
 /// A wrapper's name, folded, up to the first `digits` of its fingerprint.
-fn name_start(offer: &Offer, fingerprint: u64, digits: usize) -> String {
-    let mut name = fold(&name_for(offer, fingerprint));
+fn name_start(action: &AppAction, fingerprint: u64, digits: usize) -> String {
+    let mut name = fold(&name_for(action, fingerprint));
     let at = name.rfind(&format!("{fingerprint:016x}"));
     name.truncate(at.map_or(name.len(), |at| at + digits));
     name

@@ -1,12 +1,12 @@
-//! Builds and names the shortcut that runs one offer. It holds no argument: those come as its input,
+//! Builds and names the shortcut that runs one action. It holds no argument: those come as its input,
 //! so the user adds it once. [`super::wrapper_io`] describes its input and its output.
 
 use serde_json::json;
 
+use super::app_action::{AppAction, Task};
 use super::app_steps::{Argument, Signer};
 use super::entity_lookup::{is, label_of, readable};
 use super::model::{Entity, Intent, Parameter, Provider, ValueType};
-use super::offer::{Offer, Task};
 use super::wrapper_io::{CALL, DONE, LABEL, MARK_START, MISSED, VALUE, flag_key, value_key};
 use crate::error::{Error, Result};
 use crate::shortcuts::file_format::{
@@ -47,31 +47,31 @@ struct Builder<'a> {
 
 /// The wrapper for a call that gives the parameters in `present`, and its name.
 pub fn build_named(
-    offer: &Offer,
+    action: &AppAction,
     signer: &Signer,
     present: &[bool],
 ) -> Result<(ShortcutFile, String)> {
-    let file = build(offer, signer, &|place| present.get(place) == Some(&true))?;
-    let fingerprint = shared_bits(offer, signer)? | (file.fingerprint() & !SHARED_BITS);
-    Ok((file, name_for(offer, fingerprint)))
+    let file = build(action, signer, &|place| present.get(place) == Some(&true))?;
+    let fingerprint = shared_bits(action, signer)? | (file.fingerprint() & !SHARED_BITS);
+    Ok((file, name_for(action, fingerprint)))
 }
 
-pub fn shared_bits(offer: &Offer, signer: &Signer) -> Result<u64> {
-    Ok(build(offer, signer, &|_| true)?.fingerprint() & SHARED_BITS)
+pub fn shared_bits(action: &AppAction, signer: &Signer) -> Result<u64> {
+    Ok(build(action, signer, &|_| true)?.fingerprint() & SHARED_BITS)
 }
 
-pub fn name_for(offer: &Offer, fingerprint: u64) -> String {
-    let title = format!("{} {}", offer.provider.app.name, offer.title());
+pub fn name_for(action: &AppAction, fingerprint: u64) -> String {
+    let title = format!("{} {}", action.provider.app.name, action.title());
     wrapper_name(&title, fingerprint)
 }
 
-/// `is_present` tells, by position, which of the offer's parameters have a value.
+/// `is_present` tells, by position, which of the action's parameters have a value.
 fn build(
-    offer: &Offer,
+    action: &AppAction,
     signer: &Signer,
     is_present: &dyn Fn(usize) -> bool,
 ) -> Result<ShortcutFile> {
-    let parameters = offer.parameters();
+    let parameters = action.parameters();
     let mut steps = ShortcutFile::default();
     let takes_files = |one: &&Parameter| *one.kind.member() == ValueType::File;
     let json = if parameters.iter().any(takes_files) {
@@ -84,14 +84,14 @@ fn build(
     let mut builder = Builder {
         call: steps.get_text(&[call.into()]),
         steps,
-        provider: &offer.provider,
+        provider: &action.provider,
         signer,
         input,
     };
     // Started any other way, such as by a click in the Shortcuts app, it does nothing.
     let is_ours = Condition::Text(Comparison::BeginsWith, vec![MARK_START.into()]);
     let guard = builder.steps.begin_if(&builder.call, &is_ours);
-    match offer.task() {
+    match action.task() {
         Task::Find(entity) => builder.list(entity),
         Task::Run(intent) => {
             let (mut branching, mut arguments) = (Vec::new(), Vec::new());
@@ -178,10 +178,10 @@ impl<'a> Builder<'a> {
         self.steps.otherwise(&block);
         let flag = self.text_at(&flag_key(1));
         let few = self.steps.begin_if(&flag, &is("yes".into()));
-        let first = self.steps.find(self.signer, entity, &[], Some(FIRST_FEW));
+        let first = self.steps.find(self.signer, entity, None, Some(FIRST_FEW));
         self.finish(&first, Some(&kind));
         self.steps.otherwise(&few);
-        let all = self.steps.find(self.signer, entity, &[], None);
+        let all = self.steps.find(self.signer, entity, None, None);
         self.finish(&all, Some(&kind));
         self.steps.end(few);
         self.steps.end(block);
@@ -239,14 +239,10 @@ impl<'a> Builder<'a> {
         let is_right = Condition::Number(Comparison::Is, each_name.index().into());
         let verified = self.steps.begin_if(&count, &is_right);
         self.steps.otherwise(&verified);
-        let candidates = self.rows(&found, &|item| {
-            vec![(VALUE.to_owned(), vec![entity.name_of(item).into()])]
-        });
+        let candidates = self.rows(&found, &|item| vec![name_field(entity, item)]);
         let matched = self.rows(&chosen, &|item| {
-            vec![
-                (VALUE.to_owned(), vec![entity.name_of(item).into()]),
-                (LABEL.to_owned(), label_of(entity, item)),
-            ]
+            let label = (LABEL.to_owned(), label_of(entity, item));
+            vec![name_field(entity, item), label]
         });
         let start = format!(" {MISSED} {place} ");
         self.print(vec![
@@ -265,31 +261,27 @@ impl<'a> Builder<'a> {
     /// Prints the result, after the word that says that the intent ran.
     fn finish(&mut self, result: &Reference, kind: Option<&ValueType>) {
         let done = Piece::Text(format!(" {DONE}\n"));
-        let entity = match kind.map(ValueType::member) {
-            None => return self.print(vec![done]),
+        let Some(kind) = kind else {
+            return self.print(vec![done]);
+        };
+        let entity = match kind.member() {
             // Beside any text, a file would become text too.
-            Some(ValueType::File) => return self.steps.output(&[result.clone().into()]),
-            Some(ValueType::Entity(name)) => self.provider.entity(name),
-            Some(_) => None,
+            ValueType::File => return self.steps.output(&[result.clone().into()]),
+            ValueType::Entity(name) => self.provider.entity(name),
+            _ => None,
         };
         let type_name = entity.map_or("", |entity| &entity.type_name);
         let result = result.clone().holding(&self.provider.app, type_name);
-        let rows = self.rows(&result, &|item| match (entity, kind) {
-            (Some(entity), _) => {
-                let properties = entity
-                    .shown_properties()
-                    .enumerate()
-                    .map(|(place, property)| {
-                        let value = item.property(&property.identifier);
-                        (value_key(place), vec![readable(value, &property.kind)])
-                    });
-                let name = (VALUE.to_owned(), vec![entity.name_of(item).into()]);
-                [name].into_iter().chain(properties).collect()
+        let rows = self.rows(&result, &|item| {
+            let Some(entity) = entity else {
+                return vec![(VALUE.to_owned(), vec![readable(item.clone(), kind)])];
+            };
+            let mut fields = vec![name_field(entity, item)];
+            for (place, property) in entity.shown_properties().enumerate() {
+                let value = item.property(&property.identifier);
+                fields.push((value_key(place), vec![readable(value, &property.kind)]));
             }
-            (None, kind) => kind
-                .map(|kind| (VALUE.to_owned(), vec![readable(item.clone(), kind)]))
-                .into_iter()
-                .collect(),
+            fields
         });
         self.print(vec![done, rows.into()]);
     }
@@ -320,4 +312,8 @@ impl<'a> Builder<'a> {
         let value = self.steps.get_value(&self.input, key);
         self.steps.get_text(&[value.into()])
     }
+}
+
+fn name_field(entity: &Entity, item: &Reference) -> (String, Vec<Piece>) {
+    (VALUE.to_owned(), vec![entity.name_of(item).into()])
 }

@@ -28,14 +28,10 @@ pub struct LibraryCache {
     scope: Scope,
     /// False once this turns out to be macOS 12.
     has_ids: AtomicBool,
-    /// Locked while macOS is asked, so that a burst of calls starts one process.
-    cached: Mutex<Option<Cached>>,
+    /// Locked while macOS is asked, so that a burst of calls starts one process. The time is when it
+    /// was asked.
+    cached: Mutex<Option<(Arc<Library>, Instant)>>,
     cached_folders: Mutex<Option<CachedFolders>>,
-}
-
-struct Cached {
-    library: Arc<Library>,
-    asked_at: Instant,
 }
 
 /// No listing prints a shortcut's folder, and the Apple event that would needs a permission. So
@@ -107,8 +103,8 @@ impl LibraryCache {
 
     async fn get_if(&self, is_fresh: impl Fn(Instant) -> bool) -> Result<Arc<Library>> {
         let mut cached = self.cached.lock().await;
-        if let Some(cached) = cached.as_ref().filter(|cached| is_fresh(cached.asked_at)) {
-            return Ok(Arc::clone(&cached.library));
+        if let Some((library, _)) = cached.as_ref().filter(|(_, asked_at)| is_fresh(*asked_at)) {
+            return Ok(Arc::clone(library));
         }
         let asked_at = Instant::now();
         let allowed = |names: &[&str]| {
@@ -125,17 +121,8 @@ impl LibraryCache {
             tokio::join!(self.list(None), self.store.off_thread(Store::wrapper_ids));
         // A broken store must not stop a listing.
         let wrappers = wrappers.unwrap_or_default();
-        let library = Arc::new(Library::new(
-            entries?,
-            &folders,
-            self.scope.clone(),
-            &wrappers,
-        ));
-        *cached = Some(Cached {
-            library: Arc::clone(&library),
-            asked_at,
-        });
-        Ok(library)
+        let library = Library::new(entries?, &folders, self.scope.clone(), &wrappers);
+        Ok(Arc::clone(&cached.insert((Arc::new(library), asked_at)).0))
     }
 
     async fn folders_if(

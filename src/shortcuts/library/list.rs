@@ -96,9 +96,7 @@ async fn list(
     });
     let (uses, contents) = tokio::join!(reading, Contents::read(&shortcuts.library, &input));
     let contents = contents?;
-    let Contents {
-        library, folders, ..
-    } = &contents;
+    let (library, folders) = (&contents.library, &contents.folders);
     let names = Arc::clone(library);
     let reading = shortcuts
         .store
@@ -173,14 +171,9 @@ impl Contents {
     fn choose(library: Arc<Library>, folders: Arc<Folders>, wanted: Option<&str>) -> Result<Self> {
         let resolve = |wanted| {
             let in_use = library.visible().filter_map(|one| folders.get(one.key()));
-            let resolver = Resolver::new(
-                "folder with shortcuts in it",
-                BTreeSet::from_iter(in_use),
-                |it| it,
-            );
-            resolver
-                .some(wanted)
-                .map(|found| found.into_iter().cloned().collect())
+            let in_use = BTreeSet::from_iter(in_use);
+            let found = Resolver::new("folder with shortcuts in it", in_use, |it| it).some(wanted);
+            found.map(|found| found.into_iter().cloned().collect())
         };
         Ok(Self {
             chosen: wanted.map(resolve).transpose()?,
@@ -210,14 +203,14 @@ fn nothing_matches(among: &[&Shortcut]) -> String {
 /// What each label's score gains from recent runs and from being a favourite. The gain settles close
 /// calls, and stays too small to lift a worse match over a better one.
 fn boosts<'a>(
-    uses: &[RecentUse],
+    uses: &HashMap<RecentUse, usize>,
     favorites: &HashSet<&'a str>,
     library: &'a Library,
 ) -> HashMap<&'a str, f32> {
     let mut boosts = HashMap::default();
-    for used in uses {
+    for (used, runs) in uses {
         if let Some((label, _)) = library.current(&used.shortcut, used.id.as_deref()) {
-            *boosts.entry(label).or_default() += used.runs as f32;
+            *boosts.entry(label).or_default() += *runs as f32;
         }
     }
     for runs in boosts.values_mut() {
@@ -237,9 +230,7 @@ fn rank(
     profile: &Profile,
     boosts: &HashMap<&str, f32>,
 ) -> Vec<usize> {
-    let Contents {
-        library, folders, ..
-    } = contents;
+    let (library, folders) = (&contents.library, &contents.folders);
     let named: HashSet<_> = library.lookup(query).map(std::ptr::from_ref).collect();
     let is_named = |&at: &usize| named.contains(&std::ptr::from_ref(shortcuts[at]));
     if is_uuid(query.trim()) && !named.is_empty() {

@@ -93,11 +93,10 @@ fn step_name(step: &str) -> String {
         #[serde(alias = "id", alias = "shortcut")]
         name: String,
     }
-    let named = step
-        .starts_with('{')
-        .then(|| serde_json::from_str::<Named>(step).ok())
-        .flatten();
-    named.map_or_else(|| step.to_owned(), |named| named.name)
+    match serde_json::from_str(step) {
+        Ok(Named { name }) if step.starts_with('{') => name,
+        _ => step.to_owned(),
+    }
 }
 
 async fn run_steps(
@@ -118,18 +117,18 @@ async fn run_steps(
                 "{giver} returned nothing, so {taker} got no input."
             ));
         }
-        let result = match passed.items.len() {
-            count if index > 0 && count > MAX_ITEMS => Err(Error::bad_input(format!(
+        let count = passed.items.len();
+        // A failure repeats the last output, but not the caller's own input.
+        let inputs = match index {
+            0 => std::mem::take(&mut passed.items),
+            _ => passed.items.clone(),
+        };
+        let result = if index > 0 && count > MAX_ITEMS {
+            Err(Error::bad_input(format!(
                 "It would get {count} items, and a step takes at most {MAX_ITEMS}."
-            ))),
-            _ => {
-                // A failure repeats the last output, but not the caller's own input.
-                let inputs = match index {
-                    0 => std::mem::take(&mut passed.items),
-                    _ => passed.items.clone(),
-                };
-                shortcuts.runner.run(step, inputs, timeout, context).await
-            }
+            )))
+        } else {
+            shortcuts.runner.run(step, inputs, timeout, context).await
         };
         let returned = result.map_err(|error| stopped(steps, index, &passed.items, &error))?;
         passed.items = returned.items;
@@ -140,13 +139,8 @@ async fn run_steps(
 
 /// Says what had already run and what it gave, so that the caller can go on from there.
 fn stopped(steps: &[Shortcut], index: usize, last_output: &[Item], error: &Error) -> Error {
-    let names = |steps: &[Shortcut]| {
-        steps
-            .iter()
-            .map(|step| quoted(&step.name))
-            .collect::<Vec<_>>()
-            .join(", ")
-    };
+    let names =
+        |steps: &[Shortcut]| Vec::from_iter(steps.iter().map(|it| quoted(&it.name))).join(", ");
     let (done, skipped) = (&steps[..index], &steps[index + 1..]);
     let mut lines = vec![format!(
         "The chain stopped at step {} of {}. {error}",

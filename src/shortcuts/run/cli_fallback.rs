@@ -25,25 +25,22 @@ pub struct CliFallback {
     unanswered: AtomicUsize,
 }
 
-/// The count of unanswered dialogs when a run began. If it has grown since, the run shares that
-/// dialog's outcome, so that runs which fail together raise one dialog.
-#[derive(Clone, Copy, PartialEq)]
-pub struct Round(usize);
-
 impl CliFallback {
     pub fn is_allowed(&self) -> bool {
         self.is_allowed.get() == Some(&true)
     }
 
-    pub fn round(&self) -> Round {
-        Round(self.unanswered.load(Ordering::Relaxed))
+    /// A run notes this count as it begins. If it has grown since, the run shares that dialog's
+    /// outcome, so that runs which fail together raise one dialog.
+    pub fn unanswered(&self) -> usize {
+        self.unanswered.load(Ordering::Relaxed)
     }
 
     /// Returns once the user has allowed it. Otherwise gives `failure` back, with what they did.
     pub async fn offer(
         &self,
         system: &System,
-        round: Round,
+        unanswered: usize,
         failure: Error,
         context: &Context,
     ) -> Result<()> {
@@ -53,7 +50,7 @@ impl CliFallback {
             return is_allowed.then_some(()).ok_or_else(|| with(DECLINED));
         }
         context.report("Waiting for the user to answer the dialog on the Mac");
-        let asking = self.ask_once(system, round, context);
+        let asking = self.ask_once(system, unanswered, context);
         match context.unless_halted(asking).await {
             Ok(Ok(Some(true))) => Ok(()),
             Ok(Ok(Some(false))) => Err(context.declined(with(DECLINED))),
@@ -67,11 +64,11 @@ impl CliFallback {
     async fn ask_once(
         &self,
         system: &System,
-        round: Round,
+        unanswered: usize,
         context: &Context,
     ) -> Result<Option<bool>> {
         let _one_at_a_time = dialog::SCREEN.lock().await;
-        if self.is_allowed.get().is_none() && self.round() == round {
+        if self.is_allowed.get().is_none() && self.unanswered() == unanswered {
             match dialog::ask(system, QUESTION, false, &|error| context.declined(error)).await? {
                 Answer::None => _ = self.unanswered.fetch_add(1, Ordering::Relaxed),
                 answer => _ = self.is_allowed.set(answer != Answer::Cancel),

@@ -16,16 +16,12 @@ const IF_INPUT: &str = "Its input was a file or a list, which Shortcuts Events m
     shortcut works by hand, SHORTCUTS_MCP_RUNNER=cli passes files another way.";
 
 /// Whether macOS gives this number for a request that never reached a shortcut.
+///
+/// "Not understood" is left out, as nothing can confirm it: a working Shortcuts Events may answer
+/// so when it is asked for a shortcut that does not exist.
 pub fn means_not_delivered(number: i32) -> bool {
     use error_number::*;
-    [
-        NOT_PERMITTED,
-        WOULD_PROMPT,
-        APP_NOT_RUNNING,
-        NOT_UNDERSTOOD,
-        SANDBOXED,
-    ]
-    .contains(&number)
+    [NOT_PERMITTED, WOULD_PROMPT, APP_NOT_RUNNING, SANDBOXED].contains(&number)
         || SYNTAX.contains(&number)
 }
 
@@ -51,7 +47,7 @@ impl Failure<'_> {
         let is_plain_text = matches!(inputs, [] | [Item::Data(_)]);
         let advice = match &error {
             ScriptError::Failed(failure) => match failure.number {
-                TIMED_OUT => Some(IF_PROMPTED),
+                TIMED_OUT | NOT_UNDERSTOOD => Some(IF_PROMPTED),
                 USER_CANCELLED | CONNECTION_LOST | NO_SUCH_OBJECT | BAD_INDEX => None,
                 _ => (!is_plain_text).then_some(IF_INPUT),
             },
@@ -71,6 +67,11 @@ impl Failure<'_> {
         error.message +=
             &format!(" The error may come from one of its own actions.\n{IF_PROMPTED}");
         error
+    }
+
+    /// For "not found", when no listing shows that the shortcut has gone.
+    pub fn not_gone(&self) -> Error {
+        self.unknown("macOS said \"not found\", which may come from one of its own actions")
     }
 
     pub fn result_not_saved(&self, said: &str) -> Error {

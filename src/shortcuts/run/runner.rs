@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use futures_util::TryFutureExt;
 use serde_json::Value;
 use tokio::sync::{Semaphore, SemaphorePermit};
 
@@ -17,7 +18,7 @@ use super::output::present;
 use crate::action::{Context, Output};
 use crate::apps::kit::Mac;
 use crate::error::{Error, ErrorKind, Result};
-use crate::macos::{ScriptError, error_number, private_file, private_text_file};
+use crate::macos::{ScriptError, private_file, private_text_file};
 use crate::shortcuts::library::Shortcut;
 use crate::shortcuts::library::cache::LibraryCache;
 use crate::store::Store;
@@ -109,7 +110,7 @@ impl Runner {
         timeout: Duration,
         context: &Context,
     ) -> Result<Returned> {
-        let (name, round) = (&shortcut.name, self.fallback.round());
+        let (name, unanswered) = (&shortcut.name, self.fallback.unanswered());
         let failure = Failure { name, timeout };
         let _turn = self.wait_for_turn(name, context).await?;
         let attempt = || async {
@@ -121,15 +122,15 @@ impl Runner {
                 }
             };
             let started = Instant::now();
-            (
-                self.watch(running, &failure, context).await,
-                started.elapsed(),
-            )
+            let result = self.watch(shortcut, running, &failure, context).await;
+            (result, started.elapsed())
         };
         let (mut result, mut took) = attempt().await;
         if let Err(Stopped::Unreached(error)) = result {
             // The run that follows has its whole timeout, and the dialog is no part of its duration.
-            let offer = self.fallback.offer(&self.mac.system, round, error, context);
+            let offer = self
+                .fallback
+                .offer(&self.mac.system, unanswered, error, context);
             (result, took) = match Box::pin(offer).await {
                 Ok(()) => attempt().await,
                 Err(error) => (Err(error.into()), took),
@@ -176,10 +177,8 @@ impl Runner {
         let failure = Failure { name, timeout };
         let _turn = self.wait_for_turn(name, context).await?;
         let running = self.through_command(delivery, wrapper, &inputs, &failure);
-        let returned = self
-            .watch(async { Ok(running.await?) }, &failure, context)
-            .await;
-        let returned = returned.map_err(Stopped::into_error)?;
+        let watching = self.watch(wrapper, running.err_into(), &failure, context);
+        let returned = watching.await.map_err(Stopped::into_error)?;
         Ok(present(&self.mac, wrapper, returned, context).await)
     }
 
@@ -191,20 +190,33 @@ impl Runner {
             .ok_or_else(Error::cancelled_before_start)
     }
 
-    /// Waits for a run until the call is cancelled. A shortcut that is gone outdates the kept library.
+    /// Waits for a run until the call is cancelled.
     async fn watch(
         &self,
+        shortcut: &Shortcut,
         running: impl Future<Output = Attempt>,
         failure: &Failure<'_>,
         context: &Context,
     ) -> Attempt {
         context.report(format!("Running {}", quoted(failure.name)));
-        let finished = context.cancel.run_until_cancelled(running).await;
-        let result = finished.unwrap_or_else(|| Err(failure.abandoned().into()));
-        if matches!(&result, Err(Stopped::Failed(error)) if error.kind == ErrorKind::NotFound) {
-            self.library.discard().await;
+        match context.cancel.run_until_cancelled(running).await {
+            None => Err(failure.abandoned().into()),
+            Some(Err(Stopped::Failed(error)))
+                if error.kind == ErrorKind::NotFound && !self.is_gone(shortcut).await =>
+            {
+                Err(failure.not_gone().into())
+            }
+            Some(result) => result,
         }
-        result
+    }
+
+    /// A shortcut's own Run Shortcut action can also fail with "not found", so only a new listing
+    /// proves that nothing ran. On macOS 12, which goes by name, a listed one can be missed too.
+    async fn is_gone(&self, shortcut: &Shortcut) -> bool {
+        self.library.discard().await;
+        let Some(id) = &shortcut.id else { return true };
+        let library = self.library.get().await;
+        library.is_ok_and(|library| library.lookup(id).next().is_none())
     }
 
     async fn through_events(
@@ -226,16 +238,12 @@ impl Runner {
             };
             arguments.extend([kind.into(), value]);
         }
-        let printed = self
-            .mac
-            .system
-            .applescript(SCRIPT, arguments, failure.timeout + PROCESS_GRACE)
-            .await;
-        let printed = match printed {
+        let (system, deadline) = (&self.mac.system, failure.timeout + PROCESS_GRACE);
+        let printed = match system.applescript(SCRIPT, arguments, deadline).await {
             Ok(printed) => printed,
             Err(error) => return Err(self.diagnose(error, inputs, failure).await),
         };
-        let mut returned = Returned::from_source(printed, &self.mac.system, &self.mac.files);
+        let mut returned = Returned::from_source(printed, system, &self.mac.files);
         if returned.items.is_empty() {
             returned.notes.push(EVENTS_MAY_DROP.to_owned());
         }
@@ -263,11 +271,8 @@ impl Runner {
         let is_confirmed = matches!(probe.await, Err(ScriptError::Failed(second)) if second.number == first.number);
         match (is_confirmed, self.kind) {
             (true, RunnerKind::Auto) => Stopped::Unreached(failure.of_script(error)),
-            // Shortcuts Events quits when it is idle, and one request can just miss it.
-            (false, _) if first.number != error_number::APP_NOT_RUNNING => {
-                failure.unconfirmed(first).into()
-            }
-            _ => failure.of_script(error).into(),
+            (true, _) => failure.of_script(error).into(),
+            (false, _) => failure.unconfirmed(first).into(),
         }
     }
 
@@ -282,11 +287,8 @@ impl Runner {
         let mut returned = self
             .through_command(delivery, shortcut, inputs, failure)
             .await?;
-        let note = match (
-            returned.items.is_empty(),
-            delivery,
-            self.deliveries.choose(shortcut.key()),
-        ) {
+        let next_delivery = self.deliveries.choose(shortcut.key());
+        let note = match (returned.items.is_empty(), delivery, next_delivery) {
             (true, Delivery::Folder, Delivery::TextFile) => FOLDER_MAY_DROP,
             (true, ..) if self.kind == RunnerKind::Cli => COMMAND_MAY_DROP,
             (false, Delivery::TextFile, _) => {

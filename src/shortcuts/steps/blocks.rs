@@ -179,10 +179,11 @@ impl Compiler<'_> {
     }
 
     pub fn assign(&mut self, step: &mut Step, appends: bool) -> Result<Typed> {
-        let title = if appends {
-            "Add to a variable"
+        let (title, assign): (_, fn(&mut ShortcutFile, &str, &Reference) -> Reference) = if appends
+        {
+            ("Add to a variable", ShortcutFile::append)
         } else {
-            "Set a variable"
+            ("Set a variable", ShortcutFile::set_variable)
         };
         let begun = self.begin(step, title, &["name", "value"]);
         let value = begun.and_then(|()| self.value("value", &step.need("value")?));
@@ -195,11 +196,6 @@ impl Compiler<'_> {
             value.kind
         };
         self.names.assign(&name, kind.clone())?;
-        let assign = if appends {
-            ShortcutFile::append
-        } else {
-            ShortcutFile::set_variable
-        };
         let result = assign(&mut self.file, &name, &value.reference);
         Ok(Typed::new(result, kind))
     }

@@ -79,8 +79,6 @@ pub struct Reach {
     /// The action of ours that does the same, whose rules bind this too.
     pub acts_as: &'static str,
     pub app: Option<&'static AppDescriptor>,
-    /// Whether its result holds others' words.
-    pub content: Content,
 }
 
 const fn needs(name: &'static str, key: &'static str, form: Form) -> Slot {
@@ -134,16 +132,10 @@ impl BuiltIn {
     }
 
     const fn like(mut self, acts_as: &'static str, effect: Effect) -> Self {
-        // Only a write brings nothing back.
-        let content = match effect {
-            Effect::Write => Content::Own,
-            _ => Content::Others,
-        };
         self.reach = Some(Reach {
             effect,
             acts_as,
             app: None,
-            content,
         });
         self
     }
@@ -297,6 +289,7 @@ static ALL: [BuiltIn; 50] = {
     step("nothing", "nothing", "Give nothing", NOTHING, &[]),
 ]};
 
+const ID: &str = "shortcuts.steps";
 const GUIDE: &str = "A step is {do: KIND, ARGUMENT: VALUE, …}, and as: NAME keeps its result. In any text, {{NAME}} is that result, {{NAME.key}} a dictionary's value or an item's property, {{input}} the shortcut's input and {{now}} the date. ? marks an optional argument. Lists count from 1.";
 const SPECIAL: [&str; 8] = [
     "if(value, one of is|is_not|contains|does_not_contain|begins_with|ends_with|less_than|at_most|greater_than|at_least|has_value, then:[steps], else?:[steps])",
@@ -327,15 +320,9 @@ pub fn action() -> Action {
             .returns(Content::Own)
             .commit(async { Ok(Output::new(manual())) }))
     };
-    Action::new(
-        "shortcuts.steps",
-        Effect::Read,
-        description,
-        &Arc::new(()),
-        plan,
-    )
-    .keywords("syntax format blocks built-in")
-    .closed_world()
+    Action::new(ID, Effect::Read, description, &Arc::new(()), plan)
+        .keywords("syntax format blocks built-in")
+        .closed_world()
 }
 
 /// It is kept short enough for the compact profile to show whole.

@@ -16,9 +16,7 @@ use crate::apps::system::OPEN_APP;
 use crate::error::{Error, Result};
 use crate::policy::{Content, Effect, Plan};
 use crate::shortcuts::created::step_record::StepRecord;
-use crate::shortcuts::file_format::{
-    Class, Comparison, Piece, Reference, ShortcutFile, duration, text,
-};
+use crate::shortcuts::file_format::{Class, Comparison, ShortcutFile, duration, text};
 use crate::shortcuts::intents::Intents;
 use crate::shortcuts::intents::app_steps::find_parameters;
 use crate::shortcuts::{INTENT_PREFIX, Shortcuts};
@@ -140,12 +138,7 @@ impl<'a> Compiler<'a> {
 
     async fn run_shortcut(&mut self, step: &mut Step) -> Result<Typed> {
         self.begin(step, "Run a shortcut", &["name", "input"])?;
-        let shortcut = self
-            .shortcuts
-            .library
-            .resolve(&step.plain("name")?)
-            .await?
-            .0;
+        let (shortcut, _) = self.shortcuts.library.resolve(&step.plain("name")?).await?;
         let mut parameters = json!({
             "WFWorkflowName": shortcut.name,
             "WFWorkflow": {"workflowName": shortcut.name, "isSelf": false},
@@ -230,8 +223,7 @@ impl<'a> Compiler<'a> {
             return Err(Error::bad_input("`json` needs a `method` such as POST."));
         }
         if let Some(query) = &query {
-            let filter = ("Title", Comparison::Contains, text(query));
-            parameters = find_parameters([filter].into_iter(), None);
+            parameters = find_parameters(Some(("Title", query)), None);
         }
         let mut reference = self
             .file
@@ -249,7 +241,11 @@ impl<'a> Compiler<'a> {
             if let Some(app) = reach.app {
                 plan.add_app(app.app());
             }
-            plan.acts_as(reach.acts_as).returns(reach.content);
+            plan.acts_as(reach.acts_as);
+            // Only a write brings back nothing that others may have written.
+            if reach.effect == Effect::Write {
+                plan.returns(Content::Own);
+            }
             self.record(&plan);
         }
         let kind = match &built_in.gives {
@@ -288,9 +284,11 @@ impl<'a> Compiler<'a> {
             Form::Url | Form::UrlValue => {
                 let mut url = self.pieces(name, &given)?;
                 judge_url(&mut url, &self.shortcuts.mac.files, plan)?;
-                match slot.form {
-                    Form::Url => text(&url),
-                    _ => self.url(&url).attachment(),
+                if matches!(slot.form, Form::Url) {
+                    text(&url)
+                } else {
+                    let parameters = json!({"WFURLActionURL": text(&url)});
+                    self.file.built_in("url", "URL", parameters).attachment()
                 }
             }
             Form::Number => self.number(name, &given)?.as_number(),
@@ -313,11 +311,6 @@ impl<'a> Compiler<'a> {
             Form::Fields => self.dictionary(name, &given)?,
         };
         Ok((parameter, Kind::Any))
-    }
-
-    fn url(&mut self, url: &[Piece]) -> Reference {
-        let parameters = json!({"WFURLActionURL": text(url)});
-        self.file.built_in("url", "URL", parameters)
     }
 }
 

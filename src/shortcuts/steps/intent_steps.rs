@@ -13,7 +13,7 @@ use crate::policy::{Effect, Plan};
 use crate::shortcuts::file_format::{Class, Comparison, Condition, Piece, Reference};
 use crate::shortcuts::intents::app_steps::{Argument, Signer};
 use crate::shortcuts::intents::model::{Entity, Parameter, ValueType};
-use crate::shortcuts::intents::{Offer, Task, risk};
+use crate::shortcuts::intents::{AppAction, Task, risk};
 use crate::text::{dates, fold};
 
 impl Compiler<'_> {
@@ -22,26 +22,26 @@ impl Compiler<'_> {
         if self.context.catalog().profile() == Profile::Shortcuts {
             self.context.catalog().resolve(&step.kind).await?;
         }
-        let offer = self.intents.offer(&step.kind).await?;
-        offer.screen(&self.shortcuts.mac, self.context)?;
-        if let Some(why) = offer.why_unusable() {
+        let action = self.intents.app_action(&step.kind).await?;
+        action.screen(&self.shortcuts.mac, self.context)?;
+        if let Some(why) = action.why_unusable() {
             return Err(Error::refused(format!(
                 "No shortcut of ours can hold {}: {why}.",
-                offer.id()
+                action.id()
             )));
         }
-        let signer = self.intents.signer(&offer).await?;
-        let title = format!("{} in {}", offer.title(), offer.provider.app.name);
+        let signer = self.intents.signer(&action).await?;
+        let title = format!("{} in {}", action.title(), action.provider.app.name);
         let mut plan = Plan::new(Effect::Read, &title);
-        let result = match offer.task() {
+        let result = match action.task() {
             Task::Find(entity) => {
                 self.begin(step, &title, &["query"])?;
                 let query = step.take("query").map(|query| self.pieces("query", &query));
                 let found = match query.transpose()?.filter(|query| !query.is_empty()) {
                     Some(query) => self.find_named(&signer, entity, Comparison::Contains, query),
-                    None => self.file.find(&signer, entity, &[], None),
+                    None => self.file.find(&signer, entity, None, None),
                 };
-                let kind = Kind::Entity(offer.provider.clone(), entity.type_name.clone());
+                let kind = Kind::Entity(action.provider.clone(), entity.type_name.clone());
                 Typed::new(found, kind.list())
             }
             Task::Run(intent) => {
@@ -52,7 +52,7 @@ impl Compiler<'_> {
                     match step.take(&parameter.name) {
                         Some(given) => {
                             let mut slot = Slot {
-                                offer: &offer,
+                                action: &action,
                                 signer: &signer,
                                 parameter,
                                 plan: &mut plan,
@@ -68,23 +68,23 @@ impl Compiler<'_> {
                 let kind = intent
                     .output
                     .as_ref()
-                    .map_or(Kind::Nothing, |kind| Kind::of(kind, &offer.provider));
+                    .map_or(Kind::Nothing, |kind| Kind::of(kind, &action.provider));
                 Typed::new(self.file.intent(&signer, intent, &arguments)?, kind)
             }
         };
-        offer.judge(&self.shortcuts.mac, &mut plan);
+        action.judge(&self.shortcuts.mac, &mut plan);
 
-        plan.add_app(offer.app.clone()).same_as(offer.id());
+        plan.add_app(action.app.clone()).same_as(action.id());
         self.record(&plan);
         Ok(result)
     }
 
     fn argument(&mut self, slot: &mut Slot, kind: &ValueType, given: Value) -> Result<Argument> {
         let Slot {
-            offer, parameter, ..
+            action, parameter, ..
         } = *slot;
         let (name, files) = (&*parameter.name, &self.shortcuts.mac.files);
-        let wanted = Kind::of(kind, &offer.provider);
+        let wanted = Kind::of(kind, &action.provider);
         let variable = self.variable(&given)?;
         let pieces = match (kind, variable) {
             (ValueType::Unsupported(what), _) => {
@@ -159,7 +159,7 @@ impl Compiler<'_> {
         variable: Option<Typed>,
         given: Value,
     ) -> Result<Argument> {
-        let wanted = Kind::of(member, &slot.offer.provider);
+        let wanted = Kind::of(member, &slot.action.provider);
         if let Some(found) = variable {
             let has = found.kind.member();
             let fits = has.fits(&wanted)
@@ -209,7 +209,7 @@ impl Compiler<'_> {
     /// The one entity with this name. With none or several, the shortcut stops and says so.
     fn only_named(&mut self, slot: &Slot, type_name: &str, given: &Value) -> Result<Reference> {
         let name = &slot.parameter.name;
-        let entity = slot.offer.provider.entity(type_name);
+        let entity = slot.action.provider.entity(type_name);
         let Some(entity) = entity.filter(|entity| entity.has_find_action) else {
             return Err(Error::bad_input(format!(
                 "`{name}` must be the result of an earlier step, as the app has no Find action to check a name with."
@@ -249,7 +249,7 @@ impl Compiler<'_> {
 
 /// The parameter that is being given, and what it adds to its step.
 struct Slot<'a> {
-    offer: &'a Offer,
+    action: &'a AppAction,
     signer: &'a Signer,
     parameter: &'a Parameter,
     plan: &'a mut Plan,

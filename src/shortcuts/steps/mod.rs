@@ -32,6 +32,7 @@ use crate::error::{Error, Result};
 use crate::policy::{Content, Effect, Plan};
 use crate::text::{counted, quoted};
 
+const CREATE: &str = "shortcuts.create";
 const DEFAULT_WAIT_SECONDS: u64 = 300;
 const UNCERTAIN: &str = "Other steps were offered to the user under this name too, and nothing \
     tells which they added. The rules for both apply to it.";
@@ -67,14 +68,8 @@ pub fn actions(intents: &Arc<Intents>) -> [Action; 2] {
 fn action(intents: &Arc<Intents>) -> Action {
     let description = "Build a new shortcut from steps, which the user adds with one click. Apple \
         signs it, and may receive the steps. shortcuts.steps lists the kinds of step.";
-    Action::new(
-        "shortcuts.create",
-        Effect::Write,
-        description,
-        intents,
-        plan,
-    )
-    .keywords("make generate author design reusable automation")
+    Action::new(CREATE, Effect::Write, description, intents, plan)
+        .keywords("make generate author design reusable automation")
 }
 
 async fn plan(intents: Arc<Intents>, input: Input, context: Context) -> Result<Planned<Created>> {
@@ -112,7 +107,7 @@ async fn plan(intents: Arc<Intents>, input: Input, context: Context) -> Result<P
     plan.add_steps(steps);
 
     let fingerprint = file.fingerprint();
-    let existed = find_same(&shortcuts, &name, fingerprint).await?.is_some();
+    let existed = exists(&shortcuts, &name, fingerprint).await?;
     let new = NewShortcut {
         name,
         plist: file.to_plist()?,
@@ -146,13 +141,9 @@ async fn plan(intents: Arc<Intents>, input: Input, context: Context) -> Result<P
     }))
 }
 
-/// The shortcut that has this name and these steps already. It is an error if the name is taken by
+/// Whether a shortcut has this name and these steps already. It is an error if the name is taken by
 /// other steps, or is one that the assistant may not use.
-async fn find_same(
-    shortcuts: &Shortcuts,
-    name: &str,
-    fingerprint: u64,
-) -> Result<Option<Shortcut>> {
+async fn exists(shortcuts: &Shortcuts, name: &str, fingerprint: u64) -> Result<bool> {
     let (library, label) = (shortcuts.library.get_fresh().await?, quoted(name));
     if !library.would_show(name) {
         return Err(Error::refused(format!(
@@ -160,8 +151,8 @@ async fn find_same(
              created. The user can add {label} to it."
         )));
     }
-    let existing = library.added_as(name).cloned();
-    if let Some(existing) = &existing
+    let existing = library.added_as(name);
+    if let Some(existing) = existing
         && !holds_steps(shortcuts, existing, fingerprint).await?
     {
         return Err(Error::bad_input(format!(
@@ -169,5 +160,5 @@ async fn find_same(
              another name, or ask the user to delete it."
         )));
     }
-    Ok(existing)
+    Ok(existing.is_some())
 }

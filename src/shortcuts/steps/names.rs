@@ -163,10 +163,7 @@ impl Typed {
                 quoted(part)
             )));
         }
-        let dictionary = match self.kind {
-            Kind::Dictionary => self.reference.clone(),
-            _ => self.reference.read_as(Class::Dictionary),
-        };
+        let dictionary = read_as(whole, self.clone(), &Kind::Dictionary, Class::Dictionary)?;
         Ok(Self::new(dictionary.key(part), Kind::Untyped))
     }
 }
@@ -187,9 +184,8 @@ impl Names {
 
     /// `name`, or `name.part`.
     pub fn get(&self, path: &str) -> Result<Typed> {
-        let (name, part) = path
-            .split_once('.')
-            .map_or((path, None), |(name, part)| (name, Some(part)));
+        let (name, part) = path.split_once('.').unzip();
+        let name = name.unwrap_or(path);
         let Some(found) = self.find(name) else {
             let known: Vec<_> = self.all().map(|(name, _)| name.as_str()).collect();
             return Err(Error::bad_input(format!(

@@ -54,9 +54,9 @@ impl Step {
 
     /// Call it before anything is taken, so that a misspelt argument is not reported as a missing one.
     pub fn allow_only(&self, names: &[&str]) -> Result<()> {
-        let is_known = |key: &&String| names.iter().any(|name| same_name(name, key));
-        for (at, key) in self.arguments.keys().enumerate() {
-            if !is_known(&key) {
+        let keys = self.arguments.keys();
+        for (at, key) in keys.clone().enumerate() {
+            if !names.iter().any(|name| same_name(name, key)) {
                 let choices = match names {
                     [] => "It takes none.".to_owned(),
                     _ => format!("The choices are: {}.", names.join(", ")),
@@ -67,12 +67,7 @@ impl Step {
                     quoted(key)
                 )));
             }
-            if self
-                .arguments
-                .keys()
-                .take(at)
-                .any(|earlier| same_name(earlier, key))
-            {
+            if keys.clone().take(at).any(|other| same_name(other, key)) {
                 return Err(Error::bad_input(format!("`{key}` is given twice.")));
             }
         }

@@ -20,7 +20,7 @@ use crate::error::{Error, Result};
 use crate::policy::{Content, Effect, Plan};
 use crate::store::{Filter, Names, Profile, ProfileChange, Store};
 use crate::task::blocking;
-use crate::text::dates::{PastRange, local_iso};
+use crate::text::dates::{self, PastRange};
 use crate::text::{counted, given, quoted};
 
 const ID: &str = "shortcuts.usage";
@@ -234,7 +234,8 @@ fn plan_edit(
             let note = "None of that was in the profile, so nothing was removed.";
             report.notes.push(note.to_owned());
         }
-        Ok(report.write(store, result)?.with_inverse(inverse))
+        let output = report.write(store, result).map_err(Error::unconfirmed)?;
+        Ok(output.with_inverse(inverse))
     }))
 }
 
@@ -260,12 +261,10 @@ fn inverse_of(before: &Profile, after: &Profile, names: &dyn Names) -> Inverse {
 
 async fn plan_forget(store: Arc<Store>, mut report: Report) -> Result<Planned<Usage>> {
     let mut filter = std::mem::take(&mut report.filter);
-    let local =
-        |time: jiff::Timestamp| local_iso(&time.to_zoned_datetime(report.now.time_zone().clone()));
     let targets = [
         ("Shortcut", filter.shortcut.clone()),
-        ("Since", filter.since.map(local)),
-        ("Until", filter.until.map(local)),
+        ("Since", filter.since.map(dates::shown)),
+        ("Until", filter.until.map(dates::shown)),
         ("Only", filter.failed.then(|| "failed runs".to_owned())),
     ];
     // Runs made while the dialog is up are not among those that the user agreed to erase.
@@ -291,7 +290,9 @@ async fn plan_forget(store: Arc<Store>, mut report: Report) -> Result<Planned<Us
     }
     Ok(commit_with(&plan, store, move |store| {
         let forgotten = store.forget(&*report.library, &filter)?;
-        let output = report.write(store, Usage::forgotten(forgotten))?;
-        Ok(output.with_inverse(Inverse::Irreversible))
+        let output = report.write(store, Usage::forgotten(forgotten));
+        Ok(output
+            .map_err(Error::unconfirmed)?
+            .with_inverse(Inverse::Irreversible))
     }))
 }

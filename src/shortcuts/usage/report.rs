@@ -12,7 +12,7 @@ use crate::error::{ErrorKind, Result};
 use crate::shortcuts::library::Library;
 use crate::store::statistics::{self, Statistics};
 use crate::store::{AnyObject, Filter, FilterSummary, History, Profile, ProfileChange, Run, Store};
-use crate::text::dates::{describe_now, local_iso};
+use crate::text::dates::{self, describe_now};
 use crate::text::fold_accents;
 
 pub const AVAILABLE: Resource = Resource {
@@ -198,14 +198,14 @@ impl Report {
         });
         let totals = Totals {
             now: describe_now(&self.now),
-            only: self.filter.describe(&self.now),
+            only: self.filter.describe(),
             failures: statistics::count_failures(&history.runs),
             shortcuts_used: groups.len(),
             most_used: most_used.collect(),
         };
 
         let row = |run: &&Run| RunRow {
-            time: local_iso(&run.ended.to_zoned_datetime(self.now.time_zone().clone())),
+            time: dates::shown(run.ended),
             shortcut: history.shortcuts[run.shortcut].clone(),
             ms: run.milliseconds,
             error: run.error,

@@ -24,11 +24,8 @@ impl Profile {
             // A pattern is a sequence, so the steps of one change may repeat each other.
             let pattern = self.preferences.workflow_patterns.entry(label).or_default();
             let known: HashSet<_> = pattern.iter().map(|step| comparable(step)).collect();
-            pattern.extend(
-                steps
-                    .into_iter()
-                    .filter(|step| !known.contains(&comparable(step))),
-            );
+            let is_new = |step: &String| !known.contains(&comparable(step));
+            pattern.extend(steps.into_iter().filter(is_new));
         }
     }
 
@@ -55,30 +52,21 @@ impl Profile {
                     .purposes = purposes;
             }
         }
-        removed.context.current_projects = take(
-            &mut self.context.current_projects,
-            &change.context.current_projects,
-        );
-        removed.context.focus_areas =
-            take(&mut self.context.focus_areas, &change.context.focus_areas);
-        removed.preferences.favorite_shortcuts = take(
-            &mut self.preferences.favorite_shortcuts,
-            &change.preferences.favorite_shortcuts,
-        );
+        let (mut context, mut preferences) = (change.context.clone(), change.preferences.clone());
+        let lists = plain_lists(&mut self.context, &mut self.preferences)
+            .zip(plain_lists(&mut context, &mut preferences))
+            .zip(plain_lists(&mut removed.context, &mut removed.preferences));
+        for ((list, unwanted), taken) in lists {
+            *taken = take(list, unwanted);
+        }
         for (label, unwanted) in &change.preferences.workflow_patterns {
             let Some(pattern) = self.preferences.workflow_patterns.get_mut(label) else {
                 continue;
             };
-            let mut unwanted = unwanted.clone();
-            if unwanted.is_empty() {
-                unwanted.extend(
-                    pattern
-                        .iter()
-                        .filter(|step| names.is_visible(step))
-                        .cloned(),
-                );
-            }
-            let steps = take(pattern, &unwanted);
+            let steps = match &unwanted[..] {
+                [] => Vec::from_iter(pattern.extract_if(.., |step| names.is_visible(step))),
+                some => take(pattern, some),
+            };
             if pattern.is_empty() {
                 self.preferences.workflow_patterns.remove(label);
             }

@@ -17,13 +17,8 @@ const FILE: &str = "user-profile.json";
 const QUEUE: &str = "new-purposes.jsonl";
 const LOCK: &str = "user-profile.lock";
 
-pub struct CachedProfile {
-    version: FileVersion,
-    profile: Arc<Profile>,
-}
-
-/// Inode, size and change time.
-type FileVersion = (u64, u64, i64, i64);
+/// The profile, with the inode, size and change time that its file had.
+pub type CachedProfile = (Arc<Profile>, (u64, u64, i64, i64));
 
 #[derive(Serialize, Deserialize)]
 pub struct NewPurpose {
@@ -45,9 +40,9 @@ impl Store {
         Ok(match self.stored_profile()? {
             Stored::Whole(profile) => {
                 let mut profile = with_current_names(profile, names);
-                queued
-                    .into_iter()
-                    .for_each(|change| Arc::make_mut(&mut profile).add(change));
+                for change in queued {
+                    Arc::make_mut(&mut profile).add(change);
+                }
                 (profile, None)
             }
             Stored::Damaged(cause) => {
@@ -138,9 +133,9 @@ impl Store {
                 (Profile::default(), Some(warning))
             }
         };
-        self.queued_purposes(names)?
-            .into_iter()
-            .for_each(|change| profile.add(change));
+        for change in self.queued_purposes(names)? {
+            profile.add(change);
+        }
         let outcome = edit(&mut profile);
         profile.bind_ids(|name| names.current(name, None)?.1.map(str::to_owned));
         let json = serde_json::to_vec(&profile).map_err(io::Error::from);
@@ -156,8 +151,8 @@ impl Store {
         };
         let version = (meta.ino(), meta.len(), meta.ctime(), meta.ctime_nsec());
         let mut cached = self.cached_profile.lock();
-        if let Some(cached) = cached.as_ref().filter(|cached| cached.version == version) {
-            return Ok(Stored::Whole(Arc::clone(&cached.profile)));
+        if let Some((profile, _)) = cached.as_ref().filter(|(_, then)| *then == version) {
+            return Ok(Stored::Whole(Arc::clone(profile)));
         }
         let mut profile = match without_bom(&files::read(&path)?).trim_ascii() {
             b"" => Profile::default(),
@@ -173,10 +168,7 @@ impl Store {
             profile.bind_ids(|name| legacy_ids.get(name).cloned());
         }
         let profile = Arc::new(profile);
-        *cached = Some(CachedProfile {
-            version,
-            profile: Arc::clone(&profile),
-        });
+        *cached = Some((Arc::clone(&profile), version));
         Ok(Stored::Whole(profile))
     }
 }

@@ -131,9 +131,7 @@ impl Profile {
                 names.current(name, self.shortcut_ids.get(name).map(String::as_str))?;
             (current != name).then(|| (name.clone(), current.to_owned()))
         };
-        mentioned(&self.annotations, &self.preferences)
-            .filter_map(rename)
-            .collect()
+        self.shortcuts().filter_map(rename).collect()
     }
 
     fn rename(&mut self, renames: &HashMap<String, String>) {

@@ -68,7 +68,9 @@ fn a_find_reaches_every_item_and_never_gives_a_part_as_the_total() {
         (first.get("total"), &first["next_cursor"]),
         (None, &json!("50"))
     );
+    assert!(first["partial"].is_string());
     let page = diary(&mut client, "PlantEntity", json!({"cursor": "150"})).json();
+    assert_eq!(page.get("partial"), None);
     assert_eq!(
         (&page["total"], &page["next_cursor"]),
         (&json!(450), &json!("200"))

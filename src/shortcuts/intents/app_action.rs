@@ -1,4 +1,4 @@
-//! One thing that an app offers: an intent, or the Find action of one of its entities.
+//! An action that an app adds to Shortcuts: an intent, or the Find action of one of its entities.
 
 use std::sync::Arc;
 
@@ -19,7 +19,7 @@ const REFUSED: [(&str, &str); 3] = [
 ];
 
 #[derive(Clone)]
-pub struct Offer {
+pub struct AppAction {
     pub provider: Arc<Provider>,
     /// The app as the policy knows it, with all its names.
     pub app: App,
@@ -38,7 +38,7 @@ pub enum Task<'a> {
     Find(&'a Entity),
 }
 
-impl Offer {
+impl AppAction {
     pub(super) fn all_of(provider: &Arc<Provider>, app: &App) -> Vec<Self> {
         let is_found = |at: &usize| {
             let entity = &provider.entities[*at];
