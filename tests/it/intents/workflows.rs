@@ -34,7 +34,7 @@ fn a_workflow_calls_intents_as_their_signatures_say() {
         (
             "PlantEntity",
             format!(
-                "Promise<{{total?: number, items: {plant}, next_cursor?: string, now?: string}}>"
+                "Promise<{{total?: number, partial?: string, items: {plant}, next_cursor?: string, now?: string}}>"
             ),
         ),
     ] {
