@@ -126,12 +126,4 @@ impl Output {
         self.notes.retain(|note| note != OTHERS_WORDS);
         self.with_notes([OTHERS_WORDS])
     }
-
-    pub fn text_of(value: Value) -> String {
-        match value {
-            Value::Null => String::new(),
-            Value::String(text) => text,
-            data => data.to_string(),
-        }
-    }
 }

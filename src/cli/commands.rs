@@ -16,6 +16,7 @@ use crate::cli::install;
 use crate::cli::install::Launch;
 use crate::discovery::Discovery;
 use crate::discovery::Found;
+use crate::text::json_text;
 
 /// This is more than any action takes, so the action refuses an endless pipe's text as too long.
 const MAX_STDIN_BYTES: u64 = 40 << 20;
@@ -212,7 +213,7 @@ fn show(value: &Value, format: &Format, view: fn(&Value) -> String) -> io::Resul
 }
 
 fn print(value: Value) -> io::Result<()> {
-    terminal::print(&Output::text_of(value))
+    terminal::print(&json_text(value))
 }
 
 async fn read_code(file: PathBuf) -> anyhow::Result<String> {

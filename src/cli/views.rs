@@ -3,9 +3,8 @@
 use serde_json::Value;
 
 use super::terminal::{is_interactive, table};
-use crate::action::Output;
 use crate::discovery::Found;
-use crate::text::counted;
+use crate::text::{counted, json_text};
 
 const CHART_WIDTH: u64 = 30;
 
@@ -187,7 +186,7 @@ fn rate(rate: &Value) -> String {
 }
 
 fn text(value: &Value) -> String {
-    Output::text_of(value.clone())
+    json_text(value.clone())
 }
 
 fn count(value: &Value) -> u64 {

@@ -68,7 +68,7 @@ pub async fn findings(mac: &Mac, requested: &[App], context: &Context) -> Vec<Fi
     let (mut checks, mut closed) = (Vec::new(), Vec::new());
     let mut is_stuck = false;
     for app in &apps {
-        let is_shortcuts = *app == crate::shortcuts::app();
+        let is_shortcuts = *app == App::shortcuts();
         let listed_as = if is_shortcuts {
             "Shortcuts Events"
         } else {

@@ -22,6 +22,14 @@ impl App {
         }
     }
 
+    /// Shortcuts and Shortcuts Events as one app, so that a rule about either covers both.
+    pub fn shortcuts() -> Self {
+        Self {
+            aliases: vec!["Shortcuts Events".into(), "com.apple.shortcuts".into()],
+            ..Self::new("Shortcuts", "com.apple.shortcuts.events")
+        }
+    }
+
     pub fn is_called(&self, name: &str) -> bool {
         let is_same = |own: &String| {
             if own.is_ascii() && name.is_ascii() {

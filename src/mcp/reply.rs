@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use crate::action::{Image, Output, Resource};
 use crate::error::{Error, ErrorKind, Result};
-use crate::text::{shorten_to_bytes, split_chars};
+use crate::text::{json_text, shorten_to_bytes, split_chars};
 
 /// Room for the line that says where the text was cut.
 const CUT_NOTICE_BYTES: usize = 200;
@@ -62,7 +62,7 @@ impl Answer {
         let embeds = embeds_resources && !output.resources.is_empty();
         let with_resources =
             embeds.then(|| lift_resources(output.value.clone(), &output.resources));
-        let (text, notes) = (Output::text_of(output.value), output.notes.join("\n"));
+        let (text, notes) = (json_text(output.value), output.notes.join("\n"));
         let mut answer = Self {
             error,
             chars: text.chars().count(),
@@ -137,7 +137,7 @@ impl Answer {
 
 fn lift_resources(value: Value, resources: &[Resource]) -> Vec<Part> {
     let Value::Object(mut rest) = value else {
-        return vec![Part::Text(Output::text_of(value))];
+        return vec![Part::Text(json_text(value))];
     };
     let mut parts: Vec<Part> = resources
         .iter()

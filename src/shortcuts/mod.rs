@@ -77,19 +77,11 @@ impl Shortcuts {
             run::chain::action(self),
             usage::action(self),
         ];
-        actions.map(|action| action.in_app(app())).into()
+        actions.map(|action| action.in_app(App::shortcuts())).into()
     }
 
     /// Saves what is still queued.
     pub fn shut_down(&self) -> BoxFuture<()> {
         Box::pin(Arc::clone(&self.purposes).flush())
-    }
-}
-
-/// Shortcuts and Shortcuts Events as one app, so that a rule about either covers both.
-pub fn app() -> App {
-    App {
-        aliases: vec!["Shortcuts Events".into(), "com.apple.shortcuts".into()],
-        ..App::new("Shortcuts", "com.apple.shortcuts.events")
     }
 }

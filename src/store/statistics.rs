@@ -7,8 +7,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{AnyObject, Filter, FilterSummary, History, Run};
-use crate::action::Keyed;
 use crate::error::ErrorKind;
+use crate::text::Keyed;
 use crate::text::dates::{self, describe_now, local_iso};
 
 const TREND_DAYS: i32 = 14;

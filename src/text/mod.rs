@@ -5,12 +5,16 @@ pub mod dates;
 mod fold;
 pub mod handle;
 pub mod html;
+mod keyed;
 pub mod matcher;
 mod name;
 pub mod rank;
 pub mod url;
 
+use serde_json::Value;
+
 pub use self::fold::{fold, fold_accents, fold_look_alikes, is_invisible};
+pub use self::keyed::Keyed;
 pub use self::matcher::Query;
 pub use self::name::{Likeness, Name, closest};
 
@@ -110,6 +114,15 @@ pub fn unescape_until(mut source: &str, closer: char) -> Option<(String, &str)> 
             other => other,
         });
         source = after.as_str();
+    }
+}
+
+/// A string as it is, null as nothing, and any other value as compact JSON.
+pub fn json_text(value: Value) -> String {
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) => text,
+        data => data.to_string(),
     }
 }
 

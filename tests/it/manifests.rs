@@ -107,6 +107,10 @@ fn values_are_typed_outside_strings_and_text_inside() {
         client.action("card.try", json!({})).json()["result"],
         json!([-4, false, null, null, null, "-4 "])
     );
+    // The script may write to its file, so a name that only looks the same is another file.
+    mac.write("Desktop/Ana’s.txt", "Keep");
+    let named = client.action("card.try", json!({"f": "~/Desktop/Ana's.txt"}));
+    assert_has(&named.ok(), "Ana's.txt");
     assert_has(
         &client.action("card.try", json!({"n": 5})).fails(BadInput),
         "one of",

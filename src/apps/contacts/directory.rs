@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::relation::Relation;
 use super::shortlist::Shortlist;
-use super::{APP, groups, people, read_columns};
+use super::{APP, groups_path, people, read_columns};
 use crate::action::Context;
 use crate::apps::kit::{Mac, Query, Resolver, is_selected, one_selected};
 use crate::error::{Error, ErrorKind, Result};
@@ -216,7 +216,9 @@ fn called_wholly(given: &str, table: &Table) -> Vec<Named> {
 }
 
 pub async fn all_groups(session: &mut Session) -> Result<Vec<Named>> {
-    Ok(named_in(&read_columns(session, groups(), &["name"]).await?))
+    Ok(named_in(
+        &read_columns(session, groups_path(), &["name"]).await?,
+    ))
 }
 
 pub async fn group(session: &mut Session, given: &str) -> Result<Named> {

@@ -9,7 +9,7 @@ use serde_json::{Map, json};
 use super::change::Undo;
 use super::directory::{self, Directory, Named};
 use super::members::{self, MemberEditor, Membership, Move};
-use super::{APP, delete, groups, read_columns, save};
+use super::{APP, delete, groups_path, read_columns, save};
 use crate::action::{Action, Context, Inverse, Output, Planned};
 use crate::apps::kit::{
     Batch, Edit, Editor, Listed, Listing, Mac, ReadBack, Search, apply_one, check_batch_size,
@@ -120,7 +120,7 @@ async fn list(mac: Arc<Mac>, input: Search, context: Context) -> Result<Planned<
     let page = input.paging.page(DEFAULT_LIMIT, &context)?;
     Ok(APP.read_plan("List the contact groups").commit(async move {
         let mut session = APP.session(&mac, &context).await?;
-        let table = read_columns(&mut session, groups(), &["name", "people.id"]).await?;
+        let table = read_columns(&mut session, groups_path(), &["name", "people.id"]).await?;
         let mut rows = Vec::from_iter(table.rows());
         rows.retain(|row| input.query.matches(&[row.text("name")]));
         rows.sort_by_cached_key(|row| (fold_accents(row.text("name")), row.text("id")));
@@ -295,8 +295,8 @@ impl Editor for NameEditor<'_> {
     async fn write(&mut self, group: &mut Named) -> Result<()> {
         let name = Value::from(group.name.as_str());
         let op = match self.old {
-            Some(_) => Op::set(groups().id(group.id.as_str()), "name", name),
-            None => Op::create(groups(), "group", Value::record([("name", name)])),
+            Some(_) => Op::set(groups_path().id(group.id.as_str()), "name", name),
+            None => Op::create(groups_path(), "group", Value::record([("name", name)])),
         };
         let made = save::apply_whole(&mut self.session, op).await?;
         if self.old.is_none() {
@@ -307,7 +307,7 @@ impl Editor for NameEditor<'_> {
 
     async fn read_back(&mut self, group: &Named) -> Result<ReadBack<Named>> {
         let id = group.id.as_str();
-        let kept = self.session.get(groups().id(id).to("name")).await?;
+        let kept = self.session.get(groups_path().id(id).to("name")).await?;
         if kept.text() != Some(&group.name) {
             return Ok(ReadBack::Ignored(Error::failed(format!(
                 "Contacts did not keep the name: the group {id} is called {}.",
@@ -335,12 +335,12 @@ impl Editor for GroupDeleter {
     }
 
     async fn write(&mut self, gone: &mut Gone) -> Result<()> {
-        let deletion = Op::delete(groups().id(gone.group.id.as_str()));
+        let deletion = Op::delete(groups_path().id(gone.group.id.as_str()));
         save::apply_whole(&mut self.0, deletion).await.map(drop)
     }
 
     async fn read_back(&mut self, gone: &Gone) -> Result<ReadBack<Deleted>> {
-        let (object, deleted) = (groups().id(gone.group.id.as_str()), gone.clone());
+        let (object, deleted) = (groups_path().id(gone.group.id.as_str()), gone.clone());
         delete::confirm_gone(&mut self.0, object, Deleted { deleted }).await
     }
 }

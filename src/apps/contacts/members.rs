@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde_json::{Map, Value as Json, json};
 
 use super::directory::Named;
-use super::{groups, people, save};
+use super::{groups_path, people, save};
 use crate::action::Inverse;
 use crate::apps::kit::{Batch, Editor, ReadBack};
 use crate::error::{Error, Result};
@@ -88,7 +88,7 @@ impl Editor for MemberEditor<'_> {
             self.has_begun = true;
         }
         let person = Some(people().id(change.person.id.as_str()).into());
-        let group = groups().id(self.group).into();
+        let group = groups_path().id(self.group).into();
         let op = if change.joins {
             Op::command("add", person, [("to", group)])
         } else {
@@ -124,7 +124,7 @@ impl Editor for MemberEditor<'_> {
 }
 
 pub async fn ids(session: &mut Session, group: &str) -> Result<Vec<String>> {
-    let ids = match session.get(groups().id(group).to("people.id")).await? {
+    let ids = match session.get(groups_path().id(group).to("people.id")).await? {
         Value::List(ids) => ids.iter().map(|id| id.text().map(str::to_owned)).collect(),
         _ => None,
     };

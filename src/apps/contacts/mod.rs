@@ -67,7 +67,7 @@ fn people() -> Path {
     Path::app().to("people")
 }
 
-fn groups() -> Path {
+fn groups_path() -> Path {
     Path::app().to("groups")
 }
 

@@ -12,7 +12,7 @@ use super::database::StoredCard;
 use super::filter::{Field, Filter};
 use super::relation::Relation;
 use super::shortlist::Shortlist;
-use super::{APP, directory, groups, people, read_columns};
+use super::{APP, directory, groups_path, people, read_columns};
 use crate::action::{Action, Context, Output, Planned};
 use crate::apps::kit::{Listed, Listing, Mac, Paging, Query};
 use crate::error::{Error, ErrorKind, Result};
@@ -117,7 +117,7 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<M
         let mut session = APP.session(&mac, &context).await?;
         let collection = match given(&input.group) {
             None => people(),
-            Some(group) => groups()
+            Some(group) => groups_path()
                 .id(directory::group(&mut session, group).await?.id)
                 .to("people"),
         };

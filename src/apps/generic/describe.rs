@@ -8,11 +8,12 @@ use serde_json::Value as Json;
 
 use super::examples::{Examples, dedicated_action, usable_commands};
 use super::scriptable::{Scriptable, unknown_term, visible, visible_names};
-use crate::action::{Action, Context, Keyed, Output, Planned};
+use crate::action::{Action, Context, Output, Planned};
 use crate::apps::kit::Mac;
 use crate::error::Result;
 use crate::macos::apple_events::dictionary::{Class, Command, Dictionary, Field, Types, same_term};
 use crate::policy::{Content, Effect, Plan};
+use crate::text::Keyed;
 
 pub fn action(mac: &Arc<Mac>) -> Action {
     let description = "Show what a scriptable app offers, from its dictionary: an overview, or one \

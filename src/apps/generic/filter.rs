@@ -9,12 +9,11 @@ use serde_json::{Map, Value as Json};
 use super::rows::Rows;
 use super::scriptable::Scriptable;
 use super::values::Converter;
-use crate::action::Output;
 use crate::error::{Error, Result};
 use crate::macos::apple_events::Value;
 use crate::macos::apple_events::dictionary::{Class, Field, same_term};
 use crate::text::dates::{self, Facing};
-use crate::text::{fold_accents, quoted};
+use crate::text::{fold_accents, json_text, quoted};
 
 const OPERATORS: [(&str, &[&str], Operator); 9] = [
     ("is", &["=", "==", "eq", "equals"], Operator::Is),
@@ -155,7 +154,7 @@ impl Filter {
             }
             Json::Null => exactly(Value::Null),
             _ if is_textual || types.has("file") => {
-                exactly(Value::Text(Output::text_of(operand.clone())))
+                exactly(Value::Text(json_text(operand.clone())))
             }
             _ => exactly(Converter::new(app).field(field, operand)?),
         };
@@ -239,7 +238,7 @@ impl Key {
             Value::Date(date) => Self::Number(date.as_millisecond() as f64),
             Value::Text(text) | Value::File(text) => Self::Text(fold_accents(text)),
             Value::List(items) => {
-                let texts = items.iter().map(|item| Output::text_of(item.to_json()));
+                let texts = items.iter().map(|item| json_text(item.to_json()));
                 Self::Text(fold_accents(&Vec::from_iter(texts).join("\n")))
             }
             other => Self::Text(fold_accents(&other.to_json().to_string())),

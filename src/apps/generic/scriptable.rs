@@ -95,7 +95,7 @@ impl Scriptable {
 }
 
 pub fn is_shortcuts(app: &App) -> bool {
-    crate::shortcuts::app().is_called(&app.bundle_id)
+    App::shortcuts().is_called(&app.bundle_id)
 }
 
 pub fn visible(fields: &[Field]) -> impl Iterator<Item = &Field> {

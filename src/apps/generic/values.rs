@@ -5,13 +5,12 @@ use serde_json::{Map, Value as Json, json};
 
 use super::reference::Reference;
 use super::scriptable::{Scriptable, unknown_term};
-use crate::action::Output;
 use crate::error::{Error, Result};
 use crate::macos::apple_events::dictionary::{Class, Field, Types, find_field, same_term};
 use crate::macos::apple_events::{Value, jxa_name};
 use crate::policy::risk::{is_file_manager, takes_urls};
 use crate::text::dates::{self, Facing};
-use crate::text::{given, shorten};
+use crate::text::{given, json_text, shorten};
 
 /// Values under the names of their properties or parameters.
 pub type NamedValues = Vec<(String, Value)>;
@@ -132,7 +131,7 @@ impl<'a> Converter<'a> {
         if let Some(enumerators) = dictionary.enumerations.get(kind) {
             let word = match json {
                 Json::Bool(flag) => if *flag { "yes" } else { "no" }.to_owned(),
-                other => Output::text_of(other.clone()),
+                other => json_text(other.clone()),
             };
             let found = enumerators
                 .iter()
@@ -159,7 +158,7 @@ impl<'a> Converter<'a> {
         }
         match kind {
             _ if is_text(kind) && !json.is_object() && !json.is_array() => {
-                Ok(self.text(Output::text_of(json.clone())))
+                Ok(self.text(json_text(json.clone())))
             }
             "text" | "string" => Err(wrong()),
             "file" | "alias" | "file specification" if json.get("ref").is_none() => {

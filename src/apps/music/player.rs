@@ -13,6 +13,7 @@ use crate::apps::kit::Mac;
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Path, Session, Value};
 use crate::policy::Effect;
+use crate::text::json_text;
 
 const NOW_PLAYING: &str = "music.now_playing";
 const CONTROL: &str = "music.control";
@@ -220,8 +221,7 @@ impl Control {
 }
 
 async fn control(mac: Arc<Mac>, input: Control, context: Context) -> Result<Planned<Controlled>> {
-    let setting =
-        |(term, value): (_, Value)| format!("{term} {}", Output::text_of(value.to_json()));
+    let setting = |(term, value): (_, Value)| format!("{term} {}", json_text(value.to_json()));
     let mut changes = Vec::from_iter(input.settings().into_iter().map(setting));
     changes.extend(input.command.map(|command| command.term().to_owned()));
     if changes.is_empty() {

@@ -56,7 +56,7 @@ impl Analysis {
 
     /// Whether using this app makes it a script.
     pub fn runs_code_in(&self, app: &App) -> bool {
-        let shortcuts = crate::shortcuts::app();
+        let shortcuts = App::shortcuts();
         shortcuts.is_called(&app.bundle_id)
             || shortcuts.is_called(&app.name)
             || risk::is_terminal(app)

@@ -7,10 +7,11 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::problem::LoadError;
-use crate::action::{Output, read_arguments, same_name};
+use crate::action::{read_arguments, same_name};
 use crate::error::{Error, Result};
 use crate::policy::FileRules;
 use crate::text::dates::{self, Facing};
+use crate::text::json_text;
 
 /// The longest name that clients accept for a tool or an argument.
 pub const MAX_NAME_CHARS: usize = 64;
@@ -191,7 +192,7 @@ impl Parameter {
         };
         self.check_choice(value)?;
         let mut argument = Argument {
-            text: Output::text_of(value.clone()),
+            text: json_text(value.clone()),
             ..Argument::default()
         };
         match self.kind {

@@ -110,7 +110,7 @@ impl AppAction {
 
     /// Why no shortcut of ours may hold it, whatever the arguments.
     pub fn why_unusable(&self) -> Option<String> {
-        if self.app == crate::shortcuts::app() {
+        if self.app == App::shortcuts() {
             return Some("it would get around the rules for shortcuts".to_owned());
         }
         if matches!(self.task(), Task::Run(intent) if intent.lacks_host) {

@@ -9,11 +9,10 @@ use super::app_action::AppAction;
 use super::model::{Parameter, ValueType};
 use super::risk;
 use super::wrapper_io::{flag_key, value_key};
-use crate::action::Output;
 use crate::error::{Error, Result};
 use crate::policy::{Effect, FileRules, Plan};
 use crate::text::dates::{self, Facing};
-use crate::text::{fold, given, quoted};
+use crate::text::{fold, given, json_text, quoted};
 
 const WHOLE_CHARS: usize = 300;
 const MAX_FILES: usize = 100;
@@ -55,7 +54,7 @@ impl Arguments {
                 shown.push(match (parameter.kind.member(), arguments.files.last()) {
                     (ValueType::File, Some(path)) => path.display().to_string(),
                     (ValueType::Duration, _) => format!("{converted} s"),
-                    _ => Output::text_of(converted.clone()),
+                    _ => json_text(converted.clone()),
                 });
                 passed.push(converted);
             }

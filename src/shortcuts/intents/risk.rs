@@ -43,8 +43,8 @@ pub fn app_for(identity: &AppIdentity, installed: &Installed) -> App {
     let (name, bundle_id) = apples.map_or((&*identity.name, &*identity.bundle_id), |found| {
         (found.1, found.2)
     });
-    if crate::shortcuts::app().is_called(bundle_id) {
-        return crate::shortcuts::app();
+    if App::shortcuts().is_called(bundle_id) {
+        return App::shortcuts();
     }
     let mut app = App::new(name, bundle_id);
     app.aliases = vec![identity.name.clone(), identity.bundle_id.clone()];
@@ -84,7 +84,7 @@ impl AppAction {
 
     /// Refuses it where the settings put its app out of reach.
     pub fn screen(&self, mac: &Mac, context: &Context) -> Result<()> {
-        context.refuse_denied_app(&crate::shortcuts::app())?;
+        context.refuse_denied_app(&App::shortcuts())?;
         mac.screen_route(&self.app, context)
     }
 

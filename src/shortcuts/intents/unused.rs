@@ -10,6 +10,7 @@ use super::{AppAction, Intents};
 use crate::action::{Action, Context, Output, Planned};
 use crate::apps::kit::{Listed, Listing, Search};
 use crate::error::Result;
+use crate::macos::App;
 use crate::policy::{Content, Effect, Plan};
 use crate::text::fold;
 
@@ -36,7 +37,7 @@ pub fn action(intents: &Arc<Intents>) -> Action {
     let description = "List the wrapper shortcuts that were added for App Intents and are no \
         longer needed.";
     Action::new("intents.unused", Effect::Read, description, intents, plan)
-        .in_app(crate::shortcuts::app())
+        .in_app(App::shortcuts())
         .keywords("stale leftover obsolete helper mcp")
 }
 

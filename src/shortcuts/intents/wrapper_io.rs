@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 
 use super::model::{Provider, ValueType};
 use super::schema::number;
-use crate::action::Output;
+use crate::text::json_text;
 
 /// The key of the mark in a wrapper's input.
 pub const CALL: &str = "call";
@@ -97,7 +97,7 @@ pub fn files(printed: Value, is_array: bool) -> Vec<Value> {
         Some(fields) if fields.len() == 1 && item["file"].is_string() => {
             json!({"path": item["file"]})
         }
-        _ => json!({"text": Output::text_of(item)}),
+        _ => json!({"text": json_text(item)}),
     };
     items.into_iter().map(as_file).collect()
 }

@@ -22,7 +22,7 @@ use crate::macos::{ScriptError, private_file, private_text_file};
 use crate::shortcuts::library::Shortcut;
 use crate::shortcuts::library::cache::LibraryCache;
 use crate::store::Store;
-use crate::text::quoted;
+use crate::text::{json_text, quoted};
 
 pub const SCRIPT: &str = include_str!("run_shortcut.applescript");
 
@@ -384,7 +384,7 @@ impl Runner {
 /// Borrows where it can, since an input may be megabytes long.
 fn text_of(data: &Value) -> Cow<'_, str> {
     data.as_str()
-        .map_or_else(|| Output::text_of(data.clone()).into(), Cow::from)
+        .map_or_else(|| json_text(data.clone()).into(), Cow::from)
 }
 
 /// Text goes through a private file. It is an argument only where no file can carry it:

@@ -7,9 +7,9 @@ use serde_json::{Map, Value, json};
 use super::compiler::Compiler;
 use super::names::{Kind, Token, Typed, check, read_as, tokens};
 use super::step::coerced;
-use crate::action::Output;
 use crate::error::{Error, Result};
 use crate::shortcuts::file_format::{Class, Field, Piece, Reference, dictionary, list};
+use crate::text::json_text;
 
 impl Compiler<'_> {
     /// The variable, if the argument is that and nothing else.
@@ -37,7 +37,7 @@ impl Compiler<'_> {
                 },
             })
         };
-        let text = Output::text_of(given.clone());
+        let text = json_text(given.clone());
         tokens(&text).into_iter().map(piece).collect()
     }
 

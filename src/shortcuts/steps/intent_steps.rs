@@ -7,14 +7,14 @@ use super::addresses::judge_url;
 use super::compiler::Compiler;
 use super::names::{Kind, Typed, check, mismatch, read_as};
 use super::step::{Step, coerced, missing};
-use crate::action::{Output, Profile};
+use crate::action::Profile;
 use crate::error::{Error, Result};
 use crate::policy::{Effect, Plan};
 use crate::shortcuts::file_format::{Class, Comparison, Condition, Piece, Reference};
 use crate::shortcuts::intents::app_steps::{Argument, Signer};
 use crate::shortcuts::intents::model::{Entity, Parameter, ValueType};
 use crate::shortcuts::intents::{AppAction, Task, risk};
-use crate::text::{dates, fold};
+use crate::text::{dates, fold, json_text};
 
 impl Compiler<'_> {
     pub async fn intent(&mut self, step: &mut Step) -> Result<Typed> {
@@ -198,9 +198,7 @@ impl Compiler<'_> {
             items.push(match argument {
                 Argument::Variable(reference) => reference,
                 Argument::Text(pieces) => self.file.get_text(&pieces),
-                Argument::Literal(value) => {
-                    self.file.get_text(&[Piece::Text(Output::text_of(value))])
-                }
+                Argument::Literal(value) => self.file.get_text(&[Piece::Text(json_text(value))]),
             });
         }
         Ok(Argument::Variable(self.file.gather(&items)))

@@ -26,9 +26,10 @@ use super::created::record::Origin;
 use super::created::{rules, sign};
 use super::intents::Intents;
 use super::library::Shortcut;
-use super::{Shortcuts, app, checked_title, created_name};
+use super::{Shortcuts, checked_title, created_name};
 use crate::action::{Action, Context, Inverse, Output, Planned};
 use crate::error::{Error, Result};
+use crate::macos::App;
 use crate::policy::{Content, Effect, Plan};
 use crate::text::{counted, quoted};
 
@@ -62,7 +63,7 @@ struct Created {
 }
 
 pub fn actions(intents: &Arc<Intents>) -> [Action; 2] {
-    [action(intents), built_ins::action()].map(|action| action.in_app(app()))
+    [action(intents), built_ins::action()].map(|action| action.in_app(App::shortcuts()))
 }
 
 fn action(intents: &Arc<Intents>) -> Action {

@@ -3,9 +3,9 @@
 use serde_json::{Map, Value, json};
 
 use super::names::{Token, tokens};
-use crate::action::{Output, read_arguments, same_name};
+use crate::action::{read_arguments, same_name};
 use crate::error::{Error, Result};
-use crate::text::{one_line, quoted};
+use crate::text::{json_text, one_line, quoted};
 
 pub struct Step {
     /// Where it is: `2.1` is the first step inside the second.
@@ -27,7 +27,7 @@ impl Step {
             arguments,
         };
         step.kind = step.plain("do")?.trim().to_owned();
-        let result_name = step.take("as").map(Output::text_of);
+        let result_name = step.take("as").map(json_text);
         step.result_name = result_name.filter(|name| !name.is_empty());
         Ok(step)
     }

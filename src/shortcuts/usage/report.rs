@@ -6,14 +6,14 @@ use jiff::ZonedDateTime;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::action::{Keyed, Output, Resource};
+use crate::action::{Output, Resource};
 use crate::apps::kit::{Listed, Listing, Page};
 use crate::error::{ErrorKind, Result};
 use crate::shortcuts::library::Library;
 use crate::store::statistics::{self, Statistics};
 use crate::store::{AnyObject, Filter, FilterSummary, History, Profile, ProfileChange, Run, Store};
 use crate::text::dates::{self, describe_now};
-use crate::text::fold_accents;
+use crate::text::{Keyed, fold_accents};
 
 pub const AVAILABLE: Resource = Resource {
     key: "shortcuts",

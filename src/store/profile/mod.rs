@@ -10,8 +10,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 
 use super::Names;
-use crate::action::Output;
-use crate::text::{fold, shorten};
+use crate::text::{fold, json_text, shorten};
 
 const MAX_PURPOSES: usize = 8;
 const MAX_PURPOSE_CHARS: usize = 300;
@@ -261,7 +260,7 @@ fn or_default<'de, D: Deserializer<'de>, T: Default + Deserialize<'de>>(
 fn texts<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
     Ok(match Value::deserialize(deserializer)? {
         Value::Null => Vec::new(),
-        Value::Array(items) => items.into_iter().map(Output::text_of).collect(),
-        single => vec![Output::text_of(single)],
+        Value::Array(items) => items.into_iter().map(json_text).collect(),
+        single => vec![json_text(single)],
     })
 }
