@@ -119,11 +119,9 @@ fn a_removal_from_a_card_that_cannot_be_added_back_is_irreversible() {
         email("E2", "a@b.example"),
         email("E3", "a@b.example")
     ]);
-    server
-        ._mac
-        .edit_content("com.apple.AddressBook", |content| {
-            content["people"][0]["emails"] = emails
-        });
+    server.mac.edit_content("com.apple.AddressBook", |content| {
+        content["people"][0]["emails"] = emails
+    });
     for (value, is_irreversible) in [
         ("none", true),
         ("a@b.example", true),
