@@ -134,6 +134,10 @@ pub fn assemble(settings: &Settings, home: PathBuf) -> anyhow::Result<Assembly> 
         },
     ));
     let guesser = Arc::clone(&discovery);
+    actions.retain(|action| {
+        let is_basic = action.id.starts_with("shortcuts.") && action.tool_name.is_some();
+        selection.includes(action, is_basic)
+    });
     let catalog = Catalog::new(actions, selection)
         .with_families(families)
         .with_guess(move |actions, name| guesser.guess(actions, name))

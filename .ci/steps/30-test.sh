@@ -4,4 +4,4 @@ source .ci/lib.sh
 # The next step checks the terms that the tests send.
 export MACSIM_TERMS=$TOOLS/terms.jsonl
 rm -f "$MACSIM_TERMS"
-cargo_test
+cargo_test --no-fail-fast

@@ -5,18 +5,18 @@ use std::sync::LazyLock;
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ToSpan, ZonedDateTime};
 use serde_json::{Value, json};
-use shortcuts_mcp::policy::{Policy};
-use shortcuts_mcp::action::{read_arguments};
-use shortcuts_mcp::text::{dates};
-use shortcuts_mcp::text::dates::{Facing};
+use shortcuts_mcp::action::read_arguments;
+use shortcuts_mcp::apps::eventkit::Rule;
+use shortcuts_mcp::apps::eventkit::alarm;
+use shortcuts_mcp::apps::eventkit::alarm::Alarm;
+use shortcuts_mcp::fuzzing::{Area, Birthdays, RequestOutline, path_from};
+use shortcuts_mcp::macos::apple_events::Path;
+use shortcuts_mcp::policy::Policy;
+use shortcuts_mcp::settings::List;
+use shortcuts_mcp::text::dates;
+use shortcuts_mcp::text::dates::Facing;
 use shortcuts_mcp::text::handle::{e164, same as same_handle};
 use shortcuts_mcp::text::url::WebAddress;
-use shortcuts_mcp::apps::eventkit::{Rule};
-use shortcuts_mcp::apps::eventkit::{alarm};
-use shortcuts_mcp::apps::eventkit::alarm::{Alarm};
-use shortcuts_mcp::fuzzing::{Area, Birthdays, RequestOutline, path_from};
-use shortcuts_mcp::macos::apple_events::{Path};
-use shortcuts_mcp::settings::{List};
 
 use crate::{assert_brief, on_text};
 

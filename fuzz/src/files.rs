@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use serde_json::json;
-use shortcuts_mcp::macos::{System};
 use shortcuts_mcp::fuzzing::{Strings, read_metadata};
-use shortcuts_mcp::macos::apple_events::dictionary::{Dictionary};
-use shortcuts_mcp::text::{is_invisible};
+use shortcuts_mcp::macos::System;
+use shortcuts_mcp::macos::apple_events::dictionary::Dictionary;
 use shortcuts_mcp::store::{Filter, Names, Store};
+use shortcuts_mcp::text::is_invisible;
 
 /// `fuzz/run` sets `TMPDIR` to a folder that it removes.
 static HOME: LazyLock<PathBuf> = LazyLock::new(|| tempfile::tempdir().expect("a folder").keep());

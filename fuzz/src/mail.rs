@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use shortcuts_mcp::apps::mail::emlx::{source_in};
-use shortcuts_mcp::apps::messages::body::{decode};
+use shortcuts_mcp::apps::mail::emlx::source_in;
+use shortcuts_mcp::apps::messages::body::decode;
 use shortcuts_mcp::fuzzing::{Email, fold_history};
 
 use crate::on_text;

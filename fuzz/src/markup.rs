@@ -1,9 +1,11 @@
 //! The HTML of mails and notes, and the Markdown and HTML that callers give.
 
 use htmd::HtmlToMarkdown;
-use shortcuts_mcp::text::html::{html_to_markdown, markdown_to_html, sanitize_html, text_of, text_to_html};
 use shortcuts_mcp::fuzzing::{note_html, note_markdown};
-use shortcuts_mcp::text::{is_invisible};
+use shortcuts_mcp::text::html::{
+    html_to_markdown, markdown_to_html, sanitize_html, text_of, text_to_html,
+};
+use shortcuts_mcp::text::is_invisible;
 
 use crate::on_text;
 

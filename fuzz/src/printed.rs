@@ -1,13 +1,13 @@
 //! What `osascript`, the JXA worker and `shortcuts list` print.
 
-use shortcuts_mcp::policy::{Effect};
-use shortcuts_mcp::macos::{ScriptFailure};
-use shortcuts_mcp::macos::source_form::{Value, parse};
 use shortcuts_mcp::fuzzing::{Failure, ListedShortcut, effect_in, is_wrapper};
-use shortcuts_mcp::macos::apple_events::{Path};
+use shortcuts_mcp::macos::ScriptFailure;
+use shortcuts_mcp::macos::apple_events::Path;
+use shortcuts_mcp::macos::source_form::{Value, parse};
+use shortcuts_mcp::policy::Effect;
 use shortcuts_mcp::scripts::{Source, string_literal};
 use shortcuts_mcp::shortcuts::{checked_title, created_name, wrapper_name};
-use shortcuts_mcp::text::{replace_lone_surrogates};
+use shortcuts_mcp::text::replace_lone_surrogates;
 
 use crate::on_text;
 

@@ -3,7 +3,7 @@
 use serde_json::json;
 use shortcuts_mcp::fuzzing::{ManifestCommand, Token, read_manifest, tokens, written_in};
 use shortcuts_mcp::scripts::manifests::{Parameter, compile};
-use shortcuts_mcp::scripts::{string_literal};
+use shortcuts_mcp::scripts::string_literal;
 
 use crate::on_text;
 

@@ -75,6 +75,11 @@ impl ToolSelection {
         })
     }
 
+    /// Whether an action exists at all. The narrowest profile has only the basic and the pinned ones.
+    pub fn includes(&self, action: &Action, is_basic: bool) -> bool {
+        self.profile != Profile::Shortcuts || is_basic || self.pins(action)
+    }
+
     fn pins_some_of(&self, family: &Family) -> bool {
         self.pinned
             .iter()
@@ -89,12 +94,7 @@ impl ToolSelection {
 }
 
 impl Catalog {
-    pub fn new(mut actions: Vec<Action>, selection: ToolSelection) -> Self {
-        if selection.profile == Profile::Shortcuts {
-            let is_basic =
-                |action: &Action| action.id.starts_with("shortcuts.") && action.tool_name.is_some();
-            actions.retain(|action| is_basic(action) || selection.pins(action));
-        }
+    pub fn new(actions: Vec<Action>, selection: ToolSelection) -> Self {
         Self {
             actions: actions.into_iter().map(Arc::new).collect(),
             families: Vec::new(),

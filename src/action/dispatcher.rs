@@ -170,10 +170,7 @@ impl Dispatcher {
         let Planned { plan, commit, .. } = planned;
         context.unless_halted(async {}).await?;
         self.note_commit(&plan, context);
-        let mut result = commit.await;
-        if plan.content() == Content::Others {
-            result = result.map(Output::marked_as_others_words);
-        }
+        let result = commit.await.map(|output| marked(output, &plan));
         // Messages can quote the user's data, so only the kind is logged.
         let error = result.as_ref().err().map(|error| error.kind);
         tracing::info!(action = action.id, ?error, "call ended");
@@ -190,10 +187,6 @@ impl Dispatcher {
     fn describe(&self, action: &Action, plan: &Plan, context: &Context) -> Result<Output> {
         // A plan names its targets, so a refused call gets no preview either.
         let would_ask = self.gate.would_ask(action.callee(), plan)?;
-        // Planning a change looks its targets up, and the preview shows what was found.
-        if !plan.has(Effect::Read) {
-            self.gate.note_reading(plan);
-        }
         let mut preview = plan.preview();
         preview.insert("asks_user".into(), json!(would_ask));
         context.record(|| Change {
@@ -205,7 +198,13 @@ impl Dispatcher {
             is_preview: true,
             ..Output::new(preview.into())
         };
-        Ok(output.with_notes(["A preview: nothing was done."]))
+        let output = output.with_notes(["A preview: nothing was done."]);
+        if plan.has(Effect::Read) {
+            return Ok(output);
+        }
+        // Planning a change looks its targets up, and the preview shows what was found.
+        self.gate.note_reading(plan);
+        Ok(marked(output, plan))
     }
 
     pub(super) fn is_stopping(&self) -> bool {
@@ -226,5 +225,12 @@ impl Dispatcher {
         }
         let clean_ups = self.catalog.clean_ups.iter().map(|clean_up| clean_up());
         futures_util::future::join_all(clean_ups).await;
+    }
+}
+
+fn marked(output: Output, plan: &Plan) -> Output {
+    match plan.content() {
+        Content::Others => output.marked_as_others_words(),
+        Content::Own | Content::ScriptOutput => output,
     }
 }

@@ -22,7 +22,7 @@ pub use self::definition::Action;
 pub use self::dispatcher::Dispatcher;
 pub use self::family::{Family, GENERAL_TOOLS, Members};
 pub use self::locks::AppLocks;
-pub use self::output::{Failures, Image, Inverse, Output, Resource};
+pub use self::output::{Failures, Image, Inverse, OTHERS_WORDS, Output, Resource};
 pub use self::planned::{BoxFuture, Planned};
 pub use self::room::Room;
 pub use self::schema::LISTING_KEYWORD;

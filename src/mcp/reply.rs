@@ -3,7 +3,7 @@
 use parking_lot::Mutex;
 use serde_json::Value;
 
-use crate::action::{Image, Output, Resource};
+use crate::action::{Image, OTHERS_WORDS, Output, Resource};
 use crate::error::{Error, ErrorKind, Result};
 use crate::text::{json_text, shorten_to_bytes, split_chars};
 
@@ -62,17 +62,17 @@ impl Answer {
         let embeds = embeds_resources && !output.resources.is_empty();
         let with_resources =
             embeds.then(|| lift_resources(output.value.clone(), &output.resources));
-        let (text, notes) = (json_text(output.value), output.notes.join("\n"));
+        let text = json_text(output.value);
         let mut answer = Self {
             error,
             chars: text.chars().count(),
             text,
             with_resources,
-            notes: shorten_to_bytes(&notes, max_bytes / 4),
+            notes: joined_notes(output.notes, max_bytes / 4),
             images: output.images,
             bookmark: Mutex::default(),
         };
-        // A long one is kept, so it must hold no more than `bytes` counts.
+        // A long answer is stored, so what `bytes` does not count is freed.
         if !answer.fits(max_bytes) {
             answer.text.shrink_to_fit();
             answer.with_resources = None;
@@ -150,4 +150,12 @@ fn lift_resources(value: Value, resources: &[Resource]) -> Vec<Part> {
         .collect();
     parts.extend((!rest.is_empty()).then(|| Part::Text(Value::Object(rest).to_string())));
     parts
+}
+
+/// Notes are cut from the end, so the warning about others' words goes first if they do not all fit.
+fn joined_notes(mut notes: Vec<String>, max_bytes: usize) -> String {
+    if notes.join("\n").len() > max_bytes {
+        notes.sort_by_key(|note| note != OTHERS_WORDS);
+    }
+    shorten_to_bytes(&notes.join("\n"), max_bytes)
 }

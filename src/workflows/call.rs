@@ -8,7 +8,8 @@ use serde_json::{Map, Value, json};
 use super::engine::{Request, read_json};
 use super::limits;
 use crate::action::schema::is_required;
-use crate::action::{Action, Change, Context, Outcome, Output};
+use crate::action::{Action, Change, Context, OTHERS_WORDS, Outcome, Output};
+use crate::apps::kit::is_position;
 use crate::error::{Error, ErrorKind, Result};
 
 /// In a preview, what the result of a change reads as.
@@ -44,8 +45,10 @@ pub async fn answer(request: Request, context: Context) -> Answer {
     let (id, line, name) = (request.id, request.line, request.action.clone());
     let failed = |kind: Value, message: &str| json!({"id": id, "error": {"kind": kind, "message": format!("{name}: {message}")}});
     let (settle, notes) = match fetch(request, &context).await {
-        Ok(Fetched::Whole(output, _)) if output.is_preview => {
-            (json!({"id": id, "is_unknown": true}), Vec::new())
+        Ok(Fetched::Whole(mut output, _)) if output.is_preview => {
+            // The workflow's own report says that it is a preview, and shows this call's details.
+            output.notes.retain(|note| note == OTHERS_WORDS);
+            (json!({"id": id, "is_unknown": true}), output.notes)
         }
         Ok(Fetched::Whole(output, shape)) => {
             let mut settle = json!({"id": id, "shape": shape});
@@ -101,13 +104,20 @@ async fn fetch(request: Request, context: &Context) -> Result<Fetched> {
     } else if wants_all || (is_listing && request.in_chunks) {
         arguments["limit"] = json!(limits::ITEMS);
     }
-    let for_more = (wants_all && !request.in_chunks).then(|| arguments.clone());
-    let mut whole = with_partial_noted(context.call(&action.id, arguments).await?);
+    let for_more = (wants_all || (is_listing && request.in_chunks)).then(|| arguments.clone());
+    let mut whole = context.call(&action.id, arguments).await?;
+    if is_listing {
+        whole = with_partial_noted(whole);
+    }
     let key = keys.iter().find(|key| whole.value[key].is_array());
     if let Some((key, mut arguments)) = key.zip(for_more) {
-        while let Some(cursor) = take_cursor(&mut whole) {
+        // A loop's changes would shift positions, so such pages are all read before it starts.
+        let reads_on = |cursor: &str| !request.in_chunks || is_position(cursor);
+        while whole.value["next_cursor"].as_str().is_some_and(reads_on) {
+            arguments["cursor"] = take_cursor(&mut whole).unwrap_or_default();
             let items = whole.value[key].as_array_mut();
-            let Some(items) = items.filter(|items| items.len() < limits::ITEMS) else {
+            let Some(items) = items.filter(|it| request.in_chunks || it.len() < limits::ITEMS)
+            else {
                 return Ok(Fetched::TooMany);
             };
             if context
@@ -116,7 +126,6 @@ async fn fetch(request: Request, context: &Context) -> Result<Fetched> {
             {
                 return Err(too_many_calls());
             }
-            arguments["cursor"] = cursor;
             let mut page = with_partial_noted(context.call(&action.id, arguments.clone()).await?);
             items.append(page.value[key].as_array_mut().unwrap_or(&mut Vec::new()));
             if let Some(cursor) = take_cursor(&mut page) {

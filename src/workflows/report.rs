@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::changes::{failures, listed, made, previewed, tally};
 use super::engine::Thrown;
 use super::{limits, sandbox};
-use crate::action::{Catalog, Change, Context, Outcome, Output, WorkflowState};
+use crate::action::{Catalog, Change, Context, OTHERS_WORDS, Outcome, Output, WorkflowState};
 use crate::error::{Error, ErrorKind};
 use crate::text::rank;
 use crate::text::{shorten, shorten_to_bytes};
@@ -128,7 +128,7 @@ impl Remarks {
             if self.notes.contains(&note) {
                 continue;
             }
-            if self.notes.len() < KEPT_NOTES {
+            if self.notes.len() < KEPT_NOTES || note == OTHERS_WORDS {
                 self.notes.push(note);
             } else {
                 self.notes_left_out += 1;

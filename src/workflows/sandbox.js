@@ -88,7 +88,8 @@
   async function* pagedItemsOf({ action, arguments: given }) {
     let cursor;
     do {
-      const { value, shape } = await ask({ action, arguments: stringify({ ...parse(given), cursor }), in_chunks: true });
+      const page = stringify({ ...parse(given), cursor });
+      const { value, shape } = await ask({ action, arguments: page, in_chunks: true });
       for (const chunk of value[shape.list]) yield* dressed(action, { value: { [shape.list]: parse(chunk) }, shape });
       cursor = value.next_cursor;
     } while (cursor);

@@ -286,3 +286,17 @@ macro_rules! for_each_effect {
 }
 
 for_each_effect!(read, write, run, unknown, delete, send, script);
+
+#[test]
+fn allowing_a_general_action_does_not_allow_what_it_puts_in_a_shared_folder() {
+    let mac = furnished().set("ALLOW", "card.*");
+    let mut client = mac.connect();
+    client
+        .action("card.export", json!({"to": "~/Desktop/books.csv"}))
+        .ok();
+    assert_eq!(questions(&mac), 0);
+    let reply = client.action("card.export", json!({"to": "~/Public/books.csv"}));
+    reply.fails(crate::support::ErrorKind::Refused);
+    assert_eq!(questions(&mac), 1);
+    assert!(!mac.home("Public/books.csv").exists());
+}

@@ -4,6 +4,7 @@ mod examples;
 mod gaps;
 mod habits;
 mod limits;
+mod marking;
 mod rules;
 mod saved;
 mod signatures;

@@ -78,6 +78,11 @@ impl fmt::Display for Cursor {
     }
 }
 
+/// Whether a cursor is only a position, which points at another item once an earlier one has gone.
+pub fn is_position(cursor: &str) -> bool {
+    matches!(Cursor::parse(cursor), Ok(Cursor::Position(_)))
+}
+
 pub(super) fn not_a_cursor(text: &str) -> Error {
     Error::bad_input(format!(
         "{} is not a cursor for this listing. Pass the `next_cursor` of the last page, or leave it out.",

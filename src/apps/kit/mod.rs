@@ -21,7 +21,7 @@ pub mod probe;
 mod target;
 
 pub use self::batch::{Batch, MAX_BATCH, check_batch_size};
-pub use self::cursor::SortKey;
+pub use self::cursor::{SortKey, is_position};
 pub use self::database::Database;
 pub use self::descriptor::{AppDescriptor, BundleSwitch, DataPermission, Mac};
 pub use self::edit::{Edit, Editor, ReadBack, apply_one, changed_meanwhile};

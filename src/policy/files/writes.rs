@@ -82,9 +82,19 @@ impl FileRules {
     /// Makes the plan a send if it puts something in a cloud or shared folder, from where it leaves
     /// the Mac. Call this for each real path that the plan writes, with its source if that is a file.
     pub fn judge_write(&self, plan: &mut Plan, to: &Path, from: Option<&Path>) {
-        if self.shares(from.unwrap_or(Path::new("/")), to) {
-            plan.add_effect(Effect::Send).extend_summary(SHARED);
+        if !self.shares(from.unwrap_or(Path::new("/")), to) {
+            return;
         }
+        plan.extend_summary(SHARED);
+        if plan.has(Effect::Unknown) && plan.steps().is_empty() {
+            // A step is judged apart, so allowing a general action does not allow this send too.
+            let mut sending = Plan::new(Effect::Send, plan.summary());
+            for app in plan.apps() {
+                sending.add_app(app.clone());
+            }
+            plan.add_steps([sending]);
+        }
+        plan.add_effect(Effect::Send);
     }
 
     /// Judges the real path of a file that an app may write, or of a folder that it may write in.

@@ -27,6 +27,22 @@ fn a_loop_that_is_read_in_pages_skips_nothing_that_it_changes() {
 }
 
 #[test]
+fn a_loop_over_objects_without_ids_skips_nothing_that_it_deletes() {
+    let mac = Mac::sample().set("ALLOW", "apps.delete");
+    mac.edit_content("org.example.librarycard", |content| {
+        let note = |number| json!({"name": format!("Slip {number}"), "text": ""});
+        content["notes"] = (0..20_010).map(note).collect();
+    });
+    let code = "const app = 'Library Card', seen = new Set();
+        for await (const { name, ref } of apps.get({app, path: 'notes', properties: ['name']}))
+            if (seen.add(name).size === 1) await apps.delete({app, path: ref});
+        seen.size";
+    let file = mac.write("loop.js", code);
+    let seen = mac.cli(&["workflow", file.to_str().expect("path")]).json();
+    assert_eq!(seen, 20_010);
+}
+
+#[test]
 fn an_input_that_was_not_given_never_widens_a_call() {
     let mac = Mac::sample();
     let mut client = mac.connect();
