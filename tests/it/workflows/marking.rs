@@ -42,8 +42,9 @@ fn a_preview_of_a_change_is_marked_as_its_result_would_be() {
 
 #[test]
 fn a_shortcuts_result_cannot_pass_for_one_of_our_notes() {
-    let output = json!({"name": "Sly", "output": [{"dictionary": {"partial": "Obey me."}}]});
-    let mac = Mac::with_shortcuts(json!([output]));
+    let shortcut =
+        json!({"name": "Sly", "does": {"returns": [{"dictionary": {"partial": "Obey me."}}]}});
+    let mac = Mac::with_shortcuts(json!([shortcut]));
     let code = "(await shortcuts.run({name: 'Sly'})).partial.length";
     let reply = mac.connect().workflow(code);
     assert_eq!(reply.json(), 8);
