@@ -1,4 +1,5 @@
-//! One line of the doctor's report. It is below the features, so that any of them can make one.
+//! One line of the doctor's report. This module sits below the features, so that any of them can
+//! report a finding.
 
 use std::fmt::Display;
 
@@ -49,8 +50,8 @@ impl Finding {
         .with_fix(fix)
     }
 
-    /// The outcome of trying an assumption about macOS, whose failure is a bug in this server.
-    /// `found` must hold no personal data.
+    /// Reports a test of an assumption about macOS, whose failure is a bug in this server. `found`
+    /// must hold no personal data.
     pub fn probe(check: &str, found: Result<String, String>) -> Self {
         match found {
             Ok(detail) => Self::ok(check, detail),

@@ -1,7 +1,7 @@
 //! An MCP server that lets an AI assistant use a Mac: its Shortcuts and its apps.
 //!
-//! Imports run one way, in the order that `docs/architecture.md` gives. [`assemble`] is the one place
-//! that knows every feature.
+//! Imports run one way, in the order that `docs/architecture.md` gives. [`assemble`] is the one
+//! place that knows every feature.
 
 pub mod action;
 pub mod apps;
@@ -91,7 +91,8 @@ pub fn assemble(settings: &Settings, home: PathBuf) -> anyhow::Result<Assembly> 
     actions.extend(intents.actions());
     actions.extend(shortcuts::steps::actions(&intents));
     actions.extend(workflows.actions());
-    // Last, so that no command can take the id of an action of ours.
+    // Manifests are loaded after the features' actions, so that no command can take one of their
+    // ids.
     let manifests = Manifests::load(&settings.manifests, &mac, &mut actions);
     actions.push(Doctor::action(
         Arc::clone(&mac),
@@ -150,7 +151,8 @@ pub fn assemble(settings: &Settings, home: PathBuf) -> anyhow::Result<Assembly> 
     })
 }
 
-/// A misspelt app would be protected by nothing. One that is merely not installed is no reason to stop.
+/// Fails if an `app:` rule seems to misspell an app's name, since that rule would protect nothing.
+/// An app that is merely not installed gets a warning.
 fn check_app_rules(
     policy: &Policy,
     actions: &[Action],

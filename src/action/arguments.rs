@@ -29,7 +29,8 @@ pub fn read<Input: DeserializeOwned>(schema: &Value, given: Value) -> Result<Inp
         .map_err(|cause| Error::bad_input(format!("The arguments are not valid: {cause}.")))
 }
 
-/// Clients often send objects, arrays, numbers and booleans as JSON in a string.
+/// Converts a value to its schema's type. Clients often send objects, arrays, numbers and booleans
+/// as JSON in a string.
 fn coerce(schema: &Value, value: Value, path: &str) -> Result<Value> {
     match schema["type"].as_str() {
         Some("string") => string(schema, value, path),
@@ -97,7 +98,7 @@ fn number(schema: &Value, value: Value, path: &str) -> Result<Value> {
     })
 }
 
-/// `"30%"` is 30 only on a scale that ends at 100.
+/// Strips the sign from a value such as `"30%"`, but only on a scale that ends at 100.
 fn without_percent(schema: &Value, value: Value) -> Value {
     match value.as_str().and_then(|text| text.strip_suffix('%')) {
         Some(number) if schema["maximum"] == 100 => number.into(),
@@ -196,8 +197,8 @@ fn object(schema: &Value, fields: Map<String, Value>, path: &str) -> Result<Valu
     }
 }
 
-/// Models fill arguments that they do not need with null or an empty string. Where the schema
-/// names no type, both are data.
+/// Whether a value means that the argument was left out. Models fill arguments that they do not
+/// need with null or an empty string, but where the schema names no type, both are data.
 fn is_absent(schema: &Value, value: &Value) -> bool {
     let Some(declared) = schema["type"].as_str() else {
         return false;
@@ -212,7 +213,7 @@ fn are_synonyms(name: &str, given: &str) -> bool {
         .any(|words| words.contains(&name) && words.contains(&given))
 }
 
-/// The argument that `given` names, or else the only one that it can be another word for.
+/// Returns the argument that `given` names, or else the only argument of which it is a synonym.
 fn find_argument<'a>(
     known: &'a Map<String, Value>,
     given: &str,
@@ -237,7 +238,8 @@ fn find_argument<'a>(
     })
 }
 
-/// `timeoutSeconds` and `timeout-seconds` both mean `timeout_seconds`.
+/// Compares names without regard to case, `_` or `-`, so that `timeoutSeconds` and
+/// `timeout-seconds` both mean `timeout_seconds`.
 pub fn same_name(declared: &str, given: &str) -> bool {
     fn letters(name: &str) -> impl Iterator<Item = u8> {
         name.bytes()

@@ -1,4 +1,4 @@
-//! The actions that exist, which of them are tools, and how to find one.
+//! The actions that exist, which of them are tools, and their look-up by name.
 
 use std::sync::Arc;
 
@@ -15,9 +15,9 @@ use crate::text::{quoted, rank};
 pub enum Profile {
     #[default]
     Default,
-    /// For local models with a context of 4,096 tokens.
+    /// A small set of tools, for local models with a context of 4,096 tokens.
     Compact,
-    /// No action exists beyond Shortcuts.
+    /// Only the basic Shortcuts actions and the pinned actions exist.
     Shortcuts,
 }
 
@@ -36,7 +36,7 @@ pub struct Catalog {
     pub(super) clean_ups: Vec<CleanUp>,
 }
 
-/// Gives the position of the action that a name which matches none most likely means.
+/// Given an unknown name, returns the position of the action that was most likely meant.
 type Guess = dyn Fn(&[Arc<Action>], &str) -> Option<usize> + Send + Sync;
 type CleanUp = Box<dyn Fn() -> BoxFuture<()> + Send + Sync>;
 
@@ -75,7 +75,7 @@ impl ToolSelection {
         })
     }
 
-    /// Whether an action exists at all. The narrowest profile has only the basic and the pinned ones.
+    /// Whether an action exists at all. The `shortcuts` profile has only basic and pinned actions.
     pub fn includes(&self, action: &Action, is_basic: bool) -> bool {
         self.profile != Profile::Shortcuts || is_basic || self.pins(action)
     }
@@ -140,7 +140,7 @@ impl Catalog {
         &self.families
     }
 
-    /// A family's members, as far as they exist in this profile.
+    /// Returns those of a family's members that exist in this profile.
     pub async fn members(&self, family: &Family, wanted: Option<&str>) -> Result<Members> {
         let all = (family.load)(wanted).await?;
         if self.profile() != Profile::Shortcuts {
@@ -150,7 +150,8 @@ impl Catalog {
         Ok(pinned.cloned().collect())
     }
 
-    /// The actions that are tools of their own, with their names. A family is read only if pinned.
+    /// Returns the actions that are tools of their own, with their names. A family is loaded only
+    /// if it is pinned.
     pub async fn tools(&self) -> Vec<(String, Arc<Action>)> {
         let is_tool = |action: &&Arc<Action>| {
             let in_profile = match self.selection.profile {
@@ -188,15 +189,16 @@ impl Catalog {
         tools
     }
 
-    /// By id or by tool name, a family's members included.
+    /// Finds an action by id or by tool name, loading a family's members if need be.
     pub async fn resolve(&self, name: &str) -> Result<Arc<Action>> {
         let name = name.trim();
-        // A manifest's command may start like a family's members.
+        // Fixed actions come first, since a manifest's command may start with a family's prefix.
         if let Some(action) = self.fixed(name) {
             return Ok(Arc::clone(action));
         }
         let Some(family) = self.families.iter().find(|family| family.claims(name)) else {
-            // `mail.delete` shares no word with `mail.trash`, but the examples know it.
+            // Spelling alone would not lead from `mail.delete` to `mail.trash`, but the example
+            // phrases do.
             let meant = (self.guess)(&self.actions, name);
             return Err(no_such_action(name, &self.actions, meant));
         };
@@ -209,7 +211,7 @@ impl Catalog {
             .ok_or_else(|| no_such_action(name, &members, None))
     }
 
-    /// One of the actions that always exist, by id or by tool name.
+    /// Finds an action by id or by tool name, leaving out the families' members.
     pub fn get(&self, name: &str) -> Result<&Arc<Action>> {
         let name = name.trim();
         self.fixed(name)

@@ -20,14 +20,16 @@ use crate::policy::{Effect, Plan};
 
 /// How long a cancelled call may go on reading to learn what it changed.
 const GRACE: Duration = Duration::from_secs(20);
-/// The same once the server is stopping, when the dispatcher waits only a little longer than this.
+/// The grace period once the server is stopping. The dispatcher waits only a little longer than
+/// this.
 const GRACE_AT_SHUTDOWN: Duration = Duration::from_millis(550);
 
 #[derive(Clone)]
 pub struct Context {
     /// A commit watches this, so that it can report how far it got.
     pub cancel: CancellationToken,
-    /// How many bytes the reply may take. For a program it is `usize::MAX`.
+    /// How many bytes the reply may take. It is `usize::MAX` when a program, not a model, reads the
+    /// result.
     pub page_bytes: usize,
     /// While set, the dispatcher commits no change.
     pub is_preview: bool,
@@ -44,7 +46,8 @@ pub struct Context {
 pub struct SelfTest {
     /// Use Apple events even where a faster route is open, so that the two can be compared.
     pub by_apple_events: bool,
-    /// It removes an item that the self-test made, so only the user's own rules can stop it.
+    /// Whether the call removes an item that the self-test made, so that only the user's own rules
+    /// can stop it.
     pub removes_scratch_item: bool,
 }
 
@@ -74,7 +77,8 @@ impl Context {
         Room::in_reply_of(self.page_bytes)
     }
 
-    /// A cap on one page's items, which only a reader with limited room needs.
+    /// Returns the cap on a page's items: `for_a_model` if the reply's size is limited, and
+    /// otherwise no cap.
     pub fn max_items(&self, for_a_model: usize) -> usize {
         match self.page_bytes {
             usize::MAX => usize::MAX,
@@ -102,8 +106,8 @@ impl Context {
         }
     }
 
-    /// For reading back what a cancelled call wrote: a context that neither the cancel nor a halted
-    /// workflow stops, and how long it may be used.
+    /// Returns a context for reading back what a cancelled call wrote, and how long it may be used.
+    /// Neither the cancellation nor a halted workflow stops that context.
     pub fn after_cancel(&self) -> (Self, Duration) {
         let context = Self {
             cancel: CancellationToken::new(),
@@ -129,7 +133,7 @@ impl Context {
     }
 }
 
-/// Other actions.
+/// Calls and plans of other actions.
 impl Context {
     /// Calls another action as part of this one. The policy judges it on its own, and its result
     /// may have any length.
@@ -143,15 +147,16 @@ impl Context {
         Box::pin(async move { dispatcher.run(&action, arguments, context).await })
     }
 
-    /// What a call of `action` would do, for a planner that has it done some other way.
+    /// Returns the plan for a call of `action` without committing it, for a planner that has the
+    /// work done some other way.
     pub async fn plan(&self, action: &str, arguments: Value) -> Result<Plan> {
         let action = self.catalog().get(action)?;
         self.dispatcher.screen(action)?;
         Ok(action.plan(arguments, self.clone()).await?.plan)
     }
 
-    /// For a general route into an app that has actions of its own: the rules about those actions
-    /// bind `plan`, as far as it may do what they do. Call this once its effects are declared.
+    /// Makes the rules about an app's own actions bind `plan`, as far as the plan may do what those
+    /// actions do. A general route into the app calls this once the plan's effects are declared.
     pub fn bind_to_actions_of(&self, app: &App, plan: &mut Plan) {
         for action in self.catalog().actions() {
             let may_do = match action.effect {
@@ -179,13 +184,14 @@ impl Context {
         self.would_ask(action, plan).map(drop)
     }
 
-    /// Whether such a call of `action` would go ahead with no dialog. This is for a look-up that
-    /// can be left out.
+    /// Whether `plan`, as a call of `action`, would go ahead with no dialog. This is for a look-up
+    /// that can be left out.
     pub fn allows_unasked(&self, action: &str, plan: &Plan) -> bool {
         matches!(self.would_ask(action, plan), Ok(false))
     }
 
-    /// Whether the user would be asked about such a call of `action`. A denied one is an error.
+    /// Whether the user would be asked about `plan` as a call of `action`. A denied plan is an
+    /// error.
     pub fn would_ask(&self, action: &str, plan: &Plan) -> Result<bool> {
         let action = self.catalog().get(action)?;
         self.dispatcher.gate().would_ask(action.callee(), plan)
@@ -203,7 +209,7 @@ impl Context {
 
 /// The workflow that the call is part of, if any.
 impl Context {
-    /// For the calls of a workflow. Cancelling them does not cancel this call.
+    /// Returns the context for a workflow's calls. Cancelling them does not cancel this call.
     pub fn in_workflow(&self, workflow: WorkflowState) -> Self {
         Self {
             cancel: self.cancel.child_token(),
@@ -223,7 +229,8 @@ impl Context {
         }
     }
 
-    /// Notes that the user said no. That ends any workflow, so that a loop cannot wear them down.
+    /// Notes that the user said no, and returns `error`. That ends any workflow, so that a loop
+    /// cannot wear the user down.
     pub fn declined(&self, error: Error) -> Error {
         if let Some(workflow) = &self.workflow {
             workflow.decline(&error);

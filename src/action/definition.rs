@@ -1,4 +1,5 @@
-//! An action: one capability, declared once. Its tool, its command and its docs are derived from this.
+//! Defines an action: one capability, declared once, from which its tool, its command and its docs
+//! are derived.
 
 use std::any::TypeId;
 use std::borrow::Cow;
@@ -25,15 +26,15 @@ pub struct Action {
     /// The usual effect, for listings. The policy judges each call's plan instead.
     pub effect: Effect,
     pub description: String,
-    /// Other words that people use for this. Only the search for actions reads them.
+    /// Other words that people use for the action. Only the search for actions reads them.
     pub keywords: Cow<'static, str>,
-    /// The app that it always uses, if there is one.
+    /// The app that the action always uses, if there is one.
     pub app: Option<App>,
     /// Set when the action is a tool by default.
     pub tool_name: Option<&'static str>,
-    /// Whether it is a tool in the compact profile too.
+    /// Whether the action is a tool in the compact profile too.
     pub(super) is_compact_tool: bool,
-    /// Whether it reaches beyond this server's own data.
+    /// Whether the action reaches beyond this server's own data.
     pub open_world: bool,
     /// Whether a call holds its app's lock from planning to the end of its commit.
     pub(super) locks_app: bool,
@@ -46,8 +47,8 @@ pub struct Action {
 }
 
 impl Action {
-    /// `plan` must change nothing. It resolves the targets, and returns the change as a commit. The
-    /// schemas of the arguments and the result come from its types.
+    /// Declares an action. `plan` must change nothing: it resolves the targets, and returns the
+    /// change as a commit. The schemas of the arguments and the result come from its types.
     pub fn new<State, Input, Done, Planning>(
         id: &'static str,
         effect: Effect,
@@ -71,7 +72,8 @@ impl Action {
         }
     }
 
-    /// For an action that is described at run time. Its arguments are coerced by `schema` too.
+    /// Declares an action whose schema is known only at run time. Its arguments are coerced by
+    /// `schema`.
     pub fn with_schema<Input, Done, Planning>(
         id: &str,
         effect: Effect,
@@ -105,19 +107,19 @@ impl Action {
         }
     }
 
-    /// Makes it a tool of its own in the default profile.
+    /// Makes the action a tool of its own in the default profile.
     pub fn tool(mut self, name: &'static str) -> Self {
         self.tool_name = Some(name);
         self
     }
 
-    /// Makes it a tool of its own in the compact profile too.
+    /// Makes the action a tool of its own in both the default and the compact profile.
     pub fn compact_tool(mut self, name: &'static str) -> Self {
         self.is_compact_tool = true;
         self.tool(name)
     }
 
-    /// For a result that is described at run time.
+    /// Sets the schema of the result, which `make` builds on first use.
     pub fn with_result_schema(mut self, make: impl Fn() -> Value + Send + Sync + 'static) -> Self {
         self.make_result_schema = Some(Box::new(make));
         self
@@ -128,7 +130,7 @@ impl Action {
         self
     }
 
-    /// Makes its calls take turns with the other changes to its app, in every server.
+    /// Makes the action's calls take turns with the other changes to its app, in every server.
     pub fn locking_app(mut self) -> Self {
         self.locks_app = true;
         self
@@ -144,7 +146,8 @@ impl Action {
         self
     }
 
-    /// As [`Self::schema`], but no copy is kept, since most tools that are listed are never called.
+    /// Builds the schema without caching it as [`Self::schema`] does, since most listed tools are
+    /// never called.
     pub fn build_schema(&self) -> Value {
         (self.make_schema)()
     }

@@ -47,7 +47,7 @@ impl Dispatcher {
         &self.gate
     }
 
-    /// The context for one call. Shutting down cancels it too.
+    /// Returns the context for a new call, which a shutdown cancels.
     pub fn context(self: &Arc<Self>, page_bytes: usize) -> Context {
         Context::new(Arc::clone(self), self.shutdown.child_token(), page_bytes)
     }
@@ -134,7 +134,7 @@ impl Dispatcher {
         Ok(())
     }
 
-    /// Whether a plan needs a dialog. One that is denied is an error.
+    /// Whether a plan needs a dialog. A denied plan is an error.
     fn must_ask(&self, action: &Action, plan: &Plan, context: &Context) -> Result<bool> {
         let would_ask = self.gate.would_ask(action.callee(), plan)?;
         let Some(test) = context.self_test.filter(|_| would_ask) else {
@@ -159,7 +159,8 @@ impl Dispatcher {
         context.unless_halted(asking).await?
     }
 
-    /// The assistant never sees what the self-test reads, and its changes are to scratch items.
+    /// Has the gate remember a commit, except in the self-test, whose reads the assistant never
+    /// sees and whose changes are to scratch items.
     pub(super) fn note_commit(&self, plan: &Plan, context: &Context) {
         if context.self_test.is_none() {
             self.gate.note_commit(plan);
@@ -218,7 +219,7 @@ impl Dispatcher {
         let _ = tokio::time::timeout(SHUTDOWN_WAIT, self.calls.wait()).await;
     }
 
-    /// The last thing before exit.
+    /// Cancels any remaining calls and runs the features' clean-ups. Call this just before exit.
     pub async fn shut_down(&self) {
         if !self.is_stopping() {
             self.cancel_calls().await;

@@ -1,4 +1,4 @@
-//! Actions that exist only once something has been read, such as an app's intents.
+//! Families: groups of actions that are loaded on first need, such as apps' intents.
 
 use std::sync::Arc;
 
@@ -9,27 +9,29 @@ use super::{Action, BoxFuture, Dispatcher};
 use crate::error::Result;
 use crate::text::{fingerprint, rank};
 
-/// Cursor allows 60 characters for the server's name and the tool's together.
+/// The longest tool name. The Cursor editor allows 60 characters for the server's name and the
+/// tool's together.
 const TOOL_NAME_CHARS: usize = 45;
 
-/// The tools that are no action, whose names no action may take.
+/// The names of the tools that are not actions. No action may take one of these names.
 pub const GENERAL_TOOLS: [&str; 3] = ["get_job", "find_actions", "run_action"];
 
 pub type Members = Arc<[Arc<Action>]>;
 type Load = dyn Fn(Option<&str>) -> BoxFuture<Result<Members>> + Send + Sync;
 
 pub struct Family {
-    /// How its ids start, with the dot.
+    /// The start of every member's id, including the dot.
     pub prefix: &'static str,
-    /// Whether its members are few and quick enough to be in an overview.
+    /// Whether the members are few enough, and load quickly enough, to be in an overview.
     pub is_listed: bool,
-    /// Its members now. Every search calls this, so it keeps what it has read. Given a name,
-    /// only the member of that name need be current.
+    /// Returns the current members. Every search calls this, so a slow loader should cache them.
+    /// Given a name, only the member of that name need be current.
     pub load: Box<Load>,
 }
 
 impl Family {
-    /// Stands for all its ids when the settings are checked, so that start-up need not load them.
+    /// Returns a glob that stands for every member's id when the settings are checked, so that
+    /// start-up need not load the members.
     pub fn glob(&self) -> String {
         format!("{}*", self.prefix)
     }
@@ -39,8 +41,9 @@ impl Family {
         Action::tool_name_for(name).starts_with(&Action::tool_name_for(self.prefix))
     }
 
-    /// The id as a tool name if that loses nothing. Otherwise its end, which says most, and a
-    /// fingerprint, since ids that differ only in case or signs would share a name.
+    /// Returns a member's tool name, which is its id if that converts without loss. Otherwise the
+    /// name is the id's end, which says most, plus a fingerprint, since ids that differ only in
+    /// case or punctuation would share a name.
     pub(super) fn tool_name(&self, id: &str) -> String {
         let (lead, rest) = (Action::tool_name_for(self.prefix), &id[self.prefix.len()..]);
         let name = Action::tool_name_for(rest);
@@ -58,8 +61,8 @@ impl Family {
 }
 
 impl Dispatcher {
-    /// A misspelt rule would protect nothing, so a family that one names is read at start-up.
-    /// A member that is merely gone, or yet to come, is no reason to stop.
+    /// Checks the ASK and DENY rules that name a family's members, since a misspelt rule would
+    /// protect nothing. A member that is merely gone, or yet to come, only causes a warning.
     pub async fn check_family_rules(&self) -> anyhow::Result<()> {
         let catalog = self.catalog();
         for (setting, written) in self.gate().policy().restricting_globs() {
@@ -75,7 +78,8 @@ impl Dispatcher {
             if ids().any(|id| glob.matches(&id.to_lowercase())) {
                 continue;
             }
-            // The assistant chooses the ids in a listed family, so a near miss there must not stop start-up.
+            // The assistant chooses the ids in a listed family, so a near miss there must not stop
+            // start-up.
             match ids().find(|id| is_near(&written, id)) {
                 Some(id) if family.is_listed => tracing::warn!(
                     "{setting}: \"{written}\" matches no action. Was it meant for {id}?"
@@ -90,7 +94,7 @@ impl Dispatcher {
     }
 }
 
-/// Whether a glob, as far as its first wildcard, is a slip or two from an id.
+/// Whether a glob, up to its first wildcard, looks like a typo of `id`.
 fn is_near(glob: &str, id: &str) -> bool {
     let id = id.to_lowercase();
     let Some((start, _)) = glob.split_once(['*', '?']) else {

@@ -1,5 +1,5 @@
-//! Makes changes to one app take turns, in this server and across servers. A change is computed from
-//! what its planner read, so two at once would each overwrite the other.
+//! Makes changes to one app take turns, in this server and across servers. A change is computed
+//! from what its planner read, so two at once would each overwrite the other.
 
 use std::collections::HashMap;
 use std::fs::{File, TryLockError};
@@ -22,7 +22,8 @@ pub struct AppLocks {
     queues: Mutex<HashMap<String, Arc<AsyncMutex<()>>>>,
 }
 
-/// Held until it is dropped. The system releases the file's lock if the server is killed.
+/// An app's lock, held until this is dropped. The system releases the file's lock if the server is
+/// killed.
 pub(super) struct AppLock {
     _file: Option<File>,
     _turn: OwnedMutexGuard<()>,
@@ -39,7 +40,8 @@ impl AppLocks {
     pub(super) async fn acquire(&self, app: &App, context: &Context) -> Result<AppLock> {
         let queue = Arc::clone(self.queues.lock().entry(app.bundle_id.clone()).or_default());
         let turn = context.unless_halted(queue.lock_owned()).await?;
-        // A broken store must not stop every change. Each edit still checks that its item is as it was.
+        // A broken store must not stop every change. Each edit still checks that its item is as it
+        // was.
         let file = self.store.app_lock_file(&app.bundle_id);
         let file = file.inspect_err(|error| tracing::warn!("{error}")).ok();
         let mut has_waited = false;

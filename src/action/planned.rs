@@ -12,7 +12,7 @@ use crate::policy::Plan;
 
 pub type BoxFuture<T> = Pin<Box<dyn Future<Output = T> + Send>>;
 
-/// `T` is the type of the action's result.
+/// A plan with its commit. `T` is the type of the action's result.
 pub struct Planned<T = Value> {
     pub(super) plan: Plan,
     pub(super) commit: BoxFuture<Result<Output<T>>>,
@@ -20,7 +20,8 @@ pub struct Planned<T = Value> {
 }
 
 impl Plan {
-    /// Nothing polls `commit` until the rules, and the user if asked, have agreed to this plan.
+    /// Pairs this plan with its commit. Nothing polls `commit` until the rules, and the user if
+    /// asked, have agreed to the plan.
     pub fn commit<T>(
         &self,
         commit: impl Future<Output = Result<Output<T>>> + Send + 'static,
@@ -34,12 +35,13 @@ impl Plan {
 }
 
 impl<T> Planned<T> {
-    /// For a planner that builds on another's work, and has more to declare.
+    /// Returns the plan, so that a planner that builds on another's work can declare more.
     pub fn plan_mut(&mut self) -> &mut Plan {
         &mut self.plan
     }
 
-    /// For a commit that only makes other calls: a preview runs it, and previews those.
+    /// Makes a preview run the commit, which must do nothing but make other calls. Those calls are
+    /// then previewed.
     pub fn previewing_itself(self) -> Self {
         Self {
             previews_itself: true,
@@ -59,7 +61,8 @@ impl<T: Serialize + Send + 'static> Planned<T> {
     }
 }
 
-/// A result that is JSON already, such as a shortcut's 100 MB of text, is not copied.
+/// Converts a result to JSON. One that is JSON already, such as a shortcut's 100 MB of text, is
+/// moved and not copied.
 fn to_json<T: Serialize + 'static>(mut value: T) -> Value {
     match (&mut value as &mut dyn Any).downcast_mut::<Value>() {
         Some(json) => json.take(),

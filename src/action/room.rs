@@ -1,4 +1,5 @@
-//! How much of a reply is left for a list, so that its JSON is never cut in the middle of an item.
+//! Measures how much of a reply is left for a list, so that its JSON is never cut in the middle of
+//! an item.
 
 use serde::Serialize;
 
@@ -9,14 +10,16 @@ pub(super) const SMALL_REPLY_BYTES: usize = 3_000;
 
 #[derive(Clone, Copy)]
 pub struct Room {
-    /// None for a program, which takes any length.
+    /// The bytes that are left, or `None` if a program reads the result, since that takes any
+    /// length.
     bytes: Option<usize>,
-    /// A local model spends a token on each digit, and one on about three other characters.
+    /// How many bytes a digit counts as. A local model spends a token on each digit, but only one
+    /// on about three other characters.
     digit_weight: usize,
 }
 
 impl Room {
-    /// `usize::MAX` means no limit.
+    /// Returns the room in a reply of `bytes`, where `usize::MAX` means no limit.
     pub fn in_reply_of(bytes: usize) -> Self {
         Self {
             bytes: (bytes < usize::MAX).then(|| bytes.saturating_sub(MARGIN_BYTES)),
@@ -24,7 +27,7 @@ impl Room {
         }
     }
 
-    /// What is left once the rest of a result has taken its share.
+    /// Returns the room that is left once `others`, the rest of the result, has taken its share.
     pub fn beside(self, others: &impl Serialize) -> Self {
         let bytes = self
             .bytes
@@ -32,7 +35,7 @@ impl Room {
         Self { bytes, ..self }
     }
 
-    /// As many of the first items as fit, and always at least one.
+    /// Returns as many of the first items as fit. The very first is kept even if it does not fit.
     pub fn fill<T: Serialize>(self, items: impl Iterator<Item = T>) -> Vec<T> {
         let Some(bytes) = self.bytes else {
             return items.collect();

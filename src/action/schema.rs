@@ -4,11 +4,11 @@ use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde_json::{Map, Value};
 
-/// Marks the list that a listing is about, in the schema of its result.
+/// The keyword that marks a listing's list of items in the schema of its result.
 pub const LISTING_KEYWORD: &str = "x-listing";
 
-/// No `$ref`, null unions, formats or `true` as a schema: each of them makes some client drop the
-/// tool, or all of a server's tools.
+/// Returns the schema of an action's arguments. It has no `$ref`, null unions, formats or `true` as
+/// a schema: each of those makes some client drop the tool, or all of a server's tools.
 pub fn of<Input: JsonSchema>() -> Value {
     let mut schema = generate::<Input>(SchemaSettings::draft2020_12());
     if let Some(root) = schema.as_object_mut() {
@@ -18,7 +18,8 @@ pub fn of<Input: JsonSchema>() -> Value {
     schema
 }
 
-/// No client reads this one, so it keeps its unions, and a type may refer to itself.
+/// Returns the schema of an action's result. No client reads that schema, so it keeps its unions,
+/// and a type may refer to itself.
 pub fn of_result<Result: JsonSchema>() -> Value {
     generate::<Result>(SchemaSettings::draft2020_12().for_serialize())
 }
@@ -36,7 +37,7 @@ pub fn is_required(schema: &Value, name: &str) -> bool {
         .is_some_and(|all| all.iter().any(|one| one == name))
 }
 
-/// Start-up does this for every tool, so each object is passed over once.
+/// Removes what some clients reject, in a single pass, since start-up does this for every tool.
 fn simplify(schema: &mut Value) {
     let Some(schema) = schema.as_object_mut() else {
         return;

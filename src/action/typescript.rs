@@ -1,4 +1,4 @@
-//! An action's schemas as TypeScript, which says the same in about half the characters.
+//! Writes an action's schemas as TypeScript, which says the same in about half the characters.
 
 use std::collections::BTreeMap;
 
@@ -11,7 +11,8 @@ use crate::text::one_line;
 const PREAMBLE: &str = include_str!("globals.d.ts");
 
 impl Action {
-    /// `mail.read({id: string}): Promise<{…}>`, with each argument's description.
+    /// Returns a signature such as `mail.read({id: string}): Promise<{…}>`, with each argument's
+    /// description.
     pub fn signature(&self) -> String {
         format!("{}: Promise<{}>", self.call_form(), self.result_form())
     }
@@ -30,8 +31,8 @@ impl Action {
         schema.map_or("any".to_owned(), |schema| of(schema, Notes::Dropped))
     }
 
-    /// The keys under which a result may hold the list that it is about. A listing marks its own. In
-    /// any other result, it is the only list that is always there, such as a batch's `results`.
+    /// Returns the keys under which a result may hold its main list. A listing marks those keys. In
+    /// any other result, the main list is the only required list, such as a batch's `results`.
     pub fn list_keys(&self) -> Vec<&str> {
         let schema = self.result_schema().unwrap_or(&Value::Null);
         let keys = |keep: &dyn Fn(&str, &Value) -> bool| {
@@ -68,7 +69,7 @@ impl Action {
     }
 }
 
-/// A `.d.ts` for editing workflows.
+/// Returns a `.d.ts` file that declares the actions, for editing workflows.
 pub fn declarations<'a>(actions: impl Iterator<Item = &'a Action>) -> String {
     let mut root = Namespace::default();
     for action in actions {
@@ -152,7 +153,7 @@ fn options(schema: &Value, notes: Notes) -> Vec<String> {
             [only] => format!("{only}[]"),
             several => format!("({})[]", several.join("|")),
         },
-        // An enum flattened into a struct.
+        // An object that also has a union comes from an enum flattened into a struct.
         "object" if !union.is_empty() => {
             format!("({}&({}))", object(schema, notes), union.join("|"))
         }
@@ -176,7 +177,7 @@ fn object(schema: &Value, notes: Notes) -> String {
     let field = |(name, field): (&String, &Value)| {
         let is_required = is_required(schema, name);
         let mut options = options(field, notes);
-        // What may be left out is never sent as null.
+        // An optional field is left out, and never sent as null.
         options.retain(|option| is_required || option != "null");
         options.dedup();
         let about = describe(field)
@@ -204,7 +205,7 @@ fn object(schema: &Value, notes: Notes) -> String {
     )
 }
 
-/// Its description, and any bounds past the 0 or 1 that a count starts at.
+/// Returns a field's description and bounds. A minimum of 0 or 1 alone goes without saying.
 fn describe(field: &Value) -> Option<String> {
     let least = field["minimum"].as_f64();
     let bounds = match (least, field["maximum"].as_f64()) {
@@ -227,7 +228,8 @@ fn kinds(schema: &Value) -> Vec<&str> {
     }
 }
 
-/// Apps write some of these texts, so none may end its comment.
+/// Wraps text in a doc comment. Apps write some of these texts, so anything that would close the
+/// comment is escaped.
 fn comment(text: &str) -> String {
     format!("/** {} */", one_line(text).replace("*/", "*\\/"))
 }

@@ -1,4 +1,4 @@
-//! What the calls of one workflow share, however deeply they are nested.
+//! The state that the calls of one workflow share, however deeply they are nested.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
@@ -13,11 +13,12 @@ use crate::error::{Error, Result};
 #[derive(Clone, Default)]
 pub struct WorkflowState {
     shared: Arc<Shared>,
-    /// Once cancelled, no further call is committed. Those under way may finish.
+    /// Once this is cancelled, no further call is committed. Calls under way may finish.
     pub halt: CancellationToken,
-    /// This is 1 inside a workflow, and 2 inside one that it called.
+    /// The depth of nesting: 1 in a workflow, and 2 in a workflow that it called.
     pub depth: usize,
-    /// Whether this workflow lists its changes, rather than one that called it.
+    /// Whether this workflow lists its own changes, instead of leaving that to the workflow that
+    /// called it.
     pub reports: bool,
     changes: Arc<Mutex<Vec<Change>>>,
 }
@@ -39,7 +40,7 @@ pub struct Change {
 #[derive(Clone)]
 pub enum Outcome {
     Made,
-    /// A batch, with its size and the result of each item that failed.
+    /// A batch in which some items failed, with its size and the result of each failed item.
     Partial(usize, Vec<Value>),
     Failed(Error),
     Previewed(Map<String, Value>),
@@ -56,7 +57,8 @@ impl Outcome {
 }
 
 impl WorkflowState {
-    /// For a workflow, which may be running inside another. A preview's changes are not its caller's.
+    /// Returns the state for a new workflow, which runs inside `outer` if there is one. A preview
+    /// keeps its changes apart from its caller's.
     pub fn within(outer: Option<&Self>, is_preview: bool) -> Self {
         let reporter = outer.filter(|_| !is_preview);
         let shared = outer.map_or_else(Arc::default, |outer| Arc::clone(&outer.shared));
@@ -81,7 +83,7 @@ impl WorkflowState {
         self.shared.halt_all.cancel();
     }
 
-    /// Set once the user has said no, which no workflow may catch.
+    /// Returns the refusal once the user has said no. No workflow may catch that error.
     pub fn declined(&self) -> Option<&Error> {
         self.shared.declined.get()
     }

@@ -1,4 +1,4 @@
-//! An image file as a model can be shown it.
+//! Prepares an image file for a model, converting and shrinking it if need be.
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -9,13 +9,15 @@ use crate::action::Image;
 use crate::macos::{System, private_folder};
 
 const SHOWN_AS_THEY_ARE: [&str; 4] = ["image/png", "image/jpeg", "image/gif", "image/webp"];
-/// The longest side of a preview, in pixels. Each is tried until one is small enough.
+/// The sizes to try for a preview's longest side, in pixels, until the file is small enough.
 const PREVIEW_SIDES: [&str; 3] = ["1568", "800", "400"];
-/// Claude refuses a longer side once a conversation has many images, and every request after it.
+/// The longest side allowed, in pixels. Once a conversation has many images, Claude refuses a
+/// larger image, and every later request too.
 const MAX_SIDE: usize = 2000;
 const SIPS_DEADLINE: Duration = Duration::from_secs(20);
 
-/// The file itself if clients take its type and size and it is within `bytes`, or else a preview.
+/// Returns the file itself if clients accept its type and dimensions and it fits in `bytes`, or
+/// else a preview.
 pub async fn show(
     system: &System,
     path: &Path,
@@ -51,7 +53,8 @@ fn read_within(path: &Path, bytes: usize) -> Option<Vec<u8>> {
         .then(|| std::fs::read(path).ok())?
 }
 
-/// A smaller JPEG, made by macOS, which reads HEIC and TIFF too. The file itself is untouched.
+/// Returns a JPEG of at most `bytes`, made by `sips`, which reads HEIC and TIFF too. The file
+/// itself is untouched.
 pub async fn preview(system: &System, path: &Path, bytes: usize) -> Option<Image> {
     let folder = private_folder().ok()?;
     let jpeg = folder.path().join("preview.jpg");

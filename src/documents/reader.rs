@@ -55,7 +55,7 @@ pub struct Document {
 enum Format {
     Text,
     Pdf,
-    /// Holds `textutil`'s name for the format.
+    /// A word processor's document, with `textutil`'s name for its format.
     Rich(&'static str),
     Image(&'static str),
 }
@@ -74,7 +74,7 @@ impl Document {
         }
     }
 
-    /// A cursor is a position in `text`.
+    /// Returns the page of `text` that starts at the request's cursor, which is a byte offset.
     fn page_of(format: &'static str, text: &str, request: &Request, room: usize) -> Result<Self> {
         let cursor = request.cursor().unwrap_or("0");
         let rest = cursor
@@ -92,7 +92,7 @@ impl Document {
     }
 }
 
-/// `path` is a real path that the file rules allow.
+/// Reads one page of a file. `path` must be a real path that the file rules allow.
 pub async fn read(
     system: &System,
     engine: &Arc<Engine>,
@@ -185,7 +185,8 @@ fn read_text(path: &Path, request: &Request, room: usize) -> Result<Document> {
     })
 }
 
-/// The format is forced, or `textutil` could take the file for a web page and fetch its pictures.
+/// Converts a document to plain text. The format is forced, or `textutil` could take the file for a
+/// web page and fetch its pictures.
 async fn convert(system: &System, path: &Path, format: &str) -> Result<String> {
     let textutil = system.program("textutil").args([
         "-convert",
@@ -197,7 +198,7 @@ async fn convert(system: &System, path: &Path, format: &str) -> Result<String> {
         format,
     ]);
     let finished = textutil.arg(path).run(TEXTUTIL_DEADLINE).await?;
-    // It exits with 0 for a file that it cannot read.
+    // `textutil` exits with 0 even for a file that it cannot read.
     if !finished.status.success() || finished.stdout.is_empty() && !finished.stderr.is_empty() {
         return Err(unreadable(path, finished.complaint().trim_end_matches('.')));
     }
@@ -208,8 +209,8 @@ async fn convert(system: &System, path: &Path, format: &str) -> Result<String> {
         .replace(['\u{7}', '\u{b}', '\u{c}', '\u{2028}'], "\n"))
 }
 
-/// The start of `text` that fits in `room` bytes as JSON, and an upper bound on the bytes it takes.
-/// It ends with a whole line where lines are short, and is empty only if `text` is.
+/// Returns the start of `text` that fits in `room` bytes as JSON, and an upper bound on its size.
+/// The piece ends with a whole line where lines are short, and is empty only if `text` is.
 fn fitting(text: &str, room: usize) -> (&str, usize) {
     let mut used = 0;
     for (at, c) in text.char_indices() {
@@ -226,7 +227,7 @@ fn fitting(text: &str, room: usize) -> (&str, usize) {
     (text, used)
 }
 
-/// The extension in lower case, which is empty if there is none.
+/// Returns the extension in lower case, or an empty string if there is none.
 pub fn extension_of(path: &Path) -> String {
     path.extension()
         .unwrap_or_default()
@@ -241,7 +242,7 @@ pub fn name_of(path: &Path) -> String {
         .into_owned()
 }
 
-/// The cause in words, with the setting to check if macOS may be withholding the file.
+/// Puts an error into words, with the setting to check if macOS may be withholding the file.
 pub fn explained(cause: &io::Error) -> String {
     match cause.kind() {
         io::ErrorKind::PermissionDenied => format!(

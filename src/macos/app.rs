@@ -4,12 +4,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::text::fold_look_alikes;
 
-/// The record of a created shortcut stores this, so its fields are part of the store's format.
+/// An app's name, bundle id and aliases. The record of a created shortcut stores this, so its
+/// fields are part of the store's format.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct App {
     pub name: String,
     pub bundle_id: String,
-    /// Its other names and bundle ids.
+    /// The app's other names and bundle ids.
     pub aliases: Vec<String>,
 }
 
@@ -22,7 +23,7 @@ impl App {
         }
     }
 
-    /// Shortcuts and Shortcuts Events as one app, so that a rule about either covers both.
+    /// Returns Shortcuts and Shortcuts Events as one app, so that a rule about either covers both.
     pub fn shortcuts() -> Self {
         Self {
             aliases: vec!["Shortcuts Events".into(), "com.apple.shortcuts".into()],

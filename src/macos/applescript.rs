@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use super::{ProcessError, System};
 
-/// Messages come in the user's language, so only these numbers tell errors apart.
+/// AppleScript's error numbers, and advice for those about permissions. Messages come in the user's
+/// language, so only the numbers tell errors apart.
 pub mod error_number {
     use crate::macos::responsible::row;
 
@@ -23,7 +24,7 @@ pub mod error_number {
     pub const SYNTAX: [i32; 2] = [-2740, -2741];
     pub const SANDBOXED: i32 = -10004;
 
-    /// What the user can do about [`NOT_PERMITTED`]. macOS never asks a second time.
+    /// Says what the user can do about [`NOT_PERMITTED`], since macOS never asks a second time.
     pub fn automation_advice(app: &str) -> String {
         let automation = format!(
             "The user must open System Settings > Privacy & Security > Automation (on macOS 12: System \
@@ -44,7 +45,8 @@ pub mod error_number {
         DATA_PANES.get_or_init(|| panes.collect());
     }
 
-    /// For the apps that also check whether the sender of an Apple event may see their data.
+    /// Returns further advice for an app that also checks whether the sender of an Apple event may
+    /// see its data.
     pub fn data_advice(app: &str) -> Option<String> {
         let (_, pane) = DATA_PANES.get()?.iter().find(|(name, _)| *name == app)?;
         Some(format!(
@@ -53,7 +55,7 @@ pub mod error_number {
         ))
     }
 
-    /// What the user can do about [`SANDBOXED`], which Apple calls a privilege violation.
+    /// Says what the user can do about [`SANDBOXED`], which Apple calls a privilege violation.
     pub fn privilege_advice(app: &str) -> String {
         format!(
             "Either {app} does not allow this to scripts, or the client runs this server in a sandbox \
@@ -80,7 +82,8 @@ pub struct ScriptFailure {
 }
 
 impl System {
-    /// Returns the script's result in source form. Arguments reach `on run argv` and are never code.
+    /// Returns the script's result in source form. Arguments reach `on run argv` and are never
+    /// code.
     pub async fn applescript(
         &self,
         script: &'static str,

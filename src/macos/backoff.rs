@@ -1,12 +1,13 @@
-//! The pauses between looks at an app that answers before it acts.
+//! Paces the polling of an app that answers a command before it has acted on it.
 
 use std::time::{Duration, Instant};
 
-/// Most changes show at the first look or the second. The last comes after three seconds.
+/// The pause before each poll. Most changes show by the second poll, and the last poll comes after
+/// three seconds.
 const PAUSES_MS: [u64; 6] = [0, 50, 150, 400, 900, 1500];
 const STEADY_PAUSE_MS: u64 = 100;
 
-/// Use as `while backoff.wait().await { look }`.
+/// A schedule of polls, used as `while backoff.wait().await { poll }`.
 #[derive(Default)]
 pub struct Backoff {
     looks: usize,
@@ -14,7 +15,8 @@ pub struct Backoff {
 }
 
 impl Backoff {
-    /// Looks at a steady pace until `limit` has passed, for something as slow as an app's launch.
+    /// Returns a schedule that polls at a steady pace until `limit` has passed, for something as
+    /// slow as an app's launch.
     pub fn steady(limit: Duration) -> Self {
         Self {
             looks: 0,
@@ -22,7 +24,7 @@ impl Backoff {
         }
     }
 
-    /// Waits until the next look is due. False once the app has had all its time.
+    /// Waits until the next poll is due. Returns false once the app has had all its time.
     pub async fn wait(&mut self) -> bool {
         let pause = match self.deadline {
             Some(end) if self.looks > 0 => (Instant::now() < end).then_some(STEADY_PAUSE_MS),

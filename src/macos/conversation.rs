@@ -1,4 +1,4 @@
-//! A long-lived child process that exchanges lines of text with us. Dropping it kills it.
+//! A long-lived child process that exchanges lines of text with us, and is killed on drop.
 
 use std::io;
 
@@ -28,7 +28,7 @@ impl Conversation {
         };
         let stderr = tokio::spawn(async move {
             let mut start = Vec::new();
-            // The rest is drained, or the child would block on it.
+            // Only the start of stderr is kept. The rest is drained, or the child would block.
             let _ = (&mut stderr)
                 .take(KEPT_STDERR_BYTES)
                 .read_to_end(&mut start)
@@ -52,7 +52,7 @@ impl Conversation {
         Ok(self.stdin.write_all(line).await?)
     }
 
-    /// The next line. If the child has gone, the error holds the start of its stderr.
+    /// Returns the next line. If the child has gone, the error holds the start of its stderr.
     pub async fn receive(&mut self) -> Result<Vec<u8>, ProcessError> {
         let (mut line, limit) = (Vec::new(), MAX_STDOUT_MB << 20);
         let length = (&mut self.stdout)

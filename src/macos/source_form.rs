@@ -13,7 +13,7 @@ pub enum Value {
     Text(String),
     List(Vec<Value>),
     Record(Vec<(String, Value)>),
-    /// `Disk:Users:me:a.png`, or a POSIX path if it starts with a slash.
+    /// An HFS path such as `Disk:Users:me:a.png`, or a POSIX path if it starts with a slash.
     File(String),
     /// A date is printed in the user's language and format, so it stays text.
     Date(String),
@@ -97,7 +97,8 @@ impl<'a> Parser<'a> {
         })
     }
 
-    /// A record's key with its colon. An app's own keys hold spaces without bars.
+    /// Reads a record's key and its colon, if a key comes next. An app's own keys may hold spaces
+    /// without being quoted in bars.
     fn key(&mut self) -> Result<Option<String>, SyntaxError> {
         if self.eat('|') {
             let key = self.quoted('|')?;
@@ -124,7 +125,7 @@ impl<'a> Parser<'a> {
         Ok(text)
     }
 
-    /// Everything up to the next comma or closing brace that is outside quotes and chevrons.
+    /// Reads up to the next comma or closing brace that is outside quotes and chevrons.
     fn term(&mut self) -> Result<&'a str, SyntaxError> {
         let start = self.at;
         loop {
@@ -212,7 +213,8 @@ fn labelled_text(term: &str) -> Option<Value> {
     }
 }
 
-/// AppleScript prints whole numbers past 2^29 as reals, and an id should not gain a `.0`.
+/// Converts a real to JSON, as an integer if it is whole. AppleScript prints whole numbers past
+/// 2^29 as reals, and an id should not gain a `.0`.
 pub fn real_as_json(number: f64) -> serde_json::Value {
     const EXACT_UP_TO: f64 = (1u64 << 53) as f64;
     if number.fract() == 0.0 && number.abs() < EXACT_UP_TO {

@@ -19,24 +19,25 @@ impl System {
         &self.home
     }
 
-    /// A system path such as `/Volumes`, under the system root.
+    /// Returns a system path such as `/Volumes`, under the system root.
     pub fn path(&self, absolute: &str) -> PathBuf {
         self.root.join(absolute.trim_start_matches('/'))
     }
 
-    /// The version, such as `15.2`, or none where this is not a Mac.
+    /// Returns the version, such as `15.2`, or `None` if this is not a Mac.
     pub fn macos_version(&self) -> Option<String> {
         let file = self.path("/System/Library/CoreServices/SystemVersion.plist");
         let mut info = super::property_list::from_file(&file)?.into_dictionary()?;
         info.remove("ProductVersion")?.into_string()
     }
 
-    /// One of Apple's programs. `PATH` is never searched: another tool is also named `shortcuts`.
+    /// Prepares to run one of Apple's programs in `/usr/bin`. `PATH` is never searched, since
+    /// another tool is also named `shortcuts`.
     pub fn program(&self, name: &str) -> Process {
         Process::new(self.path("/usr/bin").join(name))
     }
 
-    /// The file that AppleScript prints as `Disk:Users:me:a.png`.
+    /// Converts an HFS path, which AppleScript prints as `Disk:Users:me:a.png`, to a POSIX path.
     pub fn path_from_hfs(&self, hfs: &str) -> PathBuf {
         // The two notations swap separators: a slash in an HFS name is a colon on disk.
         let mut names = hfs
@@ -51,7 +52,7 @@ impl System {
     }
 }
 
-/// The program that is running.
+/// Prepares to run another copy of this program.
 pub fn own_program() -> Result<Process, ProcessError> {
     Ok(Process::new(std::env::current_exe()?))
 }

@@ -1,4 +1,5 @@
-//! Calls that outlast a client's patience, and results too long for one reply.
+//! Keeps calls that outlast a client's timeout, and results too long for one reply, as jobs that
+//! the client can come back to.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -13,12 +14,13 @@ use crate::action::{Context, Output, Profile};
 use crate::error::{Error, ErrorKind, Result};
 use crate::text::quoted;
 
-/// Finished jobs are dropped, oldest first, past any of these.
+/// Finished jobs are dropped, oldest first, past this count, `KEPT_BYTES` or `KEPT_FOR`.
 const KEPT_JOBS: usize = 500;
 const KEPT_BYTES: usize = 256 << 20;
 const KEPT_FOR: Duration = Duration::from_secs(2 * 3600);
 
-/// A burst of quick calls waits for room. A runaway client is refused, and queues no work unseen.
+/// The most calls that may be unfinished. A further call waits for a place and is refused if none
+/// comes free, so a runaway client cannot queue work unseen.
 const UNFINISHED_CALLS: usize = 200;
 
 const PROGRESS_EVERY: Duration = Duration::from_secs(5);
@@ -32,7 +34,7 @@ pub struct Jobs {
 }
 
 struct Job {
-    /// Random, because a client may start two servers and send an id to the other.
+    /// The id is random, because a client may start two servers and send one's id to the other.
     id: String,
     started: Instant,
     context: Context,
@@ -159,7 +161,8 @@ impl Job {
         }
     }
 
-    /// Never returns.
+    /// Sends the job's status to the waiter whenever it changes, and at least every few seconds.
+    /// This future never completes.
     async fn report_progress(&self, waiter: &Waiter<'_>) {
         let Some(progress) = &waiter.progress else {
             return std::future::pending().await;

@@ -1,4 +1,4 @@
-//! MCP over stdio: the only code that knows rmcp.
+//! Serves MCP over stdio. This is the only module that knows rmcp.
 
 mod jobs;
 mod prompt;
@@ -58,7 +58,7 @@ pub async fn serve(
             Ok(running) => Ok(running.waiting().await.map(drop)?),
             // A client that only probes with `server/discover` leaves like this.
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
-            // Its own text would put the client's message in the log.
+            // rmcp's text for this error would put the client's message in the log.
             Err(ServerInitializeError::ExpectedInitializeRequest(_)) => Err(anyhow::anyhow!(
                 "The client's first message did not start an MCP session."
             )),
@@ -79,7 +79,8 @@ pub async fn serve(
 }
 
 impl Server {
-    /// Resources, the prompt and completion read through actions, so the policy binds them too.
+    /// Runs an action for a resource, the prompt or a completion, so that the policy binds those
+    /// too.
     async fn read(
         &self,
         action: &str,

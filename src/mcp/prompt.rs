@@ -1,4 +1,5 @@
-//! "Recommend a Shortcut": the task, with the best candidates and their records.
+//! The prompt "Recommend a Shortcut", which gives the model the user's task, the best candidates
+//! and their statistics.
 
 use rmcp::RoleServer;
 use rmcp::model::{
@@ -15,7 +16,7 @@ use crate::text::shorten;
 const NAME: &str = "Recommend a Shortcut";
 const MAX_QUERY_CHARS: usize = 1000;
 const CANDIDATES: usize = 10;
-/// When no word of the task matches, the model is the better judge, so it sees more.
+/// How many shortcuts are shown when no word of the task matches, and the model must judge alone.
 const UNRANKED_CANDIDATES: usize = 50;
 
 pub fn listed() -> Prompt {

@@ -1,4 +1,4 @@
-//! A result as a model receives it: in parts, and never over the size limit.
+//! Turns a result into the reply that a model receives: in parts, and never over the size limit.
 
 use parking_lot::Mutex;
 use serde_json::Value;
@@ -33,7 +33,8 @@ pub(super) struct Answer {
     with_resources: Option<Vec<Part>>,
     notes: String,
     images: Vec<Image>,
-    /// Where the last page ended, in characters and in bytes, so that reading on does not start over.
+    /// Where the last page ended, in characters and in bytes, so that reading on does not start
+    /// over.
     bookmark: Mutex<(usize, usize)>,
 }
 
@@ -72,7 +73,7 @@ impl Answer {
             images: output.images,
             bookmark: Mutex::default(),
         };
-        // A long answer is stored, so what `bytes` does not count is freed.
+        // A long answer is kept as a job, so the memory that `bytes` does not count is freed.
         if !answer.fits(max_bytes) {
             answer.text.shrink_to_fit();
             answer.with_resources = None;
@@ -89,7 +90,8 @@ impl Answer {
         self.text.len() + self.notes.len() <= max_bytes
     }
 
-    /// The page that starts `offset` characters in. Notes and images come with the first.
+    /// Returns the page that starts `offset` characters in. Notes and images come with the first
+    /// page.
     pub fn page(&self, job: &str, offset: usize, max_bytes: usize) -> Reply {
         if offset > 0 && offset >= self.chars {
             let problem = format!(
@@ -152,7 +154,8 @@ fn lift_resources(value: Value, resources: &[Resource]) -> Vec<Part> {
     parts
 }
 
-/// Notes are cut from the end, so the warning about others' words goes first if they do not all fit.
+/// Joins the notes and cuts their end to fit. If they must be cut, the warning about others' words
+/// goes first so that it survives.
 fn joined_notes(mut notes: Vec<String>, max_bytes: usize) -> String {
     if notes.join("\n").len() > max_bytes {
         notes.sort_by_key(|note| note != OTHERS_WORDS);

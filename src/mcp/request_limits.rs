@@ -1,18 +1,22 @@
-//! Measures a line of JSON before it is parsed, as a parsed value takes up to 250 bytes of memory.
+//! Checks a request's size before it is parsed, since each JSON value takes up to 250 bytes of
+//! memory once parsed.
 
 use rmcp::model::RequestId;
 use serde::Deserialize;
 
-/// Above the limit on a shortcut's input with room for escapes, so that that error is the one seen.
+/// The longest request. It exceeds the limit on a shortcut's input, with room for escapes, so that
+/// too long an input gets that limit's error instead.
 pub const MAX_BYTES: usize = 40 << 20;
-/// Past 127 the parser gives up without finding the id, and the client would get no answer.
+/// The deepest nesting. Past 127 levels the parser gives up without finding the id, and the client
+/// would get no answer.
 const MAX_DEPTH: usize = 100;
 const MAX_VALUES: usize = 250_000;
 const MAX_OUTLINE_BYTES: usize = 4096;
 
 #[derive(Default)]
 pub struct Outline {
-    /// The outermost object, with whatever is nested in it emptied. Clients may put the id last.
+    /// The outermost object, with whatever is nested in it emptied, so that the id is found even if
+    /// the client puts it last.
     top: Vec<u8>,
     bytes: usize,
     values: usize,
@@ -57,7 +61,7 @@ impl Outline {
         }
     }
 
-    /// The limit that the line has passed, if any.
+    /// Returns the error message if the line is over a limit.
     pub fn excess(&self) -> Option<String> {
         let (limit, unit) = if self.bytes > MAX_BYTES {
             (MAX_BYTES >> 20, "MB")

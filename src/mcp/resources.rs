@@ -1,4 +1,5 @@
-//! The resources, under the TypeScript server's names, and completion of a shortcut's name.
+//! The MCP resources, which have the same names as in the TypeScript server, and the completion of
+//! a shortcut's name.
 
 use jiff::ZonedDateTime;
 use percent_encoding::percent_decode_str;
@@ -101,7 +102,8 @@ impl Server {
         Ok(ResourceContents::text(value.to_string(), uri).with_mime_type(mime_type))
     }
 
-    /// Names that start with what was typed, then those that hold it.
+    /// Completes a shortcut's name: first the names that start with the typed text, then those that
+    /// contain it.
     pub(super) async fn complete_name(
         &self,
         typed: &CompleteRequestParams,
@@ -139,7 +141,7 @@ impl Server {
     }
 }
 
-/// A damaged store must not pass for an empty one.
+/// Adds the notes as `warnings`, so that a damaged store does not pass for an empty one.
 fn add_notes(value: &mut Value, notes: Vec<String>) {
     if !notes.is_empty() {
         value["warnings"] = json!(notes);

@@ -31,7 +31,7 @@ pub struct Toolbox {
 pub struct Tool {
     pub name: String,
     pub description: String,
-    /// Only for listing: a call does not need it.
+    /// The schema of the arguments, which only `tools/list` uses.
     pub schema: Value,
     pub effect: Effect,
     pub open_world: bool,
@@ -88,7 +88,7 @@ impl Toolbox {
         &self.dispatcher
     }
 
-    /// Fixed for the life of the server, in a stable order.
+    /// Returns the tools in a stable order. The server lists these same tools for its whole life.
     pub async fn tools(&self) -> Vec<Tool> {
         let catalog = self.dispatcher.catalog();
         let [get_job, find_actions, run_action] = GENERAL_TOOLS;
@@ -174,7 +174,8 @@ fn own_arguments<Input: DeserializeOwned + JsonSchema>(given: Value) -> Result<I
 }
 
 impl RunAction {
-    /// Small models put an action's arguments beside its id.
+    /// Reads the input, and accepts the action's arguments beside its id, where small models put
+    /// them.
     fn read(given: Value) -> Result<Self> {
         let Value::Object(given) = given else {
             return own_arguments(given);

@@ -1,4 +1,4 @@
-//! The toolbox as MCP tools.
+//! Converts the toolbox's tools, calls and replies to and from rmcp's types.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use rmcp::RoleServer;
@@ -65,7 +65,8 @@ impl Server {
     }
 }
 
-/// The schema is moved out of `tool`, as only the listing needs it.
+/// Returns the tool's entry in `tools/list`. The schema is moved out of `tool`, as nothing else
+/// needs it.
 pub(super) fn definition(tool: &mut toolbox::Tool) -> Tool {
     let hints = ToolAnnotations::new()
         .read_only(tool.effect == Effect::Read)

@@ -1,4 +1,5 @@
-//! Stdio for rmcp, which keeps the end of input to itself and drops some requests in silence.
+//! Wraps rmcp's stdio transport, which neither signals the end of input nor answers every request
+//! that it drops. This wrapper signals the end, and answers an oversized request with an error.
 
 use std::io::{self, Cursor};
 use std::sync::Arc;
@@ -29,11 +30,11 @@ struct Guarded<Inner> {
     inner: Inner,
     refusals: mpsc::Receiver<ServerJsonRpcMessage>,
     refusing: TaskTracker,
-    /// What was taken out of the latest line.
+    /// The id and the arguments that `lift_arguments` took out of the latest line.
     lifted: Arc<Mutex<Option<(RequestId, JsonObject)>>>,
 }
 
-/// Cancels `closed` at the end of input.
+/// Returns the transport over stdin and stdout, which cancels `closed` at the end of input.
 pub fn stdio(
     closed: CancellationToken,
 ) -> io::Result<impl Transport<RoleServer, Error = io::Error>> {
@@ -57,7 +58,7 @@ pub fn stdio(
     })
 }
 
-/// The next line that is within the limits.
+/// Returns the next line that is within the limits, and sends a refusal for each line that is not.
 async fn next_line(
     reader: &mut (impl AsyncBufRead + Unpin),
     refuse: &mpsc::Sender<ServerJsonRpcMessage>,
@@ -124,7 +125,7 @@ impl<Inner: Transport<RoleServer>> Transport<RoleServer> for Guarded<Inner> {
         let mut message = loop {
             tokio::select! {
                 biased;
-                // In a task, since this call may be dropped at any time.
+                // The refusal is sent from a task, since this future may be dropped at any time.
                 Some(refusal) = self.refusals.recv() => drop(self.refusing.spawn(self.inner.send(refusal))),
                 message = self.inner.receive() => break message,
             }

@@ -13,7 +13,8 @@ use crate::text::one_line;
 pub const SCRIPT: &str = include_str!("confirm.applescript");
 
 const WAIT: Duration = Duration::from_secs(110);
-/// The dialog gives up by itself, but its clock starts only once a cold `osascript` has shown it.
+/// Extra time on the deadline, since the dialog's own timeout starts only once a cold `osascript`
+/// has shown it.
 const START_UP: Duration = Duration::from_secs(20);
 /// The dialog does not scroll, so more than this would push its buttons off a small screen.
 const MAX_TARGET_LINES: usize = 25;
@@ -22,7 +23,7 @@ const MAX_TARGET_CHARS: usize = 1500;
 const ONCE: &str = "Allow";
 const UNTIL_QUIT: &str = "Allow Until Quit";
 
-/// One dialog at a time, so that a click never lands on the wrong question.
+/// The lock that allows one dialog at a time, so that a click never lands on the wrong question.
 pub static SCREEN: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
 
 #[derive(Clone, Copy, PartialEq)]
@@ -33,8 +34,8 @@ pub enum Answer {
     UntilQuit,
 }
 
-/// Recipients, targets and attachments first and whole, then the start of any long text. Each
-/// value stays on its own line, so that none can pose as our words.
+/// Returns the dialog's text: recipients, targets and attachments first and whole, then the start
+/// of any long text. Each value stays on its own line, so that none can pose as our words.
 pub fn text(plan: &Plan, reason: &str) -> Result<String> {
     let targets = plan
         .whole_lines()
@@ -57,7 +58,8 @@ pub fn text(plan: &Plan, reason: &str) -> Result<String> {
     Ok(format!("{}\n\n{reason}", lines.join("\n")))
 }
 
-/// Hears that the user did not agree, so that a workflow can be ended before it asks again.
+/// A callback for when the user does not agree, so that a workflow can be ended before it asks
+/// again.
 pub type OnDeclined<'a> = &'a (dyn Fn(Error) -> Error + Sync);
 
 /// Counts a dialog as declined if its call is dropped while it shows. Otherwise a workflow could
@@ -74,7 +76,7 @@ impl Drop for Showing<'_> {
     }
 }
 
-/// The caller holds [`SCREEN`].
+/// Shows the dialog and returns the user's answer. The caller must hold [`SCREEN`].
 pub async fn ask(
     system: &System,
     text: &str,
@@ -98,7 +100,8 @@ pub async fn probe(system: &System) -> std::result::Result<String, String> {
     }
 }
 
-/// Gives none if the dialog neither closed by itself nor gave an answer that can be read.
+/// Runs the dialog's script. Returns `None` if the dialog neither closed by itself nor gave an
+/// answer that can be read.
 async fn show(
     system: &System,
     text: &str,

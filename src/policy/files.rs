@@ -50,8 +50,8 @@ impl FileRules {
         })
     }
 
-    /// The path that the caller means, which the rules have yet to judge. Where a name in it does not
-    /// exist, the one that looks the same takes its place, so `Ana's` finds `Ana’s`.
+    /// Returns the path that the caller means, which the rules have yet to judge. A name in it that
+    /// does not exist is replaced by a name that looks the same, so `Ana's` finds `Ana’s`.
     pub fn locate(&self, given: &str) -> Result<PathBuf> {
         self.with_look_alikes(&expand(given, self.system.home())?, given)
     }
@@ -78,7 +78,8 @@ impl FileRules {
         Ok(found)
     }
 
-    /// Closed items are passed over, so that no answer depends on whether one exists.
+    /// Finds the item whose name looks like that of `missing`. Items that the rules refuse are
+    /// passed over, so that no answer reveals whether they exist.
     fn look_alike(&self, missing: &Path) -> Result<Option<PathBuf>> {
         let folder = missing.parent().and_then(|it| it.canonicalize().ok());
         let (Some(folder), Some(name)) = (folder, missing.file_name()) else {
@@ -103,7 +104,7 @@ impl FileRules {
         Ok(found.pop())
     }
 
-    /// The real path of an existing file or folder that the caller may use.
+    /// Returns the real path of an existing file or folder that the caller may use.
     pub fn existing(&self, given: &str) -> Result<PathBuf> {
         let path = self.locate(given)?;
         let real = path.canonicalize();
@@ -121,7 +122,7 @@ impl FileRules {
         }
     }
 
-    /// The real path for a file that is yet to be written. Nothing may be there already.
+    /// Returns the real path for a file that is yet to be written. Nothing may be there already.
     pub fn new_file(&self, given: &str) -> Result<PathBuf> {
         let path = expand(given, self.system.home())?;
         let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else {
@@ -143,8 +144,8 @@ impl FileRules {
         }
     }
 
-    /// For a program that may read the file or make it. A look-alike will not do, as the program
-    /// could then overwrite a file that the caller never named.
+    /// Returns the real path of a file that a program may read or create. A look-alike will not do,
+    /// as the program could then overwrite a file that the caller never named.
     pub fn existing_or_new(&self, given: &str) -> Result<PathBuf> {
         match expand(given, self.system.home())?.symlink_metadata() {
             Ok(_) => self.existing(given),
@@ -152,7 +153,7 @@ impl FileRules {
         }
     }
 
-    /// The refusal to write where something already is.
+    /// Returns the refusal to write to a path that is already taken.
     pub fn taken(given: &str) -> Error {
         Error::refused(format!(
             "{} already exists, and no file is ever overwritten. Choose another name.",
@@ -160,7 +161,8 @@ impl FileRules {
         ))
     }
 
-    /// [`Self::existing`] off the runtime's thread: macOS can hold a look-up behind a prompt.
+    /// Runs [`Self::existing`] on each path, off the runtime's thread, since macOS can hold a
+    /// look-up behind a prompt.
     pub async fn all_existing(self: &Arc<Self>, given: Vec<String>) -> Result<Vec<PathBuf>> {
         if given.is_empty() {
             return Ok(Vec::new());
@@ -174,7 +176,8 @@ impl FileRules {
         self.returned.lock().insert(path.to_owned());
     }
 
-    /// A new private folder for a result's files, deleted on drop unless it is kept.
+    /// Creates a private folder for a result's files, which is deleted on drop unless it is kept.
+    /// Folders over a week old are removed first.
     pub fn result_folder(&self) -> io::Result<TempDir> {
         let results = self.system.home().join(RESULTS);
         DirBuilder::new()
@@ -194,7 +197,7 @@ impl FileRules {
         TempDir::with_prefix_in("result-", results)
     }
 
-    /// A refused path gets the same answer whether or not it exists.
+    /// Refuses a real path that the caller may not use, in the same words whether or not it exists.
     fn check(&self, path: &Path, given: &str) -> Result<()> {
         self.objection(path)
             .map_or(Ok(()), |reason| Err(refusal(given, reason)))
@@ -210,7 +213,7 @@ impl FileRules {
         matches!(self.objection(path), None | Some(HOLDS_HOME))
     }
 
-    /// Why the caller may not use this real path, if there is a reason.
+    /// Returns why the caller may not use this real path, if there is a reason.
     fn objection(&self, path: &Path) -> Option<&'static str> {
         self.objection_to_place(path)
             .filter(|_| !self.returned.lock().contains(path))
@@ -254,7 +257,8 @@ fn unusable(given: &str, cause: &io::Error) -> Error {
     Error::not_found(format!("Cannot use the file {}: {cause}.", quoted(given)))
 }
 
-/// Given a name with no extension, an app adds one, and would overwrite a file that has it.
+/// Whether a neighbouring file has this name plus an extension. An app adds an extension to a name
+/// that has none, and would overwrite that file.
 fn has_namesake(path: &Path) -> bool {
     let folder = path.parent().and_then(|folder| fs::read_dir(folder).ok());
     let mut neighbours = folder.into_iter().flatten().flatten();

@@ -1,4 +1,5 @@
-//! Lets a plan through, asks the user, or refuses it: the rules, plus what has happened since start-up.
+//! Lets a plan through, asks the user, or refuses it: the rules, plus what has happened since
+//! start-up.
 
 use std::collections::{HashSet, VecDeque};
 use std::sync::Arc;
@@ -32,7 +33,7 @@ struct Memory {
     recent_changes: VecDeque<(Instant, usize)>,
 }
 
-/// What one answer covers. It never stretches to another effect, app or shortcut.
+/// What one answer in the dialog covers. It never stretches to another effect, app or shortcut.
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Consent {
     Action {
@@ -46,7 +47,7 @@ enum Consent {
 
 struct Question {
     consent: Consent,
-    /// Why we ask, for the user.
+    /// The reason for asking, which the dialog shows.
     reason: String,
     /// The setting that would end the asking.
     remedy: String,
@@ -87,7 +88,7 @@ impl Gate {
         Ok(self.questions(action, plan)?.iter().any(|it| it.is_by_rule))
     }
 
-    /// Shows the dialog for a plan that [`Self::would_ask`] about, and returns if the user agrees.
+    /// Shows the dialog if the plan still needs one, and fails unless the user agrees.
     pub async fn ask(
         &self,
         action: Callee<'_>,
@@ -95,7 +96,7 @@ impl Gate {
         on_declined: OnDeclined<'_>,
     ) -> Result<()> {
         let _one_at_a_time = dialog::SCREEN.lock().await;
-        // An answer given while this call waited may have settled it.
+        // An answer given while this call waited for the screen may cover this plan too.
         let questions = self.questions(action, plan)?;
         let Some(first) = questions.first() else {
             return Ok(());
@@ -125,7 +126,7 @@ impl Gate {
         }
     }
 
-    /// What the user would have to agree to, or the refusal.
+    /// Returns the questions that the user would have to agree to. A denied plan is an error.
     fn questions(&self, action: Callee, plan: &Plan) -> Result<Vec<Question>> {
         let mut memory = self.memory.lock();
         let mut questions = Vec::new();

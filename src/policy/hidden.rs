@@ -24,8 +24,9 @@ impl Hidden {
         self.0.is_empty()
     }
 
-    /// `names` lead to a container from the outside in, such as its account and then its own name.
-    /// An entry is any one of them, or several in a row joined by slashes. `*` stands for any account.
+    /// Whether a container is hidden. `names` lead to it from the outside in, such as its account
+    /// and then its own name. An entry matches any one name, or several in a row joined by slashes,
+    /// and `*` stands for any account.
     pub fn covers(&self, names: &[&str]) -> bool {
         let has_run = |names: &[&str]| {
             let mut runs = (1..=names.len()).flat_map(|length| names.windows(length));
@@ -37,20 +38,21 @@ impl Hidden {
         !self.is_empty() && (has_run(names) || depths.any(|depth| has_run(&inner(depth))))
     }
 
-    /// A person's number or address, however an entry spells it.
+    /// Whether a person's number or address is hidden, however the entry spells it.
     pub fn covers_handle(&self, handle: &str) -> bool {
         let is_it = |entry: &String| Kind::of(entry).is_some() && same_handle(entry, handle);
         self.covers(&[handle]) || self.0.iter().any(is_it)
     }
 
-    /// For a route that cannot tell a container's account: whether it is hidden in any.
+    /// Whether a container of this name is hidden in any account, for a route that cannot tell the
+    /// account.
     pub fn covers_in_any_account(&self, name: &str) -> bool {
         let ending = format!("/{}", fold_look_alikes(name));
         self.covers(&[name]) || self.0.iter().any(|entry| entry.ends_with(&ending))
     }
 
-    /// Whether an entry has no slash. Such a name may be an account even if a container has it too, as
-    /// both are often called Work.
+    /// Whether an entry has no slash. Such a name may be an account even if a container has it too,
+    /// as both are often called Work.
     pub fn may_name_an_account(&self) -> bool {
         self.0.iter().any(|entry| !entry.contains('/'))
     }

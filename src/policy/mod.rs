@@ -1,7 +1,7 @@
 //! Everything that decides whether a call may go ahead. A planner only declares what its call would
-//! do, in a [`Plan`]. The [`Gate`] judges that by the user's rules, and asks in a dialog if they say
-//! so. [`FileRules`] and [`Hidden`] limit what a call may name, and [`risk`] guesses the effects of
-//! commands that we did not write.
+//! do, in a [`Plan`]. The [`Gate`] judges that by the user's rules, and asks in a dialog if they
+//! say so. [`FileRules`] and [`Hidden`] limit what a call may name, and [`risk`] guesses the
+//! effects of commands that we did not write.
 
 pub mod dialog;
 mod effect;

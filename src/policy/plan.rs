@@ -12,8 +12,9 @@ const EXCERPT_CHARS: usize = 400;
 /// How much code the dialog can hold beside a few arguments.
 const WHOLE_CODE_CHARS: usize = 900;
 
-/// Built as `std::process::Command` is. A planner can add to what a plan does, but never take an
-/// effect away, and what it leaves unsaid has the stricter meaning: see [`Self::new`].
+/// A description of a call, built as a `std::process::Command` is. A planner can add to what a plan
+/// does, but never take an effect away, and what it leaves unsaid has the stricter meaning: see
+/// [`Self::new`].
 #[derive(Clone)]
 pub struct Plan {
     summary: String,
@@ -38,12 +39,15 @@ pub struct Plan {
 /// gate remember that private content has been read.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Content {
-    /// Only ours and the caller's, such as a volume or an id. It is neither marked nor remembered.
+    /// The result holds only our words and the caller's, such as a volume or an id. It is neither
+    /// marked nor remembered.
     Own,
-    /// Others may have written it, as with a mail, a note or a page. It is marked and remembered.
+    /// Others may have written the result, as with a mail, a note or a page. It is marked and
+    /// remembered.
     Others,
-    /// The caller's own script made it. It is remembered, as the script may have read anything, but
-    /// is returned exactly as it is, since scripts use control characters to separate values.
+    /// The caller's own script made the result. It is remembered, as the script may have read
+    /// anything, but is returned exactly as it is, since scripts use control characters to separate
+    /// values.
     ScriptOutput,
 }
 
@@ -56,12 +60,13 @@ pub enum Caution {
     DenyUnless(&'static str),
 }
 
-/// The record of a created shortcut stores this, so its fields are part of the store's format.
+/// A shortcut that a call uses. The record of a created shortcut stores this, so its fields are
+/// part of the store's format.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct ShortcutUse {
     pub name: String,
     pub id: Option<String>,
-    /// Whether the caller's text or files reach it.
+    /// Whether the caller's text or files reach the shortcut.
     pub takes_input: bool,
 }
 
@@ -117,7 +122,7 @@ impl Plan {
         self
     }
 
-    /// Of several cautions, one that denies wins, and otherwise the last.
+    /// Adds a caution. Of several, one that denies wins, and otherwise the last does.
     pub fn add_caution(&mut self, caution: Option<Caution>) -> &mut Self {
         if !matches!(self.caution, Some(Caution::DenyUnless(_))) {
             self.caution = caution.or(self.caution);
@@ -130,14 +135,14 @@ impl Plan {
         self
     }
 
-    /// How many existing items it overwrites, moves or removes. Making a new item, or a passing
-    /// change such as the volume, counts as none.
+    /// Sets how many existing items the call overwrites, moves or removes. Making a new item, or a
+    /// passing change such as the volume, counts as none.
     pub fn changes_items(&mut self, count: usize) -> &mut Self {
         self.items_changed = Some(count);
         self
     }
 
-    /// Adds an app that it uses. The dispatcher adds the action's own.
+    /// Adds an app that the call uses. The dispatcher adds the action's own.
     pub fn add_app(&mut self, app: App) -> &mut Self {
         if !self.apps.contains(&app) {
             self.apps.push(app);
@@ -145,20 +150,22 @@ impl Plan {
         self
     }
 
-    /// It also does the work of this action, so the rules that ask or deny that one bind it.
+    /// Declares that the call also does the work of `action`, so that the rules that ask or deny
+    /// that action bind the call.
     pub fn acts_as(&mut self, action: impl Into<String>) -> &mut Self {
         self.acts_as.push(action.into());
         self
     }
 
-    /// For a shortcut's step that does no more than this action does, so that allowing the action
+    /// Declares that a shortcut's step does no more than `action`, so that allowing the action
     /// allows the step. Most of Shortcuts' own steps do more than any action of ours.
     pub fn same_as(&mut self, action: impl Into<String>) -> &mut Self {
         self.same_as = Some(action.into());
         self
     }
 
-    /// Nobody can tell which apps, actions or shortcuts it uses, so a rule about any binds it.
+    /// Declares that nobody can tell which apps, actions or shortcuts the call uses, so that a rule
+    /// that asks or denies any of them binds it.
     pub fn mark_opaque(&mut self) -> &mut Self {
         self.is_opaque = true;
         self
@@ -175,7 +182,7 @@ impl Plan {
         self
     }
 
-    /// Adds addresses or hosts that it reaches, which makes it a `send` if there are any.
+    /// Adds addresses or hosts that the call reaches. Any recipient makes the call a `send`.
     pub fn add_recipients(&mut self, recipients: impl IntoIterator<Item = String>) -> &mut Self {
         for recipient in recipients {
             self.add_effect(Effect::Send);
@@ -250,7 +257,7 @@ impl Plan {
         self.has(effect) || self.possible_effects.contains(&effect)
     }
 
-    /// Without its steps' effects.
+    /// Returns the strongest of the plan's own effects, leaving out those of its steps.
     pub fn strongest_effect(&self) -> Effect {
         *self.effects.last().expect("a plan starts with an effect")
     }
@@ -267,7 +274,7 @@ impl Plan {
         &self.apps
     }
 
-    /// Every action whose work it does, with the one that it is the same as last.
+    /// Returns the actions declared by [`Self::acts_as`], and then any by [`Self::same_as`].
     pub fn actions_done(&self) -> impl Iterator<Item = &str> {
         self.acts_as.iter().chain(&self.same_as).map(String::as_str)
     }
@@ -288,7 +295,7 @@ impl Plan {
         &self.recipients
     }
 
-    /// Whether the defaults would ask about it or deny it.
+    /// Whether the defaults would ask about the call or deny it.
     pub fn is_notable(&self) -> bool {
         !self.strongest_effect().is_allowed_by_default() || self.caution.is_some()
     }
@@ -306,16 +313,17 @@ impl Plan {
         self.items_changed.unwrap_or(usize::from(is_edit))
     }
 
-    /// The sure and the possible ones, of the plan and of its steps.
+    /// Returns the sure and the possible effects of the plan and of its steps.
     pub(super) fn all_effects(&self) -> impl Iterator<Item = Effect> {
         let plans = self.steps.iter().chain([self]);
         plans.flat_map(|plan| plan.effects.union(&plan.possible_effects).copied())
     }
 }
 
-/// How it is put into words.
+/// How a plan is put into words.
 impl Plan {
-    /// Recipients and targets with their labels, in the order in which the user should read them.
+    /// Returns the recipients and targets with their labels, in the order in which the user should
+    /// read them.
     pub(super) fn whole_lines(&self) -> impl Iterator<Item = (&str, &str)> {
         let recipients = self.recipients.iter().map(|to| ("To", to.as_str()));
         recipients.chain(self.targets.iter().map(|(label, text)| (*label, &**text)))
@@ -325,7 +333,7 @@ impl Plan {
         self.excerpt.as_ref().map(|(label, text)| (*label, &**text))
     }
 
-    /// The summary and a little detail, which tells one of many like changes from another.
+    /// Returns the summary with enough detail to tell similar changes apart.
     pub fn headline(&self) -> String {
         let details = self.whole_lines().take(2).chain(self.excerpt());
         let details = details.map(|(label, text)| format!(". {label}: {}", shorten(text, 60)));
@@ -351,13 +359,14 @@ impl Plan {
 }
 
 impl ShortcutUse {
-    /// A created shortcut's name without its mark: `Hi [read]` can be run as `Hi` too.
+    /// Returns a created shortcut's name without its effect in brackets, since `Hi [read]` can be
+    /// run as `Hi` too.
     pub(super) fn title(&self) -> Option<&str> {
         let without = |effect| self.name.strip_suffix(&format!(" [{effect}]"));
         Effect::ALL.into_iter().find_map(without)
     }
 
-    /// Each way in which a setting may name a shortcut, as [`fold_look_alikes`] gives it.
+    /// Returns each way in which a setting may name a shortcut, folded by [`fold_look_alikes`].
     pub fn spellings(name: &str, id: Option<&str>) -> impl Iterator<Item = String> {
         Self::names(name, id).map(|spelling| fold_look_alikes(&spelling))
     }

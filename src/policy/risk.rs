@@ -23,7 +23,7 @@ pub enum Origin {
     Manifest,
 }
 
-/// What it means that a word appears.
+/// How strongly a word suggests its effect.
 #[derive(Clone, Copy)]
 enum Weight {
     Sure,
@@ -99,9 +99,9 @@ const TERMINALS: &[&str] = &[
     "com.googlecode.iterm2",
     "com.mitchellh.ghostty",
 ];
-/// They reach every file, past the file rules, and open programs.
+/// The apps that can reach every file, past the file rules, and open programs.
 const FILE_MANAGERS: &[&str] = &["com.apple.finder", SYSTEM_EVENTS];
-/// It also reads and presses the windows of every other app.
+/// The bundle id of System Events, which can also read and operate every other app's windows.
 pub const SYSTEM_EVENTS: &str = "com.apple.systemevents";
 
 pub const FILE_MANAGER_CAUTION: Caution =
@@ -145,12 +145,13 @@ impl Guess {
         self.sure.contains(&Script)
     }
 
-    /// Makes it a script, if the caller has seen another sign of that.
+    /// Adds `script` as a sure effect if `has_sign` is set, for evidence other than words.
     pub fn runs_code_if(&mut self, has_sign: bool) {
         self.sure.extend(has_sign.then_some(Script));
     }
 
-    /// Adds what a text may do where a URL is expected. An app may also just store it.
+    /// Adds the effect that a text would have as a URL. A send is only possible, since the app may
+    /// just store the text.
     pub fn add_url(&mut self, url: &str, files: &FileRules) -> Result<()> {
         match of_url(url, files)? {
             Some(Script) => self.runs_code_if(true),
@@ -159,12 +160,12 @@ impl Guess {
         Ok(())
     }
 
-    /// The strongest effect that it is sure to have.
+    /// Returns the strongest sure effect, or `unknown` if there is none.
     pub fn effect(&self) -> Effect {
         self.sure.last().copied().unwrap_or(Effect::Unknown)
     }
 
-    /// The strongest sure effect becomes the plan's. The others are added as possible, so that rules
+    /// Adds the strongest sure effect to the plan. The others are added as possible, so that rules
     /// that ask or deny them bind the call too.
     pub fn add_to(&self, plan: &mut Plan) {
         plan.add_effect(self.effect());
@@ -186,7 +187,7 @@ pub fn command_runs_code(app: &App, command: &str) -> bool {
                 .any(|word| command.starts_with(word)))
 }
 
-/// Whether opening this would run a program.
+/// Whether opening this file would run a program.
 pub fn is_executable(path: &Path) -> bool {
     let extension = path
         .extension()
@@ -202,10 +203,10 @@ pub fn is_executable(path: &Path) -> bool {
                 .is_ok_and(|meta| meta.is_file() && meta.permissions().mode() & 0o111 != 0))
 }
 
-/// Whether it is a Finder alias, which can have any name and lead to anything.
+/// Whether the file is a Finder alias, which can have any name and lead to anything.
 pub fn is_alias(path: &Path) -> bool {
     const BOOKMARK: &[u8] = b"book\0\0\0\0mark";
-    // Reading a file that is only in the cloud downloads it.
+    // Larger files are not read, since reading a file that is only in the cloud downloads it.
     const MAX_BYTES: u64 = 64 << 10;
     let mut finder_info = [0; 32];
     let is_flagged = rustix::fs::getxattr(path, "com.apple.FinderInfo", &mut finder_info).is_ok()
@@ -231,13 +232,13 @@ fn is_among(app: &App, bundle_ids: &[&str]) -> bool {
         .any(|id| app.bundle_id.eq_ignore_ascii_case(id))
 }
 
-/// What a text would do where a URL is expected.
+/// Returns the effect that a text would have where a URL is expected.
 pub fn of_url(url: &str, files: &FileRules) -> Result<Option<Effect>> {
     Ok(match scheme(url).as_deref() {
-        // We would read these as part of the file's name, and an app as the end of it.
+        // We would read `#` or `?` as part of the file's name, but an app would end the name there.
         Some("file") if url.contains(['#', '?']) => Some(Script),
         Some("file") => is_executable(&files.existing(url.trim())?).then_some(Script),
-        // An app that opens addresses often takes a path for one.
+        // An app that opens URLs often accepts a path as well.
         None if url.starts_with(['/', '~']) => match files.existing(url) {
             Ok(file) if is_executable(&file) => Some(Script),
             Err(refusal) if refusal.kind == ErrorKind::Refused => return Err(refusal),

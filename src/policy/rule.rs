@@ -9,7 +9,7 @@ use crate::macos::App;
 use crate::text::{fold, fold_look_alikes, is_uuid, rank};
 
 pub(super) struct Rule {
-    /// As the user wrote it, for messages.
+    /// The entry as the user wrote it.
     pub written: String,
     pub scope: Scope,
 }
@@ -26,9 +26,9 @@ pub(super) enum Scope {
 #[derive(Clone, Copy)]
 pub struct Callee<'a> {
     pub id: &'a str,
-    /// The effect that it is listed with. A call's own effects are in its plan.
+    /// The effect that the action is listed with. A call's own effects are in its plan.
     pub usual_effect: Effect,
-    /// The app that it always uses, if there is one.
+    /// The app that the action always uses, if there is one.
     pub app: Option<&'a App>,
 }
 
@@ -94,7 +94,8 @@ impl Rule {
         }
     }
 
-    /// Wider than [`Self::matches`]: a rule that asks or denies also covers what a call might do.
+    /// Whether the rule, in ASK or DENY, covers the subject. Unlike [`Self::matches`], this
+    /// includes what a call might do.
     pub fn restricts(&self, subject: &Subject) -> bool {
         let plan = subject.plan;
         // Nobody can tell which apps or shortcuts a script will use.
@@ -109,7 +110,8 @@ impl Rule {
             }
             Scope::Shortcut(glob) => {
                 let might_be = |used: &ShortcutUse| {
-                    // macOS 12 gives no ids, so there any shortcut might be the one that an id names.
+                    // macOS 12 gives no ids, so there any shortcut might be the one that an id
+                    // names.
                     (used.id.is_none() && is_uuid(&glob.to_string()))
                         || (used.title())
                             .is_some_and(|title| glob.matches(&fold_look_alikes(title)))
@@ -121,8 +123,8 @@ impl Rule {
         might_match || self.matches(subject)
     }
 
-    /// Whether this rule alone allows the whole subject. A rule about an effect or a recipient never
-    /// does, as a call can have several of each.
+    /// Whether this rule alone allows the whole subject. A rule about an effect or a recipient
+    /// never does, as a call can have several of each.
     ///
     /// The assistant chooses a created shortcut's name and steps, so a glob over actions or
     /// shortcuts does not allow what those steps do.
@@ -141,12 +143,14 @@ impl Rule {
         }
     }
 
-    /// An address that only looks like an allowed one may be someone else's, so it is not allowed.
+    /// Whether this is a `to:` rule that covers `recipient`. A look-alike address does not count,
+    /// since it may be someone else's.
     pub fn allows_recipient(&self, recipient: &str) -> bool {
         matches!(&self.scope, Scope::Recipient(glob) if glob.matches(&fold(recipient)))
     }
 
-    /// No wildcard or look-alike character counts, since the assistant could pick a name to fit.
+    /// Whether the rule gives this shortcut's exact name or id. No wildcard or look-alike character
+    /// counts, since the assistant could pick a name to fit.
     fn names_exactly(&self, used: &ShortcutUse) -> bool {
         let named = fold(self.written.split_once(':').unwrap_or_default().1);
         ShortcutUse::names(&used.name, used.id.as_deref()).any(|name| fold(&name) == named)
@@ -157,7 +161,8 @@ pub(super) fn matches_id(glob: &WildMatch, id: &str) -> bool {
     glob.matches(&id.to_lowercase())
 }
 
-/// A glob that matches at least one action. An id that ends in `*` stands for a whole family.
+/// Parses a glob, and fails unless it matches at least one action. An id that ends in `*` stands
+/// for a whole family.
 pub fn action_glob(written: &str, action_ids: &[&str]) -> anyhow::Result<WildMatch> {
     let folded = fold(written);
     let glob = WildMatch::new(&folded);

@@ -1,4 +1,5 @@
-//! The user's ALLOW, ASK and DENY lists, the defaults beneath them, and the decision that they give.
+//! The user's ALLOW, ASK and DENY lists, the defaults beneath them, and the decision that they
+//! give.
 
 use super::effect::{Effect, Effects};
 use super::plan::{Caution, Plan};
@@ -10,7 +11,8 @@ pub(super) const ALLOW: &str = "SHORTCUTS_MCP_ALLOW";
 const ASK: &str = "SHORTCUTS_MCP_ASK";
 pub(super) const DENY: &str = "SHORTCUTS_MCP_DENY";
 
-/// A `remedy` says what the user could change to let the call through.
+/// What the rules say about a subject. A `remedy` says what the user could change to let the call
+/// through.
 #[derive(Debug, PartialEq)]
 pub enum Decision {
     Deny {
@@ -40,7 +42,8 @@ pub struct Policy {
 }
 
 impl Policy {
-    /// With `action_ids`, a mistyped glob stops start-up, where it would otherwise protect nothing.
+    /// Parses the three lists. A glob that matches none of `action_ids` is an error, since a
+    /// mistyped rule would protect nothing.
     pub fn new(
         allow: &[String],
         ask: &[String],
@@ -70,7 +73,8 @@ impl Policy {
         self
     }
 
-    /// The first case that applies decides, in the order of the table in `docs/settings.md`.
+    /// Judges a subject by the first case that applies, in the order of the table in
+    /// `docs/settings.md`.
     pub fn decide(&self, subject: &Subject) -> Decision {
         let plan = subject.plan;
         let opt_in = opt_in_entry(plan);
@@ -101,8 +105,9 @@ impl Policy {
         }
     }
 
-    /// What is denied by default opens only to its own entry, or to the exact id of an action that
-    /// is made for it. So allowing a general action does not allow scripts through that action.
+    /// Whether ALLOW or ASK lifts a default denial. That takes `entry` itself, or the exact id of
+    /// an action that is made for the purpose, so allowing a general action does not allow scripts
+    /// through it.
     fn is_opted_in(&self, entry: &str, Subject { action, .. }: &Subject) -> bool {
         let is_made_for_it = action.usual_effect == Effect::Script
             || (entry.strip_suffix('*')).is_some_and(|family| action.id.starts_with(family));
@@ -126,7 +131,8 @@ impl Policy {
         })
     }
 
-    /// Whether rules about effects, or for a send about its recipients, cover all that needs allowing.
+    /// Whether rules about effects, or for a send about its recipients, cover all that needs
+    /// allowing.
     fn allows_each_effect(&self, plan: &Plan) -> bool {
         let is_allowed = |to: &String| self.allow.iter().any(|rule| rule.allows_recipient(to));
         let recipients_are_allowed =
@@ -137,7 +143,8 @@ impl Policy {
         })
     }
 
-    /// The DENY entry that rules out an action or an app whatever the arguments, if there is one.
+    /// Returns the DENY entry that rules out an action or an app whatever the arguments, if there
+    /// is one.
     pub(super) fn bars(&self, action: Option<&str>, app: Option<&App>) -> Option<&str> {
         let bars = |rule: &&Rule| match &rule.scope {
             Scope::Action(glob) => action.is_some_and(|id| matches_id(glob, id)),
@@ -147,7 +154,7 @@ impl Policy {
         self.deny.iter().find(bars).map(|rule| &*rule.written)
     }
 
-    /// The names in `app:` rules, with the settings that hold them.
+    /// Returns the names in `app:` rules, with the settings that hold them.
     pub fn apps_named(&self) -> impl Iterator<Item = (&'static str, &str)> {
         self.rules()
             .filter_map(|(setting, rule)| match &rule.scope {
@@ -156,7 +163,7 @@ impl Policy {
             })
     }
 
-    /// The action globs that ask or deny, folded, with the settings that hold them.
+    /// Returns the action globs that ask or deny, folded, with the settings that hold them.
     pub fn restricting_globs(&self) -> impl Iterator<Item = (&'static str, String)> {
         self.rules()
             .filter(|(setting, rule)| *setting != ALLOW && matches!(rule.scope, Scope::Action(_)))
@@ -169,7 +176,7 @@ impl Policy {
     }
 }
 
-/// For what is denied by default, the entry that lifts that.
+/// Returns the entry that the user must add, if the plan is denied by default.
 fn opt_in_entry(plan: &Plan) -> Option<&'static str> {
     match plan.caution() {
         _ if plan.has(Effect::Script) => Some("script"),
@@ -178,8 +185,9 @@ fn opt_in_entry(plan: &Plan) -> Option<&'static str> {
     }
 }
 
-/// The strongest effect, and each other one that would ask. A user who allows `script` or `unknown`
-/// has accepted that nobody knows what follows, so that covers our guesses about it.
+/// Returns the strongest effect, and each other effect that would need a dialog. A user who allows
+/// `script` or `unknown` has accepted that nobody knows what follows, so that covers our guesses
+/// too.
 fn effects_to_allow(plan: &Plan) -> Effects {
     let mut needed = Effects::from([plan.strongest_effect()]);
     if !plan.has(Effect::Script) {
@@ -191,7 +199,7 @@ fn effects_to_allow(plan: &Plan) -> Effects {
     needed
 }
 
-/// The narrowest ALLOW entry that would end the asking.
+/// Returns the narrowest ALLOW entry that would end the asking.
 fn allowing_entry(subject: &Subject) -> String {
     let Subject { action, plan, .. } = subject;
     let app = plan.apps().first().filter(|_| action.app.is_none());

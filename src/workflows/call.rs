@@ -1,4 +1,5 @@
-//! One call from a workflow: through the dispatcher like any other, but with every page.
+//! Makes one call for a workflow. The call goes through the dispatcher like any other, but a
+//! listing's pages are gathered into one result.
 
 use std::time::Duration;
 
@@ -12,13 +13,13 @@ use crate::action::{Action, Change, Context, OTHERS_WORDS, Outcome, Output};
 use crate::apps::kit::is_position;
 use crate::error::{Error, ErrorKind, Result};
 
-/// In a preview, what the result of a change reads as.
+/// The text that stands for the result of a change in a preview.
 pub const PLACEHOLDER: &str = "‹not known in a preview›";
 
 const CHUNK_ITEMS: usize = 1000;
 
 pub struct Answer {
-    /// For the sandbox.
+    /// The message that settles the call's promise in the sandbox.
     pub message: Value,
     pub notes: Vec<String>,
     pub line: Option<u32>,
@@ -28,11 +29,12 @@ pub struct Answer {
 /// What the sandbox is told of a result's type.
 #[derive(Default, Serialize)]
 struct Shape {
-    /// The key of the list that it is about.
+    /// The key of the result's main list.
     list: Option<String>,
     fields: Option<Vec<String>>,
     item_fields: Option<Vec<String>>,
-    /// Set when the list holds chunks of its items as JSON text, which takes far less of the sandbox's memory.
+    /// Set when the list holds chunks of its items as JSON text, which takes far less of the
+    /// sandbox's memory.
     is_chunked: bool,
 }
 
@@ -63,7 +65,8 @@ pub async fn answer(request: Request, context: Context) -> Answer {
             (failed(json!("too_many"), &message), Vec::new())
         }
         Err(error) => {
-            // If we did not stop it, the user did, in a shortcut's or a script's own dialog.
+            // If the server did not cancel the call, the user did, in a shortcut's or a script's
+            // own dialog.
             if error.kind == ErrorKind::Cancelled && context.unless_halted(async {}).await.is_ok() {
                 context.declined(error.clone());
             }
@@ -99,7 +102,8 @@ async fn fetch(request: Request, context: &Context) -> Result<Fetched> {
         && arguments.is_object();
     let wants_all = is_listing && arguments["limit"].is_null() && arguments["cursor"].is_null();
     if is_listing && request.in_chunks && is_required(schema, "total") {
-        // To give its total, such a listing reads every item for each page. So there is one page.
+        // A listing with a total reads every item for each page, so one page is asked to hold them
+        // all.
         arguments["limit"] = json!(u32::MAX);
     } else if wants_all || (is_listing && request.in_chunks) {
         arguments["limit"] = json!(limits::ITEMS);
@@ -111,7 +115,8 @@ async fn fetch(request: Request, context: &Context) -> Result<Fetched> {
     }
     let key = keys.iter().find(|key| whole.value[key].is_array());
     if let Some((key, mut arguments)) = key.zip(for_more) {
-        // A loop's changes would shift positions, so such pages are all read before it starts.
+        // A loop's changes would shift the items' positions, so pages that are addressed by
+        // position are all read before the loop starts.
         let reads_on = |cursor: &str| !request.in_chunks || is_position(cursor);
         while whole.value["next_cursor"].as_str().is_some_and(reads_on) {
             arguments["cursor"] = take_cursor(&mut whole).unwrap_or_default();
@@ -150,7 +155,7 @@ async fn fetch(request: Request, context: &Context) -> Result<Fetched> {
     Ok(Fetched::Whole(Box::new(whole), shape))
 }
 
-/// Every field that such an object can have, where that is known.
+/// Returns every field that an object of this schema can have, or `None` if that is not known.
 fn fields(schema: &Value) -> Option<Vec<String>> {
     let extra = &schema["additionalProperties"];
     if *extra == true || extra.is_object() {
@@ -165,7 +170,7 @@ fn fields(schema: &Value) -> Option<Vec<String>> {
     (!all.is_empty()).then_some(all)
 }
 
-/// A workflow's code may never look at `partial`, so its reason is reported with the notes too.
+/// Copies a listing's `partial` reason into its notes, since the code may never read that field.
 fn with_partial_noted(listing: Output) -> Output {
     let reason = listing.value["partial"].as_str().map(str::to_owned);
     listing.with_notes(reason)
@@ -175,7 +180,8 @@ fn take_cursor(page: &mut Output) -> Option<Value> {
     page.value.as_object_mut()?.shift_remove("next_cursor")
 }
 
-/// A call cannot be planned on the result of a change that was not made.
+/// Records a call as previewed without planning it, because its arguments hold the result of a
+/// change that was not made.
 fn skipped(action: &Action, context: &Context) -> Output {
     let summary =
         "A call that uses the result of an earlier change, so its details are not known".to_owned();

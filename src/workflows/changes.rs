@@ -1,4 +1,4 @@
-//! A workflow's changes, in words.
+//! Puts a workflow's changes into words for its report.
 
 use serde_json::{Map, Value, json};
 
@@ -7,7 +7,8 @@ use crate::text::{one_line, shorten, shorten_to_bytes};
 
 const LISTED: usize = 20;
 
-/// `reminders.create ×3, mail.update (2 items failed)`.
+/// Counts the changes made by each action, as in
+/// `reminders.create ×3, mail.update but for 2 of its items`. Returns `None` if none was made.
 pub fn tally(changes: &[Change]) -> Option<String> {
     let mut counts: Vec<(&str, usize, usize)> = Vec::new();
     for change in changes {
@@ -33,7 +34,8 @@ pub fn tally(changes: &[Change]) -> Option<String> {
     (!counts.is_empty()).then(|| counts.iter().map(counted).collect::<Vec<_>>().join(", "))
 }
 
-/// In about `room` bytes: the first and the last, since the last say where to go on from.
+/// Lists `items` under `heading` in about `room` bytes. A long list loses its middle, since the
+/// last items say where to go on from.
 pub fn listed(heading: &str, items: impl Iterator<Item = String>, room: usize) -> Option<String> {
     let mut items: Vec<_> = items.map(|item| shorten_to_bytes(&item, room)).collect();
     let longest = items.iter().map(|item| item.len() + 3).max()?;
@@ -58,7 +60,7 @@ pub fn made(change: &Change) -> Option<String> {
     }
 }
 
-/// One for the call, or for each item of it that failed.
+/// Returns a line for a failed call, or a line for each failed item of a batch.
 pub fn failures(change: &Change) -> Vec<String> {
     let line = |what: &str, why: &str| one_line(&format!("{what}: {}", shorten(why, 300)));
     match &change.outcome {

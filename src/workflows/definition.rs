@@ -1,4 +1,4 @@
-//! A saved workflow, as it is stored and as its action shows it.
+//! The stored form of a saved workflow, its checks, and the schema of its arguments.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -51,8 +51,8 @@ enum Kind {
     Object,
 }
 
-/// `Morning brief` and `workflow.morning-brief` are both `morning_brief`: a file's name, a
-/// JavaScript name and part of a tool's.
+/// Returns the name in a form that suits a file, JavaScript and a tool alike: `Morning brief` and
+/// `workflow.morning-brief` both become `morning_brief`.
 pub fn name_from(given: &str) -> Result<String> {
     let folded = fold(given);
     let words = folded
@@ -131,7 +131,7 @@ impl Definition {
         schema
     }
 
-    /// Each read as an argument would be.
+    /// Returns the parameters' defaults, each coerced to its type as an argument would be.
     pub fn defaults(&self) -> Result<Map<String, Value>> {
         let texts = self
             .parameters

@@ -1,4 +1,4 @@
-//! The server's side of the sandbox processes. One is kept warm for a while.
+//! Starts sandbox processes and exchanges messages with them. One idle process is kept for reuse.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -20,20 +20,21 @@ pub struct Sandboxes {
     places: Arc<Semaphore>,
 }
 
-/// Dropping it kills its process.
+/// A sandbox process in use. Dropping this value kills the process.
 pub struct Sandbox {
     process: Conversation,
-    /// Set until its first answer, since it may have been killed while it was kept warm.
+    /// Whether the process was idle and has not answered since, so that it may have died unnoticed.
     was_idle: bool,
     _place: OwnedSemaphorePermit,
 }
 
-/// What the code did until it could only wait. The code can forge this, and gains nothing by it.
+/// What the code did before it ended or had to wait for a call. The code can forge this report, but
+/// gains nothing by doing so.
 #[derive(Deserialize)]
 pub struct Turn {
     pub calls: Vec<Request>,
     pub logs: Vec<String>,
-    /// Likely mistakes that did not stop it.
+    /// Likely mistakes that did not stop the code.
     pub warnings: Vec<String>,
     pub end: Option<End>,
 }
@@ -44,7 +45,8 @@ pub struct Request {
     pub line: Option<u32>,
     #[serde(default)]
     pub action: String,
-    /// As JSON, so that what is wrong with it is this call's error alone.
+    /// The arguments as JSON text. They are parsed later, so that a fault in them fails only this
+    /// call.
     #[serde(default)]
     pub arguments: String,
     /// Set by `for await` for a listing that is too long to give as one list.
@@ -57,7 +59,7 @@ pub struct Request {
 #[derive(Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum End {
-    /// As JSON.
+    /// The returned value, as JSON text.
     Returned(String),
     Failed(Thrown),
 }
@@ -79,7 +81,8 @@ impl Sandboxes {
         })
     }
 
-    /// This never waits for a free sandbox, because the running workflows may be waiting for this one.
+    /// Returns the idle sandbox or a new one. At the limit it fails instead of waiting, because the
+    /// running workflows may themselves be waiting for the caller.
     pub fn take(&self) -> Result<Sandbox> {
         let unavailable = |why: String| {
             Error::new(
@@ -109,7 +112,7 @@ impl Sandboxes {
         })
     }
 
-    /// For one whose workflow has ended well.
+    /// Resets a sandbox whose workflow succeeded, and keeps it for reuse for up to `IDLE_LIMIT`.
     pub async fn keep(self: &Arc<Self>, mut sandbox: Sandbox) {
         if sandbox.process.send(b"\n").await.is_err() {
             return;
@@ -131,7 +134,7 @@ fn start() -> std::result::Result<Conversation, ProcessError> {
 }
 
 impl Sandbox {
-    /// The answer, or why there is none.
+    /// Sends a message, and returns the line that answers it or the reason that there is none.
     async fn ask(&mut self, message: &Value) -> std::result::Result<Vec<u8>, String> {
         // If the process has gone, reading its answer says why.
         let _ = self.process.send(format!("{message}\n").as_bytes()).await;
@@ -166,7 +169,7 @@ impl Sandbox {
     }
 }
 
-/// JSON that the code made.
+/// Parses JSON that a workflow's code produced, replacing any lone surrogates.
 pub fn read_json(text: String) -> Result<Value> {
     let mut bytes = text.into_bytes();
     replace_lone_surrogates(&mut bytes);

@@ -202,7 +202,7 @@ async fn search(
     }))
 }
 
-/// The replacement of a workflow's file, where none means that there is no file.
+/// The replacement of a workflow's file. `None` in `old` or `new` means that there is no file.
 struct Swap {
     workflows: Arc<Workflows>,
     name: String,
@@ -231,7 +231,8 @@ impl Swap {
         plan
     }
 
-    /// `result` is given the workflow's id and what it was.
+    /// Replaces the file, unless it has changed since planning. `result` builds the action's result
+    /// from the workflow's id and its previous definition.
     async fn apply<T>(self, result: fn(String, Option<Whole>) -> T) -> Result<Output<T>> {
         let (id, previous) = (format!("{PREFIX}{}", self.name), self.previous());
         let inverse = match &previous {

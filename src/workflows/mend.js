@@ -1,12 +1,12 @@
-// Turns code as models write it into an async function. Every line keeps its number.
-// Each change is put to the real parser first, so that text in a string or comment stays as it is.
+// Turns code as models write it into the body of an async function. Every line keeps its number. Each change is tried
+// on the real parser first, so that text in a string or comment stays as it is.
 (compiles) => {
   const FENCE = /^\s*```/;
   const MAX_TRIES = 300;
 
   function unfenced(code) {
     const lines = code.split("\n");
-    // A fence is valid JavaScript by accident: a template that tags another.
+    // A Markdown fence parses as a tagged template, so code that starts with a fence is stripped even if it compiles.
     if (!lines.some((line) => FENCE.test(line)) || (!FENCE.test(code) && compiles(code))) return code;
     if (lines.length === 1) return code.replace(/^\s*```(js|javascript)?|```\s*$/g, "");
     const first = lines.findIndex((line) => FENCE.test(line));
@@ -22,7 +22,7 @@
     return code.replace(/^[ \t]*export (default )?/gm, (words, _, at) => (isCode(at) ? "" : words));
   }
 
-  // After `const notes = await notes.search()`, the variable hides the app's actions.
+  // In `const notes = await notes.search()`, the variable hides the app's actions, so such calls get `mac.` in front.
   function unshadowed(code, ids) {
     const awaited = code.matchAll(/\b(?:const|let|var)\s+(\w+|\{[^{}]*\}|\[[^[\]]*\])\s*=\s*\(?await\s/g);
     const hidden = new Set(Array.from(awaited).flatMap((found) => found[1].split(/\W+/)));

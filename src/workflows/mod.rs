@@ -115,7 +115,8 @@ async fn plan(workflows: Arc<Workflows>, input: Run, mut context: Context) -> Re
     Ok(plan.commit(commit).previewing_itself())
 }
 
-/// The code itself reads and changes nothing: each of its calls is judged and marked on its own.
+/// Returns the plan for running `code`. It is only a read, because each call that the code makes is
+/// judged and marked on its own.
 fn running(summary: String, code: &str) -> Plan {
     let mut plan = Plan::new(Effect::Read, summary);
     plan.show_excerpt("Code", code)

@@ -1,4 +1,4 @@
-//! What the model is told when a workflow ends.
+//! Builds the result or the error that the model receives when a workflow ends.
 
 use serde_json::{Value, json};
 
@@ -31,7 +31,8 @@ pub struct Failure {
 #[derive(Default)]
 pub struct Remarks {
     pub logs: Vec<String>,
-    /// The actions' own, each once. They say when a search was partial, for one.
+    /// The calls' notes, such as that a search was partial, and the sandbox's warnings, without
+    /// repeats.
     notes: Vec<String>,
     notes_left_out: usize,
 }
@@ -55,7 +56,8 @@ impl Failure {
     }
 }
 
-/// The engine's own words for these do not say what to do.
+/// Rewords an error of the JavaScript engine so that it says what to do. Returns `None` if there is
+/// no advice to add.
 fn explain(said: &str, catalog: &Catalog) -> Option<String> {
     let name = |ending: &str| said.strip_prefix("ReferenceError: ")?.strip_suffix(ending);
     let sandboxed =
@@ -90,7 +92,7 @@ fn explain(said: &str, catalog: &Catalog) -> Option<String> {
             "It computed for over {} s, which is the limit. Is a loop endless?",
             limits::COMPUTING.as_secs()
         ),
-        // With no room for an error, the engine throws null.
+        // QuickJS throws null when it has too little memory left to build an error object.
         "null" => format!(
             "It threw null. Unless the code did that itself, it needed over {} MB of memory, which is the limit.",
             limits::MEMORY_MB
@@ -114,7 +116,7 @@ fn explain(said: &str, catalog: &Catalog) -> Option<String> {
     })
 }
 
-/// `searchMail` as `search Mail`.
+/// Puts a space before each capital, so that `searchMail` becomes `search Mail`.
 fn spaced(name: &str) -> String {
     let parts = name
         .chars()
@@ -136,7 +138,7 @@ impl Remarks {
         }
     }
 
-    /// In about `room` bytes.
+    /// Returns the log, cut to about `room` bytes, or `None` if nothing was logged.
     fn logged(&self, room: usize) -> Option<String> {
         let log = self.logs.join("\n");
         let shown = shorten_to_bytes(&log, room);
@@ -155,7 +157,7 @@ pub fn success(
     state: &WorkflowState,
     context: &Context,
 ) -> Output {
-    // A tool's result gives its notes this much.
+    // A tool's reply cuts its notes to a quarter of the page.
     let room = context.page_bytes / 4;
     let mut notes = Vec::new();
     if state.reports {
@@ -168,7 +170,8 @@ pub fn success(
             notes.push("A preview: the reads were made, and none of these changes.".to_owned());
         } else {
             notes.extend(tally(&changes).map(|tally| format!("Changes made: {tally}.")));
-            // The list is for reporting the changes or finding them again, and part of it would serve for neither.
+            // The changes are listed in full or not at all, since part of the list would serve
+            // neither to report them nor to find them again.
             let made: Vec<_> = changes.iter().filter_map(made).collect();
             let is_short = made.concat().len() <= (room / 4).min(600);
             notes.extend(listed("They were", made.into_iter(), usize::MAX).filter(|_| is_short));
@@ -191,7 +194,8 @@ pub fn success(
     Output::new(value).with_notes(notes)
 }
 
-/// The error and the changes share `room`, so that both are on the first page.
+/// Builds the error for a failed workflow. Its cause and the changes already made share `room`
+/// bytes, so that both are on the first page.
 pub fn failure(
     failure: Failure,
     code: &str,

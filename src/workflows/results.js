@@ -1,4 +1,5 @@
-// Results as the code sees them, and the places where JavaScript would quietly give a wrong answer.
+// Adapts the results of calls for a workflow's code, and catches mistakes for which JavaScript would quietly give a
+// wrong answer.
 () => {
   const MAX_GUESSES = 4;
   const PROBED = new Set(["then", "toJSON"]);
@@ -49,7 +50,7 @@
     flatMap.call(list, (...given) => unwrapped(each.apply(owner, given))),
   );
 
-  // A promise is truthy, so every item would pass.
+  // An async callback returns a promise, which is truthy, so every item would pass the test.
   for (const name of ["filter", "find", "findLast", "findIndex", "some", "every"]) {
     wrap(Array.prototype, name, (original, list, given) => {
       if (given[0] instanceof AsyncFunction)
@@ -58,7 +59,7 @@
     });
   }
 
-  // The engine ignores the options, and would give a date for a weekday.
+  // QuickJS ignores these methods' options, so code that asked for a weekday would get a whole date.
   for (const name of ["toLocaleString", "toLocaleDateString", "toLocaleTimeString"]) {
     wrap(Date.prototype, name, (original, date, [, options]) => {
       const wanted = ["weekday", "month", "day", "year", "timeZone"].find((key) => options?.[key]);
@@ -101,7 +102,7 @@
     checkArgument(what, value) {
       const cause = recentGuess ?? missingInput;
       if (value === undefined && cause) throw new TypeError(`${what} is undefined. ${cause}`);
-      // A mail may have the word, so an input that went missing before the last call is not blamed.
+      // Real data may hold the word "undefined", so an input that was found missing before the last call is not blamed.
       const suspect = recentGuess ?? (isInputRecent ? missingInput : [...guesses.values()].at(-1));
       if (typeof value === "string" && suspect && /\bundefined\b/.test(value)) {
         throw new TypeError(`${what} holds undefined. ${suspect}`);

@@ -19,7 +19,7 @@ pub struct Program {
     pub input: Map<String, Value>,
     /// The keys of `input` that were declared, and so may be left out.
     pub parameters: Vec<String>,
-    /// Whether this call asked for a preview, whatever its caller is.
+    /// Whether this call itself asked for a preview, as opposed to running inside its caller's.
     pub is_preview: bool,
     pub timeout: Duration,
 }
@@ -87,7 +87,8 @@ pub async fn run(sandboxes: &Arc<Sandboxes>, program: Program, outer: &Context) 
     }
 }
 
-/// The actions' ids and the families' prefixes. The first part of each becomes a global name in the code.
+/// Returns the actions' ids and the families' prefixes. The first part of each becomes a global
+/// name in the code.
 fn ids(context: &Context) -> Vec<&str> {
     let catalog = context.catalog();
     let fixed = catalog.actions().iter().map(|action| &*action.id);
@@ -96,7 +97,8 @@ fn ids(context: &Context) -> Vec<&str> {
         .collect()
 }
 
-/// A model writes the names that it sees in its tool list.
+/// Returns each tool's name with its action's id. Tools become functions too, because a model
+/// writes the names that it sees in its tool list.
 fn tools(context: &Context) -> Vec<(&str, &str)> {
     let actions = context.catalog().actions().iter();
     actions

@@ -1,4 +1,5 @@
-// The world that a workflow sees. It can only ask for calls: the server decides what they do.
+// Sets up the globals that a workflow sees, and runs its code. The code can only ask for calls: the server decides what
+// they do.
 (compile, mend, results) => {
   const { parse, stringify } = JSON;
   const MAX_LOG_CHARS = 100000;
@@ -12,7 +13,8 @@
   let ending;
   let placeholder;
 
-  // Where the engine knows no place, it gives the start of the function that the code is wrapped in.
+  // When QuickJS knows no position, it reports the start of the function that wraps the code, so that position is
+  // ignored.
   const lineOf = (error) => Number(/\bworkflow:(?!1:\d\b)(\d+)/.exec(error?.stack)?.[1]) || undefined;
   const missingAwait = (what) => new TypeError(`${what}. Put await before the call.`);
 
@@ -24,7 +26,7 @@
     return value instanceof Error ? value.message : value;
   }
 
-  // JSON would quietly send each of these as null or {}.
+  // Rejects arguments that JSON would quietly turn into null or {}, such as NaN, an invalid date or a promise.
   function exact(key, value) {
     const what = key ? `The value of ${key}` : "The argument";
     if (value instanceof Promise) throw missingAwait(`${what} is still a promise`);
@@ -35,7 +37,7 @@
     return plain(key, value);
   }
 
-  // In a preview, what a change would have returned. Every part of it is unknown too.
+  // Stands for the result of a change in a preview. Reading or calling any part of it gives this same value.
   const unknown = new Proxy(() => {}, {
     get(_, key) {
       if (key === "then") return undefined;
@@ -117,7 +119,7 @@
 
   const sleep = (milliseconds) => ask({ sleep: Math.max(0, Number(milliseconds) || 0) });
 
-  // The promises in a result are waited for, wherever an await was left out.
+  // Awaits every promise inside a returned value, in case the code left out an await.
   async function settled(given, depth = 0) {
     const value = await given;
     if (depth > 100) throw new TypeError("The result contains itself, or is nested too deeply.");

@@ -1,5 +1,5 @@
-//! The process that runs workflows: this program, started again. Apart from the server, it can be
-//! killed wherever it is stuck, and a fault in the engine costs one workflow.
+//! The process that runs workflows, which is this program started again. Being separate from the
+//! server, it can be killed wherever it is stuck, and a fault in the engine costs one workflow.
 
 use std::io::{self, BufRead, Write};
 use std::sync::Arc;
@@ -13,14 +13,16 @@ use super::limits;
 
 /// The first argument that makes this program the sandbox.
 pub const COMMAND: &str = "workflow-sandbox";
-/// The failure that it reports, or says on stderr if it has to stop itself.
+/// The error that the sandbox reports when computing time runs out, or prints on stderr if it has
+/// to exit.
 pub(super) const OUT_OF_TIME: &str = "out of time";
 
 const CONTROLS: &str = "$sandbox";
-/// Some of the engine's own loops never ask whether to stop.
+/// How long past the deadline the process exits, since some of the engine's own loops never check
+/// for an interrupt.
 const GRACE: Duration = Duration::from_millis(500);
 
-/// When the code must stop, while any is running.
+/// The time at which the running code must stop, or `None` while no code runs.
 type Deadline = Arc<Mutex<Option<Instant>>>;
 
 /// Answers each line with a line, until stdin closes. An empty line ends a workflow.
@@ -64,7 +66,8 @@ fn watch(deadline: &Deadline) {
     std::process::exit(1);
 }
 
-/// It has the language's own objects and nothing else: no loader, and none of QuickJS's `std` or `os`.
+/// Creates a JavaScript engine with the language's own objects and nothing else: no module loader,
+/// and neither QuickJS's `std` nor its `os`.
 fn new_engine(deadline: &Deadline) -> rquickjs::Result<Context> {
     let runtime = Runtime::new()?;
     runtime.set_memory_limit(limits::MEMORY_MB << 20);
@@ -72,7 +75,7 @@ fn new_engine(deadline: &Deadline) -> rquickjs::Result<Context> {
     let deadline = Arc::clone(deadline);
     runtime.set_interrupt_handler(Some(Box::new(move || is_past(&deadline, Duration::ZERO))));
     runtime.set_host_promise_rejection_tracker(Some(Box::new(|ctx, promise, reason, handled| {
-        // It fails only once time or memory has run out, which ends the workflow anyway.
+        // This fails only once time or memory has run out, which ends the workflow anyway.
         let _ = control(&ctx, "noteRejection")
             .and_then(|note| note.call::<_, ()>((promise, reason, handled)));
     })));
@@ -112,7 +115,8 @@ fn control<'js>(ctx: &Ctx<'js>, name: &str) -> rquickjs::Result<Function<'js>> {
     ctx.globals().get::<_, Object>(CONTROLS)?.get(name)
 }
 
-/// Runs the code until it can only wait, and says what it waits for.
+/// Passes a message to the code, runs the code until it ends or must wait, and returns the turn's
+/// report as JSON.
 fn take_turn(ctx: &Ctx, line: String, deadline: &Deadline) -> rquickjs::Result<String> {
     let thrown = match control(ctx, "receive")?.call::<_, ()>((line,)) {
         Ok(()) => ctx

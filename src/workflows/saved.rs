@@ -40,8 +40,8 @@ pub(super) fn parse(name: &str, file: &[u8]) -> Result<Definition> {
 }
 
 impl Workflows {
-    /// The files are read each time, since another server may have saved one. If `wanted` exists, no
-    /// other is read.
+    /// Returns the saved workflows as actions, or only `wanted` if that exists. The files are read
+    /// each time, since another server may have saved a workflow.
     pub(super) async fn members(self: Arc<Self>, wanted: Option<String>) -> Result<Members> {
         let read = move |store: &Store| {
             let name = wanted.and_then(|id| name_from(id.get(PREFIX.len()..)?).ok());
@@ -65,7 +65,8 @@ impl Workflows {
             .collect())
     }
 
-    /// A damaged one is still listed, and says what is wrong.
+    /// Makes the action for a saved workflow. A damaged workflow is still listed, with its error as
+    /// its description.
     fn member(self: &Arc<Self>, id: String, definition: Result<Definition>) -> Action {
         let (description, schema) = match &definition {
             Ok(definition) => (one_line(&definition.description), definition.schema()),

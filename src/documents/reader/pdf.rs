@@ -1,4 +1,4 @@
-//! A PDF's text, by PDFKit. Only the pages that a result has room for are read.
+//! Extracts a PDF's text with PDFKit. Only the pages that a result has room for are read.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -15,7 +15,8 @@ pub const SCRIPT: &str = include_str!("pdf.js");
 /// The room for a page's heading, or for its place in `pages_without_text`.
 const CHARS_PER_PAGE: usize = 24;
 
-/// A cursor is a page's number, with `:OFFSET` where that page was cut.
+/// Reads the pages that fit in `room`, starting at the cursor. A cursor is a page's number, with
+/// `:OFFSET` if that page was cut.
 pub async fn read(
     engine: &Arc<Engine>,
     path: &Path,

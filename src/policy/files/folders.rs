@@ -17,8 +17,8 @@ impl FileRules {
         }
     }
 
-    /// The path of an item that is to leave its folder. A link is the link itself, never what it
-    /// leads to.
+    /// Returns the path of an item that is to leave its folder. For a link, that is the link itself
+    /// and never its target.
     pub fn entry(&self, given: &str) -> Result<PathBuf> {
         let path = self.locate(given)?;
         let real = path.parent().and_then(|folder| folder.canonicalize().ok());
@@ -44,8 +44,8 @@ impl FileRules {
         Ok(entry)
     }
 
-    /// The real path for something that is to stay, whose folders need not exist yet. It may be
-    /// taken: only the write itself can settle that.
+    /// Returns the real path for an item that is to be kept, whose folders need not exist yet. The
+    /// path may be taken already: only the write itself can settle that.
     pub fn destination(&self, path: &Path) -> Result<PathBuf> {
         let given = path.to_string_lossy();
         let known = path.ancestors().skip(1).find_map(|folder| {
@@ -75,14 +75,15 @@ impl FileRules {
         self.objection_to_place(folder).is_none()
     }
 
-    /// The paths that may be shown, with their folders made real. A link is kept unless it leads to
-    /// a closed place. Each folder is judged once, since a search can find a great many files.
+    /// Returns the paths that may be shown, with their folders made real. A link is kept unless the
+    /// rules refuse its target. Each folder is judged once, since a search can find a great many
+    /// files.
     pub fn sift(&self, paths: Vec<PathBuf>) -> Vec<PathBuf> {
         let mut folders = HashMap::new();
         let keep = |path: PathBuf| {
             let (folder, name) = (path.parent()?, path.file_name()?);
             let judged = folders.entry(folder.to_owned()).or_insert_with(|| {
-                // What macOS withholds is kept, for the caller to report.
+                // A folder that macOS withholds is kept, so that the caller can report it.
                 let real = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
                 (self.objection_to_place(&real), real)
             });

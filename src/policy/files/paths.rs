@@ -35,7 +35,7 @@ pub fn expand(given: &str, home: &Path) -> Result<PathBuf> {
     }
 }
 
-/// A path as people write it: in full, from `~`, or as a `file:` URL.
+/// Expands a path that is written in full, from `~`, or as a `file:` URL.
 pub fn expand_full(given: &str, home: &Path) -> Result<PathBuf> {
     if is_file_url(given) {
         return from_url(given);
@@ -46,7 +46,7 @@ pub fn expand_full(given: &str, home: &Path) -> Result<PathBuf> {
     match in_home {
         Some(rest) => Ok(home.join(rest)),
         None if given.starts_with('/') => Ok(PathBuf::from(given)),
-        // A client may start the server in any folder.
+        // A relative path is refused, since a client may start the server in any folder.
         None => Err(Error::bad_input(format!(
             "{} is not a full path. Start it with / or ~/.",
             quoted(given)
@@ -58,7 +58,8 @@ pub(super) fn is_file_url(given: &str) -> bool {
     scheme(given).as_deref() == Some("file")
 }
 
-/// Some apps are given the URL itself, so one that they could take for another file is refused.
+/// Converts a `file:` URL to a path. Some apps are given the URL itself, so a URL that they could
+/// take for another file is refused.
 fn from_url(given: &str) -> Result<PathBuf> {
     let refusal = |why| {
         Error::refused(format!(
@@ -70,7 +71,7 @@ fn from_url(given: &str) -> Result<PathBuf> {
     if given.contains(char::is_control) {
         return Err(refusal("has a control character in it"));
     }
-    // It also drops `a/..` from a path, but the disk follows `a` if that is a link.
+    // The standard also drops `a/..` from a path, but the disk follows `a` if that is a link.
     let decoded = percent_decode_str(given).decode_utf8_lossy();
     if decoded.split('/').any(|name| name.trim() == "..") {
         return Err(refusal("has `..` in it, which could lead to a hidden path"));
@@ -85,8 +86,8 @@ fn from_url(given: &str) -> Result<PathBuf> {
     Ok(path.components().collect())
 }
 
-/// A path that the caller can pass back. One with invisible characters is given as a URL, because
-/// results lose those characters, and it would then name another file.
+/// Returns a path in a form that the caller can pass back. A path with invisible characters becomes
+/// a URL, because results lose those characters, and it would then name another file.
 pub fn shown(path: &Path) -> String {
     let text = path.to_string_lossy();
     if text.contains(|c: char| is_invisible(c) || c.is_control())
@@ -97,7 +98,7 @@ pub fn shown(path: &Path) -> String {
     text.into_owned()
 }
 
-/// The path with its links resolved, in as much of it as exists.
+/// Resolves the links in as much of the path as exists.
 pub(super) fn mostly_real(path: &Path) -> PathBuf {
     let resolve = |known: &Path| {
         let mut real = known.canonicalize().ok()?;
@@ -108,8 +109,9 @@ pub(super) fn mostly_real(path: &Path) -> PathBuf {
     real.unwrap_or_else(|| path.to_owned())
 }
 
-/// The rest of `path` below `folder`. Folders are compared by identity, because macOS has many
-/// spellings for one: any letter case, either Unicode form, and `/System/Volumes/Data/…`.
+/// Returns the rest of `path` below `folder`, or `None` if it is not inside. Folders are compared
+/// by identity, because macOS has many spellings for each: any letter case, either Unicode form,
+/// and `/System/Volumes/Data/…`.
 pub(super) fn inside<'a>(path: &'a Path, folder: &Path) -> Option<&'a Path> {
     let identity = |path: &Path| fs::metadata(path).ok().map(|meta| (meta.dev(), meta.ino()));
     let wanted = identity(folder)?;

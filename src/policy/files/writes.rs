@@ -1,4 +1,4 @@
-//! The further rules for places that a call would change. What is put where macOS, a shell or this
+//! The further rules for places that a call would change. A file put where macOS, a shell or this
 //! server looks for programs would get round the denial of scripts.
 
 use std::path::{Path, PathBuf};
@@ -12,8 +12,9 @@ use crate::text::{fold, quoted};
 const SHARED: &str = ", where others may see it";
 
 impl FileRules {
-    /// Closes the manifests and whatever `others` gives to changes, whatever the settings open.
-    /// Entries that are not paths are reported when they are loaded.
+    /// Forbids changes to the manifests, this program and the paths that `others` returns, whatever
+    /// the settings allow. An entry of `manifests` that is not a path is reported when the
+    /// manifests are loaded.
     pub fn guarding(mut self, manifests: &[String], others: fn(&Path) -> Vec<PathBuf>) -> Self {
         let home = self.system.home().to_owned();
         let expand = |entry: &String| super::expand_full(entry, &home).ok();
@@ -80,7 +81,8 @@ impl FileRules {
     }
 
     /// Makes the plan a send if it puts something in a cloud or shared folder, from where it leaves
-    /// the Mac. Call this for each real path that the plan writes, with its source if that is a file.
+    /// the Mac. Call this for each real path that the plan writes, with its source if that is a
+    /// file.
     pub fn judge_write(&self, plan: &mut Plan, to: &Path, from: Option<&Path>) {
         if !self.shares(from.unwrap_or(Path::new("/")), to) {
             return;
@@ -124,7 +126,8 @@ impl FileRules {
             .any(|place| is_within(to, &place) && !is_within(from, &place))
     }
 
-    /// Whether the hidden files in a folder would still be closed, and private, after this move.
+    /// Whether the hidden files in a folder would still be refused to callers, and unshared, after
+    /// this move.
     pub fn keeps_closed(&self, from: &Path, to: &Path) -> bool {
         !self.shares(from, to) && !self.exceptions.iter().any(|open| overlap(to, open))
     }
@@ -142,12 +145,13 @@ fn overlap(one: &Path, other: &Path) -> bool {
     is_within(one, other) || is_within(other, one)
 }
 
-/// As [`inside`], but `folder` need not exist yet: a move could be what makes it.
+/// Whether `path` is inside `folder`, which, unlike for [`inside`], need not exist yet: a move
+/// could be what creates it.
 fn is_within(path: &Path, folder: &Path) -> bool {
     inside(path, folder).is_some() || spelling(path).starts_with(spelling(folder))
 }
 
-/// One spelling for each place, whether or not anything is there.
+/// Returns the one canonical spelling of a path, whether or not anything is there.
 fn spelling(path: &Path) -> PathBuf {
     let folded = fold(&mostly_real(path).to_string_lossy());
     let on_data_volume = Path::new(&folded).strip_prefix("/system/volumes/data");
