@@ -4,15 +4,14 @@
 //! `MACSIM_SETEXEC_FAILS`, replacing a process fails.
 #![cfg(target_os = "linux")]
 
-use std::ffi::{CString, c_char, c_int, c_short, c_void};
+use std::ffi::{CStr, CString, c_char, c_int, c_short, c_void};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::{env, mem, process, ptr};
+use std::{env, mem, ptr};
 
 const SETEXEC: c_short = 0x40;
 const RTLD_NEXT: isize = -1;
 const EPERM: c_int = 1;
-const INHERITED_PID: c_int = 1;
-/// Stands in for the kernel's record, which outlives an `exec`.
+/// Stands in for the kernel's record of the responsible program's path, which outlives an `exec`.
 const DISCLAIMED: &str = "MACSIM_DISCLAIMED";
 
 static DISCLAIMING_ATTRIBUTES: AtomicUsize = AtomicUsize::new(0);
@@ -34,24 +33,29 @@ extern "C" fn responsibility_spawnattrs_setdisclaim(attributes: Opaque, disclaim
     0
 }
 
+/// Only the path is played, so this fails if it is asked for either id.
 #[unsafe(no_mangle)]
-extern "C" fn responsibility_get_pid_responsible_for_pid(_pid: c_int) -> c_int {
-    let disclaimed = env::var(DISCLAIMED).ok().and_then(|pid| pid.parse().ok());
-    disclaimed.unwrap_or(INHERITED_PID)
-}
-
-#[unsafe(no_mangle)]
-unsafe extern "C" fn proc_pidpath(pid: c_int, buffer: *mut u8, size: u32) -> c_int {
-    let path = match pid {
-        INHERITED_PID => env::var_os("MACSIM_RESPONSIBLE").unwrap_or_default(),
-        _ => std::fs::read_link(format!("/proc/{pid}/exe"))
-            .unwrap_or_default()
-            .into(),
-    };
-    let length = path.len().min(size as usize);
+unsafe extern "C" fn responsibility_get_responsible_for_pid(
+    _pid: c_int,
+    id: *mut c_int,
+    unique_id: *mut u64,
+    size: *mut usize,
+    buffer: *mut u8,
+) -> c_int {
+    let recorded = env::var_os(DISCLAIMED).or_else(|| env::var_os("MACSIM_RESPONSIBLE"));
+    let mut path = recorded.unwrap_or_default().into_encoded_bytes();
+    if path.is_empty() || !id.is_null() || !unique_id.is_null() {
+        return -1;
+    }
+    path.push(0);
     // SAFETY: the caller's buffer holds `size` bytes.
-    unsafe { ptr::copy_nonoverlapping(path.as_encoded_bytes().as_ptr(), buffer, length) };
-    length as c_int
+    unsafe {
+        if path.len() > *size {
+            return -1;
+        }
+        ptr::copy_nonoverlapping(path.as_ptr(), buffer, path.len());
+    }
+    0
 }
 
 #[unsafe(no_mangle)]
@@ -76,8 +80,8 @@ unsafe extern "C" fn posix_spawn(
         if env::var_os("MACSIM_SETEXEC_FAILS").is_none() {
             let given = (0..).map(|index| *variables.add(index));
             let mut all: Vec<_> = given.take_while(|text| !text.is_null()).collect();
-            let record =
-                CString::new(format!("{DISCLAIMED}={}", process::id())).unwrap_or_default();
+            let record = [DISCLAIMED.as_bytes(), b"=", CStr::from_ptr(path).to_bytes()].concat();
+            let record = CString::new(record).unwrap_or_default();
             if DISCLAIMING_ATTRIBUTES.load(Ordering::Relaxed) == attributes.addr() {
                 all.push(record.as_ptr());
             }

@@ -12,7 +12,7 @@ use crate::finding::Finding;
 use crate::macos::App;
 use crate::macos::apple_events::Permission;
 use crate::macos::error_number::{automation_advice, data_advice};
-use crate::macos::responsible::{Responsible, has_restarted};
+use crate::macos::responsible::Responsible;
 use crate::task::blocking;
 
 const FULL_DISK_ACCESS_PANE: &str =
@@ -166,7 +166,8 @@ pub async fn full_disk_access(mac: &Mac, open_settings: bool) -> Finding {
             Finding::note(CHECK, detail)
         };
     }
-    let (binary, doubt) = match Responsible::find() {
+    let responsible = Responsible::find();
+    let (binary, doubt) = match &responsible {
         Some(responsible) => (responsible.path().to_owned(), ""),
         None => (
             std::env::current_exe()
@@ -175,11 +176,19 @@ pub async fn full_disk_access(mac: &Mac, open_settings: bool) -> Finding {
             ", or the app that started it",
         ),
     };
-    let how = format!(
+    let mut how = format!(
         "In System Settings > Privacy & Security > Full Disk Access, add {}{doubt}. \
          If it is listed from before an update, remove it first. Then restart the client.",
         binary.display()
     );
+    // In a terminal, the user would otherwise open the whole disk to it and gain nothing.
+    if let Some(other) = responsible.filter(|found| !found.is_this_process) {
+        how = format!(
+            "This is for {}. For a server that holds its own permissions, use its doctor tool \
+             instead, or add --own-permissions. Otherwise: {how}",
+            other.name()
+        );
+    }
     for open in [
         system.program("open").arg(FULL_DISK_ACCESS_PANE),
         system.program("open").arg("-R").arg(&binary),
@@ -214,19 +223,21 @@ pub fn responsible_process(wants_own_permissions: bool) -> Finding {
         || "unknown".to_owned(),
         |found| format!("{}, whose permissions follow", found.name()),
     );
-    let is_this_process = responsible.is_some_and(|found| found.is_this_process);
-    // After a shell's `exec`, this process has the shell's id, and macOS may still hold the shell
-    // responsible. So the id alone does not show that the restart worked.
-    if wants_own_permissions && !(has_restarted() && is_this_process) {
+    if responsible
+        .as_ref()
+        .is_some_and(|found| found.is_this_process)
+    {
+        Finding::ok(CHECK, detail)
+    } else if wants_own_permissions {
+        let row = responsible.map_or_else(
+            || "the app that started it, or for sh under the bundle".to_owned(),
+            |found| found.name(),
+        );
         Finding::note(
             CHECK,
             format!("{detail}; the server could not take its own"),
         )
-        .with_fix(
-            "In System Settings, look for the app that started it, or for sh under the bundle.",
-        )
-    } else if is_this_process {
-        Finding::ok(CHECK, detail)
+        .with_fix(format!("In System Settings, look for {row}."))
     } else {
         Finding::note(CHECK, detail).with_fix(TO_CHECK_THE_SERVER)
     }
@@ -239,6 +250,9 @@ pub async fn has_full_disk_access(mac: &Mac) -> Option<bool> {
     is_granted.await.ok().flatten()
 }
 
+/// This gives no command to paste, since a terminal would get the permission in a server's place.
 pub fn request_advice(app: &str) -> String {
-    format!("To be asked now, set `request`: shortcuts-mcp doctor --request \"{app}\"")
+    format!(
+        "To be asked now, run the doctor again in the same way, with `request` set to \"{app}\" (as a flag, --request \"{app}\")."
+    )
 }

@@ -12,17 +12,25 @@ pub(super) const VARIABLES: [&str; 2] = ["SHORTCUTS_MCP_OWN_PERMISSIONS", RESTAR
 
 /// Apple's flag that makes `posix_spawn` replace the calling process, as `exec` does.
 const POSIX_SPAWN_SETEXEC: c_short = 0x40;
-const MAX_PATH_BYTES: u32 = 4096;
+const MAX_PATH_BYTES: usize = 4096;
 
 pub struct Responsible {
+    /// The path that macOS recorded when the process became responsible, which outlives an `exec`.
     program: PathBuf,
     pub is_this_process: bool,
 }
 
 impl Responsible {
-    /// None if macOS does not say, as when that process has quit.
+    /// None if macOS does not say.
     pub fn find() -> Option<Self> {
-        call_macos(Request::Find).ok()
+        let program = call_macos(Request::Find).ok()?;
+        // Process ids cannot tell, because after a shell's `exec` we have the id of the shell.
+        let is_this_process = env::current_exe()
+            .is_ok_and(|own| own == program || own.canonicalize().is_ok_and(|own| own == program));
+        Some(Self {
+            program,
+            is_this_process,
+        })
     }
 
     /// What System Settings lists: the outermost app around the program, or else the program.
@@ -49,16 +57,12 @@ pub fn row() -> String {
     )
 }
 
-pub fn has_restarted() -> bool {
-    env::var_os(RESTARTED).is_some()
-}
-
 /// Replaces this process with the same program, responsible for itself. The process id, open
 /// files, arguments, ignored signals and environment carry over. Call it before reading stdin.
 ///
 /// It returns only if that has been done already, or cannot be done.
 pub fn restart_as_responsible() -> io::Result<()> {
-    if has_restarted() {
+    if env::var_os(RESTARTED).is_some() {
         return Ok(());
     }
     let variables = env::vars_os()
@@ -87,12 +91,14 @@ enum Request<'a> {
 }
 
 type SetDisclaim = unsafe extern "C" fn(*mut libc::posix_spawnattr_t, c_int) -> c_int;
-type ResponsiblePid = unsafe extern "C" fn(libc::pid_t) -> libc::pid_t;
-type PidPath = unsafe extern "C" fn(libc::pid_t, *mut u8, u32) -> c_int;
+/// Takes a process id, then optional places for the responsible process's id and unique id, then a
+/// buffer's size and the buffer. Apple's swcagent, in its Security sources, calls it as we do.
+type ResponsibleFor =
+    unsafe extern "C" fn(libc::pid_t, *mut libc::pid_t, *mut u64, *mut usize, *mut u8) -> c_int;
 
 /// All of the program's unsafe code. The `responsibility_` functions are private to Apple, so they
 /// are looked up by name: where one is missing, the result is an error and not a failure to launch.
-fn call_macos(request: Request) -> io::Result<Responsible> {
+fn call_macos(request: Request) -> io::Result<PathBuf> {
     // SAFETY: each address is not null, and is given the type of the C function of that name. Every
     // pointer passed outlives its call, both lists end in null, the buffer's length goes with it,
     // and the attributes are used only between their `init` and their `destroy`.
@@ -126,19 +132,22 @@ fn call_macos(request: Request) -> io::Result<Responsible> {
             libc::posix_spawnattr_destroy(&mut attributes);
             outcome?;
         }
-        let responsible_for = find(c"responsibility_get_pid_responsible_for_pid")?;
-        let responsible_for = mem::transmute::<*mut c_void, ResponsiblePid>(responsible_for);
-        let path_of = mem::transmute::<*mut c_void, PidPath>(find(c"proc_pidpath")?);
-        let (pid, mut path) = (
-            responsible_for(libc::getpid()),
-            [0; MAX_PATH_BYTES as usize],
+        let responsible_for = find(c"responsibility_get_responsible_for_pid")?;
+        let responsible_for = mem::transmute::<*mut c_void, ResponsibleFor>(responsible_for);
+        let (mut path, mut size) = ([0; MAX_PATH_BYTES], MAX_PATH_BYTES);
+        let (no_id, no_unique_id) = (ptr::null_mut(), ptr::null_mut());
+        let status = responsible_for(
+            libc::getpid(),
+            no_id,
+            no_unique_id,
+            &mut size,
+            path.as_mut_ptr(),
         );
-        match usize::try_from(path_of(pid, path.as_mut_ptr(), MAX_PATH_BYTES)) {
-            Ok(length @ 1..) => Ok(Responsible {
-                program: OsStr::from_bytes(&path[..length]).into(),
-                is_this_process: pid == libc::getpid(),
-            }),
-            _ => Err(io::Error::last_os_error()),
+        match CStr::from_bytes_until_nul(&path) {
+            Ok(path) if status == 0 && !path.is_empty() => {
+                Ok(OsStr::from_bytes(path.to_bytes()).into())
+            }
+            _ => Err(io::ErrorKind::NotFound.into()),
         }
     }
 }

@@ -84,7 +84,14 @@ fn on_request_it_brings_up_prompts_and_the_full_disk_access_pane() {
     assert_eq!(mac.user("status", CARD)["running"], false);
     let opened = mac.log("opened");
     assert_has(&opened[0].to_string(), "Privacy_AllFiles");
-    assert_has(&opened[1]["revealed"].to_string(), "shortcuts-mcp");
+    // On a Mac, the file to add is whichever program ran the tests.
+    let revealed = opened[1]["revealed"].to_string();
+    let (_, file) = revealed
+        .trim_end_matches(['"', ']'])
+        .rsplit_once('/')
+        .expect("a path");
+    let fix = check(&report, "permission: Full Disk Access")["fix"].to_string();
+    assert_has(&fix, &format!("/{file}"));
 }
 
 #[test]
@@ -164,7 +171,8 @@ fn it_names_the_clients_that_have_the_server_and_puts_closed_apps_on_one_line() 
     assert_eq!(check(&report, "clients")["detail"], "Cursor, Codex");
     let closed = check(&report, "permission: closed apps").to_string();
     assert_has(&closed, "Mail, Messages");
-    assert_has(&closed, "doctor --request");
+    assert_has(&closed, "in the same way, with `request`");
+    assert_lacks(&closed, "shortcuts-mcp doctor");
 }
 
 #[test]

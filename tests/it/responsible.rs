@@ -5,8 +5,10 @@ use std::fs;
 use std::process::Command;
 use std::sync::LazyLock;
 
+use clap::{Args, FromArgMatches};
 use serde_json::json;
 use shortcuts_mcp::macos::apple_events::AppError;
+use shortcuts_mcp::settings::Settings;
 
 use crate::support::{Client, Mac, assert_has, assert_lacks};
 
@@ -83,6 +85,26 @@ fn in_a_terminal_the_doctor_names_it_and_says_how_to_check_the_server() {
 }
 
 #[test]
+fn the_recorded_path_tells_whether_the_server_or_a_shell_is_responsible() {
+    let program = fs::canonicalize(env!("CARGO_BIN_EXE_shortcuts-mcp")).expect("the program");
+    for (recorded, name, status) in [
+        (program.to_str().expect("UTF-8"), "shortcuts-mcp", "ok"),
+        ("/elsewhere/shortcuts-mcp", "shortcuts-mcp", "note"),
+        ("/bin/sh", "sh", "note"),
+    ] {
+        let report = under(recorded).connect().call("doctor", json!({})).json();
+        let detail = format!("{name}, whose permissions follow");
+        assert_has(
+            &report.to_string(),
+            &format!(r#""status":"{status}","detail":"{detail}""#),
+        );
+    }
+    let stuck = under("/bin/sh").variable("MACSIM_SETEXEC_FAILS", "1");
+    let report = stuck.cli(&["doctor", "--own-permissions"]).ok();
+    assert_has(&report, "look for sh.");
+}
+
+#[test]
 fn each_fix_names_the_row_in_system_settings() {
     for (own, row) in [("", "Visual Studio Code"), ("true", "shortcuts-mcp")] {
         let mac = under("").set("OWN_PERMISSIONS", own);
@@ -99,6 +121,7 @@ fn each_fix_names_the_row_in_system_settings() {
         let data =
             format!("{row} to be switched on in System Settings > Privacy & Security > Contacts");
         assert_has(&report, &data);
+        assert_eq!(report.contains("or add --own-permissions"), own.is_empty());
         let revealed = mac.log("opened")[1]["revealed"].to_string();
         assert_has(&revealed, row);
         assert_lacks(&revealed, "Helper");
@@ -107,6 +130,13 @@ fn each_fix_names_the_row_in_system_settings() {
 
 #[test]
 fn a_privilege_violation_names_both_permissions() {
+    // The advice learns of each app's pane when a server is assembled in this process.
+    let mac = Mac::sample();
+    let flags = Settings::augment_args(clap::Command::new("test")).get_matches_from(["test"]);
+    let mut settings = Settings::from_arg_matches(&flags).expect("settings");
+    settings.sysroot = mac.root().to_owned();
+    shortcuts_mcp::assemble(&settings, mac.home("")).expect("a server");
+
     let (number, message) = (-10004, "A privilege violation occurred.".to_owned());
     let error = AppError { number, message }.explain("Calendar");
     assert_has(&error.message, "switch on Calendar under");

@@ -9,6 +9,8 @@ use jiff::tz::Offset;
 use regex::{Captures, Regex};
 use serde_json::{Value, json};
 
+use crate::support::assert_lacks;
+
 /// 12:06, in minutes. Times that the examples state are on a quarter hour. For the next nine
 /// minutes, none that is taken from the clock is, so the two can be told apart.
 const LOCAL_START: i32 = 12 * 60 + 6;
@@ -67,6 +69,8 @@ pub struct Normaliser {
     duration: Regex,
     /// The doctor asks the real system for this, so on a Mac it names whatever ran the tests.
     responsible_process: Regex,
+    /// The same name, in the advice about an app's data.
+    responsible_row: Regex,
 }
 
 impl Normaliser {
@@ -83,6 +87,7 @@ impl Normaliser {
             weekday: pattern(r#"("(?:now|weekday)":")([A-Z][a-z]+day)"#),
             duration: pattern(&format!(r#"("(?:{})"):\d+"#, DURATIONS.join("|"))),
             responsible_process: pattern(r#"("check":"responsible process"),[^}]*\}"#),
+            responsible_row: pattern(r#"(may need) [^"]+? (to be switched on)"#),
         }
     }
 
@@ -97,6 +102,11 @@ impl Normaliser {
                 .replace(env!("CARGO_PKG_VERSION"), "<version>"),
             _ => text,
         };
+        let text = self
+            .responsible_row
+            .replace_all(&text, "$1 <responsible> $2");
+        // A Mac has a name in place of these words, so no snapshot that holds them can pass there.
+        assert_lacks(&text, "or the app that started it");
         serde_json::from_str(&self.without_clock(&text)).expect("JSON")
     }
 
