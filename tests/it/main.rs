@@ -43,6 +43,7 @@ mod safari;
 mod scripts;
 mod small_apps;
 mod snapshots;
+mod stdio;
 mod store_faults;
 mod support;
 mod system;
