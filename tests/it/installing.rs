@@ -246,6 +246,32 @@ fn a_second_entry_of_ours_keeps_its_settings() {
 }
 
 #[test]
+fn further_entries_get_their_own_permissions_unless_the_user_chose() {
+    for (flags, own) in [(&[][..], "true"), (&["--own-permissions=false"], "false")] {
+        let mac = Mac::sample();
+        let plain = json!({"command": PROGRAM});
+        let chosen = json!({"command": PROGRAM, "env": {OWN: "false"}});
+        let servers = json!({"shortcuts": plain, "plain": plain, "chosen": chosen});
+        mac.write(LM_STUDIO, json!({"mcpServers": servers}).to_string());
+        let install = [&["install", "lm-studio"], flags].concat();
+        assert_has(&mac.cli(&install).ok(), "in \"plain\" too");
+        let servers = &content(&mac, LM_STUDIO)["mcpServers"];
+        assert_eq!(servers["plain"]["env"], json!({OWN: own}));
+        assert_eq!(servers["chosen"], chosen);
+        assert_has(&mac.cli(&install).ok(), "Nothing to change");
+    }
+}
+
+#[test]
+fn the_entry_for_an_unlisted_client_is_plain_and_holds_its_own_permissions() {
+    let print = ["install", "claude-desktop", "--own-permissions", "--print"];
+    assert_eq!(
+        Mac::sample().cli(&print).json()["mcpServers"]["shortcuts"],
+        json!({"command": PROGRAM, "env": {OWN: "true"}})
+    );
+}
+
+#[test]
 fn the_command_is_the_link_that_outlives_an_upgrade() {
     let mac = Mac::sample();
     mac.write("other/shortcuts-mcp", "not executable, and not us");

@@ -20,7 +20,7 @@ const IDENTIFIER: &str = "local.shortcuts-mcp";
 const CODESIGN_DEADLINE: Duration = Duration::from_secs(60);
 
 /// Folders that a package manager empties, or renames with each version.
-const CACHES: [&str; 11] = [
+const CACHES: [&str; 17] = [
     "*/_npx/*",
     "*/pnpm/dlx/*",
     "*/.pnpm/*",
@@ -32,6 +32,14 @@ const CACHES: [&str; 11] = [
     "*/Cellar/*",
     "*/plugins/cache/*",
     "*/Library/Caches/*",
+    // fnm makes one of these links for each shell.
+    "*/fnm_multishell*/*",
+    // Under fnm, nvm, nodenv, asdf and mise, a global package goes when its version of Node.js does.
+    "*/node-versions/*/installation/*",
+    "*/versions/node/*",
+    "*/.nodenv/versions/*",
+    "*/.asdf/installs/*",
+    "*/mise/installs/*",
 ];
 
 const AFTER_A_CHANGE: &str = "macOS takes a changed binary for a new program. It asks again for each permission, except Full Disk Access: if you gave that, remove the entry and add it again.";

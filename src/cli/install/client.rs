@@ -11,6 +11,7 @@ use super::json::Json;
 use super::toml::Toml;
 
 pub(super) const CLAUDE_DESKTOP_FOLDER: &str = "Library/Application Support/Claude";
+pub(super) const OWN_PERMISSIONS: &str = "SHORTCUTS_MCP_OWN_PERMISSIONS";
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Client {
@@ -109,13 +110,13 @@ impl Client {
     /// Variables that an entry gets unless the user has chosen otherwise.
     pub(super) fn default_variables(self) -> &'static [(&'static str, &'static str)] {
         // A client that stays responsible for its servers may lack what macOS needs to prompt.
-        const OWN_PERMISSIONS: (&str, &str) = ("SHORTCUTS_MCP_OWN_PERMISSIONS", "true");
+        const OWN: (&str, &str) = (OWN_PERMISSIONS, "true");
         match self {
             // It already makes the program that it starts responsible for itself.
             Self::ClaudeDesktop => &[],
             // Local models are often loaded with a context of 4,096 tokens.
-            Self::LmStudio => &[("SHORTCUTS_MCP_TOOLS", "compact"), OWN_PERMISSIONS],
-            _ => &[OWN_PERMISSIONS],
+            Self::LmStudio => &[("SHORTCUTS_MCP_TOOLS", "compact"), OWN],
+            _ => &[OWN],
         }
     }
 

@@ -2,6 +2,7 @@
 
 use serde_json::{Map, Value};
 
+use super::client::OWN_PERMISSIONS;
 use super::document::{Document, Leaf};
 use super::launch::Setting;
 use super::recognise::{Server, arguments, arguments_after_package, server_of};
@@ -51,11 +52,8 @@ pub fn add(document: &mut Document, client: Client, launch: &Launch) -> anyhow::
     };
     configure(document, client, key, launch, &mut outcome)?;
 
-    // A user keeps further entries for their different settings, so only the command changes.
     for other in ours.iter().skip(1) {
-        let changed = document.set(&[list, other], "command", Leaf::Text(&launch.program))?;
-        let change = || format!("Set the command of {} too.", shown(other));
-        outcome.changes.extend(changed.then(change));
+        configure_further(document, client, other, launch, &mut outcome)?;
     }
     for key in outdated {
         document.remove(&[list], key)?;
@@ -133,6 +131,33 @@ fn configure(
             "{} is switched off in this file. Switch it on to use it.",
             shown(key)
         ));
+    }
+    Ok(())
+}
+
+/// A user keeps further entries for their different settings, so these get only what they need to
+/// start and to be prompted for.
+fn configure_further(
+    document: &mut Document,
+    client: Client,
+    key: &str,
+    launch: &Launch,
+    outcome: &mut Outcome,
+) -> anyhow::Result<()> {
+    let list = client.servers_key();
+    if document.set(&[list, key], "command", Leaf::Text(&launch.program))? {
+        let change = format!("Set the command of {} too.", shown(key));
+        outcome.changes.push(change);
+    }
+    let given = launch.settings.iter().map(|it| (&*it.variable, &*it.value));
+    let mut wanted = given.chain(client.default_variables().iter().copied());
+    let env = [list, key, "env"];
+    if let Some((variable, value)) = wanted.find(|(variable, _)| *variable == OWN_PERMISSIONS)
+        && !document.object(&env)?.contains_key(variable)
+    {
+        document.set(&env, variable, Leaf::Text(value))?;
+        let change = format!("Set {variable} to \"{value}\" in {} too.", shown(key));
+        outcome.changes.push(change);
     }
     Ok(())
 }

@@ -120,6 +120,14 @@ fn no_cache_is_named_and_homebrews_link_is() {
         ("T/xfs-1/dlx-42/x", COPY),
         ("T/bunx-501-x@latest/x", COPY),
         ("T/cargo-installAb3/release", COPY),
+        (".nvm/versions/node/v22.1.0/lib/node_modules/x", COPY),
+        (".nodenv/versions/22.1.0/lib/node_modules/x", COPY),
+        (".asdf/installs/nodejs/22.1.0/lib/node_modules/x", COPY),
+        (".local/share/mise/installs/node/22.1.0/lib/x", COPY),
+        (
+            ".local/share/fnm/node-versions/v22/installation/lib/x",
+            COPY,
+        ),
         ("brew/Cellar/ours/0.9/bin", COPY),
         (
             "brew/Cellar/ours/1.0/bin",
@@ -135,6 +143,17 @@ fn no_cache_is_named_and_homebrews_link_is() {
         assert_eq!(said.contains("not there yet"), written == COPY);
     }
     assert!(!mac.store("").exists());
+}
+
+#[test]
+fn fnms_link_for_one_shell_is_not_written() {
+    let mac = Mac::sample();
+    let program = program_at(&mac, "node/bin/shortcuts-mcp");
+    let shells = mac.home(".local/state/fnm_multishells");
+    fs::create_dir_all(&shells).expect("folder");
+    symlink(mac.home("node"), shells.join("1_2")).expect("link");
+    install(&mac, &shells.join("1_2/bin/shortcuts-mcp"));
+    assert_eq!(command(&mac), program);
 }
 
 #[test]
