@@ -5,6 +5,11 @@ on:
     branches: [main]
   pull_request:
   workflow_call:
+    inputs:
+      assumptions-only-report:
+        description: Whether the job passes even if an assumption about the real apps fails
+        type: boolean
+        default: false
 
 permissions:
   contents: read
@@ -34,7 +39,7 @@ jobs:
         image: [macos-15, macos-26]
     runs-on: ${{ matrix.image }}
     # The tests and two fat-LTO builds on three cores, then waits for prompts that nobody answers.
-    timeout-minutes: 150
+    timeout-minutes: 165
     env:
       # The oldest that Cargo.toml promises.
       RUSTUP_TOOLCHAIN: 1.94.0
@@ -55,6 +60,7 @@ jobs:
         run: cargo xtask bundle
       - name: Grant the runner its permissions, and try each assumption on the real apps
         if: ${{ !cancelled() }}
+        continue-on-error: ${{ inputs.assumptions-only-report == true }}
         timeout-minutes: 50
         run: >-
           cargo xtask assumptions --bundle target/bundle/shortcuts-mcp.mcpb

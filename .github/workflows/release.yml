@@ -10,6 +10,9 @@ permissions:
 jobs:
   checks:
     uses: ./.github/workflows/ci.yml
+    with:
+      # These experiments can fail for reasons of the runner, which must not block a release.
+      assumptions-only-report: true
 
   release:
     needs: checks

@@ -10,6 +10,9 @@ use super::machine::within;
 use crate::workspace::output_of;
 
 const DEADLINE: Duration = Duration::from_mins(3);
+/// Gatekeeper asks about Developer Tools when a new binary first starts, which is before the server
+/// can restart itself. The service is on another line, so the request is known by who made it.
+const FROM_GATEKEEPER: &str = "requesting={TCCDProcess: identifier=com.apple.syspolicyd,";
 
 /// What was logged in the last `seconds`.
 pub fn log(seconds: u64) -> Result<String> {
@@ -30,6 +33,7 @@ pub fn responsible_for<'a>(log: &'a str, program: &'a str) -> BTreeSet<&'a str> 
     };
     log.lines()
         .filter(|line| line.contains("AUTHREQ_ATTRIBUTION") && line.contains(&involved))
+        .filter(|line| !line.contains(FROM_GATEKEEPER))
         .filter_map(responsible)
         .collect()
 }
@@ -55,5 +59,14 @@ AUTHREQ_SUBJECT: msgID=1.3, subject=/a b/three,";
         assert_eq!(responsible_for(log, "/a b/two"), ["/a b/two"].into());
         assert!(responsible_for(log, "/a b/three").is_empty());
         assert!(responsible_for(log, "/a b/on").is_empty());
+    }
+
+    #[test]
+    fn gatekeepers_request_before_the_restart_does_not_count() {
+        let log = "\
+AUTHREQ_CTX: msgID=4.1, function=<private>, service=kTCCServiceDeveloperTool, preflight=yes,
+AUTHREQ_ATTRIBUTION: msgID=4.1, attribution={responsible={TCCDProcess: identifier=com.apple.sh, pid=7, responsible_path=/bin/sh, binary_path=/ours}, accessing={TCCDProcess: pid=7, binary_path=/ours}, requesting={TCCDProcess: identifier=com.apple.syspolicyd, pid=4, binary_path=/usr/libexec/syspolicyd}, },
+AUTHREQ_ATTRIBUTION: msgID=5.1, attribution={accessing={TCCDProcess: pid=7, binary_path=/ours}, requesting={TCCDProcess: identifier=com.apple.sandboxd, pid=5, binary_path=/usr/libexec/sandboxd}, },";
+        assert_eq!(responsible_for(log, "/ours"), ["/ours"].into());
     }
 }
