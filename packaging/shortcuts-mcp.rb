@@ -20,6 +20,9 @@ class ShortcutsMcp < Formula
     <<~EOS
       To add the server to a client, run for example:
         shortcuts-mcp install claude-desktop
+
+      macOS takes each version for a new program. After an upgrade, expect it to
+      ask for permissions again, and add Full Disk Access again if you gave it.
     EOS
   end
 

@@ -14,8 +14,10 @@ body:
     attributes:
       label: The doctor's report
       description: >-
-        Paste the output of `shortcuts-mcp doctor --self-test`. It holds no personal data.
-        If you installed the bundle, ask your assistant to run the doctor instead.
+        In the client that has the trouble, ask your assistant to run its `doctor` tool with
+        `self_test`, and paste the report. It holds no personal data.
+        Or run the file that the client starts as `shortcuts-mcp doctor --own-permissions --self-test`.
+        Leave out `--own-permissions` only if the trouble is on the command line.
         If the server does not start, paste the error.
       render: text
     validations:
@@ -33,7 +35,10 @@ body:
       label: How did you install it?
       options:
         - The bundle (.mcpb)
-        - The binary from a release
+        - The Claude Code plugin
+        - npm
+        - Homebrew
         - cargo install
+        - Another way
     validations:
       required: true
