@@ -12,14 +12,13 @@ use serde_json::{Value, json};
 use super::arguments::{Arguments, Command, Format, Runs};
 use super::{terminal, views};
 use crate::action::{Dispatcher, Output, declarations};
-use crate::cli::install;
-use crate::cli::install::Launch;
-use crate::discovery::Discovery;
-use crate::discovery::Found;
+use crate::cli::install::{self, Launch};
+use crate::discovery::{Discovery, Found};
+use crate::store::read_bounded;
 use crate::text::json_text;
 
 /// This is more than any action takes, so the action refuses an endless pipe's text as too long.
-const MAX_STDIN_BYTES: u64 = 40 << 20;
+const MAX_INPUT_MB: u64 = 40;
 
 const BEST_MATCHES: usize = 20;
 
@@ -220,9 +219,7 @@ async fn read_code(file: PathBuf) -> anyhow::Result<String> {
     if file.as_os_str() == "-" {
         return Ok(or_stdin(Some("-".to_owned())).await?.unwrap_or_default());
     }
-    let mut bytes = Vec::new();
-    std::fs::File::open(&file)
-        .and_then(|opened| opened.take(MAX_STDIN_BYTES).read_to_end(&mut bytes))
+    let bytes = read_bounded(&file, MAX_INPUT_MB)
         .with_context(|| format!("Could not read {}", file.display()))?;
     let (code, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
     anyhow::ensure!(
@@ -238,7 +235,7 @@ async fn or_stdin(given: Option<String>) -> anyhow::Result<Option<String>> {
         return Ok(given);
     }
     let read =
-        tokio::task::spawn_blocking(|| io::read_to_string(io::stdin().take(MAX_STDIN_BYTES)));
+        tokio::task::spawn_blocking(|| io::read_to_string(io::stdin().take(MAX_INPUT_MB << 20)));
     read.await?
         .map(Some)
         .context("Could not read stdin as text")

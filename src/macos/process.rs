@@ -37,6 +37,8 @@ pub enum ProcessError {
     NeedsMacOs(PathBuf),
     #[error("Could not start {}: {cause}.", program.display())]
     CannotStart { program: PathBuf, cause: io::Error },
+    #[error("Nothing ran, because a temporary file could not be written: {0}.")]
+    NoTemporaryFile(io::Error),
     #[error("{} gave no answer in {} s.", program.display(), deadline.as_secs())]
     TimedOut {
         program: PathBuf,
@@ -53,7 +55,10 @@ pub enum ProcessError {
 impl ProcessError {
     /// Whether the program may have done some of its work.
     pub fn started(&self) -> bool {
-        !matches!(self, Self::NeedsMacOs(_) | Self::CannotStart { .. })
+        !matches!(
+            self,
+            Self::NeedsMacOs(_) | Self::CannotStart { .. } | Self::NoTemporaryFile(_)
+        )
     }
 }
 
@@ -140,6 +145,14 @@ impl Process {
 }
 
 impl Finished {
+    /// Fails unless the program succeeded. The message is `context`, and then the program's own.
+    pub fn require_success(self, context: &str) -> Result<Self, Error> {
+        if self.status.success() {
+            return Ok(self);
+        }
+        Err(Error::failed(format!("{context}: {}", self.complaint())))
+    }
+
     /// What the program said about its failure, or how it ended if it said nothing.
     pub fn complaint(&self) -> String {
         match self.stderr.trim() {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::failure::{Failure, no_temporary_file, outcome_unknown};
+use super::failure::{Failure, outcome_unknown};
 use super::{Source, argv};
 use crate::action::{Context, Output};
 use crate::apps::kit::Mac;
@@ -83,7 +83,10 @@ impl Execution {
     }
 
     async fn applescript(&self, mac: &Mac) -> Result<Output> {
-        let file = self.source.private_copy().map_err(no_temporary_file)?;
+        let file = self
+            .source
+            .private_copy()
+            .map_err(ProcessError::NoTemporaryFile)?;
         let osascript = mac.system.program("osascript").args(["-s", "s", "--"]);
         let finished = self
             .finish(osascript.arg(&file).args(&self.arguments))
@@ -98,7 +101,7 @@ impl Execution {
 
     async fn javascript(&self, mac: &Mac, code: &str) -> Result<Output> {
         let request = json!({"code": code, "argv": self.arguments}).to_string();
-        let file = private_text_file(&request).map_err(no_temporary_file)?;
+        let file = private_text_file(&request).map_err(ProcessError::NoTemporaryFile)?;
         let osascript = mac.system.program("osascript");
         let runner = osascript.args(["-l", "JavaScript", "-e", JAVASCRIPT_RUNNER, "--"]);
         let finished = self.finish(runner.arg(&file)).await?;
@@ -148,8 +151,10 @@ impl Execution {
 
 /// Compiles a script without running it.
 pub(super) async fn syntax_error(system: &System, source: &Source) -> Result<Option<Failure>> {
-    let file = source.private_copy().map_err(no_temporary_file)?;
-    let folder = private_folder().map_err(no_temporary_file)?;
+    let file = source
+        .private_copy()
+        .map_err(ProcessError::NoTemporaryFile)?;
+    let folder = private_folder().map_err(ProcessError::NoTemporaryFile)?;
     let compiler = system
         .program("osacompile")
         .args(["-l", source.language(), "-o"])

@@ -1,6 +1,5 @@
 //! Where and why a script stopped, and what may have happened before that.
 
-use std::io;
 use std::path::Path;
 
 use schemars::JsonSchema;
@@ -91,12 +90,5 @@ pub fn outcome_unknown(cause: &str) -> Error {
         format!(
             "{cause} The outcome is unknown: it may have done some or all of its work, and an app may still be at it. Check before running it again."
         ),
-    )
-}
-
-pub fn no_temporary_file(cause: io::Error) -> Error {
-    Error::new(
-        ErrorKind::Unavailable,
-        format!("Nothing ran, as a temporary file could not be written: {cause}."),
     )
 }

@@ -1,7 +1,6 @@
 //! A script's code, read once, so that what the user is shown is what runs.
 
-use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -12,6 +11,7 @@ use tempfile::TempPath;
 use crate::error::{Error, Result};
 use crate::macos::private_file;
 use crate::policy::{Content, Effect, FileRules, Plan};
+use crate::store::read_bounded;
 use crate::task::blocking;
 use crate::text::{counted, quoted, shorten};
 
@@ -81,13 +81,7 @@ impl Source {
                 &"it is a folder. For a bundle, name the .scpt in its Contents/Resources/Scripts",
             ));
         }
-        let (mut bytes, limit) = (Vec::new(), MAX_FILE_MB << 20);
-        File::open(path)
-            .and_then(|file| file.take(limit + 1).read_to_end(&mut bytes))
-            .map_err(|cause| unusable(&cause))?;
-        if bytes.len() as u64 > limit {
-            return Err(unusable(&format!("it is over {MAX_FILE_MB} MB")));
-        }
+        let bytes = read_bounded(path, MAX_FILE_MB).map_err(|cause| unusable(&cause))?;
         let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
         if extension == "scpt" {
             return Ok(Self::Compiled(bytes));

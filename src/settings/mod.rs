@@ -2,12 +2,13 @@
 
 mod value;
 
+use std::any::TypeId;
 use std::path::PathBuf;
 use std::str::FromStr;
 
 use anyhow::bail;
 use clap::builder::{BoolValueParser, EnumValueParser, PathBufValueParser};
-use clap::{ArgAction, Args};
+use clap::{Arg, ArgAction, Args};
 use tracing::level_filters::LevelFilter;
 
 pub use self::value::List;
@@ -17,91 +18,35 @@ use crate::shortcuts::RunnerKind;
 const PREFIX: &str = "SHORTCUTS_MCP_";
 
 #[derive(Args)]
-#[command(next_help_heading = "Settings")]
+#[command(next_help_heading = "Settings", mut_args = as_setting)]
 pub struct Settings {
     /// The tools to offer: default, compact or shortcuts, and action globs to add
-    #[arg(
-        long,
-        global = true,
-        env = "SHORTCUTS_MCP_TOOLS",
-        value_name = "LIST",
-        default_value = "default"
-    )]
+    #[arg(long, env = "SHORTCUTS_MCP_TOOLS", default_value = "default")]
     pub tools: List,
     /// Do without asking: effects, action globs, app:NAME, shortcut:GLOB, to:GLOB
-    #[arg(
-        long,
-        global = true,
-        env = "SHORTCUTS_MCP_ALLOW",
-        value_name = "LIST",
-        default_value = "",
-        hide_default_value = true
-    )]
+    #[arg(long, env = "SHORTCUTS_MCP_ALLOW")]
     pub allow: List,
     /// Ask first, in a dialog; beats --allow
-    #[arg(
-        long,
-        global = true,
-        env = "SHORTCUTS_MCP_ASK",
-        value_name = "LIST",
-        default_value = "",
-        hide_default_value = true
-    )]
+    #[arg(long, env = "SHORTCUTS_MCP_ASK")]
     pub ask: List,
     /// Refuse; beats --ask
-    #[arg(
-        long,
-        global = true,
-        env = "SHORTCUTS_MCP_DENY",
-        value_name = "LIST",
-        default_value = "",
-        hide_default_value = true
-    )]
+    #[arg(long, env = "SHORTCUTS_MCP_DENY")]
     pub deny: List,
     /// The only shortcuts that exist for the assistant: names, ids or Folder/*
-    #[arg(
-        long,
-        global = true,
-        env = "SHORTCUTS_MCP_SHORTCUTS",
-        value_name = "LIST",
-        default_value = "",
-        hide_default_value = true
-    )]
+    #[arg(long, env = "SHORTCUTS_MCP_SHORTCUTS")]
     pub shortcuts: List,
     /// Calendars, lists, accounts and note folders that the assistant never sees
-    #[arg(
-        long,
-        global = true,
-        env = "SHORTCUTS_MCP_HIDE",
-        value_name = "LIST",
-        default_value = "",
-        hide_default_value = true
-    )]
+    #[arg(long, env = "SHORTCUTS_MCP_HIDE")]
     pub hide: List,
     /// Folders that may be used although they are hidden or in ~/Library
-    #[arg(
-        long,
-        global = true,
-        env = "SHORTCUTS_MCP_FOLDERS",
-        value_name = "LIST",
-        default_value = "",
-        hide_default_value = true
-    )]
+    #[arg(long, env = "SHORTCUTS_MCP_FOLDERS")]
     pub folders: List,
     /// Files or folders of JSON manifests, whose commands become actions
-    #[arg(
-        long,
-        global = true,
-        env = "SHORTCUTS_MCP_MANIFESTS",
-        value_name = "LIST",
-        default_value = "",
-        hide_default_value = true
-    )]
+    #[arg(long, env = "SHORTCUTS_MCP_MANIFESTS")]
     pub manifests: List,
     /// How to run shortcuts
     #[arg(
         long,
-        global = true,
         env = "SHORTCUTS_MCP_RUNNER",
         default_value = "auto",
         ignore_case = true,
@@ -111,7 +56,6 @@ pub struct Settings {
     /// Hold macOS's permissions as shortcuts-mcp, not as the app that started it
     #[arg(
         long,
-        global = true,
         env = "SHORTCUTS_MCP_OWN_PERMISSIONS",
         value_name = "BOOL",
         action = ArgAction::Set,
@@ -125,7 +69,6 @@ pub struct Settings {
     /// When a tool call answers with a job id and goes on
     #[arg(
         long,
-        global = true,
         env = "SHORTCUTS_MCP_JOB_AFTER",
         value_name = "SECONDS",
         default_value_t = 45,
@@ -135,7 +78,6 @@ pub struct Settings {
     /// How long an app may take over one request
     #[arg(
         long,
-        global = true,
         env = "SHORTCUTS_MCP_APP_TIMEOUT",
         value_name = "SECONDS",
         default_value_t = 60,
@@ -145,7 +87,6 @@ pub struct Settings {
     /// What to log on stderr: off, error, warn, info or debug
     #[arg(
         long,
-        global = true,
         env = "SHORTCUTS_MCP_LOG",
         value_name = "LEVEL",
         default_value = "warn",
@@ -155,7 +96,6 @@ pub struct Settings {
     /// Put before the paths of macOS's programs and folders, to use a simulated Mac
     #[arg(
         long,
-        global = true,
         env = "SHORTCUTS_MCP_SYSROOT",
         value_name = "DIR",
         default_value = "/",
@@ -174,6 +114,19 @@ impl Settings {
             ("manifests", &self.manifests),
         ]
         .into_iter()
+    }
+}
+
+/// Lets every subcommand take the setting, and makes a list empty unless it has a default.
+fn as_setting(setting: Arg) -> Arg {
+    let setting = setting.global(true).required(false);
+    if setting.get_value_parser().type_id() != TypeId::of::<List>() {
+        return setting;
+    }
+    let list = setting.value_name("LIST");
+    match list.get_default_values() {
+        [] => list.default_value("").hide_default_value(true),
+        _ => list,
     }
 }
 

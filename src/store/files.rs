@@ -77,16 +77,22 @@ pub fn read_json_lines<Record: DeserializeOwned>(path: &Path) -> Result<Vec<Reco
 }
 
 pub fn read_if_there(path: &Path) -> Result<Option<Vec<u8>>, StoreError> {
-    let read = || {
-        let file = File::open(path)?;
-        let length = file.metadata()?.len();
-        if length > MAX_FILE_MB << 20 {
-            return Err(io::Error::other(format!("it is over {MAX_FILE_MB} MB")));
-        }
+    or_absent(read_bounded(path, MAX_FILE_MB)).at(path)
+}
+
+/// Reads a whole file, or fails with `FileTooLarge` if it is over the limit.
+pub fn read_bounded(path: &Path, limit_mb: u64) -> io::Result<Vec<u8>> {
+    let (file, limit) = (File::open(path)?, limit_mb << 20);
+    let length = file.metadata()?.len();
+    if length <= limit {
+        // A pipe or a device has no length, so the read is limited too.
         let mut bytes = Vec::with_capacity(length as usize);
-        file.take(length).read_to_end(&mut bytes).map(|_| bytes)
-    };
-    or_absent(read()).at(path)
+        if file.take(limit + 1).read_to_end(&mut bytes)? as u64 <= limit {
+            return Ok(bytes);
+        }
+    }
+    let message = format!("it is over {limit_mb} MB");
+    Err(io::Error::new(io::ErrorKind::FileTooLarge, message))
 }
 
 pub fn remove_if_there(path: &Path) -> Result<(), StoreError> {

@@ -24,7 +24,7 @@ use parking_lot::Mutex;
 use serde::Serialize;
 
 use self::files::AtPath;
-pub use self::files::StoreError;
+pub use self::files::{StoreError, read_bounded};
 pub use self::history::{Filter, FilterSummary, History, RecentUse, Run};
 use self::profile::file::CachedProfile;
 pub use self::profile::file::NewPurpose;

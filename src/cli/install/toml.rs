@@ -12,7 +12,7 @@ pub struct Toml;
 
 impl Syntax for Toml {
     fn read(&self, text: &str) -> anyhow::Result<Json> {
-        Ok(item_as_json(parse(text)?.as_item()))
+        Ok(toml_edit::de::from_document(parse(text)?.into_mut())?)
     }
 
     fn line_of(&self, text: &str, path: &[&str]) -> Option<usize> {
@@ -25,7 +25,7 @@ impl Syntax for Toml {
         for depth in 0..parents.len() {
             add_table(&mut document, &parents[..depth], parents[depth])?;
         }
-        let parent = item_at_mut(&mut document, parents)?;
+        let parent = table_at_mut(&mut document, parents)?;
         let mut value = match value {
             Leaf::Text(text) => Value::from(text),
             Leaf::List(items) => items.iter().copied().collect(),
@@ -44,7 +44,7 @@ impl Syntax for Toml {
         let parent = item_at(&document, parents).context("expected a table")?;
         if parent.is_inline_table() {
             let mut document = document.into_mut();
-            if let Some(table) = item_at_mut(&mut document, parents)?.as_table_like_mut() {
+            if let Some(table) = table_at_mut(&mut document, parents)?.as_table_like_mut() {
                 table.remove(key);
             }
             return Ok(with_line_ends_of(text, &document));
@@ -77,15 +77,17 @@ fn item_at<'a>(document: &'a Document<&str>, path: &[&str]) -> Option<&'a Item> 
         .try_fold(document.as_item(), |item, key| item.get(key))
 }
 
-fn item_at_mut<'a>(document: &'a mut DocumentMut, path: &[&str]) -> anyhow::Result<&'a mut Item> {
+fn table_at_mut<'a>(document: &'a mut DocumentMut, path: &[&str]) -> anyhow::Result<&'a mut Item> {
     path.iter()
         .try_fold(document.as_item_mut(), |item, key| item.get_mut(key))
+        // A date reads as a JSON object, so the caller may have taken it for a table.
+        .filter(|item| item.is_table_like())
         .context("expected a table")
 }
 
 /// Does nothing if the key is there.
 fn add_table(document: &mut DocumentMut, parents: &[&str], key: &str) -> anyhow::Result<()> {
-    let parent = item_at_mut(document, parents)?;
+    let parent = table_at_mut(document, parents)?;
     if parent.get(key).is_some() {
         return Ok(());
     }
@@ -112,7 +114,7 @@ fn add_table(document: &mut DocumentMut, parents: &[&str], key: &str) -> anyhow:
         table.set_position(Some(isize::MAX));
         document.set_trailing("");
     }
-    item_at_mut(document, parents)?[key] = Item::Table(table);
+    table_at_mut(document, parents)?[key] = Item::Table(table);
     Ok(())
 }
 
@@ -153,36 +155,5 @@ fn with_line_ends_of(original: &str, document: &DocumentMut) -> String {
         text.replace("\r\n", "\n").replace('\n', "\r\n")
     } else {
         text
-    }
-}
-
-fn item_as_json(item: &Item) -> Json {
-    match item {
-        Item::None => Json::Null,
-        Item::Value(value) => value_as_json(value),
-        Item::Table(table) => table_as_json(table),
-        Item::ArrayOfTables(tables) => tables.iter().map(table_as_json).collect(),
-    }
-}
-
-fn table_as_json(table: &Table) -> Json {
-    table
-        .iter()
-        .map(|(key, item)| (key, item_as_json(item)))
-        .collect()
-}
-
-fn value_as_json(value: &Value) -> Json {
-    match value {
-        Value::String(text) => text.value().as_str().into(),
-        Value::Integer(number) => (*number.value()).into(),
-        Value::Float(number) => (*number.value()).into(),
-        Value::Boolean(flag) => (*flag.value()).into(),
-        Value::Datetime(time) => time.value().to_string().into(),
-        Value::Array(values) => values.iter().map(value_as_json).collect(),
-        Value::InlineTable(table) => table
-            .iter()
-            .map(|(key, value)| (key, value_as_json(value)))
-            .collect(),
     }
 }

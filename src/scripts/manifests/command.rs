@@ -13,11 +13,10 @@ use crate::action::{Action, Context, Output, Planned};
 use crate::apps::kit::Mac;
 use crate::apps::system::READ_CLIPBOARD;
 use crate::error::{Error, Result};
-use crate::macos::{App, private_text_file};
+use crate::macos::{App, ProcessError, private_text_file};
 use crate::policy::risk::{self, Guess};
 use crate::policy::{Content, Plan};
 use crate::scripts::execution::{Execution, timeout};
-use crate::scripts::failure::no_temporary_file;
 use crate::scripts::source::{Source, shown_value};
 use crate::task::blocking;
 use crate::text::{one_line, quoted};
@@ -211,7 +210,7 @@ impl Command {
                     .transpose()
             })
             .collect::<std::io::Result<_>>()
-            .map_err(no_temporary_file)?;
+            .map_err(ProcessError::NoTemporaryFile)?;
         let path = |file: &TempPath| file.to_string_lossy().into_owned();
         let execution = Execution {
             source: Source::AppleScript(self.compiled.script.clone()),

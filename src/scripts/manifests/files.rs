@@ -1,14 +1,12 @@
 //! Finds and reads the manifest files that the setting names.
 
 use std::collections::HashSet;
-use std::fs::{self, File};
-use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use super::problem::{LoadError, ManifestFile};
 use crate::policy::files::expand_full;
-
-const MAX_BYTES: u64 = 1 << 20;
+use crate::store::read_bounded;
 
 /// Each file with its text, in the setting's order and by name within a folder. A file that is
 /// named twice counts once.
@@ -58,13 +56,12 @@ fn list(path: PathBuf, entry: &str) -> Result<Vec<ManifestFile>, LoadError> {
 }
 
 fn read(path: &Path) -> Result<String, LoadError> {
-    let mut bytes = Vec::new();
-    let read = File::open(path).and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes));
-    if read.map_err(unreadable)? as u64 > MAX_BYTES {
-        return Err(LoadError::new(
-            "it is over 1 MB, so split it into several files",
-        ));
-    }
+    let bytes = read_bounded(path, 1).map_err(|cause| match cause.kind() {
+        io::ErrorKind::FileTooLarge => {
+            LoadError::new("it is over 1 MB, so split it into several files")
+        }
+        _ => unreadable(cause),
+    })?;
     match encoding_rs::UTF_8.decode(&bytes) {
         (text, _, false) => Ok(text.into_owned()),
         _ => Err(LoadError::new("it is not UTF-8 text")),

@@ -7,7 +7,7 @@ use std::time::Duration;
 use tempfile::TempDir;
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::macos::{System, private_folder};
+use crate::macos::{ProcessError, System, private_folder};
 use crate::text::shorten;
 
 pub const NOTICE: &str = "Adding a shortcut needs Apple's signing, which uses the user's iCloud account. Apple \
@@ -29,15 +29,9 @@ pub struct Signed {
 
 /// The shortcut takes its name from the file's.
 pub async fn sign(system: &System, name: &str, plist: &[u8]) -> Result<Signed> {
-    let unwritable = |cause: std::io::Error| {
-        Error::new(
-            ErrorKind::Unavailable,
-            format!("Nothing was added, because a temporary file could not be written: {cause}."),
-        )
-    };
-    let folder = private_folder().map_err(unwritable)?;
+    let folder = private_folder().map_err(ProcessError::NoTemporaryFile)?;
     let unsigned = folder.path().join("unsigned.shortcut");
-    fs::write(&unsigned, plist).map_err(unwritable)?;
+    fs::write(&unsigned, plist).map_err(ProcessError::NoTemporaryFile)?;
     let path = folder.path().join(format!("{name}.shortcut"));
     let mut pauses = RETRY_PAUSES_MS.into_iter();
     loop {

@@ -5,8 +5,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::ZonedDateTime;
-use schemars::JsonSchema;
-use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use super::app_action::{AppAction, TIMEOUT, Task};
@@ -19,7 +17,7 @@ use super::wrapper_io::{
 };
 use super::{Intents, schema};
 use crate::action::{Action, Change, Context, Inverse, Outcome, Output, Planned};
-use crate::apps::kit::{Listed, Page, Query, Resolver};
+use crate::apps::kit::{Page, Query, Resolver};
 use crate::error::{Error, ErrorKind, Result};
 use crate::policy::{Effect, Plan};
 use crate::shortcuts::created::import::{self, NewShortcut};
@@ -42,15 +40,6 @@ struct Call {
     context: Context,
     /// Random, so that nothing an app returns can pass for the wrapper's own words.
     mark: String,
-}
-
-/// An entity that a Find gave. Its schema comes from the app's metadata.
-#[derive(Serialize, JsonSchema)]
-struct Item(Value);
-
-impl Listed for Item {
-    const KEY: &'static str = "items";
-    const MAY_BE_INCOMPLETE: bool = true;
 }
 
 pub fn action(intents: &Arc<Intents>, action: &AppAction) -> Action {
@@ -216,7 +205,7 @@ impl Call {
         rows.retain(|row| query.matches(&[text_in(row, VALUE)]));
         // Shortcuts gives an entity no id, so a page is known only by its position.
         let kind = ValueType::Entity(entity.type_name);
-        let item = |row| Item(wrapper_io::item(row, &kind, &self.action.provider));
+        let item = |row| schema::EntityRow(wrapper_io::item(row, &kind, &self.action.provider));
         let items = rows.iter().skip(start).map(item);
         let cut_short = (few_will_do && rows.len() == FIRST_FEW as usize)
             .then(|| format!("There are at least {FIRST_FEW}, and the rest were not counted."));

@@ -1,6 +1,5 @@
 //! Reads one `extract.actionsdata`. Apple does not document it, so what is unknown is passed over.
 
-use std::fs;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -8,8 +7,9 @@ use serde_json::{Value, json};
 
 use super::model::{Case, Entity, Intent, Parameter, Property, ValueType};
 use super::strings::Strings;
+use crate::store::read_bounded;
 
-const MAX_BYTES: u64 = 32 << 20;
+const MAX_FILE_MB: u64 = 32;
 /// Shortcuts makes a Find action for a query that lists all its items, or filters them itself.
 const ENUMERABLE_QUERY: u64 = 1;
 const PROPERTY_QUERY: u64 = 8;
@@ -31,12 +31,9 @@ struct Reader<'a> {
 
 /// `macos` is the running version, or empty if that is unknown.
 pub fn read(path: &Path, macos: &str) -> anyhow::Result<Declared> {
-    let about = fs::metadata(path)?;
-    anyhow::ensure!(
-        about.is_file() && about.len() <= MAX_BYTES,
-        "it is not a file of a usual size"
-    );
-    let file: Value = serde_json::from_slice(&fs::read(path)?)?;
+    // Opening a pipe would wait for ever.
+    anyhow::ensure!(path.is_file(), "it is not a file");
+    let file: Value = serde_json::from_slice(&read_bounded(path, MAX_FILE_MB)?)?;
     anyhow::ensure!(file["actions"].is_object(), "it has no list of actions");
     let mut reader = Reader {
         file: &file,

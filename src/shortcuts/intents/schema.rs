@@ -1,11 +1,24 @@
 //! The schemas of an action's arguments and result, from what its app declares.
 
+use schemars::JsonSchema;
+use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use super::app_action::{AppAction, TIMEOUT, Task};
 use super::model::{Entity, Parameter, Provider, ValueType};
-use crate::action::LISTING_KEYWORD;
+use crate::action;
+use crate::apps::kit::{Listed, Listing};
+use crate::macos::source_form::real_as_json;
 use crate::text::fold_accents;
+
+// This is one result of a Find action. `of_result` fills in its schema from the app's metadata.
+#[derive(Serialize, JsonSchema)]
+pub struct EntityRow(pub Value);
+
+impl Listed for EntityRow {
+    const KEY: &'static str = "items";
+    const MAY_BE_INCOMPLETE: bool = true;
+}
 
 pub fn of_input(action: &AppAction) -> Value {
     let parameters = action.parameters();
@@ -50,7 +63,7 @@ fn of_parameter(parameter: &Parameter, provider: &Provider) -> Value {
             ("maximum", parameter.maximum),
         ] {
             if let Some(bound) = bound {
-                schema[key] = number(bound);
+                schema[key] = real_as_json(bound);
             }
         }
     }
@@ -91,15 +104,11 @@ fn of_parameter(parameter: &Parameter, provider: &Provider) -> Value {
 
 pub fn of_result(action: &AppAction) -> Value {
     let (mut properties, required) = match action.task() {
-        Task::Find(entity) => (
-            json!({
-                "total": described("integer", "Only if every match was counted."),
-                "partial": described("string", "Why others may match too."),
-                "items": {"type": "array", "items": of_entity(entity), LISTING_KEYWORD: true},
-                "next_cursor": {"type": "string"},
-            }),
-            json!(["items"]),
-        ),
+        Task::Find(entity) => {
+            let mut listing = action::schema::of_result::<Listing<EntityRow>>();
+            listing["properties"][EntityRow::KEY]["items"] = of_entity(entity);
+            (listing["properties"].take(), listing["required"].take())
+        }
         Task::Run(intent) => {
             let mut properties = json!({"done": {"type": "boolean"}});
             if let Some(kind) = &intent.output {
@@ -152,12 +161,4 @@ fn of_entity(entity: &Entity) -> Value {
 
 fn described(kind: &str, description: &str) -> Value {
     json!({"type": kind, "description": description})
-}
-
-/// A number as JSON, without a needless `.0`.
-pub fn number(value: f64) -> Value {
-    match value as i64 {
-        whole if whole as f64 == value => json!(whole),
-        _ => json!(value),
-    }
 }

@@ -7,7 +7,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use crate::macos::property_list;
-use crate::text::{is_invisible, one_line, shorten, unescape_until};
+use crate::text::{is_invisible, one_line, shorten};
 
 const LOCALES: [&str; 5] = ["en", "en_US", "en_GB", "Base", "English"];
 const MAX_CHARS: usize = 400;
@@ -131,40 +131,7 @@ fn read_strings(bytes: &[u8]) -> Table {
     match text.find("<plist") {
         // The declaration before it still names the old encoding.
         Some(start) => from_plist(text[start..].as_bytes()),
-        None => read_pairs(&text),
-    }
-}
-
-fn read_pairs(mut rest: &str) -> Table {
-    let (mut table, mut key, mut is_value) = (Table::new(), String::new(), false);
-    loop {
-        rest = rest.trim_start();
-        let after = if let Some(comment) = rest.strip_prefix("/*") {
-            comment.split_once("*/").map(|(_, after)| after)
-        } else if rest.starts_with("//") {
-            rest.split_once('\n').map(|(_, after)| after)
-        } else if let Some(after) = rest.strip_prefix(['=', ';']) {
-            is_value = rest.starts_with('=');
-            Some(after)
-        } else {
-            let token = match rest.strip_prefix('"') {
-                Some(quoted) => unescape_until(quoted, '"'),
-                None => rest
-                    .find(['=', ';'])
-                    .map(|end| (rest[..end].trim().to_owned(), &rest[end..])),
-            };
-            token.map(|(token, after)| {
-                if is_value {
-                    table.insert(std::mem::take(&mut key), token);
-                } else {
-                    key = token;
-                }
-                after
-            })
-        };
-        match after {
-            Some(after) => rest = after,
-            None => return table,
-        }
+        // The lines are the inside of a dictionary in the old ASCII format.
+        None => from_plist(format!("{{\n{text}\n}}").as_bytes()),
     }
 }

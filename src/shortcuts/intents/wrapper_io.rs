@@ -7,7 +7,7 @@
 use serde_json::{Map, Value, json};
 
 use super::model::{Provider, ValueType};
-use super::schema::number;
+use crate::macos::source_form::real_as_json;
 use crate::text::json_text;
 
 /// The key of the mark in a wrapper's input.
@@ -116,7 +116,7 @@ fn typed(text: &str, kind: &ValueType) -> Value {
             .parse::<i64>()
             .map_or(json!(text), Value::from),
         ValueType::Number => match text.parse::<f64>() {
-            Ok(value) if value.is_finite() => number(value),
+            Ok(value) if value.is_finite() => real_as_json(value),
             _ => json!(text),
         },
         _ => json!(text),

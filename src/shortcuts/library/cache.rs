@@ -12,7 +12,7 @@ use super::entry::Entry;
 use super::scope::Scope;
 use super::{Folders, Library, Matching, Shortcut};
 use crate::error::{Error, Result};
-use crate::macos::{Finished, System};
+use crate::macos::System;
 use crate::store::Store;
 
 const FRESH_FOR: Duration = Duration::from_secs(5);
@@ -21,6 +21,7 @@ pub const FOLDERS_AT_ONCE: usize = 8;
 const IDS_FLAG: &str = "--show-identifiers";
 const FOLDERS_FLAG: &str = "--folders";
 const EXIT_UNKNOWN_OPTION: i32 = 64;
+const CANNOT_LIST: &str = "macOS could not list the shortcuts";
 
 pub struct LibraryCache {
     system: Arc<System>,
@@ -174,38 +175,26 @@ impl LibraryCache {
 
     async fn list(&self, option: Option<&str>) -> Result<Vec<Entry>> {
         let list = || self.system.program("shortcuts").arg("list").args(option);
-        let failure = |finished: Finished| {
-            Error::failed(format!(
-                "macOS could not list the shortcuts: {}",
-                finished.complaint()
-            ))
-        };
         if self.has_ids.load(Ordering::Relaxed) {
             let finished = list().arg(IDS_FLAG).run(DEADLINE).await?;
-            if finished.status.success() {
-                let entries = Entry::all_with_ids(&finished.stdout);
+            // Only macOS 12 may go on without ids: rules that name a shortcut by id depend on them.
+            let rejects_flag = finished.status.code() == Some(EXIT_UNKNOWN_OPTION)
+                || finished.stderr.contains(IDS_FLAG);
+            if finished.status.success() || !rejects_flag {
+                let entries = Entry::all_with_ids(&finished.require_success(CANNOT_LIST)?.stdout);
                 // Only a shortcut's line is known to end with an id.
                 let is_cut = option != Some(FOLDERS_FLAG)
                     && entries.last().is_some_and(|last| last.id.is_none());
                 if is_cut {
-                    return Err(Error::failed(
-                        "macOS could not list the shortcuts: its answer was cut short or garbled. Try again.",
-                    ));
+                    return Err(Error::failed(format!(
+                        "{CANNOT_LIST}: its answer was cut short or garbled. Try again."
+                    )));
                 }
                 return Ok(entries);
             }
-            // Only macOS 12 may go on without ids: rules that name a shortcut by id depend on them.
-            if finished.status.code() != Some(EXIT_UNKNOWN_OPTION)
-                && !finished.stderr.contains(IDS_FLAG)
-            {
-                return Err(failure(finished));
-            }
             self.has_ids.store(false, Ordering::Relaxed);
         }
-        let finished = list().run(DEADLINE).await?;
-        if !finished.status.success() {
-            return Err(failure(finished));
-        }
+        let finished = list().run(DEADLINE).await?.require_success(CANNOT_LIST)?;
         Ok(Entry::all_without_ids(&finished.stdout))
     }
 }

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::action::{Action, Context, Output, Planned};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::policy::{Content, Effect, Plan};
 use crate::shortcuts::Shortcuts;
 use crate::text::quoted;
@@ -45,10 +45,7 @@ async fn plan(shortcuts: Arc<Shortcuts>, input: Input, _: Context) -> Result<Pla
         .returns(Content::Own);
     Ok(plan.commit(async move {
         let finished = opener.run_change(DEADLINE).await?;
-        if !finished.status.success() {
-            let said = finished.complaint();
-            return Err(Error::failed(format!("Could not open {label}: {said}")));
-        }
+        finished.require_success(&format!("Could not open {label}"))?;
         Ok(Output::new(format!(
             "Opened {label} in the Shortcuts editor."
         )))

@@ -18,7 +18,7 @@ use super::output::present;
 use crate::action::{Context, Output};
 use crate::apps::kit::Mac;
 use crate::error::{Error, ErrorKind, Result};
-use crate::macos::{ScriptError, private_file, private_text_file};
+use crate::macos::{ProcessError, ScriptError, private_file, private_text_file};
 use crate::shortcuts::library::Shortcut;
 use crate::shortcuts::library::cache::LibraryCache;
 use crate::store::Store;
@@ -165,7 +165,7 @@ impl Runner {
         context: &Context,
     ) -> Result<Output> {
         let json = private_file(arguments.to_string().as_bytes(), ".json")
-            .map_err(|cause| unwritable("arguments", &cause))?;
+            .map_err(ProcessError::NoTemporaryFile)?;
         let paths = [json.to_path_buf()].into_iter().chain(files.to_vec());
         let inputs: Vec<_> = paths.map(Item::File).collect();
         let delivery = if gives_files {
@@ -408,13 +408,6 @@ fn text_argument(
         {
             Ok(("literal", text.into()))
         }
-        Err(cause) => Err(unwritable("input", &cause)),
+        Err(cause) => Err(ProcessError::NoTemporaryFile(cause).into()),
     }
-}
-
-fn unwritable(what: &str, cause: &std::io::Error) -> Error {
-    let message = format!(
-        "Nothing ran, because the {what} could not be written to a temporary file: {cause}."
-    );
-    Error::new(ErrorKind::Unavailable, message)
 }

@@ -168,7 +168,7 @@ fn titles_come_from_any_kind_of_table_and_stay_on_one_line() {
     fs::write(folder.join("Xml.strings"), utf16).expect("XML");
     fs::write(
         folder.join("Bare.strings"),
-        "// \"a\nTHE_KEY = \"Three\"; \"cut",
+        "// \"a\nTHE_KEY = \"Three\"; // the end",
     )
     .expect("text");
     assert_eq!(
@@ -180,6 +180,22 @@ fn titles_come_from_any_kind_of_table_and_stay_on_one_line() {
             "T: Make HDR Copy.",
             "T: Two lines."
         ]
+    );
+}
+
+#[test]
+fn a_text_table_has_its_escapes_decoded_and_a_broken_one_is_passed_over() {
+    let mac = Mac::sample();
+    let titled = |table: &str| json!({"title": {"key": "THE_KEY", "table": table}});
+    let metadata = declaring(&[("A", titled("Escaped")), ("WaterPlant", titled("Cut"))]);
+    let folder = install(&mac, "Applications/T.app", "t", metadata).join("en.lproj");
+    fs::create_dir(&folder).expect("folder");
+    let escaped = r#"/* <b> */ "THE_KEY" = "Caf\U00e9 \"Zoë\" \UD83C\UDFB5";"#;
+    fs::write(folder.join("Escaped.strings"), escaped).expect("text");
+    fs::write(folder.join("Cut.strings"), "THE_KEY = \"cut").expect("text");
+    assert_eq!(
+        column(&listed(&mut mac.connect(), "T"), "description"),
+        ["T: Café \"Zoë\" 🎵.", "T: Water Plant."]
     );
 }
 
