@@ -56,7 +56,7 @@ pub enum Command {
     /// Show past runs, newest first
     History {
         #[command(flatten)]
-        runs: Runs,
+        runs: HistoryArgs,
         /// Only runs that did not succeed
         #[arg(long)]
         failed: bool,
@@ -64,7 +64,7 @@ pub enum Command {
     /// Show success rates, timings and trends
     Stats {
         #[command(flatten)]
-        runs: Runs,
+        runs: HistoryArgs,
     },
     /// List the actions, or search them
     Actions {
@@ -137,7 +137,7 @@ pub enum Command {
 }
 
 #[derive(Args)]
-pub struct Runs {
+pub struct HistoryArgs {
     /// Only this shortcut
     pub shortcut: Option<String>,
     /// From this time: today, "this week", "3 days ago", 2027-01-05

@@ -9,7 +9,7 @@ use anyhow::Context as _;
 use clap::CommandFactory;
 use serde_json::{Value, json};
 
-use super::arguments::{Arguments, Command, Format, Runs};
+use super::arguments::{Arguments, Command, Format, HistoryArgs};
 use super::{terminal, views};
 use crate::action::{Dispatcher, Output, declarations};
 use crate::cli::install::{self, Launch};
@@ -17,7 +17,8 @@ use crate::discovery::{Discovery, Found};
 use crate::store::read_bounded;
 use crate::text::json_text;
 
-/// This is more than any action takes, so the action refuses an endless pipe's text as too long.
+/// This is more than any action takes. It stops the reading of an endless pipe, whose text the
+/// action then refuses as too long.
 const MAX_INPUT_MB: u64 = 40;
 
 const BEST_MATCHES: usize = 20;
@@ -183,7 +184,7 @@ async fn call(
 async fn usage(
     dispatcher: &Arc<Dispatcher>,
     section: &str,
-    runs: &Runs,
+    runs: &HistoryArgs,
     failed: bool,
 ) -> anyhow::Result<Value> {
     let arguments = json!({

@@ -24,12 +24,12 @@ pub fn shortcuts(result: &Value) -> String {
     let rows = found.iter().map(|row| {
         let star = if row["favorite"] == true { " ★" } else { "" };
         // An id is worth its width only where the name does not say which shortcut is meant.
-        let has_twin = found
+        let has_duplicate = found
             .iter()
             .filter(|other| other["name"] == row["name"])
             .count()
             > 1;
-        let id = if has_twin && row["id"].is_string() {
+        let id = if has_duplicate && row["id"].is_string() {
             format!(" ({})", text(&row["id"]))
         } else {
             String::new()
@@ -166,7 +166,7 @@ fn chart(runs_by_day: &Value) -> String {
     fields(runs_by_day).map(line).collect()
 }
 
-/// A duration with its unit in a terminal, and bare milliseconds in a pipe.
+/// Formats a duration with its unit in a terminal, and as bare milliseconds in a pipe.
 fn duration(milliseconds: &Value) -> String {
     match count(milliseconds) {
         _ if milliseconds.is_null() => String::new(),
@@ -176,7 +176,7 @@ fn duration(milliseconds: &Value) -> String {
     }
 }
 
-/// A percentage in a terminal, and a number from 0 to 1 in a pipe.
+/// Formats a rate as a percentage in a terminal, and as a number from 0 to 1 in a pipe.
 fn rate(rate: &Value) -> String {
     if is_interactive() && !rate.is_null() {
         format!("{:.1}%", rate.as_f64().unwrap_or(0.0) * 100.0).replace(".0%", "%")

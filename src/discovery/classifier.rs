@@ -11,36 +11,38 @@ use crate::text::rank;
 use crate::text::rank::MAX_QUERY_WORDS;
 use crate::text::{fold_accents, split_chars};
 
-/// How many words of other examples are mixed into each action's own, and what part of those
-/// comes from its app's other actions rather than from all.
+/// Each action's counts are smoothed with this many words from other examples. `FAMILY_SHARE` of
+/// those come from its app's other actions, and the rest from all actions.
 const SMOOTHING: f32 = 200.0;
 const FAMILY_SHARE: f32 = 0.35;
 /// Commoner actions have more examples, though not in full proportion.
 const PRIOR_WEIGHT: f32 = 2.0;
 /// A pair repeats the evidence of its words, so it counts for less.
 const PAIR_WEIGHT: f32 = 0.6;
-/// How many examples must start with a word for it to start a clause.
+/// A word can start a clause only if at least this many examples start with it.
 const USUAL_START: usize = 5;
 
-/// A position in [`Classifier::uses`]. The first stands for the start of a request.
+/// A stem is an index into [`Classifier::uses`]. Index 0 stands for the start of a request.
 type Stem = usize;
 const START: Stem = 0;
 
 pub struct Classifier {
     stemmer: Stemmer,
     stems: HashMap<String, Stem>,
-    /// Each time that an example has the stem: the action, and the stem before it.
+    /// Each stem has an entry for each use in an example, which holds the action and the stem
+    /// before it.
     uses: Vec<Vec<(u32, u32)>>,
-    /// For each action: its examples, and the stems and pairs in them.
+    /// Each action has a count of its examples, and a count of the stems and pairs in them.
     sizes: Vec<(f32, f32)>,
-    /// For each action, the position of the first whose id starts alike.
+    /// Each action has the index of the first action whose id has the same part before the dot.
     families: Vec<usize>,
 }
 
 pub struct Classification {
-    /// Positions among the actions, likeliest first. Empty if no telling word is known.
+    /// These are indexes of actions, likeliest first. There are none if every known word is a
+    /// filler.
     pub likeliest: Vec<usize>,
-    /// The request's words that no example has.
+    /// These words of the request are in no example.
     pub unknown: Vec<String>,
 }
 
@@ -57,29 +59,35 @@ impl Classifier {
             sizes: vec![(0.0, 0.0); actions.len()],
             families: Vec::new(),
         };
-        let mut met = HashMap::default();
+        let mut stem_cache = HashMap::default();
         for (position, action) in actions.iter().enumerate() {
             let family = firsts.entry(action.id.split('.').next());
             classifier.families.push(*family.or_insert(position));
             positions.insert(&action.id, position);
             for text in [&*action.id, &*action.description, &*action.keywords] {
-                classifier.learn(position, text, &mut met);
+                classifier.learn(position, text, &mut stem_cache);
             }
         }
         for (id, text) in phrases.lines().filter_map(|line| line.split_once('\t')) {
             if let Some(&position) = positions.get(id) {
-                classifier.learn(position, text, &mut met);
+                classifier.learn(position, text, &mut stem_cache);
             }
         }
         classifier
     }
 
-    /// `met` has each word as it was written, so that it is folded and stemmed only once.
-    fn learn<'a>(&mut self, action: usize, text: &'a str, met: &mut HashMap<&'a str, Vec<Stem>>) {
+    /// `stem_cache` maps each word as written to its stems, so that it is folded and stemmed only
+    /// once.
+    fn learn<'a>(
+        &mut self,
+        action: usize,
+        text: &'a str,
+        stem_cache: &mut HashMap<&'a str, Vec<Stem>>,
+    ) {
         self.sizes[action].0 += 1.0;
         let mut before = START;
         for written in text.split_ascii_whitespace() {
-            let stems = met.entry(written).or_insert_with(|| {
+            let stems = stem_cache.entry(written).or_insert_with(|| {
                 let words = words(written);
                 words.iter().map(|word| self.add_stem(word)).collect()
             });
@@ -102,15 +110,15 @@ impl Classifier {
     pub fn classify(&self, request: &str) -> Classification {
         let prior = |(examples, _): &(f32, f32)| PRIOR_WEIGHT * examples.ln();
         let mut scores: Vec<f32> = self.sizes.iter().map(prior).collect();
-        let (mut unknown, mut is_telling, mut before) = (Vec::new(), false, Some(START));
+        let (mut unknown, mut has_known_word, mut before) = (Vec::new(), false, Some(START));
         for word in words(split_chars(request, 500).0)
             .into_iter()
             .take(MAX_QUERY_WORDS)
         {
             let text = self.stemmer.stem(&word);
             let exact = self.stems.get(&*text).copied();
-            let stem = exact.or_else(|| self.mistyped_as(&text));
-            is_telling |= stem.is_some() && !rank::is_filler(&word);
+            let stem = exact.or_else(|| self.correct_typo(&text));
+            has_known_word |= stem.is_some() && !rank::is_filler(&word);
             if let Some(stem) = stem {
                 self.weigh(&self.uses[stem], 1.0, &mut scores);
                 let mut pairs = self.uses[stem].clone();
@@ -120,15 +128,15 @@ impl Classifier {
             unknown.extend(exact.is_none().then_some(word));
             before = stem;
         }
-        let scored = scores.into_iter().zip(0..).filter(|_| is_telling);
+        let scored = scores.into_iter().zip(0..).filter(|_| has_known_word);
         Classification {
             likeliest: rank::best_first(scored.collect()),
             unknown,
         }
     }
 
-    /// The parts of a request for several things, and none of one for a single thing. A part
-    /// starts as examples do, so "and Lee Jones" is not one.
+    /// Splits a request for several things into its clauses, and returns none for a single thing. A
+    /// clause must start as examples do, so "and Lee Jones" is not one.
     pub fn clauses<'a>(&self, request: &'a str) -> Vec<&'a str> {
         let is_clause = |part: &&str| match &words(part)[..] {
             [first, _, ..] => self.starts_examples(first),
@@ -175,8 +183,8 @@ impl Classifier {
         }
     }
 
-    /// The commonest stem that `typed` could be a typo for.
-    fn mistyped_as(&self, typed: &str) -> Option<Stem> {
+    /// Returns the commonest stem that `typed` could be a typo for.
+    fn correct_typo(&self, typed: &str) -> Option<Stem> {
         let is_near = |(known, _): &(&String, _)| {
             known.chars().next() == typed.chars().next() && rank::is_typo(typed, known)
         };
@@ -186,7 +194,7 @@ impl Classifier {
     }
 }
 
-/// `what's` and `whats` are one word.
+/// Drops apostrophes before splitting, so that `what's` and `whats` are the same word.
 fn words(text: &str) -> Vec<String> {
     rank::words(&fold_accents(&text.replace(['\'', '’'], "")))
         .map(str::to_owned)

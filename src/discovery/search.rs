@@ -18,10 +18,11 @@ use crate::text::rank::{Ranker, lacked_by, words};
 const SUGGESTION_BOOST: f32 = 0.7;
 const COVERED_APP_BOOST: f32 = 0.45;
 
-/// How many places go to the classifier, before what merely shares words with the request.
+/// The classifier picks this many results, ahead of those that merely share words with the request.
 const GUESSES: usize = 3;
 
-/// A ready-made call to a general action, such as one command in an app's dictionary.
+/// A suggestion is a ready-made call to a general action, such as one command in an app's
+/// dictionary.
 pub struct Suggestion {
     pub action: &'static str,
     pub app: App,
@@ -36,16 +37,16 @@ pub struct Found {
     suggestion: Option<Arc<Suggestion>>,
 }
 
-type Source = Box<dyn Fn() -> BoxFuture<Vec<Arc<Suggestion>>> + Send + Sync>;
+type SuggestionLoader = Box<dyn Fn() -> BoxFuture<Vec<Arc<Suggestion>>> + Send + Sync>;
 
-/// Searches a catalog.
 pub struct Discovery {
-    /// Example requests to learn from: lines of an action's id, a tab and a request.
+    /// The classifier learns from these lines, each of which has an action's id, a tab and a
+    /// request.
     phrases: &'static str,
-    /// Trained at the first search, so that start-up does not pay for it.
+    /// It is trained at the first search, so that start-up does not pay for it.
     classifier: OnceLock<Classifier>,
-    /// Gives ready-made calls, which are too many or too costly to be actions.
-    suggestions: Source,
+    /// This loads the ready-made calls, which are too many or too costly to be actions.
+    suggestions: SuggestionLoader,
 }
 
 impl Discovery {
@@ -60,7 +61,7 @@ impl Discovery {
         }
     }
 
-    /// The position of the action that a name which matches none most likely means.
+    /// Returns the index of the action that an unknown name most likely means.
     pub fn guess(&self, actions: &[Arc<Action>], name: &str) -> Option<usize> {
         self.classifier(actions)
             .classify(name)
@@ -74,7 +75,8 @@ impl Discovery {
             .get_or_init(|| Classifier::new(actions, self.phrases))
     }
 
-    /// Best first. An empty query gives every action. What the user has denied is left out.
+    /// Returns the matches, best first, or every action for an empty query. What the user has
+    /// denied is left out.
     pub async fn search(&self, dispatcher: &Dispatcher, query: &str) -> Vec<Found> {
         let catalog = dispatcher.catalog();
         let is_overview = query.trim().is_empty();
@@ -82,7 +84,7 @@ impl Discovery {
             dispatcher,
             catalog.actions().iter().cloned().map(Found::from),
         );
-        let taught = all.len();
+        let fixed_count = all.len();
         for family in catalog
             .families()
             .iter()
@@ -111,7 +113,7 @@ impl Discovery {
             self.classifier(catalog.actions()),
             query,
             &all,
-            taught,
+            fixed_count,
         );
         let mut unranked: Vec<_> = all.into_iter().map(Some).collect();
         order
@@ -121,7 +123,7 @@ impl Discovery {
     }
 }
 
-/// One of the fixed actions, unless the user has denied it.
+/// Returns the fixed action with this id, unless the user has denied it.
 pub(super) fn allowed_action(dispatcher: &Dispatcher, id: &str) -> Option<Found> {
     let action = dispatcher.catalog().get(id).ok()?;
     dispatcher.screen(action).ok()?;
@@ -134,13 +136,14 @@ fn allowed(dispatcher: &Dispatcher, all: impl Iterator<Item = Found>) -> Vec<Fou
         .collect()
 }
 
-/// Positions in `all`, best first, some of them twice. The classifier knows the first `taught`.
+/// Returns indexes into `all`, best first, and may repeat some. The first `fixed_count` of `all`
+/// are the fixed actions, which are the only ones that the classifier knows.
 fn rank(
     catalog: &Catalog,
     classifier: &Classifier,
     query: &str,
     all: &[Found],
-    taught: usize,
+    fixed_count: usize,
 ) -> Vec<usize> {
     let covered: HashSet<&str> = catalog
         .actions()
@@ -149,8 +152,8 @@ fn rank(
         .collect();
     let is_covered = |app: &App| covered.contains(&*app.bundle_id);
     let mut ranker = Ranker::new(query);
-    for (place, found) in all.iter().enumerate() {
-        let boost = match found.app().filter(|_| place >= taught) {
+    for (index, found) in all.iter().enumerate() {
+        let boost = match found.app().filter(|_| index >= fixed_count) {
             Some(app) if is_covered(app) => COVERED_APP_BOOST,
             Some(_) => SUGGESTION_BOOST,
             None => 1.0,
@@ -159,74 +162,78 @@ fn rank(
     }
     let close = ranker.close_matches();
     let by_words = ranker.finish();
-    let verdict = classifier.classify(query);
-    let place_of = |id: &str| {
+    let classification = classifier.classify(query);
+    let index_of = |id: &str| {
         all.iter()
             .position(|found| found.is_action() && found.action.id.eq_ignore_ascii_case(id))
     };
-    let place_at = |&position: &usize| place_of(&catalog.actions()[position].id);
-    let mut by_wording = verdict.likeliest.iter().filter_map(place_at);
+    let index_of_action = |&position: &usize| index_of(&catalog.actions()[position].id);
+    let mut by_classifier = classification.likeliest.iter().filter_map(index_of_action);
     let clauses = classifier.clauses(query);
     let by_clause = clauses.into_iter().take(GUESSES).filter_map(|clause| {
-        let verdict = classifier.classify(clause);
-        verdict.likeliest.iter().find_map(place_at)
+        let classification = classifier.classify(clause);
+        classification.likeliest.iter().find_map(index_of_action)
     });
-    let names_other_app = |&place: &usize| {
-        let app = all[place].app();
+    let names_other_app = |&index: &usize| {
+        let app = all[index].app();
         app.is_some_and(|app| {
             fold_accents(query).contains(&fold_accents(&app.name)) && !is_covered(app)
         })
     };
-    // The examples know only the fixed actions, so another leads where the request points past those.
-    let leads = |&place: &usize| {
-        if all[place].app().is_none() {
-            // The user's own, such as a saved workflow.
-            return by_words.first() == Some(&place);
+    // The classifier cannot pick an intent or a suggestion. One of those goes first if the request
+    // names its app, or shares a word with it that no example has.
+    let leads = |&index: &usize| {
+        if all[index].app().is_none() {
+            // An action with no app is the user's own, such as a saved workflow, and goes first
+            // only as the best word match.
+            return by_words.first() == Some(&index);
         }
         let has_unknown_word = |(_, text): &(f32, &str)| {
             words(&fold_accents(text))
-                .any(|word| verdict.unknown.iter().any(|unknown| unknown == word))
+                .any(|word| classification.unknown.iter().any(|unknown| unknown == word))
         };
-        names_other_app(&place) || all[place].texts()[1..].iter().any(has_unknown_word)
+        names_other_app(&index) || all[index].texts()[1..].iter().any(has_unknown_word)
     };
     let best = by_words.iter().copied().take(GUESSES * 2);
-    let mut best = best.filter(|&place| place >= taught);
+    let mut best = best.filter(|&index| index >= fixed_count);
     let lead = best.clone().find(leads);
     let of_named_app = best_pair(query, all, best.clone().filter(names_other_app));
-    // In common words, only a close match earns a place, and that is behind our own best guess.
-    let runner_up = best.find(|place| {
-        let found = &all[*place];
-        found.is_action() && close.contains(place) && !found.app().is_some_and(is_covered)
+    // Any other intent or workflow must match closely, and then it comes after the classifier's
+    // best guess.
+    let runner_up = best.find(|index| {
+        let found = &all[*index];
+        found.is_action() && close.contains(index) && !found.app().is_some_and(is_covered)
     });
-    place_of(query.trim())
+    index_of(query.trim())
         .into_iter()
         .chain(lead)
         .chain(of_named_app)
-        .chain(by_wording.next())
+        .chain(by_classifier.next())
         .chain(runner_up)
         .chain(by_clause)
-        .chain(by_wording.take(GUESSES - 1))
+        .chain(by_classifier.take(GUESSES - 1))
         .chain(by_words.iter().copied())
         .collect()
 }
 
-/// The first two places, preferring for the second one that has a word of the request which the first lacks.
-fn best_pair(query: &str, all: &[Found], places: impl Iterator<Item = usize>) -> Vec<usize> {
-    let mut places: Vec<_> = places.collect();
-    if let [first, rest @ ..] = &mut places[..] {
-        let lacked = |place: usize| lacked_by(&all[place].texts().map(|it| it.1), query);
-        let wanted = lacked(*first);
-        rest.sort_by_cached_key(|&place| {
-            let lacked = lacked(place);
-            wanted.iter().all(|word| lacked.contains(word))
+/// Returns the best candidate and one more. The second is, if possible, one that has a word of the
+/// request which the first lacks.
+fn best_pair(query: &str, all: &[Found], indexes: impl Iterator<Item = usize>) -> Vec<usize> {
+    let mut indexes: Vec<_> = indexes.collect();
+    if let [first, rest @ ..] = &mut indexes[..] {
+        let missing = |index: usize| lacked_by(&all[index].texts().map(|it| it.1), query);
+        let wanted = missing(*first);
+        rest.sort_by_cached_key(|&index| {
+            let missing = missing(index);
+            wanted.iter().all(|word| missing.contains(word))
         });
     }
-    places.truncate(2);
-    places
+    indexes.truncate(2);
+    indexes
 }
 
 /// An intent's id holds a bundle id, whose `com.apple` says nothing of what it does.
-fn telling_part(id: &str) -> &str {
+fn searchable_part(id: &str) -> &str {
     match id.rsplit_once('.') {
         Some((start, end)) if start.contains('.') => end,
         _ => id,
@@ -248,12 +255,12 @@ impl Found {
         suggested.or(self.action.app.as_ref())
     }
 
-    /// The texts that a search looks in, with their weights. Its name comes first.
+    /// Returns the texts that a search looks in, with their weights. The name comes first.
     fn texts(&self) -> [(f32, &str); 3] {
         let action = &self.action;
         match &self.suggestion {
             None => [
-                (3.0, telling_part(&action.id)),
+                (3.0, searchable_part(&action.id)),
                 (2.5, &action.keywords),
                 (1.5, &action.description),
             ],
@@ -271,7 +278,7 @@ impl Found {
             .map_or(self.action.effect, |suggestion| suggestion.effect)
     }
 
-    /// The first sentence of the description.
+    /// Returns the first sentence of the description.
     pub fn headline(&self) -> String {
         self.description()
             .split(". ")
@@ -281,7 +288,7 @@ impl Found {
             .to_owned()
     }
 
-    /// Whether it is an action itself, and not a ready-made call to one.
+    /// Returns false for a suggestion, which is only a ready-made call to an action.
     pub(super) fn is_action(&self) -> bool {
         self.suggestion.is_none()
     }

@@ -17,12 +17,12 @@ use crate::text::rank::{is_mostly_in, lacked_by};
 pub const DESCRIPTION: &str = "Find how to do anything on this Mac: calendar, reminders, contacts, mail, messages, notes, spreadsheets, files, Safari, music, settings, other apps. Gives actions for run_action or run_workflow.";
 
 const DEFAULT_LIMIT: usize = 3;
-/// How many further matches are named without their signatures.
+/// This many further matches are named without their signatures.
 const RUNNERS_UP: usize = 4;
 const OVERVIEW_BYTES: usize = 8000;
 const LIST_SHORTCUTS: &str = "shortcuts.list";
 /// A slow Shortcuts app must not hold up a search for something else.
-const SHORTCUTS_PATIENCE: Duration = Duration::from_secs(3);
+const SHORTCUTS_TIMEOUT: Duration = Duration::from_secs(3);
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
@@ -64,7 +64,7 @@ pub async fn find(
     let limit = match input.limit {
         Some(limit) => limit,
         None if is_id => 1,
-        // The user has built the very thing, so little else is wanted.
+        // One of the user's shortcuts has every word of the request, so one action is enough.
         None if shortcuts
             .iter()
             .any(|name| lacked_by(&[name], query).is_empty()) =>
@@ -96,7 +96,8 @@ pub async fn find(
     Ok(Output::new(result).with_notes(notes))
 }
 
-/// The ids of the next best. A dictionary's terms are offered only for reading and as commands.
+/// Returns the ids of the next best actions. If a dictionary term leads, `apps.get` and `apps.set`
+/// come first, since terms are suggested only as reads and commands.
 fn runners_up(found: &[Found], shown: usize, dispatcher: &Dispatcher) -> Vec<String> {
     let (shown, rest) = found.split_at(shown);
     let leads_with_term = shown.first().is_some_and(|first| !first.is_action());
@@ -127,7 +128,7 @@ fn add_search(found: &mut Vec<Found>, dispatcher: &Dispatcher) -> bool {
     };
     let mut ids: Vec<_> = shown.iter().filter_map(search_for).collect();
     ids.retain(|id| shown.iter().all(|found| found.action.id != *id));
-    let place = shown.len();
+    let index = shown.len();
     let mut is_added = false;
     for search in ids
         .iter()
@@ -135,13 +136,14 @@ fn add_search(found: &mut Vec<Found>, dispatcher: &Dispatcher) -> bool {
         .filter_map(|id| allowed_action(dispatcher, id))
     {
         found.retain(|other| other.action.id != search.action.id);
-        found.insert(place, search);
+        found.insert(index, search);
         is_added = true;
     }
     is_added
 }
 
-/// The names of the user's shortcuts that fit the request, or none if listing them would fail or ask.
+/// Returns the names of the user's shortcuts that fit the request, or None if listing them would
+/// fail or ask the user.
 async fn own_shortcuts(query: &str, context: &Context) -> Option<Vec<String>> {
     let catalog = context.catalog();
     let could_be_id = catalog
@@ -161,7 +163,7 @@ async fn own_shortcuts(query: &str, context: &Context) -> Option<Vec<String>> {
         return None;
     }
     let list = context.call(LIST_SHORTCUTS, search);
-    let listed = tokio::time::timeout(SHORTCUTS_PATIENCE, list)
+    let listed = tokio::time::timeout(SHORTCUTS_TIMEOUT, list)
         .await
         .ok()?
         .ok()?;
@@ -192,7 +194,7 @@ fn without_verb(name: &str) -> &str {
         .map_or(name, |(_, rest)| rest)
 }
 
-/// Each action with its headline or, if that would not fit, only the ids by family.
+/// Lists each action with its headline or, if that would not fit, only the ids by family.
 fn overview(all: &[Found], page_bytes: usize) -> Value {
     let described: Value = all
         .iter()

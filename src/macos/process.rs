@@ -1,4 +1,4 @@
-//! One child process, with a deadline, bounded output and an owner that kills it.
+//! One child process, with a timeout, bounded output and an owner that kills it.
 
 use std::ffi::OsStr;
 use std::io;
@@ -39,11 +39,8 @@ pub enum ProcessError {
     CannotStart { program: PathBuf, cause: io::Error },
     #[error("Nothing ran, because a temporary file could not be written: {0}.")]
     NoTemporaryFile(io::Error),
-    #[error("{} gave no answer in {} s.", program.display(), deadline.as_secs())]
-    TimedOut {
-        program: PathBuf,
-        deadline: Duration,
-    },
+    #[error("{} gave no answer in {} s.", program.display(), timeout.as_secs())]
+    TimedOut { program: PathBuf, timeout: Duration },
     #[error("The output is over the limit of {0} MB.")]
     TooMuchOutput(u64),
     #[error("Lost contact with a program: {0}.")]
@@ -53,7 +50,7 @@ pub enum ProcessError {
 }
 
 impl ProcessError {
-    /// Whether the program may have done some of its work.
+    /// Returns true if the program may have done some of its work.
     pub fn started(&self) -> bool {
         !matches!(
             self,
@@ -100,21 +97,22 @@ impl Process {
     }
 
     /// Runs to the end. Dropping the future kills the process and its children.
-    pub async fn run(mut self, deadline: Duration) -> Result<Finished, ProcessError> {
+    pub async fn run(mut self, timeout: Duration) -> Result<Finished, ProcessError> {
         let mut group = self.spawn()?;
-        let too_slow = ProcessError::TimedOut {
+        let timed_out = ProcessError::TimedOut {
             program: self.program,
-            deadline,
+            timeout,
         };
-        tokio::time::timeout(deadline, group.finish(self.stdin))
+        tokio::time::timeout(timeout, group.finish(self.stdin))
             .await
-            .unwrap_or(Err(too_slow))
+            .unwrap_or(Err(timed_out))
     }
 
-    /// [`Self::run`], for a program that changes something. Only an exit status says whether it did.
-    pub async fn run_change(self, deadline: Duration) -> Result<Finished, ProcessError> {
+    /// Works like [`Self::run`], for a program that changes something. If that starts but gives no
+    /// exit code, the error says that the outcome is unknown.
+    pub async fn run_change(self, timeout: Duration) -> Result<Finished, ProcessError> {
         let program = self.program.clone();
-        let cause = match self.run(deadline).await {
+        let cause = match self.run(timeout).await {
             Ok(finished) if finished.status.code().is_none() => {
                 format!("{} ended with {}.", program.display(), finished.status)
             }
@@ -153,7 +151,7 @@ impl Finished {
         Err(Error::failed(format!("{context}: {}", self.complaint())))
     }
 
-    /// What the program said about its failure, or how it ended if it said nothing.
+    /// Returns what the program said about its failure, or how it ended if it said nothing.
     pub fn complaint(&self) -> String {
         match self.stderr.trim() {
             "" => format!("it ended with {}", self.status),

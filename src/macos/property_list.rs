@@ -4,9 +4,11 @@ use std::io::{self, Cursor, Read, Seek, SeekFrom};
 use std::path::Path;
 
 const MAX_BYTES: u64 = 256 << 20;
-/// How many times its file's size a parsed list may be. The usual sharing of keys stays far below it.
+/// A parsed list may be this many times its file's size. The usual sharing of keys stays far below
+/// that.
 const MAX_GROWTH: u64 = 500;
-/// What each read is charged: about a value's size in memory, divided by the reads that it takes.
+/// Each read is charged this much extra, which is about a value's size in memory divided by the
+/// reads that it takes.
 const BYTES_PER_READ: u64 = 16;
 
 pub fn from_file(path: &Path) -> Option<plist::Value> {

@@ -12,13 +12,14 @@ use tempfile::{Builder, TempDir, TempPath};
 
 const PREFIX: &str = "shortcuts-mcp-scratch-";
 
-/// Making this removes what dead servers left. It is lazy, so that start-up does not wait for that.
+/// Its first use removes the files that dead servers left. It is lazy, so that start-up does not
+/// wait for that.
 static OWN_PREFIX: LazyLock<String> = LazyLock::new(|| {
     remove_orphans();
     format!("{PREFIX}{}-", std::process::id())
 });
 
-/// Only the user can read it, and dropping it deletes it.
+/// Writes a file that only the user can read, and that is deleted on drop.
 pub fn private_file(bytes: &[u8], suffix: &str) -> io::Result<TempPath> {
     let mut file = Builder::new()
         .prefix(&*OWN_PREFIX)
@@ -33,7 +34,7 @@ pub fn private_text_file(text: &str) -> io::Result<TempPath> {
     private_file(text.as_bytes(), "")
 }
 
-/// Only the user can open it, and dropping it deletes it.
+/// Makes a folder that only the user can open, and that is deleted on drop.
 pub fn private_folder() -> io::Result<TempDir> {
     Builder::new()
         .prefix(&*OWN_PREFIX)
@@ -52,7 +53,7 @@ fn remove_orphans() {
     }
 }
 
-/// The process that made a file, if its name has exactly our form. A name such as
+/// Returns the process that made a file, if its name has exactly our form. A name such as
 /// `shortcuts-mcp-2027-backup.zip` is someone else's.
 fn owner_of(name: &str) -> Option<Pid> {
     let (pid, rest) = name.strip_prefix(PREFIX)?.split_once('-')?;

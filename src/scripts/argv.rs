@@ -2,8 +2,9 @@
 
 use super::source::{line_at, string_literal};
 
-/// The code with a line that fills in the run handler's parameters, and the number of the line
-/// before it. None unless the code has exactly one run handler, with simple parameters.
+/// Returns the code with an added line that sets the run handler's parameters, and the number of
+/// the line before that. Returns None unless the code has exactly one run handler, with simple
+/// parameters.
 pub fn written_in(code: &str, arguments: &[String]) -> Option<(String, usize)> {
     let bare = without_strings_and_comments(code);
     let (mut end, mut handlers) = (0, Vec::new());

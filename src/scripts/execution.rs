@@ -18,7 +18,7 @@ pub const JAVASCRIPT_RUNNER: &str = include_str!("run_javascript.js");
 
 const DEFAULT_SECONDS: u64 = 120;
 /// Compiling may start an app, to read its dictionary.
-const COMPILE_DEADLINE: Duration = Duration::from_secs(60);
+const COMPILE_TIMEOUT: Duration = Duration::from_secs(60);
 const MAX_LOG_CHARS: usize = 10_000;
 
 pub struct Execution {
@@ -26,13 +26,13 @@ pub struct Execution {
     pub arguments: Vec<String>,
     pub timeout: Duration,
     /// Maps a line of `source` to its number in the author's text, or to none if we added the line.
-    pub authors_line: Box<dyn Fn(usize) -> Option<usize> + Send + Sync>,
+    pub original_line: Box<dyn Fn(usize) -> Option<usize> + Send + Sync>,
 }
 
-/// The last line that [`JAVASCRIPT_RUNNER`] prints.
+/// [`JAVASCRIPT_RUNNER`] prints this as its last line.
 #[derive(Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Answer {
+enum RunnerReply {
     Returned(Value),
     Threw(Failure),
 }
@@ -42,7 +42,7 @@ pub fn timeout(seconds: Option<u64>) -> Duration {
 }
 
 impl Execution {
-    /// The caller's own script, with its arguments kept off the command line where they can be.
+    /// Prepares the caller's own script, and keeps its arguments off the command line where it can.
     pub fn with_arguments(source: Source, arguments: Vec<String>, seconds: Option<u64>) -> Self {
         let filled = match &source {
             Source::AppleScript(code) if !arguments.is_empty() => {
@@ -63,7 +63,7 @@ impl Execution {
             source,
             arguments,
             timeout: timeout(seconds),
-            authors_line: Box::new(move |line| Some(line - usize::from(line > added_after))),
+            original_line: Box::new(move |line| Some(line - usize::from(line > added_after))),
         }
     }
 
@@ -110,18 +110,18 @@ impl Execution {
         }
         let stdout = finished.stdout.trim_end();
         let (printed, last_line) = stdout.rsplit_once('\n').unwrap_or(("", stdout));
-        let mut answer = last_line.as_bytes().to_vec();
-        replace_lone_surrogates(&mut answer);
-        match serde_json::from_slice(&answer) {
-            Ok(Answer::Returned(result)) => {
+        let mut reply = last_line.as_bytes().to_vec();
+        replace_lone_surrogates(&mut reply);
+        match serde_json::from_slice(&reply) {
+            Ok(RunnerReply::Returned(result)) => {
                 Ok(output(result, &format!("{}{printed}", finished.stderr)))
             }
             // `eval` does not say where a syntax error is, but the compiler does.
-            Ok(Answer::Threw(failure)) if failure.message.starts_with("SyntaxError") => {
+            Ok(RunnerReply::Threw(failure)) if failure.message.starts_with("SyntaxError") => {
                 let mistake = syntax_error(&mac.system, &self.source).await;
                 Err(self.explain(mistake.ok().flatten().unwrap_or(failure)))
             }
-            Ok(Answer::Threw(failure)) => Err(self.explain(failure)),
+            Ok(RunnerReply::Threw(failure)) => Err(self.explain(failure)),
             Err(_) => Ok(output(stdout.into(), &finished.stderr).with_notes([
                 "The script ended without a result that could be read, so this is what it printed."
                     .to_owned(),
@@ -134,9 +134,9 @@ impl Execution {
             .run(self.timeout)
             .await
             .map_err(|cause| match cause {
-                ProcessError::TimedOut { deadline, .. } => outcome_unknown(&format!(
+                ProcessError::TimedOut { timeout, .. } => outcome_unknown(&format!(
                     "The script was stopped after {} s.",
-                    deadline.as_secs()
+                    timeout.as_secs()
                 )),
                 cause if cause.started() => outcome_unknown(&cause.to_string()),
                 cause => cause.into(),
@@ -144,7 +144,7 @@ impl Execution {
     }
 
     fn explain(&self, mut failure: Failure) -> Error {
-        failure.line = failure.line.and_then(&self.authors_line);
+        failure.line = failure.line.and_then(&self.original_line);
         failure.explain()
     }
 }
@@ -160,7 +160,7 @@ pub(super) async fn syntax_error(system: &System, source: &Source) -> Result<Opt
         .args(["-l", source.language(), "-o"])
         .arg(folder.path().join("checked.scpt"))
         .arg(&file);
-    let finished = compiler.run(COMPILE_DEADLINE).await?;
+    let finished = compiler.run(COMPILE_TIMEOUT).await?;
     if finished.status.success() {
         return Ok(None);
     }

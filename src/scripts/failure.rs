@@ -35,14 +35,14 @@ impl Failure {
             .split_once(&format!("{}:", file.display()))
             .map_or(stderr, |(_, report)| report);
         let ScriptFailure { number, message } = ScriptFailure::parse(report)?;
-        let place: Vec<usize> = report
+        let location: Vec<usize> = report
             .split(':')
             .map_while(|part| part.parse().ok())
             .collect();
         let stated = message
             .strip_prefix("Error on line ")
             .and_then(|rest| rest.split_once(": "));
-        let line = match (source, &place[..], stated) {
+        let line = match (source, &location[..], stated) {
             (Source::Compiled(_), ..) => None,
             (Source::AppleScript(code), [start, _], _) => Some(line_at(code, *start)),
             (_, [line], _) => Some(*line),
@@ -59,10 +59,10 @@ impl Failure {
     }
 
     pub fn explain(&self) -> Error {
-        let place = self.line.map(|line| format!(" at line {line}"));
+        let location = self.line.map(|line| format!(" at line {line}"));
         let said = format!(
             "{}: {} ({}).",
-            place.unwrap_or_default(),
+            location.unwrap_or_default(),
             shorten(self.message.trim_end_matches('.'), MAX_MESSAGE_CHARS),
             self.number
         );

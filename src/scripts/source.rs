@@ -46,7 +46,7 @@ pub enum Source {
 }
 
 impl SourceInput {
-    /// The code, and the file that it came from.
+    /// Returns the code, and the file that it came from, if any.
     pub async fn load(self, files: &Arc<FileRules>) -> Result<(Source, Option<PathBuf>)> {
         match (self.code.trim().is_empty(), self.path.trim().is_empty()) {
             (false, true) => Ok((Source::text(self.code, self.language), None)),
@@ -96,7 +96,8 @@ impl Source {
         Ok(Self::text(code.into_owned(), language.or(by_name)))
     }
 
-    /// The language as `osascript -l` spells it. For a compiled script, osascript ignores this.
+    /// Returns the language as `osascript -l` spells it. For a compiled script, osascript ignores
+    /// this.
     pub fn language(&self) -> &'static str {
         match self {
             Self::JavaScript(_) => "JavaScript",
@@ -104,7 +105,7 @@ impl Source {
         }
     }
 
-    /// Words for a plan's summary, such as `3 lines of AppleScript`.
+    /// Describes the script for a plan's summary, as in `3 lines of AppleScript`.
     fn description(&self) -> String {
         match self {
             Self::AppleScript(code) | Self::JavaScript(code) => {
@@ -117,7 +118,7 @@ impl Source {
         }
     }
 
-    /// A plan that shows the user this code. Its commit must run this same value.
+    /// Starts a plan that shows the user this code. Its commit must run this same value.
     pub fn plan(&self, verb: &str, file: Option<PathBuf>) -> Plan {
         let mut plan = Plan::new(Effect::Script, format!("{verb} {}", self.description()));
         plan.returns(Content::ScriptOutput)
@@ -128,7 +129,7 @@ impl Source {
         plan
     }
 
-    /// A copy that only the user can read, deleted on drop.
+    /// Writes a copy that only the user can read, and that is deleted on drop.
     pub(super) fn private_copy(&self) -> io::Result<TempPath> {
         let (suffix, bytes) = match self {
             Self::AppleScript(code) => (".applescript", code.as_bytes()),
@@ -139,13 +140,14 @@ impl Source {
     }
 }
 
-/// The line that holds the character at `offset`. Script Editor ends lines with a carriage return.
+/// Returns the number of the line that holds the character at `offset`. Script Editor ends lines
+/// with a carriage return.
 pub(super) fn line_at(code: &str, offset: usize) -> usize {
     let before = crate::text::split_chars(code, offset).0;
     before.replace("\r\n", "\n").matches(['\n', '\r']).count() + 1
 }
 
-/// An argument as the dialog shows it.
+/// Shortens a long argument for the dialog, and adds its full length.
 pub fn shown_value(value: &str) -> String {
     match value.chars().count() {
         ..=SHOWN_VALUE_CHARS => value.to_owned(),
@@ -153,7 +155,7 @@ pub fn shown_value(value: &str) -> String {
     }
 }
 
-/// Text as AppleScript source, on one line.
+/// Quotes text as an AppleScript string, on one line.
 pub fn string_literal(text: &str) -> String {
     let escaped = text
         .replace('\\', "\\\\")

@@ -51,7 +51,7 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned> 
         arguments: Vec::new(),
         timeout,
         // A block that the command leaves open is noticed only in the lines after it.
-        authors_line: Box::new(move |line| {
+        original_line: Box::new(move |line| {
             (line > LINES_BEFORE_COMMAND).then(|| (line - LINES_BEFORE_COMMAND).min(last_line))
         }),
     };

@@ -105,7 +105,8 @@ pub struct Settings {
 }
 
 impl Settings {
-    /// The lists whose entries are the user's own names, and so stay out of the doctor's report.
+    /// Returns the lists whose entries are the user's own names, and so stay out of the doctor's
+    /// report.
     pub fn private_lists(&self) -> impl Iterator<Item = (&'static str, &List)> {
         [
             ("shortcuts", &self.shortcuts),

@@ -17,7 +17,8 @@ fn is_unset(text: &str) -> bool {
     text.trim().is_empty() || text.contains("${user_config.")
 }
 
-/// A comma list, in which `\,` is a comma inside an entry. It holds only the entries that apply.
+/// A list is separated by commas, and `\,` is a comma inside an entry. It holds only the entries
+/// whose conditions hold.
 #[derive(Clone, Default)]
 pub struct List(Vec<String>);
 
@@ -44,7 +45,7 @@ impl Deref for List {
     }
 }
 
-/// The entry without its conditions, if they all hold.
+/// Returns the entry without its conditions, or None if one of them does not hold.
 fn if_it_applies(written: &str) -> Result<Option<&str>> {
     let (mut entry, mut applies) = (written, true);
     while let Some((before, last)) = entry.rsplit_once(':')

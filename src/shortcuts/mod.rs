@@ -24,7 +24,7 @@ use std::sync::Arc;
 
 #[cfg(fuzzing)]
 pub use self::library::entry::Entry as ListedShortcut;
-pub use self::library::marks::{checked_title, created_name, effect_in, is_wrapper, wrapper_name};
+pub use self::library::tags::{checked_title, created_name, effect_in, is_wrapper, wrapper_name};
 pub use self::run::items::{files_in_written_order, json_from_source};
 pub use self::run::runner::{RunnerKind, SCRIPT as RUN_SCRIPT};
 pub use self::usage::report::{AVAILABLE, PROFILE, STATISTICS};
@@ -37,12 +37,12 @@ use crate::apps::kit::Mac;
 use crate::macos::App;
 use crate::store::Store;
 
-/// Starts the action id of every App Intent.
+/// The action id of every App Intent starts with this.
 pub const INTENT_PREFIX: &str = "intent.";
 const RUN: &str = "shortcuts.run";
 const LIST: &str = "shortcuts.list";
 
-/// What the Shortcuts actions share.
+/// Holds the state that the Shortcuts actions share.
 pub struct Shortcuts {
     mac: Arc<Mac>,
     store: Arc<Store>,

@@ -38,17 +38,17 @@ impl Store {
         files::replace(&path, &lines.join(&b'\n'))
     }
 
-    /// False only if this server has surely never made a shortcut. It takes one look at the disk.
+    /// Returns false only if this server has surely never made a shortcut. It reads no file.
     pub fn may_have_created(&self) -> bool {
         !matches!(self.folder().join(FILE).try_exists(), Ok(false))
     }
 
-    /// The records, oldest first.
+    /// Returns the records, oldest first.
     pub fn created<Record: DeserializeOwned>(&self) -> Result<Vec<Record>, StoreError> {
         files::read_json_lines(&self.folder().join(FILE))
     }
 
-    /// The ids of the shortcuts that run intents, which still mark them once the user renames them.
+    /// Returns the ids of the shortcuts that run intents, which identify them even after a rename.
     pub fn wrapper_ids(&self) -> Result<HashSet<String>, StoreError> {
         // No other line has this shape, so the others are skipped as damaged ones are.
         #[derive(Deserialize)]
@@ -63,7 +63,8 @@ impl Store {
             .collect())
     }
 
-    /// The right to add the shortcut `name`, until the file is dropped. None if another call has it.
+    /// Takes the lock for adding the shortcut `name`, until the file is dropped. Returns None if
+    /// another call holds it.
     pub fn claim_adding(&self, name: &str) -> Result<Option<File>, StoreError> {
         self.try_lock(&adding_lock(name))
     }

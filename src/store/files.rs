@@ -38,27 +38,26 @@ impl<T> AtPath<T> for io::Result<T> {
     }
 }
 
-/// Replaces a file in one step, so that a reader sees the old one or the new one.
-///
-/// The caller holds the file's lock, so the spare name
-/// can be fixed, and what a `kill -9` leaves there is overwritten by the next write.
+/// Replaces a file in one step, so that a reader sees the old one or the new one. The caller holds
+/// the file's lock, so the temporary name can be fixed, and the next write overwrites what a
+/// `kill -9` leaves there.
 pub fn replace(path: &Path, bytes: &[u8]) -> Result<(), StoreError> {
     // People keep such files in a dotfiles folder, behind a link.
     let path = &path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    let spare = path.with_added_extension("new");
+    let temporary = path.with_added_extension("new");
     let write = || {
         let mut file = OpenOptions::new()
             .write(true)
             .create(true)
             .truncate(true)
             .mode(0o600)
-            .open(&spare)?;
+            .open(&temporary)?;
         file.write_all(bytes)?;
         file.sync_data()?;
-        fs::rename(&spare, path)
+        fs::rename(&temporary, path)
     };
     write()
-        .inspect_err(|_| drop(fs::remove_file(&spare)))
+        .inspect_err(|_| drop(fs::remove_file(&temporary)))
         .at(path)
 }
 
@@ -67,7 +66,7 @@ pub fn read(path: &Path) -> Result<Vec<u8>, StoreError> {
     read_if_there(path).map(Option::unwrap_or_default)
 }
 
-/// The records of a file with one on each line. A damaged line costs only itself.
+/// Parses a file with one record on each line, and skips any damaged line.
 pub fn read_json_lines<Record: DeserializeOwned>(path: &Path) -> Result<Vec<Record>, StoreError> {
     let parse = |line| serde_json::from_slice(line).ok();
     Ok(read(path)?

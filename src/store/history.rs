@@ -23,9 +23,9 @@ const RECENT_RUNS: usize = 1000;
 const RECENT_BYTES: u64 = 150_000;
 
 #[derive(Debug, Clone, Copy)]
-pub struct Run {
+pub struct PastRun {
     pub ended: Timestamp,
-    /// An index into [`History::shortcuts`].
+    /// This is an index into [`History::shortcuts`].
     pub shortcut: usize,
     pub milliseconds: u32,
     pub error: Option<ErrorKind>,
@@ -33,11 +33,11 @@ pub struct Run {
 
 #[derive(Default)]
 pub struct History {
-    /// The shortcuts that ran, by the names that they have now.
+    /// These are the current names of the shortcuts that ran.
     pub shortcuts: Vec<String>,
-    /// Oldest first.
-    pub runs: Vec<Run>,
-    /// What could not be read.
+    /// The oldest run comes first.
+    pub runs: Vec<PastRun>,
+    /// Each warning names something that could not be read.
     pub warnings: Vec<String>,
 }
 
@@ -45,12 +45,12 @@ pub struct History {
 pub struct Filter {
     pub since: Option<Timestamp>,
     pub until: Option<Timestamp>,
-    /// The name that the shortcut has now.
+    /// This is matched against the name that the shortcut has now.
     pub shortcut: Option<String>,
     pub failed: bool,
 }
 
-/// A shortcut that has run lately, under the name that it had then.
+/// Identifies a shortcut that has run lately, under the name that it had then.
 #[derive(PartialEq, Eq, Hash, Deserialize)]
 pub struct RecentUse {
     pub shortcut: String,
@@ -62,10 +62,10 @@ struct Collector<'a> {
     names: &'a dyn Names,
     filter: &'a Filter,
     legacy_ids: HashMap<String, String>,
-    /// From a record's id, or its name if it has none, to its index in [`History::shortcuts`].
+    /// This maps a record's id, or its name if it has none, to its index in [`History::shortcuts`].
     /// None means that its runs are left out.
-    places: HashMap<String, Option<usize>>,
-    places_by_name: HashMap<String, usize>,
+    indexes: HashMap<String, Option<usize>>,
+    indexes_by_name: HashMap<String, usize>,
     history: History,
 }
 
@@ -103,8 +103,8 @@ impl Store {
         Ok(history)
     }
 
-    /// How often each has run. Its cost does not grow with the history. It only orders a search, so
-    /// it reports no damage.
+    /// Counts each shortcut's recent runs, at a cost that does not grow with the history. The
+    /// counts only order a search, so damage is not reported.
     pub fn recent_uses(&self) -> Result<HashMap<RecentUse, usize>, StoreError> {
         let mut runs = Vec::new();
         let mut take = |line: &[u8]| runs.extend(serde_json::from_slice::<RecentUse>(line));
@@ -123,16 +123,16 @@ impl Store {
     pub fn forget(&self, names: &dyn Names, filter: &Filter) -> Result<usize, StoreError> {
         let _lock = self.lock(LOCK)?;
         let mut collector = Collector::new(self, names, filter);
-        let mut stays =
+        let mut keep =
             |json: &[u8]| RunRecord::parse(json).is_none_or(|it| collector.select(&it).is_none());
         let path = self.folder().join(FILE);
         let bytes = files::read(&path)?;
         let lines = bytes.split_inclusive(|byte| *byte == b'\n');
-        let (kept, erased): (Vec<_>, Vec<_>) = lines.partition(|line| stays(line));
+        let (kept, erased): (Vec<_>, Vec<_>) = lines.partition(|line| keep(line));
         if !erased.is_empty() {
             files::replace(&path, &kept.concat())?;
         }
-        Ok(erased.len() + legacy::erase_runs(self, stays)?)
+        Ok(erased.len() + legacy::erase_runs(self, keep)?)
     }
 
     /// Reads at most the last `bytes` of the file, and says whether that was all of it.
@@ -167,7 +167,6 @@ impl Store {
     }
 }
 
-/// A filter as a result states it.
 #[serde_with::skip_serializing_none]
 #[derive(Default, PartialEq, Serialize)]
 pub struct FilterSummary {
@@ -179,7 +178,7 @@ pub struct FilterSummary {
 }
 
 impl Filter {
-    /// What it lets through, for a result to state. None if that is everything.
+    /// Describes the filter for a result, or returns None if it lets everything through.
     pub fn describe(&self) -> Option<FilterSummary> {
         let only = FilterSummary {
             shortcut: self.shortcut.clone(),
@@ -197,14 +196,14 @@ impl<'a> Collector<'a> {
             names,
             filter,
             legacy_ids: legacy::cached_ids(store, &|_| true),
-            places: HashMap::default(),
-            places_by_name: HashMap::default(),
+            indexes: HashMap::default(),
+            indexes_by_name: HashMap::default(),
             history: History::default(),
         }
     }
 
-    /// The record as a run, if the filter wants it and the assistant may see it.
-    fn select(&mut self, record: &RunRecord) -> Option<Run> {
+    /// Turns the record into a run, if the filter wants it and the assistant may see it.
+    fn select(&mut self, record: &RunRecord) -> Option<PastRun> {
         let filter = self.filter;
         let wanted = filter.since.is_none_or(|since| record.timestamp >= since)
             && filter.until.is_none_or(|until| record.timestamp < until)
@@ -213,22 +212,22 @@ impl<'a> Collector<'a> {
             return None;
         }
         let key = record.id.unwrap_or(&record.shortcut);
-        let place = match self.places.get(key) {
-            Some(place) => *place,
+        let index = match self.indexes.get(key) {
+            Some(index) => *index,
             None => {
-                let place = self.place(record);
-                *self.places.entry(key.to_owned()).or_insert(place)
+                let index = self.index_of(record);
+                *self.indexes.entry(key.to_owned()).or_insert(index)
             }
         };
-        Some(Run {
+        Some(PastRun {
             ended: record.timestamp,
-            shortcut: place?,
+            shortcut: index?,
             milliseconds: record.duration,
             error: (!record.success).then(|| record.error.unwrap_or(ErrorKind::Failed)),
         })
     }
 
-    fn place(&mut self, record: &RunRecord) -> Option<usize> {
+    fn index_of(&mut self, record: &RunRecord) -> Option<usize> {
         let id = record
             .id
             .or_else(|| self.legacy_ids.get(&*record.shortcut).map(String::as_str));
@@ -239,7 +238,7 @@ impl<'a> Collector<'a> {
         let key = fold(name);
         let only = self.filter.shortcut.as_deref();
         (only.is_none_or(|only| fold(only) == key) && self.names.is_visible(name)).then(|| {
-            *self.places_by_name.entry(key).or_insert_with(|| {
+            *self.indexes_by_name.entry(key).or_insert_with(|| {
                 self.history.shortcuts.push(name.to_owned());
                 self.history.shortcuts.len() - 1
             })

@@ -20,14 +20,15 @@ const RECENTS: &str = "executions/recents.json";
 /// It holds a model's unchecked guesses, so it is never read.
 const STATISTICS: &str = "statistics.json";
 
-/// Passes on each of its runs, and returns warnings about what could not be read.
+/// Passes each stored run to `take`, and returns warnings about what could not be read.
 pub fn read_runs(
     store: &Store,
     mut take: impl FnMut(&RunRecord),
 ) -> Result<Vec<String>, StoreError> {
     let mut warnings = Vec::new();
     for day in day_files(store)? {
-        // Most files are sound, and taking one apart record by record reads it twice.
+        // Most files are undamaged, so the whole file is tried first. Going record by record parses
+        // it twice.
         let bytes = files::read(&day).unwrap_or_default();
         if let Ok(Ok(records)) = str::from_utf8(&bytes).map(serde_json::from_str::<Vec<RunRecord>>)
         {
@@ -51,9 +52,9 @@ pub fn read_runs(
 }
 
 /// Adds whole days to `runs`, latest first, until there are `enough`. It skips a damaged day.
-pub fn add_latest_runs<Run: DeserializeOwned>(
+pub fn add_latest_runs<Record: DeserializeOwned>(
     store: &Store,
-    runs: &mut Vec<Run>,
+    runs: &mut Vec<Record>,
     enough: usize,
 ) -> Result<(), StoreError> {
     for day in day_files(store)?.rev() {
@@ -62,27 +63,24 @@ pub fn add_latest_runs<Run: DeserializeOwned>(
         }
         let bytes = files::read(&day).unwrap_or_default();
         let text = str::from_utf8(&bytes).unwrap_or_default();
-        runs.extend(serde_json::from_str::<Vec<Run>>(text).unwrap_or_default());
+        runs.extend(serde_json::from_str::<Vec<Record>>(text).unwrap_or_default());
     }
     Ok(())
 }
 
-/// Erases each run whose JSON `stays` rejects, and returns how many there were.
-pub fn erase_runs(
-    store: &Store,
-    mut stays: impl FnMut(&[u8]) -> bool,
-) -> Result<usize, StoreError> {
+/// Erases each run whose JSON `keep` rejects, and returns how many there were.
+pub fn erase_runs(store: &Store, mut keep: impl FnMut(&[u8]) -> bool) -> Result<usize, StoreError> {
     let mut erase_from = |path: &Path| {
         let split = with_records(path, |records| {
             let mut kept = Vec::from_iter(records.iter().map(|record| record.get()));
-            kept.retain(|json| stays(json.as_bytes()));
+            kept.retain(|json| keep(json.as_bytes()));
             (records.len() - kept.len(), format!("[{}]", kept.join(",")))
         });
         match split {
             Ok((erased, kept)) if erased > 0 => {
                 files::replace(path, kept.as_bytes()).map(|()| erased)
             }
-            // Reading the history reports a damaged file.
+            // A damaged file is left alone here, and reported when the history is read.
             _ => Ok(0),
         }
     };
@@ -95,7 +93,8 @@ pub fn erase_runs(
     Ok(erased)
 }
 
-/// `executions/YYYY-MM-DD.json`, oldest first. It is lazy, since a search takes only the last few.
+/// Lists the `executions/YYYY-MM-DD.json` files, oldest first. It is lazy, since a search takes
+/// only the last few.
 fn day_files(
     store: &Store,
 ) -> Result<impl DoubleEndedIterator<Item = PathBuf> + use<>, StoreError> {
@@ -126,7 +125,8 @@ fn with_records<T>(path: &Path, read: impl FnOnce(Vec<&RawValue>) -> T) -> Resul
     Ok(read(records))
 }
 
-/// The id for each wanted name, from its last listing. This lets its purposes and runs follow a rename.
+/// Returns the id of each wanted name, from the TypeScript server's last listing. This lets
+/// purposes and runs follow a rename.
 pub fn cached_ids(store: &Store, is_wanted: &dyn Fn(&str) -> bool) -> HashMap<String, String> {
     // The names are borrowed, as most of a large library is not wanted.
     #[derive(Deserialize)]
@@ -150,7 +150,7 @@ pub fn cached_ids(store: &Store, is_wanted: &dyn Fn(&str) -> bool) -> HashMap<St
             .iter()
             .filter_map(|(name, entry)| wanted(&name.0, &entry.id))
             .collect(),
-        // Up to 3.0.2 it held `Name (UUID)` lines.
+        // Up to version 3.0.2, the file held `Name (UUID)` lines.
         Err(_) => text
             .lines()
             .filter_map(|line| line.strip_suffix(')')?.rsplit_once(" ("))

@@ -25,7 +25,7 @@ use serde::Serialize;
 
 use self::files::AtPath;
 pub use self::files::{StoreError, read_bounded};
-pub use self::history::{Filter, FilterSummary, History, RecentUse, Run};
+pub use self::history::{Filter, FilterSummary, History, PastRun, RecentUse};
 use self::profile::file::CachedProfile;
 pub use self::profile::file::NewPurpose;
 pub use self::profile::{Profile, ProfileChange};
@@ -34,15 +34,17 @@ use crate::task::blocking;
 
 const LOCK_WAIT: Duration = Duration::from_secs(10);
 
-/// Stands in a schema for a part whose keys would make the signature too long for a small model.
+/// A schema uses this in place of a type whose keys would make the signature too long for a small
+/// model.
 pub type AnyObject = serde_json::Map<String, serde_json::Value>;
 
-/// Today's library, which decides what a remembered name means now.
+/// The current library implements this, to say which shortcut a stored name means now.
 pub trait Names {
-    /// The current name and id of a shortcut, found by its id or else by its name.
+    /// Returns the current name and id of a shortcut, which is found by its id or else by its name.
     fn current(&self, name: &str, id: Option<&str>) -> Option<(&str, Option<&str>)>;
 
-    /// Whether the assistant may know of it. Pass the name that [`Self::current`] gave, if any.
+    /// Returns true if the assistant may know of the shortcut. Pass the name that [`Self::current`]
+    /// gave, if any.
     fn is_visible(&self, name: &str) -> bool;
 }
 
@@ -72,7 +74,8 @@ impl Store {
         Ok(blocking(move || work(&store)).await??)
     }
 
-    /// An empty file that is locked during each change to this app, so that those take turns.
+    /// Opens the empty file that is locked during each change to this app, so that changes take
+    /// turns.
     pub fn app_lock_file(&self, bundle_id: &str) -> Result<File, StoreError> {
         self.open_to_append(&format!("{bundle_id}.lock"))
     }
@@ -126,13 +129,13 @@ impl Store {
             let mut line = Vec::from_iter((last != [b'\n']).then_some(b'\n'));
             serde_json::to_writer(&mut line, record)?;
             line.push(b'\n');
-            // One write, so that a kill leaves the whole line or none of it.
+            // It is a single write, so that a kill leaves the whole line or none of it.
             file.write_all(&line)
         };
         append().at(&self.folder.join(name))
     }
 
-    /// As [`Self::lock`], but gives None instead of waiting.
+    /// Works like [`Self::lock`], but returns None instead of waiting.
     fn try_lock(&self, name: &str) -> Result<Option<File>, StoreError> {
         let file = self.open_to_append(name)?;
         match file.try_lock() {

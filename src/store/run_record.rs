@@ -15,13 +15,13 @@ use crate::text::counted;
 #[serde_with::skip_serializing_none]
 #[derive(Serialize, Deserialize)]
 pub struct RunRecord<'a> {
-    /// When the run ended.
+    /// This is when the run ended.
     pub timestamp: Timestamp,
     #[serde(borrow)]
     pub shortcut: Cow<'a, str>,
     #[serde(borrow)]
     pub id: Option<&'a str>,
-    /// In milliseconds.
+    /// The unit is milliseconds.
     pub duration: u32,
     pub success: bool,
     pub error: Option<ErrorKind>,
@@ -50,7 +50,7 @@ impl<'a> RunRecord<'a> {
     }
 }
 
-/// The warning for a file in which this many records could not be parsed, if any could not.
+/// Returns the warning for a file with this many damaged records, or None for zero.
 pub fn damage_warning(path: &Path, records: usize) -> Option<String> {
     (records > 0).then(|| {
         let (path, records) = (path.display(), counted(records, "damaged record"));

@@ -6,7 +6,7 @@ use jiff::{Timestamp, ToSpan, ZonedDateTime};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{AnyObject, Filter, FilterSummary, History, Run};
+use super::{AnyObject, Filter, FilterSummary, History, PastRun};
 use crate::error::ErrorKind;
 use crate::text::Keyed;
 use crate::text::dates::{self, describe_now, local_iso};
@@ -45,7 +45,7 @@ struct Executions {
     unknown: usize,
 }
 
-/// Empty if no run started.
+/// This serialises as `{}` if no run started.
 #[derive(Serialize)]
 struct OptionalTiming {
     #[serde(flatten)]
@@ -78,8 +78,8 @@ struct Figures {
     last_run: Option<String>,
 }
 
-/// Each shortcut with its runs, most used first.
-pub fn by_shortcut(history: &History) -> Vec<(&str, Vec<&Run>)> {
+/// Groups the runs by shortcut, most used first.
+pub fn by_shortcut(history: &History) -> Vec<(&str, Vec<&PastRun>)> {
     let mut groups: Vec<_> = history
         .shortcuts
         .iter()
@@ -92,7 +92,7 @@ pub fn by_shortcut(history: &History) -> Vec<(&str, Vec<&Run>)> {
     groups
 }
 
-pub fn count_failures<'a>(runs: impl IntoIterator<Item = &'a Run>) -> usize {
+pub fn count_failures<'a>(runs: impl IntoIterator<Item = &'a PastRun>) -> usize {
     runs.into_iter().filter(|run| run.error.is_some()).count()
 }
 
@@ -146,7 +146,7 @@ struct Timing {
 
 impl Timing {
     /// The median of an even count is the mean of the middle two; p95 is by nearest rank.
-    fn of<'a>(runs: impl IntoIterator<Item = &'a Run>) -> Option<Self> {
+    fn of<'a>(runs: impl IntoIterator<Item = &'a PastRun>) -> Option<Self> {
         let mut times: Vec<u32> = runs
             .into_iter()
             .filter(started)
@@ -165,7 +165,7 @@ impl Timing {
     }
 }
 
-fn one_shortcut(runs: &[&Run]) -> Figures {
+fn one_shortcut(runs: &[&PastRun]) -> Figures {
     let timing = Timing::of(runs.iter().copied());
     Figures {
         count: runs.len(),
@@ -179,15 +179,15 @@ fn one_shortcut(runs: &[&Run]) -> Figures {
 }
 
 /// A run that macOS never started says nothing about the shortcut.
-fn started(run: &&Run) -> bool {
+fn started(run: &&PastRun) -> bool {
     !matches!(
         run.error,
         Some(ErrorKind::Permission | ErrorKind::Unavailable | ErrorKind::NotFound)
     )
 }
 
-/// A rate from 0 to 1. It is rounded down, so that only a clean record shows 1.
-fn success_rate<'a>(runs: impl IntoIterator<Item = &'a Run> + Clone) -> Option<f64> {
+/// Returns a rate from 0 to 1. It is rounded down, so that only a clean record shows 1.
+fn success_rate<'a>(runs: impl IntoIterator<Item = &'a PastRun> + Clone) -> Option<f64> {
     let total = runs.clone().into_iter().filter(started).count();
     let successes = total - count_failures(runs.into_iter().filter(started));
     (successes * 1000)
@@ -196,7 +196,7 @@ fn success_rate<'a>(runs: impl IntoIterator<Item = &'a Run> + Clone) -> Option<f
 }
 
 /// Counts runs by local calendar day, up to today. A day that the filter keeps only in part is left out.
-fn trend(runs: &[Run], filter: &Filter, now: &ZonedDateTime) -> Trend {
+fn trend(runs: &[PastRun], filter: &Filter, now: &ZonedDateTime) -> Trend {
     let day = |ago: i32| now.date().saturating_sub(ago.days());
     let start_of = |ago: i32| {
         day(ago)
@@ -214,7 +214,7 @@ fn trend(runs: &[Run], filter: &Filter, now: &ZonedDateTime) -> Trend {
                 ..runs.partition_point(|run| run.ended < end)]
         })
     };
-    let tally = |runs: &[Run]| Tally {
+    let tally = |runs: &[PastRun]| Tally {
         runs: runs.len(),
         failures: count_failures(runs),
     };
@@ -229,10 +229,10 @@ fn trend(runs: &[Run], filter: &Filter, now: &ZonedDateTime) -> Trend {
     }
 }
 
-/// Shortcuts that have run in this hour of the day at least twice, with how often.
-fn usual_at_this_hour(groups: &[(&str, Vec<&Run>)], now: &ZonedDateTime) -> Keyed<usize> {
+/// Counts each shortcut's runs in this hour of the day, and keeps those with at least two.
+fn usual_at_this_hour(groups: &[(&str, Vec<&PastRun>)], now: &ZonedDateTime) -> Keyed<usize> {
     let (zone, hour) = (now.time_zone(), i64::from(now.hour()));
-    let in_this_hour = |run: &&&Run| {
+    let in_this_hour = |run: &&&PastRun| {
         let local = run.ended.as_second() + i64::from(zone.to_offset(run.ended).seconds());
         local.rem_euclid(24 * 3600) / 3600 == hour
     };

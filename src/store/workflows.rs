@@ -12,7 +12,7 @@ const LOCK: &str = "workflows.lock";
 type NamedFile = (String, Result<Vec<u8>, StoreError>);
 
 impl Store {
-    /// Each name with its file's contents, sorted.
+    /// Returns each workflow's name with its file's contents, in order of name.
     pub fn workflows(&self) -> Result<Vec<NamedFile>, StoreError> {
         let folder = self.folder().join(FOLDER);
         let mut names = Vec::new();
@@ -37,7 +37,7 @@ impl Store {
         Ok(contents.map(|bytes| files::without_bom(&bytes).to_vec()))
     }
 
-    /// Writes or removes one, if it still is as `expected`. Says whether it was.
+    /// Writes or removes a workflow if its file still holds `expected`, and returns whether it did.
     pub fn swap_workflow(
         &self,
         name: &str,

@@ -51,10 +51,10 @@ impl Syntax for Toml {
         }
         // The library would also drop the comments above each line, which may be about anything.
         let lines: Vec<&str> = text.split_inclusive('\n').collect();
-        let doomed = lines_of(&parent[key], text, &lines);
+        let removed = lines_of(&parent[key], text, &lines);
         Ok((1..)
             .zip(lines)
-            .filter(|(number, _)| !doomed.iter().any(|range| range.contains(number)))
+            .filter(|(number, _)| !removed.iter().any(|range| range.contains(number)))
             .map(|(_, line)| line)
             .collect())
     }
@@ -85,7 +85,7 @@ fn table_at_mut<'a>(document: &'a mut DocumentMut, path: &[&str]) -> anyhow::Res
         .context("expected a table")
 }
 
-/// Does nothing if the key is there.
+/// Adds an empty table under `key`, unless the key is there already.
 fn add_table(document: &mut DocumentMut, parents: &[&str], key: &str) -> anyhow::Result<()> {
     let parent = table_at_mut(document, parents)?;
     if parent.get(key).is_some() {
@@ -99,7 +99,8 @@ fn add_table(document: &mut DocumentMut, parents: &[&str], key: &str) -> anyhow:
     table.set_implicit(true);
     let is_server = parents.len() == 1;
     if is_server {
-        // At the very end, so that no comment is parted from the table that it follows.
+        // The table goes at the very end, so that no comment is parted from the table that it
+        // follows.
         let is_first = document.to_string().trim().is_empty();
         let closing_comments = document.trailing().as_str().unwrap_or_default();
         let line_end = if closing_comments.is_empty() || closing_comments.ends_with('\n') {
@@ -129,7 +130,8 @@ fn append(parent: &mut Item, key: &str, value: Value) {
     parent[key] = value.into();
 }
 
-/// The line numbers of an item's headers and values, with the blank line above each header.
+/// Returns the line numbers of an item's headers and values, and of the blank line above each
+/// header.
 fn lines_of(item: &Item, text: &str, lines: &[&str]) -> Vec<RangeInclusive<usize>> {
     let line = |offset| line_at(text.as_bytes(), offset);
     let Some(table) = item.as_table() else {

@@ -14,13 +14,13 @@ const WINDOW_WORDS: [&str; 4] = ["process", "processes", "ui", "window"];
 
 #[derive(Default)]
 pub struct Analysis {
-    /// The names and bundle ids after `application`.
+    /// These are the names and bundle ids that follow `application`.
     pub apps: Vec<String>,
     /// Reaching an app or a file that the text does not name counts as running code.
     pub guess: Guess,
-    /// Each statement's words, without strings.
+    /// Each entry holds one statement's words, without its strings.
     words: Vec<String>,
-    /// Its string literals.
+    /// These are the template's string literals.
     texts: Vec<Vec<Piece>>,
 }
 
@@ -54,7 +54,7 @@ impl Analysis {
         analysis
     }
 
-    /// Whether using this app makes it a script.
+    /// Returns true if the template could run arbitrary code through this app.
     pub fn runs_code_in(&self, app: &App) -> bool {
         let shortcuts = App::shortcuts();
         shortcuts.is_called(&app.bundle_id)
@@ -64,12 +64,13 @@ impl Analysis {
             || (app.is_called(risk::SYSTEM_EVENTS) && self.says(&WINDOW_WORDS))
     }
 
-    /// Whether it may take a text for the name of a file.
+    /// Returns true if the template may use a text as the name of a file.
     pub fn handles_files(&self) -> bool {
         self.says(&FILE_PHRASES)
     }
 
-    /// The strings, as the script will see them, and the arguments that it may open as URLs.
+    /// Returns the string literals and arguments that the script may open as URLs, with their
+    /// placeholders filled in.
     pub fn urls(&self, arguments: &[Argument]) -> Vec<String> {
         let mut words = self.words.iter().flat_map(|words| words.split(' '));
         if !words.any(risk::takes_urls) && !self.says(&["reading list"]) {
@@ -101,7 +102,8 @@ impl Analysis {
             .any(|words| risk::mentions(words, phrases))
     }
 
-    /// `after` follows the word `application`. False if it is not a constant name or id.
+    /// Records the app that is named in `after`, the tokens after `application`. Returns false if
+    /// that is not a constant name or id.
     fn add_app(&mut self, after: &[&Token]) -> bool {
         let name = match after {
             [id, name, ..] if id.is("id") => constant(name),
@@ -128,7 +130,7 @@ fn constant(token: &Token) -> Option<&str> {
     }
 }
 
-/// Whether these tokens start something whose effect the words do not show.
+/// Returns true if these tokens start something whose effect the words do not show.
 fn is_opaque(rest: &[&Token]) -> bool {
     match rest {
         [Token::Enclosed(code), ..] => {
@@ -145,8 +147,8 @@ fn is_opaque(rest: &[&Token]) -> bool {
     }
 }
 
-/// Whether a file is named here by something other than a constant or a file parameter, so that
-/// the caller's text could get around the file rules.
+/// Returns true if a file is named here by something other than a constant or a file parameter, so
+/// that the caller's text could get around the file rules.
 fn builds_a_path(tokens: &[&Token], at: usize) -> bool {
     let rest = &tokens[at..];
     let Some(phrase) = FILE_PHRASES.iter().find(|phrase| starts_with(rest, phrase)) else {

@@ -21,7 +21,8 @@ use crate::scripts::source::{Source, shown_value};
 use crate::task::blocking;
 use crate::text::{one_line, quoted};
 
-/// The server's own families. A command in one would pass under rules that were meant for those.
+/// These families are the server's own. A command in one would pass under rules that were meant for
+/// those.
 const RESERVED_FAMILIES: [&str; 4] = ["shortcuts", "script", "apps", "doctor"];
 
 pub struct Command {
@@ -31,7 +32,7 @@ pub struct Command {
     app: App,
     parameters: Vec<Parameter>,
     compiled: Compiled,
-    /// What it may do whatever its arguments are.
+    /// The command may have these effects whatever its arguments are.
     guess: Guess,
 }
 
@@ -108,7 +109,7 @@ impl Command {
 
         let analysis = &self.compiled.analysis;
         if analysis.handles_files() || apps.iter().any(risk::is_file_manager) {
-            self.refuse_hidden_places(&arguments)?;
+            self.refuse_hidden_paths(&arguments)?;
         }
         let files = || arguments.iter().filter_map(|one| one.file.as_deref());
         let mut guess = self.guess.clone();
@@ -135,11 +136,11 @@ impl Command {
         }
         self.show_arguments(&arguments, &mut plan);
         // The format does not say what is written. A file that exists is taken to be read.
-        for place in files() {
-            if place.is_file() {
-                mac.files.check_not_own(place, &place.to_string_lossy())?;
+        for path in files() {
+            if path.is_file() {
+                mac.files.check_not_own(path, &path.to_string_lossy())?;
             } else {
-                mac.files.judge_output(&mut plan, place)?;
+                mac.files.judge_output(&mut plan, path)?;
             }
         }
         Ok(plan.commit(async move { self.run(&mac, &arguments, &context).await }))
@@ -152,7 +153,8 @@ impl Command {
             .collect()
     }
 
-    /// The installed apps that the script names, whatever the manifest says that it is for.
+    /// Returns the installed apps that the script names, which may differ from the app that the
+    /// manifest declares.
     fn apps(&self, mac: &Mac, context: &Context) -> Result<Vec<App>> {
         let mut apps = Vec::new();
         for name in &self.compiled.analysis.apps {
@@ -169,7 +171,7 @@ impl Command {
     }
 
     /// Applies the file rules to texts that the script may turn into files.
-    fn refuse_hidden_places(&self, arguments: &[Argument]) -> Result<()> {
+    fn refuse_hidden_paths(&self, arguments: &[Argument]) -> Result<()> {
         let mut given = self.parameters.iter().zip(arguments);
         match given.find(|(parameter, argument)| {
             parameter.is_free_text() && risk::names_hidden_place(&argument.text)
@@ -219,7 +221,7 @@ impl Command {
                 .map(|file| file.as_ref().map(path).unwrap_or_default())
                 .collect(),
             timeout: timeout(None),
-            authors_line: Box::new(move |line| *self.compiled.origins.get(line - 1)?),
+            original_line: Box::new(move |line| *self.compiled.origins.get(line - 1)?),
         };
         execution.run(mac, context).await
     }

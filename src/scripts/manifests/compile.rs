@@ -5,7 +5,7 @@
 
 use super::analysis::Analysis;
 use super::lexer::{self, Piece, Statement, Token};
-use super::parameter::{Argument, DATE_PARTS, Kind, Parameter};
+use super::parameter::{Argument, DATE_PARTS, Parameter, ParameterType};
 use super::problem::LoadError;
 use super::sections::Sections;
 use super::shell_quoting;
@@ -16,12 +16,13 @@ const MAX_BYTES: usize = 32 << 10;
 
 pub struct Compiled {
     pub script: String,
-    /// For each line of the script, the template's line that it came from.
+    /// This maps each line of the script to the template's line that it came from.
     pub(super) origins: Vec<Option<usize>>,
     pub(super) analysis: Analysis,
 }
 
-/// A text parameter that the template uses as a file or a date becomes one.
+/// Compiles the template. If it uses a text parameter as a file or a date, this changes the
+/// parameter's type to match.
 pub fn compile(template: &str, parameters: &mut [Parameter]) -> Result<Compiled, LoadError> {
     if template.len() > MAX_BYTES {
         return Err(LoadError::new("the script is over 32 KB"));
@@ -65,8 +66,8 @@ pub fn compile(template: &str, parameters: &mut [Parameter]) -> Result<Compiled,
     })
 }
 
-/// The contents of the files that the script reads, in order. An empty one is passed as `""`
-/// instead, since reading an empty file is an error.
+/// Returns the contents of the files that the script reads, in order. An empty one is passed as
+/// `""` instead, since reading an empty file is an error.
 pub(super) fn file_contents<'a>(
     parameters: &'a [Parameter],
     arguments: &'a [Argument],
@@ -82,14 +83,14 @@ pub(super) fn file_contents<'a>(
 }
 
 fn part_names(parameter: &Parameter) -> &'static [&'static str] {
-    if parameter.kind == Kind::Date {
+    if parameter.kind == ParameterType::Date {
         &DATE_PARTS
     } else {
         &[]
     }
 }
 
-/// The properties, and the statements that fill them.
+/// Returns the parameters' property declarations, and the statements that fill them.
 fn prologue(parameters: &[Parameter]) -> (Vec<String>, Vec<String>) {
     let read =
         |file: usize| format!("(read (POSIX file (item {file} of {PREFIX}files)) as «class utf8»)");
@@ -97,11 +98,11 @@ fn prologue(parameters: &[Parameter]) -> (Vec<String>, Vec<String>) {
     for (index, parameter) in parameters.iter().enumerate() {
         let (text, value) = (text_variable(index), value_variable(index));
         let (absent, typed) = match parameter.kind {
-            Kind::String => ("\"\"", text.clone()),
-            Kind::Integer => ("missing value", format!("{text} as number")),
-            Kind::Boolean => ("false", format!("({text} is \"true\")")),
-            Kind::FilePath => ("missing value", format!("(POSIX file {text})")),
-            Kind::Date => ("missing value", "(current date)".to_owned()),
+            ParameterType::String => ("\"\"", text.clone()),
+            ParameterType::Integer => ("missing value", format!("{text} as number")),
+            ParameterType::Boolean => ("false", format!("({text} is \"true\")")),
+            ParameterType::FilePath => ("missing value", format!("(POSIX file {text})")),
+            ParameterType::Date => ("missing value", "(current date)".to_owned()),
         };
         declarations.push(format!("property {text} : \"\""));
         declarations.push(format!("property {value} : {absent}"));
@@ -110,7 +111,7 @@ fn prologue(parameters: &[Parameter]) -> (Vec<String>, Vec<String>) {
         ));
         loading.push(format!("set {text} to {}", read(file)));
         loading.push(format!("set {value} to {typed}"));
-        if parameter.kind == Kind::Date {
+        if parameter.kind == ParameterType::Date {
             // On the 31st, setting a shorter month would roll over into the next.
             loading.push(format!("set day of {value} to 1"));
         }
@@ -162,13 +163,13 @@ fn use_typed_values(statement: &mut Statement, parameters: &mut [Parameter]) {
             .collect();
         let found = match without_spaces[..] {
             [.., posix, file] if kept[posix].is("POSIX") && kept[file].is("file") => {
-                Some((posix, Kind::FilePath))
+                Some((posix, ParameterType::FilePath))
             }
-            [.., date] if kept[date].is("date") => Some((date, Kind::Date)),
+            [.., date] if kept[date].is("date") => Some((date, ParameterType::Date)),
             _ => None,
         };
         let declared = &mut parameters[index].kind;
-        match found.filter(|(_, kind)| [*kind, Kind::String].contains(declared)) {
+        match found.filter(|(_, kind)| [*kind, ParameterType::String].contains(declared)) {
             Some((start, kind)) => {
                 *declared = kind;
                 kept.truncate(start);
@@ -185,7 +186,8 @@ fn write(statement: &Statement) -> String {
     let piece = |piece: &Piece| match piece {
         Piece::Literal(text) => string_literal(text),
         Piece::Placeholder(index) => text_variable(*index),
-        // The open quote is closed around the value, which brings its own.
+        // `quoted form of` adds its own quotes, so the open quote is closed before the value and
+        // reopened after it.
         Piece::ShellWord { index, open } => {
             let quote = string_literal(&String::from_iter(*open));
             format!(

@@ -8,8 +8,8 @@ use super::problem::{LoadError, ManifestFile};
 use crate::policy::files::expand_full;
 use crate::store::read_bounded;
 
-/// Each file with its text, in the setting's order and by name within a folder. A file that is
-/// named twice counts once.
+/// Returns each file with its text, in the setting's order and by name within a folder. A file that
+/// is named twice counts once.
 pub fn read_all(entries: &[String], home: &Path) -> Vec<(ManifestFile, Result<String, LoadError>)> {
     let (mut files, mut seen) = (Vec::new(), HashSet::new());
     for (index, entry) in entries.iter().enumerate() {

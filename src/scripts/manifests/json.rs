@@ -10,7 +10,8 @@ use super::parameter::Parameter;
 use super::problem::LoadError;
 use crate::macos::App;
 
-/// One command, or the error that kept a command, an app or the whole file from being read.
+/// An entry is one command, or the error that kept a command, an app or the whole file from being
+/// read.
 pub struct Entry {
     pub line: usize,
     pub id: Option<String>,
@@ -85,7 +86,8 @@ pub fn read(text: &str) -> Vec<Entry> {
 /// Each `part` is a slice of this text, which is how its line is known.
 struct File<'a> {
     text: &'a str,
-    /// The last offset whose line was asked for, and that line. Parts come in order.
+    /// This remembers the last offset and its line. Parts come in order, so counting resumes from
+    /// there.
     counted: Cell<(usize, usize)>,
 }
 

@@ -6,13 +6,13 @@ use super::problem::LoadError;
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Token {
-    /// A term, a variable or a number.
+    /// A word is a term, a variable or a number.
     Word(String),
     Symbol(char),
-    /// `|a name|` or `«class utf8»`, with its bars or chevrons.
+    /// This is `|a name|` or `«class utf8»`, with its bars or chevrons.
     Enclosed(String),
     Text(Vec<Piece>),
-    /// A placeholder outside a string, by its parameter's index.
+    /// This is a placeholder outside a string, and holds its parameter's index.
     Value(usize),
     Space,
 }
@@ -21,7 +21,8 @@ pub enum Token {
 pub enum Piece {
     Literal(String),
     Placeholder(usize),
-    /// A placeholder in a shell command, inside the shell quote that is `open`.
+    /// This is a placeholder in a shell command. `open` is the shell quote that it is inside, if
+    /// any.
     ShellWord {
         index: usize,
         open: Option<char>,
@@ -30,14 +31,15 @@ pub enum Piece {
 
 #[derive(Debug, Clone)]
 pub struct Statement {
-    /// Where it starts in the template.
+    /// The statement starts on this line of the template.
     pub line: usize,
     pub tokens: Vec<Token>,
 }
 
 pub struct Lexed {
     pub statements: Vec<Statement>,
-    /// The first `${name}` in a string that names no parameter. It stays as it is written.
+    /// This reports the first `${name}` in a string that names no parameter. The text stays as it
+    /// is written.
     pub unknown_placeholder: Option<LoadError>,
 }
 
@@ -76,7 +78,7 @@ impl Token {
         }
     }
 
-    /// The parameter, if this is `${name}` or `"${name}"`.
+    /// Returns the parameter's index if the whole token is `${name}` or `"${name}"`.
     pub fn lone_placeholder(&self) -> Option<usize> {
         match self {
             Self::Value(index) => Some(*index),

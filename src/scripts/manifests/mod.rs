@@ -33,11 +33,11 @@ use crate::apps::kit::Mac;
 use crate::finding::Finding;
 use crate::text::{counted, one_line};
 
-/// How many commands loaded, and what kept the rest from loading.
+/// Records how many commands loaded, and what kept the rest from loading.
 #[derive(Default)]
 pub struct Manifests {
     loaded: usize,
-    /// The ids of the commands that did not load. A rule may still name them.
+    /// The commands with these ids did not load, but a rule may still name them.
     pub left_out: Vec<String>,
     problems: Vec<Problem>,
 }

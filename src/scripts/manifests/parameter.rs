@@ -13,12 +13,12 @@ use crate::policy::FileRules;
 use crate::text::dates::{self, Facing};
 use crate::text::json_text;
 
-/// The longest name that clients accept for a tool or an argument.
+/// Clients accept no longer name for a tool or an argument.
 pub const MAX_NAME_CHARS: usize = 64;
 
 #[derive(Debug, Clone, Copy, PartialEq, Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub enum Kind {
+pub enum ParameterType {
     /// The format's `array` is text too, which the script splits.
     #[default]
     #[serde(alias = "array")]
@@ -36,18 +36,18 @@ pub struct Parameter {
     description: Option<String>,
     required: Option<bool>,
     #[serde(rename = "type", default)]
-    pub kind: Kind,
+    pub kind: ParameterType,
     #[serde(alias = "default")]
     default_value: Option<Value>,
     allowed_values: Option<Vec<Value>>,
 }
 
-/// One parameter's value in a call.
+/// Holds one parameter's value in a call.
 #[derive(Default)]
 pub struct Argument {
     /// This is empty if the argument was left out.
     pub text: String,
-    /// A date's [`DATE_PARTS`].
+    /// For a date, this has a value for each of [`DATE_PARTS`].
     pub parts: Vec<String>,
     pub file: Option<PathBuf>,
 }
@@ -104,9 +104,9 @@ pub fn schema(parameters: &[Parameter]) -> Value {
 }
 
 impl Parameter {
-    /// Whether the caller can put any text in it.
+    /// Returns true if the caller can put any text in it.
     pub fn is_free_text(&self) -> bool {
-        self.kind == Kind::String && self.allowed_values.is_none()
+        self.kind == ParameterType::String && self.allowed_values.is_none()
     }
 
     fn is_required(&self) -> bool {
@@ -144,11 +144,11 @@ impl Parameter {
 
     fn schema(&self) -> Value {
         let (kind, hint) = match self.kind {
-            Kind::String => ("string", None),
-            Kind::Integer => ("integer", None),
-            Kind::Boolean => ("boolean", None),
-            Kind::FilePath => ("string", Some("A full path".to_owned())),
-            Kind::Date => (
+            ParameterType::String => ("string", None),
+            ParameterType::Integer => ("integer", None),
+            ParameterType::Boolean => ("boolean", None),
+            ParameterType::FilePath => ("string", Some("A full path".to_owned())),
+            ParameterType::Date => (
                 "string",
                 Some("A date, such as 2027-01-05 9:00 or friday".to_owned()),
             ),
@@ -157,7 +157,7 @@ impl Parameter {
             .default_value
             .as_ref()
             .map(|value| format!("Default {value}"));
-        // Some clients take an `enum` only of texts.
+        // Some clients accept an `enum` only if its values are strings.
         let (choices, listed) = match &self.allowed_values {
             Some(choices) if kind != "string" => (None, Some(format!("One of {}", json!(choices)))),
             choices => (choices.as_ref(), None),
@@ -196,14 +196,14 @@ impl Parameter {
             ..Argument::default()
         };
         match self.kind {
-            Kind::String | Kind::Integer | Kind::Boolean => {}
-            Kind::FilePath => {
+            ParameterType::String | ParameterType::Integer | ParameterType::Boolean => {}
+            ParameterType::FilePath => {
                 // The format does not say whether the script reads the file or makes it.
                 let path = files.existing_or_new(&argument.text)?;
                 argument.text = path.to_string_lossy().into_owned();
                 argument.file = Some(path);
             }
-            Kind::Date => {
+            ParameterType::Date => {
                 let time =
                     dates::parse(&argument.text, &ZonedDateTime::now(), Facing::Future)?.start;
                 let seconds = (i32::from(time.hour()) * 60 + i32::from(time.minute())) * 60

@@ -17,7 +17,7 @@ pub struct LoadError {
 #[derive(Clone)]
 pub struct ManifestFile {
     pub path: PathBuf,
-    /// How the doctor refers to it, without its name: `entry 2`, or `file 3 of entry 2`.
+    /// The doctor uses this instead of the file's name: `entry 2`, or `file 3 of entry 2`.
     pub position: String,
 }
 

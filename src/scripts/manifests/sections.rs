@@ -18,7 +18,7 @@ const ALWAYS_BLOCKS: [&str; 8] = [
 #[derive(Default)]
 pub struct Sections {
     pub uses: Vec<Statement>,
-    /// Properties, globals, handlers and script objects.
+    /// These are the properties, globals, handlers and script objects.
     pub declarations: Vec<Statement>,
     pub body: Vec<Statement>,
 }
@@ -140,7 +140,7 @@ fn spaced(tokens: impl IntoIterator<Item = Token>) -> impl Iterator<Item = Token
     tokens.into_iter().flat_map(|token| [token, Token::Space])
 }
 
-/// How many statements the block that the first one opens has, with its `end`.
+/// Counts the statements of the block that the first one opens, including its `end`.
 fn block_length(statements: &[Statement]) -> Option<usize> {
     let mut depth = 1;
     for (index, statement) in statements.iter().enumerate().skip(1) {

@@ -1,7 +1,7 @@
 //! Keeps a value that goes into `do shell script` from becoming shell code.
 
 use super::lexer::{Piece, Statement, Token, starts_with};
-use super::parameter::{Kind, Parameter};
+use super::parameter::{Parameter, ParameterType};
 use super::problem::LoadError;
 
 /// Quotes each placeholder in the statement's commands, for the shell quotes that are open there.
@@ -25,11 +25,15 @@ pub fn quote_placeholders(
 }
 
 fn quote_command(tokens: &mut [&mut Token], parameters: &[Parameter]) -> Result<(), LoadError> {
-    let needs_quotes =
-        |index: usize| !matches!(parameters[index].kind, Kind::Integer | Kind::Boolean);
+    let needs_quotes = |index: usize| {
+        !matches!(
+            parameters[index].kind,
+            ParameterType::Integer | ParameterType::Boolean
+        )
+    };
     let (mut shell, mut has_begun, mut depth) = (Shell::default(), false, 0);
-    // The depths at which a `quoted form of` and an inner `do shell script` began. Both are skipped,
-    // as the inner command is quoted by a later call of this function.
+    // These hold the depths at which a `quoted form of` and an inner `do shell script` began. Both
+    // are skipped: the first is quoted already, and a later call quotes the second.
     let (mut quoted_at, mut inner_at) = (None, None);
     for at in 0..tokens.len() {
         match &*tokens[at] {
@@ -57,7 +61,9 @@ fn quote_command(tokens: &mut [&mut Token], parameters: &[Parameter]) -> Result<
             && needs_quotes(index)
         {
             // A file's text is its POSIX path already, and once quoted it would name no file.
-            if parameters[index].kind == Kind::FilePath && follows(tokens, at, "POSIX path of") {
+            if parameters[index].kind == ParameterType::FilePath
+                && follows(tokens, at, "POSIX path of")
+            {
                 for word in &mut tokens[at - 3..at] {
                     **word = Token::Space;
                 }
@@ -100,33 +106,34 @@ fn ends_command(tokens: &[&mut Token], at: usize) -> bool {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Within {
+enum ShellContext {
     Quote(char),
-    /// `( )` or `$( )`, inside which quoting starts afresh.
+    /// Quoting starts afresh inside `( )` or `$( )`.
     Parentheses,
-    /// Backticks, arithmetic, `${ }` or a comment, up to this character. Quotes do not hold there.
+    /// Quotes do not protect a value inside backticks, arithmetic, `${ }` or a comment. This holds
+    /// the character that ends it.
     Unquotable(char),
 }
 
-/// Where the shell is, after the literal text so far.
+/// Tracks the shell's quoting state through the literal text of a command.
 #[derive(Default)]
 struct Shell {
-    within: Vec<Within>,
+    within: Vec<ShellContext>,
     has_here_document: bool,
-    /// Whether the text ends in a `\` or a `$`, which would change the meaning of a quote after it.
+    /// A final `\` or `$` would change the meaning of a quote after it.
     ends_in_escape: bool,
 }
 
 impl Shell {
     fn open_quote(&self) -> Result<Option<char>, LoadError> {
-        let is_unquotable = |own: &Within| matches!(own, Within::Unquotable(_));
+        let is_unquotable = |own: &ShellContext| matches!(own, ShellContext::Unquotable(_));
         if self.has_here_document || self.ends_in_escape || self.within.iter().any(is_unquotable) {
             return Err(LoadError::new(
                 "a placeholder is where the shell ignores quotes; set a shell variable to it first",
             ));
         }
         Ok(match self.within.last() {
-            Some(Within::Quote(quote)) => Some(*quote),
+            Some(ShellContext::Quote(quote)) => Some(*quote),
             _ => None,
         })
     }
@@ -136,29 +143,29 @@ impl Shell {
         while let Some(c) = chars.next() {
             self.ends_in_escape = false;
             match (self.within.last().copied(), c) {
-                (Some(Within::Quote(end) | Within::Unquotable(end)), _) if c == end => {
+                (Some(ShellContext::Quote(end) | ShellContext::Unquotable(end)), _) if c == end => {
                     self.within.pop();
                 }
-                (Some(Within::Quote('\'') | Within::Unquotable('\n')), _) => {}
+                (Some(ShellContext::Quote('\'') | ShellContext::Unquotable('\n')), _) => {}
                 (_, '\\') => self.ends_in_escape = chars.next().is_none(),
-                (_, '`') => self.within.push(Within::Unquotable('`')),
+                (_, '`') => self.within.push(ShellContext::Unquotable('`')),
                 (_, '$') => match chars.next_if(|next| "({".contains(*next)) {
-                    Some('{') => self.within.push(Within::Unquotable('}')),
+                    Some('{') => self.within.push(ShellContext::Unquotable('}')),
                     Some(_) if chars.peek() == Some(&'(') => {
-                        self.within.push(Within::Unquotable(')'))
+                        self.within.push(ShellContext::Unquotable(')'))
                     }
-                    Some(_) => self.within.push(Within::Parentheses),
+                    Some(_) => self.within.push(ShellContext::Parentheses),
                     None => {
                         self.ends_in_escape = chars.peek().is_none()
-                            && self.within.last() != Some(&Within::Quote('"'))
+                            && self.within.last() != Some(&ShellContext::Quote('"'))
                     }
                 },
-                (Some(Within::Quote(_)), _) => {}
-                (_, '\'' | '"') => self.within.push(Within::Quote(c)),
-                (_, '(') => self.within.push(Within::Parentheses),
-                (Some(Within::Parentheses), ')') => _ = self.within.pop(),
+                (Some(ShellContext::Quote(_)), _) => {}
+                (_, '\'' | '"') => self.within.push(ShellContext::Quote(c)),
+                (_, '(') => self.within.push(ShellContext::Parentheses),
+                (Some(ShellContext::Parentheses), ')') => _ = self.within.pop(),
                 (_, '#') if before.is_some_and(char::is_whitespace) => {
-                    self.within.push(Within::Unquotable('\n'));
+                    self.within.push(ShellContext::Unquotable('\n'));
                 }
                 // `<<<` takes an ordinary word.
                 (_, '<') if chars.next_if_eq(&'<').is_some() => {

@@ -11,35 +11,35 @@ use crate::shortcuts::Shortcuts;
 use crate::shortcuts::library::Shortcut;
 use crate::text::quoted;
 
-const OPEN_DEADLINE: Duration = Duration::from_secs(30);
+const OPEN_TIMEOUT: Duration = Duration::from_secs(30);
 const FIRST_PAUSE: Duration = Duration::from_millis(50);
 const LONGEST_PAUSE: Duration = Duration::from_millis(500);
 
-/// A shortcut that has been built, and is not yet signed.
+/// Holds a shortcut that has been built, and is not yet signed.
 pub struct NewShortcut {
     pub name: String,
     pub plist: Vec<u8>,
-    /// How every UUID in `plist` starts.
+    /// Every UUID in `plist` starts with this.
     pub uuid_start: String,
     pub origin: Origin,
 }
 
 pub struct Added {
     pub shortcut: Shortcut,
-    /// Remarks for the call's result.
+    /// These belong in the call's result.
     pub notes: Vec<String>,
 }
 
-/// One call's attempt to add a shortcut.
+/// Holds the state of one call's attempt to add a shortcut.
 struct Import<'a> {
     shortcuts: &'a Shortcuts,
     context: &'a Context,
     name: &'a str,
-    wait: Duration,
+    timeout: Duration,
     notes: Vec<String>,
 }
 
-/// The shortcut that was added under `name`, if it is in the library, hidden or not.
+/// Returns the shortcut that was added under `name`, if it is in the library, hidden or not.
 pub async fn find_added(shortcuts: &Shortcuts, name: &str) -> Result<Option<Shortcut>> {
     if let Some(kept) = shortcuts.library.get().await?.added_as(name) {
         return Ok(Some(kept.clone()));
@@ -47,7 +47,7 @@ pub async fn find_added(shortcuts: &Shortcuts, name: &str) -> Result<Option<Shor
     Ok(shortcuts.library.get_fresh().await?.added_as(name).cloned())
 }
 
-/// Whether the shortcut is known to hold just the steps that have this fingerprint.
+/// Returns true if the shortcut is known to hold just the steps that have this fingerprint.
 pub async fn holds_steps(shortcuts: &Shortcuts, shortcut: &Shortcut, wanted: u64) -> Result<bool> {
     let shortcut = shortcut.clone();
     let origins = shortcuts
@@ -58,12 +58,12 @@ pub async fn holds_steps(shortcuts: &Shortcuts, shortcut: &Shortcut, wanted: u64
     Ok(!origins.is_empty() && origins.iter().all(is_it))
 }
 
-/// Signs it, opens it and waits up to `wait` for the user, unless it is in the library already.
+/// Signs it, opens it and waits up to `timeout` for the user, unless it is in the library already.
 /// If the user does not click Add, the error is `Refused`, which ends any workflow as Cancel does.
 pub async fn add(
     shortcuts: &Shortcuts,
     new: NewShortcut,
-    wait: Duration,
+    timeout: Duration,
     context: &Context,
 ) -> Result<Added> {
     let (name, notes) = (&*new.name, Vec::new());
@@ -71,7 +71,7 @@ pub async fn add(
         shortcuts,
         context,
         name,
-        wait,
+        timeout,
         notes,
     };
     let result = context.unless_halted(import.run(&new)).await;
@@ -125,7 +125,7 @@ impl Import<'_> {
         };
         store.off_thread(move |store| record.save(store)).await?;
         let opener = mac.system.program("open").arg(&signed.path);
-        let complaint = match opener.run(OPEN_DEADLINE).await {
+        let complaint = match opener.run(OPEN_TIMEOUT).await {
             Err(error) if !error.started() => return Err(error.into()),
             Err(error) => Some(error.to_string()),
             Ok(opened) => (!opened.status.success()).then(|| opened.complaint()),
@@ -149,7 +149,7 @@ impl Import<'_> {
     async fn record_id(&mut self, shortcut: Shortcut) -> Shortcut {
         let (own, name) = (shortcut.clone(), self.name.to_owned());
         let saving = self.shortcuts.store.off_thread(move |store| {
-            // Looking its record up saves that under its id.
+            // As a side effect, `recorded` saves the record under the shortcut's id.
             recorded(store, &own)?;
             store.finish_adding(&name)
         });
@@ -180,13 +180,13 @@ impl Import<'_> {
                      user whether its sheet is open in Shortcuts before trying again."
                 )));
             }
-            if started.elapsed() >= self.wait {
+            if started.elapsed() >= self.timeout {
                 return Err(Error::refused(format!(
                     "The shortcut {label} was not added in {} s, and nothing ran. The user has to click Add \
                      Shortcut in the Shortcuts app: ask them before trying again. If Shortcuts said that it \
                      contains features not supported on this device, this macOS refuses one of its actions, \
                      and trying again will not help.",
-                    self.wait.as_secs()
+                    self.timeout.as_secs()
                 )));
             }
             tokio::time::sleep(pause).await;

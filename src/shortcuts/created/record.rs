@@ -40,23 +40,22 @@ pub enum Origin {
     },
 }
 
-/// A line of `created.jsonl`.
-///
-/// One is written before the sheet opens, as the user may click Add long after the call has ended,
-/// and another once the id is known.
+/// A record is one line of `created.jsonl`. One is written before the Add Shortcut sheet opens, as
+/// the user may click Add long after the call has ended, and another once the id is known.
 #[serde_with::skip_serializing_none]
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Record {
     pub name: String,
     pub id: Option<String>,
     pub origin: Origin,
-    /// How the UUID of each of its steps starts.
+    /// The UUID of each of its steps starts with this.
     pub uuid_start: Option<String>,
-    /// The library as it was before, kept until the id is known, so that a rename can be followed.
+    /// The earlier state of the library is kept until the id is known, so that a rename can be
+    /// followed.
     pub library: Option<Snapshot>,
 }
 
-/// Which shortcuts were in the library at one moment, as hashes of their keys.
+/// Records which shortcuts were in the library at one moment, as hashes of their keys.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Snapshot {
     pub at: i64,
@@ -86,7 +85,8 @@ impl Record {
         self.name == earlier.name && self.origin == earlier.origin
     }
 
-    /// Also drops the earlier snapshots that this record makes needless, as every listing reads them.
+    /// Appends the record, and drops the earlier snapshots that it makes needless, as every listing
+    /// reads them.
     pub fn save(&self, store: &Store) -> Result<(), StoreError> {
         store.add_created(self, |earlier| {
             self.repeats(earlier) && earlier.library.take().is_some()
@@ -94,8 +94,8 @@ impl Record {
     }
 }
 
-/// The origins on record for this shortcut. There are several if different steps were offered under
-/// its name, since nothing tells which of them the user added.
+/// Returns the origins on record for this shortcut. There are several if different steps were
+/// offered under its name, since nothing tells which of them the user added.
 pub fn recorded(store: &Store, shortcut: &Shortcut) -> Result<Vec<Origin>, StoreError> {
     let records: Vec<Record> = store.created()?;
     let mut origins = Vec::new();
@@ -125,7 +125,8 @@ pub fn recorded(store: &Store, shortcut: &Shortcut) -> Result<Vec<Origin>, Store
     Ok(origins)
 }
 
-/// The origins of the shortcuts whose steps it holds. A copy has a new id, but its steps keep theirs.
+/// Returns the origins of the created shortcuts whose steps this one holds. A copy has a new id,
+/// but its steps keep their UUIDs.
 pub fn copied(store: &Store, shortcut: &Shortcut, home: &Path) -> Result<Vec<Origin>, StoreError> {
     let (mut origins, mut steps) = (Vec::new(), None);
     for record in store.created::<Record>()? {

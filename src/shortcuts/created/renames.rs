@@ -12,8 +12,8 @@ use crate::text::quoted;
 
 /// An Add Shortcut sheet that has added nothing after this long counts as closed.
 const SHEET_SECONDS: i64 = 24 * 3600;
-/// The fingerprint for a shortcut that may be ours, renamed, or may be the user's own.
-const DOUBTFUL: u64 = 0;
+/// This fingerprint marks a shortcut that is either one of ours under a new name or the user's own.
+const UNCERTAIN_FINGERPRINT: u64 = 0;
 
 /// If a name that we offered is not in the library, its record passes to the first shortcuts that are
 /// seen to be new. Later ones are left alone, or a closed sheet would bind all that the user builds.
@@ -64,7 +64,7 @@ pub fn follow(store: &Store, library: &Library) -> Result<(), StoreError> {
 
 fn inherited(record: &Record, candidate: &Shortcut) -> Origin {
     let mut steps = match &record.origin {
-        Origin::Steps { fingerprint, .. } if *fingerprint == DOUBTFUL => {
+        Origin::Steps { fingerprint, .. } if *fingerprint == UNCERTAIN_FINGERPRINT => {
             return record.origin.clone();
         }
         Origin::Steps { steps, .. } => steps.clone(),
@@ -80,7 +80,7 @@ fn inherited(record: &Record, candidate: &Shortcut) -> Origin {
     // If it is the user's, it can still send its input anywhere.
     steps.push(StepRecord::run_of(candidate, true));
     Origin::Steps {
-        fingerprint: DOUBTFUL,
+        fingerprint: UNCERTAIN_FINGERPRINT,
         steps,
     }
 }

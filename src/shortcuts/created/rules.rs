@@ -11,7 +11,7 @@ use crate::action::Context;
 use crate::error::{Error, Result};
 use crate::policy::{Caution, Content, Plan, ShortcutUse};
 use crate::shortcuts::Shortcuts;
-use crate::shortcuts::library::marks::effect_in;
+use crate::shortcuts::library::tags::effect_in;
 use crate::shortcuts::library::{Library, Shortcut};
 use crate::text::quoted;
 
@@ -19,8 +19,7 @@ const PASSES_CONTENT_ON: Caution = Caution::Ask(
     "One step reads private content and another gives input to a shortcut, which can send it anywhere.",
 );
 
-/// What a shortcut is known to do.
-struct Known {
+struct KnownSteps {
     steps: Vec<StepRecord>,
     /// The user built or copied it, so it may do anything else too.
     is_users_own: bool,
@@ -36,7 +35,7 @@ pub async fn add_steps_of(
 ) -> Result<()> {
     let mut steps: Vec<Plan> = Vec::new();
     for shortcut in chain {
-        let known = known_of(shortcuts, shortcut).await?;
+        let known = known_steps(shortcuts, shortcut).await?;
         if known.is_users_own && steps.iter().any(reads_content) {
             steps.push(StepRecord::run_of(shortcut, true).to_plan(&shortcuts.mac));
         }
@@ -61,7 +60,7 @@ pub async fn add_steps_of(
     Ok(())
 }
 
-/// The plans of a new shortcut's steps, with the strongest effect first.
+/// Plans a new shortcut's steps, and puts the strongest effect first.
 pub async fn plan_steps(
     shortcuts: &Shortcuts,
     records: Vec<StepRecord>,
@@ -72,8 +71,7 @@ pub async fn plan_steps(
     Ok(steps)
 }
 
-/// The plans of these steps, and of the steps of every created shortcut that they run, as the library
-/// is now.
+/// Plans these steps, and the steps of every created shortcut that they run, as the library is now.
 async fn expand(
     shortcuts: &Shortcuts,
     mut records: Vec<StepRecord>,
@@ -102,7 +100,7 @@ async fn expand(
                 // A rule may name it by the name that it has now.
                 plan.add_shortcut(inner.used(used.takes_input));
                 if followed.insert(inner.key().to_owned()) {
-                    records.extend(known_of(shortcuts, &inner).await?.steps);
+                    records.extend(known_steps(shortcuts, &inner).await?.steps);
                 }
             }
         }
@@ -111,8 +109,9 @@ async fn expand(
     Ok(plans)
 }
 
-async fn known_of(shortcuts: &Shortcuts, shortcut: &Shortcut) -> Result<Known> {
-    // A broken store must not stop the user's own shortcuts, and ours still have their marks.
+async fn known_steps(shortcuts: &Shortcuts, shortcut: &Shortcut) -> Result<KnownSteps> {
+    // A broken store must not stop the user's own shortcuts, and ours still have the tags in their
+    // names.
     let (mut origins, mut is_recorded) = (Vec::new(), false);
     if shortcuts.store.may_have_created() {
         let library = shortcuts.library.get().await?;
@@ -133,9 +132,9 @@ async fn known_of(shortcuts: &Shortcuts, shortcut: &Shortcut) -> Result<Known> {
             Err(error) => tracing::warn!("{error}"),
         }
     }
-    let marked = effect_in(&shortcut.name).filter(|_| !is_recorded);
+    let tagged = effect_in(&shortcut.name).filter(|_| !is_recorded);
     let mut steps =
-        Vec::from_iter(marked.map(|effect| StepRecord::unrecorded(&shortcut.name, effect)));
+        Vec::from_iter(tagged.map(|effect| StepRecord::unrecorded(&shortcut.name, effect)));
     for origin in origins {
         let Origin::Steps { steps: more, .. } = origin else {
             return Err(Error::refused(format!(
@@ -145,9 +144,9 @@ async fn known_of(shortcuts: &Shortcuts, shortcut: &Shortcut) -> Result<Known> {
         };
         steps.extend(more);
     }
-    Ok(Known {
+    Ok(KnownSteps {
         steps,
-        is_users_own: !is_recorded && marked.is_none(),
+        is_users_own: !is_recorded && tagged.is_none(),
     })
 }
 

@@ -14,7 +14,7 @@ pub const NOTICE: &str = "Adding a shortcut needs Apple's signing, which uses th
     may receive a copy of the shortcut's steps, but not of what it is given when it runs. Added shortcuts \
     sync to the user's other devices.";
 
-const DEADLINE: Duration = Duration::from_secs(60);
+const TIMEOUT: Duration = Duration::from_secs(60);
 /// Apple's signing service fails now and then, so it is tried again after each of these pauses.
 const RETRY_PAUSES_MS: [u64; 3] = [250, 1000, 3000];
 const SIGNED_START: &[u8] = b"AEA1";
@@ -27,7 +27,8 @@ pub struct Signed {
     _folder: TempDir,
 }
 
-/// The shortcut takes its name from the file's.
+/// Signs the property list into a file called `name`, since a shortcut takes its name from its
+/// file.
 pub async fn sign(system: &System, name: &str, plist: &[u8]) -> Result<Signed> {
     let folder = private_folder().map_err(ProcessError::NoTemporaryFile)?;
     let unsigned = folder.path().join("unsigned.shortcut");
@@ -41,8 +42,9 @@ pub async fn sign(system: &System, name: &str, plist: &[u8]) -> Result<Signed> {
             .arg(&unsigned)
             .arg("--output")
             .arg(&path);
-        let mut finished = signing.run(DEADLINE).await?;
-        // Some versions print warnings when they succeed, so only the file tells.
+        let mut finished = signing.run(TIMEOUT).await?;
+        // Some versions print warnings when they succeed, so only the output file shows whether it
+        // worked.
         if fs::read(&path).is_ok_and(|bytes| bytes.starts_with(SIGNED_START)) {
             return Ok(Signed {
                 path,

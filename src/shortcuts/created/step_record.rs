@@ -16,22 +16,23 @@ const READS_CLIPBOARD: Caution = Caution::Ask(
     "A shortcut reads whatever is on the clipboard, even a password that is marked as concealed.",
 );
 
-/// A step's [`Plan`] as `created.jsonl` keeps it, so these fields are part of the store's format.
-/// None of them holds the step's own text.
+/// This is a step's [`Plan`] as `created.jsonl` keeps it, so these fields are part of the store's
+/// format. None of them holds the step's own text.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct StepRecord {
     pub summary: String,
-    /// The strongest effect that it is sure to have.
+    /// This is the strongest effect that the step is sure to have.
     effect: Effect,
-    /// Its other effects, whether sure or only possible.
+    /// These are its other effects, whether sure or only possible.
     may_also: Vec<Effect>,
     pub apps: Vec<App>,
-    /// The actions whose rules bind it. If it is the same as one of them, that one is last.
+    /// The rules for these actions bind the step. If it is the same as one of them, that one is
+    /// last.
     acts_as: Vec<String>,
     recipients: Vec<String>,
     pub runs: Option<ShortcutUse>,
     reads_content: bool,
-    /// Whether its app's stricter default applies to it.
+    /// This is true if its app's stricter default applies to it.
     has_caution: bool,
     is_opaque: bool,
 }
@@ -56,7 +57,7 @@ impl StepRecord {
         }
     }
 
-    /// A step that runs another shortcut.
+    /// Makes the record of a step that runs another shortcut.
     pub fn run_of(shortcut: &Shortcut, takes_input: bool) -> Self {
         let summary = format!("Run the shortcut {}", quoted(&shortcut.name));
         let mut plan = Plan::new(Effect::Run, summary);
@@ -83,12 +84,13 @@ impl StepRecord {
         Self::of(plan.mark_opaque())
     }
 
-    /// The id of the intent that it runs, if it runs one.
+    /// Returns the id of the intent that the step runs, if it runs one.
     pub fn intent(&self) -> Option<&str> {
         self.same_action().filter(|id| *id != RUN)
     }
 
-    /// Only an intent or a run does no more than our action does. Shortcuts' own steps do more.
+    /// Returns the action that this step is exactly equivalent to. Only an intent or a run has one,
+    /// since Shortcuts' built-in steps can do more than our actions.
     fn same_action(&self) -> Option<&str> {
         let last = self.acts_as.last().map(String::as_str);
         last.filter(|id| id.starts_with(INTENT_PREFIX) || *id == RUN)
@@ -102,7 +104,7 @@ impl StepRecord {
         }
     }
 
-    /// Whether it could reach something that `SHORTCUTS_MCP_HIDE` hides.
+    /// Returns true if the step could reach something that `SHORTCUTS_MCP_HIDE` hides.
     pub fn could_reach_hidden(&self, mac: &Mac) -> bool {
         // Opening an app reaches nothing in it.
         (self.apps.iter().any(|app| mac.hides_things_in(app)) && !self.does(OPEN_APP))

@@ -9,13 +9,14 @@ const BUILT_IN: &str = "is.workflow.actions.";
 
 pub struct ShortcutFile {
     steps: Vec<Value>,
-    /// How every UUID in it starts. The rest is a count, so two builds differ only in this.
+    /// Every UUID in the file starts with this. The rest is a counter, so two builds differ only
+    /// here.
     uuid_start: String,
     uuids: u32,
     open_repeats: usize,
 }
 
-/// An If or a Repeat that is still open.
+/// A block is an If, a Repeat or a menu that is still open.
 #[must_use = "a block is closed with `ShortcutFile::end`"]
 pub struct Block {
     kind: &'static str,
@@ -24,7 +25,7 @@ pub struct Block {
     holds_notes: bool,
 }
 
-/// The codes that an If and a filter share.
+/// The values are Shortcuts' own codes, which an If and a filter share.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Comparison {
     Less = 0,
@@ -118,7 +119,8 @@ impl ShortcutFile {
         self.built_in("count", "Count", parameters)
     }
 
-    /// Stop and Output. An entity gives nothing unless it went through [`Self::get_text`].
+    /// Adds a Stop and Output step. An entity gives nothing unless it went through
+    /// [`Self::get_text`].
     pub fn output(&mut self, pieces: &[Piece]) {
         self.built_in("output", "Output", json!({"WFOutput": text(pieces)}));
     }
@@ -142,7 +144,7 @@ impl ShortcutFile {
     }
 
     pub fn otherwise(&mut self, block: &Block) {
-        self.mark(block, 1, json!({}));
+        self.push_control_flow(block, 1, json!({}));
     }
 
     pub fn begin_repeat_each(&mut self, items: &Reference) -> Block {
@@ -166,10 +168,10 @@ impl ShortcutFile {
     }
 
     pub fn menu_item(&mut self, block: &Block, title: &str) {
-        self.mark(block, 1, json!({"WFMenuItemTitle": title}));
+        self.push_control_flow(block, 1, json!({"WFMenuItemTitle": title}));
     }
 
-    /// One list of these values, which a List step would turn into text.
+    /// Collects these values in a list variable, since a List step would turn them into text.
     pub fn gather(&mut self, items: &[Reference]) -> Reference {
         let name = format!("List {}", self.uuids);
         for (at, item) in items.iter().enumerate() {
@@ -192,7 +194,11 @@ impl ShortcutFile {
                 "Repeat Results"
             }
         };
-        self.built_in(block.kind, label, block.marker(2, json!({})))
+        self.built_in(
+            block.kind,
+            label,
+            block.control_flow_parameters(2, json!({})),
+        )
     }
 
     /// Identifies this build. No other has it in its steps, and a copy made in Shortcuts keeps it.
@@ -200,14 +206,15 @@ impl ShortcutFile {
         &self.uuid_start
     }
 
-    /// The same for two builds of the same steps. It is in stored records and in the names of
-    /// wrappers, so a change to what is built makes the user add each wrapper again.
+    /// Returns a hash that is the same for two builds of the same steps. It is in stored records
+    /// and in the names of wrappers, so a change to what is built makes the user add each wrapper
+    /// again.
     pub fn fingerprint(&self) -> u64 {
         let content = self.to_json().to_string().replace(&self.uuid_start, "");
         crate::text::fingerprint(content.as_bytes())
     }
 
-    /// A binary property list, as signing sometimes rejects XML.
+    /// Writes a binary property list, as signing sometimes rejects XML.
     pub fn to_plist(&self) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
         plist::to_writer_binary(&mut bytes, &self.to_json()).map_err(|cause| {
@@ -254,14 +261,14 @@ impl ShortcutFile {
             depth: self.open_repeats,
             holds_notes: false,
         };
-        self.mark(&block, 0, parameters);
+        self.push_control_flow(&block, 0, parameters);
         block
     }
 
     /// Adds the step that opens a block (mode 0), or starts another of its branches (mode 1).
-    fn mark(&mut self, block: &Block, mode: u8, parameters: Value) {
+    fn push_control_flow(&mut self, block: &Block, mode: u8, parameters: Value) {
         let identifier = format!("{BUILT_IN}{}", block.kind);
-        self.push(&identifier, block.marker(mode, parameters));
+        self.push(&identifier, block.control_flow_parameters(mode, parameters));
     }
 
     fn push(&mut self, identifier: &str, parameters: Value) {
@@ -278,14 +285,14 @@ impl ShortcutFile {
 }
 
 impl Block {
-    /// Inside a Repeat with Each, the item of this round.
+    /// Refers to the current item of a Repeat with Each.
     pub fn item(&self) -> Reference {
         let mut item = self.variable("Repeat Item");
         item.holds_notes = self.holds_notes;
         item
     }
 
-    /// Inside a Repeat, the number of this round, from 1.
+    /// Refers to the number of a Repeat's current round, which counts from 1.
     pub fn index(&self) -> Reference {
         self.variable("Repeat Index")
     }
@@ -297,7 +304,7 @@ impl Block {
         }
     }
 
-    fn marker(&self, mode: u8, mut parameters: Value) -> Value {
+    fn control_flow_parameters(&self, mode: u8, mut parameters: Value) -> Value {
         parameters["GroupingIdentifier"] = json!(self.group);
         parameters["WFControlFlowMode"] = json!(mode);
         parameters

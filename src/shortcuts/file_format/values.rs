@@ -2,20 +2,21 @@
 
 use serde_json::{Map, Value, json};
 
-/// Stands in a text for each variable.
+/// This character takes the place of each variable in a text.
 const PLACEHOLDER: char = '\u{fffc}';
 
-/// A value that is known only when the shortcut runs.
+/// A reference stands for a value that is known only when the shortcut runs.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Reference {
     source: Value,
-    /// Shortcuts' word for what is done to the value before use, such as reading a property.
+    /// An aggrandizement is Shortcuts' word for a conversion before use, such as reading a
+    /// property.
     aggrandizements: Vec<Value>,
     /// Shortcuts knows a note's properties by older names than the metadata's.
     pub holds_notes: bool,
 }
 
-/// What a value can be read as.
+/// Shortcuts can convert a value to one of these types.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Class {
     Dictionary,
@@ -23,14 +24,14 @@ pub enum Class {
     Bool,
 }
 
-/// A part of a text that may have variables in it.
+/// A text with variables in it is a list of pieces.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Piece {
     Text(String),
     Variable(Reference),
 }
 
-/// A value in a dictionary.
+/// A field is one value in a dictionary.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Field {
     Text(Vec<Piece>),
@@ -74,12 +75,12 @@ impl Reference {
         self.with(json!({"Type": "WFCoercionVariableAggrandizement", "CoercionItemClass": class}))
     }
 
-    /// A value of a dictionary.
+    /// Refers to the value under `key` in this dictionary.
     pub fn key(&self, key: &str) -> Self {
         self.with(json!({"Type": "WFDictionaryValueVariableAggrandizement", "DictionaryKey": key}))
     }
 
-    /// A property of an app's entity.
+    /// Refers to a property of this app entity.
     pub fn property(&self, identifier: &str) -> Self {
         let (name, info) = match identifier {
             "name" if self.holds_notes => ("Name", "WFItemName"),
@@ -108,12 +109,12 @@ impl Reference {
         changed
     }
 
-    /// For a parameter that takes one value of any type.
+    /// Encodes it for a parameter that takes one value of any type.
     pub fn attachment(&self) -> Value {
         serialized("WFTextTokenAttachment", self.bare())
     }
 
-    /// For a parameter that takes text.
+    /// Encodes it for a parameter that takes text.
     pub fn in_text(&self) -> Value {
         token_string(&[Piece::Variable(self.clone())])
     }
@@ -128,7 +129,7 @@ impl Reference {
 }
 
 impl Piece {
-    /// For a parameter that takes a number: digits, or a variable.
+    /// Encodes digits or a variable for a parameter that takes a number.
     pub fn as_number(&self) -> Value {
         match self {
             Self::Text(digits) => json!(digits),
@@ -149,7 +150,7 @@ impl From<Reference> for Piece {
     }
 }
 
-/// For a parameter that takes text: a plain string unless there is a variable in it.
+/// Encodes the pieces for a parameter that takes text. Without a variable, that is a plain string.
 pub fn text(pieces: &[Piece]) -> Value {
     let mut tokens = token_string(pieces);
     match tokens["Value"].get("attachmentsByRange") {
@@ -193,7 +194,7 @@ pub fn dictionary(fields: &[(String, Field)]) -> Value {
     )
 }
 
-/// The items of a List step.
+/// Encodes the items of a List step.
 pub fn list(items: &[Vec<Piece>]) -> Value {
     let item = |pieces: &Vec<Piece>| match text(pieces) {
         plain @ Value::String(_) => plain,
@@ -232,7 +233,7 @@ impl Field {
     }
 }
 
-/// A value with the tag by which Shortcuts knows its form.
+/// Wraps a value with the tag by which Shortcuts knows its form.
 pub fn serialized(kind: &str, value: Value) -> Value {
     json!({"WFSerializationType": kind, "Value": value})
 }

@@ -8,10 +8,11 @@ use crate::action::same_name;
 use crate::macos::App;
 use crate::shortcuts::INTENT_PREFIX;
 
-/// An argument of ours beside the intent's own parameters, unless one of those has this name.
+/// We add this argument to an intent's own parameters, unless one of those has the same name.
 pub const TIMEOUT: &str = "timeout_seconds";
 
-/// Apple declares these, yet Shortcuts will not import them. Each has what to use instead.
+/// Apple declares these intents, yet Shortcuts will not import them. Each is paired with what to
+/// use instead.
 const REFUSED: [(&str, &str); 3] = [
     ("SetChecklistItemCheckedLinkActionv2", "the Notes app"),
     ("SetAttachmentSizeLinkAction", "the Notes app"),
@@ -21,13 +22,13 @@ const REFUSED: [(&str, &str); 3] = [
 #[derive(Clone)]
 pub struct AppAction {
     pub provider: Arc<Provider>,
-    /// The app as the policy knows it, with all its names.
+    /// This has all of the app's names, since a rule may use any of them.
     pub app: App,
-    place: Place,
+    index: TaskIndex,
 }
 
 #[derive(Clone, Copy)]
-enum Place {
+enum TaskIndex {
     Intent(usize),
     Find(usize),
 }
@@ -47,20 +48,20 @@ impl AppAction {
         };
         let finds = (0..provider.entities.len()).filter(is_found);
         (0..provider.intents.len())
-            .map(Place::Intent)
-            .chain(finds.map(Place::Find))
-            .map(|place| Self {
+            .map(TaskIndex::Intent)
+            .chain(finds.map(TaskIndex::Find))
+            .map(|index| Self {
                 provider: Arc::clone(provider),
                 app: app.clone(),
-                place,
+                index,
             })
             .collect()
     }
 
     pub fn task(&self) -> Task<'_> {
-        match self.place {
-            Place::Intent(at) => Task::Run(&self.provider.intents[at]),
-            Place::Find(at) => Task::Find(&self.provider.entities[at]),
+        match self.index {
+            TaskIndex::Intent(at) => Task::Run(&self.provider.intents[at]),
+            TaskIndex::Find(at) => Task::Find(&self.provider.entities[at]),
         }
     }
 
@@ -108,7 +109,7 @@ impl AppAction {
         format!("{app} {title} {} {more}", in_words(self.identifier()))
     }
 
-    /// Why no shortcut of ours may hold it, whatever the arguments.
+    /// Returns the reason, if no shortcut of ours may hold it, whatever the arguments.
     pub fn why_unusable(&self) -> Option<String> {
         if self.app == App::shortcuts() {
             return Some("it would get around the rules for shortcuts".to_owned());
@@ -120,7 +121,7 @@ impl AppAction {
         refused.map(|(_, other)| format!("Shortcuts refuses to import it. Use {other}"))
     }
 
-    /// Why it cannot be an action, if it cannot.
+    /// Returns the reason, if it cannot be offered as one of our actions.
     pub fn why_not_an_action(&self) -> Option<String> {
         self.why_unusable().or_else(|| {
             let Task::Run(intent) = self.task() else {
@@ -134,7 +135,7 @@ impl AppAction {
         })
     }
 
-    /// The parameters that a caller can give. The rest are always left out.
+    /// Returns the parameters that a caller can give. The rest are always left out.
     pub(super) fn parameters(&self) -> Vec<&Parameter> {
         match self.task() {
             Task::Run(intent) => intent
@@ -146,7 +147,7 @@ impl AppAction {
         }
     }
 
-    /// Whether its result can hold a date, and so should say what the time is now.
+    /// Returns true if its result can hold a date, and so should say what the time is now.
     pub(super) fn gives_times(&self) -> bool {
         let is_time = |kind: &ValueType| *kind.member() == ValueType::Date;
         let has_time = |entity: &Entity| entity.shown_properties().any(|one| is_time(&one.kind));
@@ -164,7 +165,7 @@ impl AppAction {
         !self.parameters().iter().any(is_taken)
     }
 
-    /// What kind of value the parameter takes, if it is a kind that we cannot pass.
+    /// Describes the parameter's type, if it is one that we cannot pass.
     fn why_unsupported(&self, parameter: &Parameter) -> Option<String> {
         match parameter.kind.member() {
             ValueType::Unsupported(what) => Some(format!("{what}, a type that is not supported")),

@@ -11,12 +11,12 @@ use crate::shortcuts::file_format::{
     Comparison, Piece, Reference, ShortcutFile, duration, serialized, text,
 };
 
-const CODESIGN_DEADLINE: Duration = Duration::from_secs(20);
+const CODESIGN_TIMEOUT: Duration = Duration::from_secs(20);
 
 /// A few of Apple's intents keep the identifier and keys of the action that they replaced, and
 /// the metadata gives no hint of it.
 struct Renamed {
-    /// In lower case, as Apple's files differ on that.
+    /// These bundle ids are in lower case, as Apple's files differ in case.
     apps: &'static [&'static str],
     intent: &'static str,
     identifier: &'static str,
@@ -70,7 +70,7 @@ const RENAMED: [Renamed; 7] = [
     },
 ];
 
-/// An app with the team that signed it, which is how a step names it.
+/// A step names an app together with the team that signed it.
 #[derive(Debug, Clone)]
 pub struct Signer {
     pub app: AppIdentity,
@@ -79,18 +79,18 @@ pub struct Signer {
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Argument {
-    /// Text, a number, a boolean, an enum's case id, a duration in seconds, or an array of those.
-    /// An entity or a file has no such form.
+    /// A literal is text, a number, a boolean, an enum's case id, a duration in seconds, or an
+    /// array of those. An entity or a file has no such form.
     Literal(Value),
     Variable(Reference),
-    /// Text with variables in it, for a parameter that takes text, a URL or a date.
+    /// Text with variables in it suits a parameter that takes text, a URL or a date.
     Text(Vec<Piece>),
 }
 
 impl Signer {
     pub async fn of(system: &System, app: &AppIdentity) -> Result<Self> {
         let codesign = system.program("codesign").arg("-dv").arg(&app.path);
-        let finished = codesign.run(CODESIGN_DEADLINE).await?;
+        let finished = codesign.run(CODESIGN_TIMEOUT).await?;
         if finished.status.code().is_none() {
             return Err(Error::failed(format!(
                 "Nothing was done, because codesign could not tell who signed {}: {}.",
@@ -161,15 +161,15 @@ impl ShortcutFile {
         let name = &intent.identifier;
         let mut parameters = json!({"ShowWhenRun": false});
         for (parameter, argument) in arguments {
-            // The app's choices are a menu, whose slot drops text that has a variable in it.
+            // The app's choices appear as a menu, which drops text that has a variable in it.
             let is_menu = parameter.has_dynamic_options
                 && !matches!(parameter.kind, ValueType::Unsupported(_));
-            let slot = match argument {
+            let encoded = match argument {
                 Argument::Variable(chosen) if is_menu => Some(chosen.attachment()),
                 Argument::Text(pieces) if is_menu => Some(self.get_text(pieces).attachment()),
-                _ => wrapped(&parameter.kind, argument),
+                _ => encode(&parameter.kind, argument),
             };
-            parameters[signer.key(name, &parameter.name)] = slot.ok_or_else(|| {
+            parameters[signer.key(name, &parameter.name)] = encoded.ok_or_else(|| {
                 Error::bad_input(format!(
                     "A shortcut cannot give `{}` in that form.",
                     parameter.name
@@ -203,8 +203,8 @@ impl ShortcutFile {
     }
 }
 
-/// The parameters of a Find action, whether it is an app's or one of Shortcuts' own. `filter` is a
-/// property, and the text that it must hold.
+/// Builds the parameters of a Find action, whether it is an app's or one of Shortcuts' own.
+/// `filter` is a property, and the text that it must hold.
 pub fn find_parameters(filter: Option<(&str, &[Piece])>, limit: Option<u32>) -> Value {
     let mut parameters = json!({});
     if let Some((property, part)) = filter {
@@ -229,8 +229,8 @@ pub fn find_parameters(filter: Option<(&str, &[Piece])>, limit: Option<u32>) -> 
     parameters
 }
 
-/// The one form in which Shortcuts takes this argument for this type, if there is one.
-fn wrapped(kind: &ValueType, argument: &Argument) -> Option<Value> {
+/// Encodes the argument in the one form that Shortcuts takes for this type, if there is one.
+fn encode(kind: &ValueType, argument: &Argument) -> Option<Value> {
     use ValueType::*;
     Some(match (kind, argument) {
         (Unsupported(_), _) => return None,

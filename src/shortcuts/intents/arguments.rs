@@ -21,13 +21,13 @@ const MAX_FILES: usize = 100;
 pub struct Arguments {
     pub input: Map<String, Value>,
     pub files: Vec<PathBuf>,
-    /// For each of the action's parameters, whether it has a value.
+    /// This says, for each of the action's parameters, whether it has a value.
     pub present: Vec<bool>,
-    /// What the values may make the call do.
+    /// The values may give the call these further effects.
     effects: Vec<Effect>,
-    /// The lines that the user is shown whole, as any of them may name a target.
+    /// The user is shown these lines whole, as any of them may name a target.
     shown: Vec<String>,
-    /// The first long text, of which the start is enough.
+    /// The user is shown only the start of the first long text.
     long_text: Option<String>,
 }
 
@@ -36,15 +36,15 @@ impl Arguments {
     pub fn read(action: &AppAction, given: &Map<String, Value>, files: &FileRules) -> Result<Self> {
         let mut arguments = Self::default();
         let now = ZonedDateTime::now();
-        for (place, parameter) in action.parameters().into_iter().enumerate() {
+        for (index, parameter) in action.parameters().into_iter().enumerate() {
             let value = value_of(parameter, given)?;
             arguments.present.push(value.is_some());
             let flag = if value.is_some() { "yes" } else { "no" };
-            arguments.input.insert(flag_key(place), flag.into());
+            arguments.input.insert(flag_key(index), flag.into());
             let Some(value) = value else { continue };
             let mut items = value.as_array().cloned().unwrap_or(vec![value.clone()]);
             if matches!(parameter.kind.member(), ValueType::Entity(_)) {
-                // The wrapper counts one match for each name.
+                // The wrapper expects one match for each name, so repeated names are dropped.
                 let mut seen = std::collections::HashSet::new();
                 items.retain(|name| seen.insert(name.as_str().map(fold)));
             }
@@ -62,7 +62,7 @@ impl Arguments {
                 ValueType::Array(_) => passed.into(),
                 _ => passed.pop().unwrap_or_default(),
             };
-            arguments.input.insert(value_key(place), passed);
+            arguments.input.insert(value_key(index), passed);
             let line = format!("{} = {}", parameter.title, shown.join(", "));
             let is_long = parameter.kind == ValueType::Text && line.len() > WHOLE_CHARS;
             if is_long && arguments.long_text.is_none() {
@@ -149,16 +149,17 @@ impl Arguments {
         }
     }
 
-    /// The names that were given for the entity parameter at `place`.
-    pub fn names(&mut self, place: usize) -> &mut [Value] {
-        match self.input.get_mut(&value_key(place)) {
+    /// Returns the names that were given for the entity parameter at `index`.
+    pub fn names(&mut self, index: usize) -> &mut [Value] {
+        match self.input.get_mut(&value_key(index)) {
             Some(Value::Array(names)) => names,
             name => name.map_or(&mut [], std::slice::from_mut),
         }
     }
 }
 
-/// What the caller gave, or else the default. Models fill what they do not need with empty values.
+/// Returns what the caller gave, or else the default. An empty value counts as left out, since
+/// models fill the arguments that they do not need.
 fn value_of<'a>(
     parameter: &'a Parameter,
     all: &'a Map<String, Value>,

@@ -13,7 +13,7 @@ use super::entity_lookup::AFTER_NAME;
 use super::model::{Entity, Intent, ValueType};
 use super::wrapper::{self, FIRST_FEW};
 use super::wrapper_io::{
-    self, Answer, CALL, LABEL, MARK_START, Miss, VALUE, flag_key, text_in, value_key,
+    self, LABEL, Miss, NONCE_KEY, NONCE_PREFIX, VALUE, WrapperReply, flag_key, text_in, value_key,
 };
 use super::{Intents, schema};
 use crate::action::{Action, Change, Context, Inverse, Outcome, Output, Planned};
@@ -38,8 +38,8 @@ struct Call {
     action: AppAction,
     timeout: Duration,
     context: Context,
-    /// Random, so that nothing an app returns can pass for the wrapper's own words.
-    mark: String,
+    /// This is random, so that nothing an app returns can pass for the wrapper's own output.
+    nonce: String,
 }
 
 pub fn action(intents: &Arc<Intents>, action: &AppAction) -> Action {
@@ -72,7 +72,7 @@ async fn plan(
     plan.changes_items(0);
     let call = Call {
         timeout: run::timeout(seconds),
-        mark: format!("{MARK_START}{:016x}", fastrand::u64(..)),
+        nonce: format!("{NONCE_PREFIX}{:016x}", fastrand::u64(..)),
         action: action.clone(),
         intents,
         context: context.clone(),
@@ -104,16 +104,16 @@ impl Call {
         let (mut notes, mut respelt) = (Vec::new(), BTreeSet::new());
         let (mut output, rows) = loop {
             let output = self.through_wrapper(&arguments, &mut notes).await?;
-            let miss = match wrapper_io::read(&output.value, &self.mark) {
-                Some(Answer::Missed(miss)) => miss,
-                Some(Answer::Done(rows)) => break (output, Some(rows)),
+            let miss = match wrapper_io::read(&output.value, &self.nonce) {
+                Some(WrapperReply::Missed(miss)) => miss,
+                Some(WrapperReply::Done(rows)) => break (output, Some(rows)),
                 None => break (output, None),
             };
             // The intent has not run, so it is safe to try once more with the app's own spelling.
-            if !respelt.insert((miss.place, miss.position))
+            if !respelt.insert((miss.index, miss.position))
                 || !self.respell(&mut arguments, &miss).await
             {
-                let error = self.missed(&mut arguments, &miss);
+                let error = self.miss_error(&mut arguments, &miss);
                 return Err(with_notes(error, &[output.notes, notes].concat()));
             }
         };
@@ -129,7 +129,7 @@ impl Call {
             (None, Some(kind)) if *kind.member() == ValueType::File && !printed.is_null() => {
                 wrapper_io::files(printed, kind.is_array())
             }
-            (None, _) => return Err(with_notes(self.unanswered(), &output.notes)),
+            (None, _) => return Err(with_notes(self.no_reply_error(), &output.notes)),
         };
         output.value = json!({"done": true});
         if items.len() > 1 || kind.is_some_and(ValueType::is_array) {
@@ -145,7 +145,7 @@ impl Call {
     /// A wrapper compares names exactly, apart from their case. This replaces a name that missed with
     /// that of the one item that looks the same, such as `Ana’s` for `Ana's`, and says whether it did.
     async fn respell(&self, arguments: &mut Arguments, miss: &Miss) -> bool {
-        let names = arguments.names(miss.place).to_vec();
+        let names = arguments.names(miss.index).to_vec();
         let Some(wanted) = names.get(miss.position).and_then(Value::as_str) else {
             return false;
         };
@@ -154,10 +154,11 @@ impl Call {
         // label that no item has, lists more candidates and cannot run the intent.
         if spellings.is_empty() && wanted.contains(|c: char| c != ' ' && !c.is_alphanumeric()) {
             let mut probe = arguments.clone();
-            probe.names(miss.place)[miss.position] =
-                json!([longest_word(wanted), AFTER_NAME, &self.mark].concat());
+            probe.names(miss.index)[miss.position] =
+                json!([longest_word(wanted), AFTER_NAME, &self.nonce].concat());
             if let Ok(output) = self.through_wrapper(&probe, &mut Vec::new()).await
-                && let Some(Answer::Missed(wider)) = wrapper_io::read(&output.value, &self.mark)
+                && let Some(WrapperReply::Missed(wider)) =
+                    wrapper_io::read(&output.value, &self.nonce)
             {
                 spellings = look_alikes(wanted, &wider);
             }
@@ -165,7 +166,7 @@ impl Call {
         let given = Vec::from_iter(names.iter().filter_map(Value::as_str).map(fold));
         match &spellings[..] {
             [only] if !given.contains(&fold(only)) => {
-                arguments.names(miss.place)[miss.position] = json!(only);
+                arguments.names(miss.index)[miss.position] = json!(only);
                 true
             }
             _ => false,
@@ -193,8 +194,9 @@ impl Call {
         if output.is_preview {
             return Ok(output);
         }
-        let Some(Answer::Done(mut rows)) = wrapper_io::read(&output.value, &self.mark) else {
-            return Err(with_notes(self.unanswered(), &output.notes));
+        let Some(WrapperReply::Done(mut rows)) = wrapper_io::read(&output.value, &self.nonce)
+        else {
+            return Err(with_notes(self.no_reply_error(), &output.notes));
         };
         let lacks_names = !rows.is_empty() && rows.iter().all(|row| text_in(row, VALUE).is_empty());
         if lacks_names && !query.is_empty() {
@@ -220,7 +222,8 @@ impl Call {
         output
     }
 
-    /// Runs the wrapper, once the user has added it. What there is to say of that goes into `notes`.
+    /// Runs the wrapper, and first has the user add it if it is missing. Remarks about adding it go
+    /// into `notes`.
     async fn through_wrapper(
         &self,
         arguments: &Arguments,
@@ -244,7 +247,7 @@ impl Call {
             return Ok(self.preview_of_add());
         };
         let mut input = Value::Object(arguments.input.clone());
-        input[CALL] = json!(self.mark);
+        input[NONCE_KEY] = json!(self.nonce);
         let gives_files = matches!(self.action.task(), Task::Run(Intent { output: Some(kind), .. })
             if *kind.member() == ValueType::File);
         let (runner, files) = (&self.intents.shortcuts.runner, &arguments.files);
@@ -307,33 +310,35 @@ impl Call {
         }
     }
 
-    fn missed(&self, arguments: &mut Arguments, miss: &Miss) -> Error {
-        let (parameters, place) = (self.action.parameters(), miss.place);
+    fn miss_error(&self, arguments: &mut Arguments, miss: &Miss) -> Error {
+        let (parameters, index) = (self.action.parameters(), miss.index);
         let wanted = arguments
-            .names(place)
+            .names(index)
             .get(miss.position)
             .and_then(Value::as_str);
-        let (Some(parameter), Some(wanted)) = (parameters.get(place), wanted) else {
-            return self.unanswered();
+        let (Some(parameter), Some(wanted)) = (parameters.get(index), wanted) else {
+            return self.no_reply_error();
         };
         let (label, key) = (quoted(wanted), &parameter.name);
-        let (mut names, mut twins) = (Vec::new(), Vec::new());
+        let (mut names, mut duplicates) = (Vec::new(), Vec::new());
         for row in &miss.candidates {
             match (text_in(row, VALUE), text_in(row, LABEL)) {
                 (name, "") => names.push(name),
-                (name, own) if [fold(name), fold(own)].contains(&fold(wanted)) => twins.push(own),
+                (name, own) if [fold(name), fold(own)].contains(&fold(wanted)) => {
+                    duplicates.push(own)
+                }
                 _ => {}
             }
         }
-        if twins.len() > 1 {
+        if duplicates.len() > 1 {
             return Error::bad_input(format!(
                 "Nothing was done: for `{key}`, {} items are called {label}. {}",
-                twins.len(),
-                choices(&twins)
+                duplicates.len(),
+                choices(&duplicates)
             ));
         }
         let ValueType::Entity(type_name) = parameter.kind.member() else {
-            return self.unanswered();
+            return self.no_reply_error();
         };
         let app = &self.action.provider.app.bundle_id;
         let advice = format!("{INTENT_PREFIX}{app}.{type_name} lists them.");
@@ -344,7 +349,7 @@ impl Call {
         ))
     }
 
-    fn unanswered(&self) -> Error {
+    fn no_reply_error(&self) -> Error {
         Error::new(
             ErrorKind::OutcomeUnknown,
             format!(
@@ -356,7 +361,7 @@ impl Call {
     }
 }
 
-/// The distinct names among the candidates that look the same as `wanted`.
+/// Returns the distinct names among the candidates that look the same as `wanted`.
 fn look_alikes(wanted: &str, miss: &Miss) -> Vec<String> {
     let wanted = Name::new(wanted);
     let names = miss.candidates.iter().map(|row| text_in(row, VALUE));

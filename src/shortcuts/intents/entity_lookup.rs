@@ -10,7 +10,7 @@ use super::app_steps::Signer;
 use super::model::{Entity, ValueType};
 use crate::shortcuts::file_format::{Block, Comparison, Condition, Piece, Reference, ShortcutFile};
 
-/// What follows the name in a label such as `Basil [room: Kitchen]`.
+/// This follows the name in a label such as `Basil [room: Kitchen]`.
 pub const AFTER_NAME: &str = " [";
 
 impl Entity {
@@ -42,7 +42,7 @@ impl ShortcutFile {
         (each, self.lower_case(&[name.into()]))
     }
 
-    /// The items whose name meets the comparison.
+    /// Adds steps that keep only the items whose name meets the comparison.
     pub fn keep_named(
         &mut self,
         items: &Reference,
@@ -86,12 +86,12 @@ impl ShortcutFile {
         // Reading properties is slow, so a label is built only for an item with the right name.
         let its_start =
             Condition::Text(Comparison::BeginsWith, vec![own.into(), AFTER_NAME.into()]);
-        let namesake = self.begin_if(&wanted, &its_start);
+        let duplicate = self.begin_if(&wanted, &its_start);
         let label = self.lower_case(&label_of(entity, &each.item()));
         let meant = self.begin_if(&label, &is(wanted.into()));
         self.append(variable, &each.item());
         self.end(meant);
-        self.end(namesake);
+        self.end(duplicate);
         self.end(same);
         self.end(each);
 
@@ -105,7 +105,7 @@ impl ShortcutFile {
     }
 }
 
-/// An item's name, followed by the properties that may tell it from others of that name.
+/// Builds an item's label: its name, and the properties that may tell it from others of that name.
 pub fn label_of(entity: &Entity, item: &Reference) -> Vec<Piece> {
     let mut pieces = vec![entity.name_of(item).into(), AFTER_NAME.into()];
     for (at, property) in entity.distinguishing_properties().into_iter().enumerate() {
@@ -121,7 +121,7 @@ pub fn is(text: Piece) -> Condition {
     Condition::Text(Comparison::Is, vec![text])
 }
 
-/// A value as it should appear in text. A date is in ISO 8601, whatever the language.
+/// Prepares a value for use in text. A date is written in ISO 8601, whatever the language.
 pub fn readable(value: Reference, kind: &ValueType) -> Piece {
     Piece::Variable(match kind.member() {
         ValueType::Date => value.iso_date(),

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::discovery::{Kind, Source, Stamp, Walk, stamp};
 use super::metadata::{self, Declared};
 use super::model::{AppIdentity, Provider};
+use super::scan::{BundleKind, MetadataFile, Stamp, Walk, stamp};
 use crate::macos::System;
 use crate::macos::apple_events::Installed;
 
@@ -15,7 +15,8 @@ const FILE: &str = "Library/Caches/shortcuts-mcp/intents.json";
 /// Another release may read the same metadata differently.
 const FORMAT: &str = concat!("2 ", env!("CARGO_PKG_VERSION"));
 
-/// Frameworks that name no app, and the app that Shortcuts lists them under.
+/// Each of these frameworks names no app, so it is paired with the app that Shortcuts lists it
+/// under.
 const HOSTS: [(&str, &str); 2] = [
     ("RemindersAppIntents", "com.apple.reminders"),
     ("CalendarLink", "com.apple.iCal"),
@@ -23,11 +24,11 @@ const HOSTS: [(&str, &str); 2] = [
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Index {
-    /// The format, the system root and the version of macOS that it holds for.
+    /// The index is valid only for this format, system root and version of macOS.
     made_for: String,
     watched: Vec<(PathBuf, Stamp)>,
-    /// Each metadata file, with what it declares or why it cannot be read.
-    sources: Vec<(Source, Result<Declared, String>)>,
+    /// Each metadata file is paired with what it declares, or with why it cannot be read.
+    sources: Vec<(MetadataFile, Result<Declared, String>)>,
 }
 
 impl Index {
@@ -45,8 +46,8 @@ impl Index {
             return kept;
         }
         let walk = Walk::of(system);
-        let read = |source: Source| {
-            let is_same = |(old, declared): &(Source, Result<_, _>)| {
+        let read = |source: MetadataFile| {
+            let is_same = |(old, declared): &(MetadataFile, Result<_, _>)| {
                 old.stamp == source.stamp && old.file == source.file && declared.is_ok()
             };
             let declared = match kept.sources.iter().position(is_same) {
@@ -72,7 +73,8 @@ impl Index {
         !self.watched.is_empty() && self.watched.iter().all(|(path, then)| stamp(path) == *then)
     }
 
-    /// The same for one bundle alone, which takes a few look-ups rather than hundreds.
+    /// Works like [`Self::is_current`] for one bundle, which takes a few look-ups rather than
+    /// hundreds.
     pub fn is_current_for(&self, bundle: &Path) -> bool {
         let start = bundle.as_os_str().as_encoded_bytes();
         let is_inside = |path: &Path| path.as_os_str().as_encoded_bytes().starts_with(start);
@@ -87,12 +89,12 @@ impl Index {
     fn save(&self, file: &Path) -> anyhow::Result<()> {
         let folder = file.parent().unwrap_or(file);
         fs::create_dir_all(folder)?;
-        let spare = tempfile::NamedTempFile::new_in(folder)?;
-        fs::write(&spare, serde_json::to_vec(self)?)?;
-        Ok(spare.persist(file).map(drop)?)
+        let temporary = tempfile::NamedTempFile::new_in(folder)?;
+        fs::write(&temporary, serde_json::to_vec(self)?)?;
+        Ok(temporary.persist(file).map(drop)?)
     }
 
-    /// The bundles whose metadata could not be read, each with the cause.
+    /// Returns the bundles whose metadata could not be read, each with the cause.
     pub fn unreadable(&self) -> Vec<(AppIdentity, String)> {
         self.sources
             .iter()
@@ -110,8 +112,8 @@ impl Index {
                 continue;
             };
             let usual = usual_host(&source, intents.iter().map(|(host, _)| host));
-            let lacks_host = usual.is_none() && source.owner_kind == Kind::Framework;
-            let mut place_for = |host: Option<&String>| {
+            let lacks_host = usual.is_none() && source.owner_kind == BundleKind::Framework;
+            let mut index_for = |host: Option<&String>| {
                 let id = host.unwrap_or(&source.owner.bundle_id);
                 let is_it = |known: &Provider| known.app.bundle_id.eq_ignore_ascii_case(id);
                 providers.iter().position(is_it).unwrap_or_else(|| {
@@ -123,28 +125,29 @@ impl Index {
                     providers.len() - 1
                 })
             };
-            let mut places = vec![place_for(usual.as_ref())];
-            let mut placed = Vec::new();
+            let mut indexes = vec![index_for(usual.as_ref())];
+            let mut indexed = Vec::new();
             for (host, mut intent) in intents {
-                // An app cannot speak for another.
-                let host = host.filter(|_| source.owner_kind != Kind::App);
+                // Only a system bundle may name another app as an intent's host. Otherwise one app
+                // could offer intents under another's name and rules.
+                let host = host.filter(|_| source.owner_kind != BundleKind::App);
                 intent.lacks_host = lacks_host && host.is_none();
-                let place = place_for(host.as_ref().or(usual.as_ref()));
-                places.push(place);
-                placed.push((place, intent));
+                let index = index_for(host.as_ref().or(usual.as_ref()));
+                indexes.push(index);
+                indexed.push((index, intent));
             }
-            for (place, intent) in placed {
-                let known = &mut providers[place].intents;
+            for (index, intent) in indexed {
+                let known = &mut providers[index].intents;
                 if !known.iter().any(|one| one.identifier == intent.identifier) {
                     known.push(intent);
                 }
             }
-            for &place in &places[usize::from(lacks_host)..] {
-                let provider = &mut providers[place];
+            for &index in &indexes[usize::from(lacks_host)..] {
+                let provider = &mut providers[index];
                 for entity in &entities {
                     if provider.entity(&entity.type_name).is_none() {
                         let mut entity = entity.clone();
-                        entity.has_find_action &= !(lacks_host && place == places[0]);
+                        entity.has_find_action &= !(lacks_host && index == indexes[0]);
                         provider.entities.push(entity);
                     }
                 }
@@ -155,10 +158,10 @@ impl Index {
     }
 }
 
-/// The app that hosts those of a system bundle's intents that name no app. It is a known one, or
-/// else the one that all its other intents name.
+/// Returns the app that hosts those of a system bundle's intents that name no app. It is the one in
+/// [`HOSTS`], or else the one that all the bundle's other intents name.
 fn usual_host<'a>(
-    source: &Source,
+    source: &MetadataFile,
     named: impl Iterator<Item = &'a Option<String>>,
 ) -> Option<String> {
     let stem = source.owner.path.file_stem()?;
@@ -170,7 +173,7 @@ fn usual_host<'a>(
     known
         .map(|(_, host)| (*host).to_owned())
         .or(shared.cloned())
-        .filter(|_| source.owner_kind != Kind::App)
+        .filter(|_| source.owner_kind != BundleKind::App)
 }
 
 fn identity_of(bundle_id: &str, owner: &AppIdentity, installed: &Installed) -> AppIdentity {

@@ -15,10 +15,10 @@ const ENUMERABLE_QUERY: u64 = 1;
 const PROPERTY_QUERY: u64 = 8;
 const DURATION_UNITS: u64 = 7;
 
-/// What one file offers.
+/// Holds what one metadata file declares.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Declared {
-    /// Each with the bundle id of the app that it is shown under, if it names one.
+    /// Each intent comes with the bundle id of the app that it is shown under, if it names one.
     pub intents: Vec<(Option<String>, Intent)>,
     pub entities: Vec<Entity>,
 }
@@ -114,7 +114,7 @@ impl Reader<'_> {
             let mut all = members(&parameter["typeSpecificMetadata"]);
             all.find(|entry| *entry == key).and_then(|_| all.next())
         };
-        let bound = |key| wrapped(detail(key)?).1.as_f64();
+        let bound = |key| split_wrapper(detail(key)?).1.as_f64();
         let declared = detail("LNValueTypeSpecificMetadataKeyDefaultValue");
         let default = declared.and_then(|value| literal(&kind, value));
         Parameter {
@@ -133,7 +133,7 @@ impl Reader<'_> {
     }
 
     fn kind(&mut self, value_type: &Value) -> ValueType {
-        let (kind, inner) = wrapped(value_type);
+        let (kind, inner) = split_wrapper(value_type);
         match (kind, inner["typeIdentifier"].as_u64()) {
             ("primitive", Some(0 | 12)) | ("searchCriteria", _) => ValueType::Text,
             ("primitive", Some(1)) => ValueType::Bool,
@@ -212,9 +212,9 @@ impl Reader<'_> {
     }
 }
 
-/// A declared default, in the form that a caller would give it.
+/// Converts a declared default to the form in which a caller would give it.
 fn literal(kind: &ValueType, declared: &Value) -> Option<Value> {
-    let value = wrapped(declared).1;
+    let value = split_wrapper(declared).1;
     match kind {
         ValueType::Bool => Some(json!(value.as_bool().or(value.as_f64().map(|n| n != 0.0))?)),
         ValueType::Integer => Some(json!(value.as_i64().or(value.as_f64().map(|n| n as i64))?)),
@@ -225,21 +225,21 @@ fn literal(kind: &ValueType, declared: &Value) -> Option<Value> {
     }
 }
 
-/// The two halves of `{"kind": {"wrapper": inner}}`.
-fn wrapped(value: &Value) -> (&str, &Value) {
+/// Splits `{"kind": {"wrapper": inner}}` into the kind and the inner value.
+fn split_wrapper(value: &Value) -> (&str, &Value) {
     let only = value.as_object().and_then(|object| object.iter().next());
     only.map_or(("", &Value::Null), |(kind, inner)| {
         (kind, &inner["wrapper"])
     })
 }
 
-/// The values of an array or an object.
+/// Iterates over the values of an array or an object.
 fn members(value: &Value) -> impl Iterator<Item = &Value> {
     let in_object = value.as_object().into_iter().flat_map(|all| all.values());
     value.as_array().into_iter().flatten().chain(in_object)
 }
 
-/// These end up in ids and schemas, where a sentence or a wildcard has no place.
+/// Names end up in ids and schemas, so this refuses a sentence or a wildcard.
 pub fn is_name(text: &str) -> bool {
     (1..=200).contains(&text.len())
         && text
@@ -255,7 +255,7 @@ fn unsupported(what: &str) -> ValueType {
     ValueType::Unsupported(what.to_owned())
 }
 
-/// A version's numbers without trailing zeros, so that 15 and 15.0 compare as equal.
+/// Returns a version's numbers without trailing zeros, so that 15 and 15.0 compare as equal.
 fn version(text: &str) -> Vec<u32> {
     let mut numbers: Vec<u32> = text.split('.').map_while(|n| n.parse().ok()).collect();
     while numbers.pop_if(|last| *last == 0).is_some() {}

@@ -5,12 +5,12 @@ mod app_action;
 pub(super) mod app_steps;
 mod arguments;
 mod call;
-mod discovery;
 mod entity_lookup;
 mod index;
 mod metadata;
 pub mod model;
 pub mod risk;
+mod scan;
 mod schema;
 mod search;
 mod strings;
@@ -38,14 +38,14 @@ use crate::text::quoted;
 /// Reads nothing until an intent is first needed.
 pub struct Intents {
     pub(super) shortcuts: Arc<Shortcuts>,
-    /// Locked while scanning, so that a burst of calls scans once.
-    known: Mutex<Option<Arc<Known>>>,
+    /// It stays locked during a scan, so that a burst of calls scans once.
+    inventory: Mutex<Option<Arc<Inventory>>>,
 }
 
-/// What the installed apps offered when the index was last found current.
-struct Known {
+/// Holds what the installed apps offered when the index was last found current.
+struct Inventory {
     index: Index,
-    /// Sorted by app.
+    /// These are sorted by app.
     app_actions: Vec<AppAction>,
     unreadable: Vec<(App, String)>,
     actions: OnceLock<Members>,
@@ -56,7 +56,7 @@ impl Intents {
     pub fn new(shortcuts: &Arc<Shortcuts>) -> Arc<Self> {
         Arc::new(Self {
             shortcuts: Arc::clone(shortcuts),
-            known: Mutex::default(),
+            inventory: Mutex::default(),
         })
     }
 
@@ -64,18 +64,20 @@ impl Intents {
         vec![search::action(self), unused::action(self)]
     }
 
-    /// One of our actions for each app action that can run.
+    /// Makes the family that has one of our actions for each app action that can run.
     pub fn family(self: Arc<Self>) -> Family {
         let load = move |wanted: Option<&str>| {
             let (intents, wanted) = (Arc::clone(&self), wanted.map(str::to_owned));
             async move {
-                let known = intents.known(wanted).await?;
-                let runnable = known
+                let inventory = intents.inventory(wanted).await?;
+                let runnable = inventory
                     .app_actions
                     .iter()
                     .filter(|one| one.why_not_an_action().is_none());
                 let actions = runnable.map(|action| Arc::new(call::action(&intents, action)));
-                Ok(Arc::clone(known.actions.get_or_init(|| actions.collect())))
+                Ok(Arc::clone(
+                    inventory.actions.get_or_init(|| actions.collect()),
+                ))
             }
         };
         Family {
@@ -91,8 +93,8 @@ impl Intents {
             "{INTENT_PREFIX}{}",
             id.trim().trim_start_matches(INTENT_PREFIX)
         );
-        let known = self.known(None).await?;
-        let all = || known.app_actions.iter();
+        let inventory = self.inventory(None).await?;
+        let all = || inventory.app_actions.iter();
         let in_any_case = || all().find(|one| one.id().eq_ignore_ascii_case(&wanted));
         let found = all().find(|one| one.has_id(&wanted)).or_else(in_any_case);
         found.cloned().ok_or_else(|| {
@@ -103,34 +105,36 @@ impl Intents {
         })
     }
 
-    /// Who signed the action's app. It is asked once, since that starts a process.
+    /// Finds who signed the action's app. The answer is cached, since asking starts a process.
     pub(super) async fn signer(self: &Arc<Self>, action: &AppAction) -> Result<Signer> {
-        let known = self.known(Some(action.id())).await?;
+        let inventory = self.inventory(Some(action.id())).await?;
         let app = &action.provider.app;
-        if let Some(signer) = known.signers.lock().iter().find(|one| one.app == *app) {
+        if let Some(signer) = inventory.signers.lock().iter().find(|one| one.app == *app) {
             return Ok(signer.clone());
         }
         let signer = Signer::of(&self.shortcuts.mac.system, app).await?;
-        known.signers.lock().push(signer.clone());
+        inventory.signers.lock().push(signer.clone());
         Ok(signer)
     }
 
-    /// With the id of an action, only that action's app is sure to be current.
-    async fn known(self: &Arc<Self>, id: Option<String>) -> Result<Arc<Known>> {
+    /// Returns the inventory, and scans again if it is stale. Given an action's id, it checks only
+    /// that action's app.
+    async fn inventory(self: &Arc<Self>, id: Option<String>) -> Result<Arc<Inventory>> {
         let intents = Arc::clone(self);
         blocking(move || {
-            let mut kept = intents.known.lock();
-            let current = kept.take().filter(|known| {
-                let action = id.and_then(|id| known.app_actions.iter().find(|one| one.has_id(&id)));
-                action.is_some_and(|one| known.index.is_current_for(&one.provider.app.path))
-                    || known.index.is_current()
+            let mut kept = intents.inventory.lock();
+            let current = kept.take().filter(|inventory| {
+                let action =
+                    id.and_then(|id| inventory.app_actions.iter().find(|one| one.has_id(&id)));
+                action.is_some_and(|one| inventory.index.is_current_for(&one.provider.app.path))
+                    || inventory.index.is_current()
             });
             Arc::clone(kept.insert(current.unwrap_or_else(|| Arc::new(intents.scan()))))
         })
         .await
     }
 
-    fn scan(&self) -> Known {
+    fn scan(&self) -> Inventory {
         let installed = &self.shortcuts.mac.installed;
         let mut index = Index::load(&self.shortcuts.mac.system);
         let unreadable = index
@@ -146,7 +150,7 @@ impl Intents {
                 AppAction::all_of(&Arc::new(provider), &app)
             })
             .collect();
-        Known {
+        Inventory {
             index,
             app_actions,
             unreadable,

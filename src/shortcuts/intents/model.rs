@@ -5,19 +5,19 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-/// The `TeamIdentifier` of Apple's own apps, and of any app whose team is unknown.
+/// This is the `TeamIdentifier` of Apple's own apps, and of any app whose team is unknown.
 pub const NO_TEAM: &str = "0000000000";
 
-/// The app as a shortcut names it.
+/// Identifies an app as a shortcut names it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct AppIdentity {
     pub bundle_id: String,
     pub name: String,
-    /// The bundle whose signature gives the team, which is read only when a shortcut is built.
+    /// This bundle's signature gives the team, which is read only when a shortcut is built.
     pub path: PathBuf,
 }
 
-/// All that one app offers, its extensions and frameworks included.
+/// Holds all that one app offers, including its extensions and frameworks.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Provider {
     pub app: AppIdentity,
@@ -33,7 +33,8 @@ pub struct Intent {
     pub keywords: Vec<String>,
     pub parameters: Vec<Parameter>,
     pub output: Option<ValueType>,
-    /// The system protocols that it adopts, without their common prefix, such as `DeleteEntity`.
+    /// The intent adopts these system protocols, which are named without their prefix, as in
+    /// `DeleteEntity`.
     pub protocols: Vec<String>,
     /// It is in a framework, and nothing says which app Shortcuts would run it in.
     pub lacks_host: bool,
@@ -41,40 +42,40 @@ pub struct Intent {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Parameter {
-    /// The key in a shortcut.
+    /// A shortcut's step uses this as the parameter's key.
     pub name: String,
     pub title: String,
     pub description: String,
     pub kind: ValueType,
     pub is_optional: bool,
-    /// As the caller would give it: a boolean for a `Bool`, the case id for an `Enum`.
+    /// It has the form that a caller would give: a boolean for a `Bool`, and the case id for an
+    /// `Enum`.
     pub default: Option<Value>,
     pub minimum: Option<f64>,
     pub maximum: Option<f64>,
-    /// Whether the app supplies the choices at run time.
+    /// This is true if the app supplies the choices at run time.
     pub has_dynamic_options: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum ValueType {
-    /// Plain or rich text, or a search term.
+    /// This covers plain text, rich text and search terms.
     Text,
     Bool,
     Integer,
     Number,
     Date,
-    /// A date, a time or both.
+    /// This can hold a date, a time or both.
     DateComponents,
     Url,
     File,
-    /// A measurement of time.
     Duration,
-    /// No cases means that another bundle defines them.
+    /// The list is empty if another bundle defines the cases.
     Enum(Vec<Case>),
-    /// The type name, for [`Provider::entity`].
+    /// This holds the type name, which [`Provider::entity`] looks up.
     Entity(String),
     Array(Box<ValueType>),
-    /// What it is, in words: `a place`.
+    /// This holds a description for messages, such as `a place`.
     Unsupported(String),
 }
 
@@ -89,9 +90,10 @@ pub struct Entity {
     pub type_name: String,
     pub title: String,
     pub properties: Vec<Property>,
-    /// Whether Shortcuts makes the action `<bundle id>.<type name>` that finds these.
+    /// This is true if Shortcuts makes the action `<bundle id>.<type name>`, which finds these
+    /// entities.
     pub has_find_action: bool,
-    /// The identifiers of the properties that its Find action can filter by.
+    /// Its Find action can filter by the properties with these identifiers.
     pub filters: Vec<String>,
 }
 
@@ -111,15 +113,16 @@ impl Provider {
 }
 
 impl Entity {
-    /// The properties that a result gives beside `name`. A file has no form in JSON.
+    /// Returns the properties that a result gives beside `name`. Files are left out, as they have
+    /// no form in JSON.
     pub fn shown_properties(&self) -> impl Iterator<Item = &Property> {
         self.properties.iter().filter(|property| {
             property.identifier != "name" && *property.kind.member() != ValueType::File
         })
     }
 
-    /// The properties that may tell two items of one name apart. Text ones are used only if there
-    /// are no others, since a text can be a whole document.
+    /// Returns the properties that may tell two items of one name apart. Text ones are used only if
+    /// there are no others, since a text can be a whole document.
     pub fn distinguishing_properties(&self) -> Vec<&Property> {
         let (texts, mut others): (Vec<_>, Vec<_>) = self
             .shown_properties()
@@ -133,7 +136,8 @@ impl Entity {
         others
     }
 
-    /// The property that people call it by. Without one, its name is what it shows as text.
+    /// Returns the property that holds an item's name. Without one, the name is the item converted
+    /// to text.
     pub fn name_property(&self) -> Option<&Property> {
         ["name", "title", "displayName"].iter().find_map(|word| {
             self.properties.iter().find(|property| {
@@ -147,7 +151,7 @@ impl Entity {
 }
 
 impl ValueType {
-    /// The type of each item of an array, or else itself.
+    /// Returns the type of an array's items, or any other type unchanged.
     pub fn member(&self) -> &Self {
         match self {
             Self::Array(member) => member,

@@ -34,12 +34,12 @@ const APPLE_APPS: [(&str, &str, &str); 15] = [
     ("finder", "Finder", "com.apple.finder"),
 ];
 
-/// The app under every name that a rule might use for it.
+/// Returns the app with every name that a rule might use for it.
 pub fn app_for(identity: &AppIdentity, installed: &Installed) -> App {
     let id = identity.bundle_id.to_lowercase();
     let apples = APPLE_APPS
         .iter()
-        .find(|(mark, ..)| id.starts_with("com.apple.") && id.contains(mark));
+        .find(|(word, ..)| id.starts_with("com.apple.") && id.contains(word));
     let (name, bundle_id) = apples.map_or((&*identity.name, &*identity.bundle_id), |found| {
         (found.1, found.2)
     });
@@ -67,7 +67,7 @@ impl AppAction {
         self.guess().map_or(Effect::Read, |guess| guess.effect())
     }
 
-    /// None for a Find action, which only reads.
+    /// Guesses the intent's effects. Returns None for a Find action, which only reads.
     fn guess(&self) -> Option<Guess> {
         let Task::Run(intent) = self.task() else {
             return None;
@@ -99,7 +99,7 @@ impl AppAction {
     }
 }
 
-/// What handing an app this URL may do.
+/// Returns the effect that handing an app this URL may have.
 pub fn of_url(url: &str, files: &FileRules) -> Result<Option<Effect>> {
     check_text(url, files)?;
     risk::of_url(url, files)

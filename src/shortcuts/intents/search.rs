@@ -5,7 +5,7 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{AppAction, Intents, Known};
+use super::{AppAction, Intents, Inventory};
 use crate::action::{Action, Context, Output, Planned};
 use crate::apps::kit::{Listed, Listing, Page, Paging, Query, Resolver};
 use crate::error::{Error, ErrorKind, Result};
@@ -86,21 +86,28 @@ async fn plan(intents: Arc<Intents>, input: Input, context: Context) -> Result<P
     let page = input.paging.page(DEFAULT_LIMIT, &context)?;
     let mut plan = Plan::new(Effect::Read, "List App Intents");
     Ok(plan.returns(Content::Own).commit(async move {
-        let known = intents.known(None).await?;
-        if known.app_actions.is_empty() && intents.shortcuts.mac.system.macos_version().is_none() {
+        let inventory = intents.inventory(None).await?;
+        if inventory.app_actions.is_empty()
+            && intents.shortcuts.mac.system.macos_version().is_none()
+        {
             let message = "This needs macOS: there are no Mac apps on this computer.";
             return Err(Error::new(ErrorKind::Unavailable, message));
         }
-        blocking(move || search(&known, &input, &page, &context)).await?
+        blocking(move || search(&inventory, &input, &page, &context)).await?
     }))
 }
 
-fn search(known: &Known, input: &Input, page: &Page, context: &Context) -> Result<Output<Found>> {
+fn search(
+    inventory: &Inventory,
+    input: &Input,
+    page: &Page,
+    context: &Context,
+) -> Result<Output<Found>> {
     let wanted = given(&input.app);
     let is_allowed = |app: &App| context.refuse_denied_app(app).is_ok();
     let is_wanted = |app: &App| wanted.is_none_or(|name| app.is_called(name));
     let allowed = Vec::from_iter(
-        known
+        inventory
             .app_actions
             .iter()
             .filter(|action| is_allowed(&action.app)),
@@ -108,7 +115,7 @@ fn search(known: &Known, input: &Input, page: &Page, context: &Context) -> Resul
     let mut actions = allowed.clone();
     actions.retain(|action| is_wanted(&action.app));
     let mut notes = Vec::new();
-    for (app, cause) in &known.unreadable {
+    for (app, cause) in &inventory.unreadable {
         if is_allowed(app) && is_wanted(app) {
             let name = &app.name;
             notes.push(format!(

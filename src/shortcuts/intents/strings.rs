@@ -27,7 +27,7 @@ impl<'a> Strings<'a> {
         }
     }
 
-    /// Empty if there is nothing to show but a lookup key.
+    /// Returns the English text, or an empty string if there is nothing to show but a lookup key.
     pub fn text(&mut self, object: &Value) -> String {
         let Some(key) = object["key"].as_str() else {
             return String::new();
@@ -45,7 +45,7 @@ impl<'a> Strings<'a> {
         tidy(text.unwrap_or_default())
     }
 
-    /// [`Self::text`], or else `identifier` in words.
+    /// Returns [`Self::text`], or `identifier` in words if that is empty.
     pub fn title(&mut self, object: &Value, identifier: &str) -> String {
         match self.text(object) {
             text if text.is_empty() => tidy(&in_words(identifier)),
@@ -63,7 +63,7 @@ pub fn tidy(text: &str) -> String {
     )
 }
 
-/// `TTRCreateListAppIntent` is `TTR Create List`.
+/// Splits an identifier into words, so that `TTRCreateListAppIntent` becomes `TTR Create List`.
 pub fn in_words(identifier: &str) -> String {
     let stem = ["AppIntent", "Intent", "LinkAction", "AppEntity", "Entity"]
         .iter()
@@ -117,7 +117,8 @@ fn entries(dictionary: &plist::Value) -> Table {
     all.filter_map(entry).collect()
 }
 
-/// A binary plist, or XML or `"key" = "text";` lines in UTF-8 or UTF-16.
+/// Parses a `.strings` file, which is a binary plist, or else XML or `"key" = "text";` lines in
+/// UTF-8 or UTF-16. A file that cannot be parsed gives an empty table.
 fn read_strings(bytes: &[u8]) -> Table {
     let from_plist = |bytes: &[u8]| {
         property_list::from_bytes(bytes)

@@ -58,7 +58,7 @@ async fn plan(intents: Arc<Intents>, input: Search, context: Context) -> Result<
     }))
 }
 
-/// The second copies, and the wrappers that no installed intent would use as it is now.
+/// Returns the second copies, and the wrappers that no installed intent would use as it is now.
 async fn unused_among<'a>(intents: &Arc<Intents>, names: &[&'a str]) -> Result<Vec<&'a str>> {
     let mut names = Vec::from_iter(names.iter().map(|name| (fold(name), *name)));
     names.sort();
@@ -72,7 +72,7 @@ async fn unused_among<'a>(intents: &Arc<Intents>, names: &[&'a str]) -> Result<V
             _ => firsts.push((folded, name)),
         }
     }
-    for action in &intents.known(None).await?.app_actions {
+    for action in &intents.inventory(None).await?.app_actions {
         let start = name_start(action, 0, 0);
         let has_wrapper = || firsts.iter().any(|(name, _)| name.starts_with(&start));
         if action.why_not_an_action().is_none() && has_wrapper() {
@@ -85,7 +85,7 @@ async fn unused_among<'a>(intents: &Arc<Intents>, names: &[&'a str]) -> Result<V
     Ok(unused)
 }
 
-/// A wrapper's name, folded, up to the first `digits` of its fingerprint.
+/// Returns a wrapper's folded name, cut after the first `digits` digits of its fingerprint.
 fn name_start(action: &AppAction, fingerprint: u64, digits: usize) -> String {
     let mut name = fold(&name_for(action, fingerprint));
     let at = name.rfind(&format!("{fingerprint:016x}"));

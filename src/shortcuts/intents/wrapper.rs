@@ -7,7 +7,7 @@ use super::app_action::{AppAction, Task};
 use super::app_steps::{Argument, Signer};
 use super::entity_lookup::{is, label_of, readable};
 use super::model::{Entity, Intent, Parameter, Provider, ValueType};
-use super::wrapper_io::{CALL, DONE, LABEL, MARK_START, MISSED, VALUE, flag_key, value_key};
+use super::wrapper_io::{DONE, LABEL, MISSED, NONCE_KEY, NONCE_PREFIX, VALUE, flag_key, value_key};
 use crate::error::{Error, Result};
 use crate::shortcuts::file_format::{
     Comparison, Condition, Field, Piece, Reference, ShortcutFile, dictionary,
@@ -16,12 +16,13 @@ use crate::shortcuts::wrapper_name;
 
 /// An absent key would reach the app as an empty value, so each optional parameter doubles the
 /// intent's steps. Past this many, the rest are settled by which wrapper is used.
-const BRANCHES: usize = 3;
+const MAX_BRANCHES: usize = 3;
 /// Nobody knows whether a variable must hold an enum case's id or its title, while a literal is
 /// sure. So each case gets a step of its own, up to this many copies of the intent in all.
-const COPIES: usize = 96;
+const MAX_COPIES: usize = 96;
 const RESULT: &str = "Result";
-/// Reading properties is slow, so a Find reads only this many where they fill the page.
+/// Reading properties is slow, so a Find reads only this many items if they are enough to fill the
+/// page.
 pub const FIRST_FEW: u32 = 200;
 
 /// Half of a name's fingerprint is that of the wrapper with every parameter, and so is shared by
@@ -31,8 +32,8 @@ const SHARED_BITS: u64 = !0 << 32;
 type Fields = Vec<(String, Vec<Piece>)>;
 
 #[derive(Clone, Copy)]
-struct Slot<'a> {
-    place: usize,
+struct IndexedParameter<'a> {
+    index: usize,
     parameter: &'a Parameter,
 }
 
@@ -41,17 +42,17 @@ struct Builder<'a> {
     provider: &'a Provider,
     signer: &'a Signer,
     input: Reference,
-    /// The call's random mark, which starts whatever the wrapper prints.
-    call: Reference,
+    /// This holds the call's nonce, which starts whatever the wrapper prints.
+    nonce: Reference,
 }
 
-/// The wrapper for a call that gives the parameters in `present`, and its name.
+/// Builds and names the wrapper for a call that gives the parameters in `present`.
 pub fn build_named(
     action: &AppAction,
     signer: &Signer,
     present: &[bool],
 ) -> Result<(ShortcutFile, String)> {
-    let file = build(action, signer, &|place| present.get(place) == Some(&true))?;
+    let file = build(action, signer, &|index| present.get(index) == Some(&true))?;
     let fingerprint = shared_bits(action, signer)? | (file.fingerprint() & !SHARED_BITS);
     Ok((file, name_for(action, fingerprint)))
 }
@@ -80,31 +81,31 @@ fn build(
         Reference::input()
     };
     let input = steps.get_dictionary(&json);
-    let call = steps.get_value(&input, CALL);
+    let nonce = steps.get_value(&input, NONCE_KEY);
     let mut builder = Builder {
-        call: steps.get_text(&[call.into()]),
+        nonce: steps.get_text(&[nonce.into()]),
         steps,
         provider: &action.provider,
         signer,
         input,
     };
-    // Started any other way, such as by a click in the Shortcuts app, it does nothing.
-    let is_ours = Condition::Text(Comparison::BeginsWith, vec![MARK_START.into()]);
-    let guard = builder.steps.begin_if(&builder.call, &is_ours);
+    // Without a nonce, as when the user clicks it in the Shortcuts app, the wrapper does nothing.
+    let is_ours = Condition::Text(Comparison::BeginsWith, vec![NONCE_PREFIX.into()]);
+    let guard = builder.steps.begin_if(&builder.nonce, &is_ours);
     match action.task() {
         Task::Find(entity) => builder.list(entity),
         Task::Run(intent) => {
             let (mut branching, mut arguments) = (Vec::new(), Vec::new());
-            for (place, parameter) in parameters.into_iter().enumerate() {
-                let slot = Slot { place, parameter };
+            for (index, parameter) in parameters.into_iter().enumerate() {
+                let indexed = IndexedParameter { index, parameter };
                 let may_lack = parameter.is_optional && parameter.default.is_none();
-                if may_lack && branching.len() < BRANCHES {
-                    branching.push(slot);
-                } else if is_present(place) {
-                    arguments.push(builder.argument(slot)?);
+                if may_lack && branching.len() < MAX_BRANCHES {
+                    branching.push(indexed);
+                } else if is_present(index) {
+                    arguments.push(builder.argument(indexed)?);
                 }
             }
-            builder.run(intent, &branching, arguments, COPIES)?;
+            builder.run(intent, &branching, arguments, MAX_COPIES)?;
             builder.finish(&Reference::variable(RESULT), intent.output.as_ref());
         }
     }
@@ -117,16 +118,16 @@ impl<'a> Builder<'a> {
     fn run(
         &mut self,
         intent: &Intent,
-        branching: &[Slot<'a>],
+        branching: &[IndexedParameter<'a>],
         arguments: Vec<(&'a Parameter, Argument)>,
         copies: usize,
     ) -> Result<()> {
-        let Some((&slot, later)) = branching.split_first() else {
+        let Some((&indexed, later)) = branching.split_first() else {
             return self.run_by_case(intent, arguments, copies);
         };
-        let flag = self.text_at(&flag_key(slot.place));
+        let flag = self.text_at(&flag_key(indexed.index));
         let block = self.steps.begin_if(&flag, &is("yes".into()));
-        let with = [arguments.clone(), vec![self.argument(slot)?]].concat();
+        let with = [arguments.clone(), vec![self.argument(indexed)?]].concat();
         self.run(intent, later, with, copies / 2)?;
         self.steps.otherwise(&block);
         self.run(intent, later, arguments, copies / 2)?;
@@ -165,7 +166,8 @@ impl<'a> Builder<'a> {
         Ok(())
     }
 
-    /// A Find action. Its parameters are a part of the name, and whether the first few will do.
+    /// Adds the steps of a Find action. Its parameters are a part of the name, and whether the
+    /// first few items will do.
     fn list(&mut self, entity: &Entity) {
         let kind = ValueType::Entity(entity.type_name.clone());
         let flag = self.text_at(&flag_key(0));
@@ -187,14 +189,14 @@ impl<'a> Builder<'a> {
         self.steps.end(block);
     }
 
-    fn argument(&mut self, slot: Slot<'a>) -> Result<(&'a Parameter, Argument)> {
+    fn argument(&mut self, indexed: IndexedParameter<'a>) -> Result<(&'a Parameter, Argument)> {
         use ValueType::*;
-        let (kind, key) = (&slot.parameter.kind, value_key(slot.place));
+        let (kind, key) = (&indexed.parameter.kind, value_key(indexed.index));
         let value = match kind {
             Text | Url | Date | DateComponents | Enum(_) => self.text_at(&key),
             _ => self.steps.get_value(&self.input, &key),
         };
-        let variable = format!("Chosen {}", slot.place);
+        let variable = format!("Chosen {}", indexed.index);
         let value = match kind.member() {
             File => {
                 let each = self.steps.begin_repeat_each(&value);
@@ -212,11 +214,11 @@ impl<'a> Builder<'a> {
                 let entity = self.provider.entity(name);
                 let entity =
                     entity.ok_or_else(|| Error::failed(format!("{name} is not declared.")))?;
-                self.look_up(entity, &value, slot.place, &variable)
+                self.look_up(entity, &value, indexed.index, &variable)
             }
             _ => value,
         };
-        Ok((slot.parameter, Argument::Variable(value)))
+        Ok((indexed.parameter, Argument::Variable(value)))
     }
 
     /// Gathers the entity for each of `names` in `variable`, or stops with the candidates.
@@ -225,7 +227,7 @@ impl<'a> Builder<'a> {
         &mut self,
         entity: &Entity,
         names: &Reference,
-        place: usize,
+        index: usize,
         variable: &str,
     ) -> Reference {
         let each_name = self.steps.begin_repeat_each(names);
@@ -244,7 +246,7 @@ impl<'a> Builder<'a> {
             let label = (LABEL.to_owned(), label_of(entity, item));
             vec![name_field(entity, item), label]
         });
-        let start = format!(" {MISSED} {place} ");
+        let start = format!(" {MISSED} {index} ");
         self.print(vec![
             Piece::Text(start),
             each_name.index().into(),
@@ -277,16 +279,17 @@ impl<'a> Builder<'a> {
                 return vec![(VALUE.to_owned(), vec![readable(item.clone(), kind)])];
             };
             let mut fields = vec![name_field(entity, item)];
-            for (place, property) in entity.shown_properties().enumerate() {
+            for (index, property) in entity.shown_properties().enumerate() {
                 let value = item.property(&property.identifier);
-                fields.push((value_key(place), vec![readable(value, &property.kind)]));
+                fields.push((value_key(index), vec![readable(value, &property.kind)]));
             }
             fields
         });
         self.print(vec![done, rows.into()]);
     }
 
-    /// A JSON object for each item. Shortcuts does the escaping, so no value can pose as another.
+    /// Builds a JSON object for each item. Shortcuts does the escaping, so no value can pose as
+    /// another.
     fn rows(&mut self, items: &Reference, fields: &dyn Fn(&Reference) -> Fields) -> Reference {
         let each = self.steps.begin_repeat_each(items);
         let fields: Vec<_> = fields(&each.item())
@@ -303,7 +306,7 @@ impl<'a> Builder<'a> {
     }
 
     fn print(&mut self, mut pieces: Vec<Piece>) {
-        pieces.insert(0, self.call.clone().into());
+        pieces.insert(0, self.nonce.clone().into());
         let text = self.steps.get_text(&pieces);
         self.steps.output(&[text.into()]);
     }

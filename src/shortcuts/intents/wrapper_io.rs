@@ -1,8 +1,8 @@
 //! What a wrapper is given, and what it prints.
 //!
-//! Its input is a JSON object with the call's random mark, and a flag and a value for each parameter.
-//! It prints that mark and an outcome on one line, then a JSON object for each item. A run can end
-//! early and still look successful, so only the mark proves anything.
+//! Its input is a JSON object with the call's nonce, and a flag and a value for each parameter.
+//! It prints that nonce and an outcome on one line, then a JSON object for each item. A run can end
+//! early and still look successful, so only the nonce proves anything.
 
 use serde_json::{Map, Value, json};
 
@@ -10,52 +10,53 @@ use super::model::{Provider, ValueType};
 use crate::macos::source_form::real_as_json;
 use crate::text::json_text;
 
-/// The key of the mark in a wrapper's input.
-pub const CALL: &str = "call";
-pub const MARK_START: &str = "mcp-call-";
+/// A wrapper's input has the nonce under this key.
+pub const NONCE_KEY: &str = "call";
+pub const NONCE_PREFIX: &str = "mcp-call-";
 pub const DONE: &str = "done";
-/// Followed by the parameter's position, and which of its names it was, from 1.
+/// This word is followed by the parameter's index, and by the number of the name that missed, from
+/// 1.
 pub const MISSED: &str = "missed";
-/// In an item: the value itself, or an entity's name.
+/// A row has the value itself, or an entity's name, under this key.
 pub const VALUE: &str = "value";
-/// In a candidate that matched: its name with the properties that may tell it from a namesake.
+/// A candidate that matched has its label under this key, to tell it from others of the same name.
 pub const LABEL: &str = "label";
 
 pub type Row = Map<String, Value>;
 
-pub enum Answer {
+pub enum WrapperReply {
     Done(Vec<Row>),
     /// A name did not match exactly one entity, so the intent did not run.
     Missed(Miss),
 }
 
 pub struct Miss {
-    /// The parameter's position.
-    pub place: usize,
-    /// Which of that parameter's names it was, from 0.
+    pub index: usize,
+    /// This says which of that parameter's names missed, from 0.
     pub position: usize,
     pub candidates: Vec<Row>,
 }
 
-/// The key of a value. It goes by position, since a dot in a key would make a path.
-pub fn value_key(place: usize) -> String {
-    format!("value{place}")
+/// Returns the key of a parameter's value. It uses the index, since a dot in a name would make a
+/// path.
+pub fn value_key(index: usize) -> String {
+    format!("value{index}")
 }
 
-/// The key that holds `yes` or `no` for whether that parameter has a value.
-pub fn flag_key(place: usize) -> String {
-    format!("has{place}")
+/// Returns the key that holds `yes` or `no` for whether that parameter has a value.
+pub fn flag_key(index: usize) -> String {
+    format!("has{index}")
 }
 
-pub fn read(printed: &Value, mark: &str) -> Option<Answer> {
-    let printed = printed.as_str()?.strip_prefix(mark)?;
+pub fn read(printed: &Value, nonce: &str) -> Option<WrapperReply> {
+    let printed = printed.as_str()?.strip_prefix(nonce)?;
     let (outcome, rest) = printed.split_once('\n').unwrap_or((printed, ""));
     let rows = serde_json::Deserializer::from_str(rest).into_iter();
     let rows = rows.collect::<Result<_, _>>().ok()?;
     match outcome.split_whitespace().collect::<Vec<_>>()[..] {
-        [DONE] => Some(Answer::Done(rows)),
-        [MISSED, place, position] => Some(Answer::Missed(Miss {
-            place: place.parse().ok()?,
+        [DONE] => Some(WrapperReply::Done(rows)),
+        [MISSED, index, position] => Some(WrapperReply::Missed(Miss {
+            index: index.parse().ok()?,
             position: position.parse::<usize>().ok()?.checked_sub(1)?,
             candidates: rows,
         })),
@@ -67,7 +68,7 @@ pub fn text_in<'a>(row: &'a Row, key: &str) -> &'a str {
     row.get(key).and_then(Value::as_str).unwrap_or_default()
 }
 
-/// One item of a result, as its schema has it.
+/// Converts a row to one item of the result, in the form that the schema gives.
 pub fn item(row: &Row, kind: &ValueType, provider: &Provider) -> Value {
     let own = text_in(row, VALUE);
     let entity = match kind {
@@ -78,8 +79,8 @@ pub fn item(row: &Row, kind: &ValueType, provider: &Provider) -> Value {
         return typed(own, kind);
     };
     let mut shown = json!({"name": own});
-    for (place, property) in entity.shown_properties().enumerate() {
-        let text = text_in(row, &value_key(place));
+    for (index, property) in entity.shown_properties().enumerate() {
+        let text = text_in(row, &value_key(index));
         if !text.is_empty() {
             shown[&property.identifier] = typed(text, &property.kind);
         }
@@ -87,7 +88,7 @@ pub fn item(row: &Row, kind: &ValueType, provider: &Provider) -> Value {
     shown
 }
 
-/// What a wrapper returned for a file. The runner has already read those that hold text.
+/// Converts the files that a wrapper returned. The runner has already read those that hold text.
 pub fn files(printed: Value, is_array: bool) -> Vec<Value> {
     let items = match printed {
         Value::Array(items) if is_array => items,

@@ -16,7 +16,7 @@ use crate::macos::System;
 use crate::store::Store;
 
 const FRESH_FOR: Duration = Duration::from_secs(5);
-const DEADLINE: Duration = Duration::from_secs(30);
+const TIMEOUT: Duration = Duration::from_secs(30);
 pub const FOLDERS_AT_ONCE: usize = 8;
 const IDS_FLAG: &str = "--show-identifiers";
 const FOLDERS_FLAG: &str = "--folders";
@@ -27,10 +27,10 @@ pub struct LibraryCache {
     system: Arc<System>,
     store: Arc<Store>,
     scope: Scope,
-    /// False once this turns out to be macOS 12.
+    /// This becomes false once the system turns out to be macOS 12.
     has_ids: AtomicBool,
-    /// Locked while macOS is asked, so that a burst of calls starts one process. The time is when it
-    /// was asked.
+    /// It stays locked while macOS is asked, so that a burst of calls starts one process. The
+    /// instant is when it was asked.
     cached: Mutex<Option<(Arc<Library>, Instant)>>,
     cached_folders: Mutex<Option<CachedFolders>>,
 }
@@ -176,7 +176,7 @@ impl LibraryCache {
     async fn list(&self, option: Option<&str>) -> Result<Vec<Entry>> {
         let list = || self.system.program("shortcuts").arg("list").args(option);
         if self.has_ids.load(Ordering::Relaxed) {
-            let finished = list().arg(IDS_FLAG).run(DEADLINE).await?;
+            let finished = list().arg(IDS_FLAG).run(TIMEOUT).await?;
             // Only macOS 12 may go on without ids: rules that name a shortcut by id depend on them.
             let rejects_flag = finished.status.code() == Some(EXIT_UNKNOWN_OPTION)
                 || finished.stderr.contains(IDS_FLAG);
@@ -194,7 +194,7 @@ impl LibraryCache {
             }
             self.has_ids.store(false, Ordering::Relaxed);
         }
-        let finished = list().run(DEADLINE).await?.require_success(CANNOT_LIST)?;
+        let finished = list().run(TIMEOUT).await?.require_success(CANNOT_LIST)?;
         Ok(Entry::all_without_ids(&finished.stdout))
     }
 }

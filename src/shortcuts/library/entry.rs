@@ -4,7 +4,7 @@ use crate::text::is_uuid;
 
 const ID_BYTES: usize = 36;
 
-/// A shortcut or a folder.
+/// An entry is a shortcut or a folder.
 #[derive(Clone)]
 pub struct Entry {
     pub name: String,

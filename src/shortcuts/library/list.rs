@@ -18,7 +18,7 @@ use crate::store::{Names, Profile, RecentUse};
 use crate::text::rank::{self, Ranker};
 use crate::text::{Name, fold_accents, given, is_uuid, quoted};
 
-/// A search that finds nothing among so few names them all.
+/// If a search finds nothing among this many shortcuts or fewer, its note names them all.
 const FEW: usize = 30;
 const NONE_ALLOWED: &str = "SHORTCUTS_MCP_SHORTCUTS matches none of the user's shortcuts. It takes \
     whole names, ids and Folder/*.";
@@ -52,11 +52,11 @@ impl Listed for Row {
     const KEY: &'static str = "shortcuts";
 }
 
-/// The library, with the folders that one call needs.
+/// Holds the library, with the folders that one call needs.
 struct Contents {
     library: Arc<Library>,
     folders: Arc<Folders>,
-    /// The names of the folders that the caller asked for, if they asked for any.
+    /// The caller asked only for these folders, or for all if this is None.
     chosen: Option<Vec<String>>,
 }
 
@@ -122,7 +122,8 @@ async fn list(
         found.sort_by_cached_key(|shortcut| fold_accents(shortcut.label()));
     }
 
-    // An id costs a small model as much as the rest of its row.
+    // An id costs as many tokens as the rest of its row, so a small page has it only where names
+    // clash.
     let has_room = context.page_bytes > action::Profile::Compact.max_result_bytes();
     let row = |shortcut: &&Shortcut| Row {
         name: shortcut.name.clone(),
@@ -200,8 +201,8 @@ fn nothing_matches(among: &[&Shortcut]) -> String {
     format!("Nothing matches. There are only: {}.", names.join(", "))
 }
 
-/// What each label's score gains from recent runs and from being a favourite. The gain settles close
-/// calls, and stays too small to lift a worse match over a better one.
+/// Returns what each label's score gains from recent runs and from being a favourite. The gain
+/// settles close calls, and stays too small to lift a worse match over a better one.
 fn boosts<'a>(
     uses: &HashMap<RecentUse, usize>,
     favorites: &HashSet<&'a str>,
@@ -222,7 +223,8 @@ fn boosts<'a>(
     boosts
 }
 
-/// The positions of the shortcuts that match, best first. An exact name comes before all others.
+/// Returns the positions of the shortcuts that match, best first. An exact name comes before all
+/// others.
 fn rank(
     shortcuts: &[&Shortcut],
     query: &str,

@@ -3,19 +3,19 @@
 pub mod cache;
 pub mod entry;
 pub mod list;
-pub mod marks;
 mod scope;
+pub mod tags;
 pub mod view;
 
-use std::collections::hash_map::Entry as Slot;
+use std::collections::hash_map;
 use std::slice;
 use std::sync::OnceLock;
 
 use foldhash::{HashMap, HashMapExt, HashSet};
 
 use self::entry::Entry;
-use self::marks::{created_name, is_wrapper};
 use self::scope::Scope;
+use self::tags::{created_name, is_wrapper};
 use crate::apps::kit::Resolver;
 use crate::error::Result;
 use crate::policy::{Effect, ShortcutUse};
@@ -25,34 +25,34 @@ use crate::text::{Likeness, Name, fold, is_uuid};
 #[derive(Debug, Clone)]
 pub struct Shortcut {
     pub name: String,
-    /// None on macOS 12.
+    /// macOS 12 gives no ids.
     pub id: Option<String>,
-    /// Its name and id, if another shortcut has that name too.
+    /// This is `Name (id)` if another shortcut has the same name.
     long_label: Option<String>,
-    /// Whether the assistant may name it.
+    /// This is true if the assistant may name it.
     pub is_visible: bool,
-    /// Whether this server made it to run an App Intent.
+    /// This is true if this server made it to run an App Intent.
     pub is_wrapper: bool,
 }
 
 #[derive(Default)]
 pub struct Library {
     shortcuts: Vec<Shortcut>,
-    /// The position of the first shortcut with each folded name.
+    /// This maps each folded name to the position of the first shortcut that has it.
     by_name: HashMap<String, usize>,
-    /// The positions of all that share a name, under the position of the first.
-    namesakes: HashMap<usize, Vec<usize>>,
-    /// The positions of those that share a name, by their folded labels.
+    /// Where several share a name, this maps the position of the first to the positions of all.
+    duplicates: HashMap<usize, Vec<usize>>,
+    /// Where several share a name, this maps each one's folded label to its position.
     by_label: HashMap<String, usize>,
-    /// Built on first use, since most calls never look an id up.
+    /// It is built on first use, since most calls never look an id up.
     by_id: OnceLock<HashMap<String, usize>>,
     scope: Scope,
 }
 
-/// From [`Shortcut::key`] to the name of its folder.
+/// This maps a [`Shortcut::key`] to the name of the shortcut's folder.
 pub type Folders = HashMap<String, String>;
 
-/// How closely a caller's name must match a shortcut's. Case and Unicode form never matter.
+/// Says how closely a caller's name must match a shortcut's. Case and Unicode form never matter.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Matching {
     Exact,
@@ -61,13 +61,13 @@ pub enum Matching {
 }
 
 impl Shortcut {
-    /// What macOS is given to identify it. This is the id where there is one, because a name fails
-    /// for duplicates and for some accents.
+    /// Returns what identifies the shortcut to macOS. That is the id where there is one, because a
+    /// name fails for duplicates and for some accents.
     pub fn key(&self) -> &str {
         self.id.as_ref().unwrap_or(&self.name)
     }
 
-    /// The name, followed by the id if another shortcut has that name too.
+    /// Returns the name, followed by the id if another shortcut has that name too.
     pub fn label(&self) -> &str {
         self.long_label.as_ref().unwrap_or(&self.name)
     }
@@ -75,11 +75,11 @@ impl Shortcut {
     /// When a name is added twice, either copy may get a number after it.
     pub fn was_added_as(&self, name: &str) -> bool {
         let unnumbered = self.name.trim_end_matches(|c: char| c.is_ascii_digit());
-        let has_mark = name.ends_with(']');
-        fold(if has_mark { unnumbered } else { &self.name }) == fold(name)
+        let has_tag = name.ends_with(']');
+        fold(if has_tag { unnumbered } else { &self.name }) == fold(name)
     }
 
-    /// This shortcut as a plan names it.
+    /// Describes a use of this shortcut for a plan.
     pub fn used(&self, takes_input: bool) -> ShortcutUse {
         ShortcutUse {
             name: self.name.clone(),
@@ -97,57 +97,65 @@ impl Library {
         wrapper_ids: &HashSet<String>,
     ) -> Self {
         let mut by_name = HashMap::with_capacity(entries.len());
-        let mut namesakes: HashMap<usize, Vec<usize>> = HashMap::new();
+        let mut duplicates: HashMap<usize, Vec<usize>> = HashMap::new();
         let mut shortcuts = Vec::with_capacity(entries.len());
         for (position, entry) in entries.into_iter().enumerate() {
             let folder = folders.get(entry.key()).map(String::as_str);
             let Entry { name, id } = entry;
             match by_name.entry(fold(&name)) {
-                Slot::Vacant(slot) => _ = slot.insert(position),
-                Slot::Occupied(slot) => {
+                hash_map::Entry::Vacant(slot) => _ = slot.insert(position),
+                hash_map::Entry::Occupied(slot) => {
                     let first = *slot.get();
-                    let all = namesakes.entry(first).or_insert_with(|| vec![first]);
+                    let all = duplicates.entry(first).or_insert_with(|| vec![first]);
                     all.push(position);
                 }
             }
-            let has_mark = is_wrapper(&name);
+            let has_tag = is_wrapper(&name);
             shortcuts.push(Shortcut {
                 // A renamed wrapper is unlisted, but can be named, so that running it says why not.
-                is_visible: !has_mark && scope.includes(&name, id.as_deref(), folder),
-                is_wrapper: has_mark || id.as_ref().is_some_and(|id| wrapper_ids.contains(id)),
+                is_visible: !has_tag && scope.includes(&name, id.as_deref(), folder),
+                is_wrapper: has_tag || id.as_ref().is_some_and(|id| wrapper_ids.contains(id)),
                 long_label: None,
                 name,
                 id,
             });
         }
         let mut by_label = HashMap::new();
-        for &position in namesakes.values().flatten() {
-            let twin = &mut shortcuts[position];
-            twin.long_label = twin.id.as_ref().map(|id| format!("{} ({id})", twin.name));
-            by_label.extend(twin.long_label.as_ref().map(|own| (fold(own), position)));
+        for &position in duplicates.values().flatten() {
+            let duplicate = &mut shortcuts[position];
+            duplicate.long_label = duplicate
+                .id
+                .as_ref()
+                .map(|id| format!("{} ({id})", duplicate.name));
+            by_label.extend(
+                duplicate
+                    .long_label
+                    .as_ref()
+                    .map(|own| (fold(own), position)),
+            );
         }
         Self {
             shortcuts,
             by_name,
-            namesakes,
+            duplicates,
             by_label,
             by_id: OnceLock::new(),
             scope,
         }
     }
 
-    /// Includes the hidden ones.
+    /// Iterates over every shortcut, including the hidden ones.
     pub fn all(&self) -> impl Iterator<Item = &Shortcut> {
         self.shortcuts.iter()
     }
 
-    /// The shortcut that was added under this name, even if it is hidden.
+    /// Returns the shortcut that was added under this name, even if it is hidden.
     pub fn added_as(&self, name: &str) -> Option<&Shortcut> {
         let numbered = || self.all().find(|shortcut| shortcut.was_added_as(name));
         self.lookup(name).next().or_else(numbered)
     }
 
-    /// Whether a new shortcut with this name would exist for the assistant.
+    /// Returns true if a new shortcut with this name would be visible to the assistant.
     pub fn would_show(&self, name: &str) -> bool {
         self.scope.includes(name, None, None)
     }
@@ -156,16 +164,16 @@ impl Library {
         self.all().filter(|one| one.is_visible && !one.is_wrapper)
     }
 
-    /// As [`Self::resolve_whole`], but `Hi` also means our own `Hi [read]` if it means no other.
-    /// An exact match of either kind wins over a look-alike.
+    /// Works like [`Self::resolve_whole`], but `Hi` also means our own `Hi [read]` if it means no
+    /// other. An exact match of either kind wins over a look-alike.
     pub fn resolve(&self, wanted: &str, matching: Matching) -> Result<&Shortcut> {
         let by = |search: for<'a> fn(&'a Self, &str) -> Vec<&'a Shortcut>| {
             let found = search(self, wanted);
             if !found.is_empty() {
                 return found;
             }
-            let marked = Effect::ALL.map(|effect| created_name(wanted.trim(), effect));
-            marked.iter().flat_map(|name| search(self, name)).collect()
+            let tagged = Effect::ALL.map(|effect| created_name(wanted.trim(), effect));
+            tagged.iter().flat_map(|name| search(self, name)).collect()
         };
         let mut found = by(Self::exact_matches);
         if found.is_empty() && matching == Matching::OrLookAlike {
@@ -174,7 +182,8 @@ impl Library {
         self.only(wanted, found)
     }
 
-    /// The one shortcut with this id, label or whole name, or an error that offers the candidates.
+    /// Returns the one shortcut with this id, label or whole name, or an error that offers the
+    /// candidates.
     pub fn resolve_whole(&self, wanted: &str) -> Result<&Shortcut> {
         let exact = Some(self.exact_matches(wanted)).filter(|found| !found.is_empty());
         self.only(wanted, exact.unwrap_or_else(|| self.look_alikes(wanted)))
@@ -219,7 +228,7 @@ impl Library {
         }
     }
 
-    /// Those with exactly this id, label or name, even if they are hidden.
+    /// Returns the shortcuts with exactly this id, label or name, even if they are hidden.
     pub fn lookup(&self, wanted: &str) -> impl Iterator<Item = &Shortcut> + use<'_> {
         let key = fold(wanted);
         // An id wins over a name that looks like one.
@@ -227,7 +236,7 @@ impl Library {
         let by_id = by_id.or_else(|| self.by_label.get(&key));
         let by_name = || {
             let first = self.by_name.get(&key)?;
-            let all = self.namesakes.get(first).map(Vec::as_slice);
+            let all = self.duplicates.get(first).map(Vec::as_slice);
             Some(all.unwrap_or(slice::from_ref(first)))
         };
         let positions = by_id.map(slice::from_ref).or_else(by_name);

@@ -12,7 +12,7 @@ use crate::policy::{Content, Effect, Plan};
 use crate::shortcuts::Shortcuts;
 use crate::text::quoted;
 
-const DEADLINE: Duration = Duration::from_secs(30);
+const TIMEOUT: Duration = Duration::from_secs(30);
 
 #[derive(Deserialize, JsonSchema)]
 struct Input {
@@ -44,7 +44,7 @@ async fn plan(shortcuts: Arc<Shortcuts>, input: Input, _: Context) -> Result<Pla
     plan.add_shortcut(shortcut.used(false))
         .returns(Content::Own);
     Ok(plan.commit(async move {
-        let finished = opener.run_change(DEADLINE).await?;
+        let finished = opener.run_change(TIMEOUT).await?;
         finished.require_success(&format!("Could not open {label}"))?;
         Ok(Output::new(format!(
             "Opened {label} in the Shortcuts editor."

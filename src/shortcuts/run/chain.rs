@@ -118,7 +118,8 @@ async fn run_steps(
             ));
         }
         let count = passed.items.len();
-        // A failure repeats the last output, but not the caller's own input.
+        // If this step fails, the error quotes the previous step's output, so a copy is kept. The
+        // first step has only the caller's input, which is not quoted.
         let inputs = match index {
             0 => std::mem::take(&mut passed.items),
             _ => passed.items.clone(),

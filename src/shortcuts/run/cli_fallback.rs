@@ -21,7 +21,7 @@ const UNANSWERED: &str =
 #[derive(Default)]
 pub struct CliFallback {
     is_allowed: OnceLock<bool>,
-    /// How many dialogs have ended with no answer.
+    /// This counts the dialogs that have ended with no answer.
     unanswered: AtomicUsize,
 }
 
@@ -36,7 +36,8 @@ impl CliFallback {
         self.unanswered.load(Ordering::Relaxed)
     }
 
-    /// Returns once the user has allowed it. Otherwise gives `failure` back, with what they did.
+    /// Returns Ok once the user has allowed `shortcuts run`. Otherwise it returns `failure`, and
+    /// adds what the user did.
     pub async fn offer(
         &self,
         system: &System,

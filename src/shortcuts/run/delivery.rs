@@ -9,9 +9,9 @@ use parking_lot::Mutex;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Delivery {
-    /// `-o FOLDER/`
+    /// This passes `-o FOLDER/`.
     Folder,
-    /// `-o FILE.txt --output-type public.plain-text`
+    /// This passes `-o FILE.txt --output-type public.plain-text`.
     TextFile,
 }
 
@@ -22,7 +22,7 @@ pub struct Deliveries(Mutex<Seen>);
 struct Seen {
     /// A folder has received a single result, so the form works on this Mac.
     folder_works: bool,
-    /// The shortcuts that left their folder empty.
+    /// These shortcuts left their folder empty.
     left_empty: HashSet<String>,
 }
 

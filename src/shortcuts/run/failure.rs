@@ -15,23 +15,22 @@ const IF_PROMPTED: &str = "If macOS keeps asking or holding back runs through Sh
 const IF_INPUT: &str = "Its input was a file or a list, which Shortcuts Events may not pass on. If the \
     shortcut works by hand, SHORTCUTS_MCP_RUNNER=cli passes files another way.";
 
-/// Whether macOS gives this number for a request that never reached a shortcut.
-///
-/// "Not understood" is left out, as nothing can confirm it: a working Shortcuts Events may answer
-/// so when it is asked for a shortcut that does not exist.
+/// Returns true if macOS gives this number for a request that never reached a shortcut. "Not
+/// understood" is left out, as nothing can confirm it: a working Shortcuts Events may answer so
+/// when it is asked for a shortcut that does not exist.
 pub fn means_not_delivered(number: i32) -> bool {
     use error_number::*;
     [NOT_PERMITTED, WOULD_PROMPT, APP_NOT_RUNNING, SANDBOXED].contains(&number)
         || SYNTAX.contains(&number)
 }
 
-/// Words the errors of one run.
-pub struct Failure<'a> {
+/// Builds the error for each way in which one run can fail.
+pub struct RunErrors<'a> {
     pub name: &'a str,
     pub timeout: Duration,
 }
 
-impl Failure<'_> {
+impl RunErrors<'_> {
     pub fn of_script(&self, error: ScriptError) -> Error {
         match error {
             ScriptError::Process(error) => self.of_process(error),
@@ -40,8 +39,8 @@ impl Failure<'_> {
         }
     }
 
-    /// For a run that may have begun. It cannot be repeated with `shortcuts run`, so the error
-    /// says when that might have done better.
+    /// Builds the error for a run through Shortcuts Events that may have begun. It cannot be
+    /// repeated with `shortcuts run`, so the error says when that might have done better.
     pub fn of_events(&self, error: ScriptError, inputs: &[Item]) -> Error {
         use error_number::*;
         let is_plain_text = matches!(inputs, [] | [Item::Data(_)]);
@@ -61,7 +60,8 @@ impl Failure<'_> {
         error
     }
 
-    /// For an error that looks like a refusal, although Shortcuts Events takes other requests.
+    /// Builds the error for what looks like a refusal, although Shortcuts Events takes other
+    /// requests.
     pub fn unconfirmed(&self, ScriptFailure { number, message }: &ScriptFailure) -> Error {
         let mut error = self.unknown(&format!("{} ({number})", message.trim_end_matches('.')));
         error.message +=
@@ -69,7 +69,7 @@ impl Failure<'_> {
         error
     }
 
-    /// For "not found", when no listing shows that the shortcut has gone.
+    /// Builds the error for "not found", when no listing shows that the shortcut has gone.
     pub fn not_gone(&self) -> Error {
         self.unknown("macOS said \"not found\", which may come from one of its own actions")
     }

@@ -10,12 +10,12 @@ use std::{fs, io};
 use serde_json::{Value, json};
 
 use crate::macos::System;
-use crate::macos::source_form::{self, Value as Source};
+use crate::macos::source_form::{self, Value as AppleScriptValue};
 use crate::policy::FileRules;
 
 #[derive(Debug, Clone)]
 pub enum Item {
-    /// Text, a number, a list or a dictionary. As input, it is always passed as text.
+    /// Data is text, a number, a list or a dictionary. As input, it is always passed as text.
     Data(Value),
     File(PathBuf),
 }
@@ -36,10 +36,10 @@ impl Item {
 }
 
 impl Returned {
-    /// From what `osascript -s s` printed. Shortcuts Events wraps even one value in a list.
+    /// Parses what `osascript -s s` printed. Shortcuts Events wraps even one value in a list.
     pub fn from_source(printed: String, system: &System, files: &FileRules) -> Self {
         let values = match source_form::parse(&printed) {
-            Ok(Source::List(values)) => values,
+            Ok(AppleScriptValue::List(values)) => values,
             Ok(single) => vec![single],
             Err(cause) => {
                 let note = undecoded("shortcut", &cause);
@@ -49,7 +49,10 @@ impl Returned {
                 };
             }
         };
-        if values.iter().all(|value| *value == Source::Missing) {
+        if values
+            .iter()
+            .all(|value| *value == AppleScriptValue::Missing)
+        {
             return Self::default();
         }
         let mut converter = Converter::new("shortcut", system, files);
@@ -63,7 +66,7 @@ impl Returned {
         }
     }
 
-    /// From the files that `shortcuts run` wrote, in the order it wrote them. Texts and
+    /// Collects the files that `shortcuts run` wrote, in the order it wrote them. Texts and
     /// dictionaries arrive as files too; those are read and deleted.
     pub fn from_folder(folder: &Path) -> io::Result<Self> {
         let paths = files_in_written_order(folder)?;
@@ -80,18 +83,18 @@ pub fn files_in_written_order(folder: &Path) -> io::Result<Vec<PathBuf>> {
     let (mut order, mut copies) = (Vec::new(), HashMap::<_, Vec<_>>::new());
     for entry in fs::read_dir(folder)? {
         let entry = entry?;
-        let (about, path) = (entry.metadata()?, entry.path());
+        let (metadata, path) = (entry.metadata()?, entry.path());
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
         let numbered = stem
             .rsplit_once(' ')
             .and_then(|(name, number)| Some((name, number.parse().ok()?)));
         let (name, number): (_, u64) = numbered.unwrap_or((&stem, 1));
         let group = (
-            about.modified()?,
+            metadata.modified()?,
             name.to_owned(),
             path.extension().map(OsStr::to_owned),
         );
-        order.push((group.0, about.ino(), group.clone()));
+        order.push((group.0, metadata.ino(), group.clone()));
         copies
             .entry(group)
             .or_default()
@@ -104,7 +107,7 @@ pub fn files_in_written_order(folder: &Path) -> io::Result<Vec<PathBuf>> {
     Ok(paths.map(|Reverse((_, path))| path).collect())
 }
 
-/// A script's result, from what `osascript -s s` printed, with our notes about it.
+/// Converts what `osascript -s s` printed to a script's result, and returns our notes about it too.
 pub fn json_from_source(printed: &str, system: &System, files: &FileRules) -> (Value, Vec<String>) {
     match source_form::parse(printed) {
         Ok(value) => {
@@ -156,22 +159,24 @@ impl<'a> Converter<'a> {
         }
     }
 
-    fn item(&mut self, value: Source) -> Item {
+    fn item(&mut self, value: AppleScriptValue) -> Item {
         Item::Data(match value {
-            Source::Missing => Value::Null,
-            Source::Bool(flag) => json!(flag),
-            Source::Integer(number) => json!(number),
-            Source::Real(number) => source_form::real_as_json(number),
-            Source::Text(text) | Source::Date(text) | Source::Term(text) => Value::String(text),
-            Source::List(values) => values
+            AppleScriptValue::Missing => Value::Null,
+            AppleScriptValue::Bool(flag) => json!(flag),
+            AppleScriptValue::Integer(number) => json!(number),
+            AppleScriptValue::Real(number) => source_form::real_as_json(number),
+            AppleScriptValue::Text(text)
+            | AppleScriptValue::Date(text)
+            | AppleScriptValue::Term(text) => Value::String(text),
+            AppleScriptValue::List(values) => values
                 .into_iter()
                 .map(|value| self.item(value).into_json())
                 .collect(),
-            Source::Record(fields) => fields
+            AppleScriptValue::Record(fields) => fields
                 .into_iter()
                 .map(|(key, value)| (key, self.item(value).into_json()))
                 .collect(),
-            Source::File(path) => {
+            AppleScriptValue::File(path) => {
                 let path = if path.starts_with('/') {
                     path.into()
                 } else {
@@ -180,7 +185,7 @@ impl<'a> Converter<'a> {
                 self.files.note_returned(&path);
                 return Item::File(path);
             }
-            Source::Data { kind, bytes } => match self.save(&bytes) {
+            AppleScriptValue::Data { kind, bytes } => match self.save(&bytes) {
                 Ok(path) => return Item::File(path),
                 Err(cause) => {
                     let what_ran = self.what_ran;

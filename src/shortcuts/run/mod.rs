@@ -46,10 +46,10 @@ struct Input {
     timeout_seconds: Option<u64>,
 }
 
-/// A caller's `input` and `files`, checked.
+/// Holds a caller's `input` and `files`, once they have been checked.
 struct Inputs {
     items: Vec<Item>,
-    /// A note for a caller who seems to have passed a file as text.
+    /// This is a note for a caller who seems to have passed a file as text.
     hint: Option<&'static str>,
 }
 
@@ -121,7 +121,7 @@ impl Inputs {
         })
     }
 
-    /// The start of a plan that gives these inputs to the first shortcut of `chain`.
+    /// Starts a plan that gives these inputs to the first shortcut of `chain`.
     fn plan(&self, summary: String, chain: &[Shortcut]) -> Plan {
         let mut plan = Plan::new(Effect::Run, summary);
         for item in &self.items {

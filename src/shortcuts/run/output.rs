@@ -20,7 +20,7 @@ use crate::text::{counted, quoted};
 /// Shortcuts clears this folder when it likes, and the file rules close it to other processes.
 const SHORTCUTS_TEMPORARY: &str = "Library/Group Containers/group.com.apple.shortcuts/Temporary";
 /// Opening a file in another app's folder can wait on a macOS prompt.
-const FILES_DEADLINE: Duration = Duration::from_secs(30);
+const FILES_TIMEOUT: Duration = Duration::from_secs(30);
 const MAX_IMAGES: usize = 6;
 
 pub async fn present(
@@ -32,8 +32,7 @@ pub async fn present(
     let Returned { mut items, notes } = returned;
     let mut output = Output::default().with_notes(notes);
     if items.iter().any(|item| matches!(item, Item::File(_))) {
-        let reading =
-            tokio::time::timeout(FILES_DEADLINE, read_files(mac, &mut items, &mut output));
+        let reading = tokio::time::timeout(FILES_TIMEOUT, read_files(mac, &mut items, &mut output));
         let read = context.cancel.run_until_cancelled(reading).await;
         if !matches!(read, Some(Ok(()))) {
             let note =
@@ -103,7 +102,7 @@ async fn attach_images(system: &System, files: Vec<PathBuf>, output: &mut Output
     }
 }
 
-/// The images among `files`, and the error if any file could not be opened.
+/// Returns the images among `files`, and the error if any file could not be opened.
 fn find_images(files: Vec<PathBuf>) -> (Vec<(PathBuf, &'static str)>, Option<io::Error>) {
     let (mut images, mut unreadable) = (Vec::new(), None);
     for path in files {

@@ -12,7 +12,7 @@ use tokio::sync::{Semaphore, SemaphorePermit};
 
 use super::cli_fallback::CliFallback;
 use super::delivery::{Deliveries, Delivery};
-use super::failure::{Failure, means_not_delivered};
+use super::failure::{RunErrors, means_not_delivered};
 use super::items::{Item, Returned};
 use super::output::present;
 use crate::action::{Context, Output};
@@ -31,7 +31,7 @@ const RUNS_AT_ONCE: usize = 8;
 const PROCESS_GRACE: Duration = Duration::from_secs(3);
 const MAX_LITERAL_BYTES: usize = 100_000;
 const ID_OF_NO_SHORTCUT: &str = "00000000-0000-0000-0000-000000000000";
-const PROBE_WAIT: Duration = Duration::from_secs(10);
+const PROBE_TIMEOUT: Duration = Duration::from_secs(10);
 const TEXT_FILE: &str = "Result.txt";
 
 const EVENTS_MAY_DROP: &str = "If a result is missing although the shortcut outputs one: Shortcuts Events can drop \
@@ -51,22 +51,21 @@ pub enum RunnerKind {
     Auto,
 }
 
-/// Why a run gave no result.
-enum Stopped {
+enum AttemptError {
     /// Shortcuts Events takes no request at all, so nothing ran, and `shortcuts run` may be offered.
     Unreached(Error),
     Failed(Error),
 }
 
-type Attempt = std::result::Result<Returned, Stopped>;
+type Attempt = std::result::Result<Returned, AttemptError>;
 
-impl From<Error> for Stopped {
+impl From<Error> for AttemptError {
     fn from(error: Error) -> Self {
         Self::Failed(error)
     }
 }
 
-impl Stopped {
+impl AttemptError {
     fn into_error(self) -> Error {
         let (Self::Unreached(error) | Self::Failed(error)) = self;
         error
@@ -80,8 +79,8 @@ pub struct Runner {
     kind: RunnerKind,
     fallback: CliFallback,
     deliveries: Deliveries,
-    /// First come, first served.
-    turns: Semaphore,
+    /// This limits how many shortcuts run at once. The others wait in order of arrival.
+    permits: Semaphore,
 }
 
 impl Runner {
@@ -98,7 +97,7 @@ impl Runner {
             kind,
             fallback: CliFallback::default(),
             deliveries: Deliveries::default(),
-            turns: Semaphore::new(RUNS_AT_ONCE),
+            permits: Semaphore::new(RUNS_AT_ONCE),
         }
     }
 
@@ -111,22 +110,22 @@ impl Runner {
         context: &Context,
     ) -> Result<Returned> {
         let (name, unanswered) = (&shortcut.name, self.fallback.unanswered());
-        let failure = Failure { name, timeout };
-        let _turn = self.wait_for_turn(name, context).await?;
+        let errors = RunErrors { name, timeout };
+        let _permit = self.acquire_permit(name, context).await?;
         let attempt = || async {
             let running = async {
                 if self.kind == RunnerKind::Cli || self.fallback.is_allowed() {
-                    Ok(self.for_unknown_result(shortcut, &inputs, &failure).await?)
+                    Ok(self.for_unknown_result(shortcut, &inputs, &errors).await?)
                 } else {
-                    self.through_events(shortcut, &inputs, &failure).await
+                    self.through_events(shortcut, &inputs, &errors).await
                 }
             };
             let started = Instant::now();
-            let result = self.watch(shortcut, running, &failure, context).await;
+            let result = self.watch(shortcut, running, &errors, context).await;
             (result, started.elapsed())
         };
         let (mut result, mut took) = attempt().await;
-        if let Err(Stopped::Unreached(error)) = result {
+        if let Err(AttemptError::Unreached(error)) = result {
             // The run that follows has its whole timeout, and the dialog is no part of its duration.
             let offer = self
                 .fallback
@@ -136,7 +135,7 @@ impl Runner {
                 Err(error) => (Err(error.into()), took),
             };
         }
-        let mut result = result.map_err(Stopped::into_error);
+        let mut result = result.map_err(AttemptError::into_error);
         let error = result.as_ref().err().map(|error| error.kind);
         let saving = self
             .store
@@ -174,18 +173,18 @@ impl Runner {
             Delivery::TextFile
         };
         let name = &wrapper.name;
-        let failure = Failure { name, timeout };
-        let _turn = self.wait_for_turn(name, context).await?;
-        let running = self.through_command(delivery, wrapper, &inputs, &failure);
-        let watching = self.watch(wrapper, running.err_into(), &failure, context);
-        let returned = watching.await.map_err(Stopped::into_error)?;
+        let errors = RunErrors { name, timeout };
+        let _permit = self.acquire_permit(name, context).await?;
+        let running = self.through_command(delivery, wrapper, &inputs, &errors);
+        let watching = self.watch(wrapper, running.err_into(), &errors, context);
+        let returned = watching.await.map_err(AttemptError::into_error)?;
         Ok(present(&self.mac, wrapper, returned, context).await)
     }
 
-    async fn wait_for_turn(&self, name: &str, context: &Context) -> Result<SemaphorePermit<'_>> {
+    async fn acquire_permit(&self, name: &str, context: &Context) -> Result<SemaphorePermit<'_>> {
         context.report(format!("{} is waiting for other runs to end", quoted(name)));
-        let turn = context.cancel.run_until_cancelled(self.turns.acquire());
-        (turn.await.and_then(|turn| turn.ok()))
+        let permit = context.cancel.run_until_cancelled(self.permits.acquire());
+        (permit.await.and_then(|permit| permit.ok()))
             .filter(|_| !context.cancel.is_cancelled())
             .ok_or_else(Error::cancelled_before_start)
     }
@@ -195,16 +194,16 @@ impl Runner {
         &self,
         shortcut: &Shortcut,
         running: impl Future<Output = Attempt>,
-        failure: &Failure<'_>,
+        errors: &RunErrors<'_>,
         context: &Context,
     ) -> Attempt {
-        context.report(format!("Running {}", quoted(failure.name)));
+        context.report(format!("Running {}", quoted(errors.name)));
         match context.cancel.run_until_cancelled(running).await {
-            None => Err(failure.abandoned().into()),
-            Some(Err(Stopped::Failed(error)))
+            None => Err(errors.abandoned().into()),
+            Some(Err(AttemptError::Failed(error)))
                 if error.kind == ErrorKind::NotFound && !self.is_gone(shortcut).await =>
             {
-                Err(failure.not_gone().into())
+                Err(errors.not_gone().into())
             }
             Some(result) => result,
         }
@@ -223,10 +222,10 @@ impl Runner {
         &self,
         shortcut: &Shortcut,
         inputs: &[Item],
-        failure: &Failure<'_>,
+        errors: &RunErrors<'_>,
     ) -> Attempt {
         let key_form = if shortcut.id.is_some() { "id" } else { "name" };
-        let seconds = failure.timeout.as_secs().to_string();
+        let seconds = errors.timeout.as_secs().to_string();
         let mut arguments: Vec<OsString> = [key_form, shortcut.key(), &seconds]
             .map(OsString::from)
             .into();
@@ -238,10 +237,10 @@ impl Runner {
             };
             arguments.extend([kind.into(), value]);
         }
-        let (system, deadline) = (&self.mac.system, failure.timeout + PROCESS_GRACE);
-        let printed = match system.applescript(SCRIPT, arguments, deadline).await {
+        let (system, timeout) = (&self.mac.system, errors.timeout + PROCESS_GRACE);
+        let printed = match system.applescript(SCRIPT, arguments, timeout).await {
             Ok(printed) => printed,
-            Err(error) => return Err(self.diagnose(error, inputs, failure).await),
+            Err(error) => return Err(self.diagnose(error, inputs, errors).await),
         };
         let mut returned = Returned::from_source(printed, system, &self.mac.files);
         if returned.items.is_empty() {
@@ -256,23 +255,23 @@ impl Runner {
         &self,
         error: ScriptError,
         inputs: &[Item],
-        failure: &Failure<'_>,
-    ) -> Stopped {
+        errors: &RunErrors<'_>,
+    ) -> AttemptError {
         let first = match &error {
             ScriptError::Failed(first) if means_not_delivered(first.number) => first,
-            _ => return failure.of_events(error, inputs).into(),
+            _ => return errors.of_events(error, inputs).into(),
         };
-        let seconds = PROBE_WAIT.as_secs().to_string();
+        let seconds = PROBE_TIMEOUT.as_secs().to_string();
         let arguments = Vec::from(["id", ID_OF_NO_SHORTCUT, &seconds].map(OsString::from));
         let probe = self
             .mac
             .system
-            .applescript(SCRIPT, arguments, PROBE_WAIT + PROCESS_GRACE);
+            .applescript(SCRIPT, arguments, PROBE_TIMEOUT + PROCESS_GRACE);
         let is_confirmed = matches!(probe.await, Err(ScriptError::Failed(second)) if second.number == first.number);
         match (is_confirmed, self.kind) {
-            (true, RunnerKind::Auto) => Stopped::Unreached(failure.of_script(error)),
-            (true, _) => failure.of_script(error).into(),
-            (false, _) => failure.unconfirmed(first).into(),
+            (true, RunnerKind::Auto) => AttemptError::Unreached(errors.of_script(error)),
+            (true, _) => errors.of_script(error).into(),
+            (false, _) => errors.unconfirmed(first).into(),
         }
     }
 
@@ -281,11 +280,11 @@ impl Runner {
         &self,
         shortcut: &Shortcut,
         inputs: &[Item],
-        failure: &Failure<'_>,
+        errors: &RunErrors<'_>,
     ) -> Result<Returned> {
         let delivery = self.deliveries.choose(shortcut.key());
         let mut returned = self
-            .through_command(delivery, shortcut, inputs, failure)
+            .through_command(delivery, shortcut, inputs, errors)
             .await?;
         let next_delivery = self.deliveries.choose(shortcut.key());
         let note = match (returned.items.is_empty(), delivery, next_delivery) {
@@ -305,7 +304,7 @@ impl Runner {
         delivery: Delivery,
         shortcut: &Shortcut,
         inputs: &[Item],
-        failure: &Failure<'_>,
+        errors: &RunErrors<'_>,
     ) -> Result<Returned> {
         let mut command = self.mac.system.program("shortcuts").arg("run");
         let mut texts = Vec::new();
@@ -338,20 +337,21 @@ impl Runner {
         }
         let finished = command
             .args(["--", shortcut.key()])
-            .run(failure.timeout)
+            .run(errors.timeout)
             .await;
-        let finished = finished.map_err(|error| failure.of_process(error))?;
+        let finished = finished.map_err(|error| errors.of_process(error))?;
         if !finished.status.success() {
-            // The complaint is in the user's language, but only one about the output names our folder.
+            // The message is in the user's language, but it names our folder only if saving the
+            // output failed.
             let said = finished.complaint();
             let name = folder
                 .as_ref()
                 .and_then(|folder| folder.path().file_name()?.to_str());
             if delivery == Delivery::Folder && name.is_some_and(|name| said.contains(name)) {
                 self.deliveries.record(shortcut.key(), 0);
-                return Err(failure.result_not_saved(&said));
+                return Err(errors.result_not_saved(&said));
             }
-            return Err(failure.of_command(&finished));
+            return Err(errors.of_command(&finished));
         }
         let mut returned = Returned::default();
         if let Some(mut folder) = folder {

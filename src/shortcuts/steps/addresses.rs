@@ -9,10 +9,11 @@ use crate::shortcuts::intents::risk;
 use crate::text::url::WebAddress;
 
 const DRIVE: &str = "Library/Mobile Documents";
-/// Get File and Save File work inside this.
+/// The Get File and Save File steps take paths relative to this folder of iCloud Drive.
 const FOLDER: &str = "iCloud~is~workflow~my~workflows/Documents";
 
-/// Also rewrites the start of a web address in its plain form.
+/// Adds the URL's effects and recipient to the plan, and rewrites the start of a web address in its
+/// normalised form.
 pub fn judge_url(url: &mut [Piece], files: &FileRules, plan: &mut Plan) -> Result<()> {
     let start = match url.first() {
         Some(Piece::Text(start)) => start.as_str(),
@@ -78,7 +79,8 @@ pub fn judge_path(path: &str, is_new: bool, mac: &Mac, plan: &mut Plan) -> Resul
         plan.add_effect(Effect::Send);
         plan.add_possible_effect(Effect::Write);
     }
-    // Without iCloud Drive it would only be refused for being in ~/Library.
+    // Without iCloud Drive there is no file to check, and the file rules would refuse the path
+    // merely for being in ~/Library.
     let drive = mac.system.home().join(DRIVE);
     if drive.exists() {
         let full = drive.join(FOLDER).join(path);

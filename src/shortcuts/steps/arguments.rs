@@ -4,18 +4,18 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde_json::{Map, Value, json};
 
+use super::bindings::{Kind, Token, Typed, check, read_as, tokens};
 use super::compiler::Compiler;
-use super::names::{Kind, Token, Typed, check, read_as, tokens};
 use super::step::coerced;
 use crate::error::{Error, Result};
 use crate::shortcuts::file_format::{Class, Field, Piece, Reference, dictionary, list};
 use crate::text::json_text;
 
 impl Compiler<'_> {
-    /// The variable, if the argument is that and nothing else.
+    /// Returns the variable, if the whole argument is one `{{name}}`.
     pub fn variable(&self, given: &Value) -> Result<Option<Typed>> {
         match &tokens(given.as_str().unwrap_or_default())[..] {
-            [Token::Name(path)] => self.names.get(path).map(Some),
+            [Token::Name(path)] => self.bindings.get(path).map(Some),
             _ => Ok(None),
         }
     }
@@ -29,7 +29,7 @@ impl Compiler<'_> {
         let piece = |token| {
             Ok(match token {
                 Token::Text(text) => Piece::Text(text),
-                Token::Name(path) => match self.names.get(&path)? {
+                Token::Name(path) => match self.bindings.get(&path)? {
                     found if found.kind.is_entity() || *found.kind.member() == Kind::Untyped => {
                         self.as_text(found).into()
                     }
@@ -60,7 +60,7 @@ impl Compiler<'_> {
         }
     }
 
-    /// Digits, or a variable that holds a number.
+    /// Accepts digits, or a variable that holds a number.
     pub fn number(&self, name: &str, given: &Value) -> Result<Piece> {
         Ok(match self.variable(given)? {
             Some(found) => read_as(name, found, &Kind::Number, Class::Number)?.into(),
@@ -71,7 +71,8 @@ impl Compiler<'_> {
         })
     }
 
-    /// For a parameter that takes only a variable: anything else becomes a step of its own.
+    /// Returns a variable for a parameter that takes nothing else. Any other value becomes a step
+    /// of its own.
     pub fn value(&mut self, name: &str, given: &Value) -> Result<Typed> {
         if let Some(found) = self.variable(given)? {
             return Ok(found);

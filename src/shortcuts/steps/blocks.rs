@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
+use super::bindings::{Kind, Typed, read_as};
 use super::compiler::Compiler;
-use super::names::{Kind, Typed, read_as};
 use super::step::{Step, coerced, plain};
 use crate::error::{Error, Result};
 use crate::shortcuts::file_format::{
@@ -111,18 +111,19 @@ impl Compiler<'_> {
         let known = step.allow_only(&["each", "times", "steps", "item"]);
         let steps = step.need("steps");
         let begun = known.and_then(|()| self.begin(step, "Repeat", &["each", "times", "item"]));
-        let entered = self.names.enter_block();
+        let entered = self.bindings.enter_block();
         let item_name = step.take("item");
         let opened = begun.and_then(|()| self.open_repeat(step, item_name.clone()));
         if opened.is_err() {
             let name = item_name.as_ref().and_then(Value::as_str);
-            self.names.shadow(name.unwrap_or("item"), Typed::faulty());
+            self.bindings
+                .shadow(name.unwrap_or("item"), Typed::faulty());
         }
         let block = self.or_dummy(step, opened);
-        self.names
+        self.bindings
             .shadow("index", Typed::new(block.index(), Kind::Number));
         let kind = self.inner(step, "steps", steps, "").await;
-        self.names.leave_block(entered);
+        self.bindings.leave_block(entered);
         Typed::new(self.file.end(block), kind.list())
     }
 
@@ -133,8 +134,8 @@ impl Compiler<'_> {
                 let block = self.file.begin_repeat_each(&items.reference);
                 let item = Typed::new(block.item(), items.kind.member().clone());
                 match name.map(|name| plain("item", name)).transpose()? {
-                    Some(name) if name != "item" => self.names.name_result(&name, item)?,
-                    _ => self.names.shadow("item", item),
+                    Some(name) if name != "item" => self.bindings.name_result(&name, item)?,
+                    _ => self.bindings.shadow("item", item),
                 }
                 Ok(block)
             }
@@ -153,7 +154,7 @@ impl Compiler<'_> {
 
     pub async fn menu(&mut self, step: &mut Step) -> Result<Typed> {
         let known = step.allow_only(&["prompt", "choices"]);
-        self.problems.note(&step.place, known);
+        self.problems.record(&step.number, known);
         let choices = match step.need("choices")? {
             Value::Object(choices) if !choices.is_empty() => choices,
             _ => {
@@ -164,7 +165,10 @@ impl Compiler<'_> {
         };
         let begun = self.begin(step, "Let the user choose from a menu", &["prompt"]);
         let prompt = begun.and_then(|()| self.pieces("prompt", &step.need("prompt")?));
-        let prompt = self.problems.note(&step.place, prompt).unwrap_or_default();
+        let prompt = self
+            .problems
+            .record(&step.number, prompt)
+            .unwrap_or_default();
         let titles: Vec<_> = choices.keys().map(String::as_str).collect();
         let block = self.file.begin_menu(&prompt, &titles);
         let mut kind = Kind::Nothing;
@@ -187,7 +191,7 @@ impl Compiler<'_> {
         };
         let begun = self.begin(step, title, &["name", "value"]);
         let value = begun.and_then(|()| self.value("value", &step.need("value")?));
-        let value = self.problems.note(&step.place, value);
+        let value = self.problems.record(&step.number, value);
         let value = value.unwrap_or_else(Typed::faulty);
         let name = step.plain("name")?;
         let kind = if appends {
@@ -195,21 +199,22 @@ impl Compiler<'_> {
         } else {
             value.kind
         };
-        self.names.assign(&name, kind.clone())?;
+        self.bindings.assign(&name, kind.clone())?;
         let result = assign(&mut self.file, &name, &value.reference);
         Ok(Typed::new(result, kind))
     }
 
     /// Opens a dummy block in place of a faulty one, so that the steps inside can still be checked.
     fn or_dummy(&mut self, step: &Step, opened: Result<Block>) -> Block {
-        let block = self.problems.note(&step.place, opened);
+        let block = self.problems.record(&step.number, opened);
         block.unwrap_or_else(|| {
             self.file
                 .begin_if(&Reference::input(), &Condition::HasValue)
         })
     }
 
-    /// The steps in the argument `name`. `part` comes between the block's place and theirs.
+    /// Compiles the steps in the argument `name`. `part` goes between the block's number and
+    /// theirs, as `else.` does in `2.else.1`.
     async fn inner(&mut self, step: &Step, name: &str, steps: Result<Value>, part: &str) -> Kind {
         let steps = steps.and_then(|steps| {
             if self.depth >= MAX_DEPTH {
@@ -220,15 +225,15 @@ impl Compiler<'_> {
             let schema = json!({"type": "array", "items": {"type": "object"}});
             coerced(name, schema, steps)
         });
-        let Some(steps) = self.problems.note(&step.place, steps) else {
+        let Some(steps) = self.problems.record(&step.number, steps) else {
             return Kind::Faulty;
         };
         let steps = steps.as_array().cloned().unwrap_or_default();
-        let entered = self.names.enter_block();
+        let entered = self.bindings.enter_block();
         self.depth += 1;
-        let kind = self.steps(steps, &format!("{}.{part}", step.place)).await;
+        let kind = self.steps(steps, &format!("{}.{part}", step.number)).await;
         self.depth -= 1;
-        self.names.leave_block(entered);
+        self.bindings.leave_block(entered);
         kind
     }
 }

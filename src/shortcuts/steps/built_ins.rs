@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use self::Form::*;
-use super::names::Kind;
+use super::bindings::Kind;
 use crate::action::{Action, Output, same_name};
 use crate::apps::kit::AppDescriptor;
 use crate::apps::system::READ_CLIPBOARD;
@@ -17,32 +17,33 @@ pub struct BuiltIn {
     pub name: &'static str,
     pub identifier: &'static str,
     pub title: &'static str,
-    pub slots: &'static [Slot],
-    pub gives: Gives,
-    /// Parameters that no argument gives. A slot with the same key replaces one.
+    pub arguments: &'static [ArgumentSpec],
+    pub result: ResultKind,
+    /// These parameters are always set, unless an argument with the same key replaces one.
     pub fixed: &'static [(&'static str, Fixed)],
-    /// None for a step that only works on values.
-    pub reach: Option<Reach>,
+    /// This is None for a step that only works on values.
+    pub side_effect: Option<SideEffect>,
 }
 
-/// One argument of a step, and the parameter that it fills. Slots that share a key are alternatives.
-pub struct Slot {
+/// Describes one argument of a step, and the parameter that it fills. Arguments that share a key
+/// are alternatives.
+pub struct ArgumentSpec {
     pub name: &'static str,
     pub key: &'static str,
     pub form: Form,
-    pub is_needed: bool,
-    /// Another parameter, and the value that it must have for Shortcuts to look at this one.
+    pub is_required: bool,
+    /// Shortcuts looks at this parameter only if the other one that is named here has this value.
     pub mode: Option<(&'static str, &'static str)>,
 }
 
 #[derive(Clone, Copy)]
 pub enum Form {
     Text,
-    /// Text with no variable in it.
+    /// This is text with no variable in it.
     Plain,
     Date,
     Url,
-    /// A URL for a parameter that takes only a variable.
+    /// This is a URL for a parameter that takes only a variable.
     UrlValue,
     Path,
     NewPath,
@@ -50,10 +51,10 @@ pub enum Form {
     NumberValue,
     DictionaryValue,
     Number,
-    /// From 0 to 1.
+    /// This is a number from 0 to 1.
     Fraction,
     Flag,
-    /// Our word for each, and Shortcuts'.
+    /// Each pair has our word for a choice, and then Shortcuts' word.
     Choice(&'static [(&'static str, &'static str)]),
     Items,
     Fields,
@@ -66,39 +67,39 @@ pub enum Fixed {
     Switch(bool),
 }
 
-pub enum Gives {
+pub enum ResultKind {
     One(Kind),
     Texts,
-    /// An item of its first argument.
+    /// The result is an item of the step's first argument.
     Member,
 }
 
-/// What a step does outside the shortcut.
-pub struct Reach {
+/// Describes what a step does outside the shortcut.
+pub struct SideEffect {
     pub effect: Effect,
-    /// The action of ours that does the same, whose rules bind this too.
+    /// This action of ours does the same, so its rules bind the step too.
     pub acts_as: &'static str,
     pub app: Option<&'static AppDescriptor>,
 }
 
-const fn needs(name: &'static str, key: &'static str, form: Form) -> Slot {
-    Slot {
+const fn required(name: &'static str, key: &'static str, form: Form) -> ArgumentSpec {
+    ArgumentSpec {
         name,
         key,
         form,
-        is_needed: true,
+        is_required: true,
         mode: None,
     }
 }
 
-const fn may(name: &'static str, key: &'static str, form: Form) -> Slot {
-    Slot {
-        is_needed: false,
-        ..needs(name, key, form)
+const fn optional(name: &'static str, key: &'static str, form: Form) -> ArgumentSpec {
+    ArgumentSpec {
+        is_required: false,
+        ..required(name, key, form)
     }
 }
 
-impl Slot {
+impl ArgumentSpec {
     const fn with(self, key: &'static str, mode: &'static str) -> Self {
         Self {
             mode: Some((key, mode)),
@@ -111,28 +112,28 @@ const fn step(
     name: &'static str,
     identifier: &'static str,
     title: &'static str,
-    gives: Gives,
-    slots: &'static [Slot],
+    result: ResultKind,
+    arguments: &'static [ArgumentSpec],
 ) -> BuiltIn {
     BuiltIn {
         name,
         identifier,
         title,
-        slots,
-        gives,
+        arguments,
+        result,
         fixed: &[],
-        reach: None,
+        side_effect: None,
     }
 }
 
 impl BuiltIn {
-    const fn fixing(mut self, fixed: &'static [(&'static str, Fixed)]) -> Self {
+    const fn with_fixed(mut self, fixed: &'static [(&'static str, Fixed)]) -> Self {
         self.fixed = fixed;
         self
     }
 
-    const fn like(mut self, acts_as: &'static str, effect: Effect) -> Self {
-        self.reach = Some(Reach {
+    const fn acts_as(mut self, acts_as: &'static str, effect: Effect) -> Self {
+        self.side_effect = Some(SideEffect {
             effect,
             acts_as,
             app: None,
@@ -141,8 +142,8 @@ impl BuiltIn {
     }
 
     const fn in_app(mut self, app: &'static AppDescriptor) -> Self {
-        if let Some(reach) = &mut self.reach {
-            reach.app = Some(app);
+        if let Some(side_effect) = &mut self.side_effect {
+            side_effect.app = Some(app);
         }
         self
     }
@@ -152,14 +153,19 @@ impl BuiltIn {
     }
 
     fn signature(&self) -> String {
-        let slot = |slot: &Slot| {
-            let is_alternative = self.slots.iter().filter(|own| own.key == slot.key).count() > 1;
-            let mark = if slot.is_needed && !is_alternative {
+        let spec = |spec: &ArgumentSpec| {
+            let is_alternative = self
+                .arguments
+                .iter()
+                .filter(|own| own.key == spec.key)
+                .count()
+                > 1;
+            let suffix = if spec.is_required && !is_alternative {
                 ""
             } else {
                 "?"
             };
-            let form = match slot.form {
+            let form = match spec.form {
                 Choice(choices) => {
                     let words: Vec<_> = choices.iter().map(|(word, _)| *word).collect();
                     format!(":{}", words.join("|"))
@@ -168,123 +174,123 @@ impl BuiltIn {
                 Fields => ":{}".to_owned(),
                 _ => String::new(),
             };
-            format!("{}{mark}{form}", slot.name)
+            format!("{}{suffix}{form}", spec.name)
         };
-        let slots: Vec<_> = self.slots.iter().map(slot).collect();
-        format!("{}({})", self.name, slots.join(", "))
+        let arguments: Vec<_> = self.arguments.iter().map(spec).collect();
+        format!("{}({})", self.name, arguments.join(", "))
     }
 }
 
-const NOTHING: Gives = Gives::One(Kind::Nothing);
-const ANY: Gives = Gives::One(Kind::Any);
-const TEXT: Gives = Gives::One(Kind::Text);
-const NUMBER: Gives = Gives::One(Kind::Number);
-const DATE: Gives = Gives::One(Kind::Date);
-const DICTIONARY: Gives = Gives::One(Kind::Dictionary);
-const FROM: Slot = needs("from", "WFInput", Value);
-const SEPARATOR: Slot =
-    may("separator", "WFTextCustomSeparator", Text).with("WFTextSeparator", "Custom");
+const NOTHING: ResultKind = ResultKind::One(Kind::Nothing);
+const ANY: ResultKind = ResultKind::One(Kind::Any);
+const TEXT: ResultKind = ResultKind::One(Kind::Text);
+const NUMBER: ResultKind = ResultKind::One(Kind::Number);
+const DATE: ResultKind = ResultKind::One(Kind::Date);
+const DICTIONARY: ResultKind = ResultKind::One(Kind::Dictionary);
+const FROM: ArgumentSpec = required("from", "WFInput", Value);
+const SEPARATOR: ArgumentSpec =
+    optional("separator", "WFTextCustomSeparator", Text).with("WFTextSeparator", "Custom");
 const BY_LINES: &[(&str, Fixed)] = &[("WFTextSeparator", Fixed::Word("New Lines"))];
-const ENCODING: Slot = may(
+const ENCODING: ArgumentSpec = optional(
     "mode",
     "WFEncodeMode",
     Choice(&[("encode", "Encode"), ("decode", "Decode")]),
 );
 const ENCODE: &[(&str, Fixed)] = &[("WFEncodeMode", Fixed::Word("Encode"))];
-const TITLE: Slot = needs("title", "WFCalendarItemTitle", Text);
-const NOTES: Slot = may("notes", "WFCalendarItemNotes", Text);
-/// The key under which a Find step's text waits to become its filter.
+const TITLE: ArgumentSpec = required("title", "WFCalendarItemTitle", Text);
+const NOTES: ArgumentSpec = optional("notes", "WFCalendarItemNotes", Text);
+/// This key is our own. It marks the argument that becomes a Find step's filter.
 pub const QUERY: &str = "query";
 
 #[rustfmt::skip]
 static ALL: [BuiltIn; 50] = {
     use Fixed::{Switch, Word};
     [
-    step("text", "gettext", "Make text", TEXT, const { &[needs("text", "WFTextActionText", Text)] }),
-    step("comment", "comment", "Comment", NOTHING, const { &[needs("text", "WFCommentActionText", Plain)] }),
-    step("number", "number", "Make a number", NUMBER, const { &[needs("number", "WFNumberActionNumber", Number)] }),
+    step("text", "gettext", "Make text", TEXT, const { &[required("text", "WFTextActionText", Text)] }),
+    step("comment", "comment", "Comment", NOTHING, const { &[required("text", "WFCommentActionText", Plain)] }),
+    step("number", "number", "Make a number", NUMBER, const { &[required("number", "WFNumberActionNumber", Number)] }),
     // This gives plain text, because Shortcuts may fetch a real URL for any step that wants a file or a dictionary.
-    step("url", "gettext", "Make a URL", TEXT, const { &[needs("url", "WFTextActionText", Text)] }),
-    step("list", "list", "Make a list", Gives::Texts, const { &[needs("items", "WFItems", Items)] }),
-    step("dictionary", "dictionary", "Make a dictionary", DICTIONARY, const { &[needs("items", "WFItems", Fields)] }),
+    step("url", "gettext", "Make a URL", TEXT, const { &[required("url", "WFTextActionText", Text)] }),
+    step("list", "list", "Make a list", ResultKind::Texts, const { &[required("items", "WFItems", Items)] }),
+    step("dictionary", "dictionary", "Make a dictionary", DICTIONARY, const { &[required("items", "WFItems", Fields)] }),
     step("get_dictionary", "detect.dictionary", "Read a dictionary", DICTIONARY, &[FROM]),
     step("get_text", "detect.text", "Read text", TEXT, &[FROM]),
     step("get_dates", "detect.date", "Read dates", DATE, &[FROM]),
-    step("get_value", "getvalueforkey", "Get a dictionary's value", Gives::One(Kind::Untyped), const { &[
-        needs("from", "WFInput", DictionaryValue), needs("key", "WFDictionaryKey", Text)] }),
-    step("get_keys", "getvalueforkey", "Get a dictionary's keys", Gives::Texts, const { &[needs("from", "WFInput", DictionaryValue)] })
-        .fixing(&[("WFGetDictionaryValueType", Word("All Keys"))]),
-    step("get_values", "getvalueforkey", "Get a dictionary's values", Gives::One(Kind::Untyped), const { &[needs("from", "WFInput", DictionaryValue)] })
-        .fixing(&[("WFGetDictionaryValueType", Word("All Values"))]),
+    step("get_value", "getvalueforkey", "Get a dictionary's value", ResultKind::One(Kind::Untyped), const { &[
+        required("from", "WFInput", DictionaryValue), required("key", "WFDictionaryKey", Text)] }),
+    step("get_keys", "getvalueforkey", "Get a dictionary's keys", ResultKind::Texts, const { &[required("from", "WFInput", DictionaryValue)] })
+        .with_fixed(&[("WFGetDictionaryValueType", Word("All Keys"))]),
+    step("get_values", "getvalueforkey", "Get a dictionary's values", ResultKind::One(Kind::Untyped), const { &[required("from", "WFInput", DictionaryValue)] })
+        .with_fixed(&[("WFGetDictionaryValueType", Word("All Values"))]),
     step("set_value", "setvalueforkey", "Copy a dictionary with a new value", DICTIONARY, const { &[
-        needs("in", "WFDictionary", DictionaryValue), needs("key", "WFDictionaryKey", Text), needs("value", "WFDictionaryValue", Text)] }),
-    step("get_item", "getitemfromlist", "Get an item of a list", Gives::Member, const { &[
-        FROM, may("which", "WFItemSpecifier", Choice(&[("first", "First Item"), ("last", "Last Item")])),
-        may("index", "WFItemIndex", Number).with("WFItemSpecifier", "Item At Index")] })
-        .fixing(&[("WFItemSpecifier", Word("First Item"))]),
-    step("count", "count", "Count", NUMBER, const { &[needs("from", "Input", Value), may("what", "WFCountType",
+        required("in", "WFDictionary", DictionaryValue), required("key", "WFDictionaryKey", Text), required("value", "WFDictionaryValue", Text)] }),
+    step("get_item", "getitemfromlist", "Get an item of a list", ResultKind::Member, const { &[
+        FROM, optional("which", "WFItemSpecifier", Choice(&[("first", "First Item"), ("last", "Last Item")])),
+        optional("index", "WFItemIndex", Number).with("WFItemSpecifier", "Item At Index")] })
+        .with_fixed(&[("WFItemSpecifier", Word("First Item"))]),
+    step("count", "count", "Count", NUMBER, const { &[required("from", "Input", Value), optional("what", "WFCountType",
         Choice(&[("items", "Items"), ("characters", "Characters"), ("words", "Words"), ("lines", "Lines")]))] })
-        .fixing(&[("WFCountType", Word("Items"))]),
-    step("split", "text.split", "Split text", Gives::Texts, const { &[needs("text", "text", Value), SEPARATOR] }).fixing(BY_LINES),
-    step("combine", "text.combine", "Join a list into text", TEXT, const { &[needs("items", "text", Value), SEPARATOR] }).fixing(BY_LINES),
-    step("replace", "text.replace", "Replace in text", TEXT, const { &[needs("text", "WFInput", Text), needs("find", "WFReplaceTextFind", Text),
-        needs("with", "WFReplaceTextReplace", Text), may("regex", "WFReplaceTextRegularExpression", Flag)] }),
-    step("match", "text.match", "Find a pattern in text", Gives::Texts, const { &[needs("text", "text", Text), needs("pattern", "WFMatchTextPattern", Text)] }),
+        .with_fixed(&[("WFCountType", Word("Items"))]),
+    step("split", "text.split", "Split text", ResultKind::Texts, const { &[required("text", "text", Value), SEPARATOR] }).with_fixed(BY_LINES),
+    step("combine", "text.combine", "Join a list into text", TEXT, const { &[required("items", "text", Value), SEPARATOR] }).with_fixed(BY_LINES),
+    step("replace", "text.replace", "Replace in text", TEXT, const { &[required("text", "WFInput", Text), required("find", "WFReplaceTextFind", Text),
+        required("with", "WFReplaceTextReplace", Text), optional("regex", "WFReplaceTextRegularExpression", Flag)] }),
+    step("match", "text.match", "Find a pattern in text", ResultKind::Texts, const { &[required("text", "text", Text), required("pattern", "WFMatchTextPattern", Text)] }),
     step("change_case", "text.changecase", "Change the case of text", TEXT, const { &[
-        needs("text", "text", Value), needs("to", "WFCaseType", Choice(&[("upper", "UPPERCASE"), ("lower", "lowercase")]))] }),
-    step("math", "math", "Calculate", NUMBER, const { &[needs("number", "WFInput", NumberValue),
-        needs("operation", "WFMathOperation", Choice(&[("+", "+"), ("-", "-"), ("*", "×"), ("/", "÷")])), needs("operand", "WFMathOperand", Number)] }),
-    step("calculate", "calculateexpression", "Work out an expression", NUMBER, const { &[needs("expression", "Input", Text)] }),
-    step("date", "date", "Make a date", DATE, const { &[may("date", "WFDateActionDate", Date).with("WFDateActionMode", "Specified Date")] })
-        .fixing(&[("WFDateActionMode", Word("Current Date"))]),
+        required("text", "text", Value), required("to", "WFCaseType", Choice(&[("upper", "UPPERCASE"), ("lower", "lowercase")]))] }),
+    step("math", "math", "Calculate", NUMBER, const { &[required("number", "WFInput", NumberValue),
+        required("operation", "WFMathOperation", Choice(&[("+", "+"), ("-", "-"), ("*", "×"), ("/", "÷")])), required("operand", "WFMathOperand", Number)] }),
+    step("calculate", "calculateexpression", "Work out an expression", NUMBER, const { &[required("expression", "Input", Text)] }),
+    step("date", "date", "Make a date", DATE, const { &[optional("date", "WFDateActionDate", Date).with("WFDateActionMode", "Specified Date")] })
+        .with_fixed(&[("WFDateActionMode", Word("Current Date"))]),
     step("format_date", "format.date", "Write a date as text", TEXT, const { &[
-        needs("date", "WFDate", Date), may("format", "WFDateFormat", Plain).with("WFDateFormatStyle", "Custom")] })
-        .fixing(&[("WFDateFormatStyle", Word("ISO 8601")), ("WFISO8601IncludeTime", Switch(true))]),
-    step("adjust_date", "adjustdate", "Move a date", DATE, const { &[needs("date", "WFDate", Date),
-        may("operation", "WFAdjustOperation", Choice(&[("add", "Add"), ("subtract", "Subtract")])),
-        needs("minutes", "WFDuration", Length("min")), needs("hours", "WFDuration", Length("hr")), needs("days", "WFDuration", Length("days"))] })
-        .fixing(&[("WFAdjustOperation", Word("Add"))]),
-    step("url_encode", "urlencode", "Encode or decode text for a URL", TEXT, const { &[needs("text", "WFInput", Text), ENCODING] }).fixing(ENCODE),
-    step("base64", "base64encode", "Encode or decode Base64", ANY, &[FROM, ENCODING]).fixing(ENCODE),
-    step("fetch", "downloadurl", "Get the contents of a URL", ANY, const { &[needs("url", "WFURL", Url), may("method", "WFHTTPMethod",
+        required("date", "WFDate", Date), optional("format", "WFDateFormat", Plain).with("WFDateFormatStyle", "Custom")] })
+        .with_fixed(&[("WFDateFormatStyle", Word("ISO 8601")), ("WFISO8601IncludeTime", Switch(true))]),
+    step("adjust_date", "adjustdate", "Move a date", DATE, const { &[required("date", "WFDate", Date),
+        optional("operation", "WFAdjustOperation", Choice(&[("add", "Add"), ("subtract", "Subtract")])),
+        required("minutes", "WFDuration", Length("min")), required("hours", "WFDuration", Length("hr")), required("days", "WFDuration", Length("days"))] })
+        .with_fixed(&[("WFAdjustOperation", Word("Add"))]),
+    step("url_encode", "urlencode", "Encode or decode text for a URL", TEXT, const { &[required("text", "WFInput", Text), ENCODING] }).with_fixed(ENCODE),
+    step("base64", "base64encode", "Encode or decode Base64", ANY, &[FROM, ENCODING]).with_fixed(ENCODE),
+    step("fetch", "downloadurl", "Get the contents of a URL", ANY, const { &[required("url", "WFURL", Url), optional("method", "WFHTTPMethod",
         Choice(&[("GET", "GET"), ("POST", "POST"), ("PUT", "PUT"), ("PATCH", "PATCH"), ("DELETE", "DELETE")])),
-        may("headers", "WFHTTPHeaders", Fields), may("json", "WFJSONValues", Fields).with("WFHTTPBodyType", "JSON")] })
-        .like("safari.read", Effect::Send),
-    step("open_url", "openurl", "Open a URL", NOTHING, const { &[needs("url", "WFInput", UrlValue)] }).like("safari.open", Effect::Write).in_app(&safari::APP),
-    step("get_clipboard", "getclipboard", "Read the clipboard", ANY, &[]).like(READ_CLIPBOARD, Effect::Read),
-    step("set_clipboard", "setclipboard", "Copy to the clipboard", NOTHING, const { &[needs("value", "WFInput", Value)] })
-        .like("system.set_clipboard", Effect::Write),
+        optional("headers", "WFHTTPHeaders", Fields), optional("json", "WFJSONValues", Fields).with("WFHTTPBodyType", "JSON")] })
+        .acts_as("safari.read", Effect::Send),
+    step("open_url", "openurl", "Open a URL", NOTHING, const { &[required("url", "WFInput", UrlValue)] }).acts_as("safari.open", Effect::Write).in_app(&safari::APP),
+    step("get_clipboard", "getclipboard", "Read the clipboard", ANY, &[]).acts_as(READ_CLIPBOARD, Effect::Read),
+    step("set_clipboard", "setclipboard", "Copy to the clipboard", NOTHING, const { &[required("value", "WFInput", Value)] })
+        .acts_as("system.set_clipboard", Effect::Write),
     step("notify", "notification", "Show a notification", NOTHING, const { &[
-        needs("text", "WFNotificationActionBody", Text), may("title", "WFNotificationActionTitle", Text)] }).like("system.notify", Effect::Write),
-    step("speak", "speaktext", "Speak", NOTHING, const { &[needs("text", "WFText", Text)] }).like("system.speak", Effect::Write),
-    step("set_volume", "setvolume", "Set the volume, from 0 to 1", NOTHING, const { &[needs("fraction", "WFVolume", Fraction)] })
-        .like("system.volume", Effect::Write),
-    step("wait", "delay", "Wait", NOTHING, const { &[needs("seconds", "WFDelayTime", Number)] }),
-    step("show", "showresult", "Show text and wait for the user", NOTHING, const { &[needs("text", "Text", Text)] }),
+        required("text", "WFNotificationActionBody", Text), optional("title", "WFNotificationActionTitle", Text)] }).acts_as("system.notify", Effect::Write),
+    step("speak", "speaktext", "Speak", NOTHING, const { &[required("text", "WFText", Text)] }).acts_as("system.speak", Effect::Write),
+    step("set_volume", "setvolume", "Set the volume, from 0 to 1", NOTHING, const { &[required("fraction", "WFVolume", Fraction)] })
+        .acts_as("system.volume", Effect::Write),
+    step("wait", "delay", "Wait", NOTHING, const { &[required("seconds", "WFDelayTime", Number)] }),
+    step("show", "showresult", "Show text and wait for the user", NOTHING, const { &[required("text", "Text", Text)] }),
     step("alert", "alert", "Show an alert and wait for the user", NOTHING, const { &[
-        needs("text", "WFAlertActionMessage", Text), may("title", "WFAlertActionTitle", Text)] }),
-    step("ask", "ask", "Ask the user", ANY, const { &[needs("prompt", "WFAskActionPrompt", Text),
-        may("type", "WFInputType", Choice(&[("text", "Text"), ("number", "Number"), ("date", "Date")]))] }),
-    step("choose", "choosefromlist", "Let the user choose from a list", Gives::Member, &[FROM]),
-    step("get_file", "documentpicker.open", "Read a file in iCloud Drive's Shortcuts folder", Gives::One(Kind::File), const { &[needs("path", "WFGetFilePath", Path)] })
-        .fixing(&[("WFShowFilePicker", Switch(false)), ("WFFileErrorIfNotFound", Switch(true))]).like("finder.read", Effect::Read).in_app(&finder::APP),
-    step("save_file", "documentpicker.save", "Save a new file in iCloud Drive's Shortcuts folder", Gives::One(Kind::File), const { &[
-        needs("value", "WFInput", Value), needs("path", "WFFileDestinationPath", NewPath)] })
-        .fixing(&[("WFAskWhereToSave", Switch(false)), ("WFSaveFileOverwrite", Switch(false))]).like("finder.copy", Effect::Write).in_app(&finder::APP),
+        required("text", "WFAlertActionMessage", Text), optional("title", "WFAlertActionTitle", Text)] }),
+    step("ask", "ask", "Ask the user", ANY, const { &[required("prompt", "WFAskActionPrompt", Text),
+        optional("type", "WFInputType", Choice(&[("text", "Text"), ("number", "Number"), ("date", "Date")]))] }),
+    step("choose", "choosefromlist", "Let the user choose from a list", ResultKind::Member, &[FROM]),
+    step("get_file", "documentpicker.open", "Read a file in iCloud Drive's Shortcuts folder", ResultKind::One(Kind::File), const { &[required("path", "WFGetFilePath", Path)] })
+        .with_fixed(&[("WFShowFilePicker", Switch(false)), ("WFFileErrorIfNotFound", Switch(true))]).acts_as("finder.read", Effect::Read).in_app(&finder::APP),
+    step("save_file", "documentpicker.save", "Save a new file in iCloud Drive's Shortcuts folder", ResultKind::One(Kind::File), const { &[
+        required("value", "WFInput", Value), required("path", "WFFileDestinationPath", NewPath)] })
+        .with_fixed(&[("WFAskWhereToSave", Switch(false)), ("WFSaveFileOverwrite", Switch(false))]).acts_as("finder.copy", Effect::Write).in_app(&finder::APP),
     step("new_reminder", "addnewreminder", "Add a reminder", ANY, const { &[
-        TITLE, NOTES, may("due", "WFAlertCustomTime", Date).with("WFAlertEnabled", "Alert")] }).like("reminders.create", Effect::Write).in_app(&reminders::APP),
+        TITLE, NOTES, optional("due", "WFAlertCustomTime", Date).with("WFAlertEnabled", "Alert")] }).acts_as("reminders.create", Effect::Write).in_app(&reminders::APP),
     step("new_event", "addnewevent", "Add a calendar event", ANY, const { &[
-        TITLE, needs("start", "WFCalendarItemStartDate", Date), needs("end", "WFCalendarItemEndDate", Date), NOTES] })
-        .fixing(&[("ShowWhenRun", Switch(false))]).like("calendar.create", Effect::Write).in_app(&calendar::APP),
-    step("find_reminders", "filter.reminders", "Find reminders by title", Gives::Texts, const { &[may("query", QUERY, Text)] })
-        .like("reminders.search", Effect::Read).in_app(&reminders::APP),
-    step("find_events", "filter.calendarevents", "Find calendar events by title", Gives::Texts, const { &[may("query", QUERY, Text)] })
-        .like("calendar.search", Effect::Read).in_app(&calendar::APP),
-    step("shell", "runshellscript", "Run a shell script", TEXT, const { &[needs("script", "Script", Plain), may("input", "Input", Value)] })
-        .fixing(&[("Shell", Word("/bin/zsh")), ("InputMode", Word("to stdin"))]).like("script.run", Effect::Script),
-    step("applescript", "runapplescript", "Run AppleScript", ANY, const { &[needs("script", "Script", Plain), may("input", "Input", Value)] })
-        .like("script.run", Effect::Script),
-    step("output", "output", "Stop and give a result", NOTHING, const { &[needs("text", "WFOutput", Text)] }),
+        TITLE, required("start", "WFCalendarItemStartDate", Date), required("end", "WFCalendarItemEndDate", Date), NOTES] })
+        .with_fixed(&[("ShowWhenRun", Switch(false))]).acts_as("calendar.create", Effect::Write).in_app(&calendar::APP),
+    step("find_reminders", "filter.reminders", "Find reminders by title", ResultKind::Texts, const { &[optional("query", QUERY, Text)] })
+        .acts_as("reminders.search", Effect::Read).in_app(&reminders::APP),
+    step("find_events", "filter.calendarevents", "Find calendar events by title", ResultKind::Texts, const { &[optional("query", QUERY, Text)] })
+        .acts_as("calendar.search", Effect::Read).in_app(&calendar::APP),
+    step("shell", "runshellscript", "Run a shell script", TEXT, const { &[required("script", "Script", Plain), optional("input", "Input", Value)] })
+        .with_fixed(&[("Shell", Word("/bin/zsh")), ("InputMode", Word("to stdin"))]).acts_as("script.run", Effect::Script),
+    step("applescript", "runapplescript", "Run AppleScript", ANY, const { &[required("script", "Script", Plain), optional("input", "Input", Value)] })
+        .acts_as("script.run", Effect::Script),
+    step("output", "output", "Stop and give a result", NOTHING, const { &[required("text", "WFOutput", Text)] }),
     step("stop", "exit", "Stop", NOTHING, &[]),
     step("nothing", "nothing", "Give nothing", NOTHING, &[]),
 ]};

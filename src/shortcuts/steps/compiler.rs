@@ -7,8 +7,8 @@ use futures_util::future::BoxFuture;
 use serde_json::{Value, json};
 
 use super::addresses::{judge_path, judge_url};
-use super::built_ins::{self, BuiltIn, Fixed, Form, Gives, QUERY, Slot};
-use super::names::{Kind, Names, Typed, check, read_as};
+use super::bindings::{Bindings, Kind, Typed, check, read_as};
+use super::built_ins::{self, ArgumentSpec, BuiltIn, Fixed, Form, QUERY, ResultKind};
 use super::problems::Problems;
 use super::step::{Step, coerced, missing, plain};
 use crate::action::Context;
@@ -29,16 +29,16 @@ pub struct Compiler<'a> {
     pub shortcuts: &'a Shortcuts,
     pub context: &'a Context,
     pub file: ShortcutFile,
-    pub names: Names,
-    /// What the policy must know of each step that reaches outside the shortcut.
+    pub bindings: Bindings,
+    /// The policy gets a record of each step that reaches outside the shortcut.
     pub records: Vec<StepRecord>,
-    /// Every step in plain words.
+    /// This describes every step in plain words.
     pub outline: Vec<String>,
-    /// The lines of the outline that the user must see before agreeing.
+    /// The user must see these lines of the outline before agreeing.
     pub notable: Vec<String>,
     pub depth: usize,
     pub count: usize,
-    /// With any of these, the file is not to be used.
+    /// If there are any problems, the file must not be used.
     pub problems: Problems,
 }
 
@@ -49,7 +49,7 @@ impl<'a> Compiler<'a> {
             shortcuts: &intents.shortcuts,
             context,
             file: ShortcutFile::default(),
-            names: Names::new(),
+            bindings: Bindings::new(),
             records: Vec::new(),
             outline: Vec::new(),
             notable: Vec::new(),
@@ -60,7 +60,7 @@ impl<'a> Compiler<'a> {
     }
 
     /// Compiles the steps, and gives the kind of the last one's result. `within` starts their
-    /// places, as `2.` does inside the second step.
+    /// numbers, as `2.` does inside the second step.
     pub fn steps<'b>(&'b mut self, steps: Vec<Value>, within: &'b str) -> BoxFuture<'b, Kind> {
         Box::pin(async move {
             let mut last = Kind::Nothing;
@@ -68,22 +68,25 @@ impl<'a> Compiler<'a> {
                 if self.count > MAX_STEPS || self.problems.are_fatal() {
                     return Kind::Faulty;
                 }
-                let place = format!("{within}{}", index + 1);
-                let kind = self.step(&place, given).await;
-                last = self.problems.note(&place, kind).unwrap_or(Kind::Faulty);
+                let step_number = format!("{within}{}", index + 1);
+                let kind = self.step(&step_number, given).await;
+                last = self
+                    .problems
+                    .record(&step_number, kind)
+                    .unwrap_or(Kind::Faulty);
             }
             last
         })
     }
 
-    async fn step(&mut self, place: &str, given: Value) -> Result<Kind> {
+    async fn step(&mut self, step_number: &str, given: Value) -> Result<Kind> {
         self.count += 1;
         if self.count > MAX_STEPS {
             return Err(Error::bad_input(format!(
                 "A shortcut takes at most {MAX_STEPS} steps. Make several, and join them with run_shortcut."
             )));
         }
-        let mut step = Step::read(place, given)?;
+        let mut step = Step::read(step_number, given)?;
         let result = self.by_kind(&mut step).await.and_then(|result| {
             if step.result_name.is_some() && result.kind == Kind::Nothing {
                 return Err(Error::bad_input(format!(
@@ -93,11 +96,11 @@ impl<'a> Compiler<'a> {
             }
             Ok(result)
         });
-        let result = self.problems.note(place, result);
+        let result = self.problems.record(step_number, result);
         let result = result.unwrap_or_else(Typed::faulty);
         let kind = result.kind.clone();
         if let Some(name) = &step.result_name {
-            self.names.name_result(name, result)?;
+            self.bindings.name_result(name, result)?;
         }
         Ok(kind)
     }
@@ -123,7 +126,7 @@ impl<'a> Compiler<'a> {
     pub fn begin(&mut self, step: &Step, title: &str, arguments: &[&str]) -> Result<()> {
         step.allow_only(arguments)?;
         self.outline
-            .push(format!("{}. {}", step.place, step.in_words(title)));
+            .push(format!("{}. {}", step.number, step.in_words(title)));
         Ok(())
     }
 
@@ -175,35 +178,39 @@ impl<'a> Compiler<'a> {
     }
 
     fn built_in(&mut self, built_in: &BuiltIn, step: &mut Step) -> Result<Typed> {
-        let names: Vec<_> = built_in.slots.iter().map(|slot| slot.name).collect();
+        let names: Vec<_> = built_in.arguments.iter().map(|spec| spec.name).collect();
         self.begin(step, built_in.title, &names)?;
         let mut plan = Plan::new(Effect::Read, built_in.title);
         let (mut parameters, mut first, mut query) = (json!({}), None, None);
-        for slot in built_in.slots {
-            let Some(given) = step.take(slot.name) else {
+        for spec in built_in.arguments {
+            let Some(given) = step.take(spec.name) else {
                 continue;
             };
-            if slot.key == QUERY {
-                query = Some(self.pieces(slot.name, &given)?).filter(|pieces| !pieces.is_empty());
+            if spec.key == QUERY {
+                query = Some(self.pieces(spec.name, &given)?).filter(|pieces| !pieces.is_empty());
                 continue;
             }
-            let (value, kind) = self.fill(slot, given, &mut plan)?;
+            let (value, kind) = self.fill(spec, given, &mut plan)?;
             first.get_or_insert(kind);
-            let mode = slot.mode.map(|(key, mode)| (key, json!(mode)));
-            for (key, value) in [(slot.key, value)].into_iter().chain(mode) {
+            let mode = spec.mode.map(|(key, mode)| (key, json!(mode)));
+            for (key, value) in [(spec.key, value)].into_iter().chain(mode) {
                 if !std::mem::replace(&mut parameters[key], value).is_null() {
                     return Err(Error::bad_input(format!(
                         "`{}` cannot be given with the other arguments. Choose one.",
-                        slot.name
+                        spec.name
                     )));
                 }
             }
         }
-        let is_lacking = |slot: &&Slot| slot.is_needed && parameters.get(slot.key).is_none();
-        if let Some(lacking) = built_in.slots.iter().find(is_lacking) {
-            let alike = built_in.slots.iter().filter(|slot| slot.key == lacking.key);
+        let is_lacking =
+            |spec: &&ArgumentSpec| spec.is_required && parameters.get(spec.key).is_none();
+        if let Some(lacking) = built_in.arguments.iter().find(is_lacking) {
+            let alike = built_in
+                .arguments
+                .iter()
+                .filter(|spec| spec.key == lacking.key);
             return Err(missing(
-                &Vec::from_iter(alike.map(|slot| slot.name)).join("` or `"),
+                &Vec::from_iter(alike.map(|spec| spec.name)).join("` or `"),
             ));
         }
         for (key, fixed) in built_in.fixed {
@@ -233,36 +240,43 @@ impl<'a> Compiler<'a> {
                 .file
                 .keep_named(&reference, None, Comparison::Contains, &query);
         }
-        if let Some(reach) = &built_in.reach {
+        if let Some(side_effect) = &built_in.side_effect {
             // If a URL or a path has given the step its effect, that replaces the usual one.
             if plan.has(Effect::Read) {
-                plan.add_effect(reach.effect);
+                plan.add_effect(side_effect.effect);
             }
-            if let Some(app) = reach.app {
+            if let Some(app) = side_effect.app {
                 plan.add_app(app.app());
             }
-            plan.acts_as(reach.acts_as);
-            // Only a write brings back nothing that others may have written.
-            if reach.effect == Effect::Write {
+            plan.acts_as(side_effect.acts_as);
+            // A write returns nothing that others wrote. Any other step might, so it keeps the
+            // stricter default.
+            if side_effect.effect == Effect::Write {
                 plan.returns(Content::Own);
             }
             self.record(&plan);
         }
-        let kind = match &built_in.gives {
-            Gives::One(kind) => kind.clone(),
-            Gives::Texts => Kind::Text.list(),
-            Gives::Member => first.map_or(Kind::Any, |kind| kind.member().clone()),
+        let kind = match &built_in.result {
+            ResultKind::One(kind) => kind.clone(),
+            ResultKind::Texts => Kind::Text.list(),
+            ResultKind::Member => first.map_or(Kind::Any, |kind| kind.member().clone()),
         };
         Ok(Typed::new(reference, kind))
     }
 
-    /// The parameter, and the kind of a value that was passed whole.
-    fn fill(&mut self, slot: &Slot, given: Value, plan: &mut Plan) -> Result<(Value, Kind)> {
-        let name = slot.name;
-        let parameter = match slot.form {
+    /// Encodes one argument as its parameter. It also returns the kind of a value that was passed
+    /// whole, or else `Any`.
+    fn fill(
+        &mut self,
+        spec: &ArgumentSpec,
+        given: Value,
+        plan: &mut Plan,
+    ) -> Result<(Value, Kind)> {
+        let name = spec.name;
+        let parameter = match spec.form {
             Form::Value | Form::DictionaryValue => {
                 let value = self.value(name, &given)?;
-                if matches!(slot.form, Form::DictionaryValue) {
+                if matches!(spec.form, Form::DictionaryValue) {
                     check(name, &value, &Kind::Dictionary)?;
                 }
                 return Ok((value.reference.attachment(), value.kind));
@@ -277,14 +291,14 @@ impl<'a> Compiler<'a> {
             Form::Plain => json!(plain(name, given)?),
             Form::Path | Form::NewPath => {
                 let path = plain(name, given)?;
-                let is_new = matches!(slot.form, Form::NewPath);
+                let is_new = matches!(spec.form, Form::NewPath);
                 judge_path(&path, is_new, &self.shortcuts.mac, plan)?;
                 json!(path)
             }
             Form::Url | Form::UrlValue => {
                 let mut url = self.pieces(name, &given)?;
                 judge_url(&mut url, &self.shortcuts.mac.files, plan)?;
-                if matches!(slot.form, Form::Url) {
+                if matches!(spec.form, Form::Url) {
                     text(&url)
                 } else {
                     let parameters = json!({"WFURLActionURL": text(&url)});

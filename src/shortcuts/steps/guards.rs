@@ -3,8 +3,8 @@
 
 use serde_json::json;
 
+use super::bindings::{Kind, Typed};
 use super::compiler::Compiler;
-use super::names::{Kind, Typed};
 use crate::shortcuts::file_format::{Condition, Piece, text};
 
 const URL_STARTS: [&str; 3] = ["file:/", "shortcuts:/", "workflow:/"];
@@ -35,7 +35,7 @@ impl Compiler<'_> {
         file.end(block);
     }
 
-    /// For a value that is passed whole, and may be a list.
+    /// Guards each item of a value that is passed whole, and so may be a list.
     pub fn guard_items(&mut self, name: &str, value: &Typed) {
         if *value.kind.member() != Kind::File {
             let each = self.file.begin_repeat_each(&value.reference);

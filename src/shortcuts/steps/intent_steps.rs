@@ -4,8 +4,8 @@ use jiff::ZonedDateTime;
 use serde_json::{Value, json};
 
 use super::addresses::judge_url;
+use super::bindings::{Kind, Typed, check, mismatch, read_as};
 use super::compiler::Compiler;
-use super::names::{Kind, Typed, check, mismatch, read_as};
 use super::step::{Step, coerced, missing};
 use crate::action::Profile;
 use crate::error::{Error, Result};
@@ -18,7 +18,7 @@ use crate::text::{dates, fold, json_text};
 
 impl Compiler<'_> {
     pub async fn intent(&mut self, step: &mut Step) -> Result<Typed> {
-        // This profile has no intents, so the catalog gives its own refusal.
+        // This profile has no intents, so resolving one fails with the catalog's usual refusal.
         if self.context.catalog().profile() == Profile::Shortcuts {
             self.context.catalog().resolve(&step.kind).await?;
         }
@@ -51,13 +51,13 @@ impl Compiler<'_> {
                 for parameter in &intent.parameters {
                     match step.take(&parameter.name) {
                         Some(given) => {
-                            let mut slot = Slot {
+                            let mut target = ArgumentTarget {
                                 action: &action,
                                 signer: &signer,
                                 parameter,
                                 plan: &mut plan,
                             };
-                            let argument = self.argument(&mut slot, &parameter.kind, given)?;
+                            let argument = self.argument(&mut target, &parameter.kind, given)?;
                             arguments.push((parameter, argument));
                         }
                         // The run would wait on a question that nobody sees.
@@ -79,10 +79,15 @@ impl Compiler<'_> {
         Ok(result)
     }
 
-    fn argument(&mut self, slot: &mut Slot, kind: &ValueType, given: Value) -> Result<Argument> {
-        let Slot {
+    fn argument(
+        &mut self,
+        target: &mut ArgumentTarget,
+        kind: &ValueType,
+        given: Value,
+    ) -> Result<Argument> {
+        let ArgumentTarget {
             action, parameter, ..
-        } = *slot;
+        } = *target;
         let (name, files) = (&*parameter.name, &self.shortcuts.mac.files);
         let wanted = Kind::of(kind, &action.provider);
         let variable = self.variable(&given)?;
@@ -96,11 +101,11 @@ impl Compiler<'_> {
             (ValueType::Date | ValueType::DateComponents, _) => self.date(name, &given)?,
             (ValueType::Url, _) => {
                 let mut url = self.pieces(name, &given)?;
-                judge_url(&mut url, files, slot.plan)?;
+                judge_url(&mut url, files, target.plan)?;
                 url
             }
             (ValueType::Array(member), variable) => {
-                return self.array(slot, member, variable, given);
+                return self.array(target, member, variable, given);
             }
             (ValueType::Entity(_), Some(found)) if found.kind.fits(&wanted) => {
                 return Ok(Argument::Variable(found.reference));
@@ -110,7 +115,7 @@ impl Compiler<'_> {
             }
             (ValueType::Entity(type_name), _) => {
                 return self
-                    .only_named(slot, type_name, &given)
+                    .only_named(target, type_name, &given)
                     .map(Argument::Variable);
             }
             (ValueType::File, None) => {
@@ -154,12 +159,12 @@ impl Compiler<'_> {
 
     fn array(
         &mut self,
-        slot: &mut Slot,
+        target: &mut ArgumentTarget,
         member: &ValueType,
         variable: Option<Typed>,
         given: Value,
     ) -> Result<Argument> {
-        let wanted = Kind::of(member, &slot.action.provider);
+        let wanted = Kind::of(member, &target.action.provider);
         if let Some(found) = variable {
             let has = found.kind.member();
             let fits = has.fits(&wanted)
@@ -169,11 +174,11 @@ impl Compiler<'_> {
                     judge_url(
                         &mut [found.reference.clone().into()],
                         &self.shortcuts.mac.files,
-                        slot.plan,
+                        target.plan,
                     )?;
                 }
                 if matches!(member, ValueType::Text | ValueType::Url | ValueType::File) {
-                    self.guard_items(&slot.parameter.name, &found);
+                    self.guard_items(&target.parameter.name, &found);
                 }
                 return Ok(Argument::Variable(found.reference));
             }
@@ -184,7 +189,7 @@ impl Compiler<'_> {
         };
         let arguments = items
             .into_iter()
-            .map(|item| self.argument(slot, member, item));
+            .map(|item| self.argument(target, member, item));
         let arguments: Vec<_> = arguments.collect::<Result<_>>()?;
         let literal = |argument: &Argument| match argument {
             Argument::Literal(value) => Some(value.clone()),
@@ -204,17 +209,23 @@ impl Compiler<'_> {
         Ok(Argument::Variable(self.file.gather(&items)))
     }
 
-    /// The one entity with this name. With none or several, the shortcut stops and says so.
-    fn only_named(&mut self, slot: &Slot, type_name: &str, given: &Value) -> Result<Reference> {
-        let name = &slot.parameter.name;
-        let entity = slot.action.provider.entity(type_name);
+    /// Adds steps that find the one entity with this name. With none or several, the shortcut stops
+    /// and says so.
+    fn only_named(
+        &mut self,
+        target: &ArgumentTarget,
+        type_name: &str,
+        given: &Value,
+    ) -> Result<Reference> {
+        let name = &target.parameter.name;
+        let entity = target.action.provider.entity(type_name);
         let Some(entity) = entity.filter(|entity| entity.has_find_action) else {
             return Err(Error::bad_input(format!(
                 "`{name}` must be the result of an earlier step, as the app has no Find action to check a name with."
             )));
         };
         let wanted = self.pieces(name, given)?;
-        let found = self.find_named(slot.signer, entity, Comparison::Is, wanted.clone());
+        let found = self.find_named(target.signer, entity, Comparison::Is, wanted.clone());
         let count = self.file.count(&found);
         let block = self
             .file
@@ -245,8 +256,8 @@ impl Compiler<'_> {
     }
 }
 
-/// The parameter that is being given, and what it adds to its step.
-struct Slot<'a> {
+/// Holds the parameter that is being compiled, and the plan that its argument may add to.
+struct ArgumentTarget<'a> {
     action: &'a AppAction,
     signer: &'a Signer,
     parameter: &'a Parameter,

@@ -2,12 +2,12 @@
 
 mod addresses;
 mod arguments;
+mod bindings;
 mod blocks;
 mod built_ins;
 mod compiler;
 mod guards;
 mod intent_steps;
-mod names;
 mod problems;
 mod step;
 
@@ -18,9 +18,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use self::compiler::Compiler;
 #[cfg(fuzzing)]
-pub use self::names::{Token, tokens};
+pub use self::bindings::{Token, tokens};
+use self::compiler::Compiler;
 use super::created::import::{self, NewShortcut, holds_steps};
 use super::created::record::Origin;
 use super::created::{rules, sign};
@@ -34,7 +34,7 @@ use crate::policy::{Content, Effect, Plan};
 use crate::text::{counted, quoted};
 
 const CREATE: &str = "shortcuts.create";
-const DEFAULT_WAIT_SECONDS: u64 = 300;
+const DEFAULT_TIMEOUT_SECONDS: u64 = 300;
 const UNCERTAIN: &str = "Other steps were offered to the user under this name too, and nothing \
     tells which they added. The rules for both apply to it.";
 
@@ -118,9 +118,9 @@ async fn plan(intents: Arc<Intents>, input: Input, context: Context) -> Result<P
             steps: records,
         },
     };
-    let wait = Duration::from_secs(input.timeout_seconds.unwrap_or(DEFAULT_WAIT_SECONDS));
+    let timeout = Duration::from_secs(input.timeout_seconds.unwrap_or(DEFAULT_TIMEOUT_SECONDS));
     Ok(plan.commit(async move {
-        let added = import::add(&shortcuts, new, wait, &context).await?;
+        let added = import::add(&shortcuts, new, timeout, &context).await?;
         let is_certain = holds_steps(&shortcuts, &added.shortcut, fingerprint).await;
         let Shortcut { name, id, .. } = added.shortcut;
         // Only the user can delete a shortcut.
@@ -142,8 +142,8 @@ async fn plan(intents: Arc<Intents>, input: Input, context: Context) -> Result<P
     }))
 }
 
-/// Whether a shortcut has this name and these steps already. It is an error if the name is taken by
-/// other steps, or is one that the assistant may not use.
+/// Returns true if a shortcut has this name and these steps already. It is an error if the name is
+/// taken by other steps, or is one that the assistant may not use.
 async fn exists(shortcuts: &Shortcuts, name: &str, fingerprint: u64) -> Result<bool> {
     let (library, label) = (shortcuts.library.get_fresh().await?, quoted(name));
     if !library.would_show(name) {

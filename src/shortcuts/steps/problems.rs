@@ -4,15 +4,18 @@ use crate::error::{Error, ErrorKind, Result};
 
 const SHOWN: usize = 20;
 
-/// Each error, with the place of its step.
+/// Holds each error with the number of its step.
 #[derive(Default)]
 pub struct Problems(Vec<(String, Error)>);
 
 impl Problems {
     /// Keeps only a step's first error, as its others may follow from that.
-    pub fn note<T>(&mut self, place: &str, result: Result<T>) -> Option<T> {
-        let is_first = self.0.iter().all(|(earlier, _)| earlier != place);
-        let keep = |error| self.0.extend(is_first.then(|| (place.to_owned(), error)));
+    pub fn record<T>(&mut self, step_number: &str, result: Result<T>) -> Option<T> {
+        let is_first = self.0.iter().all(|(earlier, _)| earlier != step_number);
+        let keep = |error| {
+            self.0
+                .extend(is_first.then(|| (step_number.to_owned(), error)))
+        };
         result.map_err(keep).ok()
     }
 
@@ -20,7 +23,8 @@ impl Problems {
         self.0.is_empty()
     }
 
-    /// Whether the Mac failed and not the caller, so that each later step might fail as slowly.
+    /// Returns true if the Mac failed and not the caller, so that each later step might fail as
+    /// slowly.
     pub fn are_fatal(&self) -> bool {
         use ErrorKind::{BadInput, NotFound, Refused};
         let is_the_callers = |kind| matches!(kind, BadInput | NotFound | Refused);
@@ -31,7 +35,7 @@ impl Problems {
         let Some((_, first)) = self.0.first() else {
             return Ok(());
         };
-        let line = |(place, error): &(String, Error)| format!("Step {place}: {error}");
+        let line = |(step_number, error): &(String, Error)| format!("Step {step_number}: {error}");
         let mut lines: Vec<_> = self.0.iter().take(SHOWN).map(line).collect();
         if self.0.len() > SHOWN {
             lines.push(format!(

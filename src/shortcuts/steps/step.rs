@@ -2,26 +2,26 @@
 
 use serde_json::{Map, Value, json};
 
-use super::names::{Token, tokens};
+use super::bindings::{Token, tokens};
 use crate::action::{read_arguments, same_name};
 use crate::error::{Error, Result};
 use crate::text::{json_text, one_line, quoted};
 
 pub struct Step {
-    /// Where it is: `2.1` is the first step inside the second.
-    pub place: String,
+    /// Numbers nest, so `2.1` is the first step inside the second.
+    pub number: String,
     pub kind: String,
     pub result_name: Option<String>,
     arguments: Map<String, Value>,
 }
 
 impl Step {
-    pub fn read(place: &str, given: Value) -> Result<Self> {
+    pub fn read(number: &str, given: Value) -> Result<Self> {
         let Value::Object(arguments) = given else {
             return Err(Error::bad_input("A step is a JSON object with `do`."));
         };
         let mut step = Self {
-            place: place.to_owned(),
+            number: number.to_owned(),
             kind: String::new(),
             result_name: None,
             arguments,
@@ -47,7 +47,7 @@ impl Step {
         self.take(name).ok_or_else(|| missing(name))
     }
 
-    /// Text in which no variable may be.
+    /// Takes a required argument that must be text with no variable in it.
     pub fn plain(&mut self, name: &str) -> Result<String> {
         plain(name, self.need(name)?)
     }
@@ -74,7 +74,7 @@ impl Step {
         Ok(())
     }
 
-    /// `title` with the arguments that are left, on one line.
+    /// Describes the step on one line, as `title` and the arguments that have not been taken.
     pub fn in_words(&self, title: &str) -> String {
         let given = self.arguments.iter().filter(|(_, value)| !value.is_null());
         let given: Vec<_> = given
@@ -105,7 +105,7 @@ pub fn plain(name: &str, value: Value) -> Result<String> {
     }
 }
 
-/// As lenient about a value's form as a call's own arguments are.
+/// Coerces one value by its schema, as leniently as a call's own arguments are.
 pub fn coerced(name: &str, schema: Value, value: Value) -> Result<Value> {
     let schema = json!({"type": "object", "properties": {name: schema}, "required": [name]});
     let mut read: Value = read_arguments(&schema, json!({name: value}))?;

@@ -84,7 +84,7 @@ async fn plan(
         ),
     };
     let filter = input.filter(&now, &library)?;
-    input.check_fit()?;
+    input.check_combination()?;
     if input.action == Operation::Read && input.resources.is_empty() {
         input.resources = if input.has_filters() {
             vec![Section::History]
@@ -139,7 +139,7 @@ impl Input {
 
     /// An argument that would be ignored is a misunderstanding. With `forget`, ignoring one would
     /// erase too much.
-    fn check_fit(&self) -> Result<()> {
+    fn check_combination(&self) -> Result<()> {
         let problem = match self.action {
             Operation::Forget if !self.data.is_empty() => {
                 "forget erases runs and takes no `data`. To take something out of the profile, use remove."

@@ -11,7 +11,9 @@ use crate::apps::kit::{Listed, Listing, Page};
 use crate::error::{ErrorKind, Result};
 use crate::shortcuts::library::Library;
 use crate::store::statistics::{self, Statistics};
-use crate::store::{AnyObject, Filter, FilterSummary, History, Profile, ProfileChange, Run, Store};
+use crate::store::{
+    AnyObject, Filter, FilterSummary, History, PastRun, Profile, ProfileChange, Store,
+};
 use crate::text::dates::{self, describe_now};
 use crate::text::{Keyed, fold_accents};
 
@@ -116,13 +118,13 @@ impl Usage {
     }
 }
 
-/// What one call asked to be shown.
+/// Holds what one call asked to be shown.
 pub struct Report {
     pub sections: Vec<Section>,
     pub library: Arc<Library>,
     pub filter: Filter,
     pub page: Page,
-    /// How many of the most used shortcuts get figures of their own.
+    /// This many of the most used shortcuts get figures of their own.
     pub limit: usize,
     pub now: ZonedDateTime,
     pub notes: Vec<String>,
@@ -204,7 +206,7 @@ impl Report {
             most_used: most_used.collect(),
         };
 
-        let row = |run: &&Run| RunRow {
+        let row = |run: &&PastRun| RunRow {
             time: dates::shown(run.ended),
             shortcut: history.shortcuts[run.shortcut].clone(),
             ms: run.milliseconds,

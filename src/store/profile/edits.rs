@@ -29,8 +29,8 @@ impl Profile {
         }
     }
 
-    /// Returns what went, in the form that puts it back. An empty list under a shortcut or a
-    /// pattern stands for all that it has.
+    /// Returns what was removed, as a change that puts it back. An empty list under a shortcut or a
+    /// pattern removes all of its entries.
     pub fn remove(&mut self, change: &ProfileChange, names: &dyn Names) -> ProfileChange {
         let mut removed = ProfileChange::default();
         for (name, unwanted) in &change.annotations {
@@ -80,7 +80,7 @@ impl Profile {
         removed
     }
 
-    /// What this profile has and `other` lacks.
+    /// Returns what this profile has and `other` lacks.
     pub fn minus(&self, other: &Self) -> ProfileChange {
         let (mut own, mut other) = (self.clone(), other.clone());
         own.annotations.retain(|name, annotation| {
@@ -109,7 +109,7 @@ impl Profile {
     }
 }
 
-/// The lists that are not under a shortcut's name or a pattern's label.
+/// Returns the lists that are not under a shortcut's name or a pattern's label.
 fn plain_lists<'a>(
     context: &'a mut Interests,
     preferences: &'a mut Preferences,

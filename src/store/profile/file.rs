@@ -17,7 +17,7 @@ const FILE: &str = "user-profile.json";
 const QUEUE: &str = "new-purposes.jsonl";
 const LOCK: &str = "user-profile.lock";
 
-/// The profile, with the inode, size and change time that its file had.
+/// The profile is cached with its file's inode, size and change time, which show when it is stale.
 pub type CachedProfile = (Arc<Profile>, (u64, u64, i64, i64));
 
 #[derive(Serialize, Deserialize)]
@@ -27,25 +27,25 @@ pub struct NewPurpose {
     pub purpose: String,
 }
 
-enum Stored {
-    Whole(Arc<Profile>),
+enum StoredProfile {
+    Valid(Arc<Profile>),
     Damaged(serde_json::Error),
 }
 
 impl Store {
-    /// The profile under today's names, and a warning if it is damaged.
+    /// Returns the profile with each shortcut's current name, and a warning if it is damaged.
     pub fn profile(&self, names: &dyn Names) -> Result<(Arc<Profile>, Option<String>), StoreError> {
         // The queue is read first, because another server may be moving it into the profile.
         let queued = self.queued_purposes(names)?;
         Ok(match self.stored_profile()? {
-            Stored::Whole(profile) => {
+            StoredProfile::Valid(profile) => {
                 let mut profile = with_current_names(profile, names);
                 for change in queued {
                     Arc::make_mut(&mut profile).add(change);
                 }
                 (profile, None)
             }
-            Stored::Damaged(cause) => {
+            StoredProfile::Damaged(cause) => {
                 let path = self.folder().join(FILE);
                 let warning = format!(
                     "{} is damaged ({cause}). It is kept, and read as empty.",
@@ -56,7 +56,7 @@ impl Store {
         })
     }
 
-    /// Does the part of [`Self::profile`] that needs no names, ahead of it.
+    /// Parses and caches the file, so that a later [`Self::profile`] need not.
     pub fn load_profile(&self) -> Result<(), StoreError> {
         self.stored_profile().map(drop)
     }
@@ -69,13 +69,13 @@ impl Store {
         new: &NewPurpose,
     ) -> Result<Option<String>, StoreError> {
         match self.stored_profile()? {
-            Stored::Whole(profile)
+            StoredProfile::Valid(profile)
                 if profile.knows(&new.shortcut, new.id.as_deref(), &new.purpose) =>
             {
                 Ok(None)
             }
-            Stored::Whole(_) => self.append_line(QUEUE, LOCK, new).map(|()| None),
-            Stored::Damaged(_) => {
+            StoredProfile::Valid(_) => self.append_line(QUEUE, LOCK, new).map(|()| None),
+            StoredProfile::Damaged(_) => {
                 let change = ProfileChange::purpose(&new.shortcut, &new.purpose);
                 Ok(self.edit_profile(names, |profile| profile.add(change))?.1)
             }
@@ -83,16 +83,17 @@ impl Store {
     }
 
     pub fn move_queued_purposes(&self, names: &dyn Names) -> Result<(), StoreError> {
-        // A damaged profile waits for an edit whose caller will hear the warning.
-        if self.folder().join(QUEUE).exists() && matches!(self.stored_profile()?, Stored::Whole(_))
+        // A damaged profile is left for a later edit, which can report the damage to its caller.
+        if self.folder().join(QUEUE).exists()
+            && matches!(self.stored_profile()?, StoredProfile::Valid(_))
         {
             self.edit_profile(names, |_| ())?;
         }
         Ok(())
     }
 
-    /// The queue, under today's names. A half-written line is skipped: its run was told that the
-    /// purpose was not saved.
+    /// Returns the queued purposes, with each shortcut's current name. A half-written line is
+    /// skipped: its run was told that the purpose was not saved.
     fn queued_purposes(&self, names: &dyn Names) -> Result<Vec<ProfileChange>, StoreError> {
         let change = |new: NewPurpose| {
             let name = names
@@ -115,12 +116,12 @@ impl Store {
         // A file's times are too coarse to trust when another server may just have replaced it.
         self.cached_profile.lock().take();
         let (mut profile, warning) = match self.stored_profile()? {
-            Stored::Whole(profile) => {
+            StoredProfile::Valid(profile) => {
                 self.cached_profile.lock().take();
                 let profile = with_current_names(profile, names);
                 (Arc::unwrap_or_clone(profile), None)
             }
-            Stored::Damaged(cause) => {
+            StoredProfile::Damaged(cause) => {
                 let aside = path.with_extension(format!(
                     "damaged-{}.json",
                     Timestamp::now().as_millisecond()
@@ -144,21 +145,26 @@ impl Store {
         Ok((outcome, warning))
     }
 
-    fn stored_profile(&self) -> Result<Stored, StoreError> {
+    fn stored_profile(&self) -> Result<StoredProfile, StoreError> {
         let path = self.folder().join(FILE);
-        let Some(meta) = or_absent(fs::metadata(&path)).at(&path)? else {
-            return Ok(Stored::Whole(Arc::default()));
+        let Some(metadata) = or_absent(fs::metadata(&path)).at(&path)? else {
+            return Ok(StoredProfile::Valid(Arc::default()));
         };
-        let version = (meta.ino(), meta.len(), meta.ctime(), meta.ctime_nsec());
+        let stamp = (
+            metadata.ino(),
+            metadata.len(),
+            metadata.ctime(),
+            metadata.ctime_nsec(),
+        );
         let mut cached = self.cached_profile.lock();
-        if let Some((profile, _)) = cached.as_ref().filter(|(_, then)| *then == version) {
-            return Ok(Stored::Whole(Arc::clone(profile)));
+        if let Some((profile, _)) = cached.as_ref().filter(|(_, then)| *then == stamp) {
+            return Ok(StoredProfile::Valid(Arc::clone(profile)));
         }
         let mut profile = match without_bom(&files::read(&path)?).trim_ascii() {
             b"" => Profile::default(),
             json => match serde_json::from_slice(json) {
                 Ok(profile) => profile,
-                Err(cause) => return Ok(Stored::Damaged(cause)),
+                Err(cause) => return Ok(StoredProfile::Damaged(cause)),
             },
         };
         if profile.shortcut_ids.is_empty() {
@@ -168,8 +174,8 @@ impl Store {
             profile.bind_ids(|name| legacy_ids.get(name).cloned());
         }
         let profile = Arc::new(profile);
-        *cached = Some((Arc::clone(&profile), version));
-        Ok(Stored::Whole(profile))
+        *cached = Some((Arc::clone(&profile), stamp));
+        Ok(StoredProfile::Valid(profile))
     }
 }
 

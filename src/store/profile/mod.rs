@@ -24,7 +24,7 @@ pub struct Profile {
     context: Interests,
     #[serde(deserialize_with = "or_default", skip_serializing_if = "is_default")]
     preferences: Preferences,
-    /// The id behind each name above, which is how they follow a rename.
+    /// This maps each name above to its id, so that the entries can follow a rename.
     #[serde(skip_serializing_if = "is_default")]
     shortcut_ids: BTreeMap<String, String>,
     #[serde(flatten)]
@@ -99,7 +99,7 @@ impl Profile {
         &self.preferences.workflow_patterns
     }
 
-    /// Whether recording this purpose would change nothing.
+    /// Returns true if recording this purpose would change nothing.
     pub fn knows(&self, shortcut: &str, id: Option<&str>, purpose: &str) -> bool {
         let wanted = comparable(&tidy_purpose(purpose));
         self.shortcut_ids.get(shortcut).map(String::as_str) == id
@@ -109,7 +109,7 @@ impl Profile {
                 .any(|known| comparable(known) == wanted)
     }
 
-    /// The profile as the assistant may see it.
+    /// Returns a copy without the ids, and without the shortcuts that the assistant may not see.
     pub fn shown(&self, names: &dyn Names) -> Self {
         let mut shown = self.clone();
         shown.shortcut_ids.clear();
@@ -123,7 +123,7 @@ impl Profile {
         shown
     }
 
-    /// Stored names that today's library spells another way, with that spelling.
+    /// Maps each stored name that has changed in the library to its current name.
     fn renames(&self, names: &dyn Names) -> HashMap<String, String> {
         let rename = |name: &String| {
             let (current, _) =
@@ -223,7 +223,7 @@ fn rename(
     }
 }
 
-/// Equal for texts that differ only in case or spacing.
+/// Returns a key that is equal for texts that differ only in case or spacing.
 fn comparable(text: &str) -> String {
     fold(text).split_whitespace().collect::<Vec<_>>().join(" ")
 }

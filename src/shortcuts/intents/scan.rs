@@ -14,8 +14,8 @@ use super::strings::tidy;
 use crate::macos::{System, property_list};
 use crate::text::fingerprint;
 
-/// Where to look, and how many plain folders may lie between there and a bundle. Apps come first,
-/// as theirs is the copy to keep when an intent is declared twice.
+/// Each root is paired with the number of plain folders that may lie between it and a bundle. Apps
+/// come first, as theirs is the copy to keep when an intent is declared twice.
 const ROOTS: [(&str, usize); 8] = [
     ("/System/Applications", 1),
     ("/Applications", 3),
@@ -30,7 +30,8 @@ const METADATA: [&str; 2] = [
     "Metadata.appintents/extract.actionsdata",
     "Link.data/extract.actionsdata",
 ];
-/// The folders in which a bundle keeps others. `Wrapper` holds an iPhone app that is installed on a Mac.
+/// A bundle keeps other bundles in these folders. `Wrapper` holds an iPhone app that is installed
+/// on a Mac.
 const NESTED_BUNDLES: [&str; 5] = [
     "PlugIns",
     "Extensions",
@@ -39,44 +40,44 @@ const NESTED_BUNDLES: [&str; 5] = [
     "Wrapper",
 ];
 
-/// Changes when a file does, or a folder's list of entries. Zero for what is not there.
+/// A stamp changes when a file does, or a folder's list of entries. It is zero for a missing path.
 pub type Stamp = u64;
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub enum Kind {
+pub enum BundleKind {
     App,
     Extension,
     Framework,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Source {
+pub struct MetadataFile {
     pub file: PathBuf,
     pub stamp: Stamp,
-    /// The app that holds it, or else its own bundle.
+    /// The owner is the app that holds the file, or else the file's own bundle.
     pub owner: AppIdentity,
-    pub owner_kind: Kind,
+    pub owner_kind: BundleKind,
 }
 
 #[derive(Default)]
 pub struct Walk {
-    pub sources: Vec<Source>,
+    pub sources: Vec<MetadataFile>,
     /// While none of these changes, another walk would find the same.
     pub watched: Vec<(PathBuf, Stamp)>,
-    /// By device and inode, since links can lead in circles.
+    /// Folders are known by device and inode, since links can lead in circles.
     visited: HashSet<(u64, u64)>,
 }
 
 pub fn stamp(path: &Path) -> Stamp {
-    fs::metadata(path).map_or(0, |about| {
-        let marks = [
-            about.ino() as i64,
-            about.size() as i64,
-            about.mtime(),
-            about.ctime(),
-            about.ctime_nsec(),
+    fs::metadata(path).map_or(0, |metadata| {
+        let fields = [
+            metadata.ino() as i64,
+            metadata.size() as i64,
+            metadata.mtime(),
+            metadata.ctime(),
+            metadata.ctime_nsec(),
         ];
-        fingerprint(marks.map(i64::to_le_bytes).as_flattened())
+        fingerprint(fields.map(i64::to_le_bytes).as_flattened())
     })
 }
 
@@ -106,19 +107,19 @@ impl Walk {
         paths.sort();
         for path in paths {
             // A path that is not UTF-8 is skipped, since the index is JSON.
-            let about = path.to_str().and_then(|path| fs::metadata(path).ok());
-            let Some(about) = about.filter(fs::Metadata::is_dir) else {
+            let metadata = path.to_str().and_then(|path| fs::metadata(path).ok());
+            let Some(metadata) = metadata.filter(fs::Metadata::is_dir) else {
                 continue;
             };
             let kind = match path.extension().and_then(|ending| ending.to_str()) {
-                Some("app") => Some(Kind::App),
-                Some("appex") => Some(Kind::Extension),
-                Some("framework") => Some(Kind::Framework),
+                Some("app") => Some(BundleKind::App),
+                Some("appex") => Some(BundleKind::Extension),
+                Some("framework") => Some(BundleKind::Framework),
                 Some("bundle") => continue,
                 _ if depth == 0 => continue,
                 _ => None,
             };
-            if self.visited.insert((about.dev(), about.ino())) {
+            if self.visited.insert((metadata.dev(), metadata.ino())) {
                 match kind {
                     Some(kind) => self.bundle(&path, kind, app),
                     None => self.folder(&path, depth - 1, app),
@@ -127,11 +128,11 @@ impl Walk {
         }
     }
 
-    fn bundle(&mut self, bundle: &Path, kind: Kind, app: Option<&Path>) {
-        let app = (kind == Kind::App).then_some(bundle).or(app);
+    fn bundle(&mut self, bundle: &Path, kind: BundleKind, app: Option<&Path>) {
+        let app = (kind == BundleKind::App).then_some(bundle).or(app);
         let contents = contents(bundle);
         let resources = contents.join(if contents == bundle { "" } else { "Resources" });
-        if kind == Kind::App {
+        if kind == BundleKind::App {
             // An update rewrites this, and may bring the app's first intents.
             self.watch(&contents.join("Info.plist"));
         }
@@ -139,11 +140,11 @@ impl Walk {
         if let Some(file) = files.find(|file| file.exists()) {
             let stamp = self.watch(&file);
             self.sources
-                .extend(identity(app.unwrap_or(bundle)).map(|owner| Source {
+                .extend(identity(app.unwrap_or(bundle)).map(|owner| MetadataFile {
                     file,
                     stamp,
                     owner,
-                    owner_kind: if app.is_some() { Kind::App } else { kind },
+                    owner_kind: if app.is_some() { BundleKind::App } else { kind },
                 }));
         }
         for nest in NESTED_BUNDLES.map(|nest| contents.join(nest)) {
@@ -154,7 +155,7 @@ impl Walk {
     }
 }
 
-/// The folder with a bundle's contents. For an iPhone app, that is the bundle itself.
+/// Returns the folder with a bundle's contents. For an iPhone app, that is the bundle itself.
 fn contents(bundle: &Path) -> PathBuf {
     let mut layouts = ["Contents", "Versions/A", "Versions/Current"]
         .iter()

@@ -6,13 +6,13 @@ use crate::policy::Effect;
 use crate::text::{is_invisible, one_line, split_chars};
 
 const WRAPPER: &str = "mcp ";
-/// Leaves room for a mark in a file name of 255 bytes.
+/// This leaves room for a tag in a file name of 255 bytes.
 const MAX_TITLE_CHARS: usize = 50;
 
-/// The name for a shortcut that runs one intent: `Plant Diary Water Plant [mcp 0123456789abcdef]`.
+/// Names a shortcut that runs one intent, as in `Plant Diary Water Plant [mcp 0123456789abcdef]`.
 /// No listing shows such a shortcut, and only the intent's action runs it.
 pub fn wrapper_name(title: &str, fingerprint: u64) -> String {
-    let title = one_line(title).replace(is_unfit, " ");
+    let title = one_line(title).replace(is_forbidden, " ");
     let words: Vec<_> = title
         .trim_start_matches(['.', ' '])
         .split_whitespace()
@@ -27,32 +27,32 @@ pub fn wrapper_name(title: &str, fingerprint: u64) -> String {
 pub fn is_wrapper(name: &str) -> bool {
     // This runs for every name in the library, so the cheap check for a bracket comes first.
     memchr::memchr(b'[', name.as_bytes()).is_some()
-        && marks(name)
-            .filter_map(|mark| mark.strip_prefix(WRAPPER))
+        && tags(name)
+            .filter_map(|tag| tag.strip_prefix(WRAPPER))
             .any(|digits| digits.len() == 16 && digits.bytes().all(|byte| byte.is_ascii_hexdigit()))
 }
 
-/// The name for a shortcut made from steps, such as `Morning [send]`.
+/// Names a shortcut that was made from steps, as in `Morning [send]`.
 pub fn created_name(title: &str, effect: Effect) -> String {
     format!("{title} [{effect}]")
 }
 
-/// The effect that a name is marked with, or the strongest if it has several marks.
+/// Returns the effect that a name is tagged with, or the strongest if it has several tags.
 pub fn effect_in(name: &str) -> Option<Effect> {
-    marks(name).filter_map(effect_called).max()
+    tags(name).filter_map(effect_called).max()
 }
 
-/// Checks a new shortcut's name, and drops any mark that the caller copied from an earlier result.
+/// Checks a new shortcut's name, and drops any tag that the caller copied from an earlier result.
 pub fn checked_title(given: &str) -> Result<&str> {
     let given = given.trim();
-    let unmarked = given
+    let untagged = given
         .strip_suffix(']')
         .and_then(|rest| rest.rsplit_once(" ["))
-        .filter(|(_, mark)| effect_called(mark).is_some());
-    let title = unmarked.map_or(given, |(title, _)| title.trim_end());
+        .filter(|(_, tag)| effect_called(tag).is_some());
+    let title = untagged.map_or(given, |(title, _)| title.trim_end());
     if !(1..=MAX_TITLE_CHARS).contains(&title.chars().count())
         || title.starts_with('.')
-        || title.contains(is_unfit)
+        || title.contains(is_forbidden)
         || title != one_line(title)
     {
         return Err(Error::bad_input(format!(
@@ -62,19 +62,19 @@ pub fn checked_title(given: &str) -> Result<&str> {
     Ok(title)
 }
 
-fn effect_called(mark: &str) -> Option<Effect> {
+fn effect_called(tag: &str) -> Option<Effect> {
     Effect::ALL
         .into_iter()
-        .find(|effect| effect.to_string() == mark)
+        .find(|effect| effect.to_string() == tag)
 }
 
-/// A shortcut is named after its file, and brackets hold our marks.
-fn is_unfit(c: char) -> bool {
+/// A shortcut is named after its file, and brackets hold our tags.
+fn is_forbidden(c: char) -> bool {
     "/:[]".contains(c) || c.is_control() || is_invisible(c)
 }
 
-/// Looks for marks anywhere in the name, since Shortcuts puts a number after the name of a copy.
-fn marks(name: &str) -> impl Iterator<Item = &str> {
+/// Looks for tags anywhere in the name, since Shortcuts puts a number after the name of a copy.
+fn tags(name: &str) -> impl Iterator<Item = &str> {
     name.split('[')
         .skip(1)
         .filter_map(|rest| Some(rest.split_once(']')?.0))

@@ -9,15 +9,17 @@ use crate::shortcuts::file_format::{Class, Reference};
 use crate::shortcuts::intents::model::{Provider, ValueType};
 use crate::text::{quoted, split_chars};
 
-/// What is known, before the shortcut runs, about the type of a value.
+/// A kind is what is known about the type of a value before the shortcut runs.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Kind {
     Nothing,
-    /// From a step with a mistake. It fits anywhere, so that later steps are not blamed for that.
+    /// The value comes from a step with a mistake. It fits anywhere, so that later steps are not
+    /// blamed for that.
     Faulty,
-    /// Not known until it runs.
+    /// The type is not known until the shortcut runs.
     Any,
-    /// Out of a dictionary. Such a value breaks a text or an If unless it is made text first.
+    /// The value was read from a dictionary. It breaks a text or an If unless it is converted to
+    /// text first.
     Untyped,
     Text,
     Number,
@@ -35,15 +37,15 @@ pub struct Typed {
     pub kind: Kind,
 }
 
-/// A text with its `{{…}}` picked out.
+/// A token is a run of plain text, or the name inside one `{{…}}`.
 #[derive(Debug, PartialEq)]
 pub enum Token {
     Text(String),
     Name(String),
 }
 
-pub struct Names {
-    /// Results, which end with the block that they are in.
+pub struct Bindings {
+    /// A result's name goes out of scope at the end of its block, unlike a variable's.
     results: Vec<(String, Typed)>,
     variables: Vec<(String, Typed)>,
 }
@@ -62,7 +64,7 @@ impl Kind {
         }
     }
 
-    /// The kind of a list of these. Shortcuts flattens a list of lists.
+    /// Returns the kind of a list of these. Shortcuts flattens a list of lists.
     pub fn list(self) -> Self {
         match self {
             Self::Nothing | Self::Faulty | Self::List(_) => self,
@@ -81,7 +83,7 @@ impl Kind {
         matches!(self.member(), Self::Entity(..))
     }
 
-    /// The kind of a value that has either of two kinds, such as the result of an If.
+    /// Returns the kind of a value that has either of two kinds, such as the result of an If.
     pub fn or(self, other: Self) -> Self {
         match (self, other) {
             (_, Self::Faulty) | (Self::Faulty, _) => Self::Faulty,
@@ -91,12 +93,12 @@ impl Kind {
         }
     }
 
-    /// Whether it is `wanted` as it stands.
+    /// Returns true if the value can be used as `wanted` with no conversion.
     pub fn fits(&self, wanted: &Self) -> bool {
         self == wanted || *self == Self::Faulty
     }
 
-    /// Whether Shortcuts has a chance of turning it into `wanted`.
+    /// Returns true if Shortcuts has a chance of converting the value to `wanted`.
     pub fn may_be(&self, wanted: &Self) -> bool {
         self.fits(wanted)
             || matches!(self, Self::Any | Self::Untyped | Self::Text)
@@ -132,7 +134,7 @@ impl Typed {
         Self::new(Reference::input(), Kind::Faulty)
     }
 
-    /// A dictionary's key or an entity's property.
+    /// Refers to one key of a dictionary, or one property of an entity.
     fn part(&self, whole: &str, part: &str) -> Result<Self> {
         if self.kind == Kind::Faulty {
             return Ok(Self::faulty());
@@ -168,7 +170,7 @@ impl Typed {
     }
 }
 
-impl Names {
+impl Bindings {
     pub fn new() -> Self {
         let given = [
             ("input", Reference::input(), Kind::Any),
@@ -182,7 +184,7 @@ impl Names {
         }
     }
 
-    /// `name`, or `name.part`.
+    /// Looks up `name` or `name.part`.
     pub fn get(&self, path: &str) -> Result<Typed> {
         let (name, part) = path.split_once('.').unzip();
         let name = name.unwrap_or(path);
@@ -202,7 +204,8 @@ impl Names {
         Ok(())
     }
 
-    /// For a Repeat's own names, which hide those of the one around it.
+    /// Binds a name even if it is taken, since a Repeat's own names hide those of the Repeat around
+    /// it.
     pub fn shadow(&mut self, name: &str, result: Typed) {
         self.results.push((name.to_owned(), result));
     }
@@ -272,7 +275,7 @@ pub fn check(name: &str, found: &Typed, wanted: &Kind) -> Result<()> {
     Err(mismatch(name, wanted, &found.kind))
 }
 
-/// As [`check`], and has Shortcuts convert the value if it is not `wanted` already.
+/// Works like [`check`], and has Shortcuts convert the value if it is not `wanted` already.
 pub fn read_as(name: &str, found: Typed, wanted: &Kind, class: Class) -> Result<Reference> {
     check(name, &found, wanted)?;
     Ok(if found.kind == *wanted {
