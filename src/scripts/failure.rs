@@ -1,6 +1,5 @@
 //! Where and why a script stopped, and what may have happened before that.
 
-use std::io;
 use std::path::Path;
 
 use schemars::JsonSchema;
@@ -36,14 +35,14 @@ impl Failure {
             .split_once(&format!("{}:", file.display()))
             .map_or(stderr, |(_, report)| report);
         let ScriptFailure { number, message } = ScriptFailure::parse(report)?;
-        let place: Vec<usize> = report
+        let location: Vec<usize> = report
             .split(':')
             .map_while(|part| part.parse().ok())
             .collect();
         let stated = message
             .strip_prefix("Error on line ")
             .and_then(|rest| rest.split_once(": "));
-        let line = match (source, &place[..], stated) {
+        let line = match (source, &location[..], stated) {
             (Source::Compiled(_), ..) => None,
             (Source::AppleScript(code), [start, _], _) => Some(line_at(code, *start)),
             (_, [line], _) => Some(*line),
@@ -60,10 +59,10 @@ impl Failure {
     }
 
     pub fn explain(&self) -> Error {
-        let place = self.line.map(|line| format!(" at line {line}"));
+        let location = self.line.map(|line| format!(" at line {line}"));
         let said = format!(
             "{}: {} ({}).",
-            place.unwrap_or_default(),
+            location.unwrap_or_default(),
             shorten(self.message.trim_end_matches('.'), MAX_MESSAGE_CHARS),
             self.number
         );
@@ -91,12 +90,5 @@ pub fn outcome_unknown(cause: &str) -> Error {
         format!(
             "{cause} The outcome is unknown: it may have done some or all of its work, and an app may still be at it. Check before running it again."
         ),
-    )
-}
-
-pub fn no_temporary_file(cause: io::Error) -> Error {
-    Error::new(
-        ErrorKind::Unavailable,
-        format!("Nothing ran, as a temporary file could not be written: {cause}."),
     )
 }

@@ -38,27 +38,26 @@ impl<T> AtPath<T> for io::Result<T> {
     }
 }
 
-/// Replaces a file in one step, so that a reader sees the old one or the new one.
-///
-/// The caller holds the file's lock, so the spare name
-/// can be fixed, and what a `kill -9` leaves there is overwritten by the next write.
+/// Replaces a file in one step, so that a reader sees the old one or the new one. The caller holds
+/// the file's lock, so the temporary name can be fixed, and the next write overwrites what a
+/// `kill -9` leaves there.
 pub fn replace(path: &Path, bytes: &[u8]) -> Result<(), StoreError> {
     // People keep such files in a dotfiles folder, behind a link.
     let path = &path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    let spare = path.with_added_extension("new");
+    let temporary = path.with_added_extension("new");
     let write = || {
         let mut file = OpenOptions::new()
             .write(true)
             .create(true)
             .truncate(true)
             .mode(0o600)
-            .open(&spare)?;
+            .open(&temporary)?;
         file.write_all(bytes)?;
         file.sync_data()?;
-        fs::rename(&spare, path)
+        fs::rename(&temporary, path)
     };
     write()
-        .inspect_err(|_| drop(fs::remove_file(&spare)))
+        .inspect_err(|_| drop(fs::remove_file(&temporary)))
         .at(path)
 }
 
@@ -67,7 +66,7 @@ pub fn read(path: &Path) -> Result<Vec<u8>, StoreError> {
     read_if_there(path).map(Option::unwrap_or_default)
 }
 
-/// The records of a file with one on each line. A damaged line costs only itself.
+/// Parses a file with one record on each line, and skips any damaged line.
 pub fn read_json_lines<Record: DeserializeOwned>(path: &Path) -> Result<Vec<Record>, StoreError> {
     let parse = |line| serde_json::from_slice(line).ok();
     Ok(read(path)?
@@ -77,16 +76,22 @@ pub fn read_json_lines<Record: DeserializeOwned>(path: &Path) -> Result<Vec<Reco
 }
 
 pub fn read_if_there(path: &Path) -> Result<Option<Vec<u8>>, StoreError> {
-    let read = || {
-        let file = File::open(path)?;
-        let length = file.metadata()?.len();
-        if length > MAX_FILE_MB << 20 {
-            return Err(io::Error::other(format!("it is over {MAX_FILE_MB} MB")));
-        }
+    or_absent(read_bounded(path, MAX_FILE_MB)).at(path)
+}
+
+/// Reads a whole file, or fails with `FileTooLarge` if it is over the limit.
+pub fn read_bounded(path: &Path, limit_mb: u64) -> io::Result<Vec<u8>> {
+    let (file, limit) = (File::open(path)?, limit_mb << 20);
+    let length = file.metadata()?.len();
+    if length <= limit {
+        // A pipe or a device has no length, so the read is limited too.
         let mut bytes = Vec::with_capacity(length as usize);
-        file.take(length).read_to_end(&mut bytes).map(|_| bytes)
-    };
-    or_absent(read()).at(path)
+        if file.take(limit + 1).read_to_end(&mut bytes)? as u64 <= limit {
+            return Ok(bytes);
+        }
+    }
+    let message = format!("it is over {limit_mb} MB");
+    Err(io::Error::new(io::ErrorKind::FileTooLarge, message))
 }
 
 pub fn remove_if_there(path: &Path) -> Result<(), StoreError> {

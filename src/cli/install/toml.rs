@@ -12,7 +12,7 @@ pub struct Toml;
 
 impl Syntax for Toml {
     fn read(&self, text: &str) -> anyhow::Result<Json> {
-        Ok(item_as_json(parse(text)?.as_item()))
+        Ok(toml_edit::de::from_document(parse(text)?.into_mut())?)
     }
 
     fn line_of(&self, text: &str, path: &[&str]) -> Option<usize> {
@@ -25,7 +25,7 @@ impl Syntax for Toml {
         for depth in 0..parents.len() {
             add_table(&mut document, &parents[..depth], parents[depth])?;
         }
-        let parent = item_at_mut(&mut document, parents)?;
+        let parent = table_at_mut(&mut document, parents)?;
         let mut value = match value {
             Leaf::Text(text) => Value::from(text),
             Leaf::List(items) => items.iter().copied().collect(),
@@ -44,17 +44,17 @@ impl Syntax for Toml {
         let parent = item_at(&document, parents).context("expected a table")?;
         if parent.is_inline_table() {
             let mut document = document.into_mut();
-            if let Some(table) = item_at_mut(&mut document, parents)?.as_table_like_mut() {
+            if let Some(table) = table_at_mut(&mut document, parents)?.as_table_like_mut() {
                 table.remove(key);
             }
             return Ok(with_line_ends_of(text, &document));
         }
         // The library would also drop the comments above each line, which may be about anything.
         let lines: Vec<&str> = text.split_inclusive('\n').collect();
-        let doomed = lines_of(&parent[key], text, &lines);
+        let removed = lines_of(&parent[key], text, &lines);
         Ok((1..)
             .zip(lines)
-            .filter(|(number, _)| !doomed.iter().any(|range| range.contains(number)))
+            .filter(|(number, _)| !removed.iter().any(|range| range.contains(number)))
             .map(|(_, line)| line)
             .collect())
     }
@@ -77,15 +77,17 @@ fn item_at<'a>(document: &'a Document<&str>, path: &[&str]) -> Option<&'a Item> 
         .try_fold(document.as_item(), |item, key| item.get(key))
 }
 
-fn item_at_mut<'a>(document: &'a mut DocumentMut, path: &[&str]) -> anyhow::Result<&'a mut Item> {
+fn table_at_mut<'a>(document: &'a mut DocumentMut, path: &[&str]) -> anyhow::Result<&'a mut Item> {
     path.iter()
         .try_fold(document.as_item_mut(), |item, key| item.get_mut(key))
+        // A date reads as a JSON object, so the caller may have taken it for a table.
+        .filter(|item| item.is_table_like())
         .context("expected a table")
 }
 
-/// Does nothing if the key is there.
+/// Adds an empty table under `key`, unless the key is there already.
 fn add_table(document: &mut DocumentMut, parents: &[&str], key: &str) -> anyhow::Result<()> {
-    let parent = item_at_mut(document, parents)?;
+    let parent = table_at_mut(document, parents)?;
     if parent.get(key).is_some() {
         return Ok(());
     }
@@ -97,7 +99,8 @@ fn add_table(document: &mut DocumentMut, parents: &[&str], key: &str) -> anyhow:
     table.set_implicit(true);
     let is_server = parents.len() == 1;
     if is_server {
-        // At the very end, so that no comment is parted from the table that it follows.
+        // The table goes at the very end, so that no comment is parted from the table that it
+        // follows.
         let is_first = document.to_string().trim().is_empty();
         let closing_comments = document.trailing().as_str().unwrap_or_default();
         let line_end = if closing_comments.is_empty() || closing_comments.ends_with('\n') {
@@ -112,7 +115,7 @@ fn add_table(document: &mut DocumentMut, parents: &[&str], key: &str) -> anyhow:
         table.set_position(Some(isize::MAX));
         document.set_trailing("");
     }
-    item_at_mut(document, parents)?[key] = Item::Table(table);
+    table_at_mut(document, parents)?[key] = Item::Table(table);
     Ok(())
 }
 
@@ -127,7 +130,8 @@ fn append(parent: &mut Item, key: &str, value: Value) {
     parent[key] = value.into();
 }
 
-/// The line numbers of an item's headers and values, with the blank line above each header.
+/// Returns the line numbers of an item's headers and values, and of the blank line above each
+/// header.
 fn lines_of(item: &Item, text: &str, lines: &[&str]) -> Vec<RangeInclusive<usize>> {
     let line = |offset| line_at(text.as_bytes(), offset);
     let Some(table) = item.as_table() else {
@@ -153,36 +157,5 @@ fn with_line_ends_of(original: &str, document: &DocumentMut) -> String {
         text.replace("\r\n", "\n").replace('\n', "\r\n")
     } else {
         text
-    }
-}
-
-fn item_as_json(item: &Item) -> Json {
-    match item {
-        Item::None => Json::Null,
-        Item::Value(value) => value_as_json(value),
-        Item::Table(table) => table_as_json(table),
-        Item::ArrayOfTables(tables) => tables.iter().map(table_as_json).collect(),
-    }
-}
-
-fn table_as_json(table: &Table) -> Json {
-    table
-        .iter()
-        .map(|(key, item)| (key, item_as_json(item)))
-        .collect()
-}
-
-fn value_as_json(value: &Value) -> Json {
-    match value {
-        Value::String(text) => text.value().as_str().into(),
-        Value::Integer(number) => (*number.value()).into(),
-        Value::Float(number) => (*number.value()).into(),
-        Value::Boolean(flag) => (*flag.value()).into(),
-        Value::Datetime(time) => time.value().to_string().into(),
-        Value::Array(values) => values.iter().map(value_as_json).collect(),
-        Value::InlineTable(table) => table
-            .iter()
-            .map(|(key, value)| (key, value_as_json(value)))
-            .collect(),
     }
 }

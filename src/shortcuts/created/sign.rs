@@ -7,14 +7,14 @@ use std::time::Duration;
 use tempfile::TempDir;
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::macos::{System, private_folder};
+use crate::macos::{ProcessError, System, private_folder};
 use crate::text::shorten;
 
 pub const NOTICE: &str = "Adding a shortcut needs Apple's signing, which uses the user's iCloud account. Apple \
     may receive a copy of the shortcut's steps, but not of what it is given when it runs. Added shortcuts \
     sync to the user's other devices.";
 
-const DEADLINE: Duration = Duration::from_secs(60);
+const TIMEOUT: Duration = Duration::from_secs(60);
 /// Apple's signing service fails now and then, so it is tried again after each of these pauses.
 const RETRY_PAUSES_MS: [u64; 3] = [250, 1000, 3000];
 const SIGNED_START: &[u8] = b"AEA1";
@@ -27,17 +27,12 @@ pub struct Signed {
     _folder: TempDir,
 }
 
-/// The shortcut takes its name from the file's.
+/// Signs the property list into a file called `name`, since a shortcut takes its name from its
+/// file.
 pub async fn sign(system: &System, name: &str, plist: &[u8]) -> Result<Signed> {
-    let unwritable = |cause: std::io::Error| {
-        Error::new(
-            ErrorKind::Unavailable,
-            format!("Nothing was added, because a temporary file could not be written: {cause}."),
-        )
-    };
-    let folder = private_folder().map_err(unwritable)?;
+    let folder = private_folder().map_err(ProcessError::NoTemporaryFile)?;
     let unsigned = folder.path().join("unsigned.shortcut");
-    fs::write(&unsigned, plist).map_err(unwritable)?;
+    fs::write(&unsigned, plist).map_err(ProcessError::NoTemporaryFile)?;
     let path = folder.path().join(format!("{name}.shortcut"));
     let mut pauses = RETRY_PAUSES_MS.into_iter();
     loop {
@@ -47,8 +42,9 @@ pub async fn sign(system: &System, name: &str, plist: &[u8]) -> Result<Signed> {
             .arg(&unsigned)
             .arg("--output")
             .arg(&path);
-        let mut finished = signing.run(DEADLINE).await?;
-        // Some versions print warnings when they succeed, so only the file tells.
+        let mut finished = signing.run(TIMEOUT).await?;
+        // Some versions print warnings when they succeed, so only the output file shows whether it
+        // worked.
         if fs::read(&path).is_ok_and(|bytes| bytes.starts_with(SIGNED_START)) {
             return Ok(Signed {
                 path,

@@ -1,6 +1,5 @@
 //! Reads one `extract.actionsdata`. Apple does not document it, so what is unknown is passed over.
 
-use std::fs;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -8,17 +7,18 @@ use serde_json::{Value, json};
 
 use super::model::{Case, Entity, Intent, Parameter, Property, ValueType};
 use super::strings::Strings;
+use crate::store::read_bounded;
 
-const MAX_BYTES: u64 = 32 << 20;
+const MAX_FILE_MB: u64 = 32;
 /// Shortcuts makes a Find action for a query that lists all its items, or filters them itself.
 const ENUMERABLE_QUERY: u64 = 1;
 const PROPERTY_QUERY: u64 = 8;
 const DURATION_UNITS: u64 = 7;
 
-/// What one file offers.
+/// Holds what one metadata file declares.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Declared {
-    /// Each with the bundle id of the app that it is shown under, if it names one.
+    /// Each intent comes with the bundle id of the app that it is shown under, if it names one.
     pub intents: Vec<(Option<String>, Intent)>,
     pub entities: Vec<Entity>,
 }
@@ -31,12 +31,9 @@ struct Reader<'a> {
 
 /// `macos` is the running version, or empty if that is unknown.
 pub fn read(path: &Path, macos: &str) -> anyhow::Result<Declared> {
-    let about = fs::metadata(path)?;
-    anyhow::ensure!(
-        about.is_file() && about.len() <= MAX_BYTES,
-        "it is not a file of a usual size"
-    );
-    let file: Value = serde_json::from_slice(&fs::read(path)?)?;
+    // Opening a pipe would wait for ever.
+    anyhow::ensure!(path.is_file(), "it is not a file");
+    let file: Value = serde_json::from_slice(&read_bounded(path, MAX_FILE_MB)?)?;
     anyhow::ensure!(file["actions"].is_object(), "it has no list of actions");
     let mut reader = Reader {
         file: &file,
@@ -117,7 +114,7 @@ impl Reader<'_> {
             let mut all = members(&parameter["typeSpecificMetadata"]);
             all.find(|entry| *entry == key).and_then(|_| all.next())
         };
-        let bound = |key| wrapped(detail(key)?).1.as_f64();
+        let bound = |key| split_wrapper(detail(key)?).1.as_f64();
         let declared = detail("LNValueTypeSpecificMetadataKeyDefaultValue");
         let default = declared.and_then(|value| literal(&kind, value));
         Parameter {
@@ -136,7 +133,7 @@ impl Reader<'_> {
     }
 
     fn kind(&mut self, value_type: &Value) -> ValueType {
-        let (kind, inner) = wrapped(value_type);
+        let (kind, inner) = split_wrapper(value_type);
         match (kind, inner["typeIdentifier"].as_u64()) {
             ("primitive", Some(0 | 12)) | ("searchCriteria", _) => ValueType::Text,
             ("primitive", Some(1)) => ValueType::Bool,
@@ -215,9 +212,9 @@ impl Reader<'_> {
     }
 }
 
-/// A declared default, in the form that a caller would give it.
+/// Converts a declared default to the form in which a caller would give it.
 fn literal(kind: &ValueType, declared: &Value) -> Option<Value> {
-    let value = wrapped(declared).1;
+    let value = split_wrapper(declared).1;
     match kind {
         ValueType::Bool => Some(json!(value.as_bool().or(value.as_f64().map(|n| n != 0.0))?)),
         ValueType::Integer => Some(json!(value.as_i64().or(value.as_f64().map(|n| n as i64))?)),
@@ -228,21 +225,21 @@ fn literal(kind: &ValueType, declared: &Value) -> Option<Value> {
     }
 }
 
-/// The two halves of `{"kind": {"wrapper": inner}}`.
-fn wrapped(value: &Value) -> (&str, &Value) {
+/// Splits `{"kind": {"wrapper": inner}}` into the kind and the inner value.
+fn split_wrapper(value: &Value) -> (&str, &Value) {
     let only = value.as_object().and_then(|object| object.iter().next());
     only.map_or(("", &Value::Null), |(kind, inner)| {
         (kind, &inner["wrapper"])
     })
 }
 
-/// The values of an array or an object.
+/// Iterates over the values of an array or an object.
 fn members(value: &Value) -> impl Iterator<Item = &Value> {
     let in_object = value.as_object().into_iter().flat_map(|all| all.values());
     value.as_array().into_iter().flatten().chain(in_object)
 }
 
-/// These end up in ids and schemas, where a sentence or a wildcard has no place.
+/// Names end up in ids and schemas, so this refuses a sentence or a wildcard.
 pub fn is_name(text: &str) -> bool {
     (1..=200).contains(&text.len())
         && text
@@ -258,7 +255,7 @@ fn unsupported(what: &str) -> ValueType {
     ValueType::Unsupported(what.to_owned())
 }
 
-/// A version's numbers without trailing zeros, so that 15 and 15.0 compare as equal.
+/// Returns a version's numbers without trailing zeros, so that 15 and 15.0 compare as equal.
 fn version(text: &str) -> Vec<u32> {
     let mut numbers: Vec<u32> = text.split('.').map_while(|n| n.parse().ok()).collect();
     while numbers.pop_if(|last| *last == 0).is_some() {}

@@ -7,7 +7,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use crate::macos::property_list;
-use crate::text::{is_invisible, one_line, shorten, unescape_until};
+use crate::text::{is_invisible, one_line, shorten};
 
 const LOCALES: [&str; 5] = ["en", "en_US", "en_GB", "Base", "English"];
 const MAX_CHARS: usize = 400;
@@ -27,7 +27,7 @@ impl<'a> Strings<'a> {
         }
     }
 
-    /// Empty if there is nothing to show but a lookup key.
+    /// Returns the English text, or an empty string if there is nothing to show but a lookup key.
     pub fn text(&mut self, object: &Value) -> String {
         let Some(key) = object["key"].as_str() else {
             return String::new();
@@ -45,7 +45,7 @@ impl<'a> Strings<'a> {
         tidy(text.unwrap_or_default())
     }
 
-    /// [`Self::text`], or else `identifier` in words.
+    /// Returns [`Self::text`], or `identifier` in words if that is empty.
     pub fn title(&mut self, object: &Value, identifier: &str) -> String {
         match self.text(object) {
             text if text.is_empty() => tidy(&in_words(identifier)),
@@ -63,7 +63,7 @@ pub fn tidy(text: &str) -> String {
     )
 }
 
-/// `TTRCreateListAppIntent` is `TTR Create List`.
+/// Splits an identifier into words, so that `TTRCreateListAppIntent` becomes `TTR Create List`.
 pub fn in_words(identifier: &str) -> String {
     let stem = ["AppIntent", "Intent", "LinkAction", "AppEntity", "Entity"]
         .iter()
@@ -117,7 +117,8 @@ fn entries(dictionary: &plist::Value) -> Table {
     all.filter_map(entry).collect()
 }
 
-/// A binary plist, or XML or `"key" = "text";` lines in UTF-8 or UTF-16.
+/// Parses a `.strings` file, which is a binary plist, or else XML or `"key" = "text";` lines in
+/// UTF-8 or UTF-16. A file that cannot be parsed gives an empty table.
 fn read_strings(bytes: &[u8]) -> Table {
     let from_plist = |bytes: &[u8]| {
         property_list::from_bytes(bytes)
@@ -131,40 +132,7 @@ fn read_strings(bytes: &[u8]) -> Table {
     match text.find("<plist") {
         // The declaration before it still names the old encoding.
         Some(start) => from_plist(text[start..].as_bytes()),
-        None => read_pairs(&text),
-    }
-}
-
-fn read_pairs(mut rest: &str) -> Table {
-    let (mut table, mut key, mut is_value) = (Table::new(), String::new(), false);
-    loop {
-        rest = rest.trim_start();
-        let after = if let Some(comment) = rest.strip_prefix("/*") {
-            comment.split_once("*/").map(|(_, after)| after)
-        } else if rest.starts_with("//") {
-            rest.split_once('\n').map(|(_, after)| after)
-        } else if let Some(after) = rest.strip_prefix(['=', ';']) {
-            is_value = rest.starts_with('=');
-            Some(after)
-        } else {
-            let token = match rest.strip_prefix('"') {
-                Some(quoted) => unescape_until(quoted, '"'),
-                None => rest
-                    .find(['=', ';'])
-                    .map(|end| (rest[..end].trim().to_owned(), &rest[end..])),
-            };
-            token.map(|(token, after)| {
-                if is_value {
-                    table.insert(std::mem::take(&mut key), token);
-                } else {
-                    key = token;
-                }
-                after
-            })
-        };
-        match after {
-            Some(after) => rest = after,
-            None => return table,
-        }
+        // The lines are the inside of a dictionary in the old ASCII format.
+        None => from_plist(format!("{{\n{text}\n}}").as_bytes()),
     }
 }

@@ -7,12 +7,12 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::action::{Action, Context, Output, Planned};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::policy::{Content, Effect, Plan};
 use crate::shortcuts::Shortcuts;
 use crate::text::quoted;
 
-const DEADLINE: Duration = Duration::from_secs(30);
+const TIMEOUT: Duration = Duration::from_secs(30);
 
 #[derive(Deserialize, JsonSchema)]
 struct Input {
@@ -44,11 +44,8 @@ async fn plan(shortcuts: Arc<Shortcuts>, input: Input, _: Context) -> Result<Pla
     plan.add_shortcut(shortcut.used(false))
         .returns(Content::Own);
     Ok(plan.commit(async move {
-        let finished = opener.run_change(DEADLINE).await?;
-        if !finished.status.success() {
-            let said = finished.complaint();
-            return Err(Error::failed(format!("Could not open {label}: {said}")));
-        }
+        let finished = opener.run_change(TIMEOUT).await?;
+        finished.require_success(&format!("Could not open {label}"))?;
         Ok(Output::new(format!(
             "Opened {label} in the Shortcuts editor."
         )))
