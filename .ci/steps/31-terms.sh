@@ -9,6 +9,6 @@ fi
 
 # The test step leaves this log. Removing it keeps a later run from checking a stale one.
 trap 'rm -f "$log"' EXIT
-[[ -s $log ]] || MACSIM_TERMS=$log cargo_test --test it
+[[ -s $log ]] || MACSIM_TERMS=$log cargo_test --no-fail-fast
 cargo build --locked --workspace
 "$TARGET/debug/macsim" check-terms --dictionaries "$dictionaries" "$log"

@@ -10,5 +10,6 @@ if ! has jsc; then
 fi
 
 export MACSIM_JS=jsc
-cargo_test --test it any_app
+# The simulator's tests go first, because they build the simulator that the others use.
 cargo_test --test behaviour jxa
+cargo_test --test it any_app
