@@ -9,6 +9,7 @@ mod keyed;
 pub mod matcher;
 mod name;
 pub mod rank;
+mod resolver;
 pub mod url;
 
 use serde_json::Value;
@@ -17,6 +18,7 @@ pub use self::fold::{fold, fold_accents, fold_look_alikes, is_invisible};
 pub use self::keyed::Keyed;
 pub use self::matcher::Query;
 pub use self::name::{Likeness, Name, closest};
+pub use self::resolver::{MAX_CHOICES, Resolver, choices, nearest_titles};
 
 /// The first `count` characters, and the rest.
 pub fn split_chars(text: &str, count: usize) -> (&str, &str) {
@@ -52,6 +54,12 @@ pub fn one_line(text: &str) -> String {
     let is_hazard =
         |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     text.replace(is_hazard, " ")
+}
+
+/// A name as an error may show it. Other people choose names, and an error is not cleaned as a
+/// result is.
+fn legible(text: &str) -> String {
+    one_line(text).replace(is_invisible, "")
 }
 
 /// A caller's value, short enough to repeat in a message.

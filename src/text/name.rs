@@ -47,6 +47,12 @@ impl Name {
         words.filter(|it| !it.is_empty()).map(Into::into).collect()
     }
 
+    /// Whether an item that is called `existing` keeps another from being given this name. People
+    /// could not tell the two apart on a screen, whereas an accent can make another word.
+    pub fn is_taken_by(&self, existing: &str) -> bool {
+        self.likeness(existing) >= Some(Likeness::LookAlike)
+    }
+
     pub fn likeness(&self, name: &str) -> Option<Likeness> {
         if Self::key(name) != self.key {
             None

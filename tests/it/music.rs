@@ -106,7 +106,7 @@ fn a_search_ignores_accents_and_an_empty_playlist_is_no_error() {
     assert_has(
         &client
             .action("music.search", json!({"query": "gomez"}))
-            .fails(Failed),
+            .fails(Unavailable),
         "artist",
     );
     mac.edit_app(APP, json!({"automation": "denied"}));
@@ -174,7 +174,6 @@ fn controls_are_checked_and_a_streamed_track_is_still_playing() {
     mac.edit_content(APP, |content| content["$streaming"] = json!(true));
     let reply = client.action("music.now_playing", json!({}));
     assert_has(&reply.ok(), "does not name this track");
-    assert_has(&reply.ok(), "Others may have written this");
     assert_eq!(reply.json()["state"], "playing");
 }
 

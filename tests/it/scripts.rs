@@ -229,7 +229,7 @@ fn tell_finds_the_app_and_counts_lines_from_the_command() {
     );
     assert_has(
         &tell("Library Card\" to 1 --", "1").fails(NotFound),
-        "No app called",
+        "No installed app",
     );
 }
 

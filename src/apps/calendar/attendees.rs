@@ -17,8 +17,8 @@ use crate::apps::kit::{Editor, ReadBack, apply_one};
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Path, Value};
 use crate::policy::{Effect, Plan};
-use crate::text::handle::Kind;
-use crate::text::{fold, given, quoted};
+use crate::text::handle::{self, Kind};
+use crate::text::{choices, fold, given, quoted};
 
 const ID: &str = "calendar.attendees";
 const DELIVERY: &str = "Calendar and the account decide whether and when invitations go out.";
@@ -59,20 +59,12 @@ fn require_invited(attendees: &[Attendee], emails: &[String]) -> Result<()> {
     let Some(absent) = emails.iter().find(|email| !has(attendees, email)) else {
         return Ok(());
     };
-    let others = attendees.iter().filter(|person| !person.me);
+    let others = Vec::from_iter(attendees.iter().filter(|person| !person.me));
     Err(Error::not_found(format!(
         "{} is not invited. These are: [{}].",
         quoted(absent),
-        others.map(Attendee::email).collect::<Vec<_>>().join(", ")
+        choices(others.into_iter().map(Attendee::email))
     )))
-}
-
-/// Whether it is one address and nothing else, so that the dialog shows where the invitation goes.
-fn is_address(text: &str) -> bool {
-    let is_allowed = |c: char| c.is_alphanumeric() || "._+-'".contains(c);
-    let is_plain = |part: &str| !part.is_empty() && part.chars().all(is_allowed);
-    text.split_once('@')
-        .is_some_and(|(user, domain)| is_plain(user) && is_plain(domain) && domain.contains('.'))
 }
 
 async fn plan(
@@ -95,9 +87,8 @@ async fn plan(
     if let Some(app) = lookup.app_read() {
         plan.add_app(app);
     }
-    if let Some(odd) = input.add.iter().find(|text| !is_address(text)) {
-        let message = format!("{} is not an email address.", quoted(odd));
-        return Err(Error::bad_input(message));
+    for email in &mut input.add {
+        *email = handle::address(email)?;
     }
     let mut backend = service.open_to_plan(&context).await?;
     let target = Target::resolve(&mut backend, &input.id, input.scope).await?;

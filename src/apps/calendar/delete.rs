@@ -9,10 +9,10 @@ use super::event::{Scope, Whole};
 use super::target::Target;
 use super::{edit, routes};
 use crate::action::{Action, Context, Inverse, Planned};
-use crate::apps::eventkit::change::ignored;
+use crate::apps::eventkit::change::not_deleted;
 use crate::apps::eventkit::{Backend, Dated, Service, dated};
-use crate::apps::kit::{Batch, Edit, Editor, ReadBack, check_batch_size};
-use crate::error::Result;
+use crate::apps::kit::{Batch, Edit, Editor, ReadBack, check_batch_size, per_item};
+use crate::error::{ErrorKind, Result};
 use crate::policy::{Effect::Delete, Plan};
 use crate::text::counted;
 
@@ -47,12 +47,17 @@ async fn plan(
     let mut targets = Vec::new();
     for id in &input.ids {
         let target = Target::resolve(&mut backend, id, input.scope).await;
-        targets.push(target.and_then(|target| {
+        let target = target.and_then(|target| {
             if target.named.repeats() {
                 backend.require_eventkit("Deleting a repeating event")?;
             }
             Ok(target)
-        }));
+        });
+        targets.push(match target {
+            // Calendar has answered by now, so it is only this event that needs EventKit.
+            Err(error) if error.kind == ErrorKind::Permission => Err(error),
+            target => per_item(target)?,
+        });
     }
     let edit = Edit::new(input.ids, targets)?.without_repeats(|it| it.first.public_id());
     let count = edit.changes().count();
@@ -87,7 +92,7 @@ impl Editor for Deleter {
     async fn read_back(&mut self, target: &Target) -> Result<ReadBack<Deleted>> {
         let left = routes::find_again(&mut self.0, &target.first, target.scope).await?;
         if left.is_some() {
-            return Ok(ReadBack::Ignored(ignored("deletion")));
+            return Ok(ReadBack::Ignored(not_deleted()));
         }
         let mut deleted = target.first.whole(&self.0);
         // Its series still has the rule, and creating it again from this would make a second series.

@@ -10,7 +10,7 @@ use super::card::{Card, Contact};
 use super::directory::{Directory, Named};
 use super::{APP, people, save};
 use crate::action::{Action, Context, Inverse, Planned};
-use crate::apps::kit::{Batch, Edit, Editor, Mac, ReadBack, check_batch_size};
+use crate::apps::kit::{Batch, Edit, Editor, Mac, ReadBack, check_batch_size, per_item};
 use crate::error::{Error, ErrorKind, Result};
 use crate::macos::apple_events::{Op, Path, Session, Value};
 use crate::policy::{Effect, Plan};
@@ -41,7 +41,7 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<B
     let (mut directory, mut cards) = (Directory::new(&mac, &context), Vec::new());
     for person in directory.each(&mut session, &input.ids).await? {
         cards.push(match person {
-            Ok(person) => Ok(Card::read(&mut session, &person.id).await?),
+            Ok(person) => per_item(Card::read(&mut session, &person.id).await)?,
             Err(error) => Err(error),
         });
     }

@@ -9,7 +9,7 @@ use super::relation::Relation;
 use super::shortlist::Shortlist;
 use super::{APP, groups_path, people, read_columns};
 use crate::action::Context;
-use crate::apps::kit::{Mac, Query, Resolver, is_selected, one_selected};
+use crate::apps::kit::{Mac, Query, Resolver, is_selected, one_selected, per_item};
 use crate::error::{Error, ErrorKind, Result};
 use crate::macos::apple_events::{Path, Row, Session, Table, Value};
 use crate::task::blocking;
@@ -26,7 +26,8 @@ pub struct Named {
 /// Reads everyone's names at most once, and not at all for ids.
 pub struct Directory {
     shortlist: Shortlist,
-    everyone: Option<Arc<Table>>,
+    /// A failed read is kept too, so that a batch does not repeat it for each name.
+    everyone: Option<Result<Arc<Table>>>,
 }
 
 impl Named {
@@ -64,12 +65,7 @@ impl Directory {
     ) -> Result<Vec<Result<Named>>> {
         let mut found = Vec::new();
         for given in given {
-            found.push(match self.one(session, given).await {
-                Err(error) if !matches!(error.kind, ErrorKind::NotFound | ErrorKind::BadInput) => {
-                    return Err(error);
-                }
-                person => person,
-            });
+            found.push(per_item(self.one(session, given).await)?);
         }
         Ok(found)
     }
@@ -116,7 +112,7 @@ impl Directory {
     ) -> Result<Vec<Named>> {
         let Some(relation) = Relation::parse(given) else {
             let found = self.by_name(session, given, called_by_words).await?;
-            let Some(everyone) = self.everyone.clone().filter(|_| found.is_empty()) else {
+            let Some(Ok(everyone)) = self.everyone.clone().filter(|_| found.is_empty()) else {
                 return Ok(found);
             };
             let given = given.to_owned();
@@ -168,11 +164,11 @@ impl Directory {
             found.extend(few.await?.iter().flat_map(|few| select(given, few)));
         }
         if found.is_empty() {
-            let everyone = Arc::clone(match &mut self.everyone {
-                Some(table) => table,
-                unread => unread.insert(Arc::new(read_columns(session, people(), NAMES).await?)),
-            });
-            let given = given.to_owned();
+            let everyone = match &mut self.everyone {
+                Some(read) => read,
+                unread => unread.insert(read_columns(session, people(), NAMES).await.map(Arc::new)),
+            };
+            let (everyone, given) = (everyone.clone()?, given.to_owned());
             found = blocking(move || select(&given, &everyone)).await?;
         }
         found.sort_unstable_by(|one, other| (&one.name, &one.id).cmp(&(&other.name, &other.id)));

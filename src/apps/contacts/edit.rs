@@ -160,7 +160,7 @@ impl Change {
     /// A change that fails may have been made in part, and then only its error has the old values.
     fn with_old_values(&self, mut error: Error) -> Error {
         let previous = &self.difference.previous;
-        if error.kind != ErrorKind::Refused && !previous.is_empty() {
+        if !previous.is_empty() {
             error.message += &format!(" The old values were: {}", json!(previous));
         }
         error
@@ -202,7 +202,10 @@ impl Editor for CardEditor {
 
     async fn write(&mut self, change: &mut Change) -> Result<()> {
         let sent = save::apply(&mut self.0, &change.difference.ops).await;
-        let sent = sent.map_err(|error| change.with_old_values(error))?;
+        let sent = sent.map_err(|error| match error.kind {
+            ErrorKind::OutcomeUnknown => change.with_old_values(error),
+            _ => error,
+        })?;
         if change.is_new {
             if let (None, Some(refusal)) = (sent.results.first(), &sent.refusal) {
                 return Err(refusal.clone());

@@ -261,7 +261,7 @@ async fn delete(mac: Arc<Mac>, input: Deletion, context: Context) -> Result<Plan
 /// Another group that has this name. Two of one name could no longer be told apart by it.
 async fn namesake(session: &mut Session, name: &str, own_id: &str) -> Result<Option<Named>> {
     let (all, name) = (directory::all_groups(session).await?, Name::new(name));
-    let is_it = |it: &Named| it.id != own_id && name.likeness(&it.name).is_some();
+    let is_it = |it: &Named| it.id != own_id && name.is_taken_by(&it.name);
     Ok(all.into_iter().find(is_it))
 }
 

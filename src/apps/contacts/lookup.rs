@@ -19,11 +19,9 @@ use crate::macos::apple_events::{Permission, Session};
 use crate::macos::{App, property_list};
 use crate::task::blocking;
 use crate::text::handle::{self, Kind};
-use crate::text::{given, quoted};
+use crate::text::{MAX_CHOICES, choices, given, quoted};
 
 const PREFERENCES: &str = "Library/Preferences/.GlobalPreferences.plist";
-/// How many of the cards that fit a name are read, to list their handles in an error.
-const MAX_CARDS: usize = 10;
 
 /// Set when macOS has not granted the permission, as asking it again can take seconds.
 static NOT_GRANTED: Expiring<()> = Expiring::new(Duration::from_secs(30));
@@ -90,7 +88,8 @@ impl Lookup {
         let mut session = APP.session(&self.mac, &self.context).await?;
         let people = self.directory.all(&mut session, given).await?;
         let mut cards = Vec::new();
-        for person in people.iter().take(MAX_CARDS) {
+        // An error lists the handles of only so many cards, so no more are read.
+        for person in people.iter().take(MAX_CHOICES) {
             cards.push(self.recipients_on_card(&mut session, person, kinds).await?);
         }
         // One person often has a card in each account. Those count as one only if they agree.
@@ -107,19 +106,18 @@ impl Lookup {
             chosen.handle = tidied.map_err(on_card)?;
             return Ok(chosen);
         }
-        let candidates =
-            people.iter().zip(&cards).map(|(person, handles)| {
-                match &*Vec::from_iter(handles.iter().map(Recipient::labelled)).join(", ") {
-                    "" => format!("{} has no {nouns}", person.described()),
-                    each => format!("{} has {each}", person.described()),
-                }
-            });
-        let more = (people.len() > cards.len()).then(|| "and more".to_owned());
+        let candidate = |(at, person): (usize, &Named)| {
+            let handles = Vec::from_iter(cards[at].iter().map(Recipient::labelled));
+            match &*handles.join(", ") {
+                "" => format!("{} has no {nouns}", person.described()),
+                each => format!("{} has {each}", person.described()),
+            }
+        };
         Err(Error::bad_input(format!(
             "{} does not lead to exactly one {nouns}: {}. Ask the user which is meant, and pass \
              that itself.",
             quoted(given),
-            Vec::from_iter(candidates.chain(more)).join("; ")
+            choices(people.iter().enumerate().map(candidate))
         )))
     }
 

@@ -88,7 +88,7 @@ pub async fn apply_whole(session: &mut Session, op: Op) -> Result<Option<Value>>
 /// Refuses to start a change while other edits are pending.
 pub async fn begin(session: &mut Session) -> Result<()> {
     if has_pending(session).await? {
-        return Err(Error::refused(
+        return Err(Error::failed(
             "Nothing was changed: Contacts has unsaved edits, and saving this change would commit those too. \
              Ask the user to finish them in Contacts, or call `contacts.save`.",
         ));

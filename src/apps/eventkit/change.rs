@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use crate::action::Inverse;
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 
 /// The keys of a result that an update also takes as arguments.
 const ARGUMENTS: &str = "title start end all_day calendar location notes url repeat list due \
@@ -122,10 +122,19 @@ pub fn inverse(action: &'static str, target: Value, previous: &Fields) -> Invers
     Inverse::call(action, arguments.into())
 }
 
-/// The error for a change that the app accepted, but that was not there when it was read back.
+/// The error for a change that the app accepted, but that was not all there when it was read back.
+/// It is of unknown outcome, because a caller that repeated it could make a second item.
 pub fn ignored(what: &str) -> Error {
-    Error::failed(format!(
+    let message = format!(
         "The app reported no error, but this was not kept: {what}. The rest may have been saved, \
          so look it up before trying again."
-    ))
+    );
+    Error::new(ErrorKind::OutcomeUnknown, message)
+}
+
+/// A deletion has no parts, so its outcome is known and the rest of a batch can go on.
+pub fn not_deleted() -> Error {
+    Error::failed(
+        "The app reported no error, but it is still there. Look it up before trying again.",
+    )
 }

@@ -79,8 +79,8 @@ pub async fn list<const ENTITY: usize>(
     context: Context,
 ) -> Result<Planned<Listing<Entry<ENTITY>>>> {
     let page = input.paging.page(usize::MAX, &context)?;
-    let plan = Plan::new(Effect::Read, format!("List the {}", Entry::<ENTITY>::KEY));
-    Ok(plan.commit(async move {
+    let mut plan = Plan::new(Effect::Read, format!("List the {}", Entry::<ENTITY>::KEY));
+    Ok(plan.returns(Content::Own).commit(async move {
         let mut backend = service.open(&context).await?;
         backend.read_default().await?;
         read_colors(&mut backend).await?;
@@ -137,7 +137,7 @@ pub async fn edit(
     }
     let wanted = Name::new(&name);
     let is_namesake = |own: &&Container| {
-        own.is_like(&wanted)
+        wanted.is_taken_by(&own.name)
             && (before.as_ref()).is_none_or(|before| before.id != own.id && before.name != name)
     };
     let is_in_account =
@@ -146,7 +146,8 @@ pub async fn edit(
         [] => {}
         [own] if before.is_none() && color.is_none() && own.writable && is_in_account(own) => {
             let found = Output::new(saved(own, true, Undo::default()));
-            let plan = Plan::new(Effect::Read, format!("Find the {noun}"));
+            let mut plan = Plan::new(Effect::Read, format!("Find the {noun}"));
+            plan.returns(Content::Own);
             return Ok(plan.commit(async { Ok(found.with_inverse(Inverse::NOTHING)) }));
         }
         _ => {
@@ -159,9 +160,8 @@ pub async fn edit(
         None => format!("Create a {noun}"),
     };
     let mut plan = Plan::new(Effect::Write, summary);
-    if before.is_none() {
-        plan.changes_items(0).returns(Content::Own);
-    }
+    plan.returns(Content::Own)
+        .changes_items(before.iter().count());
     Ok(plan.add_target("Name", &name).commit(async move {
         let change = Change {
             before,
@@ -184,7 +184,8 @@ pub async fn delete(
     let container = backend.writable(&backend.one_named(&input.id)?.id)?.clone();
     let (noun, label) = (service.entity.container(), quoted(&container.label));
     let summary = format!("Delete the {noun} {label} and everything in it");
-    Ok(Plan::new(Effect::Delete, summary).commit(async move {
+    let mut plan = Plan::new(Effect::Delete, summary);
+    Ok(plan.returns(Content::Own).commit(async move {
         let output = apply_one(Deleter(service.open(&context).await?), container).await?;
         Ok(output.map(|own| Deleted {
             deleted: describe(&own),

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::backend::{Backend, Container};
-use super::change::{self, Undo, ignored};
+use super::change::{self, Undo, ignored, not_deleted};
 use super::{Entity, Route};
 use crate::action::Inverse;
 use crate::apps::kit::{Editor, ReadBack};
@@ -89,7 +89,8 @@ impl Editor for Saver {
         let previous = change::difference(&now, &was);
         // No call takes a colour away, or gives a container the name of another.
         let old_name = Name::new(&before.name);
-        let is_taken = before.name != saved.name && others.iter().any(|own| own.is_like(&old_name));
+        let is_taken =
+            before.name != saved.name && others.iter().any(|own| old_name.is_taken_by(&own.name));
         let inverse = match is_taken || (before.color.is_none() && saved.color.is_some()) {
             true => Inverse::Irreversible,
             false => change::inverse(edit, target, &previous),
@@ -122,7 +123,7 @@ impl Editor for Deleter {
     async fn read_back(&mut self, container: &Container) -> Result<ReadBack<Container>> {
         self.0.read_containers().await?;
         Ok(match self.0.container(&container.id) {
-            Ok(_) => ReadBack::Ignored(ignored("deletion")),
+            Ok(_) => ReadBack::Ignored(not_deleted()),
             Err(_) => ReadBack::Applied(container.clone(), Inverse::Irreversible),
         })
     }

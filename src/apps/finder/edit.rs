@@ -17,11 +17,11 @@ use super::{COPY, MOVE, RENAME, TRASH, selection, session};
 use crate::action::{Context, Inverse, Planned};
 use crate::apps::kit::{Batch, Edit, Editor, Mac, ReadBack, check_batch_size, is_selected};
 use crate::documents::reader::{extension_of, name_of};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::macos::apple_events::{Op, Value};
 use crate::policy::files::shown;
 use crate::policy::risk::is_alias;
-use crate::policy::{Effect, FileRules, Plan};
+use crate::policy::{Content, Effect, FileRules, Plan};
 use crate::task::blocking;
 use crate::text::{is_invisible, quoted};
 
@@ -193,6 +193,7 @@ impl Paths {
 pub fn plan(
     edit: Edit<Change>,
     summary: &str,
+    content: Content,
     mac: Arc<Mac>,
     context: Context,
 ) -> Planned<Batch<Outcome>> {
@@ -213,23 +214,45 @@ pub fn plan(
             _ => 1,
         };
     }
-    plan.changes_items(items).commit(async move {
-        let mac = &*mac;
-        let open = |context| async move { Ok(FileEditor { mac, context }) };
-        let output = edit.apply(&context, open).await?;
-        let notes = Vec::from_iter(output.value.done().filter_map(|it| it.note.clone()));
-        Ok(output.with_notes(notes))
-    })
+    plan.changes_items(items)
+        .returns(content)
+        .commit(async move {
+            let mac = &*mac;
+            let open = |context| async move { Ok(FileEditor::new(mac, context)) };
+            let output = edit.apply(&context, open).await?;
+            let notes = Vec::from_iter(output.value.done().filter_map(|it| it.note.clone()));
+            Ok(output.with_notes(notes))
+        })
 }
 
 pub struct FileEditor<'a> {
-    pub mac: &'a Mac,
-    pub context: Context,
+    mac: &'a Mac,
+    context: Context,
+    /// Set once macOS has kept us from controlling Finder.
+    is_finder_withheld: bool,
+}
+
+impl<'a> FileEditor<'a> {
+    pub fn new(mac: &'a Mac, context: Context) -> Self {
+        Self {
+            mac,
+            context,
+            is_finder_withheld: false,
+        }
+    }
 }
 
 impl Editor for FileEditor<'_> {
     type Change = Change;
     type Done = Outcome;
+
+    /// A file that is locked, or that macOS withholds, says nothing about the next one.
+    fn is_halted_by(&self, error: &Error) -> bool {
+        match error.kind {
+            ErrorKind::Permission => self.is_finder_withheld,
+            _ => error.concerns_app(),
+        }
+    }
 
     /// A dialog may have been open for minutes, and this item may be in a folder that has just moved.
     async fn is_current(&mut self, change: &mut Change) -> Result<bool> {
@@ -249,7 +272,7 @@ impl Editor for FileEditor<'_> {
     }
 
     async fn write(&mut self, change: &mut Change) -> Result<()> {
-        let (Self { mac, context }, from) = (&*self, change.from.clone());
+        let (mac, context, from) = (self.mac, &self.context, change.from.clone());
         match change.to.clone() {
             Some(to) if to == from => return Ok(()),
             Some(to) if change.route == Route::Rename => {
@@ -264,7 +287,10 @@ impl Editor for FileEditor<'_> {
             let file = Value::File(from.to_string_lossy().into_owned());
             let delete = Op::command("delete", Some(file), []);
             let sent = async { session(mac, context).await?.one(delete).await };
-            sent.await.map_err(|error| change.explain(error))?;
+            if let Err(error) = sent.await {
+                self.is_finder_withheld = error.kind == ErrorKind::Permission;
+                return Err(change.explain(error));
+            }
         }
         Ok(())
     }

@@ -156,10 +156,11 @@ pub fn children(folder: &Path) -> Result<Vec<PathBuf>> {
 
 pub fn cannot<'a>(verb: &'a str, path: &'a Path) -> impl Fn(io::Error) -> Error + 'a {
     move |cause| {
-        Error::failed(format!(
-            "Cannot {verb} {}: {}.",
-            quoted(&shown(path)),
-            explained(&cause)
-        ))
+        let kind = match cause.kind() {
+            io::ErrorKind::PermissionDenied => ErrorKind::Permission,
+            _ => ErrorKind::Failed,
+        };
+        let (path, cause) = (quoted(&shown(path)), explained(&cause));
+        Error::new(kind, format!("Cannot {verb} {path}: {cause}."))
     }
 }

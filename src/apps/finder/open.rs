@@ -53,6 +53,7 @@ pub struct Shown {
 }
 
 async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<Shown>> {
+    let content = selection::content_of([&input.path]);
     let given = selection::one(&mac, input.path, &context).await?;
     let (path, effect) = judge(&mac, given).await?;
     let mut plan = Plan::new(
@@ -63,7 +64,9 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<S
             _ => "Open a file or folder",
         },
     );
-    plan.add_target("Open", shown(&path)).changes_items(0);
+    plan.add_target("Open", shown(&path))
+        .changes_items(0)
+        .returns(content);
     Ok(plan.commit(async move {
         if judge(&mac, shown(&path)).await? != (path.clone(), effect) {
             return Err(changed_meanwhile());
@@ -73,11 +76,14 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<S
 }
 
 async fn plan_reveal(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<Shown>> {
+    let content = selection::content_of([&input.path]);
     let given = selection::one(&mac, input.path, &context).await?;
     let files = Arc::clone(&mac.files);
     let path = blocking(move || files.browsable(&given)).await??;
     let mut plan = Plan::new(Effect::Write, "Show a file in Finder");
-    plan.add_target("File", shown(&path)).changes_items(0);
+    plan.add_target("File", shown(&path))
+        .changes_items(0)
+        .returns(content);
     Ok(plan.commit(async move { hand_over(&mac, Some("-R"), &path).await }))
 }
 

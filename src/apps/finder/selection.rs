@@ -10,8 +10,8 @@ use crate::apps::kit::{Mac, Search, all_selected, is_selected, one_selected};
 use crate::documents::reader::name_of;
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Path, Session, Step, Value};
-use crate::policy::Effect;
 use crate::policy::files::{expand, shown};
+use crate::policy::{Content, Effect};
 use crate::task::blocking;
 
 pub fn action(mac: &Arc<Mac>) -> Action {
@@ -51,6 +51,15 @@ pub async fn one(mac: &Mac, given: String, context: &Context) -> Result<String> 
         return one_selected("file", APP.name, paths(mac, context).await??);
     }
     Ok(given)
+}
+
+/// Whose words are in a result that repeats these paths. The caller wrote all but the selected ones.
+pub fn content_of<'a>(given: impl IntoIterator<Item = &'a String>) -> Content {
+    if given.into_iter().any(|path| is_selected(path)) {
+        Content::Others
+    } else {
+        Content::Own
+    }
 }
 
 /// The selected items that the file rules allow, and how many others there are.

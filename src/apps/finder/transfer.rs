@@ -89,6 +89,7 @@ async fn plan_rename(
     context: Context,
 ) -> Result<Planned<Renamed>> {
     let name = checked_name(&input.name)?;
+    let content = selection::content_of([&input.path]);
     let given = selection::one(&mac, input.path, &context).await?;
     let (files, cancel, new_name) = (Arc::clone(&mac.files), context.cancel.clone(), name.clone());
     let prepare = move || {
@@ -104,9 +105,10 @@ async fn plan_rename(
     let from = change.from.clone();
     let mut plan = Plan::new(Effect::Write, "Rename a file or folder");
     plan.add_target("Item", shown(&from))
-        .add_target("New name", &name);
+        .add_target("New name", &name)
+        .returns(content);
     Ok(plan.commit(async move {
-        let mut output = apply_one(FileEditor { mac: &mac, context }, change).await?;
+        let mut output = apply_one(FileEditor::new(&mac, context), change).await?;
         output.notes.extend(output.value.note.take());
         let previous = Some(name_of(&from)).filter(|old| *old != name);
         Ok(output.map(|_| Renamed {
@@ -137,6 +139,7 @@ async fn plan(
     route: Route,
     context: Context,
 ) -> Result<Transfers> {
+    let content = selection::content_of(&input.paths);
     let paths = Paths::expand(&mac, input.paths, &context).await?;
     let name = given(&input.name).map(checked_name).transpose()?;
     if name.is_some() && paths.names.len() > 1 {
@@ -153,7 +156,7 @@ async fn plan(
             None => "Duplicate files".to_owned(),
         };
         summary.extend(name.map(|name| format!(", as \"{name}\"")));
-        Ok(edit::plan(edit, &summary, mac, context))
+        Ok(edit::plan(edit, &summary, content, mac, context))
     })
     .await?
 }

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::edit::{self, Change, Outcome, Route};
-use super::{TRASH, session};
+use super::{TRASH, selection, session};
 use crate::action::{Action, Context, Inverse, Output, Planned};
 use crate::apps::kit::{Batch, Editor, Mac, ReadBack, apply_one};
 use crate::error::{Error, ErrorKind, Result};
@@ -51,13 +51,15 @@ pub struct Emptied {
 }
 
 async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<Batch<Outcome>>> {
+    let content = selection::content_of(&input.paths);
     let paths = edit::Paths::expand(&mac, input.paths, &context).await?;
     blocking(move || {
         let edit = paths.prepare(|given| {
             let path = mac.files.entry(given)?;
             Change::vet(&mac.files, path, None, Route::Trash, &context.cancel)
         })?;
-        Ok(edit::plan(edit, "Move files to the Trash", mac, context))
+        let summary = "Move files to the Trash";
+        Ok(edit::plan(edit, summary, content, mac, context))
     })
     .await?
 }

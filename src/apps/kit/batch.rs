@@ -39,6 +39,15 @@ pub fn check_batch_size(count: usize) -> Result<()> {
     }
 }
 
+/// Pass each look-up of a batch through this. The inner error is that item's alone. The outer one
+/// ends the call, since an app that hangs would cost a timeout for every further item.
+pub fn per_item<T>(found: Result<T>) -> Result<Result<T>> {
+    match found {
+        Err(error) if error.concerns_app() => Err(error),
+        found => Ok(found),
+    }
+}
+
 impl<Done> Batch<Done> {
     /// An error unless some item succeeded. `names` are what the caller called the items.
     pub fn output(names: &[String], outcomes: Vec<Result<Done>>) -> Result<Output<Self>> {

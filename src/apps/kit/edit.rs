@@ -26,6 +26,11 @@ pub trait Editor: Send {
         async { Ok(()) }
     }
 
+    /// Whether the rest of a batch is not worth trying after this error.
+    fn is_halted_by(&self, error: &Error) -> bool {
+        error.concerns_app()
+    }
+
     /// Whether the item is still what the planner saw and the user agreed to. A dialog can stand
     /// open for minutes. It may note in `change` what it read, such as old values.
     fn is_current(
@@ -69,7 +74,7 @@ impl<Change: Send + Sync> Edit<Change> {
         Ok(Self { names, changes })
     }
 
-    /// Fails each later mention of one item, for a change that must not be made twice.
+    /// Fails each later mention of one item, so that it is changed once and each mention has a result.
     pub fn without_repeats<Id: Hash + Eq>(mut self, id: impl Fn(&Change) -> Id) -> Self {
         let mut seen = HashSet::new();
         for change in &mut self.changes {
@@ -107,7 +112,7 @@ impl<Change: Send + Sync> Edit<Change> {
             let mut written = Vec::new();
             for change in changes {
                 let change = check_and_write(&mut editor, progress.admit(change)).await;
-                written.push(progress.observe(change));
+                written.push(progress.observe(&editor, change));
             }
             outcomes = confirm_in_bulk(editor, context, open, &written).await;
         } else {
@@ -116,7 +121,7 @@ impl<Change: Send + Sync> Edit<Change> {
                     Ok(change) => confirm(&mut editor, &change, &[&change]).await,
                     Err(error) => Err(error),
                 };
-                outcomes.push(progress.observe(outcome));
+                outcomes.push(progress.observe(&editor, outcome));
             }
         }
         let mut inverses = Vec::new();
@@ -272,8 +277,9 @@ impl<'a> Progress<'a> {
     }
 
     /// An error from planning concerns only its own item, so it halts nothing.
-    fn observe<T>(&mut self, outcome: Result<T>) -> Result<T> {
-        self.has_halted |= self.is_tried && outcome.as_ref().is_err_and(Error::concerns_app);
+    fn observe<T>(&mut self, editor: &impl Editor, outcome: Result<T>) -> Result<T> {
+        let halts = |error| editor.is_halted_by(error);
+        self.has_halted |= self.is_tried && outcome.as_ref().is_err_and(halts);
         outcome
     }
 }

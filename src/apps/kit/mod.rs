@@ -5,7 +5,7 @@
 //! |---|---|
 //! | [`AppDescriptor`] | An app's names, permissions, stricter defaults, actions and switch |
 //! | [`Probe`] | What the self-test tries in an app |
-//! | [`Resolver`] | Finding the item that an id, a whole name or `selected` means |
+//! | [`Resolver`] | Finding the item that an id or a whole name means |
 //! | [`Query`] | What it means for words to match |
 //! | [`Listing`] | Pages, totals and cursors |
 //! | [`Edit`] | Checking, writing and reading back, with a result and an inverse for each item |
@@ -18,14 +18,14 @@ mod descriptor;
 mod edit;
 mod listing;
 pub mod probe;
-mod target;
+mod selection;
 
-pub use self::batch::{Batch, MAX_BATCH, check_batch_size};
+pub use self::batch::{Batch, MAX_BATCH, check_batch_size, per_item};
 pub use self::cursor::SortKey;
 pub use self::database::Database;
 pub use self::descriptor::{AppDescriptor, BundleSwitch, DataPermission, Mac};
 pub use self::edit::{Edit, Editor, ReadBack, apply_one, changed_meanwhile};
 pub use self::listing::{Listed, Listing, Page, Paging, Search};
 pub use self::probe::Probe;
-pub use self::target::{Resolver, all_selected, is_selected, nearest_titles, one_selected};
-pub use crate::text::Query;
+pub use self::selection::{all_selected, is_selected, one_selected};
+pub use crate::text::{Query, Resolver, nearest_titles};

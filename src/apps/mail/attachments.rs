@@ -22,7 +22,7 @@ use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Value};
 use crate::policy::{Effect, Plan};
 use crate::task::blocking;
-use crate::text::{fold, given, is_invisible, quoted};
+use crate::text::{choices, fold, given, is_invisible, quoted};
 
 const READ: &str = "mail.read_attachment";
 const SAVE: &str = "mail.save_attachments";
@@ -56,11 +56,11 @@ async fn read(mail: Arc<Mail>, input: ReadInput, context: Context) -> Result<Pla
         let fetched = mail.fetch_by_id(&input.id, &context).await?;
         let chosen = choose(&fetched, &input.name)?;
         let [at] = chosen[..] else {
-            let names = Vec::from_iter(chosen.iter().map(|at| quoted(&file_name(&fetched, *at))));
+            let names = chosen.iter().map(|at| quoted(&file_name(&fetched, *at)));
             return Err(Error::bad_input(format!(
                 "Give the `name` of one of: {}. If they share a name, use mail.save_attachments \
                  and finder.read.",
-                names.join(", ")
+                choices(names)
             )));
         };
         let folder = mail.mac.files.result_folder().map_err(cannot_save)?;

@@ -96,12 +96,14 @@ impl<'a> Composer<'a> {
         let known = column(&mut session, drafts(), "id").await?;
         let started = Timestamp::now();
         let ops = [creation, Op::get(Path::result_of(0).to("id"))];
-        // The message may exist by now, with no id by which to close it.
-        let mut made = session.all(&ops).await.map_err(|error| match error.kind {
-            ErrorKind::Unavailable => Error::new(ErrorKind::OutcomeUnknown, error.message),
-            _ => error,
-        })?;
-        let id = made.pop().unwrap_or_default();
+        let mut made = session.attempt(&ops, |_| ()).await;
+        let id = match (made.interruption, made.results.pop()) {
+            (Some(error), None) => return Err(error),
+            // The message exists by now, with no id by which to close it.
+            (Some(error), _) => return Err(Error::new(ErrorKind::OutcomeUnknown, error.message)),
+            (None, last) => last.transpose().map_err(|error| error.explain("Mail"))?,
+        };
+        let id = id.unwrap_or_default();
         Ok(Self {
             session,
             object: composers().id(id.clone()),

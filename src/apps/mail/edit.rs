@@ -1,13 +1,13 @@
 //! What marking and moving messages have in common: the plan for a batch, and the way to each message.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use super::directory::{Directory, Mailbox};
 use super::locator::Locator;
 use super::{APP, Mail};
 use crate::action::Context;
-use crate::apps::kit::{Edit, check_batch_size};
+use crate::apps::kit::{Edit, check_batch_size, per_item};
 use crate::error::Result;
 use crate::macos::apple_events::{Op, Path, Session, Value};
 use crate::policy::{Content, Effect, Plan};
@@ -59,16 +59,13 @@ pub async fn plan<Details: Clone + Send + Sync>(
     details_for: impl Fn(&Directory, &Mailbox) -> Result<Details> + Sync,
 ) -> Result<(Edit<Change<Details>>, Plan)> {
     check_batch_size(ids.len())?;
-    let (mut names, mut locators, mut rows) = (Vec::new(), Vec::new(), HashSet::new());
+    let (mut names, mut locators) = (Vec::new(), Vec::new());
     for id in ids {
-        match mail.locate(id, context).await {
+        match per_item(mail.locate(id, context).await)? {
             Ok(found) => {
-                for locator in found.into_iter().filter(|it| rows.insert(it.row)) {
-                    names.push(locator.to_string());
-                    locators.push(Ok(locator));
-                }
+                names.extend(found.iter().map(Locator::to_string));
+                locators.extend(found.into_iter().map(Ok));
             }
-            Err(error) if error.concerns_app() => return Err(error),
             Err(error) => {
                 names.push(id.clone());
                 locators.push(Err(error));
@@ -91,7 +88,7 @@ pub async fn plan<Details: Clone + Send + Sync>(
     };
     let fits = |directory: &Directory| changes_in(directory).iter().all(Result::is_ok);
     let directory = mail.directory_that(context, fits).await?;
-    let edit = Edit::new(names, changes_in(&directory))?;
+    let edit = Edit::new(names, changes_in(&directory))?.without_repeats(|it| it.locator.row);
     let mut counts = BTreeMap::new();
     for change in edit.changes() {
         let path = &change.locator.mailbox(&directory)?.full_path;

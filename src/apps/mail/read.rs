@@ -13,7 +13,7 @@ use super::fetch::Fetched;
 use super::filter::Summary;
 use super::{APP, Mail, history};
 use crate::action::{Action, Context, LISTING_KEYWORD, Output, Planned};
-use crate::apps::kit::{Listed, Listing, Page};
+use crate::apps::kit::{Listed, Listing, Page, per_item};
 use crate::error::{Error, Result};
 use crate::policy::Effect;
 use crate::text::dates;
@@ -173,9 +173,9 @@ async fn thread(
     members.retain(|member| Some(member.sort_key()) > after);
     let mut messages = Vec::new();
     for member in members.iter().take(page.limit()) {
-        messages.push(match mail.fetch(member.locator(), context).await {
+        let fetched = per_item(mail.fetch(member.locator(), context).await)?;
+        messages.push(match fetched {
             Ok(fetched) => describe(&fetched, input.quoted),
-            Err(error) if error.concerns_app() => return Err(error),
             Err(error) => unreadable(member, error),
         });
     }

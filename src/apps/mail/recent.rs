@@ -33,7 +33,7 @@ pub async fn read(
     let object = mailbox.object()?;
     let messages = object.to("messages");
     let changed = || {
-        Error::not_found(format!(
+        Error::failed(format!(
             "{} changed while it was read. Try again.",
             quoted(&mailbox.full_path)
         ))

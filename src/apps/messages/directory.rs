@@ -11,7 +11,7 @@ use super::names::Names;
 use crate::apps::kit::{Query, Resolver};
 use crate::error::{ErrorKind, Result};
 use crate::text::handle::{Kind, same as same_handle};
-use crate::text::{Name, is_invisible, one_line, quoted};
+use crate::text::{Name, quoted};
 
 const MAX_GROUPS_IN_A_NOTE: usize = 10;
 const MAX_NAMES_IN_A_TITLE: usize = 4;
@@ -193,9 +193,9 @@ impl Directory {
         let found = self
             .named_groups()
             .filter(|chat| name.likeness(&chat.name).is_some());
-        Resolver::new("group", self.named_groups(), |chat| legible(&chat.name))
-            .with_ids(|chat| legible(&chat.id))
-            .with_detail(|chat| legible(&chat.members.join(", ")))
+        Resolver::new("group", self.named_groups(), |chat| &chat.name)
+            .with_ids(|chat| &chat.id)
+            .with_detail(|chat| chat.members.join(", "))
             .with_advice("messages.chats lists them. For one person, use `to`.")
             .only(given, found.collect())
     }
@@ -245,8 +245,8 @@ impl Person {
         if distinct.is_empty() || !given.contains('*') {
             let failure = names.failure.as_deref().unwrap_or_default();
             let advice = format!("Give a number or an address, or see messages.chats. {failure}");
-            Resolver::new(noun, all, |it| legible(&it.name))
-                .with_ids(|it| legible(it.key))
+            Resolver::new(noun, all, |it| &it.name)
+                .with_ids(|it| it.key)
                 .with_advice(&advice)
                 .only(given, distinct.into_values().collect())?;
         }
@@ -298,9 +298,4 @@ impl Person {
 fn unfiled(handle: &str) -> &str {
     let parts = handle.strip_suffix(')').and_then(|it| it.rsplit_once('('));
     parts.map_or(handle, |(sender, _category)| sender)
-}
-
-/// Other people choose these names, and an error is not cleaned as a result is.
-fn legible(text: &str) -> String {
-    one_line(text).replace(is_invisible, "")
 }

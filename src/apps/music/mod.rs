@@ -1,6 +1,6 @@
 //! Music: the player, the library and playlists. Our ids are Music's persistent ones, since its
-//! `id` changes between launches. Every result counts as others' words, because publishers, radio
-//! stations and whoever shares a playlist write the names in it.
+//! `id` changes between launches. Results hold little but names from the user's own library, so
+//! none counts as a read of private content.
 
 mod play;
 mod player;
@@ -16,7 +16,7 @@ use std::sync::Arc;
 use crate::action::Action;
 use crate::apps::kit::{AppDescriptor, BundleSwitch, Mac};
 use crate::macos::apple_events::Path;
-use crate::policy::{Effect, Plan};
+use crate::policy::{Content, Effect, Plan};
 
 const ID: &str = "persistent ID";
 
@@ -48,9 +48,15 @@ fn with_id(collection: &Path, id: &str) -> Path {
     collection.whose_equals(ID, id).at(0)
 }
 
+fn read_plan(summary: &str) -> Plan {
+    let mut plan = APP.read_plan(summary);
+    plan.returns(Content::Own);
+    plan
+}
+
 /// The start of a plan for a change. None of Music's overwrites or removes an item of the user's.
 fn write_plan(summary: String) -> Plan {
     let mut plan = Plan::new(Effect::Write, summary);
-    plan.changes_items(0);
+    plan.changes_items(0).returns(Content::Own);
     plan
 }

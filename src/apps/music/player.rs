@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::status::{PlayerState, Repeat, Status};
-use super::{APP, write_plan};
+use super::{APP, read_plan, write_plan};
 use crate::action::{Action, Context, Inverse, Output, Planned};
 use crate::apps::kit::Mac;
 use crate::error::{Error, Result};
@@ -32,7 +32,7 @@ pub fn now_playing_action(mac: &Arc<Mac>) -> Action {
 struct NoInput {}
 
 async fn now_playing(mac: Arc<Mac>, _: NoInput, context: Context) -> Result<Planned<Status>> {
-    let plan = APP.read_plan("See what Music is playing");
+    let plan = read_plan("See what Music is playing");
     Ok(plan.commit(async move {
         let mut session = APP.session(&mac, &context).await?;
         let status = if session.is_running().await? {

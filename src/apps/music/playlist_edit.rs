@@ -11,7 +11,7 @@ use super::playlists::{self, Kind, Playlist};
 use super::tracks::{self, Track};
 use super::{APP, ID, with_id, write_plan};
 use crate::action::{Action, Context, Inverse, Output, Planned};
-use crate::apps::kit::{Batch, Edit, Editor, Mac, ReadBack, Resolver, check_batch_size};
+use crate::apps::kit::{Batch, Edit, Editor, Mac, ReadBack, check_batch_size};
 use crate::error::{Error, ErrorKind, Result};
 use crate::macos::apple_events::{Op, Path, Session, Value};
 use crate::policy::{Effect, Plan};
@@ -77,8 +77,8 @@ async fn plan_create(
     check_batch_size(input.ids.len().max(1))?;
     let mut session = APP.session_to_plan(&mac, &context).await?;
     // A second playlist of that name would make both ambiguous, and is most often a repeated call.
-    let all = playlists::all(&mut session).await?;
-    if let [taken, ..] = Resolver::new("playlist", &all, |it| &it.name).matching(&name)[..] {
+    let (all, wanted) = (playlists::all(&mut session).await?, Name::new(&name));
+    if let Some(taken) = all.iter().find(|it| wanted.is_taken_by(&it.name)) {
         return Err(Error::bad_input(format!(
             "There is already a playlist {} ({}). Use music.add_to_playlist, or another name.",
             quoted(&taken.name),

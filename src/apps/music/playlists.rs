@@ -5,7 +5,7 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{APP, ID, with_id};
+use super::{APP, ID, read_plan, with_id};
 use crate::action::{Action, Context, Output, Planned};
 use crate::apps::kit::{Listed, Listing, Mac, Resolver, Search};
 use crate::error::Result;
@@ -27,7 +27,7 @@ async fn plan(
     context: Context,
 ) -> Result<Planned<Listing<Playlist>>> {
     let page = input.paging.page(DEFAULT_LIMIT, &context)?;
-    let plan = APP.read_plan("List the playlists in Music");
+    let plan = read_plan("List the playlists in Music");
     Ok(plan.commit(async move {
         let mut found = all(&mut APP.session(&mac, &context).await?).await?;
         found.retain(|playlist| input.query.matches(&[&playlist.name]));

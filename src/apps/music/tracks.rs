@@ -6,7 +6,7 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{APP, ID, playlists, with_id};
+use super::{APP, ID, playlists, read_plan, with_id};
 use crate::action::{Action, Context, Output, Planned};
 use crate::apps::kit::{Listed, Listing, Mac, Paging, Query, Resolver};
 use crate::error::{Error, Result};
@@ -166,7 +166,7 @@ struct Input {
 
 async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<Listing<Track>>> {
     let page = input.paging.page(DEFAULT_LIMIT, &context)?;
-    let plan = APP.read_plan("Search the Music library");
+    let plan = read_plan("Search the Music library");
     Ok(plan.commit(async move {
         let mut session = APP.session(&mac, &context).await?;
         let playlist = playlists::find_given(&mut session, input.playlist.as_deref()).await?;

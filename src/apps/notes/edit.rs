@@ -125,7 +125,7 @@ async fn replace(
 }
 
 fn would_destroy(what: &str) -> Error {
-    Error::refused(format!(
+    Error::failed(format!(
         "This note has {what}, which Notes destroys on any scripted edit, so nothing was changed. \
          Put the text in a new note with notes.create, or open this one for the user with \
          notes.show."

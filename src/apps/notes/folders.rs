@@ -12,8 +12,8 @@ use crate::action::{Action, Context, Inverse, Output, Planned};
 use crate::apps::kit::{Listed, Listing, Resolver, Search};
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Path, Value};
-use crate::policy::Effect;
-use crate::text::{fold_accents, fold_look_alikes, one_line, quoted};
+use crate::policy::{Content, Effect};
+use crate::text::{Name, fold_accents, one_line, quoted};
 
 const CREATE: &str = "notes.create_folder";
 const DEFAULT_LIMIT: usize = 200;
@@ -44,8 +44,8 @@ async fn list(
     context: Context,
 ) -> Result<Planned<Listing<ListedFolder>>> {
     let page = input.paging.page(DEFAULT_LIMIT, &context)?;
-    let plan = APP.read_plan("List the folders in Notes");
-    Ok(plan.commit(async move {
+    let mut plan = APP.read_plan("List the folders in Notes");
+    Ok(plan.returns(Content::Own).commit(async move {
         let (_, library) = notes.open(Columns::ForChanging, &context).await?;
         let entries = &library.entries;
         let mut found = Vec::from_iter(library.folders.iter().enumerate());
@@ -126,7 +126,8 @@ async fn create(
         ));
     }
     let path = names.join("/");
-    let is_same = |it: &&Folder| fold_look_alikes(&it.path()) == fold_look_alikes(&path);
+    let wanted = Name::new(&path);
+    let is_same = |it: &&Folder| wanted.is_taken_by(&it.path());
     if let Some(existing) = library.folders.iter().find(is_same) {
         let folder = library.destination(&existing.id)?.summary();
         let output = Output::new(Created {

@@ -109,7 +109,7 @@ pub async fn default_folder(session: &mut Session, account: Path) -> Result<Stri
 
 pub fn refuse_locked(entry: &Entry) -> Result<()> {
     if entry.locked {
-        return Err(Error::refused(format!(
+        return Err(Error::failed(format!(
             "{} is locked. Only the user can read or change it, in Notes: notes.show opens it.",
             quoted(&entry.title)
         )));

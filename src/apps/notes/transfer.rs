@@ -4,7 +4,7 @@
 //! folder only by a translated name. So a note whose folder could be that one is first moved to its
 //! account's default folder, which never is.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use schemars::JsonSchema;
@@ -16,7 +16,7 @@ use super::library::{Entry, Folder, Library, find_note};
 use super::{APP, Notes, SEARCH, TRASH, note, write_plan};
 use crate::action::{Action, Context, Inverse, Planned};
 use crate::apps::kit::{
-    Batch, Edit, Editor, ReadBack, Resolver, changed_meanwhile, check_batch_size,
+    Batch, Edit, Editor, ReadBack, Resolver, changed_meanwhile, check_batch_size, per_item,
 };
 use crate::error::{Error, ErrorKind, Result};
 use crate::macos::apple_events::{Op, Path, Session};
@@ -103,23 +103,18 @@ async fn plan(
         notes: library.notes(),
         default_folders: HashMap::new(),
     };
-    let (mut names, mut transfers, mut lines) = (Vec::new(), Vec::new(), Vec::new());
-    let mut seen = HashSet::new();
-    for given in ids {
-        let transfer = router.transfer(&given, to).await;
-        lines.push(match &transfer {
-            Ok(it) if !seen.insert(it.entry.id.clone()) => continue,
-            Ok(it) => ("Note", format!("{}, in {}", it.entry.title, it.from.path())),
-            Err(_) => ("Left alone", given.clone()),
-        });
-        names.push(given);
+    let (mut transfers, mut left_alone) = (Vec::new(), Vec::new());
+    for given in &ids {
+        let transfer = per_item(router.transfer(given, to).await)?;
+        left_alone.extend(transfer.is_err().then(|| one_line(given)));
         transfers.push(transfer);
     }
-    let edit = Edit::new(names, transfers)?;
+    let edit = Edit::new(ids, transfers)?.without_repeats(|it| it.entry.id.clone());
     let may_lose = edit
         .changes()
         .any(|it| matches!(it.route, Route::PerhapsForGood));
-    let count = counted(seen.len(), "note");
+    let total = edit.changes().count();
+    let count = counted(total, "note");
     let summary = match to {
         Some(to) => format!("Move {count} to {}", to.path()),
         None if may_lose => format!("Delete {count}, perhaps for good"),
@@ -130,10 +125,10 @@ async fn plan(
     if may_lose {
         plan.add_effect(Effect::Delete);
     }
-    for (label, line) in lines {
-        plan.add_target(label, one_line(&line));
-    }
-    Ok(plan.changes_items(seen.len()).commit(async move {
+    let line = |it: &Transfer| one_line(&format!("{}, in {}", it.entry.title, it.from.path()));
+    plan.add_targets("Note", edit.changes().map(line))
+        .add_targets("Left alone", left_alone);
+    Ok(plan.changes_items(total).commit(async move {
         let notes = &*notes;
         let open = |context| async move {
             let session = APP.session(&notes.mac, &context).await?;

@@ -12,8 +12,8 @@ use crate::action::{Action, Context, Output, Planned};
 use crate::apps::kit::{Listed, Listing, Mac, Search};
 use crate::error::Result;
 use crate::macos::apple_events::{Op, Session, Value};
-use crate::policy::Effect;
 use crate::policy::files::shown;
+use crate::policy::{Content, Effect};
 
 pub fn action(mac: &Arc<Mac>) -> Action {
     let description = "List the spreadsheets open in Numbers, with their sheets and tables.";
@@ -44,8 +44,8 @@ async fn plan(
     context: Context,
 ) -> Result<Planned<Listing<Described>>> {
     let page = input.paging.page(50, &context)?;
-    let plan = APP.read_plan("List the documents open in Numbers");
-    Ok(plan.commit(async move {
+    let mut plan = APP.read_plan("List the documents open in Numbers");
+    Ok(plan.returns(Content::Own).commit(async move {
         let mut all = describe_all(&mut session::to_read(&mac, &context).await?).await?;
         all.retain(|document| input.query.matches(&document.names()));
         page.list(&all, |it| &it.id, Clone::clone).map(Output::new)

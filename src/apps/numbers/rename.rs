@@ -14,7 +14,7 @@ use crate::apps::kit::{Editor, Mac, ReadBack, apply_one};
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Path, Session};
 use crate::policy::{Effect, Plan};
-use crate::text::{fold, given, quoted};
+use crate::text::{Name, given, quoted};
 
 const ID: &str = "numbers.rename";
 
@@ -95,7 +95,8 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<R
 
 /// Sheets and tables have no ids, so two of one name could not be told apart.
 pub fn check_free<'a>(name: &str, siblings: impl IntoIterator<Item = &'a String>) -> Result<()> {
-    match siblings.into_iter().find(|it| fold(it) == fold(name)) {
+    let wanted = Name::new(name);
+    match siblings.into_iter().find(|it| wanted.is_taken_by(it)) {
         Some(taken) if given(name).is_some() => Err(Error::bad_input(format!(
             "The name {} is taken. Choose another.",
             quoted(taken)

@@ -10,7 +10,7 @@ use super::reminder::{Reminder, Whole};
 use super::routes;
 use super::target::{self, Ids};
 use crate::action::{Action, Context, Inverse, Planned};
-use crate::apps::eventkit::change::ignored;
+use crate::apps::eventkit::change::not_deleted;
 use crate::apps::eventkit::{Dated, Service, dated};
 use crate::apps::kit::{Batch, Edit, Editor, ReadBack};
 use crate::error::Result;
@@ -73,7 +73,7 @@ impl Editor for Deleter {
     async fn read_back(&mut self, reminder: &Reminder) -> Result<ReadBack<Deleted>> {
         let deleted = reminder.whole(&self.0.backend);
         Ok(match self.0.get(&reminder.id) {
-            Some(_) => ReadBack::Ignored(ignored("deletion")),
+            Some(_) => ReadBack::Ignored(not_deleted()),
             // A new reminder would lack its subtasks, tags and attachments, which we cannot read.
             None => ReadBack::Applied(Deleted { deleted }, Inverse::Irreversible),
         })

@@ -176,10 +176,8 @@ async fn close(mac: Arc<Mac>, input: CloseInput, context: Context) -> Result<Pla
         id => tabs.find(id),
     };
     let found = input.ids.iter().map(find).collect();
-    let edit = Edit::new(input.ids, found)?;
-    let mut seen = HashSet::new();
-    let distinct = edit.changes().filter(|tab| seen.insert(&tab.id));
-    let labels = Vec::from_iter(distinct.map(Tab::label));
+    let edit = Edit::new(input.ids, found)?.without_repeats(|tab| tab.id.clone());
+    let labels = Vec::from_iter(edit.changes().map(Tab::label));
     let summary = format!("Close {} in Safari", counted(labels.len(), "tab"));
     let mut plan = Plan::new(Effect::Write, summary);
     plan.changes_items(labels.len()).add_targets("Tab", labels);
@@ -223,24 +221,17 @@ fn read_urls(tab: &Tab) -> [Op; 1] {
     [Op::get(window(tab.window).to("tabs.URL"))]
 }
 
-/// A tab that is given twice is closed once, and has a result for each mention.
 impl Editor for TabCloser {
     type Change = Tab;
     type Done = Tab;
 
     async fn is_current(&mut self, tab: &mut Tab) -> Result<bool> {
         *tab = self.tabs.find(&tab.id)?;
-        if self.is_closed(tab.window, tab.position) {
-            return Ok(true);
-        }
         let now = self.session.all_or_null(&read_urls(tab)).await?;
         Ok(self.expected_urls(tab).eq(now[0].items()))
     }
 
     async fn write(&mut self, tab: &mut Tab) -> Result<()> {
-        if self.is_closed(tab.window, tab.position) {
-            return Ok(());
-        }
         let to_its_left = (1..tab.position).filter(|at| !self.is_closed(tab.window, *at));
         let object = window(tab.window).to("tabs").at(to_its_left.count());
         let close = Op::command("close", Some(object.into()), []);
@@ -248,9 +239,6 @@ impl Editor for TabCloser {
     }
 
     async fn read_back(&mut self, tab: &Tab) -> Result<ReadBack<Tab>> {
-        if self.is_closed(tab.window, tab.position) {
-            return Ok(ReadBack::Applied(tab.clone(), Inverse::NOTHING));
-        }
         let now = self.session.all_or_null(&read_urls(tab)).await?;
         let is_its_url = |url: &&Value| *url == tab.whole_url();
         let copies = now[0].items().iter().filter(is_its_url).count();

@@ -173,7 +173,7 @@ async fn quit(mac: Arc<Mac>, input: QuitInput, context: Context) -> Result<Plann
                 unchanged: !is_in_dock,
             })
             .with_inverse(inverse)),
-            Ok(Some(_)) if !is_in_dock => Err(Error::refused(format!(
+            Ok(Some(_)) if !is_in_dock => Err(Error::bad_input(format!(
                 "{} is not in the Dock, and only apps that are can be quit.",
                 app.name
             ))),

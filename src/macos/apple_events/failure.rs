@@ -79,7 +79,12 @@ impl Break {
             ),
             Self::Cancelled => format!("Stopped waiting for {app}, as asked."),
         };
-        cut_off(&cause, self.may_have_changed(unanswered))
+        let kind = match self {
+            Self::Cancelled => ErrorKind::Cancelled,
+            Self::Garbled | Self::TooLong(_) => ErrorKind::Failed,
+            Self::Unsent | Self::Died(_) | Self::TimedOut => ErrorKind::Unavailable,
+        };
+        cut_off(kind, &cause, self.may_have_changed(unanswered))
     }
 
     pub(super) fn may_have_changed(&self, unanswered: &[Op]) -> bool {
@@ -93,13 +98,13 @@ impl Break {
     }
 }
 
-/// The error for a request that ended with no answer from the app.
-pub(super) fn cut_off(cause: &str, was_changing: bool) -> Error {
+/// The error for a request that ended with no answer from the app. `kind` is for one that only read.
+pub(super) fn cut_off(kind: ErrorKind, cause: &str, was_changing: bool) -> Error {
     if was_changing {
         let advice =
             "The change may or may not have been made, so read it back before trying again.";
         Error::new(ErrorKind::OutcomeUnknown, format!("{cause} {advice}"))
     } else {
-        Error::new(ErrorKind::Unavailable, cause)
+        Error::new(kind, cause)
     }
 }

@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 use super::dictionary::Dictionary;
 use crate::error::{Error, Result};
 use crate::macos::{App, System, property_list};
-use crate::text::{Name, closest, fold_accents, quoted, rank};
+use crate::text::{Name, Resolver, closest, fold_accents};
 
 /// Each is searched with the folders directly inside it, such as Utilities.
 const FOLDERS: [&str; 3] = [
@@ -75,37 +75,11 @@ impl Installed {
         if !by_own_name.is_empty() {
             found = by_own_name;
         }
-        match &found[..] {
-            [only] => Ok(Arc::clone(only)),
-            [] => {
-                let apps = self.all();
-                let nearest = rank::nearest(name, apps.iter().map(|found| found.app.name.as_str()));
-                let names: Vec<_> = nearest
-                    .into_iter()
-                    .map(|index| apps[index].app.name.as_str())
-                    .collect();
-                let advice = if names.is_empty() {
-                    "apps.list shows what there is".to_owned()
-                } else {
-                    format!("The nearest: {}", names.join(", "))
-                };
-                Err(Error::not_found(format!(
-                    "No app called {} is installed. {advice}.",
-                    quoted(wanted)
-                )))
-            }
-            several => {
-                let ids: Vec<_> = several
-                    .iter()
-                    .map(|found| found.app.bundle_id.as_str())
-                    .collect();
-                Err(Error::bad_input(format!(
-                    "Several apps are called {}. Give a bundle id: {}.",
-                    quoted(wanted),
-                    ids.join(", ")
-                )))
-            }
-        }
+        Resolver::new("installed app", &candidates, |one| &one.app.name)
+            .with_ids(|one| &one.app.bundle_id)
+            .with_advice("apps.list shows what there is.")
+            .only(name, found.iter().collect())
+            .cloned()
     }
 
     /// The dictionary is cached, and read again when the app is updated.

@@ -146,14 +146,17 @@ impl Session {
             attempt.timed_out = error.number == TIMED_OUT;
             attempt.interruption = Some(match error.number {
                 TIMED_OUT => cut_off(
+                    ErrorKind::Unavailable,
                     &format!(
                         "{name} did not answer in time. It may be busy, or a dialog or permission prompt may be waiting on the Mac."
                     ),
                     was_changing,
                 ),
-                CONNECTION_LOST => {
-                    cut_off(&format!("{name} quit before it answered."), was_changing)
-                }
+                CONNECTION_LOST => cut_off(
+                    ErrorKind::Unavailable,
+                    &format!("{name} quit before it answered."),
+                    was_changing,
+                ),
                 _ => error.explain(name),
             });
         } else if let Some(error) = end.error {

@@ -1,7 +1,7 @@
 //! Reads a collection by whole columns: one Apple event for each, however many objects there are.
 
 use super::{AppError, Op, Path, Session, Value};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::macos::error_number::{TIMED_OUT, WRONG_TYPE};
 
 /// How often to read columns that do not line up before giving up.
@@ -235,13 +235,16 @@ impl Table {
     /// Fails if one of these columns did. Use it for those without which a result would be wrong,
     /// such as a filter's.
     pub fn require(&self, names: &[&str]) -> Result<()> {
-        match self.failures().find(|(name, _)| names.contains(name)) {
-            Some((name, error)) => Err(Error::failed(format!(
-                "{} cannot give `{name}` for all of these at once: {error}.",
-                self.app
-            ))),
-            None => Ok(()),
-        }
+        let Some((name, error)) = self.failures().find(|(name, _)| names.contains(name)) else {
+            return Ok(());
+        };
+        let kind = match error.number {
+            TIMED_OUT => ErrorKind::Unavailable,
+            _ => ErrorKind::Failed,
+        };
+        let app = &self.app;
+        let message = format!("{app} cannot give `{name}` for all of these at once: {error}.");
+        Err(Error::new(kind, message))
     }
 }
 

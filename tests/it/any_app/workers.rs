@@ -129,7 +129,7 @@ fn a_hung_app_delays_no_other_and_waiting_is_not_timed() {
     assert_has(
         &client
             .call("get_job", json!({"job": hung, "cancel": true}))
-            .fails(Unavailable),
+            .fails(Cancelled),
         "Stopped waiting",
     );
     eventually("the queued call ends", || {

@@ -146,9 +146,7 @@ fn the_users_pending_edits_are_saved_only_with_consent() {
     edit_content(&mac, |content| content["unsaved"] = json!(true));
     let edit = json!({"id": "Mom", "notes": "x"});
     assert_has(
-        &client
-            .action("contacts.update", edit.clone())
-            .fails(Refused),
+        &client.action("contacts.update", edit.clone()).fails(Failed),
         "unsaved edits",
     );
     client.action("contacts.save", json!({})).fails(Refused);

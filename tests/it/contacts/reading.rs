@@ -149,7 +149,7 @@ fn a_failure_is_never_an_empty_list() {
     assert_has(
         &client
             .action("contacts.search", json!({"query": "mom"}))
-            .fails(Failed),
+            .fails(Unavailable),
         "nickname",
     );
     mac.edit_app(APP, json!({"automation": "denied"}));

@@ -82,14 +82,14 @@ fn an_ignored_or_interrupted_write_says_so_and_is_not_repeated() {
         assert_has(
             &client
                 .action("calendar.update", json!({"id": "Dentist", "location": "X"}))
-                .fails(Failed),
+                .fails(OutcomeUnknown),
             "not kept: location",
         );
         assert_has(
             &client
                 .action("calendar.delete", json!({"ids": "Dentist"}))
                 .fails(Failed),
-            "not kept: deletion",
+            "still there",
         );
         let (app, fault) = if has_eventkit {
             ("EventKit", "crash")

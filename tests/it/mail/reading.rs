@@ -261,7 +261,7 @@ fn an_attachment_is_read_as_a_file_is_and_no_copy_is_kept() {
         let id = id_of(&mut client, "invoice");
         let mut read =
             |name| client.action("mail.read_attachment", json!({"id": id, "name": name}));
-        assert_has(&read("").fails(BadInput), r#""bill.pdf", "terms.txt""#);
+        assert_has(&read("").fails(BadInput), r#""bill.pdf"; "terms.txt""#);
         assert_eq!(read("bill.pdf").json()["text"], "[Page 1]\nTotal: 42\n");
         assert_has(&read("terms.txt").ok(), "Pay soon.");
         let kept = fs::read_dir(mac.home("Library/Caches/shortcuts-mcp"));

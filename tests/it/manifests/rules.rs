@@ -133,7 +133,7 @@ fn the_rules_for_apps_bind_every_app_that_the_script_names() {
             "tell application \"Absent\" to quit",
             "",
             ("DENY", ""),
-            "No app called",
+            "No installed app",
         ),
         (
             "open location \"${x}\"",

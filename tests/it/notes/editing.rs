@@ -141,11 +141,12 @@ fn a_checklist_an_image_and_a_locked_note_survive() {
                     .action(action, json!({"id": note, "text": "x"}))
                     .fails(kind)
             };
-            assert_has(&refusal("Whiteboard", Refused), "has an attachment");
-            assert_has(&refusal("Passwords", Refused), "is locked");
+            assert_has(&refusal("Whiteboard", Failed), "has an attachment");
+            assert_has(&refusal("Passwords", Failed), "is locked");
             assert_has(&refusal("Old ideas", BadInput), "Recently Deleted");
             assert_eq!(
-                refusal("Groceries", Refused).contains("has a checklist"),
+                refusal("Groceries", if granted { Failed } else { Refused })
+                    .contains("has a checklist"),
                 granted
             );
         }
@@ -167,7 +168,7 @@ fn highlights_are_never_lost_unasked() {
         for action in ["notes.append", "notes.replace"] {
             let error = client
                 .action(action, json!({"id": id(107), "text": "x"}))
-                .fails(Refused);
+                .fails(if granted { Failed } else { Refused });
             assert_eq!(error.contains("has highlighted text"), granted);
         }
         assert_eq!(stored(&mac, 107)["$highlights"], true);

@@ -31,6 +31,7 @@ fn a_move_gives_a_result_for_each_note() {
         "another account",
         "is locked",
         "No note",
+        "given twice",
     ];
     assert_eq!(results.as_array().map(Vec::len), Some(expected.len()));
     for (at, expected) in expected.into_iter().enumerate() {

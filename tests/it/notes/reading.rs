@@ -78,7 +78,7 @@ fn a_note_reads_as_markdown() {
     assert_eq!(picture.json()["attachments"], json!(["board.png"]));
     assert_lacks(&picture.ok(), "iVBOR");
     assert_has(&get("Groceries").texts().concat(), "It has a checklist");
-    assert_has(&get("Passwords").fails(Refused), "is locked");
+    assert_has(&get("Passwords").fails(Failed), "is locked");
     assert_has(&get("Meeting").fails(BadInput), &id(107));
     assert_has(&get("Meet").fails(NotFound), "notes.search");
     assert_eq!(get(&id(108)).json()["recently_deleted"], true);

@@ -39,9 +39,8 @@ fn an_id_follows_its_tab_and_never_passes_to_another() {
         &closed["results"][1]["error"].to_string(),
         "List the tabs again",
     );
-    for at in [0, 3] {
-        assert_eq!(closed["results"][at]["title"], "Timetable");
-    }
+    assert_eq!(closed["results"][0]["title"], "Timetable");
+    assert_eq!(closed["results"][3]["error"], "It is given twice.");
     assert_eq!(front(&mac, "name"), json!(["New", food]));
     assert_has(
         &client
@@ -129,7 +128,7 @@ fn a_refusal_or_a_lost_answer_is_an_error_and_nothing_is_repeated() {
     );
     mac.edit_app(APP, json!({"times_out": ["name"]}));
     assert_has(
-        &client.action("safari.tabs", json!({})).fails(Failed),
+        &client.action("safari.tabs", json!({})).fails(Unavailable),
         "Safari",
     );
     mac.edit_app(APP, json!({"crash": "writes"}));

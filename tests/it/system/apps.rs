@@ -58,7 +58,7 @@ fn an_app_is_opened_listed_and_quit_without_an_apple_event() {
     );
     assert_has(
         &open(&mut client, "Calculater").fails(NotFound),
-        "The nearest: Calculator",
+        r#"The nearest: "Calculator""#,
     );
 }
 
@@ -134,7 +134,7 @@ fn opening_is_no_way_to_run_any_program() {
         "/bin/sh",
         "-a",
     ] {
-        assert_has(&open(&mut client, name).fails(NotFound), "is installed");
+        assert_has(&open(&mut client, name).fails(NotFound), "No installed app");
     }
     for name in ["Applet", "Docked"] {
         assert_has(&open(&mut client, name).fails(Refused), "add `script`");
@@ -174,11 +174,10 @@ fn quitting_is_never_forced_and_asks_where_work_may_be_lost() {
         &quit(&mut client, "Notes").fails(OutcomeUnknown),
         "unsaved work",
     );
-    for (app, refusal) in others
-        .iter()
-        .zip(["chose Cancel", "chose Cancel", "not in the Dock"])
-    {
-        assert_has(&quit(&mut client, app).fails(Refused), refusal);
+    let cancelled = (Refused, "chose Cancel");
+    let expected = [cancelled, cancelled, (BadInput, "not in the Dock")];
+    for (app, (kind, refusal)) in others.iter().zip(expected) {
+        assert_has(&quit(&mut client, app).fails(kind), refusal);
         assert!(is_running(&mac, app));
     }
     assert_has(&mac.log("dialogs")[0].to_string(), "cannot be undone");

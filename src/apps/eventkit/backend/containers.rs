@@ -10,7 +10,7 @@ use super::{Backend, Entity, Route};
 use crate::apps::kit::Resolver;
 use crate::error::{Error, ErrorKind, Result};
 use crate::macos::apple_events::{Op, Path, Value};
-use crate::text::{Likeness, Name, fold, given, quoted};
+use crate::text::{choices, fold, given, quoted};
 
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default)]
@@ -36,11 +36,6 @@ pub struct Container {
 pub type Labels = HashMap<String, String>;
 
 impl Container {
-    /// Whether its name is too like this one for another container to be given that.
-    pub fn is_like(&self, name: &Name) -> bool {
-        name.likeness(&self.name) >= Some(Likeness::LookAlike)
-    }
-
     /// Every name by which a caller may mean it, shortest first.
     fn names(&self) -> Vec<String> {
         let with_account = |account| format!("{account}/{}", self.name);
@@ -257,7 +252,7 @@ impl Backend {
             _ => Err(Error::bad_input(format!(
                 "Give `{}`, as no default is known. The choices are: {}.",
                 self.entity.container(),
-                Vec::from_iter(writable.iter().map(|own| quoted(&own.label))).join(", ")
+                choices(writable.iter().map(|own| quoted(&own.label)))
             ))),
         }
     }
@@ -282,7 +277,7 @@ impl Backend {
             None => writable.find(|own| own.is_default),
         };
         found.cloned().map(Some).ok_or_else(|| {
-            let accounts = Vec::from_iter(accounts).join(", ");
+            let accounts = choices(accounts.iter());
             Error::bad_input(format!("`account` must be one of: {accounts}."))
         })
     }

@@ -1,42 +1,18 @@
-//! Finds the one item that a caller means by an id, a whole name or `selected`, and words the
-//! errors for none and for several.
+//! Finds the one item that a caller means by an id or a whole name, and words the errors for none
+//! and for several.
 
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use foldhash::HashMap;
 
+use super::{Name, Query, closest, legible, quoted, rank};
 use crate::error::{Error, Result};
-use crate::text::{Name, Query, closest, quoted, rank};
 
-const MAX_CHOICES: usize = 10;
+pub const MAX_CHOICES: usize = 10;
 const MAX_NEAREST: usize = 5;
 
 type Getter<'a, T, Value> = Box<dyn Fn(T) -> Value + Send + Sync + 'a>;
-
-/// Whether the caller means what the user has selected in the app.
-pub fn is_selected(given: &str) -> bool {
-    given.trim().eq_ignore_ascii_case("selected")
-}
-
-/// The app's selection, for an action that takes several items.
-pub fn all_selected<T>(noun: &str, app: &str, selection: Vec<T>) -> Result<Vec<T>> {
-    if selection.is_empty() {
-        return Err(Error::not_found(format!("No {noun} is selected in {app}.")));
-    }
-    Ok(selection)
-}
-
-/// The app's selection, for an action that takes one item.
-pub fn one_selected<T>(noun: &str, app: &str, selection: Vec<T>) -> Result<T> {
-    let mut selection = all_selected(noun, app, selection)?;
-    match selection.len() {
-        1 => Ok(selection.remove(0)),
-        count => Err(Error::bad_input(format!(
-            "{count} are selected in {app}, and this takes one {noun}. Select just one, or give its id."
-        ))),
-    }
-}
 
 /// The items that a caller may mean. `T` is a cheap handle, such as a reference or a table's row.
 ///
@@ -210,11 +186,7 @@ impl<'a, T: Copy> Resolver<'a, T> {
                 name => format!("{name} ({})", facts.join(", ")),
             }
         };
-        let mut choices = Vec::from_iter(items.iter().take(MAX_CHOICES).map(describe));
-        if items.len() > MAX_CHOICES {
-            choices.push(format!("and {} more", items.len() - MAX_CHOICES));
-        }
-        choices.join("; ")
+        choices(items.iter().map(describe))
     }
 
     fn names(&self, item: T) -> impl Iterator<Item = Cow<'a, str>> + use<'a, T> {
@@ -238,6 +210,16 @@ impl<'a, T: Copy> Resolver<'a, T> {
     }
 }
 
+/// What an error offers the caller to choose from. Only the first [`MAX_CHOICES`] are taken.
+pub fn choices(all: impl ExactSizeIterator<Item: AsRef<str>>) -> String {
+    let left_out = all.len().saturating_sub(MAX_CHOICES);
+    let mut shown = Vec::from_iter(all.take(MAX_CHOICES).map(|it| legible(it.as_ref())));
+    if left_out > 0 {
+        shown.push(format!("and {left_out} more"));
+    }
+    shown.join("; ")
+}
+
 /// A note for a search that found nothing, if any of these titles is close to its words.
 pub fn nearest_titles<'a>(
     query: &Query,
@@ -247,7 +229,8 @@ pub fn nearest_titles<'a>(
     titles.sort_unstable();
     titles.dedup();
     let nearest = nearest(query.as_str(), titles.iter().copied());
-    let nearest = Vec::from_iter(nearest.into_iter().map(|position| quoted(titles[position])));
+    let shown = |position: usize| quoted(&legible(titles[position]));
+    let nearest = Vec::from_iter(nearest.into_iter().map(shown));
     (!nearest.is_empty()).then(|| format!("The nearest titles are: {}.", nearest.join(", ")))
 }
 
