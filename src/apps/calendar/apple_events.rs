@@ -8,7 +8,7 @@ use crate::apps::eventkit::change::Fields;
 use crate::apps::eventkit::columns::{Columns, FromColumns, Stage};
 use crate::apps::eventkit::{Backend, Route, Rule};
 use crate::error::{Error, Result};
-use crate::macos::apple_events::{Op, Path, Row, Session, Table, TableRead, Value, jxa_name};
+use crate::macos::apple_events::{Op, Path, Row, Session, Value, jxa_name};
 
 const TERMS: [&str; 10] = [
     "uid",
@@ -189,8 +189,8 @@ pub async fn find(backend: &mut Backend, calendars: &[String], id: &str) -> Resu
             continue;
         }
         let path = home.to("events").id(id);
-        let record = session.each(&[Op::get(path.to("properties"))]).await?.pop();
-        let mut event = match record.and_then(|record| from_record(calendar, &record.ok()?)) {
+        let record = session.try_one(Op::get(path.to("properties"))).await?;
+        let mut event = match record.ok().and_then(|it| from_record(calendar, &it)) {
             Some(event) => event,
             None => {
                 let ops = TERMS.map(|term| Op::get(path.to(term)));
@@ -226,20 +226,12 @@ pub async fn path_of(backend: &mut Backend, event: &Event) -> Result<Path> {
     ))
 }
 
-async fn elements(session: &mut Session, collection: Path, columns: &[&str]) -> Result<Table> {
-    let read = TableRead {
-        collection,
-        keys: &[],
-        columns,
-    };
-    let table = session.table(&read).await?;
-    table.require(columns).map(|()| table)
-}
-
 /// An event's attendees, in the app's order.
 pub async fn attendees(session: &mut Session, event: &Path) -> Result<Vec<Attendee>> {
     let columns = ["email", "display name", "participation status"];
-    let table = elements(session, event.to("attendees"), &columns).await?;
+    let table = session
+        .columns(&event.to("attendees"), &[], &columns)
+        .await?;
     let attendee = |row: Row| Attendee {
         name: row.text("display name").to_owned(),
         url: row.text("email").to_owned(),
@@ -260,7 +252,7 @@ async fn alarms_with_paths(session: &mut Session, event: &Path) -> Result<Vec<(P
         let collection = event.to(&format!("{class}s"));
         let mut columns = vec!["trigger interval", "trigger date"];
         columns.extend((class == "sound alarm").then_some("sound name"));
-        let table = elements(session, collection.clone(), &columns).await?;
+        let table = session.columns(&collection, &[], &columns).await?;
         for row in table.rows() {
             let at = row.get("trigger date").date();
             let minutes = row.get("trigger interval").number();

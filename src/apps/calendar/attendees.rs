@@ -11,9 +11,9 @@ use super::target::Target;
 use super::{apple_events, edit};
 use crate::action::{Action, Context, Inverse, Output, Planned};
 use crate::apps::contacts::Lookup;
-use crate::apps::eventkit::change::{self, Undo, ignored, old_members};
+use crate::apps::eventkit::change::{ignored, old_members};
 use crate::apps::eventkit::{Backend, Service};
-use crate::apps::kit::{Editor, ReadBack, apply_one};
+use crate::apps::kit::{Editor, ReadBack, Undo, apply_one};
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Path, Value};
 use crate::policy::{Effect, Plan};
@@ -147,16 +147,17 @@ impl Change {
         if !previous.is_empty() && self.target.includes_later() {
             previous.insert("scope".to_owned(), "series".into());
         }
+        let undo = Undo::of_fields(previous);
         // Inviting someone again does not bring back their answer.
         let loses_answer = |person: &Attendee| person.status >= ACCEPTED && self.removes(person);
         let inverse = match self.before.iter().any(loses_answer) {
             true => Inverse::Irreversible,
-            false => change::inverse(ID, json!({"id": id}), &previous),
+            false => undo.inverse(ID, json!({"id": id})),
         };
         let invited = Invited {
             id,
             attendees: attendees.iter().map(Attendee::describe).collect(),
-            undo: Undo::of(previous),
+            undo,
         };
         (invited, inverse)
     }

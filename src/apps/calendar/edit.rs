@@ -10,9 +10,9 @@ use super::event::{Brief, Event, Scope, Whole};
 use super::target::Target;
 use super::{apple_events, conflicts, routes};
 use crate::action::{Context, Inverse, Output, Planned};
-use crate::apps::eventkit::change::{self, Fields, Undo, ignored};
-use crate::apps::eventkit::{Backend, Dated, Route, Rule, Service, alarm, dated};
-use crate::apps::kit::{Editor, ReadBack, apply_one};
+use crate::apps::eventkit::change::{self, ignored};
+use crate::apps::eventkit::{Backend, Route, Rule, Service, alarm};
+use crate::apps::kit::{Dated, Editor, ReadBack, Undo, apply_one, dated};
 use crate::error::{Error, Result};
 use crate::macos::apple_events::Path;
 use crate::policy::{Effect, Plan};
@@ -155,7 +155,7 @@ impl Change {
         if self.before().map(Event::fields) == Some(self.after.fields()) {
             let saved = Saved {
                 event: self.after.whole(backend),
-                undo: Undo::of(Fields::new()),
+                undo: Undo::of(None),
                 conflicts: Vec::new(),
             };
             return plan_nothing(Output::new(dated(saved)).with_notes([
@@ -170,9 +170,7 @@ impl Change {
                 is_lossy,
                 path_in_app: None,
             };
-            let mut output = apply_one(saver, self).await?;
-            output.notes.append(&mut output.value.1);
-            Ok(output.map(|(saved, _)| dated(saved)))
+            Ok(apply_one(saver, self).await?.map(dated))
         })
     }
 }
@@ -186,8 +184,7 @@ struct Saver {
 
 impl Editor for Saver {
     type Change = Change;
-    /// The result, and notes on how far conflicts were checked.
-    type Done = (Saved, Vec<String>);
+    type Done = Saved;
 
     async fn is_current(&mut self, change: &mut Change) -> Result<bool> {
         match &change.target {
@@ -238,11 +235,11 @@ impl Editor for Saver {
                 notes.push("Only this occurrence was checked for conflicts.".to_owned());
             }
         }
-        let (previous, inverse) = match &change.target {
+        let (undo, inverse) = match &change.target {
             Some(target) => undo_change(backend, target, &saved),
             None => {
                 let delete = json!({"ids": [saved.id], "scope": "series"});
-                (Fields::new(), Inverse::call("calendar.delete", delete))
+                (Undo::EMPTY, Inverse::call("calendar.delete", delete))
             }
         };
         let can_undo = !self.is_lossy && is_restorable(backend, &was, &saved, change.scope());
@@ -253,15 +250,15 @@ impl Editor for Saver {
         };
         let result = Saved {
             event: saved.whole(backend),
-            undo: Undo::changed(previous),
+            undo,
             conflicts,
         };
-        Ok(ReadBack::Applied((result, notes), inverse))
+        Ok(ReadBack::Noted(result, inverse, notes))
     }
 }
 
 /// The arguments that make `saved` into what `target` was, and the call that passes them.
-fn undo_change(backend: &Backend, target: &Target, saved: &Event) -> (Fields, Inverse) {
+fn undo_change(backend: &Backend, target: &Target, saved: &Event) -> (Undo, Inverse) {
     let (before, mut action) = (&target.first, "calendar.update");
     let mut previous = change::old_values(&before.whole(backend), &saved.whole(backend));
     if previous.contains_key("start") {
@@ -284,8 +281,9 @@ fn undo_change(backend: &Backend, target: &Target, saved: &Event) -> (Fields, In
         _ => Some("series"),
     };
     previous.extend(scope.map(|scope| ("scope".to_owned(), json!(scope))));
-    let inverse = change::inverse(action, json!({"id": saved.public_id()}), &previous);
-    (previous, inverse)
+    let undo = Undo::changed(previous);
+    let inverse = undo.inverse(action, json!({"id": saved.public_id()}));
+    (undo, inverse)
 }
 
 /// Whether a call's arguments can say all that `before` had, and this route can write it. For a new

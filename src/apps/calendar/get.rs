@@ -8,7 +8,8 @@ use serde::Deserialize;
 use super::event::Whole;
 use super::{APP, routes, target};
 use crate::action::{Action, Context, Output, Planned};
-use crate::apps::eventkit::{Dated, Service, dated};
+use crate::apps::eventkit::Service;
+use crate::apps::kit::{Dated, dated};
 use crate::error::Result;
 use crate::policy::Effect::Read;
 

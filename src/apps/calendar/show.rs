@@ -7,8 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{APP, apple_events, target};
 use crate::action::{Action, Context, Output, Planned};
+use crate::apps::eventkit::Service;
 use crate::apps::eventkit::moment::{self, Moment};
-use crate::apps::eventkit::{Dated, Service, dated};
+use crate::apps::kit::{Dated, dated};
 use crate::error::Result;
 use crate::macos::apple_events::Op;
 use crate::policy::{Content, Effect::Read};

@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use parking_lot::Mutex;
 
 use super::owners::{Owners, owners_in};
-use super::{people, read_columns};
+use super::people;
 use crate::error::Result;
 use crate::macos::apple_events::{Session, Table};
 use crate::task::blocking;
@@ -69,7 +69,7 @@ impl Cards {
         }
         let mut wanted = [&["name"][..], &HANDLES].concat();
         wanted.extend(by_name.then_some("nickname"));
-        let table = read_columns(session, people(), &wanted).await?;
+        let table = session.columns(&people(), &["id"], &wanted).await?;
         let index = move || Self {
             by_name: by_name.then(|| Mutex::new(index_by_name(&table))),
             owners: Mutex::default(),

@@ -1,7 +1,5 @@
 //! Fits a requested edit to a card, and checks afterwards that Contacts kept it.
 
-use schemars::JsonSchema;
-use serde::Serialize;
 use serde_json::{Map, Value as Json, json};
 
 use super::card::{self, ADDRESSES, Card, Entry, List};
@@ -11,16 +9,6 @@ use crate::apps::kit::Resolver;
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Path, Value};
 use crate::text::Name;
-
-/// What a result says of the state before an update.
-#[derive(Serialize, JsonSchema)]
-pub struct Undo {
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub unchanged: bool,
-    /// The arguments that would undo it.
-    #[serde(skip_serializing_if = "Map::is_empty")]
-    pub previous: Map<String, Json>,
-}
 
 /// What is asked for, before it is fitted to a card.
 pub struct Request {

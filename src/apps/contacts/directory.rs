@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::relation::Relation;
 use super::shortlist::Shortlist;
-use super::{APP, groups_path, people, read_columns};
+use super::{APP, groups_path, people};
 use crate::action::Context;
 use crate::apps::kit::{Mac, Query, Resolver, is_selected, one_selected, per_item};
 use crate::error::{Error, ErrorKind, Result};
@@ -166,7 +166,10 @@ impl Directory {
         if found.is_empty() {
             let everyone = match &mut self.everyone {
                 Some(read) => read,
-                unread => unread.insert(read_columns(session, people(), NAMES).await.map(Arc::new)),
+                unread => {
+                    let read = session.columns(&people(), &["id"], NAMES).await;
+                    unread.insert(read.map(Arc::new))
+                }
             };
             let (everyone, given) = (everyone.clone()?, given.to_owned());
             found = blocking(move || select(&given, &everyone)).await?;
@@ -212,9 +215,8 @@ fn called_wholly(given: &str, table: &Table) -> Vec<Named> {
 }
 
 pub async fn all_groups(session: &mut Session) -> Result<Vec<Named>> {
-    Ok(named_in(
-        &read_columns(session, groups_path(), &["name"]).await?,
-    ))
+    let table = session.columns(&groups_path(), &["id"], &["name"]).await?;
+    Ok(named_in(&table))
 }
 
 pub async fn group(session: &mut Session, given: &str) -> Result<Named> {

@@ -7,12 +7,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::card::{Card, Contact, Entry};
-use super::change::{Difference, Request, Undo};
+use super::change::{Difference, Request};
 use super::directory::Directory;
 use super::fields::Fields;
 use super::{APP, people, save};
 use crate::action::{Action, Context, Inverse, Planned};
-use crate::apps::kit::{Editor, Mac, ReadBack, apply_one};
+use crate::apps::kit::{Editor, Mac, ReadBack, Undo, apply_one};
 use crate::error::{Error, ErrorKind, Result};
 use crate::macos::apple_events::{Op, Path, Session, Value};
 use crate::policy::{Content, Effect, Plan};
@@ -91,7 +91,7 @@ async fn create(mac: Arc<Mac>, fields: Fields, context: Context) -> Result<Plann
         difference.add(&Path::result_of(0), &request.additions);
         let change = Change::new(None, request, difference);
         let output = apply_one(CardEditor(session), change).await?;
-        Ok(output.map(|(created, _)| created.contact).with_notes(note))
+        Ok(output.map(|created| created.contact).with_notes(note))
     }))
 }
 
@@ -126,9 +126,7 @@ async fn update(mac: Arc<Mac>, input: Update, context: Context) -> Result<Planne
     }
     Ok(plan.commit(async move {
         let editor = CardEditor(APP.session(&mac, &context).await?);
-        let mut output = apply_one(editor, change).await?;
-        output.notes.append(&mut output.value.1);
-        Ok(output.map(|(updated, _)| updated))
+        apply_one(editor, change).await
     }))
 }
 
@@ -166,7 +164,7 @@ impl Change {
         error
     }
 
-    fn inverse(&self) -> Inverse {
+    fn inverse(&self, undo: &Undo) -> Inverse {
         if self.is_new {
             Inverse::call("contacts.delete", json!({"ids": [self.id]}))
         } else if self.difference.ops.is_empty() {
@@ -174,9 +172,7 @@ impl Change {
         } else if !self.difference.is_reversible() {
             Inverse::Irreversible
         } else {
-            let mut arguments = json!(self.difference.previous);
-            arguments["id"] = json!(self.id);
-            Inverse::call(UPDATE, arguments)
+            undo.inverse(UPDATE, json!({"id": self.id}))
         }
     }
 }
@@ -185,8 +181,7 @@ struct CardEditor(Session);
 
 impl Editor for CardEditor {
     type Change = Change;
-    /// The result and its notes.
-    type Done = (Updated, Vec<String>);
+    type Done = Updated;
 
     /// The request is fitted to the card as it is now, so that it keeps what was added during a
     /// dialog. Only the entries to remove must be those that the dialog showed.
@@ -210,7 +205,7 @@ impl Editor for CardEditor {
             if let (None, Some(refusal)) = (sent.results.first(), &sent.refusal) {
                 return Err(refusal.clone());
             }
-            change.id = save::new_id(&mut self.0, sent.results.first()).await?;
+            change.id = self.0.id_of_new(sent.results.first()).await?;
         }
         change.refusal = sent.refusal;
         Ok(())
@@ -233,11 +228,11 @@ impl Editor for CardEditor {
         }
         let undo = Undo {
             unchanged: difference.ops.is_empty(),
-            previous: difference.previous.clone(),
+            ..Undo::of_fields(difference.previous.clone())
         };
         let notes = difference.note_on_replaced(request).into_iter();
         let notes = notes.chain(difference.note_on_kept()).collect();
-        let done = (Updated { contact, undo }, notes);
-        Ok(ReadBack::Applied(done, change.inverse()))
+        let inverse = change.inverse(&undo);
+        Ok(ReadBack::Noted(Updated { contact, undo }, inverse, notes))
     }
 }

@@ -6,13 +6,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, json};
 
-use super::change::Undo;
 use super::directory::{self, Directory, Named};
 use super::members::{self, MemberEditor, Membership, Move};
-use super::{APP, delete, groups_path, read_columns, save};
+use super::{APP, delete, groups_path, save};
 use crate::action::{Action, Context, Inverse, Output, Planned};
 use crate::apps::kit::{
-    Batch, Edit, Editor, Listed, Listing, Mac, ReadBack, Search, apply_one, check_batch_size,
+    Batch, Edit, Editor, Listed, Listing, Mac, ReadBack, Search, Undo, apply_one, check_batch_size,
 };
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Row, Session, Value};
@@ -120,7 +119,9 @@ async fn list(mac: Arc<Mac>, input: Search, context: Context) -> Result<Planned<
     let page = input.paging.page(DEFAULT_LIMIT, &context)?;
     Ok(APP.read_plan("List the contact groups").commit(async move {
         let mut session = APP.session(&mac, &context).await?;
-        let table = read_columns(&mut session, groups_path(), &["name", "people.id"]).await?;
+        let table = session
+            .columns(&groups_path(), &["id"], &["name", "people.id"])
+            .await?;
         let mut rows = Vec::from_iter(table.rows());
         rows.retain(|row| input.query.matches(&[row.text("name")]));
         rows.sort_by_cached_key(|row| (fold_accents(row.text("name")), row.text("id")));
@@ -212,11 +213,7 @@ async fn update(mac: Arc<Mac>, input: Update, context: Context) -> Result<Planne
         if output.inverses.is_empty() {
             output.inverses.push(Inverse::NOTHING);
         }
-        let (group, unchanged) = (renamed.value, previous.is_empty());
-        let undo = Undo {
-            unchanged,
-            previous,
-        };
+        let (group, undo) = (renamed.value, Undo::of_fields(previous));
         Ok(output.map(|members| Updated {
             group,
             undo,
@@ -300,7 +297,7 @@ impl Editor for NameEditor<'_> {
         };
         let made = save::apply_whole(&mut self.session, op).await?;
         if self.old.is_none() {
-            group.id = save::new_id(&mut self.session, made.as_ref()).await?;
+            group.id = self.session.id_of_new(made.as_ref()).await?;
         }
         Ok(())
     }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::database::StoredCard;
 use super::owners::{Owners, Wanted, owners_in};
 use super::shortlist::Shortlist;
-use super::{APP, people, read_columns};
+use super::{APP, people};
 use crate::action::{Action, Context, Output, Planned};
 use crate::apps::kit::Mac;
 use crate::error::{Error, Result};
@@ -78,7 +78,7 @@ async fn read_owners(mac: &Mac, context: &Context, handles: Vec<String>) -> Resu
     let mut shortlist = Shortlist::new(mac, context);
     let table = match shortlist.read(&mut session, &columns, may_fit).await? {
         Some(few) => few,
-        None => read_columns(&mut session, people(), &columns).await?,
+        None => session.columns(&people(), &["id"], &columns).await?,
     };
     blocking(move || owners_in(&table, &columns[1..], &handles)).await
 }

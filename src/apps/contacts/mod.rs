@@ -31,8 +31,7 @@ pub use self::lookup::{Lookup, Recipient};
 pub use self::owners::Owners;
 use crate::action::Action;
 use crate::apps::kit::{AppDescriptor, BundleSwitch, DataPermission, Mac};
-use crate::error::Result;
-use crate::macos::apple_events::{Path, Session, Table, TableRead};
+use crate::macos::apple_events::Path;
 
 pub static APP: AppDescriptor = AppDescriptor {
     lookup_action: "contacts.search",
@@ -69,16 +68,4 @@ fn people() -> Path {
 
 fn groups_path() -> Path {
     Path::app().to("groups")
-}
-
-/// Reads columns that line up by id. It is an error if any of them cannot be read.
-async fn read_columns(session: &mut Session, collection: Path, columns: &[&str]) -> Result<Table> {
-    let read = TableRead {
-        collection,
-        keys: &["id"],
-        columns,
-    };
-    let table = session.table(&read).await?;
-    table.require(&[&["id"], columns].concat())?;
-    Ok(table)
 }

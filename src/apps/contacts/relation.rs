@@ -2,7 +2,7 @@
 
 use super::label;
 use crate::error::{Error, ErrorKind, Result};
-use crate::macos::apple_events::{Path, Session, TableRead};
+use crate::macos::apple_events::{Path, Session};
 use crate::text::{fold_look_alikes, quoted};
 
 /// The words that may follow "my", and the labels that they stand for. Other words are left to be
@@ -40,18 +40,13 @@ impl<'a> Relation<'a> {
 
     /// The names that the user's own card gives for it, of which there is at least one.
     pub async fn names(&self, session: &mut Session) -> Result<Vec<String>> {
-        let read = TableRead {
-            collection: Path::app().to("my card").to("related names"),
-            keys: &[],
-            columns: &["label", "value"],
-        };
-        let table = match session.table(&read).await {
+        let related = Path::app().to("my card").to("related names");
+        let table = match session.columns(&related, &[], &["label", "value"]).await {
             Err(error) if error.kind == ErrorKind::NotFound => {
                 return Err(self.unknown("No card is set as the user's own in Contacts."));
             }
             table => table?,
         };
-        table.require(read.columns)?;
         let is_meant = |label: &str| self.labels.contains(&&*label::shown(label).to_lowercase());
         let related = table.rows().filter(|row| is_meant(row.text("label")));
         let names = Vec::from_iter(related.map(|row| row.text("value").to_owned()));

@@ -4,12 +4,12 @@
 use std::sync::Arc;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::APP;
 use super::cache::CARDS;
 use crate::action::{Action, Context, Inverse, Output, Planned};
-use crate::apps::kit::Mac;
+use crate::apps::kit::{Mac, NoInput};
 use crate::error::{Error, ErrorKind, Result};
 use crate::macos::apple_events::{Op, Path, Session, Value};
 use crate::policy::{Content, Effect, Plan};
@@ -20,9 +20,6 @@ pub fn action(mac: &Arc<Mac>) -> Action {
     Action::new("contacts.save", Effect::Unknown, description, mac, plan).keywords("pending")
 }
 
-#[derive(Deserialize, JsonSchema)]
-pub struct Input {}
-
 #[derive(Serialize, JsonSchema)]
 pub struct Committed {
     saved: bool,
@@ -30,7 +27,7 @@ pub struct Committed {
     unchanged: bool,
 }
 
-async fn plan(mac: Arc<Mac>, _: Input, context: Context) -> Result<Planned<Committed>> {
+async fn plan(mac: Arc<Mac>, _: NoInput, context: Context) -> Result<Planned<Committed>> {
     let saved = has_pending(&mut APP.session(&mac, &context).await?).await?;
     let mut plan = APP.read_plan("Save nothing");
     if saved {
@@ -132,17 +129,4 @@ async fn save(session: &mut Session) -> Result<()> {
 fn unsettled(error: Error) -> Error {
     let advice = "Any part that was made may be unsaved; `contacts.save` keeps it.";
     Error::new(ErrorKind::OutcomeUnknown, format!("{error} {advice}"))
-}
-
-/// The id of what [`Op::create`] returned. The item is there even if this fails.
-pub async fn new_id(session: &mut Session, made: Option<&Value>) -> Result<String> {
-    let no_id = || Error::failed("Contacts gave no id for the new item.").unconfirmed();
-    let Some(Value::Object(path)) = made else {
-        return Err(no_id());
-    };
-    let id = session
-        .get(path.to("id"))
-        .await
-        .map_err(Error::unconfirmed)?;
-    id.text().map(str::to_owned).ok_or_else(no_id)
 }

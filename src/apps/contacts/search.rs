@@ -12,7 +12,7 @@ use super::database::StoredCard;
 use super::filter::{Field, Filter};
 use super::relation::Relation;
 use super::shortlist::Shortlist;
-use super::{APP, directory, groups_path, people, read_columns};
+use super::{APP, directory, groups_path, people};
 use crate::action::{Action, Context, Output, Planned};
 use crate::apps::kit::{Listed, Listing, Mac, Paging, Query};
 use crate::error::{Error, ErrorKind, Result};
@@ -195,7 +195,7 @@ async fn read(
             return Ok((few, with_details));
         }
     }
-    let table = read_columns(session, collection.clone(), &columns).await?;
+    let table = session.columns(&collection, &["id"], &columns).await?;
     Ok((table, columns))
 }
 
@@ -224,7 +224,7 @@ async fn details<'a>(
     // The unread cells of the first row, then those of the second, and so on.
     let mut cells = Vec::new();
     if rows.len() * unread.len() > spare_events {
-        let table = read_columns(session, collection, &unread).await?;
+        let table = session.columns(&collection, &["id"], &unread).await?;
         let by_id: HashMap<_, _> = table.rows().map(|row| (row.text("id"), row)).collect();
         for row in rows {
             let gone = || Error::failed("The contacts changed while they were read. Try again.");

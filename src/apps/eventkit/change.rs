@@ -1,10 +1,8 @@
 //! A change as the difference between two states of an item, and the check that it was made.
 
-use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use crate::action::Inverse;
 use crate::error::{Error, ErrorKind, Result};
 
 /// The keys of a result that an update also takes as arguments.
@@ -82,44 +80,6 @@ pub fn old_members(before: &[String], after: &[String]) -> Fields {
     let mut old = fields(json!({"add": only_in(before, after), "remove": only_in(after, before)}));
     old.retain(|_, list| *list != json!([]));
     old
-}
-
-/// What a result says about undoing a change. For a new item it is empty.
-#[derive(Default, Serialize, JsonSchema)]
-pub struct Undo {
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    unchanged: bool,
-    /// The arguments that would undo it.
-    #[serde(skip_serializing_if = "Fields::is_empty")]
-    previous: Fields,
-}
-
-impl Undo {
-    /// For an item that has changed, even if `previous` is empty.
-    pub fn changed(previous: Fields) -> Self {
-        Self {
-            unchanged: false,
-            previous,
-        }
-    }
-
-    /// For a change that `previous` describes in full.
-    pub fn of(previous: Fields) -> Self {
-        Self {
-            unchanged: previous.is_empty(),
-            previous,
-        }
-    }
-}
-
-/// The call of `action` that passes `previous` back for the item that `target` names.
-pub fn inverse(action: &'static str, target: Value, previous: &Fields) -> Inverse {
-    if previous.is_empty() {
-        return Inverse::NOTHING;
-    }
-    let mut arguments = fields(target);
-    arguments.extend(previous.clone());
-    Inverse::call(action, arguments.into())
 }
 
 /// The error for a change that the app accepted, but that was not all there when it was read back.

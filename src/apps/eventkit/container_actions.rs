@@ -6,13 +6,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::backend::{Container, GROUPED_LISTS};
-use super::change::Undo;
 use super::container_edit::{
     Change, Deleter, Saver, from_hex, read_colors, require_deletable, to_hex,
 };
 use super::{Entity, Service};
 use crate::action::{Context, Inverse, Output, Planned};
-use crate::apps::kit::{Listed, Listing, Search, apply_one};
+use crate::apps::kit::{Listed, Listing, Search, Undo, apply_one};
 use crate::error::{Error, Result};
 use crate::policy::{Content, Effect, Plan};
 use crate::text::{Name, given, quoted};
@@ -145,7 +144,7 @@ pub async fn edit(
     match Vec::from_iter(backend.containers.iter().filter(is_namesake))[..] {
         [] => {}
         [own] if before.is_none() && color.is_none() && own.writable && is_in_account(own) => {
-            let found = Output::new(saved(own, true, Undo::default()));
+            let found = Output::new(saved(own, true, Undo::EMPTY));
             let mut plan = Plan::new(Effect::Read, format!("Find the {noun}"));
             plan.returns(Content::Own);
             return Ok(plan.commit(async { Ok(found.with_inverse(Inverse::NOTHING)) }));

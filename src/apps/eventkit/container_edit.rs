@@ -3,10 +3,10 @@
 use serde_json::json;
 
 use super::backend::{Backend, Container};
-use super::change::{self, Undo, ignored, not_deleted};
+use super::change::{self, ignored, not_deleted};
 use super::{Entity, Route};
 use crate::action::Inverse;
-use crate::apps::kit::{Editor, ReadBack};
+use crate::apps::kit::{Editor, ReadBack, Undo};
 use crate::error::Result;
 use crate::macos::apple_events::{Op, Path, Value};
 use crate::text::Name;
@@ -82,23 +82,20 @@ impl Editor for Saver {
                 Ok(()) => Inverse::call(delete, target),
                 Err(_) => Inverse::Irreversible,
             };
-            return Ok(ReadBack::Applied((saved.clone(), Undo::default()), inverse));
+            return Ok(ReadBack::Applied((saved.clone(), Undo::EMPTY), inverse));
         };
         let editable = |own: &Container| json!({"name": own.name, "color": own.color.map(to_hex)});
         let [now, was] = [saved, before].map(editable).map(change::fields);
-        let previous = change::difference(&now, &was);
+        let undo = Undo::of_fields(change::difference(&now, &was));
         // No call takes a colour away, or gives a container the name of another.
         let old_name = Name::new(&before.name);
         let is_taken =
             before.name != saved.name && others.iter().any(|own| old_name.is_taken_by(&own.name));
         let inverse = match is_taken || (before.color.is_none() && saved.color.is_some()) {
             true => Inverse::Irreversible,
-            false => change::inverse(edit, target, &previous),
+            false => undo.inverse(edit, target),
         };
-        Ok(ReadBack::Applied(
-            (saved.clone(), Undo::of(previous)),
-            inverse,
-        ))
+        Ok(ReadBack::Applied((saved.clone(), undo), inverse))
     }
 }
 

@@ -11,9 +11,6 @@ mod container_edit;
 pub mod moment;
 mod rule;
 
-use schemars::JsonSchema;
-use serde::Serialize;
-
 pub use self::access::permission_check;
 pub use self::backend::{Backend, Labels, Route, Service};
 pub use self::rule::Rule;
@@ -50,17 +47,4 @@ impl Entity {
     fn permission(self) -> &'static str {
         ["Calendars", "Reminders"][self as usize]
     }
-}
-
-/// A result about dates. It also says what day it is, which a model does not know.
-#[derive(Serialize, JsonSchema)]
-pub struct Dated<Content> {
-    now: String,
-    #[serde(flatten)]
-    content: Content,
-}
-
-pub fn dated<Content>(content: Content) -> Dated<Content> {
-    let now = moment::now_described();
-    Dated { now, content }
 }

@@ -4,7 +4,6 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use jiff::ZonedDateTime;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -13,11 +12,10 @@ use super::item::{Entry, Item, as_found, local_time};
 use super::open::{Input, effect_of_opening};
 use super::{APP, selection};
 use crate::action::{Action, Context, Output, Planned};
-use crate::apps::kit::Mac;
+use crate::apps::kit::{Dated, Mac, dated};
 use crate::error::{Error, Result};
 use crate::policy::Effect;
 use crate::task::blocking;
-use crate::text::dates::describe_now;
 
 const DEADLINE: Duration = Duration::from_secs(10);
 
@@ -30,7 +28,6 @@ pub fn action(mac: &Arc<Mac>) -> Action {
 #[serde_with::skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 pub struct Details {
-    now: String,
     #[serde(flatten)]
     item: Item,
     created: Option<String>,
@@ -64,7 +61,7 @@ struct Indexed {
     seconds: Option<f64>,
 }
 
-async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<Details>> {
+async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<Dated<Details>>> {
     let given = as_found(&mac, selection::one(&mac, input.path, &context).await?).await?;
     let mut plan = APP.read_plan("Get a file's details");
     Ok(plan.add_target("File", &given).commit(async move {
@@ -72,7 +69,6 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<D
         let (path, mut details) = blocking(move || {
             let entry = Entry::at(files.existing(&given)?)?;
             let mut details = Details {
-                now: describe_now(&ZonedDateTime::now()),
                 item: entry.describe(),
                 created: local_time(entry.meta.created()),
                 files: None,
@@ -90,11 +86,12 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<D
         })
         .await??;
         let gap = match indexed(&mac, &path).await.map(|it| details.indexed = it) {
-            Ok(()) if details.indexed.kind.is_some() => return Ok(Output::new(details)),
+            Ok(()) if details.indexed.kind.is_some() => return Ok(Output::new(dated(details))),
             Ok(()) => "Spotlight has nothing on it.".to_owned(),
             Err(error) => format!("Spotlight could not be asked. {error}"),
         };
-        Ok(Output::new(details).with_notes([format!("Its kind and tags are not known. {gap}")]))
+        Ok(Output::new(dated(details))
+            .with_notes([format!("Its kind and tags are not known. {gap}")]))
     }))
 }
 

@@ -36,8 +36,6 @@ pub struct Outcome {
     trashed: bool,
     /// After a move.
     previous: Option<Origin>,
-    #[serde(skip)]
-    pub note: Option<String>,
 }
 
 #[serde_with::skip_serializing_none]
@@ -117,7 +115,6 @@ impl Change {
         Outcome {
             from: moved_to.is_none().then(|| shown(from)),
             path: self.to.as_deref().map(shown),
-            note: self.to.as_ref().and_then(|to| extension_note(from, to)),
             trashed: self.route == Route::Trash,
             previous: moved_to.map(|to| Origin {
                 folder: from.parent().map(shown),
@@ -219,9 +216,7 @@ pub fn plan(
         .commit(async move {
             let mac = &*mac;
             let open = |context| async move { Ok(FileEditor::new(mac, context)) };
-            let output = edit.apply(&context, open).await?;
-            let notes = Vec::from_iter(output.value.done().filter_map(|it| it.note.clone()));
-            Ok(output.with_notes(notes))
+            edit.apply(&context, open).await
         })
 }
 
@@ -306,7 +301,8 @@ impl Editor for FileEditor<'_> {
                     "Finder reported no error, but it is still there. It may be locked or in use.",
                 )));
             }
-            ReadBack::Applied(change.outcome(), change.inverse())
+            let note = (change.to.as_ref()).and_then(|to| extension_note(&change.from, to));
+            ReadBack::Noted(change.outcome(), change.inverse(), Vec::from_iter(note))
         })
         .await
     }

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
+use jiff::Timestamp;
 use jiff::tz::TimeZone;
-use jiff::{Timestamp, ZonedDateTime};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -17,7 +17,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::policy::FileRules;
 use crate::policy::files::{expand, shown};
 use crate::task::blocking;
-use crate::text::dates::{describe_now, local_iso};
+use crate::text::dates::local_iso;
 use crate::text::quoted;
 
 #[serde_with::skip_serializing_none]
@@ -33,7 +33,6 @@ pub struct Item {
 #[serde_with::skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 pub struct Items<T: Listed = Item> {
-    now: String,
     /// How many more the file rules keep out. A search does not say.
     hidden: Option<usize>,
     #[serde(flatten)]
@@ -52,7 +51,6 @@ impl Listed for Item {
 impl<T: Listed + From<Item>> Items<T> {
     pub fn new(page: Page, entries: &[Entry], hidden: usize) -> Result<Self> {
         Ok(Self {
-            now: describe_now(&ZonedDateTime::now()),
             hidden: (hidden > 0).then_some(hidden),
             listing: page.list(entries, |it| &it.path, |it| it.describe().into())?,
         })

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use super::APP;
 use super::item::{self, Entry, Items, as_found};
 use crate::action::{Action, Context, Output, Planned};
-use crate::apps::kit::{Mac, Paging, Query};
+use crate::apps::kit::{Dated, Mac, Paging, Query, dated};
 use crate::documents::reader::name_of;
 use crate::error::Result;
 use crate::policy::Effect;
@@ -44,7 +44,7 @@ enum Order {
     Largest,
 }
 
-async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<Items>> {
+async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<Dated<Items>>> {
     let page = input.paging.page(100, &context)?;
     let folder = as_found(&mac, given(&input.folder).unwrap_or("~").to_owned()).await?;
     let mut plan = APP.read_plan("List a folder");
@@ -64,7 +64,7 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<I
             let name = name_of(&entry.path);
             (Reverse(measure), fold_accents(&name), name)
         });
-        Items::new(page, &entries, hidden).map(Output::new)
+        Ok(Output::new(dated(Items::new(page, &entries, hidden)?)))
     };
     Ok(plan.commit(async { blocking(list).await? }))
 }

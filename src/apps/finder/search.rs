@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::item::{self, Entry, Item, Items};
 use super::{APP, spotlight};
 use crate::action::{Action, Context, Output, Planned};
-use crate::apps::kit::{Listed, Mac, Page, Paging, Query};
+use crate::apps::kit::{Dated, Listed, Mac, Page, Paging, Query, dated};
 use crate::documents::reader::name_of;
 use crate::error::{Error, Result};
 use crate::policy::files::shown;
@@ -73,7 +73,11 @@ impl From<Item> for Match {
     }
 }
 
-async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<Items<Match>>> {
+async fn plan(
+    mac: Arc<Mac>,
+    input: Input,
+    context: Context,
+) -> Result<Planned<Dated<Items<Match>>>> {
     let now = ZonedDateTime::now();
     let page = input.paging.page(20, &context)?;
     let mut range = PastRange::parse(&input.since, &input.until, &now)?;
@@ -97,7 +101,7 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<I
         if found.listing.items().is_empty() {
             require_index(&mac, folder, &context).await?;
         }
-        Ok(Output::new(found).with_notes(notes))
+        Ok(Output::new(dated(found)).with_notes(notes))
     }))
 }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::item::{Entry, Items};
 use super::{APP, SELECTION, session};
 use crate::action::{Action, Context, Output, Planned};
-use crate::apps::kit::{Mac, Search, all_selected, is_selected, one_selected};
+use crate::apps::kit::{Dated, Mac, Search, all_selected, dated, is_selected, one_selected};
 use crate::documents::reader::name_of;
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Path, Session, Step, Value};
@@ -20,13 +20,13 @@ pub fn action(mac: &Arc<Mac>) -> Action {
         .keywords("highlighted picked clicked")
 }
 
-async fn plan(mac: Arc<Mac>, input: Search, context: Context) -> Result<Planned<Items>> {
+async fn plan(mac: Arc<Mac>, input: Search, context: Context) -> Result<Planned<Dated<Items>>> {
     let page = input.paging.page(100, &context)?;
     let plan = APP.read_plan("See what is selected in Finder");
     Ok(plan.commit(async move {
         let (mut entries, hidden) = read(&mac, &context).await?;
         entries.retain(|entry| input.query.matches(&[&name_of(&entry.path)]));
-        Items::new(page, &entries, hidden).map(Output::new)
+        Ok(Output::new(dated(Items::new(page, &entries, hidden)?)))
     }))
 }
 

@@ -11,7 +11,7 @@ use super::edit::{self, Change, FileEditor, Outcome, Paths, Route, checked_name}
 use super::item::{self, Entry};
 use super::{COPY, MOVE, RENAME, selection};
 use crate::action::{Action, Context, Planned};
-use crate::apps::kit::{Batch, Mac, apply_one};
+use crate::apps::kit::{Batch, Mac, Undo, apply_one};
 use crate::documents::reader::name_of;
 use crate::error::{Error, ErrorKind, Result};
 use crate::policy::files::shown;
@@ -69,13 +69,11 @@ pub struct RenameInput {
     name: String,
 }
 
-#[serde_with::skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 pub struct Renamed {
     path: String,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    unchanged: bool,
-    previous: Option<Named>,
+    #[serde(flatten)]
+    undo: Undo<Named>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -108,13 +106,11 @@ async fn plan_rename(
         .add_target("New name", &name)
         .returns(content);
     Ok(plan.commit(async move {
-        let mut output = apply_one(FileEditor::new(&mac, context), change).await?;
-        output.notes.extend(output.value.note.take());
+        let output = apply_one(FileEditor::new(&mac, context), change).await?;
         let previous = Some(name_of(&from)).filter(|old| *old != name);
         Ok(output.map(|_| Renamed {
             path: shown(&from.with_file_name(name)),
-            unchanged: previous.is_none(),
-            previous: previous.map(|name| Named { name }),
+            undo: Undo::of(previous.map(|name| Named { name })),
         }))
     }))
 }

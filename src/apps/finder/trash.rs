@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::edit::{self, Change, Outcome, Route};
 use super::{TRASH, selection, session};
 use crate::action::{Action, Context, Inverse, Output, Planned};
-use crate::apps::kit::{Batch, Editor, Mac, ReadBack, apply_one};
+use crate::apps::kit::{Batch, Editor, Mac, NoInput, ReadBack, apply_one};
 use crate::error::{Error, ErrorKind, Result};
 use crate::macos::apple_events::{Op, Path, Session};
 use crate::policy::{Content, Effect, Plan};
@@ -39,9 +39,6 @@ pub struct Input {
     paths: Vec<String>,
 }
 
-#[derive(Deserialize, JsonSchema)]
-pub struct Nothing {}
-
 #[derive(Serialize, JsonSchema)]
 pub struct Emptied {
     /// How many items were erased. A folder is one.
@@ -64,7 +61,7 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<B
     .await?
 }
 
-async fn plan_empty(mac: Arc<Mac>, _: Nothing, context: Context) -> Result<Planned<Emptied>> {
+async fn plan_empty(mac: Arc<Mac>, _: NoInput, context: Context) -> Result<Planned<Emptied>> {
     let items = Trash(session(&mac, &context).await?).count().await?;
     if items == 0 {
         let output = Output::new(Emptied::of(0)).with_inverse(Inverse::NOTHING);

@@ -9,12 +9,12 @@ use serde_json::{Map, Value as Json, json};
 use super::effects::{declare_change, show_values};
 use super::examples::dedicated_action;
 use super::locate::{paths_in, resolve_last, resolve_last_in, resolve_names};
-use super::pin::{Pinned, apply_with_notes};
+use super::pin::Pinned;
 use super::reference::{Reference, Shape};
 use super::scriptable::{Scriptable, unknown_term};
 use super::values::{Converter, NamedValues, borrow_names};
 use crate::action::{Action, Context, Inverse, Planned};
-use crate::apps::kit::{Editor, Mac, ReadBack};
+use crate::apps::kit::{Editor, Mac, ReadBack, apply_one};
 use crate::error::{Error, ErrorKind, Result};
 use crate::macos::apple_events::dictionary::{Command, Field, find_field, same_term};
 use crate::macos::apple_events::{Op, Path, Session, Value};
@@ -102,7 +102,7 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<A
             count_before: 0,
             result: Value::Null,
         };
-        apply_with_notes(sender, call).await
+        apply_one(sender, call).await
     }))
 }
 
@@ -116,7 +116,7 @@ struct Sender {
 
 impl Editor for Sender {
     type Change = Call;
-    type Done = (Answer, Vec<String>);
+    type Done = Answer;
 
     async fn is_current(&mut self, call: &mut Call) -> Result<bool> {
         for pinned in &mut self.pins {
@@ -174,9 +174,10 @@ impl Editor for Sender {
             notes.push(note.to_owned());
         }
         let result = self.result.to_json();
-        Ok(ReadBack::Applied(
-            (Answer { result }, notes),
+        Ok(ReadBack::Noted(
+            Answer { result },
             Inverse::Irreversible,
+            notes,
         ))
     }
 }

@@ -9,13 +9,13 @@ use serde_json::{Map, Value as Json};
 use super::effects::{declare_change, show_values};
 use super::get::Object;
 use super::locate::resolve_last_in;
-use super::pin::{Pinned, apply_with_notes};
+use super::pin::Pinned;
 use super::reference::{Reference, Shape};
 use super::scriptable::Scriptable;
 use super::set::{is_same, read};
 use super::values::{Converter, NamedValues, borrow_names};
 use crate::action::{Action, Context, Inverse, Planned};
-use crate::apps::kit::{Editor, Mac, ReadBack};
+use crate::apps::kit::{Editor, Mac, ReadBack, apply_one};
 use crate::error::{Error, ErrorKind, Result};
 use crate::macos::apple_events::dictionary::Class;
 use crate::macos::apple_events::{Op, Path, Session, Value};
@@ -78,7 +78,7 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<O
             properties,
             created: Path::app(),
         };
-        apply_with_notes(creator, pinned).await
+        apply_one(creator, pinned).await
     }))
 }
 
@@ -91,7 +91,7 @@ struct Creator {
 
 impl Editor for Creator {
     type Change = Pinned;
-    type Done = (Object, Vec<String>);
+    type Done = Object;
 
     async fn is_current(&mut self, pinned: &mut Pinned) -> Result<bool> {
         pinned.is_current(&mut self.session).await
@@ -155,6 +155,6 @@ impl Editor for Creator {
         let r#ref = self.created.to_string();
         let object = Object { r#ref, properties };
         // Nobody knows what else the app did on making it, so deleting it may not undo that.
-        Ok(ReadBack::Applied((object, notes), Inverse::Irreversible))
+        Ok(ReadBack::Noted(object, Inverse::Irreversible, notes))
     }
 }

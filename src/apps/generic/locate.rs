@@ -67,8 +67,8 @@ pub async fn resolve_names(path: &Path, session: &mut Session) -> Result<Path> {
 /// The name of the one object that `given` means. A name that several have is an error, because an
 /// app would answer with the first of them, in silence.
 pub async fn exact_name(collection: &Path, given: &str, session: &mut Session) -> Result<String> {
-    let mut read = session.each(&[Op::get(collection.to("name"))]).await?;
-    let names = read.pop().and_then(|names| names.ok()).unwrap_or_default();
+    let names = session.try_one(Op::get(collection.to("name"))).await?;
+    let names = names.unwrap_or_default();
     let names = names.items().iter().enumerate();
     let names = names.filter_map(|(position, name)| Some((position, name.text()?)));
     let resolver = Resolver::new("object", names, |(_, name)| name);

@@ -6,8 +6,6 @@ use super::effects::read_plan;
 use super::locate::{exact_name, resolve_last, resolve_names};
 use super::reference::{Reference, Shape};
 use super::scriptable::Scriptable;
-use crate::action::Output;
-use crate::apps::kit::{Editor, apply_one};
 use crate::error::{Error, Result};
 use crate::macos::apple_events::dictionary::{Class, Dictionary};
 use crate::macos::apple_events::{Op, Path, Session, Step, Value};
@@ -133,14 +131,4 @@ impl Pinned {
         }
         Ok(description)
     }
-}
-
-/// As [`apply_one`], for an editor whose result comes with notes.
-pub async fn apply_with_notes<T, E>(editor: E, change: E::Change) -> Result<Output<T>>
-where
-    E: Editor<Done = (T, Vec<String>)>,
-{
-    let mut output = apply_one(editor, change).await?;
-    output.notes.append(&mut output.value.1);
-    Ok(output.map(|(result, _)| result))
 }

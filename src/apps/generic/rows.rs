@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::reference::{Reference, Shape};
 use crate::error::{Error, Result};
 use crate::macos::apple_events::dictionary::Class;
-use crate::macos::apple_events::{Path, Row, Session, Table, TableRead, Value};
+use crate::macos::apple_events::{Path, Row, Session, Table, Value};
 use crate::text::{fingerprint, fold};
 
 /// A page of this many rows is so much of any collection that reading a range saves nothing.
@@ -67,19 +67,18 @@ impl Rows {
             let key = level.key().map(|key| rows.column(key));
             key.or_else(|| columns.first().cloned())
         });
-        let read = TableRead {
-            collection: collection.clone(),
-            keys: &Vec::from_iter(rows.outer.key().into_iter().chain(inner_key.as_deref())),
-            columns: &Vec::from_iter(columns.iter().map(String::as_str)),
-        };
+        let keys = Vec::from_iter(rows.outer.key().into_iter().chain(inner_key.as_deref()));
+        let names = Vec::from_iter(columns.iter().map(String::as_str));
         if let Some((first @ ..MAX_POSITION, count @ ..MAX_RANGE_ROWS)) = range
             && rows.inner.is_none()
-            && let Some(table) = session.table_range(&read, first, count).await?
+            && let Some(table) = session
+                .table_range(collection, &keys, &names, first, count)
+                .await?
         {
             (rows.table, rows.first) = (table, Some(first));
             return Ok(rows);
         }
-        rows.table = session.table(&read).await?;
+        rows.table = session.table(collection, &keys, &names).await?;
         rows.check_inner_lengths(inner_key.as_deref(), &columns)?;
         if let (None, Some(name)) = (&rows.outer.id, &rows.outer.name) {
             for row in rows.table.rows() {

@@ -8,12 +8,12 @@ use serde_json::{Map, Value as Json, json};
 
 use super::effects::{declare_change, show_values};
 use super::locate::resolve_last_in;
-use super::pin::{Pinned, apply_with_notes};
+use super::pin::Pinned;
 use super::reference::Reference;
 use super::scriptable::Scriptable;
 use super::values::{Converter, NamedValues};
 use crate::action::{Action, Context, Inverse, Planned};
-use crate::apps::kit::{Editor, Mac, ReadBack};
+use crate::apps::kit::{Editor, Mac, ReadBack, apply_one};
 use crate::error::{Error, ErrorKind, Result};
 use crate::macos::apple_events::{Op, Path, Session, Step, Value};
 use crate::policy::{Effect, Plan};
@@ -77,7 +77,7 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<C
             before: Vec::new(),
             has_rich_text,
         };
-        apply_with_notes(setter, pinned).await
+        apply_one(setter, pinned).await
     }))
 }
 
@@ -116,7 +116,7 @@ impl Setter {
 
 impl Editor for Setter {
     type Change = Pinned;
-    type Done = (Changed, Vec<String>);
+    type Done = Changed;
 
     async fn is_current(&mut self, pinned: &mut Pinned) -> Result<bool> {
         pinned.is_current(&mut self.session).await
@@ -183,10 +183,7 @@ impl Editor for Setter {
             properties: self.named(&after),
             previous,
         };
-        Ok(ReadBack::Applied(
-            (changed, notes),
-            self.inverse(path, &after),
-        ))
+        Ok(ReadBack::Noted(changed, self.inverse(path, &after), notes))
     }
 }
 

@@ -1,5 +1,6 @@
 //! Reads one of Apple's SQLite files while its app goes on writing to it.
 
+use std::borrow::Cow;
 use std::fs::{self, File};
 use std::io;
 use std::os::unix::fs::MetadataExt;
@@ -9,7 +10,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use parking_lot::Mutex;
-use rusqlite::{Connection, OpenFlags, Row};
+use rusqlite::{Connection, OpenFlags, Row, RowIndex};
 
 use crate::error::{Error, ErrorKind};
 use crate::macos::responsible;
@@ -21,8 +22,8 @@ const BUSY_TIMEOUT: Duration = Duration::from_secs(3);
 /// Negative means kibibytes. The system caches the file anyway.
 const CACHE_SIZE: i32 = -2_000;
 
-/// Core Data counts time from the start of 2001, which is this many seconds after 1970.
-const CORE_DATA_EPOCH: f64 = 978_307_200.0;
+/// Apple's stores count time from the start of 2001, which is this many seconds after 1970.
+pub const SECONDS_TO_2001: i64 = 978_307_200;
 
 /// Each table that is queried, with its columns. Leave out `ROWID`, which need not be declared.
 pub type Schema = &'static [(&'static str, &'static [&'static str])];
@@ -187,7 +188,14 @@ pub fn core_data_row(id: &str, entity: &str) -> Option<i64> {
 
 /// A time as Core Data stores it, to compare with a column's value.
 pub fn core_data_seconds(time: Timestamp) -> f64 {
-    time.as_second() as f64 - CORE_DATA_EPOCH
+    (time.as_second() - SECONDS_TO_2001) as f64
+}
+
+/// A column's text, which is empty for null. A sender can put any bytes there, and one such row
+/// must not fail a search.
+pub fn text<'a>(row: &'a Row, column: impl RowIndex) -> rusqlite::Result<Cow<'a, str>> {
+    let bytes = row.get_ref(column)?.as_bytes().unwrap_or_default();
+    Ok(str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Into::into))
 }
 
 /// Whether the column of this name holds a true flag. It is false on a version of macOS that lacks

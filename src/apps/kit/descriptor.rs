@@ -203,7 +203,12 @@ impl AppDescriptor {
 
     /// Has a planner's look-up judged as a call of `lookup_action`, with a dialog if the policy asks.
     pub async fn admit_lookup(&self, context: &Context) -> Result<()> {
-        context.admit(self.lookup_action, &self.lookup_plan()).await
+        self.admit_lookup_as(self.lookup_action, context).await
+    }
+
+    /// As [`Self::admit_lookup`], for a look-up that shows what another of its actions does.
+    pub async fn admit_lookup_as(&self, action: &str, context: &Context) -> Result<()> {
+        context.admit(action, &self.lookup_plan()).await
     }
 
     /// For a look-up that can be left out: whether the policy lets it through with no dialog.

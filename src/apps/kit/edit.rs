@@ -50,6 +50,8 @@ pub trait Editor: Send {
 
 pub enum ReadBack<Done> {
     Applied(Done, Inverse),
+    /// As `Applied`, with notes for the caller.
+    Noted(Done, Inverse, Vec<String>),
     /// The app did not keep the change.
     Ignored(Error),
     /// The app may still be at work, so look again. This is the error if it never gets there.
@@ -63,7 +65,7 @@ pub struct Edit<Change> {
     changes: Vec<Result<Change>>,
 }
 
-type Outcome<Done> = Result<(Done, Inverse)>;
+type Outcome<Done> = Result<Output<Done>>;
 
 impl<Change: Send + Sync> Edit<Change> {
     /// `names` are what the caller called the items. It is an error if no item can be changed, so
@@ -124,15 +126,16 @@ impl<Change: Send + Sync> Edit<Change> {
                 outcomes.push(progress.observe(&editor, outcome));
             }
         }
-        let mut inverses = Vec::new();
-        let mut keep_inverse = |(done, inverse)| {
-            inverses.push(inverse);
-            done
+        let (mut inverses, mut notes) = (Vec::new(), Vec::new());
+        let mut unpack = |item: Output<E::Done>| {
+            inverses.extend(item.inverses);
+            notes.extend(item.notes);
+            item.value
         };
-        let outcomes = Vec::from_iter(outcomes.into_iter().map(|it| it.map(&mut keep_inverse)));
+        let outcomes = Vec::from_iter(outcomes.into_iter().map(|it| it.map(&mut unpack)));
         let mut output = Batch::output(&names, outcomes)?;
         output.inverses = inverses;
-        Ok(output)
+        Ok(output.with_notes(notes))
     }
 }
 
@@ -144,8 +147,7 @@ pub async fn apply_one<E: Editor>(mut editor: E, change: E::Change) -> Result<Ou
         .read_all(&[&change])
         .await
         .map_err(Error::unconfirmed)?;
-    let (done, inverse) = confirm(&mut editor, &change, &[&change]).await?;
-    Ok(Output::new(done).with_inverse(inverse))
+    confirm(&mut editor, &change, &[&change]).await
 }
 
 /// The error for an item that is no longer what the planner saw.
@@ -175,7 +177,10 @@ async fn confirm<E: Editor>(
     backoff.wait().await;
     loop {
         match editor.read_back(change).await.map_err(Error::unconfirmed)? {
-            ReadBack::Applied(done, inverse) => return Ok((done, inverse)),
+            ReadBack::Applied(done, inverse) => return Ok(Output::new(done).with_inverse(inverse)),
+            ReadBack::Noted(done, inverse, notes) => {
+                return Ok(Output::new(done).with_inverse(inverse).with_notes(notes));
+            }
             ReadBack::Ignored(error) => return Err(error),
             ReadBack::Pending(error) if !backoff.wait().await => return Err(error),
             ReadBack::Pending(_) => editor.read_all(all).await.map_err(Error::unconfirmed)?,

@@ -9,6 +9,7 @@
 //! | [`Query`] | What it means for words to match |
 //! | [`Listing`] | Pages, totals and cursors |
 //! | [`Edit`] | Checking, writing and reading back, with a result and an inverse for each item |
+//! | [`Dated`], [`Undo`] | A result's `now`, and its `unchanged` and `previous` |
 //! | [`Database`] | Reading one of Apple's SQLite files |
 
 mod batch;
@@ -19,6 +20,7 @@ mod edit;
 mod listing;
 pub mod probe;
 mod selection;
+mod shapes;
 
 pub use self::batch::{Batch, MAX_BATCH, check_batch_size, per_item};
 pub use self::cursor::SortKey;
@@ -28,4 +30,5 @@ pub use self::edit::{Edit, Editor, ReadBack, apply_one, changed_meanwhile};
 pub use self::listing::{Listed, Listing, Page, Paging, Search};
 pub use self::probe::Probe;
 pub use self::selection::{all_selected, is_selected, one_selected};
+pub use self::shapes::{Dated, NoInput, Undo, dated};
 pub use crate::text::{Query, Resolver, nearest_titles};

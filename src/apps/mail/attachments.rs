@@ -251,9 +251,8 @@ async fn bytes_through_mail(
     let file = scratch.path().join(safe_name(name));
     let place = [("in", Value::File(file.display().to_string()))];
     let save = Op::command("save", Some(listed.at(position).into()), place);
-    let Some(Ok(_)) = access.session.each(&[save.changing()]).await?.pop() else {
-        return Err(unavailable());
-    };
+    let saved = access.session.try_one(save.changing()).await?;
+    saved.map_err(|_| unavailable())?;
     let bytes = blocking(move || fs::read(file)).await?.ok();
     bytes.filter(|it| !it.is_empty()).ok_or_else(unavailable)
 }

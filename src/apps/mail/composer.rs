@@ -15,7 +15,7 @@ use super::{APP, Mail};
 use crate::action::Context;
 use crate::documents::reader::name_of;
 use crate::error::{Error, ErrorKind, Result};
-use crate::macos::apple_events::{Op, Path, Session, TableRead, Value};
+use crate::macos::apple_events::{Op, Path, Session, Value};
 use crate::text::{fold, split_chars};
 
 /// Mail loads attachments in the background, so a draft that lacks one is saved again after this.
@@ -55,13 +55,7 @@ fn drafts() -> Path {
 
 /// One property of every item in a collection.
 async fn column(session: &mut Session, collection: Path, key: &str) -> Result<Vec<Value>> {
-    let read = TableRead {
-        collection,
-        keys: &[key],
-        columns: &[],
-    };
-    let table = session.table(&read).await?;
-    table.require(&[key])?;
+    let table = session.columns(&collection, &[key], &[]).await?;
     Ok(table.rows().map(|row| row.get(key).clone()).collect())
 }
 

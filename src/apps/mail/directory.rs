@@ -7,7 +7,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::apps::kit::Resolver;
 use crate::error::{Error, Result};
-use crate::macos::apple_events::{Op, Path, Session, Step, TableRead, Value};
+use crate::macos::apple_events::{Op, Path, Session, Step, Value};
 use crate::policy::Hidden;
 use crate::text::{fold, given, quoted};
 
@@ -170,12 +170,9 @@ fn account_and_path(reference: &Value) -> Option<(&str, String)> {
 impl Directory {
     pub async fn read(session: &mut Session, hidden: &Hidden) -> Result<Self> {
         let columns = ["name", "full name", "email addresses", "enabled"];
-        let read = TableRead {
-            collection: Path::app().to("accounts"),
-            keys: &["id"],
-            columns: &[&columns[..], &MAILBOXES].concat(),
-        };
-        let table = session.table(&read).await?;
+        let columns = [&columns[..], &MAILBOXES].concat();
+        let accounts = Path::app().to("accounts");
+        let table = session.table(&accounts, &["id"], &columns).await?;
         table.require(&["id", "name", "mailboxes.name"])?;
         let mut directory = Self::default();
         for row in table.rows() {

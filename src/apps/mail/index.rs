@@ -3,7 +3,6 @@
 mod prefixes;
 mod search;
 
-use std::borrow::Cow;
 use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -23,7 +22,7 @@ use super::emlx::{Folders, Stored};
 use super::filter::Summary;
 use super::locator::Locator;
 use crate::action::Context;
-use crate::apps::kit::database::{Schema, Unreadable};
+use crate::apps::kit::database::{SECONDS_TO_2001, Schema, Unreadable, text};
 use crate::error::{Error, Result};
 use crate::policy::Hidden;
 use crate::task::blocking;
@@ -55,7 +54,6 @@ pub const SCHEMA: Schema = &[
 /// Dates are usually Unix seconds, but one report has them counted from 2001. If even the newest
 /// message is earlier than this, they are taken to be the latter.
 const EARLIEST_UNIX_DATE: i64 = 1_100_000_000;
-const SECONDS_TO_2001: i64 = 978_307_200;
 
 pub type Read<T> = std::result::Result<T, Unreadable>;
 
@@ -332,12 +330,6 @@ impl<'a> Index<'a> {
         }
         Ok(None)
     }
-}
-
-/// A sender can put any bytes in a header, and one such row must not fail a search.
-fn text<'a>(row: &'a rusqlite::Row, column: usize) -> rusqlite::Result<Cow<'a, str>> {
-    let bytes = row.get_ref(column)?.as_bytes().unwrap_or_default();
-    Ok(str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Into::into))
 }
 
 /// The mailbox and its folder on disk, from a key such as `imap://ACCOUNT-ID/%5BGmail%5D/All%20Mail`.

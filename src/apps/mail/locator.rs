@@ -9,7 +9,7 @@ use super::{APP, Mail};
 use crate::action::Context;
 use crate::apps::kit::{MAX_BATCH, all_selected, is_selected, one_selected};
 use crate::error::{Error, ErrorKind, Result};
-use crate::macos::apple_events::{Path, Session, Step, Value};
+use crate::macos::apple_events::{Path, Session, Value};
 use crate::text::quoted;
 
 pub const LABELS_UNKNOWN: &str = "SHORTCUTS_MCP_HIDE covers part of a Gmail account, and only Mail's index tells which messages that is, so that account is closed.";
@@ -77,14 +77,8 @@ impl Mail {
         let mut session = APP.session(&self.mac, context).await?;
         let selection = session.get(Path::app().to("selection")).await?;
         let locate = |reference: &Value| {
-            let Value::Object(Path(steps)) = reference else {
-                return None;
-            };
-            let Step::Id(row) = steps.last()? else {
-                return None;
-            };
             let mailbox = directory.referred_to(reference).filter(|it| !it.hidden)?;
-            Some(Locator::new(row.number()? as i64, mailbox))
+            Some(Locator::new(reference.id()?.number()? as i64, mailbox))
         };
         // Acting on part of a selection would mislead, so one that has a hidden message is empty.
         let found: Option<Vec<_>> = selection.items().iter().map(locate).collect();

@@ -9,7 +9,7 @@ use serde_json::json;
 use super::Mail;
 use super::edit::{self, Access, Change};
 use crate::action::{Action, Context, Inverse, Planned};
-use crate::apps::kit::{Batch, Editor, ReadBack};
+use crate::apps::kit::{Batch, Editor, ReadBack, Undo};
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Value};
 use crate::policy::Effect;
@@ -50,13 +50,11 @@ enum Color {
     None,
 }
 
-#[serde_with::skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 struct Marked {
     id: String,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    unchanged: bool,
-    previous: Option<Previous>,
+    #[serde(flatten)]
+    undo: Undo<Previous>,
 }
 
 #[serde_with::skip_serializing_none]
@@ -214,19 +212,18 @@ impl Editor for Marker<'_> {
 
     async fn read_back(&mut self, change: &Change<Before>) -> Result<ReadBack<Marked>> {
         let needed = self.needed(&change.details);
-        let mut marked = Marked {
+        let marked = Marked {
             id: change.locator.to_string(),
-            unchanged: needed.is_empty(),
-            previous: None,
+            undo: Undo::of((!needed.is_empty()).then(|| self.previous(&change.details))),
         };
-        if marked.unchanged {
+        if marked.undo.unchanged {
             return Ok(ReadBack::Applied(marked, Inverse::NOTHING));
         }
         let terms = Vec::from_iter(needed.iter().map(|mark| mark.term));
         let after = self.access.read(change, &terms).await?;
         let ignored = (needed.iter().zip(&after)).filter(|(mark, new)| mark.value != **new);
         let ignored = Vec::from_iter(ignored.map(|(mark, _)| mark.argument));
-        let mut arguments = json!(marked.previous.insert(self.previous(&change.details)));
+        let mut arguments = json!(marked.undo.previous);
         if !ignored.is_empty() {
             return Ok(ReadBack::Ignored(Error::failed(format!(
                 "Mail did not change {}. Before this call, the message had {arguments}.",

@@ -14,7 +14,7 @@ use super::edit::{self, Access, Change};
 use super::index::{Index, Read};
 use super::locator::Locator;
 use crate::action::{Action, Context, Inverse, Planned};
-use crate::apps::kit::{Batch, Editor, ReadBack, Resolver};
+use crate::apps::kit::{Batch, Editor, ReadBack, Resolver, Undo};
 use crate::error::{Error, ErrorKind, Result};
 use crate::macos::apple_events::{Op, Value};
 use crate::policy::Effect;
@@ -56,9 +56,8 @@ struct Moved {
     /// As it was before the move. Use `new_id` from now on.
     id: String,
     mailbox: String,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    unchanged: bool,
-    previous: Option<Previous>,
+    #[serde(flatten)]
+    undo: Undo<Previous>,
     new_id: Option<String>,
 }
 
@@ -172,16 +171,16 @@ impl Mover<'_> {
 
     /// Whether Mail says that the message is no longer where it was.
     async fn has_left(&mut self, change: &Change<Move>) -> Result<bool> {
-        let read = [Op::get(change.message.to("mailbox"))];
-        match self.0.session.each(&read).await?.pop() {
-            Some(Ok(now)) => {
+        let read = Op::get(change.message.to("mailbox"));
+        match self.0.session.try_one(read).await? {
+            Ok(now) => {
                 let mailbox = self.0.directory.referred_to(&now);
                 let has_arrived =
                     mailbox.is_some_and(|it| it.key == change.details.destination.key);
                 Ok(has_arrived && now != change.details.home)
             }
-            Some(Err(error)) if !error.is_missing_object() => Err(error.explain("Mail")),
-            _ => Ok(true),
+            Err(error) if error.is_missing_object() => Ok(true),
+            Err(error) => Err(error.explain("Mail")),
         }
     }
 
@@ -256,14 +255,14 @@ impl Editor for Mover<'_> {
     async fn read_back(&mut self, change: &Change<Move>) -> Result<ReadBack<Moved>> {
         let details = &change.details;
         let (from, to) = (&details.source, &details.destination);
+        let mailbox = from.full_path.clone();
         let mut moved = Moved {
             id: change.locator.to_string(),
             mailbox: to.full_path.clone(),
-            unchanged: from.key == to.key,
-            previous: None,
+            undo: Undo::of((from.key != to.key).then_some(Previous { mailbox })),
             new_id: None,
         };
-        if moved.unchanged {
+        if moved.undo.unchanged {
             return Ok(ReadBack::Applied(moved, Inverse::NOTHING));
         }
         let has_left = self.has_left(change).await?;
@@ -280,8 +279,6 @@ impl Editor for Mover<'_> {
             || copy.is_some()
                 && (stays_in_all_mail || self.is_in_source(change.locator).await? == Some(false))
         {
-            let mailbox = from.full_path.clone();
-            moved.previous = Some(Previous { mailbox });
             moved.new_id = copy.map(|copy| copy.to_string());
             let inverse = self.inverse(details, copy).unwrap_or(Inverse::Irreversible);
             return Ok(ReadBack::Applied(moved, inverse));

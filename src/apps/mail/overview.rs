@@ -14,7 +14,7 @@ use super::{APP, Mail};
 use crate::action::{Action, Context, Inverse, Output, Planned};
 use crate::apps::kit::{Listed, Listing, Search};
 use crate::error::Result;
-use crate::macos::apple_events::{Op, Path, Row, Session, TableRead};
+use crate::macos::apple_events::{Op, Path, Row, Session};
 use crate::policy::{Content, Effect, Plan};
 
 const SIGNATURES: &str = "mail.signatures";
@@ -167,13 +167,10 @@ async fn signatures(
 }
 
 pub async fn read_signatures(session: &mut Session) -> Result<Vec<Signature>> {
-    let read = TableRead {
-        collection: Path::app().to("signatures"),
-        keys: &[],
-        columns: &["name", "content"],
-    };
-    let table = session.table(&read).await?;
-    table.require(read.columns)?;
+    let signatures = Path::app().to("signatures");
+    let table = session
+        .columns(&signatures, &[], &["name", "content"])
+        .await?;
     let signature = |row: Row| Signature {
         name: row.text("name").to_owned(),
         text: row.text("content").to_owned(),

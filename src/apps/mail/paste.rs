@@ -36,19 +36,19 @@ pub async fn paste(mac: &Mac, title: &str, body: &Body) -> Result<()> {
     let mut session = (engine.local_session("System Events", Some(SCRIPT), &never)).await?;
     let html = format!("<meta charset=\"utf-8\">{}", body.html);
     let details = json!({"process": "Mail", "title": title, "role": "AXWebArea", "html": html, "text": body.text, "seconds": PASTE_SECONDS});
-    let ops = [Op::local("paste", details).changing()];
+    let paste = Op::local("paste", details).changing();
     let (mut missing, mut backoff) = (None, Backoff::default());
     // The script pastes only once the window has come up and has the focus.
     while backoff.wait().await {
-        missing = match session.each(&ops).await?.pop() {
-            Some(Ok(Value::Bool(true))) => return Ok(()),
-            Some(Err(error)) if NOT_TRUSTED.contains(&error.number) => {
+        missing = match session.try_one(paste.clone()).await? {
+            Ok(Value::Bool(true)) => return Ok(()),
+            Err(error) if NOT_TRUSTED.contains(&error.number) => {
                 let message = format!("{}: {error}.", advice());
                 return Err(Error::new(ErrorKind::Permission, message));
             }
             // A window that is not up yet gives the same errors as one that may not be looked at.
-            Some(Err(error)) if error.is_missing_object() => Some(error),
-            Some(Err(error)) => return Err(error.explain("System Events")),
+            Err(error) if error.is_missing_object() => Some(error),
+            Err(error) => return Err(error.explain("System Events")),
             _ => None,
         };
     }

@@ -3,7 +3,6 @@
 use std::num::NonZero;
 use std::sync::Arc;
 
-use jiff::ZonedDateTime;
 use schemars::{JsonSchema, Schema};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -13,7 +12,7 @@ use super::fetch::Fetched;
 use super::filter::Summary;
 use super::{APP, Mail, history};
 use crate::action::{Action, Context, LISTING_KEYWORD, Output, Planned};
-use crate::apps::kit::{Listed, Listing, Page, per_item};
+use crate::apps::kit::{Dated, Listed, Listing, Page, dated, per_item};
 use crate::error::{Error, Result};
 use crate::policy::Effect;
 use crate::text::dates;
@@ -50,7 +49,6 @@ struct Input {
 #[derive(Serialize, JsonSchema)]
 #[schemars(transform = unmark_listing)]
 struct Messages {
-    now: String,
     #[serde(flatten)]
     message: Option<Message>,
     #[serde(flatten)]
@@ -111,7 +109,7 @@ impl Listed for Message {
     const MAY_BE_INCOMPLETE: bool = true;
 }
 
-async fn plan(mail: Arc<Mail>, input: Input, context: Context) -> Result<Planned<Messages>> {
+async fn plan(mail: Arc<Mail>, input: Input, context: Context) -> Result<Planned<Dated<Messages>>> {
     if input.source && input.thread {
         return Err(Error::bad_input(
             "`source` is for one message. Leave out `thread`.",
@@ -120,14 +118,9 @@ async fn plan(mail: Arc<Mail>, input: Input, context: Context) -> Result<Planned
     let limit = context.max_items(THREAD_PAGE);
     let page = Page::new(input.cursor.as_deref(), limit, context.room())?;
     Ok(APP.read_plan("Read a message in Mail").commit(async move {
-        let mut output = Output::new(Messages {
-            now: dates::describe_now(&ZonedDateTime::now()),
-            message: None,
-            thread: None,
-        });
         if input.thread {
-            output.value.thread = Some(thread(&mail, &input, &page, &context).await?);
-            return Ok(output);
+            let (message, thread) = (None, Some(thread(&mail, &input, &page, &context).await?));
+            return Ok(Output::new(dated(Messages { message, thread })));
         }
         let fetched = mail.fetch_by_id(&input.id, &context).await?;
         let mut message = describe(&fetched, input.quoted || input.source);
@@ -141,8 +134,8 @@ async fn plan(mail: Arc<Mail>, input: Input, context: Context) -> Result<Planned
         } else {
             (!message.attachments.is_empty()).then_some("mail.read_attachment reads an attachment.")
         };
-        output.value.message = Some(message);
-        Ok(output.with_notes(note))
+        let (message, thread) = (Some(message), None);
+        Ok(Output::new(dated(Messages { message, thread })).with_notes(note))
     }))
 }
 

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use super::directory::Mailbox;
 use super::filter::{Filter, Summary, Words};
 use crate::error::{Error, Result};
-use crate::macos::apple_events::{Op, Row, Session, Table, TableRead, Value};
+use crate::macos::apple_events::{Op, Path, Row, Session, Table, Value};
 use crate::text::quoted;
 
 const TO: &str = "to recipients.address";
@@ -67,13 +67,8 @@ pub async fn read(
     columns.extend((by_recipient || mailbox.is_outgoing()).then_some(TO));
     columns.extend(by_recipient.then_some(CC));
     columns.extend(filter.has_attachment.map(|_| ATTACHMENTS));
-    let read = TableRead {
-        collection: messages.clone(),
-        keys: &["id"],
-        columns: &columns,
-    };
     let table = if count == total {
-        session.table(&read).await?
+        session.table(&messages, &["id"], &columns).await?
     } else {
         // The newest is usually first, but nothing promises that.
         let ends = session
@@ -84,9 +79,12 @@ pub async fn read(
         } else {
             total - count
         };
-        match session.table_range(&read, first, count).await? {
+        match session
+            .table_range(&messages, &["id"], &columns, first, count)
+            .await?
+        {
             Some(table) => table,
-            None => by_index(session, &read, first..first + count)
+            None => by_index(session, &messages, &columns, first..first + count)
                 .await?
                 .ok_or_else(changed)?,
         }
@@ -107,23 +105,21 @@ pub async fn read(
 /// None if the messages moved meanwhile.
 async fn by_index(
     session: &mut Session,
-    read: &TableRead<'_>,
+    messages: &Path,
+    columns: &[&str],
     indexes: Range<usize>,
 ) -> Result<Option<Table>> {
-    let names = [read.keys, read.columns].concat();
+    let names = [&["id"], columns].concat();
     let cells = |names: &[&str]| -> Vec<Op> {
-        let messages = indexes.clone().map(|index| read.collection.at(index));
+        let messages = indexes.clone().map(|index| messages.at(index));
         messages
             .flat_map(|message| names.iter().map(move |name| Op::get(message.to(name))))
             .collect()
     };
     let values = session.all(&cells(&names)).await?;
     let rows: Vec<_> = values.chunks(names.len()).map(<[Value]>::to_vec).collect();
-    let keys_now = session.all(&cells(read.keys)).await?;
-    let is_unmoved = rows
-        .iter()
-        .flat_map(|row| row.iter().take(read.keys.len()))
-        .eq(&keys_now);
+    let ids_now = session.all(&cells(&["id"])).await?;
+    let is_unmoved = rows.iter().flat_map(|row| row.first()).eq(&ids_now);
     Ok(session.table_of(&names, &rows).filter(|_| is_unmoved))
 }
 

@@ -16,7 +16,7 @@ use super::locator::LABELS_UNKNOWN;
 use super::{APP, Mail, recent};
 use crate::action::{Action, Context, Output, Planned};
 use crate::apps::contacts::Lookup;
-use crate::apps::kit::{Listed, Listing, Page, Paging, Query};
+use crate::apps::kit::{Dated, Listed, Listing, Page, Paging, Query, dated};
 use crate::error::{Error, ErrorKind, Result};
 use crate::policy::Effect;
 use crate::text::dates::{self, PastRange};
@@ -74,7 +74,7 @@ struct Input {
 #[derive(Serialize, JsonSchema)]
 struct Matches {
     #[serde(flatten)]
-    coverage: Coverage,
+    coverage: Dated<Coverage>,
     #[serde(flatten)]
     listing: Listing<Match>,
 }
@@ -82,7 +82,6 @@ struct Matches {
 #[serde_with::skip_serializing_none]
 #[derive(Default, Serialize, JsonSchema)]
 struct Coverage {
-    now: String,
     bodies_searched: Option<usize>,
     /// All that was read, where Mail's index could not be.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -194,12 +193,12 @@ async fn plan(mail: Arc<Mail>, input: Input, context: Context) -> Result<Planned
         if answer.matches.is_empty() {
             answer.notes.extend(unsearched(&search.filter));
         }
-        let mut coverage = answer.coverage;
-        coverage.now = dates::describe_now(&now);
+        let is_by_apple_events = !answer.coverage.searched.is_empty();
+        let coverage = dated(answer.coverage);
         let page = page.beside(&(&coverage, &answer.gaps));
         let mut listing = page.list_sorted(&answer.matches, Summary::sort_key, Match::of);
         // Apple events give every match, and not only those of one page.
-        if !coverage.searched.is_empty() {
+        if is_by_apple_events {
             listing = listing.with_total(page.shown_before().saturating_add(answer.matches.len()));
         }
         let listing = listing.partial(answer.gaps);

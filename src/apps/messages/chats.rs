@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use jiff::ZonedDateTime;
 use rusqlite::{Connection, OptionalExtension};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -15,10 +14,9 @@ use super::names::Names;
 use super::scan::Hit;
 use super::{APP, CHATS, Messages, SEARCH, page};
 use crate::action::{Action, Context, Output, Planned};
-use crate::apps::kit::{Listed, Listing, Paging, Query};
+use crate::apps::kit::{Dated, Listed, Listing, Paging, Query, dated};
 use crate::error::Result;
 use crate::policy::Effect;
-use crate::text::dates::describe_now;
 use crate::text::shorten;
 
 const LAST_MESSAGE_CHARS: usize = 120;
@@ -40,13 +38,6 @@ pub struct Input {
     unread: Option<bool>,
     #[serde(flatten)]
     paging: Paging,
-}
-
-#[derive(Serialize, JsonSchema)]
-struct Chats {
-    now: String,
-    #[serde(flatten)]
-    chats: Listing<Summary>,
 }
 
 impl Listed for Summary {
@@ -81,7 +72,11 @@ struct Member {
     name: Option<String>,
 }
 
-async fn plan(messages: Arc<Messages>, input: Input, context: Context) -> Result<Planned<Chats>> {
+async fn plan(
+    messages: Arc<Messages>,
+    input: Input,
+    context: Context,
+) -> Result<Planned<Dated<Listing<Summary>>>> {
     let page = page(&input.paging, &context)?;
     let plan = APP.read_plan("List the chats in Messages");
     Ok(plan.commit(async move {
@@ -129,8 +124,7 @@ async fn plan(messages: Arc<Messages>, input: Input, context: Context) -> Result
             last: last.get(&chat.row).map(|it| it.shown(&names, files)),
         };
         let chats = page.list(&chats, |chat| chat.row, summary)?;
-        let now = describe_now(&ZonedDateTime::now());
-        Ok(Output::new(Chats { now, chats }).with_notes(names.failure))
+        Ok(Output::new(dated(chats)).with_notes(names.failure))
     }))
 }
 

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use rusqlite::{Connection, Row};
 
 use super::{Messages, body};
-use crate::apps::kit::database::Schema;
+use crate::apps::kit::database::{SECONDS_TO_2001, Schema, text};
 use crate::error::Result;
 use crate::text::dates;
 
@@ -38,7 +38,7 @@ pub const IS_UNREAD: &str = "m.is_read = 0 AND m.is_from_me = 0 AND m.item_type 
     AND m.is_finished = 1 AND m.is_system_message = 0";
 
 /// Dates count nanoseconds from 2001.
-const EPOCH_NANOSECONDS: i128 = 978_307_200 * 1_000_000_000;
+const EPOCH_NANOSECONDS: i128 = SECONDS_TO_2001 as i128 * 1_000_000_000;
 
 impl Messages {
     pub async fn read<T: Send + 'static>(
@@ -64,8 +64,7 @@ pub fn text_of<'a>(row: &'a Row) -> rusqlite::Result<Option<Cow<'a, str>>> {
 
 /// Empty for null, which almost any column may hold.
 pub fn string(row: &Row, column: &str) -> rusqlite::Result<String> {
-    let bytes = row.get_ref(column)?.as_bytes().unwrap_or_default();
-    Ok(String::from_utf8_lossy(bytes).into_owned())
+    text(row, column).map(Cow::into_owned)
 }
 
 /// Zero for null.

@@ -214,11 +214,10 @@ impl Sender<'_> {
     /// False if there is no such target, which is the one error known to mean that nothing went.
     async fn send_to(&mut self, target: Path, content: Value) -> Result<bool> {
         let send = Op::command("send", Some(content), [("to", target.into())]);
-        let number = match self.session.each(&[send]).await?.pop() {
-            Some(Ok(_)) => return Ok(true),
-            Some(Err(error)) if error.is_missing_object() => return Ok(false),
-            Some(Err(error)) => error.number,
-            None => 0,
+        let number = match self.session.try_one(send).await? {
+            Ok(_) => return Ok(true),
+            Err(error) if error.is_missing_object() => return Ok(false),
+            Err(error) => error.number,
         };
         // Only the number is given, since the app's own words could name a chat.
         let message =

@@ -14,10 +14,10 @@ use super::names::Names;
 use super::scan::{Filter, Senders};
 use super::{APP, Messages, SEARCH, page};
 use crate::action::{Action, Context, Output, Planned};
-use crate::apps::kit::{Listed, Listing, Paging, Query};
+use crate::apps::kit::{Dated, Listed, Listing, Paging, Query, dated};
 use crate::error::{ErrorKind, Result};
 use crate::policy::Effect;
-use crate::text::dates::{self, PastRange};
+use crate::text::dates::PastRange;
 use crate::text::{counted, given};
 
 pub fn action(messages: &Arc<Messages>) -> Action {
@@ -49,13 +49,6 @@ pub struct Input {
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Matches {
-    now: String,
-    #[serde(flatten)]
-    messages: Listing<InChat>,
-}
-
-#[derive(Serialize, JsonSchema)]
 struct InChat {
     #[serde(flatten)]
     message: Message,
@@ -69,7 +62,11 @@ impl Listed for InChat {
 }
 
 /// Nothing is looked up until the commit, so neither a preview nor a refusal can show a chat.
-async fn plan(messages: Arc<Messages>, input: Input, context: Context) -> Result<Planned<Matches>> {
+async fn plan(
+    messages: Arc<Messages>,
+    input: Input,
+    context: Context,
+) -> Result<Planned<Dated<Listing<InChat>>>> {
     let page = page(&input.paging, &context)?;
     let (after, now) = (page.after()?, ZonedDateTime::now());
     let (since, until) = PastRange::parse(&input.since, &input.until, &now)?.bounds();
@@ -138,10 +135,7 @@ async fn plan(messages: Arc<Messages>, input: Input, context: Context) -> Result
                 given(&groups).map(|it| format!("To read the group {it}, give it as `chat`.")),
             );
         }
-        let result = Matches {
-            now: dates::describe_now(&now),
-            messages: listing.partial(undecoded),
-        };
+        let result = dated(listing.partial(undecoded));
         Ok(Output::new(result).with_notes(names.failure.into_iter().chain(notes)))
     }))
 }

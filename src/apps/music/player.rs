@@ -8,8 +8,8 @@ use serde_json::json;
 
 use super::status::{PlayerState, Repeat, Status};
 use super::{APP, read_plan, write_plan};
-use crate::action::{Action, Context, Inverse, Output, Planned};
-use crate::apps::kit::Mac;
+use crate::action::{Action, Context, Output, Planned};
+use crate::apps::kit::{Mac, NoInput, Undo};
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Path, Session, Value};
 use crate::policy::Effect;
@@ -27,9 +27,6 @@ pub fn now_playing_action(mac: &Arc<Mac>) -> Action {
     Action::new(NOW_PLAYING, Effect::Read, description, mac, now_playing)
         .keywords("current song track tune listening who sings artist album status")
 }
-
-#[derive(Deserialize, JsonSchema)]
-struct NoInput {}
 
 async fn now_playing(mac: Arc<Mac>, _: NoInput, context: Context) -> Result<Planned<Status>> {
     let plan = read_plan("See what Music is playing");
@@ -78,14 +75,12 @@ enum Command {
     Previous,
 }
 
-#[serde_with::skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 struct Controlled {
     #[serde(flatten)]
     status: Status,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    unchanged: bool,
-    previous: Option<Control>,
+    #[serde(flatten)]
+    undo: Undo<Control>,
 }
 
 impl Command {
@@ -182,8 +177,7 @@ impl Control {
             }
             return Ok(Controlled {
                 status: Status::default(),
-                unchanged: true,
-                previous: None,
+                undo: Undo::of(None),
             });
         }
         let before = Status::read(session).await?;
@@ -212,11 +206,8 @@ impl Control {
         let shows = |now: &Status| self.shows(&before, now);
         let status = Status::wait_for(session, "change its playback", &shows).await?;
         let previous = Some(self.inverse(&before, &status)).filter(|undo| *undo != Self::default());
-        Ok(Controlled {
-            status,
-            unchanged: previous.is_none(),
-            previous,
-        })
+        let undo = Undo::of(previous);
+        Ok(Controlled { status, undo })
     }
 }
 
@@ -237,10 +228,7 @@ async fn control(mac: Arc<Mac>, input: Control, context: Context) -> Result<Plan
     Ok(plan.commit(async move {
         let mut session = APP.session(&mac, &context).await?;
         let done = input.perform(&mut session).await?;
-        let inverse = done
-            .previous
-            .as_ref()
-            .map_or(Inverse::NOTHING, |it| Inverse::call(CONTROL, json!(it)));
+        let inverse = done.undo.inverse(CONTROL, json!({}));
         let note = done.status.note();
         Ok(Output::new(done).with_notes(note).with_inverse(inverse))
     }))

@@ -9,7 +9,7 @@ use super::{APP, ID, read_plan, with_id};
 use crate::action::{Action, Context, Output, Planned};
 use crate::apps::kit::{Listed, Listing, Mac, Resolver, Search};
 use crate::error::Result;
-use crate::macos::apple_events::{Path, Row, Session, TableRead};
+use crate::macos::apple_events::{Path, Row, Session};
 use crate::policy::Effect;
 use crate::text::given;
 
@@ -69,17 +69,12 @@ impl Playlist {
 }
 
 pub async fn all(session: &mut Session) -> Result<Vec<Playlist>> {
-    let mut read = TableRead {
-        collection: Path::app().to("playlists"),
-        keys: &[ID],
-        columns: &["name", "special kind"],
-    };
-    let every = session.table(&read).await?;
-    every.require(&[ID, "name", "special kind"])?;
+    let [every, own] = ["playlists", "user playlists"].map(|term| Path::app().to(term));
+    let every = session
+        .columns(&every, &[ID], &["name", "special kind"])
+        .await?;
     // Only the user's own playlists have the property `smart`.
-    (read.collection, read.columns) = (Path::app().to("user playlists"), &["smart"]);
-    let own = session.table(&read).await?;
-    own.require(&[ID, "smart"])?;
+    let own = session.columns(&own, &[ID], &["smart"]).await?;
     let playlist = |row: Row| {
         let own = own.rows().find(|own| own.get(ID) == row.get(ID));
         let is_smart = own.map(|own| own.get("smart").flag() == Some(true));

@@ -9,7 +9,7 @@ use super::{APP, ID, playlist_edit, with_id, write_plan};
 use crate::action::{Context, Inverse, Output, Planned};
 use crate::apps::kit::Mac;
 use crate::error::{Error, Result};
-use crate::macos::apple_events::{Op, Path, Session, TableRead, Value};
+use crate::macos::apple_events::{Op, Path, Session, Value};
 use crate::text::{counted, quoted};
 
 const NAME: &str = "Assistant Queue";
@@ -84,13 +84,9 @@ fn description(ids: &[Value]) -> String {
 /// Deleting a playlist leaves its tracks in the library. Says whether all of ours have gone.
 async fn remove_earlier(session: &mut Session, new_id: &str) -> Result<bool> {
     let own = Path::app().to("user playlists");
-    let read = TableRead {
-        collection: own.clone(),
-        keys: &[ID],
-        columns: &["name", "description"],
-    };
-    let table = session.table(&read).await?;
-    table.require(&[ID, "name", "description"])?;
+    let table = session
+        .columns(&own, &[ID], &["name", "description"])
+        .await?;
     let mut are_gone = true;
     for row in table.rows() {
         let (id, described) = (row.text(ID), row.text("description"));

@@ -10,7 +10,7 @@ use super::{APP, ID, playlists, read_plan, with_id};
 use crate::action::{Action, Context, Output, Planned};
 use crate::apps::kit::{Listed, Listing, Mac, Paging, Query, Resolver};
 use crate::error::{Error, Result};
-use crate::macos::apple_events::{Op, Path, Row, Session, Table, TableRead, Value, jxa_name};
+use crate::macos::apple_events::{Op, Path, Row, Session, Table, Value, jxa_name};
 use crate::policy::Effect;
 use crate::task::blocking;
 use crate::text::{Name, given};
@@ -79,12 +79,8 @@ pub fn current() -> Path {
 
 /// Reads what a [`Track`] holds, and `more` columns, for all of `tracks`.
 pub async fn table(session: &mut Session, tracks: &Path, more: &[&str]) -> Result<Table> {
-    let read = TableRead {
-        collection: tracks.clone(),
-        keys: &[ID],
-        columns: &[&TERMS[1..], more].concat(),
-    };
-    let table = session.table(&read).await?;
+    let columns = [&TERMS[1..], more].concat();
+    let table = session.table(tracks, &[ID], &columns).await?;
     table.require(&[ID])?;
     table.require(&SEARCHED)?;
     table.require(more)?;

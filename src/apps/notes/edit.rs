@@ -149,7 +149,8 @@ impl Snapshot {
             return Err(would_destroy(ATTACHMENT));
         }
         let terms = ["modification date", "shared", "plaintext", "body"];
-        let [modified, shared, plaintext, body] = note::properties(session, id, terms).await?;
+        let [modified, shared, plaintext, body] =
+            session.properties(&note::object(id), terms).await?;
         let plaintext = note::required_text(&plaintext)?;
         let body = note::required_text(&body)?;
         if plaintext.contains('\u{fffc}')

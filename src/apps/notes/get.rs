@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use jiff::ZonedDateTime;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -10,6 +9,7 @@ use super::grid::Columns;
 use super::library::{NoteSummary, find_note};
 use super::{APP, GET, Notes, SEARCH, note};
 use crate::action::{Action, Context, Inverse, Output, Planned};
+use crate::apps::kit::{Dated, dated};
 use crate::error::Result;
 use crate::macos::apple_events::{Op, Value};
 use crate::policy::{Effect, Plan};
@@ -34,7 +34,6 @@ struct Input {
 #[serde_with::skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 struct Note {
-    now: String,
     #[serde(flatten)]
     note: NoteSummary,
     created: Option<String>,
@@ -46,12 +45,12 @@ struct Note {
     text: String,
 }
 
-async fn plan(notes: Arc<Notes>, input: Input, context: Context) -> Result<Planned<Note>> {
+async fn plan(notes: Arc<Notes>, input: Input, context: Context) -> Result<Planned<Dated<Note>>> {
     let plan = APP.read_plan(format!("Read the note {}", quoted(&input.id)));
     Ok(plan.commit(async move { read(&notes, &input.id, &context).await }))
 }
 
-async fn read(notes: &Notes, given: &str, context: &Context) -> Result<Output<Note>> {
+async fn read(notes: &Notes, given: &str, context: &Context) -> Result<Output<Dated<Note>>> {
     let (mut session, library) = notes.open(Columns::Titles, context).await?;
     let entry = find_note(&library.notes(), &mut session, given).await?;
     note::refuse_locked(entry)?;
@@ -63,16 +62,16 @@ async fn read(notes: &Notes, given: &str, context: &Context) -> Result<Output<No
         "attachments.name",
     ];
     let [created, modified, shared, attachments] =
-        note::properties(&mut session, id, terms).await?;
+        session.properties(&note::object(id), terms).await?;
     let attachments = attachments.items().iter().map(Value::text);
     let mut remarks = Vec::new();
     let text = if attachments.clone().flatten().count() > MAX_FILES_IN_HTML {
-        let [text] = note::properties(&mut session, id, ["plaintext"]).await?;
+        let text = session.get(note::object(id).to("plaintext")).await?;
         remarks.push("It has many attachments, so this is its plain text, without any tables.");
         let text = note::required_text(&text)?.replace('\u{fffc}', "(attachment)");
         text.trim_end().to_owned()
     } else {
-        let [body] = note::properties(&mut session, id, ["body"]).await?;
+        let body = session.get(note::object(id).to("body")).await?;
         let html = note::html(&mut session, id, &body).await?;
         let markdown = note::markdown(&html);
         if markdown.cut {
@@ -96,7 +95,6 @@ async fn read(notes: &Notes, given: &str, context: &Context) -> Result<Output<No
         markdown.text
     };
     let note = Note {
-        now: dates::describe_now(&ZonedDateTime::now()),
         note: library.describe(entry),
         created: created.date().map(dates::shown),
         modified: modified.date().map(dates::shown),
@@ -104,7 +102,7 @@ async fn read(notes: &Notes, given: &str, context: &Context) -> Result<Output<No
         attachments: Vec::from_iter(attachments.map(|it| it.unwrap_or("(unnamed)").into())),
         text,
     };
-    Ok(Output::new(note).with_notes(remarks))
+    Ok(Output::new(dated(note)).with_notes(remarks))
 }
 
 pub fn show_action(notes: &Arc<Notes>) -> Action {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::error::Result;
-use crate::macos::apple_events::{Path, Session, TableRead, Value};
+use crate::macos::apple_events::{Path, Session, Value};
 
 /// Which columns to read beside the ids and names.
 #[derive(Clone, Copy, PartialEq)]
@@ -41,16 +41,14 @@ impl Grid {
             "folders.notes.name",
             "folders.notes.password protected",
         ];
-        let read = TableRead {
-            collection: Path::app().to("accounts"),
-            keys,
-            columns: &[&usual, details].concat(),
-        };
+        let (accounts, columns) = (Path::app().to("accounts"), [&usual, details].concat());
         let assemble = |values: Vec<Value>| {
             let names = keys.iter().chain(&usual).chain(details).copied();
             Some(Self(names.zip(values).collect())).filter(Self::lines_up)
         };
-        session.nested_columns(&read, assemble).await
+        session
+            .nested_columns(&accounts, keys, &columns, assemble)
+            .await
     }
 
     /// Whether every column has as many accounts, folders and notes as the notes' ids have.

@@ -11,7 +11,7 @@ use super::grid::{Columns, Grid};
 use crate::action::Context;
 use crate::apps::kit::{Resolver, is_selected, one_selected};
 use crate::error::{Error, Result};
-use crate::macos::apple_events::{Path, Session, Step, Value};
+use crate::macos::apple_events::{Path, Session, Value};
 
 #[derive(Clone)]
 pub struct Folder {
@@ -219,10 +219,6 @@ pub async fn find_note<'a>(
 
 /// The id in a reference that Notes returned.
 pub fn id_of(reference: &Value) -> Result<String> {
-    if let Value::Object(Path(steps)) = reference
-        && let Some(Step::Id(Value::Text(id))) = steps.last()
-    {
-        return Ok(id.clone());
-    }
-    Err(Error::failed("Notes answered without an id."))
+    let id = reference.id().and_then(Value::text).map(str::to_owned);
+    id.ok_or_else(|| Error::failed("Notes answered without an id."))
 }

@@ -81,8 +81,7 @@ impl Notes {
     /// A planner's errors and preview show titles, text or folders, so its look-up is judged as a
     /// call of the `action` that shows the same.
     async fn open_to_plan(&self, action: &str, context: &Context) -> Result<(Session, Library)> {
-        let mut lookup = APP.read_plan("Look something up in Notes");
-        context.admit(action, lookup.returns(Content::Own)).await?;
+        APP.admit_lookup_as(action, context).await?;
         self.open(Columns::ForChanging, context).await
     }
 }

@@ -16,18 +16,6 @@ pub fn object(id: &str) -> Path {
     Path::app().to("notes").id(id)
 }
 
-pub async fn properties<const N: usize>(
-    session: &mut Session,
-    id: &str,
-    terms: [&str; N],
-) -> Result<[Value; N]> {
-    let mut values = session
-        .all(&terms.map(|term| Op::get(object(id).to(term))))
-        .await?
-        .into_iter();
-    Ok(terms.map(|_| values.next().unwrap_or_default()))
-}
-
 /// The id of the folder that keeps it. Asking for a property of `container` in one step fails.
 pub async fn container(session: &mut Session, id: &str) -> Result<String> {
     id_of(&session.get(object(id).to("container")).await?)
@@ -77,7 +65,7 @@ pub struct Written {
 impl Written {
     pub async fn read(session: &mut Session, id: &str) -> Result<Self> {
         let terms = ["name", "body", "modification date"];
-        let [title, body, modified] = properties(session, id, terms).await?;
+        let [title, body, modified] = session.properties(&object(id), terms).await?;
         Ok(Self {
             title: title.text().unwrap_or_default().to_owned(),
             body: html(session, id, &body).await?,
@@ -95,12 +83,8 @@ impl Written {
 
 /// Creates a note or a folder, and gives its id.
 pub async fn create(session: &mut Session, creation: Op) -> Result<String> {
-    let Value::Object(made) = session.one(creation).await? else {
-        return Err(Error::failed("Notes did not return the new item.").unconfirmed());
-    };
-    let id = session.get(made.to("id")).await;
-    id.and_then(|id| required_text(&id).map(str::to_owned))
-        .map_err(Error::unconfirmed)
+    let made = session.one(creation).await?;
+    session.id_of_new(Some(&made)).await
 }
 
 pub async fn default_folder(session: &mut Session, account: Path) -> Result<String> {

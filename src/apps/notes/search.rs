@@ -11,7 +11,7 @@ use super::grid::Columns;
 use super::library::{Entry, Library, NoteSummary};
 use super::{APP, Notes, SEARCH};
 use crate::action::{Action, Context, Output, Planned};
-use crate::apps::kit::{Listed, Listing, Page, Paging, Query, nearest_titles};
+use crate::apps::kit::{Dated, Listed, Listing, Page, Paging, Query, dated, nearest_titles};
 use crate::error::Result;
 use crate::policy::Effect;
 use crate::task::blocking;
@@ -45,13 +45,6 @@ struct Input {
     paging: Paging,
 }
 
-#[derive(Serialize, JsonSchema)]
-struct Matches {
-    now: String,
-    #[serde(flatten)]
-    notes: Listing<Match>,
-}
-
 #[serde_with::skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 struct Match {
@@ -65,15 +58,18 @@ impl Listed for Match {
     const KEY: &'static str = "notes";
 }
 
-async fn plan(notes: Arc<Notes>, input: Input, context: Context) -> Result<Planned<Matches>> {
+async fn plan(
+    notes: Arc<Notes>,
+    input: Input,
+    context: Context,
+) -> Result<Planned<Dated<Listing<Match>>>> {
     let now = ZonedDateTime::now();
     let range = PastRange::parse(&input.since, &input.until, &now)?;
     let page = input.paging.page(DEFAULT_LIMIT, &context)?;
     Ok(APP.read_plan("Search the notes").commit(async move {
         let (_, library) = notes.open(Columns::ForSearching, &context).await?;
         let found = blocking(move || scan(&library, &input, &range, page)).await??;
-        let now = dates::describe_now(&now);
-        Ok(found.map(|notes| Matches { now, notes }))
+        Ok(found.map(dated))
     }))
 }
 

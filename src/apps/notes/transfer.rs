@@ -16,7 +16,7 @@ use super::library::{Entry, Folder, Library, find_note};
 use super::{APP, Notes, SEARCH, TRASH, note, write_plan};
 use crate::action::{Action, Context, Inverse, Planned};
 use crate::apps::kit::{
-    Batch, Edit, Editor, ReadBack, Resolver, changed_meanwhile, check_batch_size, per_item,
+    Batch, Edit, Editor, ReadBack, Resolver, Undo, changed_meanwhile, check_batch_size, per_item,
 };
 use crate::error::{Error, ErrorKind, Result};
 use crate::macos::apple_events::{Op, Path, Session};
@@ -60,9 +60,8 @@ struct Moved {
     title: String,
     /// Only from notes.move.
     folder: Option<String>,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    unchanged: bool,
-    previous: Option<Origin>,
+    #[serde(flatten)]
+    undo: Undo<Origin>,
     /// In place of `previous`, if it was not found in Recently Deleted.
     deleted: Option<Origin>,
 }
@@ -272,20 +271,19 @@ impl Editor for Mover<'_> {
             Route::TrashThrough(through) => (None, through),
             Route::Trash | Route::PerhapsForGood => (None, from),
         };
+        let has_moved = to.is_none_or(|to| to.id != from.id);
         let mut moved = Moved {
             id: entry.id.clone(),
             title: entry.title.clone(),
             folder: to.map(Folder::path),
-            unchanged: to.is_some_and(|to| to.id == from.id),
-            previous: None,
+            undo: Undo::of(has_moved.then(|| Origin {
+                folder: from.path(),
+            })),
             deleted: None,
         };
-        if moved.unchanged {
+        if !has_moved {
             return Ok(ReadBack::Applied(moved, Inverse::NOTHING));
         }
-        let origin = Some(Origin {
-            folder: from.path(),
-        });
         match (note::container(&mut self.session, &entry.id).await, to) {
             (Ok(now), Some(to)) if now != to.id => return Ok(ReadBack::Ignored(not_moved())),
             (Ok(_), Some(_)) => {}
@@ -295,12 +293,11 @@ impl Editor for Mover<'_> {
             }
             (Ok(now), None) => self.notes.database.learn_trash(&now),
             (Err(error), None) if error.kind == ErrorKind::NotFound => {
-                moved.deleted = origin;
+                moved.deleted = moved.undo.previous.take();
                 return Ok(ReadBack::Applied(moved, Inverse::Irreversible));
             }
             (Err(error), _) => return Err(self.put_back(transfer, error.unconfirmed()).await),
         }
-        moved.previous = origin;
         let inverse = if from.is_trash {
             Inverse::call(TRASH, json!({"ids": [entry.id]}))
         } else {

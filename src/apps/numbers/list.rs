@@ -94,8 +94,7 @@ pub async fn describe_all(session: &mut Session) -> Result<Vec<Described>> {
 
 /// One document without a file can fail the read for all, and then each is asked.
 async fn property(session: &mut Session, open: &[Document], term: &str) -> Result<Vec<Value>> {
-    if let Some(Ok(Value::List(values))) =
-        session.each(&[Op::get(documents().to(term))]).await?.pop()
+    if let Ok(Value::List(values)) = session.try_one(Op::get(documents().to(term))).await?
         && values.len() == open.len()
     {
         return Ok(values);

@@ -10,7 +10,7 @@ use super::place::Place;
 use super::workspace::Workspace;
 use super::{ignored, session};
 use crate::action::{Action, Context, Inverse, Output, Planned};
-use crate::apps::kit::{Editor, Mac, ReadBack, apply_one};
+use crate::apps::kit::{Editor, Mac, ReadBack, Undo, apply_one};
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Path, Session};
 use crate::policy::{Effect, Plan};
@@ -40,13 +40,11 @@ enum What {
     Table,
 }
 
-#[serde_with::skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 pub struct Renamed {
     name: String,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    unchanged: bool,
-    previous: Option<Named>,
+    #[serde(flatten)]
+    undo: Undo<Named>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -57,39 +55,34 @@ struct Named {
 async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<Renamed>> {
     let name = given(&input.name).ok_or_else(|| Error::bad_input("`name` is empty."))?;
     let (mut session, open) = Workspace::to_plan(&mac, &context).await?;
-    let (object, old, label, mut siblings, mut undo): (_, _, _, Vec<_>, _);
+    let (object, old, label, mut siblings, target): (_, _, _, Vec<_>, _);
     if input.what == What::Sheet {
         let (document, sheet) = input.place.sheet(&mut session, &open).await?;
         (old, label) = (sheet.name.clone(), document.name.clone());
         object = document.sheet_path(&old);
         siblings = document.sheets.iter().map(|it| &it.name).collect();
-        undo = json!({"what": "sheet", "document": document.id, "sheet": name});
+        target = json!({"what": "sheet", "document": document.id, "sheet": name});
     } else {
         let table = input.place.table(session, &open).await?;
         let (document, sheet) = (&table.document, &table.sheet);
         (object, old, label) = (table.path(), table.shape.name.clone(), table.label());
         let tables = &open.same_sheet(document, sheet)?.tables;
         siblings = tables.iter().map(|it| &it.name).collect();
-        undo = json!({"what": "table", "document": document.id, "sheet": sheet, "table": name});
+        target = json!({"what": "table", "document": document.id, "sheet": sheet, "table": name});
     }
     siblings.retain(|sibling| **sibling != old);
     check_free(name, siblings)?;
-    undo["name"] = json!(old);
     let summary = format!("Rename {} to {} in Numbers", quoted(&old), quoted(name));
     let mut plan = Plan::new(Effect::Write, summary);
     Ok(plan.add_target("In", label).commit(async move {
-        let (name, unchanged) = (input.name.clone(), input.name == old);
-        let renamed = Renamed {
-            name,
-            unchanged,
-            previous: (!unchanged).then_some(Named { name: old }),
-        };
-        if unchanged {
-            return Ok(Output::new(renamed).with_inverse(Inverse::NOTHING));
+        let name = input.name;
+        if name != old {
+            let mut session = session::to_read(&mac, &context).await?;
+            apply_one(Renamer(&mut session, object), name.clone()).await?;
         }
-        let mut session = session::to_read(&mac, &context).await?;
-        apply_one(Renamer(&mut session, object), input.name).await?;
-        Ok(Output::new(renamed).with_inverse(Inverse::call(ID, undo)))
+        let undo = Undo::of((name != old).then_some(Named { name: old }));
+        let inverse = undo.inverse(ID, target);
+        Ok(Output::new(Renamed { name, undo }).with_inverse(inverse))
     }))
 }
 

@@ -101,8 +101,8 @@ async fn new_file(mac: &Mac, path: &str) -> Result<PathBuf> {
 
 /// The document's own file. Saving one that has none would bring up a panel, which blocks Numbers.
 async fn own_file(session: &mut Session, document: &Document) -> Result<PathBuf> {
-    let read = [Op::get(document.path().to("file"))];
-    if let Some(Ok(Value::File(path))) = session.each(&read).await?.pop() {
+    let read = Op::get(document.path().to("file"));
+    if let Ok(Value::File(path)) = session.try_one(read).await? {
         let file = PathBuf::from(&path);
         let is_draft = move || rustix::fs::getxattr(path, DRAFT_ATTRIBUTE, &mut [0_u8; 0]).is_ok();
         if !blocking(is_draft).await? {

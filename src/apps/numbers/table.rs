@@ -239,9 +239,9 @@ impl Table {
             return Ok(vec![self.session.get(range.to(term)).await?]);
         }
         if self.has_ranges {
-            let read = [Op::get(range.to("cells").to(term))];
-            match self.session.each(&read).await?.pop() {
-                Some(Ok(Value::List(values))) if values.len() == area.size() => return Ok(values),
+            let read = Op::get(range.to("cells").to(term));
+            match self.session.try_one(read).await? {
+                Ok(Value::List(values)) if values.len() == area.size() => return Ok(values),
                 _ => self.has_ranges = false,
             }
         }

@@ -190,10 +190,9 @@ impl Document {
 /// The tables' records of properties. One property that fails spoils a whole record, and then this
 /// gives one list for each of [`SHAPE_TERMS`] instead.
 pub async fn shapes(session: &mut Session, tables: &Path) -> Result<Vec<Value>> {
-    let whole = [Op::get(tables.to("properties"))];
     let apart = SHAPE_TERMS.map(|term| Op::get(tables.to(term)));
-    match session.each(&whole).await?.pop() {
-        Some(Ok(records)) => Ok(vec![records]),
+    match session.try_one(Op::get(tables.to("properties"))).await? {
+        Ok(records) => Ok(vec![records]),
         _ => session.all(&apart).await,
     }
 }

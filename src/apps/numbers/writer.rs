@@ -34,8 +34,6 @@ pub struct Written {
     formulas: Vec<Computed>,
     #[serde(skip)]
     pub before: Vec<Cell>,
-    #[serde(skip)]
-    notes: Vec<String>,
 }
 
 #[serde_with::skip_serializing_none]
@@ -115,9 +113,7 @@ impl Block {
             block: self,
             ..Change::default()
         };
-        let mut output = apply_one(writer, change).await?;
-        output.notes.append(&mut output.value.notes);
-        Ok(output)
+        apply_one(writer, change).await
     }
 }
 
@@ -347,9 +343,9 @@ impl Editor for Writer<'_> {
             changed: change.changing.len(),
             formulas: Vec::from_iter(change.changing.iter().filter_map(|at| change.computed(*at))),
             before: change.before.clone(),
-            notes: change.notes(self.above),
         };
-        Ok(ReadBack::Applied(written, change.inverse(self.table)))
+        let notes = change.notes(self.above);
+        Ok(ReadBack::Noted(written, change.inverse(self.table), notes))
     }
 }
 

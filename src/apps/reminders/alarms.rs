@@ -8,10 +8,10 @@ use serde::Deserialize;
 use super::edit::{self, Change, Saved, Saver, Via};
 use super::target;
 use crate::action::{Action, Context, Planned};
+use crate::apps::eventkit::Service;
 use crate::apps::eventkit::alarm::{self, Alarm, Circle};
 use crate::apps::eventkit::moment::{self, Moment};
-use crate::apps::eventkit::{Dated, Service, dated};
-use crate::apps::kit::apply_one;
+use crate::apps::kit::{Dated, apply_one, dated};
 use crate::error::Result;
 use crate::policy::Effect::Write;
 

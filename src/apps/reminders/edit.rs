@@ -8,10 +8,10 @@ use super::apple_events::{as_read, read_flag};
 use super::reminder::{Reminder, Whole};
 use super::routes;
 use crate::action::{Context, Inverse};
-use crate::apps::eventkit::change::{self, Fields, Undo, ignored};
+use crate::apps::eventkit::change::{self, Fields, ignored};
 use crate::apps::eventkit::moment::Moment;
 use crate::apps::eventkit::{Backend, Route, Rule, Service, alarm};
-use crate::apps::kit::{Editor, ReadBack};
+use crate::apps::kit::{Editor, ReadBack, Undo};
 use crate::error::Result;
 use crate::policy::{Effect, Plan};
 use crate::text::counted;
@@ -68,10 +68,10 @@ impl Via {
         arguments
     }
 
-    fn inverse(self, id: &str, previous: &Fields) -> Inverse {
+    fn inverse(self, id: &str, undo: &Undo) -> Inverse {
         match self {
-            Self::Update => change::inverse("reminders.update", json!({"ids": [id]}), previous),
-            Self::Alarms => change::inverse("reminders.alarms", json!({"id": id}), previous),
+            Self::Update => undo.inverse("reminders.update", json!({"ids": [id]})),
+            Self::Alarms => undo.inverse("reminders.alarms", json!({"id": id})),
         }
     }
 }
@@ -244,12 +244,12 @@ impl Editor for Saver {
         let (undo, inverse) = match &change.before {
             None => {
                 let delete = Inverse::call("reminders.delete", json!({"ids": [saved.id]}));
-                (Undo::default(), delete)
+                (Undo::EMPTY, delete)
             }
             Some(before) if is_restorable(backend, before, &saved) => {
-                let previous = via.arguments(backend, &saved, before);
-                let inverse = via.inverse(&saved.id, &previous);
-                (Undo::of(previous), inverse)
+                let undo = Undo::of_fields(via.arguments(backend, &saved, before));
+                let inverse = via.inverse(&saved.id, &undo);
+                (undo, inverse)
             }
             Some(before) => {
                 let previous = via.arguments(backend, &saved, before);

@@ -7,8 +7,8 @@ use super::reminder::Whole;
 use super::target::{self, Ids};
 use super::{APP, routes};
 use crate::action::{Action, Context, Planned};
-use crate::apps::eventkit::{Dated, Service, dated};
-use crate::apps::kit::Batch;
+use crate::apps::eventkit::Service;
+use crate::apps::kit::{Batch, Dated, dated};
 use crate::error::Result;
 use crate::policy::Effect::Read;
 

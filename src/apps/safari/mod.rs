@@ -18,6 +18,8 @@ const OPEN: &str = "safari.open";
 
 pub static APP: AppDescriptor = AppDescriptor {
     lookup_action: TABS,
+    // A planner's errors show pages' titles, even if the call goes no further.
+    lookup_content: Content::Others,
     probes: probe::probes,
     bundle_switch: Some(crate::apps::kit::BundleSwitch {
         position: 100,

@@ -75,14 +75,13 @@ async fn read(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<P
             let file = url.split(['?', '#']).next().unwrap_or(url);
             mac.files.existing(file)?;
         }
-        let reads = [term, "URL"].map(|term| Op::get(tab.object().to(term)));
-        let read = session.all(&reads).await?;
-        if read.last() != Some(tab.whole_url()) {
+        let [text, url] = session.properties(&tab.object(), [term, "URL"]).await?;
+        if url != *tab.whole_url() {
             return Err(Error::failed(
                 "The tabs changed while the page was read. Try again.",
             ));
         }
-        let whole = read.first().and_then(Value::text).unwrap_or_default();
+        let whole = text.text().unwrap_or_default();
         if whole.is_empty() && tab.url.is_some() {
             return Err(Error::failed(format!(
                 "Safari gave no {term} for that tab. It may be loading, asleep or not \
@@ -160,8 +159,8 @@ async fn run_javascript(
             Some(input.code.into()),
             [("in", tab.object().into())],
         );
-        let value = match session.each(&[run]).await?.pop().transpose() {
-            Ok(value) => value.filter(|value| *value != Value::Null),
+        let value = match session.try_one(run).await? {
+            Ok(value) => Some(value).filter(|value| *value != Value::Null),
             Err(error) if error.number == JAVASCRIPT_IS_OFF => {
                 return Err(Error::new(
                     ErrorKind::Permission,

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 use std::time::SystemTime;
 
+use jiff::Timestamp;
 use jiff::tz::TimeZone;
-use jiff::{Timestamp, ZonedDateTime};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -12,13 +12,13 @@ use super::tabs::Tabs;
 use super::{APP, fetch_plan};
 use crate::action::{Action, Context, Inverse, Output, Planned};
 use crate::apps::kit::database::Unreadable;
-use crate::apps::kit::{Listed, Listing, Mac, Paging, Query};
+use crate::apps::kit::{Dated, Listed, Listing, Mac, Paging, Query, dated};
 use crate::error::{Error, Result};
 use crate::macos::apple_events::Op;
 use crate::macos::{Backoff, property_list};
 use crate::policy::{Content, Effect};
 use crate::task::blocking;
-use crate::text::dates::{describe_now, local_iso};
+use crate::text::dates::local_iso;
 use crate::text::url::WebAddress;
 use crate::text::{given, shorten};
 
@@ -43,13 +43,6 @@ struct ListInput {
     paging: Paging,
 }
 
-#[derive(Serialize, JsonSchema)]
-struct ReadingList {
-    now: String,
-    #[serde(flatten)]
-    items: Listing<Item>,
-}
-
 #[serde_with::skip_serializing_none]
 #[derive(Clone, Serialize, JsonSchema)]
 struct Item {
@@ -65,7 +58,11 @@ impl Listed for Item {
     const KEY: &'static str = "items";
 }
 
-async fn list(mac: Arc<Mac>, input: ListInput, context: Context) -> Result<Planned<ReadingList>> {
+async fn list(
+    mac: Arc<Mac>,
+    input: ListInput,
+    context: Context,
+) -> Result<Planned<Dated<Listing<Item>>>> {
     let page = input.paging.page(DEFAULT_LIMIT, &context)?;
     let plan = APP.read_plan("Read Safari's Reading List");
     Ok(plan.commit(async move {
@@ -80,10 +77,8 @@ async fn list(mac: Arc<Mac>, input: ListInput, context: Context) -> Result<Plann
             preview: item.preview.as_ref().map(|text| shorten(text, 200)),
             ..item.clone()
         };
-        Ok(Output::new(ReadingList {
-            now: describe_now(&ZonedDateTime::now()),
-            items: page.list(&found, |item| &item.url, render)?,
-        }))
+        let listing = page.list(&found, |item| &item.url, render)?;
+        Ok(Output::new(dated(listing)))
     }))
 }
 

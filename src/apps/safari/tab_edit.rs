@@ -10,7 +10,7 @@ use serde_json::json;
 use super::tabs::{Tab, Tabs, current_position, id_of, window};
 use super::{APP, OPEN, fetch_plan};
 use crate::action::{Action, Context, Inverse, Output, Planned};
-use crate::apps::kit::{Batch, Edit, Editor, Mac, ReadBack, check_batch_size};
+use crate::apps::kit::{Batch, Edit, Editor, Mac, ReadBack, Undo, check_batch_size};
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Path, Session, Value};
 use crate::policy::{Effect, Plan};
@@ -114,15 +114,12 @@ struct SwitchInput {
     id: String,
 }
 
-#[serde_with::skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 struct Switched {
     #[serde(flatten)]
     tab: Tab,
-    /// It was Safari's front tab already.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    unchanged: bool,
-    previous: Option<Front>,
+    #[serde(flatten)]
+    undo: Undo<Front>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -142,15 +139,12 @@ async fn switch(mac: Arc<Mac>, input: SwitchInput, context: Context) -> Result<P
         let unchanged = std::mem::replace(&mut tab.selected, true);
         let front = tabs.selected().ok().filter(|_| !unchanged);
         let previous = front.map(|tab| Front { id: tab.id });
-        let inverse = previous
-            .as_ref()
-            .map_or(Inverse::NOTHING, |it| Inverse::call(SWITCH, json!(it)));
-        Ok(Output::new(Switched {
-            tab,
+        let undo = Undo {
             unchanged,
             previous,
-        })
-        .with_inverse(inverse))
+        };
+        let inverse = undo.inverse(SWITCH, json!({}));
+        Ok(Output::new(Switched { tab, undo }).with_inverse(inverse))
     }))
 }
 

@@ -11,7 +11,7 @@ use super::{APP, TABS};
 use crate::action::{Action, Context, Output, Planned};
 use crate::apps::kit::{Listed, Listing, Mac, Resolver, Search, is_selected, one_selected};
 use crate::error::{Error, Result};
-use crate::macos::apple_events::{Op, Path, Session, TableRead, Value};
+use crate::macos::apple_events::{Op, Path, Session, Value};
 use crate::policy::Effect;
 use crate::text::{given, shorten};
 
@@ -72,13 +72,8 @@ impl Tabs {
         if !session.is_running().await? {
             return Ok(None);
         }
-        let read = TableRead {
-            collection: Path::app().to("windows"),
-            keys: &["id", "tabs.URL"],
-            columns: &["tabs.name"],
-        };
-        let windows = session.table(&read).await?;
-        windows.require(&["id", "tabs.URL", "tabs.name"])?;
+        let (windows, keys) = (Path::app().to("windows"), ["id", "tabs.URL"]);
+        let windows = session.columns(&windows, &keys, &["tabs.name"]).await?;
         let mut copies: HashMap<Option<&str>, usize> = HashMap::new();
         for url in windows.rows().flat_map(|row| row.get("tabs.URL").items()) {
             *copies.entry(url.text()).or_default() += 1;
@@ -116,12 +111,8 @@ impl Tabs {
         tabs.ok_or_else(|| Error::not_found("Safari is not running, so it has no tabs."))
     }
 
-    /// A planner's errors show pages' titles, so this counts as reading others' words even if the
-    /// call goes no further.
     pub async fn read_to_plan(mac: &Mac, context: &Context) -> Result<Self> {
-        let lookup = APP.read_plan("Look up a tab in Safari");
-        context.admit(TABS, &lookup).await?;
-        Self::read(&mut APP.session(mac, context).await?).await
+        Self::read(&mut APP.session_to_plan(mac, context).await?).await
     }
 
     pub fn selected(&self) -> Result<Tab> {

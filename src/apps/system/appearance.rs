@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{system_events, system_plan};
-use crate::action::{Action, Context, Inverse, Output, Planned};
-use crate::apps::kit::Mac;
+use crate::action::{Action, Context, Output, Planned};
+use crate::apps::kit::{Mac, Undo};
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Path, Session, Value};
 use crate::policy::Effect;
@@ -34,13 +34,11 @@ enum Mode {
     Light,
 }
 
-#[serde_with::skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 struct Appearance {
     mode: Mode,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    unchanged: bool,
-    previous: Option<Setting>,
+    #[serde(flatten)]
+    undo: Undo<Setting>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -66,20 +64,16 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<A
         // Other programs share System Events, which quits by itself.
         session.leave_app_running();
         let before = current(&mut session).await?;
-        let mode = input.mode.unwrap_or(before);
-        let previous = (mode != before).then_some(Setting { mode: before });
-        if previous.is_some() {
+        let Some(mode) = input.mode else {
+            let (mode, undo) = (before, Undo::EMPTY);
+            return Ok(Output::new(Appearance { mode, undo }));
+        };
+        if mode != before {
             switch(&mut session, mode).await?;
         }
-        let inverse =
-            (previous.as_ref()).map_or(Inverse::NOTHING, |it| Inverse::call(ID, json!(it)));
-        let mut output = Output::new(Appearance {
-            mode,
-            unchanged: input.mode == Some(before),
-            previous,
-        });
-        output.inverses.extend(input.mode.map(|_| inverse));
-        Ok(output)
+        let undo = Undo::of((mode != before).then_some(Setting { mode: before }));
+        let inverse = undo.inverse(ID, json!({}));
+        Ok(Output::new(Appearance { mode, undo }).with_inverse(inverse))
     }))
 }
 

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::{READ_CLIPBOARD, desktop, read_op, system_plan};
 use crate::action::{Action, Context, Inverse, Output, Planned};
-use crate::apps::kit::Mac;
+use crate::apps::kit::{Mac, NoInput};
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Value};
 use crate::policy::{Caution, Effect, Plan};
@@ -36,9 +36,6 @@ pub fn set_action(mac: &Arc<Mac>) -> Action {
     Action::new("system.set_clipboard", Effect::Write, description, mac, set)
         .keywords("pasteboard copy paste clear")
 }
-
-#[derive(Deserialize, JsonSchema)]
-struct NoInput {}
 
 #[derive(Deserialize, JsonSchema)]
 struct Input {

@@ -9,7 +9,7 @@ use super::system_plan;
 use crate::action::{Action, Context, Inverse, Output, Planned};
 use crate::apps::kit::{Mac, Query, Resolver};
 use crate::error::{Error, Result};
-use crate::macos::apple_events::{Op, Path, Row, Session, TableRead, Value};
+use crate::macos::apple_events::{Op, Path, Row, Session, Value};
 use crate::macos::{App, Backoff};
 use crate::policy::Effect;
 use crate::text::{given, quoted};
@@ -108,12 +108,7 @@ async fn panes(session: &mut Session) -> Result<Vec<Place>> {
 }
 
 async fn places(session: &mut Session, collection: Path, key: &str) -> Result<Vec<Place>> {
-    let read = TableRead {
-        collection,
-        keys: &[key],
-        columns: &["name"],
-    };
-    let table = session.table(&read).await?;
+    let table = session.table(&collection, &[key], &["name"]).await?;
     table.require(&[key])?;
     let place = |row: Row| Place {
         name: given(row.text("name")).unwrap_or(row.text(key)).to_owned(),

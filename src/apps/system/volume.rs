@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{desktop, read_op, system_plan};
-use crate::action::{Action, Context, Inverse, Output, Planned};
-use crate::apps::kit::Mac;
+use crate::action::{Action, Context, Output, Planned};
+use crate::apps::kit::{Mac, Undo};
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Session, Value};
 use crate::policy::Effect;
@@ -39,14 +39,12 @@ struct Sound {
     muted: bool,
 }
 
-#[serde_with::skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 struct Volume {
     #[serde(flatten)]
     sound: Sound,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    unchanged: bool,
-    previous: Option<Sound>,
+    #[serde(flatten)]
+    undo: Undo<Sound>,
 }
 
 async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<Volume>> {
@@ -71,8 +69,7 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<V
         if effect == Effect::Read {
             return Ok(Output::new(Volume {
                 sound: before,
-                unchanged: false,
-                previous: None,
+                undo: Undo::EMPTY,
             }));
         }
         let level = level.or(by.map(|by| before.level.saturating_add(by).clamp(0, 100)));
@@ -100,13 +97,9 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<V
         let note = level
             .filter(|level| *level != now.level)
             .map(|_| "That is the nearest level that the sound output has.".to_owned());
-        let previous = (now != before).then_some(before);
-        let inverse = previous.map_or(Inverse::NOTHING, |it| Inverse::call(ID, json!(it)));
-        let volume = Volume {
-            sound: now,
-            unchanged: now == before,
-            previous,
-        };
+        let undo = Undo::of((now != before).then_some(before));
+        let inverse = undo.inverse(ID, json!({}));
+        let volume = Volume { sound: now, undo };
         Ok(Output::new(volume).with_notes(note).with_inverse(inverse))
     }))
 }

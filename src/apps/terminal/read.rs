@@ -10,7 +10,6 @@ use super::{APP, READ};
 use crate::action::{Action, Context, Output, Planned};
 use crate::apps::kit::{Mac, Page};
 use crate::error::{Error, Result};
-use crate::macos::apple_events::Op;
 use crate::policy::Effect;
 use crate::text::{given, quoted};
 
@@ -60,16 +59,14 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<T
     Ok(APP.read_plan(summary).commit(async move {
         let mut session = APP.session(&mac, &context).await?;
         let tab = tabs::find(&mut session, &wanted).await?;
-        let read = session
-            .all(&[property, "tty"].map(|term| Op::get(tab.path.to(term))))
-            .await?;
+        let [text, tty] = session.properties(&tab.path, [property, "tty"]).await?;
         // Scripting names a tab only by its position, so its tty proves which one was read.
-        if read[1].text() != Some(&tab.tty) {
+        if tty.text() != Some(&tab.tty) {
             return Err(Error::failed(
                 "The tabs moved while they were read. Try again.",
             ));
         }
-        let whole = read[0]
+        let whole = text
             .text()
             .ok_or_else(|| Error::failed("Terminal gave no text for that tab."))?;
         let all: Vec<_> = whole.trim_end().lines().collect();

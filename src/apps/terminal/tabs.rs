@@ -9,7 +9,7 @@ use super::APP;
 use crate::action::{Action, Context, Output, Planned};
 use crate::apps::kit::{Listed, Listing, Mac, Resolver, Search, is_selected, one_selected};
 use crate::error::{Error, Result};
-use crate::macos::apple_events::{Op, Path, Session, TableRead, Value};
+use crate::macos::apple_events::{Op, Path, Session, Value};
 use crate::policy::Effect;
 
 const DEFAULT_LIMIT: usize = 50;
@@ -100,12 +100,10 @@ pub async fn find(session: &mut Session, wanted: &str) -> Result<Tab> {
 
 async fn all(session: &mut Session) -> Result<Vec<Tab>> {
     let windows = Path::app().to("windows");
-    let read = TableRead {
-        collection: windows.clone(),
-        keys: &["id", "tabs.tty"],
-        columns: &[&["name"], &COLUMNS[..]].concat(),
-    };
-    let table = session.table(&read).await?;
+    let columns = [&["name"], &COLUMNS[..]].concat();
+    let table = session
+        .table(&windows, &["id", "tabs.tty"], &columns)
+        .await?;
     table.require(&["id", "name"])?;
     let mut tabs: Vec<Tab> = Vec::new();
     for row in table.rows().filter(|row| *row.get("id") != Value::Null) {

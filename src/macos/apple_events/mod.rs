@@ -24,6 +24,6 @@ pub use lifecycle::Permission;
 pub use op::Op;
 pub use path::{Path, Step, jxa_name};
 pub use session::{Attempt, Session};
-pub use table::{Row, TRIES_WHILE_CHANGING, Table, TableRead};
+pub use table::{Row, TRIES_WHILE_CHANGING, Table};
 pub use value::Value;
 pub use worker::BRIDGE;

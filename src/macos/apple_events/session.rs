@@ -60,6 +60,31 @@ impl Session {
         self.one(Op::get(path)).await
     }
 
+    /// Several properties of one object, in one request but with an Apple event for each.
+    pub async fn properties<const N: usize>(
+        &mut self,
+        object: &Path,
+        terms: [&str; N],
+    ) -> Result<[Value; N]> {
+        let reads = terms.map(|term| Op::get(object.to(term)));
+        let mut values = self.all(&reads).await?.into_iter();
+        Ok(terms.map(|_| values.next().unwrap_or_default()))
+    }
+
+    /// Asks for the id of what [`Op::create`] returned. The item is there even if this fails.
+    pub async fn id_of_new(&mut self, made: Option<&Value>) -> Result<String> {
+        let id = match made {
+            Some(Value::Object(path)) => {
+                self.get(path.to("id")).await.map_err(Error::unconfirmed)?
+            }
+            _ => Value::Null,
+        };
+        let no_id = || Error::failed(format!("{} gave no id for the new item.", self.app.name));
+        id.text()
+            .map(str::to_owned)
+            .ok_or_else(|| no_id().unconfirmed())
+    }
+
     pub async fn count(&mut self, collection: Path) -> Result<usize> {
         let count = self.one(Op::count(collection)).await?.number();
         count
@@ -69,6 +94,19 @@ impl Session {
 
     pub async fn one(&mut self, op: Op) -> Result<Value> {
         Ok(self.all(&[op]).await?.pop().unwrap_or_default())
+    }
+
+    /// As [`Self::one`], for a caller that deals with the operation's own error.
+    pub async fn try_one(&mut self, op: Op) -> Result<std::result::Result<Value, AppError>> {
+        let unanswered = || AppError {
+            number: 0,
+            message: "It gave no answer".to_owned(),
+        };
+        Ok(self
+            .each(&[op])
+            .await?
+            .pop()
+            .unwrap_or_else(|| Err(unanswered())))
     }
 
     /// Every result, or the first failure.

@@ -7,15 +7,6 @@ use crate::macos::error_number::{TIMED_OUT, WRONG_TYPE};
 /// How often to read columns that do not line up before giving up.
 pub const TRIES_WHILE_CHANGING: usize = 3;
 
-/// Columns are dictionary terms, and may reach further: `"phones.value"` gives a list in each row.
-pub struct TableRead<'a> {
-    pub collection: Path,
-    /// Read before and after the others, which proves that the rows line up. With none, only the
-    /// columns' lengths are compared.
-    pub keys: &'a [&'a str],
-    pub columns: &'a [&'a str],
-}
-
 #[derive(Default)]
 pub struct Table {
     len: usize,
@@ -32,30 +23,43 @@ pub struct Row<'a> {
 }
 
 impl Session {
-    /// A column that fails is kept as its error, and the others are still read.
-    pub async fn table(&mut self, read: &TableRead<'_>) -> Result<Table> {
-        if !read.keys.is_empty()
-            && let Some(table) = self.aligned(&read.collection, read, None).await?
+    /// Columns are dictionary terms, and may reach further: `"phones.value"` gives a list in each row.
+    /// It is an error if any cannot be read.
+    ///
+    /// The `keys` are read before and after the others, which proves that the rows line up. With
+    /// none, only the columns' lengths are compared.
+    pub async fn columns(
+        &mut self,
+        collection: &Path,
+        keys: &[&str],
+        columns: &[&str],
+    ) -> Result<Table> {
+        let table = self.table(collection, keys, columns).await?;
+        table.require(&[keys, columns].concat())?;
+        Ok(table)
+    }
+
+    /// As [`Self::columns`], but a column that fails is kept as its error.
+    pub async fn table(
+        &mut self,
+        collection: &Path,
+        keys: &[&str],
+        columns: &[&str],
+    ) -> Result<Table> {
+        if !keys.is_empty()
+            && let Some(table) = self.aligned(collection, keys, columns, None).await?
         {
             return Ok(table);
         }
         // Some apps fail a bulk read of nothing, and some cannot give their ids.
-        let keyless: Vec<_> = read.keys.iter().chain(read.columns).copied().collect();
-        let keyless = TableRead {
-            collection: read.collection.clone(),
-            keys: &[],
-            columns: &keyless,
-        };
+        let names = [keys, columns].concat();
         for _ in 0..TRIES_WHILE_CHANGING {
-            let len = self.count(read.collection.clone()).await?;
+            let len = self.count(collection.clone()).await?;
             let columns = match len {
-                0 => keyless.columns.iter().map(|_| Ok(Vec::new())).collect(),
-                _ => {
-                    self.read_columns(&read.collection, keyless.columns, false)
-                        .await?
-                }
+                0 => names.iter().map(|_| Ok(Vec::new())).collect(),
+                _ => self.read_columns(collection, &names, false).await?,
             };
-            if let Some(table) = self.assemble(len, keyless.columns, columns) {
+            if let Some(table) = self.assemble(len, &names, columns) {
                 return Ok(table);
             }
         }
@@ -66,26 +70,30 @@ impl Session {
     /// minutes. None if the collection is shorter, or the app reads no ranges.
     pub async fn table_range(
         &mut self,
-        read: &TableRead<'_>,
+        collection: &Path,
+        keys: &[&str],
+        columns: &[&str],
         first: usize,
         count: usize,
     ) -> Result<Option<Table>> {
-        let range = read.collection.range(first, first + count.max(1) - 1);
-        self.aligned(&range, read, Some(count)).await
+        let range = collection.range(first, first + count.max(1) - 1);
+        self.aligned(&range, keys, columns, Some(count)).await
     }
 
     /// For columns that nest too deeply for a [`Table`], all of which must be readable. `assemble`
     /// is given the keys and then the columns, and answers none if their shapes do not agree.
     pub async fn nested_columns<T>(
         &mut self,
-        read: &TableRead<'_>,
+        collection: &Path,
+        keys: &[&str],
+        columns: &[&str],
         assemble: impl Fn(Vec<Value>) -> Option<T> + Send,
     ) -> Result<T> {
-        let names = [read.keys, read.columns, read.keys].concat();
-        let ops = Vec::from_iter(names.iter().map(|name| Op::get(read.collection.to(name))));
+        let names = [keys, columns, keys].concat();
+        let ops = Vec::from_iter(names.iter().map(|name| Op::get(collection.to(name))));
         for _ in 0..TRIES_WHILE_CHANGING {
             let mut columns = self.all(&ops).await?;
-            let rechecked = columns.split_off(names.len() - read.keys.len());
+            let rechecked = columns.split_off(names.len() - keys.len());
             if columns.starts_with(&rechecked)
                 && let Some(assembled) = assemble(columns)
             {
@@ -106,16 +114,14 @@ impl Session {
     async fn aligned(
         &mut self,
         rows: &Path,
-        read: &TableRead<'_>,
+        keys: &[&str],
+        columns: &[&str],
         expected: Option<usize>,
     ) -> Result<Option<Table>> {
-        let others = read
-            .columns
-            .iter()
-            .filter(|column| !read.keys.contains(column));
-        let names: Vec<&str> = read.keys.iter().chain(others).copied().collect();
+        let others = columns.iter().filter(|column| !keys.contains(column));
+        let names: Vec<&str> = keys.iter().chain(others).copied().collect();
         let with_recheck = if names.len() > 1 {
-            [&names, read.keys].concat()
+            [&names, keys].concat()
         } else {
             names.clone()
         };

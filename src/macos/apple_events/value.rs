@@ -5,7 +5,7 @@ use jiff::tz::TimeZone;
 use serde::{Serialize, Serializer};
 use serde_json::{Value as Json, json};
 
-use super::Path;
+use super::{Path, Step};
 use crate::macos::source_form::real_as_json;
 use crate::text::dates::local_iso;
 
@@ -37,6 +37,16 @@ impl Value {
                 .map(|(term, value)| (super::jxa_name(term), value))
                 .collect(),
         )
+    }
+
+    /// The id by which a reference names its object, which costs no Apple event.
+    pub fn id(&self) -> Option<&Self> {
+        if let Self::Object(Path(steps)) = self
+            && let Some(Step::Id(id)) = steps.last()
+        {
+            return Some(id);
+        }
+        None
     }
 
     pub fn text(&self) -> Option<&str> {

@@ -9,7 +9,7 @@ use serde_json::json;
 use super::{Backend, Entity, Route};
 use crate::apps::kit::Resolver;
 use crate::error::{Error, ErrorKind, Result};
-use crate::macos::apple_events::{Op, Path, Value};
+use crate::macos::apple_events::{Path, Value};
 use crate::text::{choices, fold, given, quoted};
 
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -102,9 +102,12 @@ impl Backend {
         &mut self,
         terms: [&str; N],
     ) -> Result<[Vec<Value>; N]> {
-        let ops = terms.map(|terms| Op::get(Path::app().to(terms)));
-        let mut columns = self.session().await?.all(&ops).await?.into_iter();
-        Ok(terms.map(|_| columns.next().unwrap_or_default().items().to_vec()))
+        let lists = self
+            .session()
+            .await?
+            .properties(&Path::app(), terms)
+            .await?;
+        Ok(lists.map(|list| list.items().to_vec()))
     }
 
     async fn calendars_by_apple_events(&mut self) -> Result<Vec<Container>> {

@@ -16,7 +16,7 @@ use super::access::{self, Access, Authorizer};
 use crate::action::Context;
 use crate::apps::kit::{AppDescriptor, Mac};
 use crate::error::{Error, ErrorKind, Result};
-use crate::macos::apple_events::{Op, Session, Step, Value};
+use crate::macos::apple_events::{Op, Session, Value};
 use crate::task::blocking;
 use crate::text::replace_lone_surrogates;
 
@@ -251,10 +251,9 @@ impl Backend {
 
     /// Sends an [`Op::create`], and takes the id from its answer, as reading a new item can block.
     pub async fn create(&mut self, create: Op) -> Result<String> {
-        if let Value::Object(mut path) = self.session().await?.one(create).await?
-            && let Some(Step::Id(Value::Text(id))) = path.0.pop()
-        {
-            return Ok(id);
+        let made = self.session().await?.one(create).await?;
+        if let Some(Value::Text(id)) = made.id() {
+            return Ok(id.clone());
         }
         Err(Error::new(
             ErrorKind::OutcomeUnknown,

@@ -58,8 +58,8 @@ impl Composer<'_> {
         let mut new = ids.clone();
         new.retain(|id| !self.known.contains(id));
         for id in new {
-            let read = [Op::get(drafts().id(id.clone()).to("source"))];
-            let Some(Ok(Value::Text(source))) = self.session.each(&read).await?.pop() else {
+            let read = Op::get(drafts().id(id.clone()).to("source"));
+            let Ok(Value::Text(source)) = self.session.try_one(read).await? else {
                 continue;
             };
             let Ok(email) = Email::parse(source.as_bytes()) else {

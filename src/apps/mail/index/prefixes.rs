@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use rusqlite::Connection;
 
-use super::text;
+use crate::apps::kit::database::text;
 
 #[derive(Default)]
 pub struct Prefixes {

@@ -6,7 +6,8 @@
 
 use foldhash::HashMap;
 
-use super::{Index, Read, text};
+use super::{Index, Read};
+use crate::apps::kit::database::text;
 use crate::apps::mail::email;
 use crate::apps::mail::filter::{Filter, Summary, Words};
 use crate::text::matcher::{Hits, Query};
