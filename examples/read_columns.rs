@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use anyhow::{Context, bail};
 use shortcuts_mcp::macos::System;
-use shortcuts_mcp::macos::apple_events::{Engine, Installed, Path, TableRead};
+use shortcuts_mcp::macos::apple_events::{Engine, Installed, Path};
 use tokio_util::sync::CancellationToken;
 
 #[tokio::main(flavor = "current_thread")]
@@ -29,21 +29,15 @@ async fn main() -> anyhow::Result<()> {
     let app = Installed::new(Arc::clone(&system)).find(app)?.app.clone();
     let engine = Engine::new(system, Duration::from_secs(60));
 
-    let read = TableRead {
-        collection: Path::app().to(collection),
-        keys: &[],
-        columns,
-    };
     let table = engine
         .session(&app, &CancellationToken::new())
         .await?
-        .table(&read)
+        .columns(&Path::app().to(collection), &[], columns)
         .await;
     // Quits the app again if this program started it.
     engine.shut_down().await;
 
     let table = table?;
-    table.require(columns)?;
     for row in table.rows() {
         println!(
             "{}",

@@ -195,7 +195,7 @@ async fn read(
             return Ok((few, with_details));
         }
     }
-    let table = session.columns(&collection, &["id"], &columns).await?;
+    let table = session.columns(collection, &["id"], &columns).await?;
     Ok((table, columns))
 }
 

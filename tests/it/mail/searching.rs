@@ -497,3 +497,16 @@ fn a_gmail_inbox_that_scripts_see_as_empty_is_not_said_to_be() {
     assert_eq!(found.json().get("total"), None);
     assert_has(&found.texts().concat(), "All Mail");
 }
+
+#[test]
+fn a_mailbox_that_changes_while_it_is_read_is_not_said_to_be_missing() {
+    let mac = without_disk_access();
+    let mut client = mac.connect();
+    client.call("mail_search", json!({})).ok();
+    mac.edit_content(APP, |content| {
+        let mailboxes = content["accounts"][0]["mailboxes"].as_array_mut();
+        mailboxes.expect("mailboxes").swap(0, 1);
+    });
+    let error = client.call("mail_search", json!({})).fails(Failed);
+    assert_has(&error, "changed while it was read");
+}
