@@ -11,7 +11,7 @@ use super::edit::{self, Change, FileEditor, Outcome, Paths, Route, checked_name}
 use super::item::{self, Entry};
 use super::{COPY, MOVE, RENAME, selection};
 use crate::action::{Action, Context, Planned};
-use crate::apps::kit::{Batch, Mac, apply_one};
+use crate::apps::kit::{Batch, Mac, Undo, apply_one};
 use crate::documents::reader::name_of;
 use crate::error::{Error, ErrorKind, Result};
 use crate::policy::files::shown;
@@ -69,13 +69,11 @@ pub struct RenameInput {
     name: String,
 }
 
-#[serde_with::skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 pub struct Renamed {
     path: String,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    unchanged: bool,
-    previous: Option<Named>,
+    #[serde(flatten)]
+    undo: Undo<Named>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -89,6 +87,7 @@ async fn plan_rename(
     context: Context,
 ) -> Result<Planned<Renamed>> {
     let name = checked_name(&input.name)?;
+    let content = selection::content_of([&input.path]);
     let given = selection::one(&mac, input.path, &context).await?;
     let (files, cancel, new_name) = (Arc::clone(&mac.files), context.cancel.clone(), name.clone());
     let prepare = move || {
@@ -104,15 +103,14 @@ async fn plan_rename(
     let from = change.from.clone();
     let mut plan = Plan::new(Effect::Write, "Rename a file or folder");
     plan.add_target("Item", shown(&from))
-        .add_target("New name", &name);
+        .add_target("New name", &name)
+        .returns(content);
     Ok(plan.commit(async move {
-        let mut output = apply_one(FileEditor { mac: &mac, context }, change).await?;
-        output.notes.extend(output.value.note.take());
+        let output = apply_one(FileEditor::new(&mac, context), change).await?;
         let previous = Some(name_of(&from)).filter(|old| *old != name);
         Ok(output.map(|_| Renamed {
             path: shown(&from.with_file_name(name)),
-            unchanged: previous.is_none(),
-            previous: previous.map(|name| Named { name }),
+            undo: Undo::of(previous.map(|name| Named { name })),
         }))
     }))
 }
@@ -137,6 +135,7 @@ async fn plan(
     route: Route,
     context: Context,
 ) -> Result<Transfers> {
+    let content = selection::content_of(&input.paths);
     let paths = Paths::expand(&mac, input.paths, &context).await?;
     let name = given(&input.name).map(checked_name).transpose()?;
     if name.is_some() && paths.names.len() > 1 {
@@ -153,7 +152,7 @@ async fn plan(
             None => "Duplicate files".to_owned(),
         };
         summary.extend(name.map(|name| format!(", as \"{name}\"")));
-        Ok(edit::plan(edit, &summary, mac, context))
+        Ok(edit::plan(edit, &summary, content, mac, context))
     })
     .await?
 }

@@ -6,9 +6,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::edit::{self, Change, Outcome, Route};
-use super::{TRASH, session};
+use super::{TRASH, selection, session};
 use crate::action::{Action, Context, Inverse, Output, Planned};
-use crate::apps::kit::{Batch, Editor, Mac, ReadBack, apply_one};
+use crate::apps::kit::{Batch, Editor, Mac, NoInput, ReadBack, apply_one};
 use crate::error::{Error, ErrorKind, Result};
 use crate::macos::apple_events::{Op, Path, Session};
 use crate::policy::{Content, Effect, Plan};
@@ -39,9 +39,6 @@ pub struct Input {
     paths: Vec<String>,
 }
 
-#[derive(Deserialize, JsonSchema)]
-pub struct Nothing {}
-
 #[derive(Serialize, JsonSchema)]
 pub struct Emptied {
     /// How many items were erased. A folder is one.
@@ -51,18 +48,20 @@ pub struct Emptied {
 }
 
 async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<Batch<Outcome>>> {
+    let content = selection::content_of(&input.paths);
     let paths = edit::Paths::expand(&mac, input.paths, &context).await?;
     blocking(move || {
         let edit = paths.prepare(|given| {
             let path = mac.files.entry(given)?;
             Change::vet(&mac.files, path, None, Route::Trash, &context.cancel)
         })?;
-        Ok(edit::plan(edit, "Move files to the Trash", mac, context))
+        let summary = "Move files to the Trash";
+        Ok(edit::plan(edit, summary, content, mac, context))
     })
     .await?
 }
 
-async fn plan_empty(mac: Arc<Mac>, _: Nothing, context: Context) -> Result<Planned<Emptied>> {
+async fn plan_empty(mac: Arc<Mac>, _: NoInput, context: Context) -> Result<Planned<Emptied>> {
     let items = Trash(session(&mac, &context).await?).count().await?;
     if items == 0 {
         let output = Output::new(Emptied::of(0)).with_inverse(Inverse::NOTHING);

@@ -26,6 +26,11 @@ pub trait Editor: Send {
         async { Ok(()) }
     }
 
+    /// Whether the rest of a batch is not worth trying after this error.
+    fn is_halted_by(&self, error: &Error) -> bool {
+        error.concerns_app()
+    }
+
     /// Whether the item is still what the planner saw and the user agreed to. A dialog can stand
     /// open for minutes. It may note in `change` what it read, such as old values.
     fn is_current(
@@ -45,6 +50,8 @@ pub trait Editor: Send {
 
 pub enum ReadBack<Done> {
     Applied(Done, Inverse),
+    /// As `Applied`, with notes for the caller.
+    Noted(Done, Inverse, Vec<String>),
     /// The app did not keep the change.
     Ignored(Error),
     /// The app may still be at work, so look again. This is the error if it never gets there.
@@ -58,7 +65,7 @@ pub struct Edit<Change> {
     changes: Vec<Result<Change>>,
 }
 
-type Outcome<Done> = Result<(Done, Inverse)>;
+type Outcome<Done> = Result<Output<Done>>;
 
 impl<Change: Send + Sync> Edit<Change> {
     /// `names` are what the caller called the items. It is an error if no item can be changed, so
@@ -69,7 +76,7 @@ impl<Change: Send + Sync> Edit<Change> {
         Ok(Self { names, changes })
     }
 
-    /// Fails each later mention of one item, for a change that must not be made twice.
+    /// Fails each later mention of one item, so that it is changed once and each mention has a result.
     pub fn without_repeats<Id: Hash + Eq>(mut self, id: impl Fn(&Change) -> Id) -> Self {
         let mut seen = HashSet::new();
         for change in &mut self.changes {
@@ -107,7 +114,7 @@ impl<Change: Send + Sync> Edit<Change> {
             let mut written = Vec::new();
             for change in changes {
                 let change = check_and_write(&mut editor, progress.admit(change)).await;
-                written.push(progress.observe(change));
+                written.push(progress.observe(&editor, change));
             }
             outcomes = confirm_in_bulk(editor, context, open, &written).await;
         } else {
@@ -116,18 +123,19 @@ impl<Change: Send + Sync> Edit<Change> {
                     Ok(change) => confirm(&mut editor, &change, &[&change]).await,
                     Err(error) => Err(error),
                 };
-                outcomes.push(progress.observe(outcome));
+                outcomes.push(progress.observe(&editor, outcome));
             }
         }
-        let mut inverses = Vec::new();
-        let mut keep_inverse = |(done, inverse)| {
-            inverses.push(inverse);
-            done
+        let (mut inverses, mut notes) = (Vec::new(), Vec::new());
+        let mut unpack = |item: Output<E::Done>| {
+            inverses.extend(item.inverses);
+            notes.extend(item.notes);
+            item.value
         };
-        let outcomes = Vec::from_iter(outcomes.into_iter().map(|it| it.map(&mut keep_inverse)));
+        let outcomes = Vec::from_iter(outcomes.into_iter().map(|it| it.map(&mut unpack)));
         let mut output = Batch::output(&names, outcomes)?;
         output.inverses = inverses;
-        Ok(output)
+        Ok(output.with_notes(notes))
     }
 }
 
@@ -139,8 +147,7 @@ pub async fn apply_one<E: Editor>(mut editor: E, change: E::Change) -> Result<Ou
         .read_all(&[&change])
         .await
         .map_err(Error::unconfirmed)?;
-    let (done, inverse) = confirm(&mut editor, &change, &[&change]).await?;
-    Ok(Output::new(done).with_inverse(inverse))
+    confirm(&mut editor, &change, &[&change]).await
 }
 
 /// The error for an item that is no longer what the planner saw.
@@ -170,7 +177,10 @@ async fn confirm<E: Editor>(
     backoff.wait().await;
     loop {
         match editor.read_back(change).await.map_err(Error::unconfirmed)? {
-            ReadBack::Applied(done, inverse) => return Ok((done, inverse)),
+            ReadBack::Applied(done, inverse) => return Ok(Output::new(done).with_inverse(inverse)),
+            ReadBack::Noted(done, inverse, notes) => {
+                return Ok(Output::new(done).with_inverse(inverse).with_notes(notes));
+            }
             ReadBack::Ignored(error) => return Err(error),
             ReadBack::Pending(error) if !backoff.wait().await => return Err(error),
             ReadBack::Pending(_) => editor.read_all(all).await.map_err(Error::unconfirmed)?,
@@ -272,8 +282,9 @@ impl<'a> Progress<'a> {
     }
 
     /// An error from planning concerns only its own item, so it halts nothing.
-    fn observe<T>(&mut self, outcome: Result<T>) -> Result<T> {
-        self.has_halted |= self.is_tried && outcome.as_ref().is_err_and(Error::concerns_app);
+    fn observe<T>(&mut self, editor: &impl Editor, outcome: Result<T>) -> Result<T> {
+        let halts = |error| editor.is_halted_by(error);
+        self.has_halted |= self.is_tried && outcome.as_ref().is_err_and(halts);
         outcome
     }
 }

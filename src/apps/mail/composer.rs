@@ -15,7 +15,7 @@ use super::{APP, Mail};
 use crate::action::Context;
 use crate::documents::reader::name_of;
 use crate::error::{Error, ErrorKind, Result};
-use crate::macos::apple_events::{Op, Path, Session, TableRead, Value};
+use crate::macos::apple_events::{Op, Path, Session, Value};
 use crate::text::{fold, split_chars};
 
 /// Mail loads attachments in the background, so a draft that lacks one is saved again after this.
@@ -55,13 +55,7 @@ fn drafts() -> Path {
 
 /// One property of every item in a collection.
 async fn column(session: &mut Session, collection: Path, key: &str) -> Result<Vec<Value>> {
-    let read = TableRead {
-        collection,
-        keys: &[key],
-        columns: &[],
-    };
-    let table = session.table(&read).await?;
-    table.require(&[key])?;
+    let table = session.columns(&collection, &[key], &[]).await?;
     Ok(table.rows().map(|row| row.get(key).clone()).collect())
 }
 
@@ -96,12 +90,14 @@ impl<'a> Composer<'a> {
         let known = column(&mut session, drafts(), "id").await?;
         let started = Timestamp::now();
         let ops = [creation, Op::get(Path::result_of(0).to("id"))];
-        // The message may exist by now, with no id by which to close it.
-        let mut made = session.all(&ops).await.map_err(|error| match error.kind {
-            ErrorKind::Unavailable => Error::new(ErrorKind::OutcomeUnknown, error.message),
-            _ => error,
-        })?;
-        let id = made.pop().unwrap_or_default();
+        let mut made = session.attempt(&ops, |_| ()).await;
+        let id = match (made.interruption, made.results.pop()) {
+            (Some(error), None) => return Err(error),
+            // The message exists by now, with no id by which to close it.
+            (Some(error), _) => return Err(Error::new(ErrorKind::OutcomeUnknown, error.message)),
+            (None, last) => last.transpose().map_err(|error| error.explain("Mail"))?,
+        };
+        let id = id.unwrap_or_default();
         Ok(Self {
             session,
             object: composers().id(id.clone()),

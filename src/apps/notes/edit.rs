@@ -125,7 +125,7 @@ async fn replace(
 }
 
 fn would_destroy(what: &str) -> Error {
-    Error::refused(format!(
+    Error::failed(format!(
         "This note has {what}, which Notes destroys on any scripted edit, so nothing was changed. \
          Put the text in a new note with notes.create, or open this one for the user with \
          notes.show."
@@ -149,7 +149,8 @@ impl Snapshot {
             return Err(would_destroy(ATTACHMENT));
         }
         let terms = ["modification date", "shared", "plaintext", "body"];
-        let [modified, shared, plaintext, body] = note::properties(session, id, terms).await?;
+        let [modified, shared, plaintext, body] =
+            session.properties(&note::object(id), terms).await?;
         let plaintext = note::required_text(&plaintext)?;
         let body = note::required_text(&body)?;
         if plaintext.contains('\u{fffc}')

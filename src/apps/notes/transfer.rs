@@ -4,7 +4,7 @@
 //! folder only by a translated name. So a note whose folder could be that one is first moved to its
 //! account's default folder, which never is.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use schemars::JsonSchema;
@@ -16,7 +16,7 @@ use super::library::{Entry, Folder, Library, find_note};
 use super::{APP, Notes, SEARCH, TRASH, note, write_plan};
 use crate::action::{Action, Context, Inverse, Planned};
 use crate::apps::kit::{
-    Batch, Edit, Editor, ReadBack, Resolver, changed_meanwhile, check_batch_size,
+    Batch, Edit, Editor, ReadBack, Resolver, Undo, changed_meanwhile, check_batch_size, per_item,
 };
 use crate::error::{Error, ErrorKind, Result};
 use crate::macos::apple_events::{Op, Path, Session};
@@ -60,9 +60,8 @@ struct Moved {
     title: String,
     /// Only from notes.move.
     folder: Option<String>,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    unchanged: bool,
-    previous: Option<Origin>,
+    #[serde(flatten)]
+    undo: Undo<Origin>,
     /// In place of `previous`, if it was not found in Recently Deleted.
     deleted: Option<Origin>,
 }
@@ -103,23 +102,18 @@ async fn plan(
         notes: library.notes(),
         default_folders: HashMap::new(),
     };
-    let (mut names, mut transfers, mut lines) = (Vec::new(), Vec::new(), Vec::new());
-    let mut seen = HashSet::new();
-    for given in ids {
-        let transfer = router.transfer(&given, to).await;
-        lines.push(match &transfer {
-            Ok(it) if !seen.insert(it.entry.id.clone()) => continue,
-            Ok(it) => ("Note", format!("{}, in {}", it.entry.title, it.from.path())),
-            Err(_) => ("Left alone", given.clone()),
-        });
-        names.push(given);
+    let (mut transfers, mut left_alone) = (Vec::new(), Vec::new());
+    for given in &ids {
+        let transfer = per_item(router.transfer(given, to).await)?;
+        left_alone.extend(transfer.is_err().then(|| one_line(given)));
         transfers.push(transfer);
     }
-    let edit = Edit::new(names, transfers)?;
+    let edit = Edit::new(ids, transfers)?.without_repeats(|it| it.entry.id.clone());
     let may_lose = edit
         .changes()
         .any(|it| matches!(it.route, Route::PerhapsForGood));
-    let count = counted(seen.len(), "note");
+    let total = edit.changes().count();
+    let count = counted(total, "note");
     let summary = match to {
         Some(to) => format!("Move {count} to {}", to.path()),
         None if may_lose => format!("Delete {count}, perhaps for good"),
@@ -130,10 +124,10 @@ async fn plan(
     if may_lose {
         plan.add_effect(Effect::Delete);
     }
-    for (label, line) in lines {
-        plan.add_target(label, one_line(&line));
-    }
-    Ok(plan.changes_items(seen.len()).commit(async move {
+    let line = |it: &Transfer| one_line(&format!("{}, in {}", it.entry.title, it.from.path()));
+    plan.add_targets("Note", edit.changes().map(line))
+        .add_targets("Left alone", left_alone);
+    Ok(plan.changes_items(total).commit(async move {
         let notes = &*notes;
         let open = |context| async move {
             let session = APP.session(&notes.mac, &context).await?;
@@ -277,20 +271,19 @@ impl Editor for Mover<'_> {
             Route::TrashThrough(through) => (None, through),
             Route::Trash | Route::PerhapsForGood => (None, from),
         };
+        let has_moved = to.is_none_or(|to| to.id != from.id);
         let mut moved = Moved {
             id: entry.id.clone(),
             title: entry.title.clone(),
             folder: to.map(Folder::path),
-            unchanged: to.is_some_and(|to| to.id == from.id),
-            previous: None,
+            undo: Undo::of(has_moved.then(|| Origin {
+                folder: from.path(),
+            })),
             deleted: None,
         };
-        if moved.unchanged {
+        if !has_moved {
             return Ok(ReadBack::Applied(moved, Inverse::NOTHING));
         }
-        let origin = Some(Origin {
-            folder: from.path(),
-        });
         match (note::container(&mut self.session, &entry.id).await, to) {
             (Ok(now), Some(to)) if now != to.id => return Ok(ReadBack::Ignored(not_moved())),
             (Ok(_), Some(_)) => {}
@@ -300,12 +293,11 @@ impl Editor for Mover<'_> {
             }
             (Ok(now), None) => self.notes.database.learn_trash(&now),
             (Err(error), None) if error.kind == ErrorKind::NotFound => {
-                moved.deleted = origin;
+                moved.deleted = moved.undo.previous.take();
                 return Ok(ReadBack::Applied(moved, Inverse::Irreversible));
             }
             (Err(error), _) => return Err(self.put_back(transfer, error.unconfirmed()).await),
         }
-        moved.previous = origin;
         let inverse = if from.is_trash {
             Inverse::call(TRASH, json!({"ids": [entry.id]}))
         } else {

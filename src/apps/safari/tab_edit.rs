@@ -10,7 +10,7 @@ use serde_json::json;
 use super::tabs::{Tab, Tabs, current_position, id_of, window};
 use super::{APP, OPEN, fetch_plan};
 use crate::action::{Action, Context, Inverse, Output, Planned};
-use crate::apps::kit::{Batch, Edit, Editor, Mac, ReadBack, check_batch_size};
+use crate::apps::kit::{Batch, Edit, Editor, Mac, ReadBack, Undo, check_batch_size};
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Path, Session, Value};
 use crate::policy::{Effect, Plan};
@@ -114,15 +114,12 @@ struct SwitchInput {
     id: String,
 }
 
-#[serde_with::skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 struct Switched {
     #[serde(flatten)]
     tab: Tab,
-    /// It was Safari's front tab already.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    unchanged: bool,
-    previous: Option<Front>,
+    #[serde(flatten)]
+    undo: Undo<Front>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -142,15 +139,12 @@ async fn switch(mac: Arc<Mac>, input: SwitchInput, context: Context) -> Result<P
         let unchanged = std::mem::replace(&mut tab.selected, true);
         let front = tabs.selected().ok().filter(|_| !unchanged);
         let previous = front.map(|tab| Front { id: tab.id });
-        let inverse = previous
-            .as_ref()
-            .map_or(Inverse::NOTHING, |it| Inverse::call(SWITCH, json!(it)));
-        Ok(Output::new(Switched {
-            tab,
+        let undo = Undo {
             unchanged,
             previous,
-        })
-        .with_inverse(inverse))
+        };
+        let inverse = undo.inverse(SWITCH, json!({}));
+        Ok(Output::new(Switched { tab, undo }).with_inverse(inverse))
     }))
 }
 
@@ -176,10 +170,8 @@ async fn close(mac: Arc<Mac>, input: CloseInput, context: Context) -> Result<Pla
         id => tabs.find(id),
     };
     let found = input.ids.iter().map(find).collect();
-    let edit = Edit::new(input.ids, found)?;
-    let mut seen = HashSet::new();
-    let distinct = edit.changes().filter(|tab| seen.insert(&tab.id));
-    let labels = Vec::from_iter(distinct.map(Tab::label));
+    let edit = Edit::new(input.ids, found)?.without_repeats(|tab| tab.id.clone());
+    let labels = Vec::from_iter(edit.changes().map(Tab::label));
     let summary = format!("Close {} in Safari", counted(labels.len(), "tab"));
     let mut plan = Plan::new(Effect::Write, summary);
     plan.changes_items(labels.len()).add_targets("Tab", labels);
@@ -223,24 +215,17 @@ fn read_urls(tab: &Tab) -> [Op; 1] {
     [Op::get(window(tab.window).to("tabs.URL"))]
 }
 
-/// A tab that is given twice is closed once, and has a result for each mention.
 impl Editor for TabCloser {
     type Change = Tab;
     type Done = Tab;
 
     async fn is_current(&mut self, tab: &mut Tab) -> Result<bool> {
         *tab = self.tabs.find(&tab.id)?;
-        if self.is_closed(tab.window, tab.position) {
-            return Ok(true);
-        }
         let now = self.session.all_or_null(&read_urls(tab)).await?;
         Ok(self.expected_urls(tab).eq(now[0].items()))
     }
 
     async fn write(&mut self, tab: &mut Tab) -> Result<()> {
-        if self.is_closed(tab.window, tab.position) {
-            return Ok(());
-        }
         let to_its_left = (1..tab.position).filter(|at| !self.is_closed(tab.window, *at));
         let object = window(tab.window).to("tabs").at(to_its_left.count());
         let close = Op::command("close", Some(object.into()), []);
@@ -248,9 +233,6 @@ impl Editor for TabCloser {
     }
 
     async fn read_back(&mut self, tab: &Tab) -> Result<ReadBack<Tab>> {
-        if self.is_closed(tab.window, tab.position) {
-            return Ok(ReadBack::Applied(tab.clone(), Inverse::NOTHING));
-        }
         let now = self.session.all_or_null(&read_urls(tab)).await?;
         let is_its_url = |url: &&Value| *url == tab.whole_url();
         let copies = now[0].items().iter().filter(is_its_url).count();

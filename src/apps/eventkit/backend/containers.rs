@@ -9,8 +9,8 @@ use serde_json::json;
 use super::{Backend, Entity, Route};
 use crate::apps::kit::Resolver;
 use crate::error::{Error, ErrorKind, Result};
-use crate::macos::apple_events::{Op, Path, Value};
-use crate::text::{Likeness, Name, fold, given, quoted};
+use crate::macos::apple_events::{Path, Value};
+use crate::text::{choices, fold, given, quoted};
 
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default)]
@@ -36,11 +36,6 @@ pub struct Container {
 pub type Labels = HashMap<String, String>;
 
 impl Container {
-    /// Whether its name is too like this one for another container to be given that.
-    pub fn is_like(&self, name: &Name) -> bool {
-        name.likeness(&self.name) >= Some(Likeness::LookAlike)
-    }
-
     /// Every name by which a caller may mean it, shortest first.
     fn names(&self) -> Vec<String> {
         let with_account = |account| format!("{account}/{}", self.name);
@@ -107,9 +102,12 @@ impl Backend {
         &mut self,
         terms: [&str; N],
     ) -> Result<[Vec<Value>; N]> {
-        let ops = terms.map(|terms| Op::get(Path::app().to(terms)));
-        let mut columns = self.session().await?.all(&ops).await?.into_iter();
-        Ok(terms.map(|_| columns.next().unwrap_or_default().items().to_vec()))
+        let lists = self
+            .session()
+            .await?
+            .properties(&Path::app(), terms)
+            .await?;
+        Ok(lists.map(|list| list.items().to_vec()))
     }
 
     async fn calendars_by_apple_events(&mut self) -> Result<Vec<Container>> {
@@ -257,7 +255,7 @@ impl Backend {
             _ => Err(Error::bad_input(format!(
                 "Give `{}`, as no default is known. The choices are: {}.",
                 self.entity.container(),
-                Vec::from_iter(writable.iter().map(|own| quoted(&own.label))).join(", ")
+                choices(writable.iter().map(|own| quoted(&own.label)))
             ))),
         }
     }
@@ -282,7 +280,7 @@ impl Backend {
             None => writable.find(|own| own.is_default),
         };
         found.cloned().map(Some).ok_or_else(|| {
-            let accounts = Vec::from_iter(accounts).join(", ");
+            let accounts = choices(accounts.iter());
             Error::bad_input(format!("`account` must be one of: {accounts}."))
         })
     }
