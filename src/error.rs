@@ -1,5 +1,7 @@
 //! A failure, worded for the model or the user who has to act on it.
 
+use std::io;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -55,17 +57,38 @@ impl Error {
         Self::new(ErrorKind::Failed, message)
     }
 
+    pub fn permission(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Permission, message)
+    }
+
+    pub fn unavailable(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Unavailable, message)
+    }
+
+    pub fn cancelled(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Cancelled, message)
+    }
+
+    pub fn outcome_unknown(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::OutcomeUnknown, message)
+    }
+
+    /// For a file that could not be used. Unless macOS withheld it, the error has the kind `usual`.
+    pub fn of_file(cause: &io::Error, usual: ErrorKind, message: impl Into<String>) -> Self {
+        match cause.kind() {
+            io::ErrorKind::PermissionDenied => Self::permission(message),
+            _ => Self::new(usual, message),
+        }
+    }
+
     /// For a failure after a change was sent, which must not read as if nothing had happened.
     pub fn unconfirmed(self) -> Self {
         let advice = "Some or all of the change may have been made, so look before repeating it.";
         match self.kind {
             ErrorKind::OutcomeUnknown => self,
-            // Its own words may be that nothing was done.
-            ErrorKind::Cancelled => Self::new(
-                ErrorKind::OutcomeUnknown,
-                format!("It was cancelled. {advice}"),
-            ),
-            _ => Self::new(ErrorKind::OutcomeUnknown, format!("{self} {advice}")),
+            // A cancellation's message may say that nothing was done, so it is replaced.
+            ErrorKind::Cancelled => Self::outcome_unknown(format!("It was cancelled. {advice}")),
+            _ => Self::outcome_unknown(format!("{self} {advice}")),
         }
     }
 
@@ -80,9 +103,6 @@ impl Error {
     }
 
     pub fn cancelled_before_start() -> Self {
-        Self::new(
-            ErrorKind::Cancelled,
-            "Cancelled before it started. Nothing was done.",
-        )
+        Self::cancelled("Cancelled before it started. Nothing was done.")
     }
 }

@@ -64,7 +64,7 @@ pub fn assemble(settings: &Settings, home: PathBuf) -> anyhow::Result<Assembly> 
     );
     let system = Arc::new(System::new(settings.sysroot.clone(), home));
     let files = FileRules::new(Arc::clone(&system), &settings.folders)?;
-    let files = Arc::new(files.guarding(&settings.manifests, |home| {
+    let files = Arc::new(files.with_protected_paths(&settings.manifests, |home| {
         let store = Store::new(home).folder().to_owned();
         cli::install::Client::config_paths(home)
             .chain([store])

@@ -9,12 +9,12 @@ use shortcuts_mcp::action::read_arguments;
 use shortcuts_mcp::apps::eventkit::Rule;
 use shortcuts_mcp::apps::eventkit::alarm;
 use shortcuts_mcp::apps::eventkit::alarm::Alarm;
-use shortcuts_mcp::fuzzing::{Area, Birthdays, RequestOutline, path_from};
+use shortcuts_mcp::fuzzing::{Area, Birthdays, RequestScanner, path_from};
 use shortcuts_mcp::macos::apple_events::Path;
 use shortcuts_mcp::policy::Policy;
 use shortcuts_mcp::settings::List;
 use shortcuts_mcp::text::dates;
-use shortcuts_mcp::text::dates::Facing;
+use shortcuts_mcp::text::dates::Direction;
 use shortcuts_mcp::text::handle::{e164, same as same_handle};
 use shortcuts_mcp::text::url::WebAddress;
 
@@ -84,7 +84,7 @@ fn phone_number(text: &str) {
 }
 
 fn period(text: &str) {
-    let facing = [Facing::Past, Facing::Future][text.len() % 2];
+    let facing = [Direction::Past, Direction::Future][text.len() % 2];
     let period = match dates::parse(text, &NOW, facing) {
         Ok(period) => period,
         Err(error) => return assert_brief(&error),
@@ -135,7 +135,7 @@ fn request(text: &str) {
     let params = serde_json::from_str(text).unwrap_or_else(|_| json!([text]));
     let request = json!({"params": {"input": params}, "id": 7});
     let line = request.to_string();
-    let mut outline = RequestOutline::default();
+    let mut outline = RequestScanner::default();
     for piece in line.as_bytes().chunks(1 + text.len() % 9) {
         outline.add(piece);
     }

@@ -5,14 +5,14 @@ use std::sync::Arc;
 use anyhow::bail;
 use wildmatch::WildMatch;
 
-use super::room::SMALL_REPLY_BYTES;
+use super::budget::SMALL_REPLY_BYTES;
 use super::{Action, BoxFuture, Family, Members, same_name};
 use crate::error::{Error, Result};
 use crate::policy::action_glob;
 use crate::text::{quoted, rank};
 
 #[derive(Debug, Clone, Copy, PartialEq, Default)]
-pub enum Profile {
+pub enum ToolProfile {
     #[default]
     Default,
     /// A small set of tools, for local models with a context of 4,096 tokens.
@@ -24,7 +24,7 @@ pub enum Profile {
 /// The value of `SHORTCUTS_MCP_TOOLS`.
 #[derive(Default)]
 pub struct ToolSelection {
-    profile: Profile,
+    profile: ToolProfile,
     pinned: Vec<WildMatch>,
 }
 
@@ -32,15 +32,15 @@ pub struct Catalog {
     actions: Vec<Arc<Action>>,
     families: Vec<Family>,
     selection: ToolSelection,
-    guess: Box<Guess>,
+    guess: Box<SuggestAction>,
     pub(super) clean_ups: Vec<CleanUp>,
 }
 
 /// Given an unknown name, returns the position of the action that was most likely meant.
-type Guess = dyn Fn(&[Arc<Action>], &str) -> Option<usize> + Send + Sync;
+type SuggestAction = dyn Fn(&[Arc<Action>], &str) -> Option<usize> + Send + Sync;
 type CleanUp = Box<dyn Fn() -> BoxFuture<()> + Send + Sync>;
 
-impl Profile {
+impl ToolProfile {
     pub fn max_result_bytes(self) -> usize {
         if self == Self::Compact {
             SMALL_REPLY_BYTES
@@ -55,9 +55,9 @@ impl ToolSelection {
         let (mut profiles, mut pinned) = (Vec::new(), Vec::new());
         for entry in entries {
             match entry.to_lowercase().as_str() {
-                "default" => profiles.push(Profile::Default),
-                "compact" => profiles.push(Profile::Compact),
-                "shortcuts" => profiles.push(Profile::Shortcuts),
+                "default" => profiles.push(ToolProfile::Default),
+                "compact" => profiles.push(ToolProfile::Compact),
+                "shortcuts" => profiles.push(ToolProfile::Shortcuts),
                 _ => match action_glob(entry, action_ids) {
                     Ok(glob) => pinned.push(glob),
                     Err(cause) => bail!(
@@ -77,7 +77,7 @@ impl ToolSelection {
 
     /// Whether an action exists at all. The `shortcuts` profile has only basic and pinned actions.
     pub fn includes(&self, action: &Action, is_basic: bool) -> bool {
-        self.profile != Profile::Shortcuts || is_basic || self.pins(action)
+        self.profile != ToolProfile::Shortcuts || is_basic || self.pins(action)
     }
 
     fn pins_some_of(&self, family: &Family) -> bool {
@@ -105,7 +105,7 @@ impl Catalog {
     }
 
     pub fn with_families(mut self, mut families: Vec<Family>) -> Self {
-        if self.profile() == Profile::Shortcuts {
+        if self.profile() == ToolProfile::Shortcuts {
             families.retain(|family| self.selection.pins_some_of(family));
         }
         self.families = families;
@@ -128,7 +128,7 @@ impl Catalog {
         self
     }
 
-    pub fn profile(&self) -> Profile {
+    pub fn profile(&self) -> ToolProfile {
         self.selection.profile
     }
 
@@ -143,7 +143,7 @@ impl Catalog {
     /// Returns those of a family's members that exist in this profile.
     pub async fn members(&self, family: &Family, wanted: Option<&str>) -> Result<Members> {
         let all = (family.load)(wanted).await?;
-        if self.profile() != Profile::Shortcuts {
+        if self.profile() != ToolProfile::Shortcuts {
             return Ok(all);
         }
         let pinned = all.iter().filter(|action| self.selection.pins(action));
@@ -155,8 +155,8 @@ impl Catalog {
     pub async fn tools(&self) -> Vec<(String, Arc<Action>)> {
         let is_tool = |action: &&Arc<Action>| {
             let in_profile = match self.selection.profile {
-                Profile::Compact => action.is_compact_tool,
-                Profile::Default | Profile::Shortcuts => action.tool_name.is_some(),
+                ToolProfile::Compact => action.is_compact_tool,
+                ToolProfile::Default | ToolProfile::Shortcuts => action.tool_name.is_some(),
             };
             in_profile || self.selection.pins(action)
         };

@@ -8,11 +8,11 @@ use serde_json::Value;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
+use super::budget::ByteBudget;
 use super::catalog::Catalog;
 use super::dispatcher::Dispatcher;
 use super::output::Output;
 use super::planned::BoxFuture;
-use super::room::Room;
 use super::workflow_state::{Change, WorkflowState};
 use crate::error::{Error, Result};
 use crate::macos::App;
@@ -73,8 +73,8 @@ impl Context {
         self.dispatcher.catalog()
     }
 
-    pub fn room(&self) -> Room {
-        Room::in_reply_of(self.page_bytes)
+    pub fn budget(&self) -> ByteBudget {
+        ByteBudget::in_reply_of(self.page_bytes)
     }
 
     /// Returns the cap on a page's items: `for_a_model` if the reply's size is limited, and
@@ -87,7 +87,7 @@ impl Context {
     }
 
     /// Says what the call is doing now, for progress notices, jobs and the spinner.
-    pub fn report(&self, status: impl Into<String>) {
+    pub fn set_status(&self, status: impl Into<String>) {
         self.status.send_replace(status.into());
     }
 
@@ -151,7 +151,7 @@ impl Context {
     /// work done some other way.
     pub async fn plan(&self, action: &str, arguments: Value) -> Result<Plan> {
         let action = self.catalog().get(action)?;
-        self.dispatcher.screen(action)?;
+        self.dispatcher.refuse_if_barred(action)?;
         Ok(action.plan(arguments, self.clone()).await?.plan)
     }
 
@@ -176,7 +176,7 @@ impl Context {
 impl Context {
     /// Refuses a denied app, for an action that learns its app from its arguments.
     pub fn refuse_denied_app(&self, app: &App) -> Result<()> {
-        self.dispatcher.gate().screen(None, Some(app))
+        self.dispatcher.gate().refuse_if_barred(None, Some(app))
     }
 
     /// Refuses now what would be refused later as a call of `action`.
@@ -199,9 +199,9 @@ impl Context {
 
     /// Has `plan` judged now as a call of `action`, with a dialog if the policy asks. This is for a
     /// look-up that the planner cannot do without, and whose findings its errors would show.
-    pub async fn admit(&self, action: &str, plan: &Plan) -> Result<()> {
+    pub async fn authorize(&self, action: &str, plan: &Plan) -> Result<()> {
         let action = self.catalog().get(action)?;
-        self.dispatcher.admit(action, plan, self).await?;
+        self.dispatcher.authorize(action, plan, self).await?;
         self.dispatcher.note_commit(plan, self);
         Ok(())
     }
@@ -231,7 +231,7 @@ impl Context {
 
     /// Notes that the user said no, and returns `error`. That ends any workflow, so that a loop
     /// cannot wear the user down.
-    pub fn declined(&self, error: Error) -> Error {
+    pub fn record_decline(&self, error: Error) -> Error {
         if let Some(workflow) = &self.workflow {
             workflow.decline(&error);
         }

@@ -94,19 +94,20 @@ impl Dispatcher {
         if !planned.previews_itself {
             return self.describe(&action, &planned.plan, &context);
         }
-        self.admit(&action, &planned.plan, &context).await?;
+        self.authorize(&action, &planned.plan, &context).await?;
         self.commit(&action, planned, &context).await
     }
 
     async fn resolve(&self, name: &str, context: &Context) -> Result<Arc<Action>> {
         let action = context.unless_halted(self.catalog.resolve(name)).await??;
-        self.screen(&action)?;
+        self.refuse_if_barred(&action)?;
         Ok(action)
     }
 
     /// Refuses an action that is denied whatever its arguments.
-    pub fn screen(&self, action: &Action) -> Result<()> {
-        self.gate.screen(Some(&action.id), action.app.as_ref())
+    pub fn refuse_if_barred(&self, action: &Action) -> Result<()> {
+        self.gate
+            .refuse_if_barred(Some(&action.id), action.app.as_ref())
     }
 
     async fn lock(&self, action: &Action, context: &mut Context) -> Result<Option<AppLock>> {
@@ -122,7 +123,7 @@ impl Dispatcher {
 
     /// Returns once the rules, and the user if asked, have agreed. An app's lock stays held, since
     /// its holder may also have the app's session, which the next holder would wait for.
-    pub(super) async fn admit(
+    pub(super) async fn authorize(
         &self,
         action: &Action,
         plan: &Plan,
@@ -153,8 +154,8 @@ impl Dispatcher {
     }
 
     async fn ask(&self, action: &Action, plan: &Plan, context: &Context) -> Result<()> {
-        context.report("Waiting for the user to answer the dialog on the Mac");
-        let on_declined = |error| context.declined(error);
+        context.set_status("Waiting for the user to answer the dialog on the Mac");
+        let on_declined = |error| context.record_decline(error);
         let asking = self.gate.ask(action.callee(), plan, &on_declined);
         context.unless_halted(asking).await?
     }

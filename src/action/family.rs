@@ -51,10 +51,12 @@ impl Family {
             return lead + &name;
         }
         let mark = format!("_{:06x}", fingerprint(id.as_bytes()) >> 40);
-        let room = TOOL_NAME_CHARS - lead.len() - mark.len();
+        let budget = TOOL_NAME_CHARS - lead.len() - mark.len();
         let mut end = name.as_str();
-        while end.len() > room {
-            end = end.split_once('_').map_or(&end[..room], |(_, later)| later);
+        while end.len() > budget {
+            end = end
+                .split_once('_')
+                .map_or(&end[..budget], |(_, later)| later);
         }
         format!("{lead}{end}{mark}")
     }

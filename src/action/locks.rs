@@ -47,7 +47,7 @@ impl AppLocks {
         let mut has_waited = false;
         while let Some(Err(TryLockError::WouldBlock)) = file.as_ref().map(File::try_lock) {
             if !std::mem::replace(&mut has_waited, true) {
-                context.report(format!(
+                context.set_status(format!(
                     "Waiting for another server's change to {}",
                     app.name
                 ));
@@ -57,7 +57,7 @@ impl AppLocks {
                 .await?;
         }
         if has_waited {
-            context.report("Starting");
+            context.set_status("Starting");
         }
         Ok(AppLock {
             _file: file,

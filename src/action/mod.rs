@@ -2,6 +2,7 @@
 //! Features declare [`Action`]s, and nothing here names any of them.
 
 mod arguments;
+mod budget;
 mod catalog;
 mod context;
 mod definition;
@@ -10,13 +11,13 @@ mod family;
 mod locks;
 mod output;
 mod planned;
-mod room;
 pub mod schema;
 mod typescript;
 mod workflow_state;
 
 pub use self::arguments::{read as read_arguments, same_name};
-pub use self::catalog::{Catalog, Profile, ToolSelection};
+pub use self::budget::ByteBudget;
+pub use self::catalog::{Catalog, ToolProfile, ToolSelection};
 pub use self::context::{Context, SelfTest};
 pub use self::definition::Action;
 pub use self::dispatcher::Dispatcher;
@@ -24,7 +25,6 @@ pub use self::family::{Family, GENERAL_TOOLS, Members};
 pub use self::locks::AppLocks;
 pub use self::output::{Failures, Image, Inverse, OTHERS_WORDS, Output, Resource};
 pub use self::planned::{BoxFuture, Planned};
-pub use self::room::Room;
 pub use self::schema::LISTING_KEYWORD;
 pub use self::typescript::declarations;
 pub use self::workflow_state::{Change, Outcome, WorkflowState};

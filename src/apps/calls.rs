@@ -106,13 +106,8 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<R
     };
     Ok(plan.commit(async move {
         let open = mac.system.program("open").arg(link);
-        let opened = open.run_change(DEADLINE).await?;
-        if !opened.status.success() {
-            return Err(Error::failed(format!(
-                "macOS did not take the request for a {noun}: {}",
-                opened.complaint()
-            )));
-        }
+        let refusal = format!("macOS did not take the request for a {noun}");
+        open.run_change(DEADLINE).await?.require_success(&refusal)?;
         let note = "macOS was asked to place the call. The user must confirm it there, and \
             whether it rings or is answered is not known.";
         Ok(Output::new(result)

@@ -11,7 +11,7 @@ use crate::action::{Action, Catalog, Dispatcher};
 use crate::macos::App;
 use crate::policy::Effect;
 use crate::text::fold_accents;
-use crate::text::rank::{Ranker, lacked_by, words};
+use crate::text::rank::{Ranker, missing_words, words};
 
 /// A suggestion must match clearly better than an action written for the job, above all in that
 /// action's own app.
@@ -126,14 +126,17 @@ impl Discovery {
 /// Returns the fixed action with this id, unless the user has denied it.
 pub(super) fn allowed_action(dispatcher: &Dispatcher, id: &str) -> Option<Found> {
     let action = dispatcher.catalog().get(id).ok()?;
-    dispatcher.screen(action).ok()?;
+    dispatcher.refuse_if_barred(action).ok()?;
     Some(Arc::clone(action).into())
 }
 
 fn allowed(dispatcher: &Dispatcher, all: impl Iterator<Item = Found>) -> Vec<Found> {
     let gate = dispatcher.gate();
-    all.filter(|found| gate.screen(Some(&found.action.id), found.app()).is_ok())
-        .collect()
+    all.filter(|found| {
+        gate.refuse_if_barred(Some(&found.action.id), found.app())
+            .is_ok()
+    })
+    .collect()
 }
 
 /// Returns indexes into `all`, best first, and may repeat some. The first `fixed_count` of `all`
@@ -221,7 +224,7 @@ fn rank(
 fn best_pair(query: &str, all: &[Found], indexes: impl Iterator<Item = usize>) -> Vec<usize> {
     let mut indexes: Vec<_> = indexes.collect();
     if let [first, rest @ ..] = &mut indexes[..] {
-        let missing = |index: usize| lacked_by(&all[index].texts().map(|it| it.1), query);
+        let missing = |index: usize| missing_words(&all[index].texts().map(|it| it.1), query);
         let wanted = missing(*first);
         rest.sort_by_cached_key(|&index| {
             let missing = missing(index);

@@ -10,9 +10,9 @@ use serde_json::{Value, json};
 use super::search::allowed_action;
 use super::{Discovery, Found};
 use crate::action::schema::is_required;
-use crate::action::{Context, Dispatcher, Output, Profile, same_name};
+use crate::action::{Context, Dispatcher, Output, ToolProfile, same_name};
 use crate::error::Result;
-use crate::text::rank::{is_mostly_in, lacked_by};
+use crate::text::rank::{is_mostly_in, missing_words};
 
 pub const DESCRIPTION: &str = "Find how to do anything on this Mac: calendar, reminders, contacts, mail, messages, notes, spreadsheets, files, Safari, music, settings, other apps. Gives actions for run_action or run_workflow.";
 
@@ -67,21 +67,23 @@ pub async fn find(
         // One of the user's shortcuts has every word of the request, so one action is enough.
         None if shortcuts
             .iter()
-            .any(|name| lacked_by(&[name], query).is_empty()) =>
+            .any(|name| missing_words(&[name], query).is_empty()) =>
         {
             1
         }
         None => DEFAULT_LIMIT + usize::from(add_search(&mut found, dispatcher)),
     };
     // Only a workflow needs a result's type, and it is a third of the text.
-    let is_brief = context.catalog().profile() == Profile::Compact && !is_id;
+    let is_brief = context.catalog().profile() == ToolProfile::Compact && !is_id;
     let describe = |found: &Found| match input.json_schema {
         true => found.describe_with_schemas(),
         false if is_brief => found.describe(found.action.call_form()),
         false => found.describe(found.action.signature()),
     };
     // Past the best few matches, a better query helps more than another page.
-    let actions = context.room().fill(found.iter().take(limit).map(describe));
+    let actions = context
+        .budget()
+        .fill(found.iter().take(limit).map(describe));
     let others = runners_up(&found, actions.len(), dispatcher);
     let (mut result, mut notes) = (json!({}), Vec::new());
     if !shortcuts.is_empty() {

@@ -45,7 +45,7 @@ pub async fn run(mac: &Mac, context: &Context) -> Vec<Finding> {
         if context.cancel.is_cancelled() {
             break;
         }
-        context.report(format!("Trying {}", probe.name));
+        context.set_status(format!("Trying {}", probe.name));
         findings.push(run_one(&probe, mac, context).await);
     }
     findings
@@ -90,7 +90,7 @@ impl<'a> Run<'a> {
             self.require(need).await?;
         }
         for removal in probe.steps.iter().flat_map(|step| &step.clean_up) {
-            let allowed = self.admit_removal(removal).await;
+            let allowed = self.authorize_removal(removal).await;
             allowed.map_err(|_| Stop::not_allowed(removal))?;
         }
         let folder = write_files(probe).map_err(|_| {
@@ -182,7 +182,7 @@ impl<'a> Run<'a> {
 
     /// Asks the policy about a removal before its item is made. With no item there is no real
     /// plan, so this judges the most that such a call could declare.
-    async fn admit_removal(&self, removal: &Step) -> Result<(), Error> {
+    async fn authorize_removal(&self, removal: &Step) -> Result<(), Error> {
         let action = self.context.catalog().get(removal.action)?;
         let app = self.app.ok_or_else(|| Error::failed("It names no app."))?;
         let mut plan = Plan::new(action.effect, removal.name);
@@ -198,7 +198,7 @@ impl<'a> Run<'a> {
             self.context.bind_to_actions_of(app, &mut plan);
         }
         let context = self.context.for_self_test(self_test(removal));
-        context.admit(removal.action, &plan).await
+        context.authorize(removal.action, &plan).await
     }
 
     async fn step(&mut self, step: &Step, context: &Context) -> Result<(), Stop> {

@@ -40,7 +40,7 @@ const PNG: &str = "89504e470d0a1a0a0000000d49484452000000010000000108000000003a7
 type Found = Result<String, String>;
 
 pub async fn run(mac: &Arc<Mac>, context: &Context) -> Vec<Finding> {
-    context.report("Running the self-test");
+    context.set_status("Running the self-test");
     let system = &mac.system;
     let mut checks = Vec::new();
     for (name, source) in SCRIPTS {
@@ -88,7 +88,7 @@ async fn compile(system: &System, name: &str, source: &str) -> Found {
     if finished.status.success() {
         Ok("compiles".to_owned())
     } else {
-        Err(finished.complaint())
+        Err(finished.error_message())
     }
 }
 

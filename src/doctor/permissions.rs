@@ -137,7 +137,7 @@ async fn automation(
 ) -> Result<Permission> {
     let engine = &mac.engine;
     if ask || is_faceless {
-        context.report(format!(
+        context.set_status(format!(
             "Checking the permission for {}; answer any prompt on the Mac",
             app.name
         ));

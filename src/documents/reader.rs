@@ -75,14 +75,14 @@ impl Document {
     }
 
     /// Returns the page of `text` that starts at the request's cursor, which is a byte offset.
-    fn page_of(format: &'static str, text: &str, request: &Request, room: usize) -> Result<Self> {
+    fn page_of(format: &'static str, text: &str, request: &Request, budget: usize) -> Result<Self> {
         let cursor = request.cursor().unwrap_or("0");
         let rest = cursor
             .parse()
             .ok()
             .and_then(|start: usize| text.get(start..));
         let rest = rest.ok_or_else(|| bad_cursor(cursor))?;
-        let (shown, _) = fitting(rest, room);
+        let (shown, _) = fitting(rest, budget);
         let left = rest.len() - shown.len();
         Ok(Self {
             next_cursor: (left > 0).then(|| (text.len() - left).to_string()),
@@ -100,17 +100,17 @@ pub async fn read(
     request: Request,
     context: &Context,
 ) -> Result<Output<Document>> {
-    let room = context.page_bytes.saturating_sub(MARGIN_BYTES);
+    let budget = context.page_bytes.saturating_sub(MARGIN_BYTES);
     let file = path.to_owned();
     let format = blocking(move || format_of(&file)).await?;
     let mut image = None;
-    let mut document = match format.map_err(|cause| unreadable(path, &explained(&cause)))? {
-        Format::Pdf => pdf::read(engine, path, &request, room, context).await?,
+    let mut document = match format.map_err(|cause| read_error(path, &cause))? {
+        Format::Pdf => pdf::read(engine, path, &request, budget, context).await?,
         Format::Rich(format) => Document::page_of(
             "document",
             &convert(system, path, format).await?,
             &request,
-            room,
+            budget,
         )?,
         Format::Image(mime_type) => {
             let shown = images::show(system, path, mime_type, Image::BUDGET_BYTES).await;
@@ -121,7 +121,7 @@ pub async fn read(
         }
         Format::Text => {
             let file = path.to_owned();
-            blocking(move || read_text(&file, &request, room)).await??
+            blocking(move || read_text(&file, &request, budget)).await??
         }
     };
     document.name = name_of(path);
@@ -146,7 +146,7 @@ fn format_of(path: &Path) -> io::Result<Format> {
     })
 }
 
-fn read_text(path: &Path, request: &Request, room: usize) -> Result<Document> {
+fn read_text(path: &Path, request: &Request, budget: usize) -> Result<Document> {
     let encoding = given(&request.encoding).map(|label| {
         Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
             Error::bad_input(format!(
@@ -162,7 +162,7 @@ fn read_text(path: &Path, request: &Request, room: usize) -> Result<Document> {
     {
         return Err(unreadable(path, &format!("it is over {MAX_TEXT_MB} MB")));
     }
-    let bytes = fs::read(path).map_err(|cause| unreadable(path, &explained(&cause)))?;
+    let bytes = fs::read(path).map_err(|cause| read_error(path, &cause))?;
     let (text, _, garbled) = encoding.unwrap_or(UTF_8).decode(&bytes);
     if text.contains('\0') {
         return Err(unreadable(
@@ -181,7 +181,7 @@ fn read_text(path: &Path, request: &Request, room: usize) -> Result<Document> {
     }
     Ok(Document {
         garbled,
-        ..Document::page_of("text", &text, request, room)?
+        ..Document::page_of("text", &text, request, budget)?
     })
 }
 
@@ -200,7 +200,10 @@ async fn convert(system: &System, path: &Path, format: &str) -> Result<String> {
     let finished = textutil.arg(path).run(TEXTUTIL_DEADLINE).await?;
     // `textutil` exits with 0 even for a file that it cannot read.
     if !finished.status.success() || finished.stdout.is_empty() && !finished.stderr.is_empty() {
-        return Err(unreadable(path, finished.complaint().trim_end_matches('.')));
+        return Err(unreadable(
+            path,
+            finished.error_message().trim_end_matches('.'),
+        ));
     }
     // A page break, a table cell's end and a soft line break would be dropped as invisible, joining
     // words.
@@ -209,9 +212,9 @@ async fn convert(system: &System, path: &Path, format: &str) -> Result<String> {
         .replace(['\u{7}', '\u{b}', '\u{c}', '\u{2028}'], "\n"))
 }
 
-/// Returns the start of `text` that fits in `room` bytes as JSON, and an upper bound on its size.
+/// Returns the start of `text` that fits in `budget` bytes as JSON, and an upper bound on its size.
 /// The piece ends with a whole line where lines are short, and is empty only if `text` is.
-fn fitting(text: &str, room: usize) -> (&str, usize) {
+fn fitting(text: &str, budget: usize) -> (&str, usize) {
     let mut used = 0;
     for (at, c) in text.char_indices() {
         used += if c < ' ' || c == '"' || c == '\\' {
@@ -219,9 +222,9 @@ fn fitting(text: &str, room: usize) -> (&str, usize) {
         } else {
             c.len_utf8()
         };
-        if used > room && at > 0 {
+        if used > budget && at > 0 {
             let line_end = text[..at].rfind('\n').filter(|end| *end >= at / 2);
-            return (&text[..line_end.map_or(at, |end| end + 1)], room);
+            return (&text[..line_end.map_or(at, |end| end + 1)], budget);
         }
     }
     (text, used)
@@ -243,7 +246,7 @@ pub fn name_of(path: &Path) -> String {
 }
 
 /// Puts an error into words, with the setting to check if macOS may be withholding the file.
-pub fn explained(cause: &io::Error) -> String {
+pub fn describe_io_error(cause: &io::Error) -> String {
     match cause.kind() {
         io::ErrorKind::PermissionDenied => format!(
             "{cause}. It may be locked, or {} may need to be allowed in System Settings > \
@@ -256,6 +259,11 @@ pub fn explained(cause: &io::Error) -> String {
 
 fn unreadable(path: &Path, why: &str) -> Error {
     Error::failed(format!("Cannot read {}: {why}.", quoted(&name_of(path))))
+}
+
+fn read_error(path: &Path, cause: &io::Error) -> Error {
+    let error = unreadable(path, &describe_io_error(cause));
+    Error::of_file(cause, error.kind, error.message)
 }
 
 fn bad_cursor(cursor: &str) -> Error {

@@ -98,7 +98,7 @@ impl System {
         if !finished.status.success() {
             return Err(match ScriptFailure::parse(&finished.stderr) {
                 Some(failure) => ScriptError::Failed(failure),
-                None => ScriptError::Crashed(finished.complaint()),
+                None => ScriptError::Crashed(finished.error_message()),
             });
         }
         if finished.stdout.ends_with('\n') {

@@ -10,13 +10,13 @@ use rustix::process::{Pid, Signal, kill_process_group};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 use tokio::process::{Child, Command};
 
-use super::{Conversation, responsible};
+use super::{PipedChild, responsible};
 use crate::error::{Error, ErrorKind};
 use crate::text::shorten;
 
 pub(super) const MAX_STDOUT_MB: u64 = 128;
 const MAX_STDERR_MB: u64 = 1;
-const MAX_COMPLAINT_CHARS: usize = 1500;
+const MAX_MESSAGE_CHARS: usize = 1500;
 
 pub struct Process {
     program: PathBuf,
@@ -122,9 +122,9 @@ impl Process {
         Err(ProcessError::Unfinished(cause))
     }
 
-    pub fn converse(mut self) -> Result<Conversation, ProcessError> {
+    pub fn spawn_piped(mut self) -> Result<PipedChild, ProcessError> {
         self.command.stdin(Stdio::piped());
-        Conversation::new(self.spawn()?)
+        PipedChild::new(self.spawn()?)
     }
 
     fn spawn(&mut self) -> Result<ProcessGroup, ProcessError> {
@@ -148,14 +148,17 @@ impl Finished {
         if self.status.success() {
             return Ok(self);
         }
-        Err(Error::failed(format!("{context}: {}", self.complaint())))
+        Err(Error::failed(format!(
+            "{context}: {}",
+            self.error_message()
+        )))
     }
 
     /// Returns what the program said about its failure, or how it ended if it said nothing.
-    pub fn complaint(&self) -> String {
+    pub fn error_message(&self) -> String {
         match self.stderr.trim() {
             "" => format!("it ended with {}", self.status),
-            said => shorten(said.trim_start_matches("Error: "), MAX_COMPLAINT_CHARS),
+            said => shorten(said.trim_start_matches("Error: "), MAX_MESSAGE_CHARS),
         }
     }
 }

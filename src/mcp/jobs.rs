@@ -9,9 +9,9 @@ use parking_lot::Mutex;
 use tokio::sync::{Semaphore, watch};
 use tokio_util::sync::CancellationToken;
 
-use super::reply::{Answer, Reply};
-use crate::action::{Context, Output, Profile};
-use crate::error::{Error, ErrorKind, Result};
+use super::reply::{PagedResult, Reply};
+use crate::action::{Context, Output, ToolProfile};
+use crate::error::{Error, Result};
 use crate::text::quoted;
 
 /// Finished jobs are dropped, oldest first, past this count, `KEPT_BYTES` or `KEPT_FOR`.
@@ -27,9 +27,9 @@ const PROGRESS_EVERY: Duration = Duration::from_secs(5);
 
 pub struct Jobs {
     /// How long one request waits before it answers with a job id.
-    patience: Duration,
-    profile: Profile,
-    room: Arc<Semaphore>,
+    timeout: Duration,
+    profile: ToolProfile,
+    permits: Arc<Semaphore>,
     kept: Mutex<VecDeque<Arc<Job>>>,
 }
 
@@ -38,7 +38,7 @@ struct Job {
     id: String,
     started: Instant,
     context: Context,
-    answer: watch::Receiver<Option<Arc<Answer>>>,
+    answer: watch::Receiver<Option<Arc<PagedResult>>>,
 }
 
 /// The request that waits on a job.
@@ -49,11 +49,11 @@ pub struct Waiter<'a> {
 }
 
 impl Jobs {
-    pub fn new(patience: Duration, profile: Profile) -> Self {
+    pub fn new(timeout: Duration, profile: ToolProfile) -> Self {
         Self {
-            patience,
+            timeout,
             profile,
-            room: Arc::new(Semaphore::new(UNFINISHED_CALLS)),
+            permits: Arc::new(Semaphore::new(UNFINISHED_CALLS)),
             kept: Mutex::default(),
         }
     }
@@ -66,18 +66,19 @@ impl Jobs {
         waiter: Waiter<'_>,
     ) -> Reply {
         let started = Instant::now();
-        let room = tokio::time::timeout(self.patience, Arc::clone(&self.room).acquire_owned());
-        let Some(Ok(Ok(place))) = waiter.cancel.run_until_cancelled(room).await else {
+        let permits = tokio::time::timeout(self.timeout, Arc::clone(&self.permits).acquire_owned());
+        let Some(Ok(Ok(place))) = waiter.cancel.run_until_cancelled(permits).await else {
             let problem = format!(
                 "Nothing was done: {UNFINISHED_CALLS} calls are unfinished, which is the limit. Wait for \
                  them or stop them with get_job, and then try again."
             );
-            return Error::new(ErrorKind::Unavailable, problem).into();
+            return Error::unavailable(problem).into();
         };
         let (finish, answer) = watch::channel(None);
-        let (max_bytes, embeds_resources) = (context.page_bytes, self.profile != Profile::Compact);
+        let (max_bytes, embeds_resources) =
+            (context.page_bytes, self.profile != ToolProfile::Compact);
         tokio::spawn(async move {
-            let answer = Answer::new(work.await, max_bytes, embeds_resources);
+            let answer = PagedResult::new(work.await, max_bytes, embeds_resources);
             finish.send_replace(Some(Arc::new(answer)));
             drop(place);
         });
@@ -89,7 +90,7 @@ impl Jobs {
             answer,
         });
         let answer = job
-            .wait(self.patience.saturating_sub(started.elapsed()), &waiter)
+            .wait(self.timeout.saturating_sub(started.elapsed()), &waiter)
             .await;
         if waiter.cancel.is_cancelled() {
             // Nobody will learn this job's id, so nobody else could stop it.
@@ -124,7 +125,7 @@ impl Jobs {
         if cancel {
             job.context.cancel.cancel();
         }
-        Ok(job.reply(job.wait(self.patience, &waiter).await, offset))
+        Ok(job.reply(job.wait(self.timeout, &waiter).await, offset))
     }
 
     fn keep(&self, job: Arc<Job>) {
@@ -144,7 +145,7 @@ impl Jobs {
 }
 
 impl Job {
-    async fn wait(&self, patience: Duration, waiter: &Waiter<'_>) -> Option<Arc<Answer>> {
+    async fn wait(&self, timeout: Duration, waiter: &Waiter<'_>) -> Option<Arc<PagedResult>> {
         let mut answer = self.answer.clone();
         tokio::select! {
             biased;
@@ -152,11 +153,11 @@ impl Job {
                 Ok(answer) => answer.clone(),
                 Err(_) => {
                     let error = Error::failed("The call stopped on an internal error, so its outcome is unknown.");
-                    Some(Arc::new(Answer::new(Err(error), self.context.page_bytes, false)))
+                    Some(Arc::new(PagedResult::new(Err(error), self.context.page_bytes, false)))
                 }
             },
             () = waiter.cancel.cancelled() => None,
-            () = tokio::time::sleep(patience) => None,
+            () = tokio::time::sleep(timeout) => None,
             () = self.report_progress(waiter) => None,
         }
     }
@@ -176,7 +177,7 @@ impl Job {
         }
     }
 
-    fn reply(&self, answer: Option<Arc<Answer>>, offset: usize) -> Reply {
+    fn reply(&self, answer: Option<Arc<PagedResult>>, offset: usize) -> Reply {
         match answer {
             Some(answer) => answer.page(&self.id, offset, self.context.page_bytes),
             None => Reply::text(format!(

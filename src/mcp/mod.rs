@@ -11,7 +11,7 @@ mod tools;
 mod transport;
 
 #[cfg(fuzzing)]
-pub use self::request_limits::Outline as RequestOutline;
+pub use self::request_limits::RequestScanner;
 
 use std::sync::Arc;
 use std::time::Duration;

@@ -25,7 +25,7 @@ pub enum Part {
 }
 
 /// A finished call's whole answer, from which any page can be read.
-pub(super) struct Answer {
+pub(super) struct PagedResult {
     error: Option<ErrorKind>,
     text: String,
     chars: usize,
@@ -56,7 +56,7 @@ impl From<Error> for Reply {
     }
 }
 
-impl Answer {
+impl PagedResult {
     pub fn new(result: Result<Output>, max_bytes: usize, embeds_resources: bool) -> Self {
         let error = result.as_ref().err().map(|error| error.kind);
         let output = result.unwrap_or_else(|error| Output::new(error.message.into()));
@@ -117,13 +117,13 @@ impl Answer {
     }
 
     fn cut(&self, job: &str, offset: usize, max_bytes: usize) -> Vec<Part> {
-        let room = max_bytes - CUT_NOTICE_BYTES - self.notes.len();
+        let budget = max_bytes - CUT_NOTICE_BYTES - self.notes.len();
         let mut bookmark = self.bookmark.lock();
         let (chars, bytes) = Some(*bookmark)
             .filter(|(chars, _)| *chars <= offset)
             .unwrap_or_default();
         let (_, unread) = split_chars(&self.text[bytes..], offset - chars);
-        let shown = &unread[..unread.floor_char_boundary(room)];
+        let shown = &unread[..unread.floor_char_boundary(budget)];
         let (end, left) = (offset + shown.chars().count(), unread.len() - shown.len());
         *bookmark = (end, self.text.len() - left);
         let mut parts = vec![Part::Text(shown.to_owned())];

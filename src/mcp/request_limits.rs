@@ -14,7 +14,7 @@ const MAX_VALUES: usize = 250_000;
 const MAX_OUTLINE_BYTES: usize = 4096;
 
 #[derive(Default)]
-pub struct Outline {
+pub struct RequestScanner {
     /// The outermost object, with whatever is nested in it emptied, so that the id is found even if
     /// the client puts it last.
     top: Vec<u8>,
@@ -26,7 +26,7 @@ pub struct Outline {
     is_escaped: bool,
 }
 
-impl Outline {
+impl RequestScanner {
     pub fn add(&mut self, mut piece: &[u8]) {
         self.bytes += piece.len();
         loop {

@@ -11,7 +11,7 @@ use serde_json::{Map, Value, json};
 use super::jobs::{Jobs, Waiter};
 use super::reply::Reply;
 use crate::action::{
-    Action, Dispatcher, GENERAL_TOOLS, Profile, read_arguments, same_name, schema,
+    Action, Dispatcher, GENERAL_TOOLS, ToolProfile, read_arguments, same_name, schema,
 };
 use crate::discovery::{Discovery, tool as find_actions};
 use crate::error::{Error, Result};
@@ -103,7 +103,7 @@ impl Toolbox {
             "Wait for a call that returned a job id, stop it, or read the rest of a cut result.",
             Route::GetJob,
         ));
-        if catalog.profile() != Profile::Shortcuts {
+        if catalog.profile() != ToolProfile::Shortcuts {
             tools.push(Tool::general::<find_actions::Input>(
                 find_actions,
                 find_actions::DESCRIPTION,

@@ -20,13 +20,13 @@ use tokio_util::io::StreamReader;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use super::request_limits::{MAX_BYTES, Outline};
+use super::request_limits::{MAX_BYTES, RequestScanner};
 use super::stdio;
 use crate::text::replace_lone_surrogates;
 
 const PIECE_BYTES: usize = 64 << 10;
 
-struct Guarded<Inner> {
+struct LimitedTransport<Inner> {
     inner: Inner,
     refusals: mpsc::Receiver<ServerJsonRpcMessage>,
     refusing: TaskTracker,
@@ -50,7 +50,7 @@ pub fn stdio(
         io::Result::Ok(line.map(|line| (Cursor::new(line), state)))
     });
     let inner = AsyncRwTransport::new_server(StreamReader::new(Box::pin(lines)), stdout);
-    Ok(Guarded {
+    Ok(LimitedTransport {
         inner: inner.with_max_line_length(usize::MAX),
         refusals,
         refusing: TaskTracker::new(),
@@ -63,7 +63,7 @@ async fn next_line(
     reader: &mut (impl AsyncBufRead + Unpin),
     refuse: &mpsc::Sender<ServerJsonRpcMessage>,
 ) -> io::Result<Option<Vec<u8>>> {
-    let (mut line, mut outline) = (Vec::new(), Outline::default());
+    let (mut line, mut outline) = (Vec::new(), RequestScanner::default());
     loop {
         let start = line.len().min(MAX_BYTES);
         line.truncate(start);
@@ -111,7 +111,7 @@ fn lift_arguments(line: &mut Vec<u8>) -> Option<(RequestId, JsonObject)> {
     Some((id, arguments))
 }
 
-impl<Inner: Transport<RoleServer>> Transport<RoleServer> for Guarded<Inner> {
+impl<Inner: Transport<RoleServer>> Transport<RoleServer> for LimitedTransport<Inner> {
     type Error = Inner::Error;
 
     fn send(

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::time::Duration;
 
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::macos::source_form;
 use crate::macos::source_form::Value;
 use crate::macos::{ProcessError, ScriptError, System, error_number, private_text_file};
@@ -24,10 +24,10 @@ const ONCE: &str = "Allow";
 const UNTIL_QUIT: &str = "Allow Until Quit";
 
 /// The lock that allows one dialog at a time, so that a click never lands on the wrong question.
-pub static SCREEN: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
+pub static DIALOG_LOCK: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Answer {
+pub enum Choice {
     Cancel,
     None,
     Once,
@@ -76,23 +76,23 @@ impl Drop for Showing<'_> {
     }
 }
 
-/// Shows the dialog and returns the user's answer. The caller must hold [`SCREEN`].
+/// Shows the dialog and returns the user's answer. The caller must hold [`DIALOG_LOCK`].
 pub async fn ask(
     system: &System,
     text: &str,
     may_stop_asking: bool,
     on_declined: OnDeclined<'_>,
-) -> Result<Answer> {
+) -> Result<Choice> {
     let mut showing = Showing(Some(on_declined));
     let answer = show(system, text, may_stop_asking, WAIT).await;
     showing.0 = None;
-    Ok(answer?.unwrap_or(Answer::None))
+    Ok(answer?.unwrap_or(Choice::None))
 }
 
 /// Shows the real dialog for a moment, for the self-test. Its buttons do nothing.
 pub async fn probe(system: &System) -> std::result::Result<String, String> {
     let text = "This is the self-test's dialog. It closes by itself, and its buttons do nothing.";
-    let _one_at_a_time = SCREEN.lock().await;
+    let _one_at_a_time = DIALOG_LOCK.lock().await;
     match show(system, text, true, Duration::from_secs(2)).await {
         Ok(Some(_)) => Ok("it shows, and its answer can be read".to_owned()),
         Ok(None) => Err("it did not close by itself, or its answer is unreadable".to_owned()),
@@ -107,14 +107,11 @@ async fn show(
     text: &str,
     may_stop_asking: bool,
     wait: Duration,
-) -> Result<Option<Answer>> {
+) -> Result<Option<Choice>> {
     let unavailable = |cause: &dyn std::fmt::Display| {
-        Error::new(
-            ErrorKind::Unavailable,
-            format!(
-                "This needs the user's confirmation, and the dialog failed, so nothing was done. {cause}"
-            ),
-        )
+        Error::unavailable(format!(
+            "This needs the user's confirmation, and the dialog failed, so nothing was done. {cause}"
+        ))
     };
     let file = private_text_file(text).map_err(|cause| unavailable(&cause))?;
     let mut arguments: Vec<OsString> =
@@ -129,15 +126,15 @@ async fn show(
         Ok(printed) => {
             let reply = source_form::parse(&printed).map_err(|cause| unavailable(&cause))?;
             Ok(match reply.field("button returned") {
-                Some(Value::Text(button)) if button == ONCE => Some(Answer::Once),
+                Some(Value::Text(button)) if button == ONCE => Some(Choice::Once),
                 Some(Value::Text(button)) if button == UNTIL_QUIT && may_stop_asking => {
-                    Some(Answer::UntilQuit)
+                    Some(Choice::UntilQuit)
                 }
-                other => other.map(|_| Answer::None),
+                other => other.map(|_| Choice::None),
             })
         }
         Err(ScriptError::Failed(failure)) if failure.number == error_number::USER_CANCELLED => {
-            Ok(Some(Answer::Cancel))
+            Ok(Some(Choice::Cancel))
         }
         Err(ScriptError::Process(ProcessError::TimedOut { .. })) => Ok(None),
         Err(cause) => Err(unavailable(&cause)),

@@ -15,12 +15,12 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use tempfile::TempDir;
 
+use self::paths::{canonicalize_existing, inside, is_file_url};
 pub use self::paths::{expand, expand_full, shown};
-use self::paths::{inside, is_file_url, mostly_real};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::macos::System;
 use crate::task::blocking;
-use crate::text::{Likeness, Name, closest, quoted};
+use crate::text::{Name, NameMatch, closest, quoted};
 
 const RESULTS: &str = "Library/Caches/shortcuts-mcp";
 const RESULTS_KEPT_FOR: Duration = Duration::from_secs(7 * 24 * 3600);
@@ -30,7 +30,7 @@ const HOLDS_HOME: &str = "holds the whole home folder, with its hidden files";
 pub struct FileRules {
     system: Arc<System>,
     exceptions: Vec<PathBuf>,
-    /// The server's own files, which are looked up at the first change. See [`Self::guarding`].
+    /// The server's own files, which are looked up at the first change. See [`Self::with_protected_paths`].
     own: LazyLock<Vec<PathBuf>, Box<dyn FnOnce() -> Vec<PathBuf> + Send>>,
     returned: Mutex<HashSet<PathBuf>>,
 }
@@ -88,9 +88,9 @@ impl FileRules {
         let wanted = Name::new(&name.to_string_lossy());
         let entries = fs::read_dir(folder).into_iter().flatten().flatten();
         let mut found = closest(entries.map(|entry| {
-            let likeness = wanted.likeness(&entry.file_name().to_string_lossy());
-            let fits = |it: &_| *it >= Likeness::LookAlike && self.may_show(&entry.path());
-            (entry.path(), likeness.filter(fits))
+            let name_match = wanted.name_match(&entry.file_name().to_string_lossy());
+            let fits = |it: &_| *it >= NameMatch::LookAlike && self.may_show(&entry.path());
+            (entry.path(), name_match.filter(fits))
         }));
         if found.len() > 1 {
             found.sort();
@@ -110,7 +110,7 @@ impl FileRules {
         let real = path.canonicalize();
         match &real {
             Ok(real) => self.check(real, given)?,
-            Err(_) => self.check(&mostly_real(&path), given)?,
+            Err(_) => self.check(&canonicalize_existing(&path), given)?,
         }
         match real {
             Ok(real) if real.is_file() || real.is_dir() => Ok(real),
@@ -133,7 +133,7 @@ impl FileRules {
         };
         let folder = self.with_look_alikes(folder, given)?;
         let real = folder.canonicalize().map(|folder| folder.join(name));
-        self.check_change(&mostly_real(&folder).join(name), given)?;
+        self.check_change(&canonicalize_existing(&folder).join(name), given)?;
         match real {
             Ok(real) if real.symlink_metadata().is_err() && !has_namesake(&real) => Ok(real),
             Ok(_) => Err(Self::taken(given)),
@@ -199,7 +199,7 @@ impl FileRules {
 
     /// Refuses a real path that the caller may not use, in the same words whether or not it exists.
     fn check(&self, path: &Path, given: &str) -> Result<()> {
-        self.objection(path)
+        self.refusal_reason(path)
             .map_or(Ok(()), |reason| Err(refusal(given, reason)))
     }
 
@@ -210,16 +210,16 @@ impl FileRules {
     }
 
     fn may_show(&self, path: &Path) -> bool {
-        matches!(self.objection(path), None | Some(HOLDS_HOME))
+        matches!(self.refusal_reason(path), None | Some(HOLDS_HOME))
     }
 
     /// Returns why the caller may not use this real path, if there is a reason.
-    fn objection(&self, path: &Path) -> Option<&'static str> {
-        self.objection_to_place(path)
+    fn refusal_reason(&self, path: &Path) -> Option<&'static str> {
+        self.refusal_reason_by_location(path)
             .filter(|_| !self.returned.lock().contains(path))
     }
 
-    fn objection_to_place(&self, path: &Path) -> Option<&'static str> {
+    fn refusal_reason_by_location(&self, path: &Path) -> Option<&'static str> {
         let home = self.system.home();
         if self.is_excepted(path) {
             return None;
@@ -254,7 +254,8 @@ fn refusal(given: &str, reason: &str) -> Error {
 }
 
 fn unusable(given: &str, cause: &io::Error) -> Error {
-    Error::not_found(format!("Cannot use the file {}: {cause}.", quoted(given)))
+    let message = format!("Cannot use the file {}: {cause}.", quoted(given));
+    Error::of_file(cause, ErrorKind::NotFound, message)
 }
 
 /// Whether a neighbouring file has this name plus an extension. An app adds an extension to a name

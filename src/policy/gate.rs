@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-use super::dialog::{self, Answer, OnDeclined};
+use super::dialog::{self, Choice, OnDeclined};
 use super::effect::{Effect, Effects};
 use super::plan::{Caution, Content, Plan};
 use super::rule::{Callee, Subject};
@@ -70,8 +70,8 @@ impl Gate {
 
     /// Refuses a denied action or app before it is planned, since planning reads from the app and
     /// its errors name what it saw.
-    pub fn screen(&self, action: Option<&str>, app: Option<&App>) -> Result<()> {
-        let Some(rule) = self.policy.bars(action, app) else {
+    pub fn refuse_if_barred(&self, action: Option<&str>, app: Option<&App>) -> Result<()> {
+        let Some(rule) = self.policy.denying_rule(action, app) else {
             return Ok(());
         };
         let what = action.or(app.map(|app| &*app.name)).unwrap_or_default();
@@ -95,7 +95,7 @@ impl Gate {
         plan: &Plan,
         on_declined: OnDeclined<'_>,
     ) -> Result<()> {
-        let _one_at_a_time = dialog::SCREEN.lock().await;
+        let _one_at_a_time = dialog::DIALOG_LOCK.lock().await;
         // An answer given while this call waited for the screen may cover this plan too.
         let questions = self.questions(action, plan)?;
         let Some(first) = questions.first() else {
@@ -167,18 +167,18 @@ impl Gate {
         })
     }
 
-    fn remember(&self, questions: &[Question], answer: Answer) -> Result<()> {
+    fn remember(&self, questions: &[Question], answer: Choice) -> Result<()> {
         let remedy = questions.first().map_or("", |question| &question.remedy);
         match answer {
-            Answer::Cancel => Err(Error::refused(
+            Choice::Cancel => Err(Error::refused(
                 "The user chose Cancel, so nothing was done. Do not try again unless they ask.",
             )),
-            Answer::None => Err(Error::refused(format!(
+            Choice::None => Err(Error::refused(format!(
                 "The confirmation dialog got no answer, so nothing was done. To go without it, the user can {remedy}."
             ))),
-            Answer::Once | Answer::UntilQuit => {
+            Choice::Once | Choice::UntilQuit => {
                 let lasts = |consent: &&Consent| {
-                    answer == Answer::UntilQuit || matches!(consent, Consent::InputTo(_))
+                    answer == Choice::UntilQuit || matches!(consent, Consent::InputTo(_))
                 };
                 let consents = questions.iter().map(|question| &question.consent);
                 let mut memory = self.memory.lock();

@@ -296,7 +296,7 @@ impl Plan {
     }
 
     /// Whether the defaults would ask about the call or deny it.
-    pub fn is_notable(&self) -> bool {
+    pub fn is_restricted_by_default(&self) -> bool {
         !self.strongest_effect().is_allowed_by_default() || self.caution.is_some()
     }
 

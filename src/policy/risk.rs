@@ -14,7 +14,7 @@ use crate::text::url::{self, WebAddress};
 
 /// Where the words come from. Each is a column of [`WORDS`], in this order.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Origin {
+pub enum WordSource {
     /// The name of a command, parameter, property or class.
     Dictionary,
     /// The title or the identifier of an intent.
@@ -109,16 +109,16 @@ pub const FILE_MANAGER_CAUTION: Caution =
 
 /// The effects that a call is guessed to have, beyond being `unknown`.
 #[derive(Clone, Default)]
-pub struct Guess {
+pub struct GuessedEffects {
     pub sure: Effects,
     pub possible: Effects,
 }
 
-impl Guess {
-    pub fn from_words<'a>(origin: Origin, names: impl IntoIterator<Item = &'a str>) -> Self {
+impl GuessedEffects {
+    pub fn from_words<'a>(origin: WordSource, names: impl IntoIterator<Item = &'a str>) -> Self {
         let written = Vec::from_iter(names);
         let mut names = Vec::from_iter(written.iter().map(|name| lower_case_words(name)));
-        if origin == Origin::Intent {
+        if origin == WordSource::Intent {
             // Splitting an identifier into words makes a click of the product name ClickUp.
             for name in &mut names {
                 *name = format!(" {name} ").replace(" click up ", " clickup ");
@@ -180,7 +180,7 @@ pub fn command_runs_code(app: &App, command: &str) -> bool {
     let harmless_in_a_terminal = [
         "close", "quit", "focus", "select", "activate", "save", "print",
     ];
-    Guess::from_words(Origin::Dictionary, [command]).runs_code()
+    GuessedEffects::from_words(WordSource::Dictionary, [command]).runs_code()
         || (is_terminal(app)
             && !harmless_in_a_terminal
                 .iter()
@@ -300,16 +300,20 @@ mod tests {
 
     #[test]
     fn a_word_counts_for_every_origin_unless_the_table_gives_a_reason() {
-        let guess = |origin, name| Guess::from_words(origin, [name]);
-        for origin in [Origin::Dictionary, Origin::Intent, Origin::Manifest] {
+        let guess = |origin, name| GuessedEffects::from_words(origin, [name]);
+        for origin in [
+            WordSource::Dictionary,
+            WordSource::Intent,
+            WordSource::Manifest,
+        ] {
             for (name, effect) in [
                 ("Wipe disk", Delete),
                 ("purge", Delete),
                 ("re-upload", Send),
             ] {
-                let Guess { sure, possible } = guess(origin, name);
+                let GuessedEffects { sure, possible } = guess(origin, name);
                 let (expected, other) = match origin {
-                    Origin::Intent => (sure, possible),
+                    WordSource::Intent => (sure, possible),
                     _ => (possible, sure),
                 };
                 assert_eq!((expected, other), ([effect].into(), [].into()), "{name}");
@@ -318,11 +322,11 @@ mod tests {
             assert!(!guess(origin, "description").runs_code());
             assert_eq!(
                 guess(origin, "log a run").runs_code(),
-                origin != Origin::Intent
+                origin != WordSource::Intent
             );
             assert_eq!(
                 guess(origin, "write").runs_code(),
-                origin == Origin::Manifest
+                origin == WordSource::Manifest
             );
             assert!(guess(origin, "archive message").possible.is_empty());
         }
@@ -330,7 +334,7 @@ mod tests {
 
     #[test]
     fn an_intents_words_are_taken_whole() {
-        let effect = |name| Guess::from_words(Origin::Intent, [name]).effect();
+        let effect = |name| GuessedEffects::from_words(WordSource::Intent, [name]).effect();
         for name in ["E-mail Report", "Auto-Forward Note", "Speed-Dial"] {
             assert_eq!(effect(name), Send, "{name}");
         }

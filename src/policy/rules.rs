@@ -97,7 +97,7 @@ impl Policy {
             Decision::AskByRule { rule, remedy }
         } else if self.allows_whole(subject) || self.allows_each_effect(plan) {
             Decision::AllowByRule
-        } else if plan.is_notable() {
+        } else if plan.is_restricted_by_default() {
             let remedy = addition(&allowing_entry(subject));
             Decision::AskByDefault { remedy }
         } else {
@@ -145,13 +145,16 @@ impl Policy {
 
     /// Returns the DENY entry that rules out an action or an app whatever the arguments, if there
     /// is one.
-    pub(super) fn bars(&self, action: Option<&str>, app: Option<&App>) -> Option<&str> {
-        let bars = |rule: &&Rule| match &rule.scope {
+    pub(super) fn denying_rule(&self, action: Option<&str>, app: Option<&App>) -> Option<&str> {
+        let denying_rule = |rule: &&Rule| match &rule.scope {
             Scope::Action(glob) => action.is_some_and(|id| matches_id(glob, id)),
             Scope::App(name) => app.is_some_and(|app| app.is_called(name)),
             _ => false,
         };
-        self.deny.iter().find(bars).map(|rule| &*rule.written)
+        self.deny
+            .iter()
+            .find(denying_rule)
+            .map(|rule| &*rule.written)
     }
 
     /// Returns the names in `app:` rules, with the settings that hold them.

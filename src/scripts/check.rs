@@ -11,7 +11,7 @@ use super::failure::Failure;
 use super::source::{Source, SourceInput};
 use crate::action::{Action, Context, Output, Planned};
 use crate::apps::kit::Mac;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::policy::Effect;
 
 pub fn action(mac: &Arc<Mac>) -> Action {
@@ -38,7 +38,7 @@ async fn plan(mac: Arc<Mac>, input: SourceInput, context: Context) -> Result<Pla
     Ok(source.plan("Compile", file).commit(async move {
         let checking = syntax_error(&mac.system, &source);
         let checked = context.cancel.run_until_cancelled(checking).await;
-        let cancelled = || Error::new(ErrorKind::Cancelled, "The check was cancelled.");
+        let cancelled = || Error::cancelled("The check was cancelled.");
         let error = checked.ok_or_else(cancelled)??;
         Ok(Output::new(Checked {
             valid: error.is_none(),

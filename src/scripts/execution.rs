@@ -71,7 +71,7 @@ impl Execution {
         if context.cancel.is_cancelled() {
             return Err(Error::cancelled_before_start());
         }
-        context.report("Running the script");
+        context.set_status("Running the script");
         let running = async {
             match &self.source {
                 Source::JavaScript(code) => self.javascript(mac, code).await,
@@ -168,13 +168,13 @@ pub(super) async fn syntax_error(system: &System, source: &Source) -> Result<Opt
         Some(mistake) => Ok(Some(mistake)),
         None => Err(Error::failed(format!(
             "The syntax could not be checked: {}",
-            finished.complaint()
+            finished.error_message()
         ))),
     }
 }
 
 fn crashed(finished: &Finished) -> Error {
-    let said = shorten(&finished.complaint(), MAX_LOG_CHARS);
+    let said = shorten(&finished.error_message(), MAX_LOG_CHARS);
     outcome_unknown(&format!("osascript stopped early: {said}."))
 }
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Source;
 use super::source::line_at;
-use crate::error::{Error, ErrorKind};
+use crate::error::Error;
 use crate::macos::ScriptFailure;
 use crate::macos::error_number::{
     CONNECTION_LOST, NOT_PERMITTED, TIMED_OUT, USER_CANCELLED, automation_advice,
@@ -74,21 +74,17 @@ impl Failure {
             TIMED_OUT | CONNECTION_LOST => {
                 outcome_unknown(&format!("The script got no answer from an app{said}"))
             }
-            NOT_PERMITTED => Error::new(
-                ErrorKind::Permission,
-                format!("{stopped} {}", automation_advice("the app")),
-            ),
-            USER_CANCELLED => Error::new(ErrorKind::Cancelled, stopped),
+            NOT_PERMITTED => {
+                Error::permission(format!("{stopped} {}", automation_advice("the app")))
+            }
+            USER_CANCELLED => Error::cancelled(stopped),
             _ => Error::failed(stopped),
         }
     }
 }
 
 pub fn outcome_unknown(cause: &str) -> Error {
-    Error::new(
-        ErrorKind::OutcomeUnknown,
-        format!(
-            "{cause} The outcome is unknown: it may have done some or all of its work, and an app may still be at it. Check before running it again."
-        ),
-    )
+    Error::outcome_unknown(format!(
+        "{cause} The outcome is unknown: it may have done some or all of its work, and an app may still be at it. Check before running it again."
+    ))
 }

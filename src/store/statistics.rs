@@ -2,13 +2,13 @@
 
 use std::cmp::Reverse;
 
+use indexmap::IndexMap;
 use jiff::{Timestamp, ToSpan, ZonedDateTime};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{AnyObject, Filter, FilterSummary, History, PastRun};
 use crate::error::ErrorKind;
-use crate::text::Keyed;
 use crate::text::dates::{self, describe_now, local_iso};
 
 const TREND_DAYS: i32 = 14;
@@ -29,9 +29,9 @@ pub struct Statistics {
     /// `last-7-days`, `previous-7-days` and `runs-by-day`.
     #[schemars(with = "AnyObject")]
     trend: Trend,
-    usual_at_this_hour: Keyed<usize>,
+    usual_at_this_hour: IndexMap<String, usize>,
     shortcuts_used: usize,
-    per_shortcut: Keyed<Figures>,
+    per_shortcut: IndexMap<String, Figures>,
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Option<AnyObject>")]
     only: Option<FilterSummary>,
@@ -57,7 +57,7 @@ struct OptionalTiming {
 struct Trend {
     last_7_days: Option<Tally>,
     previous_7_days: Option<Tally>,
-    runs_by_day: Keyed<usize>,
+    runs_by_day: IndexMap<String, usize>,
 }
 
 #[derive(Serialize)]
@@ -130,7 +130,7 @@ pub fn summarise(
         trend: trend(runs, filter, now),
         usual_at_this_hour: usual_at_this_hour(&groups, now),
         shortcuts_used: groups.len(),
-        per_shortcut: Keyed(per_shortcut),
+        per_shortcut,
         only: filter.describe(),
     }
 }
@@ -225,12 +225,15 @@ fn trend(runs: &[PastRun], filter: &Filter, now: &ZonedDateTime) -> Trend {
     Trend {
         last_7_days: between(6, 0).map(tally),
         previous_7_days: between(13, 7).map(tally),
-        runs_by_day: Keyed(daily),
+        runs_by_day: daily,
     }
 }
 
 /// Counts each shortcut's runs in this hour of the day, and keeps those with at least two.
-fn usual_at_this_hour(groups: &[(&str, Vec<&PastRun>)], now: &ZonedDateTime) -> Keyed<usize> {
+fn usual_at_this_hour(
+    groups: &[(&str, Vec<&PastRun>)],
+    now: &ZonedDateTime,
+) -> IndexMap<String, usize> {
     let (zone, hour) = (now.time_zone(), i64::from(now.hour()));
     let in_this_hour = |run: &&&PastRun| {
         let local = run.ended.as_second() + i64::from(zone.to_offset(run.ended).seconds());
@@ -244,5 +247,5 @@ fn usual_at_this_hour(groups: &[(&str, Vec<&PastRun>)], now: &ZonedDateTime) -> 
     counts.sort_by_key(|(_, count)| Reverse(*count));
     counts.truncate(MAX_USUAL_SHORTCUTS);
     let owned = |(name, count): (&str, _)| (name.to_owned(), count);
-    Keyed(counts.into_iter().map(owned).collect())
+    counts.into_iter().map(owned).collect()
 }

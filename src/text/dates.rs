@@ -20,7 +20,7 @@ pub struct Period {
 
 /// Which way a bare weekday or length of time points.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Facing {
+pub enum Direction {
     Past,
     Future,
 }
@@ -35,7 +35,7 @@ impl PastRange {
     pub fn parse(since: &str, until: &str, now: &ZonedDateTime) -> Result<Self> {
         let period = |text: &str| {
             (!text.trim().is_empty())
-                .then(|| parse_everyday(text, now, Facing::Past))
+                .then(|| parse_everyday(text, now, Direction::Past))
                 .transpose()
         };
         let since = period(since)?.map(|period| period.start);
@@ -85,7 +85,7 @@ pub fn describe_now(now: &ZonedDateTime) -> String {
     format!("{} {}", now.strftime("%A"), local_iso(now))
 }
 
-pub fn parse(text: &str, now: &ZonedDateTime, facing: Facing) -> Result<Period> {
+pub fn parse(text: &str, now: &ZonedDateTime, facing: Direction) -> Result<Period> {
     let reader = Reader { now, facing };
     let lower = text.to_lowercase();
     let words = words(&lower);
@@ -103,8 +103,8 @@ pub fn parse(text: &str, now: &ZonedDateTime, facing: Facing) -> Result<Period> 
             "is not a date that we can read"
         };
         let examples = match facing {
-            Facing::Past => "yesterday, friday 15:00, this week or 3 days ago",
-            Facing::Future => "tomorrow, friday 15:00 or in 2 hours",
+            Direction::Past => "yesterday, friday 15:00, this week or 3 days ago",
+            Direction::Future => "tomorrow, friday 15:00 or in 2 hours",
         };
         let today = now.date();
         Error::bad_input(format!(
@@ -116,7 +116,7 @@ pub fn parse(text: &str, now: &ZonedDateTime, facing: Facing) -> Result<Period> 
 
 /// As [`parse`], but it also takes forms that leave the year or the hour open. Use it for a search,
 /// or where the result shows how the date was understood.
-pub fn parse_everyday(text: &str, now: &ZonedDateTime, facing: Facing) -> Result<Period> {
+pub fn parse_everyday(text: &str, now: &ZonedDateTime, facing: Direction) -> Result<Period> {
     parse(text, now, facing).or_else(|error| {
         let reader = Reader { now, facing };
         reader.everyday(&words(&text.to_lowercase())).ok_or(error)
@@ -154,7 +154,7 @@ pub fn weekday_from(text: &str, day: Date) -> Option<String> {
 
 struct Reader<'a> {
     now: &'a ZonedDateTime,
-    facing: Facing,
+    facing: Direction,
 }
 
 impl Reader<'_> {
@@ -174,7 +174,7 @@ impl Reader<'_> {
     fn phrase(&self, words: &[&str]) -> Option<Period> {
         match words {
             ["now"] => Some(moment(self.now.clone())),
-            ["midnight"] if self.facing == Facing::Past => {
+            ["midnight"] if self.facing == Direction::Past => {
                 self.at(self.now.date().into()).map(moment)
             }
             ["midnight"] | ["tonight", "midnight"] => {
@@ -191,7 +191,7 @@ impl Reader<'_> {
             ["next", length @ ..] if span(length).is_some() => self.reach(span(length)?),
             _ => self.day_and_time(words).or_else(|| {
                 let length = span(words)?;
-                self.reach(if self.facing == Facing::Past {
+                self.reach(if self.facing == Direction::Past {
                     -length
                 } else {
                     length
@@ -249,7 +249,11 @@ impl Reader<'_> {
             [name] if weekday(name) == Some(today.weekday()) => Some(today),
             [name] if weekday(name).is_some() => today
                 .nth_weekday(
-                    if self.facing == Facing::Past { -1 } else { 1 },
+                    if self.facing == Direction::Past {
+                        -1
+                    } else {
+                        1
+                    },
                     weekday(name)?,
                 )
                 .ok(),

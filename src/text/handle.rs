@@ -55,7 +55,7 @@ fn tidy(text: &str) -> String {
 }
 
 /// A number as it looks, without the direction marks and special hyphens that Contacts keeps.
-pub fn legible(number: &str) -> String {
+pub fn plain_number(number: &str) -> String {
     number.replace(is_invisible, "").replace('\u{2011}', "-")
 }
 

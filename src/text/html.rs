@@ -14,7 +14,7 @@ use htmd::HtmlToMarkdown;
 use htmd::options::{BulletListMarker, HrStyle, Options};
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
-use self::bounds::{MAX_BYTES, MAX_TAGS, affordable, without_base64};
+use self::bounds::{MAX_BYTES, MAX_TAGS, truncate_to_limits, without_base64};
 pub use self::sanitize::sanitize_html;
 use super::url::scheme;
 
@@ -55,7 +55,7 @@ impl Parts {
 /// What a reader would see. A line break in the result is one in the original.
 pub fn html_to_markdown(html: &str) -> Markdown {
     let html = without_base64(html);
-    let within = affordable(&html);
+    let within = truncate_to_limits(&html);
     let converter = HtmlToMarkdown::builder()
         .options(Options {
             bullet_list_marker: BulletListMarker::Dash,

@@ -5,7 +5,6 @@ pub mod dates;
 mod fold;
 pub mod handle;
 pub mod html;
-mod keyed;
 pub mod matcher;
 mod name;
 pub mod rank;
@@ -15,9 +14,8 @@ pub mod url;
 use serde_json::Value;
 
 pub use self::fold::{fold, fold_accents, fold_look_alikes, is_invisible};
-pub use self::keyed::Keyed;
 pub use self::matcher::Query;
-pub use self::name::{Likeness, Name, closest};
+pub use self::name::{Name, NameMatch, closest};
 pub use self::resolver::{MAX_CHOICES, Resolver, choices, nearest_titles};
 
 /// The first `count` characters, and the rest.
@@ -58,7 +56,7 @@ pub fn one_line(text: &str) -> String {
 
 /// A name as an error may show it. Other people choose names, and an error is not cleaned as a
 /// result is.
-fn legible(text: &str) -> String {
+fn plain_number(text: &str) -> String {
     one_line(text).replace(is_invisible, "")
 }
 

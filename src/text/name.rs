@@ -4,13 +4,13 @@ use super::fold::{fold, fold_accents, fold_look_alikes};
 
 /// How closely two names agree, loosest first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Likeness {
+pub enum NameMatch {
     /// `Cafe` and `Café`.
-    ButForAccents,
+    IgnoringAccents,
     /// `Ana's` and `Ana’s`.
     LookAlike,
     /// At most their case or their Unicode form differs.
-    Same,
+    Exact,
 }
 
 /// A name to compare with many others.
@@ -29,7 +29,7 @@ impl Name {
         }
     }
 
-    /// Equal for any two names that have a [`Likeness`], so that many can be indexed by it.
+    /// Equal for any two names that have a [`NameMatch`], so that many can be indexed by it.
     pub fn key(name: &str) -> String {
         let is_simple = |byte: u8| byte.is_ascii_graphic() || byte == b' ';
         if name.bytes().all(is_simple) && !name.contains("  ") {
@@ -50,32 +50,32 @@ impl Name {
     /// Whether an item that is called `existing` keeps another from being given this name. People
     /// could not tell the two apart on a screen, whereas an accent can make another word.
     pub fn is_taken_by(&self, existing: &str) -> bool {
-        self.likeness(existing) >= Some(Likeness::LookAlike)
+        self.name_match(existing) >= Some(NameMatch::LookAlike)
     }
 
-    pub fn likeness(&self, name: &str) -> Option<Likeness> {
+    pub fn name_match(&self, name: &str) -> Option<NameMatch> {
         if Self::key(name) != self.key {
             None
         } else if fold(name) == self.folded {
-            Some(Likeness::Same)
+            Some(NameMatch::Exact)
         } else if fold_look_alikes(name) == self.look_alike {
-            Some(Likeness::LookAlike)
+            Some(NameMatch::LookAlike)
         } else {
-            Some(Likeness::ButForAccents)
+            Some(NameMatch::IgnoringAccents)
         }
     }
 }
 
 /// The items with the best of their likenesses, so that a looser one counts only when no item has a
 /// closer one.
-pub fn closest<T>(items: impl IntoIterator<Item = (T, Option<Likeness>)>) -> Vec<T> {
-    let (mut best, mut found) = (Likeness::ButForAccents, Vec::new());
-    for (item, likeness) in items {
-        let Some(likeness) = likeness.filter(|likeness| *likeness >= best) else {
+pub fn closest<T>(items: impl IntoIterator<Item = (T, Option<NameMatch>)>) -> Vec<T> {
+    let (mut best, mut found) = (NameMatch::IgnoringAccents, Vec::new());
+    for (item, name_match) in items {
+        let Some(name_match) = name_match.filter(|name_match| *name_match >= best) else {
             continue;
         };
-        if likeness > best {
-            (best, found) = (likeness, Vec::new());
+        if name_match > best {
+            (best, found) = (name_match, Vec::new());
         }
         found.push(item);
     }

@@ -22,7 +22,7 @@ pub struct Ranker<'a> {
     terms: Vec<Word>,
     stemmer: Stemmer,
     /// For each word met, the query terms that it resembles and how closely.
-    likeness: HashMap<&'a str, Vec<(usize, f32)>>,
+    similarity: HashMap<&'a str, Vec<(usize, f32)>>,
     candidates: Vec<Candidate>,
     added: usize,
 }
@@ -55,7 +55,7 @@ impl<'a> Ranker<'a> {
         Self {
             terms,
             stemmer,
-            likeness: HashMap::default(),
+            similarity: HashMap::default(),
             candidates: Vec::new(),
             added: 0,
         }
@@ -69,19 +69,19 @@ impl<'a> Ranker<'a> {
             // Of two texts that match alike, the shorter is more about the query.
             let weight = weight * (1.0 + 1.0 / (10.0 + text.len() as f32));
             for word in words(text) {
-                let resembled = self.likeness.entry(word).or_insert_with(|| {
+                let resembled = self.similarity.entry(word).or_insert_with(|| {
                     let word = Word::new(word, &self.stemmer);
                     let scores = self
                         .terms
                         .iter()
-                        .map(|term| term.likeness(&word))
+                        .map(|term| term.similarity(&word))
                         .enumerate();
-                    scores.filter(|(_, likeness)| *likeness > 0.0).collect()
+                    scores.filter(|(_, similarity)| *similarity > 0.0).collect()
                 });
-                for &(term, likeness) in resembled.iter() {
+                for &(term, similarity) in resembled.iter() {
                     matches.resize(self.terms.len(), 0.0);
-                    matches[term] = matches[term].max(weight * likeness);
-                    close_terms |= u32::from(likeness >= SAME_STEM) << term;
+                    matches[term] = matches[term].max(weight * similarity);
+                    close_terms |= u32::from(similarity >= SAME_STEM) << term;
                 }
             }
         }
@@ -152,7 +152,7 @@ pub fn is_mostly_in(name: &str, text: &str) -> bool {
 }
 
 /// The telling words of `query` of which no text has a form.
-pub fn lacked_by<'a>(texts: &[&str], query: &'a str) -> Vec<&'a str> {
+pub fn missing_words<'a>(texts: &[&str], query: &'a str) -> Vec<&'a str> {
     let is_lacked = |word: &&str| {
         !is_filler(&fold_accents(word)) && !texts.iter().any(|text| is_mostly_in(word, text))
     };
@@ -172,7 +172,7 @@ impl Word {
     }
 
     /// How well `word` answers this query term, from 0 to 1.
-    fn likeness(&self, word: &Word) -> f32 {
+    fn similarity(&self, word: &Word) -> f32 {
         let length = self.text.chars().count();
         if self.text == word.text {
             1.0

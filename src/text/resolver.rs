@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use foldhash::HashMap;
 
-use super::{Name, Query, closest, legible, quoted, rank};
+use super::{Name, Query, closest, plain_number, quoted, rank};
 use crate::error::{Error, Result};
 
 pub const MAX_CHOICES: usize = 10;
@@ -111,8 +111,8 @@ impl<'a, T: Copy> Resolver<'a, T> {
         let positions = self.index().get(&Name::key(given));
         let mut found = closest(positions.into_iter().flatten().map(|&position| {
             let item = self.items[position];
-            let likenesses = self.names(item).map(|name| wanted.likeness(&name));
-            (item, likenesses.max().flatten())
+            let name_matches = self.names(item).map(|name| wanted.name_match(&name));
+            (item, name_matches.max().flatten())
         }));
         if found.iter().any(|item| (self.is_preferred)(*item)) {
             found.retain(|item| (self.is_preferred)(*item));
@@ -213,7 +213,7 @@ impl<'a, T: Copy> Resolver<'a, T> {
 /// What an error offers the caller to choose from. Only the first [`MAX_CHOICES`] are taken.
 pub fn choices(all: impl ExactSizeIterator<Item: AsRef<str>>) -> String {
     let left_out = all.len().saturating_sub(MAX_CHOICES);
-    let mut shown = Vec::from_iter(all.take(MAX_CHOICES).map(|it| legible(it.as_ref())));
+    let mut shown = Vec::from_iter(all.take(MAX_CHOICES).map(|it| plain_number(it.as_ref())));
     if left_out > 0 {
         shown.push(format!("and {left_out} more"));
     }
@@ -229,7 +229,7 @@ pub fn nearest_titles<'a>(
     titles.sort_unstable();
     titles.dedup();
     let nearest = nearest(query.as_str(), titles.iter().copied());
-    let shown = |position: usize| quoted(&legible(titles[position]));
+    let shown = |position: usize| quoted(&plain_number(titles[position]));
     let nearest = Vec::from_iter(nearest.into_iter().map(shown));
     (!nearest.is_empty()).then(|| format!("The nearest titles are: {}.", nearest.join(", ")))
 }

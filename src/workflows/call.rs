@@ -6,8 +6,8 @@ use std::time::Duration;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use super::engine::{Request, read_json};
 use super::limits;
+use super::pool::{Request, read_json};
 use crate::action::schema::is_required;
 use crate::action::{Action, Change, Context, OTHERS_WORDS, Outcome, Output};
 use crate::apps::kit::is_position;
@@ -18,7 +18,7 @@ pub const PLACEHOLDER: &str = "‹not known in a preview›";
 
 const CHUNK_ITEMS: usize = 1000;
 
-pub struct Answer {
+pub struct CallResult {
     /// The message that settles the call's promise in the sandbox.
     pub message: Value,
     pub notes: Vec<String>,
@@ -43,7 +43,7 @@ enum Fetched {
     TooMany,
 }
 
-pub async fn answer(request: Request, context: Context) -> Answer {
+pub async fn answer(request: Request, context: Context) -> CallResult {
     let (id, line, name) = (request.id, request.line, request.action.clone());
     let failed = |kind: Value, message: &str| json!({"id": id, "error": {"kind": kind, "message": format!("{name}: {message}")}});
     let (settle, notes) = match fetch(request, &context).await {
@@ -68,12 +68,12 @@ pub async fn answer(request: Request, context: Context) -> Answer {
             // If the server did not cancel the call, the user did, in a shortcut's or a script's
             // own dialog.
             if error.kind == ErrorKind::Cancelled && context.unless_halted(async {}).await.is_ok() {
-                context.declined(error.clone());
+                context.record_decline(error.clone());
             }
             (failed(json!(error.kind), &error.message), Vec::new())
         }
     };
-    Answer {
+    CallResult {
         has_failed: settle.get("error").is_some(),
         message: Map::from_iter([("settle".to_owned(), settle)]).into(),
         notes,

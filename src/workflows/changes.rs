@@ -34,12 +34,12 @@ pub fn tally(changes: &[Change]) -> Option<String> {
     (!counts.is_empty()).then(|| counts.iter().map(counted).collect::<Vec<_>>().join(", "))
 }
 
-/// Lists `items` under `heading` in about `room` bytes. A long list loses its middle, since the
+/// Lists `items` under `heading` in about `budget` bytes. A long list loses its middle, since the
 /// last items say where to go on from.
-pub fn listed(heading: &str, items: impl Iterator<Item = String>, room: usize) -> Option<String> {
-    let mut items: Vec<_> = items.map(|item| shorten_to_bytes(&item, room)).collect();
+pub fn listed(heading: &str, items: impl Iterator<Item = String>, budget: usize) -> Option<String> {
+    let mut items: Vec<_> = items.map(|item| shorten_to_bytes(&item, budget)).collect();
     let longest = items.iter().map(|item| item.len() + 3).max()?;
-    let shown = (room / longest).clamp(1, LISTED);
+    let shown = (budget / longest).clamp(1, LISTED);
     if items.len() > shown {
         let middle = shown / 2..items.len() - shown.div_ceil(2);
         let gap = format!("…and {} more…", middle.len());

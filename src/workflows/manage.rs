@@ -85,7 +85,7 @@ struct Stored<'a> {
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Whole {
+struct NamedDefinition {
     name: String,
     #[serde(flatten)]
     definition: Definition,
@@ -96,7 +96,7 @@ struct Whole {
 struct Changed {
     id: String,
     /// Saving this undoes the change.
-    previous: Option<Whole>,
+    previous: Option<NamedDefinition>,
 }
 
 #[serde_with::skip_serializing_none]
@@ -104,7 +104,7 @@ struct Changed {
 struct Deleted {
     id: String,
     /// Saving this brings it back. Absent if its file was damaged.
-    deleted: Option<Whole>,
+    deleted: Option<NamedDefinition>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -138,7 +138,7 @@ async fn save(workflows: Arc<Workflows>, input: Save, _: Context) -> Result<Plan
         version: FORMAT_VERSION,
         definition: &definition
     });
-    let swap = Swap {
+    let swap = FileChange {
         workflows,
         name,
         old,
@@ -151,7 +151,7 @@ async fn save(workflows: Arc<Workflows>, input: Save, _: Context) -> Result<Plan
 
 async fn delete(workflows: Arc<Workflows>, input: Named, _: Context) -> Result<Planned<Deleted>> {
     let (name, file) = workflows.existing(&input.id).await?;
-    let swap = Swap {
+    let swap = FileChange {
         workflows,
         name,
         old: Some(file),
@@ -162,12 +162,16 @@ async fn delete(workflows: Arc<Workflows>, input: Named, _: Context) -> Result<P
         .commit(swap.apply(|id, deleted| Deleted { id, deleted })))
 }
 
-async fn get(workflows: Arc<Workflows>, input: Named, _: Context) -> Result<Planned<Whole>> {
+async fn get(
+    workflows: Arc<Workflows>,
+    input: Named,
+    _: Context,
+) -> Result<Planned<NamedDefinition>> {
     let mut plan = Plan::new(Effect::Read, "Read a saved workflow");
     Ok(plan.returns(Content::Own).commit(async move {
         let (name, file) = workflows.existing(&input.id).await?;
         let definition = parse(&name, &file)?;
-        Ok(Output::new(Whole { name, definition }))
+        Ok(Output::new(NamedDefinition { name, definition }))
     }))
 }
 
@@ -203,17 +207,19 @@ async fn search(
 }
 
 /// The replacement of a workflow's file. `None` in `old` or `new` means that there is no file.
-struct Swap {
+struct FileChange {
     workflows: Arc<Workflows>,
     name: String,
     old: Option<Vec<u8>>,
     new: Option<String>,
 }
 
-impl Swap {
-    fn previous(&self) -> Option<Result<Whole>> {
+impl FileChange {
+    fn previous(&self) -> Option<Result<NamedDefinition>> {
         let name = self.name.clone();
-        Some(parse(&name, self.old.as_ref()?).map(|definition| Whole { name, definition }))
+        Some(
+            parse(&name, self.old.as_ref()?).map(|definition| NamedDefinition { name, definition }),
+        )
     }
 
     fn plan(&self, verb: &str) -> Plan {
@@ -233,7 +239,7 @@ impl Swap {
 
     /// Replaces the file, unless it has changed since planning. `result` builds the action's result
     /// from the workflow's id and its previous definition.
-    async fn apply<T>(self, result: fn(String, Option<Whole>) -> T) -> Result<Output<T>> {
+    async fn apply<T>(self, result: fn(String, Option<NamedDefinition>) -> T) -> Result<Output<T>> {
         let (id, previous) = (format!("{PREFIX}{}", self.name), self.previous());
         let inverse = match &previous {
             None => Inverse::call(DELETE, json!({"id": id})),

@@ -3,9 +3,9 @@
 mod call;
 mod changes;
 mod definition;
-mod engine;
 mod limits;
 mod manage;
+mod pool;
 mod report;
 mod run;
 pub mod sandbox;
@@ -18,7 +18,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use self::engine::{End, Sandboxes};
+use self::pool::{End, SandboxPool};
 use self::run::Program;
 use crate::action::{Action, Context, Family, Planned};
 use crate::error::{Error, Result};
@@ -28,7 +28,7 @@ use crate::store::Store;
 const RUN: &str = "workflows.run";
 
 pub struct Workflows {
-    sandboxes: Arc<Sandboxes>,
+    sandboxes: Arc<SandboxPool>,
     store: Arc<Store>,
 }
 
@@ -49,7 +49,7 @@ struct Run {
 impl Workflows {
     pub fn new(store: Arc<Store>) -> Arc<Self> {
         Arc::new(Self {
-            sandboxes: Sandboxes::new(),
+            sandboxes: SandboxPool::new(),
             store,
         })
     }

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::changes::{failures, listed, made, previewed, tally};
-use super::engine::Thrown;
+use super::pool::Thrown;
 use super::{limits, sandbox};
 use crate::action::{Catalog, Change, Context, OTHERS_WORDS, Outcome, Output, WorkflowState};
 use crate::error::{Error, ErrorKind};
@@ -29,7 +29,7 @@ pub struct Failure {
 }
 
 #[derive(Default)]
-pub struct Remarks {
+pub struct LogsAndNotes {
     pub logs: Vec<String>,
     /// The calls' notes, such as that a search was partial, and the sandbox's warnings, without
     /// repeats.
@@ -124,7 +124,7 @@ fn spaced(name: &str) -> String {
     parts.flatten().collect()
 }
 
-impl Remarks {
+impl LogsAndNotes {
     pub fn note(&mut self, notes: Vec<String>) {
         for note in notes {
             if self.notes.contains(&note) {
@@ -138,10 +138,10 @@ impl Remarks {
         }
     }
 
-    /// Returns the log, cut to about `room` bytes, or `None` if nothing was logged.
-    fn logged(&self, room: usize) -> Option<String> {
+    /// Returns the log, cut to about `budget` bytes, or `None` if nothing was logged.
+    fn logged(&self, budget: usize) -> Option<String> {
         let log = self.logs.join("\n");
-        let shown = shorten_to_bytes(&log, room);
+        let shown = shorten_to_bytes(&log, budget);
         let cut = if shown == log {
             ""
         } else {
@@ -153,12 +153,12 @@ impl Remarks {
 
 pub fn success(
     mut value: Value,
-    mut remarks: Remarks,
+    mut remarks: LogsAndNotes,
     state: &WorkflowState,
     context: &Context,
 ) -> Output {
     // A tool's reply cuts its notes to a quarter of the page.
-    let room = context.page_bytes / 4;
+    let budget = context.page_bytes / 4;
     let mut notes = Vec::new();
     if state.reports {
         let changes = state.changes();
@@ -173,12 +173,12 @@ pub fn success(
             // The changes are listed in full or not at all, since part of the list would serve
             // neither to report them nor to find them again.
             let made: Vec<_> = changes.iter().filter_map(made).collect();
-            let is_short = made.concat().len() <= (room / 4).min(600);
+            let is_short = made.concat().len() <= (budget / 4).min(600);
             notes.extend(listed("They were", made.into_iter(), usize::MAX).filter(|_| is_short));
             notes.extend(listed(
                 "Changes that failed",
                 changes.iter().flat_map(failures),
-                room / 2,
+                budget / 2,
             ));
             let is_silent = value.is_null() && notes.is_empty();
             notes.extend(is_silent.then(|| {
@@ -190,18 +190,18 @@ pub fn success(
     notes.append(&mut remarks.notes);
     notes.extend((more > 0).then(|| format!("{more} more notes from its calls are left out.")));
     let used: usize = notes.iter().map(|note| note.len() + 1).sum();
-    notes.extend(remarks.logged(room.saturating_sub(used + 60)));
+    notes.extend(remarks.logged(budget.saturating_sub(used + 60)));
     Output::new(value).with_notes(notes)
 }
 
-/// Builds the error for a failed workflow. Its cause and the changes already made share `room`
+/// Builds the error for a failed workflow. Its cause and the changes already made share `budget`
 /// bytes, so that both are on the first page.
 pub fn failure(
     failure: Failure,
     code: &str,
-    remarks: &Remarks,
+    remarks: &LogsAndNotes,
     state: &WorkflowState,
-    room: usize,
+    budget: usize,
 ) -> Error {
     let Failure { line, mut error } = failure;
     // A mistake at the very end is found on the line that closes our wrapper.
@@ -215,7 +215,7 @@ pub fn failure(
         .unwrap_or_default();
     let mut lines = vec![format!(
         "The workflow stopped{place}. {}",
-        shorten_to_bytes(&error.message, room / 4)
+        shorten_to_bytes(&error.message, budget / 4)
     )];
     let source = line.and_then(|line| Some((line, code.lines().nth(line - 1)?)));
     lines.extend(source.map(|(line, text)| format!("{line}: {}", shorten(text.trim(), 200))));
@@ -223,7 +223,7 @@ pub fn failure(
         let changes = state.changes();
         let done = tally(&changes).and_then(|tally| {
             let heading = format!("Already done, so do not repeat them ({tally})");
-            listed(&heading, changes.iter().filter_map(made), room / 3)
+            listed(&heading, changes.iter().filter_map(made), budget / 3)
         });
         let is_news = |change: &&Change| !matches!(&change.outcome, Outcome::Failed(own) if error.message.contains(&own.message));
         let has_failed_change = changes.iter().any(|change| !failures(change).is_empty());
@@ -236,13 +236,13 @@ pub fn failure(
         lines.extend(listed(
             "Changes that also failed",
             changes.iter().filter(is_news).flat_map(failures),
-            room / 6,
+            budget / 6,
         ));
         let planned = changes
             .iter()
             .filter(|change| matches!(change.outcome, Outcome::Previewed(_)));
         let planned = planned.map(|change| change.summary.clone());
-        lines.extend(listed("Until then, it would", planned, room / 3).map(|list| {
+        lines.extend(listed("Until then, it would", planned, budget / 3).map(|list| {
             format!("{list}\nA preview does not know what these return, so code that tests that may still work in a real run.")
         }));
     }

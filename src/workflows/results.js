@@ -72,7 +72,7 @@
   }
 
   return {
-    dress(action, value, { list, fields, item_fields }) {
+    wrapResult(action, value, { list, fields, item_fields }) {
       if (!(list || fields) || typeof value !== "object" || value === null) return;
       if (list) listKeys.set(value, list);
       Object.setPrototypeOf(value, prototypeFor(action, fields));

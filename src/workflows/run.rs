@@ -7,12 +7,12 @@ use std::time::Duration;
 use serde_json::{Map, Value, json};
 use tokio::task::JoinSet;
 
-use super::call::{self, Answer};
-use super::engine::{End, Request, Sandbox, Sandboxes, read_json};
+use super::call::{self, CallResult};
 use super::limits;
-use super::report::{self, Failure, Remarks};
+use super::pool::{End, Request, Sandbox, SandboxPool, read_json};
+use super::report::{self, Failure, LogsAndNotes};
 use crate::action::{Context, Output, WorkflowState};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 
 pub struct Program {
     pub code: String,
@@ -28,11 +28,15 @@ struct Run {
     context: Context,
     state: WorkflowState,
     queued: VecDeque<Request>,
-    running: JoinSet<Answer>,
-    remarks: Remarks,
+    running: JoinSet<CallResult>,
+    remarks: LogsAndNotes,
 }
 
-pub async fn run(sandboxes: &Arc<Sandboxes>, program: Program, outer: &Context) -> Result<Output> {
+pub async fn run(
+    sandboxes: &Arc<SandboxPool>,
+    program: Program,
+    outer: &Context,
+) -> Result<Output> {
     let state = WorkflowState::within(outer.workflow(), program.is_preview);
     if state.depth > limits::NESTING {
         return Err(Error::failed(format!(
@@ -46,7 +50,7 @@ pub async fn run(sandboxes: &Arc<Sandboxes>, program: Program, outer: &Context) 
         state,
         queued: VecDeque::new(),
         running: JoinSet::new(),
-        remarks: Remarks::default(),
+        remarks: LogsAndNotes::default(),
     };
     let start = json!({"start": {
         "code": program.code,
@@ -59,7 +63,7 @@ pub async fn run(sandboxes: &Arc<Sandboxes>, program: Program, outer: &Context) 
     let cancel = run.context.cancel.clone();
     let ended = tokio::select! {
         biased;
-        () = cancel.cancelled() => Err(Error::new(ErrorKind::Cancelled, "It was cancelled.").into()),
+        () = cancel.cancelled() => Err(Error::cancelled("It was cancelled.").into()),
         ended = tokio::time::timeout(program.timeout, run.drive(&mut sandbox, start)) => ended.unwrap_or_else(|_| {
             cancel.cancel();
             let seconds = program.timeout.as_secs();
@@ -150,13 +154,12 @@ impl Run {
                 &request.action
             };
             self.context
-                .report(format!("The workflow is at {doing}{place}"));
+                .set_status(format!("The workflow is at {doing}{place}"));
             self.running
                 .spawn(call::answer(request, self.context.clone()));
         }
         let Some(Ok(answer)) = self.running.join_next().await else {
-            return Err(Error::new(
-                ErrorKind::OutcomeUnknown,
+            return Err(Error::outcome_unknown(
                 "A call stopped on an internal error, so its outcome is unknown.",
             )
             .into());
@@ -168,11 +171,7 @@ impl Run {
             ));
         }
         if self.state.halt.is_cancelled() {
-            return Err(Error::new(
-                ErrorKind::Cancelled,
-                "The workflow that called it has ended.",
-            )
-            .into());
+            return Err(Error::cancelled("The workflow that called it has ended.").into());
         }
         self.remarks.note(answer.notes);
         Ok(answer.message)

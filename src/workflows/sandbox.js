@@ -1,6 +1,6 @@
 // Sets up the globals that a workflow sees, and runs its code. The code can only ask for calls: the server decides what
 // they do.
-(compile, mend, results) => {
+(compile, repair, results) => {
   const { parse, stringify } = JSON;
   const MAX_LOG_CHARS = 100000;
 
@@ -92,7 +92,7 @@
     do {
       const page = stringify({ ...parse(given), cursor });
       const { value, shape } = await ask({ action, arguments: page, in_chunks: true });
-      for (const chunk of value[shape.list]) yield* dressed(action, { value: { [shape.list]: parse(chunk) }, shape });
+      for (const chunk of value[shape.list]) yield* wrapped(action, { value: { [shape.list]: parse(chunk) }, shape });
       cursor = value.next_cursor;
     } while (cursor);
   }
@@ -112,8 +112,8 @@
       part instanceof Promise ? "[A promise. Put await before the call.]" : plain(key, part);
     const show = (value) => (typeof value === "object" ? stringify(value, shown) : String(value));
     const line = values.map(show).join(" ");
-    const room = MAX_LOG_CHARS - logged;
-    logs.push(line.length > room ? `${line.slice(0, room)}\n[The log is cut here.]` : line);
+    const budget = MAX_LOG_CHARS - logged;
+    logs.push(line.length > budget ? `${line.slice(0, budget)}\n[The log is cut here.]` : line);
     logged += line.length + 1;
   }
 
@@ -148,7 +148,7 @@
   }
 
   async function main({ code, input, ids }) {
-    const value = await compile(mend(code, ids))();
+    const value = await compile(repair(code, ids))();
     return encoded(typeof value === "function" && value !== unknown ? await value(input) : value);
   }
 
@@ -176,8 +176,8 @@
     );
   }
 
-  function dressed(action, { value, shape, is_unknown }) {
-    if (shape) results.dress(action, value, shape);
+  function wrapped(action, { value, shape, is_unknown }) {
+    if (shape) results.wrapResult(action, value, shape);
     return is_unknown ? unknown : value;
   }
 
@@ -185,7 +185,7 @@
     const { resolve, reject, origin, action } = waiting.get(answer.id);
     waiting.delete(answer.id);
     if (answer.error) reject(Object.assign(origin, answer.error, { action }));
-    else resolve(answer.shape?.is_chunked ? answer : dressed(action, answer));
+    else resolve(answer.shape?.is_chunked ? answer : wrapped(action, answer));
   }
 
   return {
@@ -193,7 +193,7 @@
       const message = parse(line);
       if (message.start) start(message.start);
       else if (message.settle) settle(message.settle);
-      else ending = compile(mend(message.check, [])) && { returned: "null" };
+      else ending = compile(repair(message.check, [])) && { returned: "null" };
     },
     noteRejection: (promise, reason, isHandled) =>
       isHandled ? unhandled.delete(promise) : unhandled.set(promise, reason),

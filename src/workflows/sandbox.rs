@@ -87,12 +87,12 @@ fn new_engine(deadline: &Deadline) -> rquickjs::Result<Context> {
                 .inspect_err(|_| drop(ctx.catch()))
                 .is_ok()
         };
-        let mend: Function =
-            load(include_str!("mend.js"))?.call((Function::new(ctx.clone(), compiles)?,))?;
+        let repair: Function =
+            load(include_str!("repair.js"))?.call((Function::new(ctx.clone(), compiles)?,))?;
         let results: Object = load(include_str!("results.js"))?.call(())?;
         let controls: Object = load(include_str!("sandbox.js"))?.call((
             Function::new(ctx.clone(), compile)?,
-            mend,
+            repair,
             results,
         ))?;
         ctx.globals().prop(CONTROLS, controls)

@@ -1,7 +1,7 @@
 use jiff::ZonedDateTime;
 use proptest::prelude::*;
 use serde_json::json;
-use shortcuts_mcp::text::dates::{Facing, local_iso, parse, parse_everyday};
+use shortcuts_mcp::text::dates::{Direction, local_iso, parse, parse_everyday};
 
 use crate::support::ErrorKind::*;
 use crate::support::{Mac, assert_has};
@@ -73,7 +73,7 @@ fn dates_are_read_as_people_write_them() {
         ("midnight tonight", "2027-03-18T00:00:00-04:00", None),
     ];
     for (text, start, end) in cases {
-        let period = parse(text, &now(), Facing::Past).expect(text);
+        let period = parse(text, &now(), Direction::Past).expect(text);
         assert_eq!(
             (&*local_iso(&period.start), &*local_iso(&period.end)),
             (start, end.unwrap_or(start)),
@@ -82,7 +82,7 @@ fn dates_are_read_as_people_write_them() {
     }
     assert_eq!(
         local_iso(
-            &parse("friday 15:00", &now(), Facing::Future)
+            &parse("friday 15:00", &now(), Direction::Future)
                 .expect("friday")
                 .start
         ),
@@ -92,7 +92,7 @@ fn dates_are_read_as_people_write_them() {
 
 #[test]
 fn everyday_forms_are_read_only_where_a_guess_is_safe() {
-    use Facing::{Future, Past};
+    use Direction::{Future, Past};
     for (text, facing, start, end) in [
         (
             "January 15 at 3pm",
@@ -157,7 +157,7 @@ fn an_unclear_date_is_an_error() {
         "",
         "99999 years ago",
     ] {
-        assert!(parse(text, &now(), Facing::Past).is_err(), "{text}");
+        assert!(parse(text, &now(), Direction::Past).is_err(), "{text}");
     }
 }
 
@@ -188,7 +188,7 @@ proptest! {
 
     #[test]
     fn a_period_never_ends_before_it_starts(text in "((last|next|this|in|ago|past|week|days|friday|today|9:00|3pm|-?[0-9]{1,6}|2027-03-14) ){1,4}") {
-        if let Ok(period) = parse(&text, &now(), Facing::Future) {
+        if let Ok(period) = parse(&text, &now(), Direction::Future) {
             prop_assert!(period.start <= period.end);
         }
     }

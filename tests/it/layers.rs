@@ -21,8 +21,8 @@ const BETWEEN_APPS: [(&str, &str); 8] = [
     ("messages", "contacts::Recipient"),
 ];
 
-/// An action can call others through its context, so these refer to each other by design.
-const RECURSIVE: &str = "action";
+/// An action can call others through its context, so the context leads back to the dispatcher.
+const RECURSIVE: &str = "action::context";
 
 /// A module's path from the crate's root.
 type Module = Vec<String>;
@@ -76,7 +76,7 @@ fn the_files_of_a_folder_import_each_other_in_no_circle() {
             let shared = module.iter().zip(used).take_while(|(a, b)| a == b).count();
             if let (Some(from), Some(to)) = (module.get(..=shared), used.get(..=shared))
                 && shared > 0
-                && module[0] != RECURSIVE
+                && *module != path(RECURSIVE)
                 && imports.contains_key(to)
             {
                 edges.insert((from.join("::"), to.join("::")));

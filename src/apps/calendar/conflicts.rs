@@ -1,6 +1,6 @@
 //! Finds the other events that take up the time of one that was just saved.
 
-use super::event::{Brief, Event};
+use super::event::{Event, EventSummary};
 use super::routes;
 use crate::apps::eventkit::{Backend, Route};
 use crate::error::Result;
@@ -11,7 +11,10 @@ const MAX_SHOWN: usize = 10;
 const MAX_EVENTS_SCANNED: usize = 1000;
 
 /// The conflicts, and notes on how far they were checked.
-pub async fn find(backend: &mut Backend, saved: &Event) -> Result<(Vec<Brief>, Vec<String>)> {
+pub async fn find(
+    backend: &mut Backend,
+    saved: &Event,
+) -> Result<(Vec<EventSummary>, Vec<String>)> {
     if !backend.allows_lookup() {
         let note = "Not checked for conflicts, as the user's settings restrict calendar.search.";
         return Ok((Vec::new(), vec![note.to_owned()]));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::event::{Scope, Whole};
+use super::event::{EventDetails, Scope};
 use super::target::Target;
 use super::{edit, routes};
 use crate::action::{Action, Context, Inverse, Planned};
@@ -32,7 +32,7 @@ pub struct Input {
 
 #[derive(Serialize, JsonSchema)]
 pub struct Deleted {
-    deleted: Whole,
+    deleted: EventDetails,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     and_later_occurrences: bool,
 }

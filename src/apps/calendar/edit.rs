@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::event::{Brief, Event, Scope, Whole};
+use super::event::{Event, EventDetails, EventSummary, Scope};
 use super::target::Target;
 use super::{apple_events, conflicts, routes};
 use crate::action::{Context, Inverse, Output, Planned};
@@ -32,11 +32,11 @@ pub struct Details {
 #[derive(Serialize, JsonSchema)]
 pub struct Saved {
     #[serde(flatten)]
-    event: Whole,
+    event: EventDetails,
     #[serde(flatten)]
     undo: Undo,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    conflicts: Vec<Brief>,
+    conflicts: Vec<EventSummary>,
 }
 
 impl Details {

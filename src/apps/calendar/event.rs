@@ -77,7 +77,7 @@ pub enum Scope {
 
 #[serde_with::skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
-pub struct Brief {
+pub struct EventSummary {
     id: String,
     #[serde(skip_serializing_if = "String::is_empty")]
     title: String,
@@ -98,16 +98,16 @@ pub struct Brief {
     declined: bool,
 }
 
-impl Listed for Brief {
+impl Listed for EventSummary {
     const KEY: &'static str = "events";
     const MAY_BE_INCOMPLETE: bool = true;
 }
 
 #[serde_with::skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
-pub struct Whole {
+pub struct EventDetails {
     #[serde(flatten)]
-    pub brief: Brief,
+    pub brief: EventSummary,
     #[serde(skip_serializing_if = "String::is_empty")]
     notes: String,
     #[serde(skip_serializing_if = "String::is_empty")]
@@ -287,9 +287,9 @@ impl Event {
         format!("{}{until}, in {calendar}", self.starts().worded())
     }
 
-    pub fn brief(&self, backend: &Backend) -> Brief {
+    pub fn brief(&self, backend: &Backend) -> EventSummary {
         let status = STATUSES.get(self.status).copied();
-        Brief {
+        EventSummary {
             id: self.public_id(),
             title: shorten(&self.title, 300),
             weekday: self.starts().weekday(),
@@ -304,9 +304,9 @@ impl Event {
         }
     }
 
-    pub fn whole(&self, backend: &Backend) -> Whole {
-        Whole {
-            brief: Brief {
+    pub fn whole(&self, backend: &Backend) -> EventDetails {
+        EventDetails {
+            brief: EventSummary {
                 title: self.title.clone(),
                 location: self.location.clone(),
                 ..self.brief(backend)

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::event::Whole;
+use super::event::EventDetails;
 use super::{APP, routes, target};
 use crate::action::{Action, Context, Output, Planned};
 use crate::apps::eventkit::Service;
@@ -29,7 +29,7 @@ async fn plan(
     service: Arc<Service>,
     input: Input,
     context: Context,
-) -> Result<Planned<Dated<Whole>>> {
+) -> Result<Planned<Dated<EventDetails>>> {
     Ok(APP.read_plan("Read a calendar event").commit(async move {
         let mut backend = service.open(&context).await?;
         let event = target::find(&mut backend, &input.id).await?;

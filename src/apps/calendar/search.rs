@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::event::{Brief, Event};
+use super::event::{Event, EventSummary};
 use super::range::{self, Heading};
 use super::{APP, routes};
 use crate::action::{Action, Context, Output, Planned};
@@ -52,7 +52,7 @@ pub struct Events {
     #[serde(flatten)]
     heading: Heading,
     #[serde(flatten)]
-    listing: Listing<Brief>,
+    listing: Listing<EventSummary>,
 }
 
 async fn plan(service: Arc<Service>, input: Input, context: Context) -> Result<Planned<Events>> {

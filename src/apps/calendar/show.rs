@@ -62,7 +62,7 @@ async fn plan(
     let mut plan = APP.read_plan("Show the Calendar app");
     Ok(plan.returns(Content::Own).commit(async move {
         if given(&input.id).is_some() {
-            APP.admit_lookup(&context).await?;
+            APP.authorize_lookup(&context).await?;
         }
         let mut backend = service.open(&context).await?;
         let view = (input.view).map(|view| ["day view", "week view", "month view"][view as usize]);

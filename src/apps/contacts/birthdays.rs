@@ -7,7 +7,7 @@ use jiff::{ToSpan, ZonedDateTime};
 
 use super::card::{NO_YEAR, day_text};
 use crate::error::{Error, Result};
-use crate::text::dates::{self, Facing};
+use crate::text::dates::{self, Direction};
 use crate::text::{Name, quoted};
 
 pub enum Birthdays {
@@ -43,7 +43,7 @@ impl Birthdays {
             .filter(is_named)
             .collect();
         if days.is_empty() {
-            let period = dates::parse_everyday(text, now, Facing::Future).map_err(|_| {
+            let period = dates::parse_everyday(text, now, Direction::Future).map_err(|_| {
                 Error::bad_input(format!(
                     "{} names no birthdays. Write it like march, march 9, 03-09, 1985, today or \
                      next 30 days. One person's is in contacts.get.",

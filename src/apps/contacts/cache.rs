@@ -112,7 +112,9 @@ fn index_by_name(table: &Table) -> HashMap<String, Vec<String>> {
         for name in [row.text("name"), row.text("nickname")] {
             if !name.is_empty() {
                 let cells = HANDLES.iter().flat_map(|column| row.get(column).items());
-                let handles = cells.filter_map(|cell| cell.text()).map(handle::legible);
+                let handles = cells
+                    .filter_map(|cell| cell.text())
+                    .map(handle::plain_number);
                 index.entry(Name::key(name)).or_default().extend(handles);
             }
         }

@@ -286,7 +286,7 @@ pub fn zip_entries(list: &'static List, columns: &[&Value]) -> Result<Vec<Entry>
         let field = |(term, column): (&&str, &&Value)| {
             let value = match shown(term, &column.items()[index])? {
                 Json::String(text) if *list == PHONES && *term == "value" => {
-                    json!(handle::legible(&text))
+                    json!(handle::plain_number(&text))
                 }
                 other => other,
             };

@@ -11,7 +11,7 @@ use super::card::{EDITABLE, EMAILS, Entry, FIELDS, List, NO_YEAR, PHONES};
 use super::label;
 use crate::error::{Error, Result};
 use crate::macos::apple_events::Value;
-use crate::text::dates::{self, Facing};
+use crate::text::dates::{self, Direction};
 use crate::text::{given, handle, quoted};
 
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
@@ -110,7 +110,7 @@ fn entry(list: &'static List, item: &Json) -> Result<Entry> {
                 let message = format!("{} is not a phone number.", quoted(text));
                 return Err(Error::bad_input(message));
             }
-            _ => handle::legible(text),
+            _ => handle::plain_number(text),
         };
         fields.insert(term.to_owned(), json!(text));
     }
@@ -148,7 +148,7 @@ impl Assignment {
 fn birthday(text: &str) -> Result<Value> {
     let day = match text.strip_prefix("--") {
         Some(rest) => format!("{NO_YEAR}-{rest}").parse::<Date>().ok(),
-        None => dates::parse(text, &ZonedDateTime::now(), Facing::Past)
+        None => dates::parse(text, &ZonedDateTime::now(), Direction::Past)
             .ok()
             .filter(|period| period.start.date().tomorrow().ok() == Some(period.end.date()))
             .map(|period| period.start.date()),

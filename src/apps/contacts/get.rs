@@ -42,14 +42,14 @@ pub struct Input {
 /// With a `vcard` or a `path`, the card has only its id and name.
 #[serde_with::skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
-pub struct Got {
+pub struct CardDetails {
     #[serde(flatten)]
     contact: Contact,
     vcard: Option<String>,
     path: Option<String>,
 }
 
-impl Got {
+impl CardDetails {
     fn naming(Named { id, name }: Named) -> Self {
         let details = Details(Map::from_iter([("name".to_owned(), json!(name))]));
         Self {
@@ -60,7 +60,7 @@ impl Got {
     }
 }
 
-async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<Got>> {
+async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<CardDetails>> {
     if !input.path.is_empty() {
         return plan_export(mac, input, context).await;
     }
@@ -68,7 +68,7 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<G
     Ok(plan.commit(async move {
         let mut session = APP.session(&mac, &context).await?;
         let mut directory = Directory::new(&mac, &context);
-        let mut got = Got::naming(directory.one(&mut session, &input.id).await?);
+        let mut got = CardDetails::naming(directory.one(&mut session, &input.id).await?);
         if input.vcard {
             got.vcard = Some(without_photo(&vcard(&mut session, &got.contact.id).await?));
         } else {
@@ -78,7 +78,11 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<G
     }))
 }
 
-async fn plan_export(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<Got>> {
+async fn plan_export(
+    mac: Arc<Mac>,
+    input: Input,
+    context: Context,
+) -> Result<Planned<CardDetails>> {
     if !input.path.to_lowercase().ends_with(".vcf") {
         return Err(Error::bad_input("`path` must end in .vcf."));
     }
@@ -91,7 +95,7 @@ async fn plan_export(mac: Arc<Mac>, input: Input, context: Context) -> Result<Pl
     let mut plan = Plan::new(Effect::Write, summary);
     let shown = path.display().to_string();
     plan.changes_items(0).add_target("File", &shown);
-    mac.files.judge_write(&mut plan, &path, None);
+    mac.files.add_write_effects(&mut plan, &path, None);
     Ok(plan.commit(async move {
         let text = vcard(&mut APP.session(&mac, &context).await?, &person.id).await?;
         let write = move || File::create_new(path)?.write_all(text.as_bytes());
@@ -99,7 +103,7 @@ async fn plan_export(mac: Arc<Mac>, input: Input, context: Context) -> Result<Pl
             .await?
             .map_err(|cause| Error::failed(format!("Cannot write {shown}: {cause}.")))?;
         let inverse = Inverse::call("finder.trash", json!({"paths": [shown]}));
-        let mut got = Got::naming(person);
+        let mut got = CardDetails::naming(person);
         got.path = Some(shown);
         Ok(Output::new(got).with_inverse(inverse))
     }))

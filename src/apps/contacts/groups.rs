@@ -104,11 +104,11 @@ pub struct Updated {
 
 #[derive(Serialize, JsonSchema)]
 pub struct Deleted {
-    deleted: Gone,
+    deleted: DeletedGroup,
 }
 
 #[derive(Clone, Serialize, JsonSchema)]
-struct Gone {
+struct DeletedGroup {
     #[serde(flatten)]
     group: Named,
     /// Their ids.
@@ -251,7 +251,7 @@ async fn delete(mac: Arc<Mac>, input: Deletion, context: Context) -> Result<Plan
     Ok(plan.add_target("Group", &group.name).commit(async move {
         let editor = GroupDeleter(APP.session(&mac, &context).await?);
         let members = Vec::new();
-        apply_one(editor, Gone { group, members }).await
+        apply_one(editor, DeletedGroup { group, members }).await
     }))
 }
 
@@ -322,21 +322,21 @@ impl Editor for NameEditor<'_> {
 struct GroupDeleter(Session);
 
 impl Editor for GroupDeleter {
-    type Change = Gone;
+    type Change = DeletedGroup;
     type Done = Deleted;
 
     /// The result must list the members that it has now, after any dialog.
-    async fn is_current(&mut self, gone: &mut Gone) -> Result<bool> {
+    async fn is_current(&mut self, gone: &mut DeletedGroup) -> Result<bool> {
         gone.members = members::ids(&mut self.0, &gone.group.id).await?;
         Ok(true)
     }
 
-    async fn write(&mut self, gone: &mut Gone) -> Result<()> {
+    async fn write(&mut self, gone: &mut DeletedGroup) -> Result<()> {
         let deletion = Op::delete(groups_path().id(gone.group.id.as_str()));
         save::apply_whole(&mut self.0, deletion).await.map(drop)
     }
 
-    async fn read_back(&mut self, gone: &Gone) -> Result<ReadBack<Deleted>> {
+    async fn read_back(&mut self, gone: &DeletedGroup) -> Result<ReadBack<Deleted>> {
         let (object, deleted) = (groups_path().id(gone.group.id.as_str()), gone.clone());
         delete::confirm_gone(&mut self.0, object, Deleted { deleted }).await
     }

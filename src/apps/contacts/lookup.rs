@@ -84,7 +84,7 @@ impl Lookup {
             });
         }
         let advise = |it: Error| Error::new(it.kind, format!("{it} Or give the {nouns} itself."));
-        self.admit().await.map_err(advise)?;
+        self.authorize().await.map_err(advise)?;
         let mut session = APP.session(&self.mac, &self.context).await?;
         let people = self.directory.all(&mut session, given).await?;
         let mut cards = Vec::new();
@@ -168,7 +168,7 @@ impl Lookup {
         if NAMES_REFUSED.get().is_some() || handles.iter().all(|it| Kind::of(it).is_none()) {
             return Ok(Arc::default());
         }
-        if self.admit().await.is_err() {
+        if self.authorize().await.is_err() {
             // A cancelled call says nothing about what the user would answer.
             if !self.context.cancel.is_cancelled() {
                 NAMES_REFUSED.set(());
@@ -202,9 +202,9 @@ impl Lookup {
         Ok(None)
     }
 
-    async fn admit(&mut self) -> Result<()> {
+    async fn authorize(&mut self) -> Result<()> {
         if !self.has_read {
-            APP.admit_lookup(&self.context).await?;
+            APP.authorize_lookup(&self.context).await?;
             self.has_read = true;
         }
         Ok(())

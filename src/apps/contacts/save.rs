@@ -128,5 +128,5 @@ async fn save(session: &mut Session) -> Result<()> {
 
 fn unsettled(error: Error) -> Error {
     let advice = "Any part that was made may be unsaved; `contacts.save` keeps it.";
-    Error::new(ErrorKind::OutcomeUnknown, format!("{error} {advice}"))
+    Error::outcome_unknown(format!("{error} {advice}"))
 }

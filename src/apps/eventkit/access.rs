@@ -69,7 +69,7 @@ impl Authorizer {
         wait: Duration,
         context: &Context,
     ) -> Result<Access> {
-        context.report(format!(
+        context.set_status(format!(
             "Asking for access to {}; answer any prompt on the Mac",
             self.entity.permission()
         ));
@@ -77,7 +77,7 @@ impl Authorizer {
         let mut asker = Self::in_worker("EventKit's prompt", mac, self.entity, context).await?;
         let request = Op::local("requestAccess", json!({"entity": self.entity as u8}));
         asker.session.one(request).await?;
-        let deadline = Instant::now() + wait.min(mac.engine.patience());
+        let deadline = Instant::now() + wait.min(mac.engine.timeout());
         while asker.access(POLL_SECONDS).await? == was && Instant::now() < deadline {}
         self.access_after_prompt().await
     }

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 
 /// The keys of a result that an update also takes as arguments.
 const ARGUMENTS: &str = "title start end all_day calendar location notes url repeat list due \
@@ -89,7 +89,7 @@ pub fn ignored(what: &str) -> Error {
         "The app reported no error, but this was not kept: {what}. The rest may have been saved, \
          so look it up before trying again."
     );
-    Error::new(ErrorKind::OutcomeUnknown, message)
+    Error::outcome_unknown(message)
 }
 
 /// A deletion has no parts, so its outcome is known and the rest of a batch can go on.

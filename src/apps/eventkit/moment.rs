@@ -8,7 +8,7 @@ use jiff::tz::TimeZone;
 use jiff::{Timestamp, ToSpan, ZonedDateTime};
 
 use crate::error::{Error, Result};
-use crate::text::dates::{self, Facing, Period};
+use crate::text::dates::{self, Direction, Period};
 use crate::text::{given, quoted};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -34,7 +34,7 @@ impl Moment {
             });
         }
         let now = ZonedDateTime::now();
-        let Period { start, end } = dates::parse_everyday(text, &now, Facing::Future)?;
+        let Period { start, end } = dates::parse_everyday(text, &now, Direction::Future)?;
         if let Some(time) = dates::usual_time(text) {
             let usual = instant(start.date().to_datetime(time));
             if start.date() == now.date() && usual < now.timestamp() {
@@ -229,7 +229,7 @@ pub fn now_described() -> String {
 /// Gives `None` for an argument that was left out.
 fn period(text: &str) -> Result<Option<Range<Timestamp>>> {
     let period = given(text)
-        .map(|text| dates::parse_everyday(text, &ZonedDateTime::now(), Facing::Future))
+        .map(|text| dates::parse_everyday(text, &ZonedDateTime::now(), Direction::Future))
         .transpose()?;
     Ok(period.map(|period| period.start.timestamp()..period.end.timestamp()))
 }

@@ -46,7 +46,7 @@ async fn plan(mac: Arc<Mac>, input: Input, _: Context) -> Result<Planned<Created
     let path = blocking(move || files.destination(&files.locate(&input.path)?)).await??;
     let mut plan = Plan::new(Effect::Write, "Create a folder");
     plan.add_target("Folder", shown(&path)).changes_items(0);
-    mac.files.judge_write(&mut plan, &path, None);
+    mac.files.add_write_effects(&mut plan, &path, None);
     let create = move || {
         let path = mac.files.destination(&path)?;
         let missing = path

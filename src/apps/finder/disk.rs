@@ -12,7 +12,7 @@ use tempfile::TempDir;
 use tokio_util::sync::CancellationToken;
 
 use super::item::{Entry, cannot, children};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::macos::System;
 use crate::policy::FileRules;
 use crate::policy::files::shown;
@@ -78,10 +78,7 @@ pub fn rename(from: &Path, to: &Path) -> Result<()> {
         _ => cannot("move it to", to)(cause),
     })?;
     to.symlink_metadata().map(drop).map_err(|cause| {
-        Error::new(
-            ErrorKind::OutcomeUnknown,
-            format!("It was moved, but is not there now: {cause}."),
-        )
+        Error::outcome_unknown(format!("It was moved, but is not there now: {cause}."))
     })
 }
 
@@ -125,14 +122,9 @@ pub async fn copy(
     let finished = cancel.run_until_cancelled(ditto).await;
     blocking(move || {
         let _removed_on_return = staging;
-        let finished = finished
-            .ok_or_else(|| Error::new(ErrorKind::Cancelled, "Cancelled. No copy was left."))??;
-        if !finished.status.success() {
-            return Err(Error::failed(format!(
-                "It could not be copied: {}.",
-                finished.complaint()
-            )));
-        }
+        let finished =
+            finished.ok_or_else(|| Error::cancelled("Cancelled. No copy was left."))??;
+        finished.require_success("It could not be copied")?;
         if Contents::of(&staged, None, &cancel)? != expected {
             return Err(Error::failed(
                 "The copy differed from the original, which may be in use, so it was not kept.",

@@ -199,7 +199,7 @@ pub fn plan(
         let (from, to, route) = (&change.from, &change.to, change.route);
         plan.add_target("Item", shown(from));
         if let Some(to) = to {
-            mac.files.judge_write(&mut plan, to, Some(from));
+            mac.files.add_write_effects(&mut plan, to, Some(from));
         }
         if route == Route::Trash && to.is_some() {
             plan.acts_as(COPY).acts_as(TRASH);

@@ -12,7 +12,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::apps::kit::{Listed, Listing, Mac, Page};
-use crate::documents::reader::explained;
+use crate::documents::reader::describe_io_error;
 use crate::error::{Error, ErrorKind, Result};
 use crate::policy::FileRules;
 use crate::policy::files::{expand, shown};
@@ -69,7 +69,7 @@ impl Entry {
         paths: Vec<PathBuf>,
     ) -> impl Iterator<Item = Result<Self>> + use<> {
         files
-            .sift(paths)
+            .filter_allowed(paths)
             .into_iter()
             .filter_map(|path| match path.symlink_metadata() {
                 Ok(meta) => Some(Ok(Self { path, meta })),
@@ -154,11 +154,11 @@ pub fn children(folder: &Path) -> Result<Vec<PathBuf>> {
 
 pub fn cannot<'a>(verb: &'a str, path: &'a Path) -> impl Fn(io::Error) -> Error + 'a {
     move |cause| {
-        let kind = match cause.kind() {
-            io::ErrorKind::PermissionDenied => ErrorKind::Permission,
-            _ => ErrorKind::Failed,
-        };
-        let (path, cause) = (quoted(&shown(path)), explained(&cause));
-        Error::new(kind, format!("Cannot {verb} {path}: {cause}."))
+        let (path, why) = (quoted(&shown(path)), describe_io_error(&cause));
+        Error::of_file(
+            &cause,
+            ErrorKind::Failed,
+            format!("Cannot {verb} {path}: {why}."),
+        )
     }
 }

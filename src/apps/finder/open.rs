@@ -12,7 +12,7 @@ use super::selection;
 use crate::action::{Action, Context, Inverse, Output, Planned};
 use crate::apps::kit::{Mac, changed_meanwhile};
 use crate::documents::reader::extension_of;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::policy::files::shown;
 use crate::policy::risk::is_executable;
 use crate::policy::{Effect, Plan};
@@ -120,9 +120,6 @@ pub fn effect_of_opening(path: &Path) -> Effect {
 async fn hand_over(mac: &Mac, flag: Option<&str>, path: &Path) -> Result<Output<Shown>> {
     let open = mac.system.program("open").args(flag).arg(path);
     let finished = open.run_change(DEADLINE).await?;
-    if !finished.status.success() {
-        let cause = finished.complaint();
-        return Err(Error::failed(format!("macOS could not open it: {cause}")));
-    }
+    finished.require_success("macOS could not open it")?;
     Ok(Output::new(Shown { path: shown(path) }).with_inverse(Inverse::NOTHING))
 }

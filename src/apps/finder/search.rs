@@ -148,7 +148,8 @@ impl Kind {
 /// Where Spotlight is off or excluded, it finds nothing and reports no error.
 async fn require_index(mac: &Mac, folder: PathBuf, context: &Context) -> Result<()> {
     let (files, listed) = (Arc::clone(&mac.files), folder.clone());
-    let known = blocking(move || item::children(&listed).map(|paths| files.sift(paths))).await??;
+    let known = blocking(move || item::children(&listed).map(|paths| files.filter_allowed(paths)))
+        .await??;
     let samples = known.iter().take(SAMPLES);
     let test = spotlight::any(samples.map(|path| spotlight::named(&name_of(path))));
     if known.is_empty()

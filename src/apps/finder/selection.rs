@@ -33,7 +33,7 @@ async fn plan(mac: Arc<Mac>, input: Search, context: Context) -> Result<Planned<
 /// The selected items' paths. The inner error means that the selection is empty or closed, which
 /// need not stop the other items of a batch.
 pub async fn paths(mac: &Mac, context: &Context) -> Result<Result<Vec<String>>> {
-    APP.admit_lookup(context).await?;
+    APP.authorize_lookup(context).await?;
     let (entries, hidden) = read(mac, context).await?;
     if hidden > 0 {
         return Ok(Err(Error::refused(

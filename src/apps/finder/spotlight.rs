@@ -152,7 +152,7 @@ pub async fn find(
         let cause = if finished.stdout.starts_with("Failed to create query") {
             "it did not understand the words. Try without punctuation".to_owned()
         } else {
-            finished.complaint()
+            finished.error_message()
         };
         return Err(Error::failed(format!(
             "Spotlight could not search: {cause}."

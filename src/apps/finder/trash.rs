@@ -9,7 +9,7 @@ use super::edit::{self, Change, Outcome, Route};
 use super::{TRASH, selection, session};
 use crate::action::{Action, Context, Inverse, Output, Planned};
 use crate::apps::kit::{Batch, Editor, Mac, NoInput, ReadBack, apply_one};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Path, Session};
 use crate::policy::{Content, Effect, Plan};
 use crate::task::blocking;
@@ -105,14 +105,11 @@ impl Editor for Trash {
     async fn read_back(&mut self, items: &usize) -> Result<ReadBack<Emptied>> {
         Ok(match self.count().await? {
             0 => ReadBack::Applied(Emptied::of(*items), Inverse::Irreversible),
-            left => ReadBack::Pending(Error::new(
-                ErrorKind::OutcomeUnknown,
-                format!(
-                    "Finder was told to empty the Trash, but it still holds {}. Finder may still \
+            left => ReadBack::Pending(Error::outcome_unknown(format!(
+                "Finder was told to empty the Trash, but it still holds {}. Finder may still \
                     be at work, or be asking about a locked item.",
-                    counted(left, "item")
-                ),
-            )),
+                counted(left, "item")
+            ))),
         })
     }
 }

@@ -162,7 +162,7 @@ impl Editor for Sender {
                      the {name}, not have finished, or had the object there already. Look before \
                      trying again."
                 );
-                return Err(Error::new(ErrorKind::OutcomeUnknown, message));
+                return Err(Error::outcome_unknown(message));
             }
         }
         let missing = (call.outputs.iter()).filter(|file| !std::path::Path::new(file).exists());

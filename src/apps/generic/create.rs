@@ -16,7 +16,7 @@ use super::set::{is_same, read};
 use super::values::{Converter, NamedValues, borrow_names};
 use crate::action::{Action, Context, Inverse, Planned};
 use crate::apps::kit::{Editor, Mac, ReadBack, apply_one};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::macos::apple_events::dictionary::Class;
 use crate::macos::apple_events::{Op, Path, Session, Value};
 use crate::policy::risk::command_runs_code;
@@ -115,7 +115,7 @@ impl Editor for Creator {
         let unconfirmed = |cause: &str| {
             let advice = format!("so look in `{collection}` before trying again");
             let message = format!("{cause} The {name} may have been made, {advice}.");
-            Error::new(ErrorKind::OutcomeUnknown, message)
+            Error::outcome_unknown(message)
         };
         let result = |index: usize| attempt.results.get(index)?.as_ref().ok();
         let grew = (result(1).and_then(Value::number)).map(|after| after as usize > before);

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
@@ -13,7 +14,6 @@ use crate::apps::kit::Mac;
 use crate::error::Result;
 use crate::macos::apple_events::dictionary::{Class, Command, Dictionary, Field, Types, same_term};
 use crate::policy::{Content, Effect, Plan};
-use crate::text::Keyed;
 
 pub fn action(mac: &Arc<Mac>) -> Action {
     let description = "Show what a scriptable app offers, from its dictionary: an overview, or one \
@@ -49,7 +49,7 @@ struct Description {
 #[serde_with::apply(
     String => #[serde(skip_serializing_if = "String::is_empty")],
     Vec => #[serde(skip_serializing_if = "Vec::is_empty")],
-    Keyed => #[serde(skip_serializing_if = "Keyed::is_empty")],
+    IndexMap => #[serde(skip_serializing_if = "IndexMap::is_empty")],
 )]
 #[serde_with::skip_serializing_none]
 #[derive(Default, Serialize, JsonSchema)]
@@ -60,13 +60,13 @@ struct Entry {
     enumeration: Option<String>,
     description: String,
     inherits: Vec<String>,
-    properties: Keyed<String>,
+    properties: IndexMap<String, String>,
     elements: Vec<String>,
     commands: Vec<String>,
     target: Option<String>,
-    parameters: Keyed<String>,
+    parameters: IndexMap<String, String>,
     result: Option<String>,
-    fields: Option<Keyed<String>>,
+    fields: Option<IndexMap<String, String>>,
     values: Option<Vec<String>>,
     example: Option<Example>,
 }
@@ -184,9 +184,9 @@ fn command_entry(dictionary: &Dictionary, command: &Command, examples: &Examples
     }
 }
 
-fn fields(dictionary: &Dictionary, fields: &[Field]) -> Keyed<String> {
+fn fields(dictionary: &Dictionary, fields: &[Field]) -> IndexMap<String, String> {
     let named = |own: &Field| (own.term.name.clone(), field(dictionary, own));
-    Keyed(visible(fields).map(named).collect())
+    visible(fields).map(named).collect()
 }
 
 /// Describes a property or parameter, as in `text, read-only: The name.`

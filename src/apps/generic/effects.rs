@@ -8,7 +8,7 @@ use super::values::Converter;
 use crate::error::{Error, Result};
 use crate::macos::apple_events::dictionary::Class;
 use crate::macos::apple_events::{Step, Value};
-use crate::policy::risk::{self, Guess, Origin};
+use crate::policy::risk::{self, GuessedEffects, WordSource};
 use crate::policy::{Effect, Plan};
 use crate::text::{Name, shorten};
 
@@ -44,7 +44,7 @@ pub fn declare_change(
     let classes = references().flat_map(|reference| &reference.through);
     let names = classes.map(|class| &class.term.name).chain(&values.fields);
     let words = names.map(String::as_str).chain(terms.iter().copied());
-    let mut guess = Guess::from_words(Origin::Dictionary, words);
+    let mut guess = GuessedEffects::from_words(WordSource::Dictionary, words);
     // Even where no word says so, a change may overwrite something.
     guess.possible.insert(Effect::Write);
     guess.runs_code_if(references().any(|reference| reaches_other_apps(app, reference)));
@@ -69,7 +69,7 @@ pub fn declare_change(
     bind(app, plan);
     plan.add_targets("File", &values.files);
     for place in &values.destinations {
-        app.mac.files.judge_output(plan, Path::new(place))?;
+        app.mac.files.add_output_effects(plan, Path::new(place))?;
     }
     Ok(())
 }

@@ -12,7 +12,7 @@ use super::values::Converter;
 use crate::error::{Error, Result};
 use crate::macos::apple_events::Value;
 use crate::macos::apple_events::dictionary::{Class, Field, same_term};
-use crate::text::dates::{self, Facing};
+use crate::text::dates::{self, Direction};
 use crate::text::{fold_accents, json_text, quoted};
 
 const OPERATORS: [(&str, &[&str], Operator); 9] = [
@@ -171,8 +171,8 @@ impl Filter {
     fn period(&mut self, text: &str, operator: Operator) -> Result<(Key, Key)> {
         // "After Monday" means last Monday, and "before Monday" means the next.
         let facing = match operator {
-            Operator::Above | Operator::AtLeast => Facing::Past,
-            _ => Facing::Future,
+            Operator::Above | Operator::AtLeast => Direction::Past,
+            _ => Direction::Future,
         };
         let now = ZonedDateTime::now();
         let period = dates::parse(text, &now, facing)?;

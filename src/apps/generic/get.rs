@@ -122,7 +122,7 @@ async fn plan(mac: Arc<Mac>, mut input: Input, context: Context) -> Result<Plann
     let filter = Filter::parse(&app, class, &input.filter, &input.sort)?;
     let compared = filter.properties();
     let limit = input.limit.unwrap_or(DEFAULT_LIMIT);
-    let page = Page::new(input.cursor.as_deref(), limit, app.context.room())?;
+    let page = Page::new(input.cursor.as_deref(), limit, app.context.budget())?;
     let has_ids = class.and_then(Class::id).is_some();
     let pager = Pager::new(page, has_ids, !compared.is_empty())?;
 

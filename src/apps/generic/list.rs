@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::scriptable::is_shortcuts;
 use crate::action::{Action, Context, Output, Planned};
 use crate::apps::kit::{Listed, Listing, Mac, Paging, Query};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::macos::App;
 use crate::policy::{Content, Effect, Plan};
 use crate::task::blocking;
@@ -51,7 +51,7 @@ async fn plan(
         let all = blocking(move || mac.installed.all()).await?;
         if all.is_empty() {
             let message = "This needs macOS: there are no Mac apps on this computer.";
-            return Err(Error::new(ErrorKind::Unavailable, message));
+            return Err(Error::unavailable(message));
         }
         let scriptable = all.iter().filter(|found| found.dictionary.is_some());
         let mut apps = Vec::from_iter(scriptable.map(|found| &found.app));

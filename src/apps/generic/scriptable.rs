@@ -30,7 +30,7 @@ impl Scriptable {
                  shortcuts.list and shortcuts.run.",
             ));
         }
-        mac.screen_route(&app, &context)?;
+        mac.refuse_closed_route(&app, &context)?;
         let apps = Arc::clone(&mac.installed);
         Ok(Self {
             only_standard_terms: installed.only_standard_terms,
@@ -47,7 +47,7 @@ impl Scriptable {
 
     pub async fn session(&self) -> Result<Session> {
         let context = &self.context;
-        context.report(format!("Waiting for {}", self.name()));
+        context.set_status(format!("Waiting for {}", self.name()));
         self.mac.engine.session(&self.app, &context.cancel).await
     }
 

@@ -14,7 +14,7 @@ use super::scriptable::Scriptable;
 use super::values::{Converter, NamedValues};
 use crate::action::{Action, Context, Inverse, Planned};
 use crate::apps::kit::{Editor, Mac, ReadBack, apply_one};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Path, Session, Step, Value};
 use crate::policy::{Effect, Plan};
 
@@ -156,7 +156,7 @@ impl Editor for Setter {
         let unconfirmed = |cause: &str| {
             let message =
                 format!("The change was sent but could not be read back. {cause} {old_values}");
-            Error::new(ErrorKind::OutcomeUnknown, message)
+            Error::outcome_unknown(message)
         };
         let after = read(&mut self.session, path, &self.values).await;
         let after = after.map_err(|error| unconfirmed(&error.message))?;

@@ -111,10 +111,7 @@ pub(super) fn require_any<T>(names: &[String], outcomes: &[Result<T>]) -> Result
     let lines: String = lines.collect();
     Err(
         if errors.iter().any(|it| it.kind == ErrorKind::OutcomeUnknown) {
-            Error::new(
-                ErrorKind::OutcomeUnknown,
-                format!("No item could be confirmed.{lines}"),
-            )
+            Error::outcome_unknown(format!("No item could be confirmed.{lines}"))
         } else {
             Error::new(first.kind, format!("Every item failed.{lines}"))
         },

@@ -91,7 +91,7 @@ impl Mac {
 
     /// Refuses a general route (`apps.*`, an intent or a manifest) into an app that the settings
     /// put out of its reach.
-    pub fn screen_route(&self, app: &App, context: &Context) -> Result<()> {
+    pub fn refuse_closed_route(&self, app: &App, context: &Context) -> Result<()> {
         context.refuse_denied_app(app)?;
         if self.hides_things_in(app) {
             return Err(Error::refused(format!(
@@ -197,18 +197,18 @@ impl AppDescriptor {
 
     /// As [`Self::session`], for a planner that looks its targets up.
     pub async fn session_to_plan(&self, mac: &Mac, context: &Context) -> Result<Session> {
-        self.admit_lookup(context).await?;
+        self.authorize_lookup(context).await?;
         self.session(mac, context).await
     }
 
     /// Has a planner's look-up judged as a call of `lookup_action`, with a dialog if the policy asks.
-    pub async fn admit_lookup(&self, context: &Context) -> Result<()> {
-        self.admit_lookup_as(self.lookup_action, context).await
+    pub async fn authorize_lookup(&self, context: &Context) -> Result<()> {
+        self.authorize_lookup_as(self.lookup_action, context).await
     }
 
-    /// As [`Self::admit_lookup`], for a look-up that shows what another of its actions does.
-    pub async fn admit_lookup_as(&self, action: &str, context: &Context) -> Result<()> {
-        context.admit(action, &self.lookup_plan()).await
+    /// As [`Self::authorize_lookup`], for a look-up that shows what another of its actions does.
+    pub async fn authorize_lookup_as(&self, action: &str, context: &Context) -> Result<()> {
+        context.authorize(action, &self.lookup_plan()).await
     }
 
     /// For a look-up that can be left out: whether the policy lets it through with no dialog.

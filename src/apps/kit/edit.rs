@@ -8,7 +8,7 @@ use std::hash::Hash;
 
 use super::batch::{Batch, check_batch_size, require_any};
 use crate::action::{Context, Inverse, Output};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::macos::Backoff;
 
 /// How one app checks, writes and reads back one kind of change. It usually holds a session.
@@ -266,17 +266,14 @@ impl<'a> Progress<'a> {
         self.is_tried = change.is_ok();
         let change = change?;
         if self.context.cancel.is_cancelled() {
-            return Err(Error::new(
-                ErrorKind::Cancelled,
-                "Not tried, as the call was cancelled.",
-            ));
+            return Err(Error::cancelled("Not tried, as the call was cancelled."));
         }
         if self.has_halted {
             return Err(Error::failed("Not tried, after the earlier error."));
         }
         if self.total > 1 {
             self.context
-                .report(format!("Changing item {} of {}", self.started, self.total));
+                .set_status(format!("Changing item {} of {}", self.started, self.total));
         }
         Ok(change)
     }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Map, json};
 
 use super::cursor::{self, Cursor, Shown, SortKey, not_a_cursor};
-use crate::action::{Context, LISTING_KEYWORD, Room};
+use crate::action::{ByteBudget, Context, LISTING_KEYWORD};
 use crate::error::Result;
 use crate::text::{Query, given};
 
@@ -53,25 +53,25 @@ pub struct Search {
 pub struct Page {
     cursor: Option<Cursor>,
     limit: usize,
-    room: Room,
+    budget: ByteBudget,
 }
 
 impl Paging {
     pub fn page(&self, default_limit: usize, context: &Context) -> Result<Page> {
         let limit = self.limit.unwrap_or(default_limit);
-        Page::new(self.cursor.as_deref(), limit, context.room())
+        Page::new(self.cursor.as_deref(), limit, context.budget())
     }
 }
 
 impl Page {
-    pub fn new(cursor: Option<&str>, limit: usize, room: Room) -> Result<Self> {
+    pub fn new(cursor: Option<&str>, limit: usize, budget: ByteBudget) -> Result<Self> {
         let cursor = cursor
             .and_then(given)
             .map(|text| Cursor::parse(text.trim()));
         Ok(Self {
             cursor: cursor.transpose()?,
             limit,
-            room,
+            budget,
         })
     }
 
@@ -87,8 +87,8 @@ impl Page {
 
     /// The same page, sharing its room with the rest of a result.
     pub fn beside(self, others: &impl Serialize) -> Self {
-        let room = self.room.beside(others);
-        Self { room, ..self }
+        let budget = self.budget.beside(others);
+        Self { budget, ..self }
     }
 
     /// Pages all the items that match, in their order. `id` is whatever stays the same when an item
@@ -208,7 +208,7 @@ impl Page {
     }
 
     fn fill<T: Serialize>(&self, items: impl Iterator<Item = T>) -> Vec<T> {
-        self.room.fill(items.take(self.limit))
+        self.budget.fill(items.take(self.limit))
     }
 }
 

@@ -103,7 +103,7 @@ async fn plan(mail: Arc<Mail>, input: Input, context: Context) -> Result<Planned
     if folder.as_ref().is_some_and(|folder| !folder.is_dir()) {
         return Err(Error::bad_input("`folder` must be a folder, not a file."));
     }
-    APP.admit_lookup(&context).await?;
+    APP.authorize_lookup(&context).await?;
     let fetched = mail.fetch_by_id(&input.id, &context).await?;
     let chosen = choose(&fetched, &input.name)?;
     let names = Vec::from_iter(chosen.iter().map(|at| file_name(&fetched, *at)));
@@ -114,7 +114,7 @@ async fn plan(mail: Arc<Mail>, input: Input, context: Context) -> Result<Planned
         let rules = Arc::clone(&mail.mac.files);
         let files = Vec::from_iter(names.iter().map(|name| folder.join(name)));
         for file in &files {
-            rules.judge_write(&mut plan, file, None);
+            rules.add_write_effects(&mut plan, file, None);
         }
         let check = move |file: &PathBuf| rules.check_change(file, &file.to_string_lossy());
         blocking(move || files.iter().try_for_each(check)).await??;
@@ -233,7 +233,7 @@ async fn bytes_through_mail(
     let unavailable = || {
         Error::failed(format!(
             "Mail could not give {}. It may not have been downloaded: open the message in Mail, \
-             and try again. With Full Disk Access (see `shortcuts-mcp doctor`), Mail's own copy \
+             and try again. With Full Disk Access (use the doctor with `full_disk_access`), Mail's own copy \
              can be read.",
             quoted(&safe_name(name))
         ))

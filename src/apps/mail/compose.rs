@@ -163,7 +163,7 @@ async fn send(mail: Arc<Mail>, input: Input, context: Context) -> Result<Planned
         let unknown = |cause: &str| {
             let advice = "It may have been sent. Look in the sent mailbox and the Outbox, and do \
                           not send it again before that.";
-            Error::new(ErrorKind::OutcomeUnknown, format!("{cause} {advice}"))
+            Error::outcome_unknown(format!("{cause} {advice}"))
         };
         match composer.send().await {
             Ok(Value::Bool(true)) => (),

@@ -14,7 +14,7 @@ use super::outgoing::{Kind, Outgoing};
 use super::{APP, Mail};
 use crate::action::Context;
 use crate::documents::reader::name_of;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Path, Session, Value};
 use crate::text::{fold, split_chars};
 
@@ -94,7 +94,7 @@ impl<'a> Composer<'a> {
         let id = match (made.interruption, made.results.pop()) {
             (Some(error), None) => return Err(error),
             // The message exists by now, with no id by which to close it.
-            (Some(error), _) => return Err(Error::new(ErrorKind::OutcomeUnknown, error.message)),
+            (Some(error), _) => return Err(Error::outcome_unknown(error.message)),
             (None, last) => last.transpose().map_err(|error| error.explain("Mail"))?,
         };
         let id = id.unwrap_or_default();

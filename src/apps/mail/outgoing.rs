@@ -146,7 +146,7 @@ impl Outgoing {
         let directory = mail.directory(context).await?;
         let mut original = None;
         if let Some((kind, id)) = source {
-            APP.admit_lookup(context).await?;
+            APP.authorize_lookup(context).await?;
             original = Some((kind, mail.fetch_by_id(id, context).await?));
         }
         let mut session = APP.session(&mail.mac, context).await?;

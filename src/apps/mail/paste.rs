@@ -5,7 +5,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::body::Body;
 use crate::apps::kit::Mac;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Value};
 use crate::macos::{App, Backoff, responsible};
 
@@ -44,7 +44,7 @@ pub async fn paste(mac: &Mac, title: &str, body: &Body) -> Result<()> {
             Ok(Value::Bool(true)) => return Ok(()),
             Err(error) if NOT_TRUSTED.contains(&error.number) => {
                 let message = format!("{}: {error}.", advice());
-                return Err(Error::new(ErrorKind::Permission, message));
+                return Err(Error::permission(message));
             }
             // A window that is not up yet gives the same errors as one that may not be looked at.
             Err(error) if error.is_missing_object() => Some(error),
@@ -58,5 +58,5 @@ pub async fn paste(mac: &Mac, title: &str, body: &Body) -> Result<()> {
     };
     let cause = "The reply's window did not come up, or may not be looked at.";
     let message = format!("{cause} {}: {error}.", advice());
-    Err(Error::new(ErrorKind::Permission, message))
+    Err(Error::permission(message))
 }

@@ -116,7 +116,7 @@ async fn plan(mail: Arc<Mail>, input: Input, context: Context) -> Result<Planned
         ));
     }
     let limit = context.max_items(THREAD_PAGE);
-    let page = Page::new(input.cursor.as_deref(), limit, context.room())?;
+    let page = Page::new(input.cursor.as_deref(), limit, context.budget())?;
     Ok(APP.read_plan("Read a message in Mail").commit(async move {
         if input.thread {
             let (message, thread) = (None, Some(thread(&mail, &input, &page, &context).await?));

@@ -338,7 +338,7 @@ impl Search {
         let mut session = APP.session(&self.mail.mac, &self.context).await?;
         let mut is_cut = filter.mailboxes.is_empty();
         for mailbox in mailboxes {
-            (self.context).report(format!("Reading {}", mailbox.full_path));
+            (self.context).set_status(format!("Reading {}", mailbox.full_path));
             let recent = recent::read(&mut session, mailbox, filter, count).await?;
             let is_inbox = mailbox.role == Some(Role::Inbox);
             if recent.total == 0 && is_inbox && directory.is_gmail(&mailbox.account) {

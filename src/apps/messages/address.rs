@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::directory::Chat;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Path, Session, Value};
 use crate::text::handle::same as same_handle;
 
@@ -90,5 +90,5 @@ async fn account(session: &mut Session, service: Service) -> Result<Path> {
     };
     let kind = service.term();
     let message = format!("Messages has no {kind} account that is on. {advice}");
-    Err(Error::new(ErrorKind::Unavailable, message))
+    Err(Error::unavailable(message))
 }

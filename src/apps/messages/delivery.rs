@@ -148,14 +148,14 @@ impl Sender<'_> {
         };
         // Messages may go on showing the attachment from this copy.
         let _ = copy.map(TempDir::keep);
-        self.context.report("Waiting for Messages to send");
+        self.context.set_status("Waiting for Messages to send");
         let receipt = match watch {
             Ok(watch) => watch.wait(self.messages, self.context).await,
             Err(error) => Err(error),
         };
         let unknown = |why: &str| {
             let message = format!("{why} {DO_NOT_REPEAT}");
-            Err(Error::new(ErrorKind::OutcomeUnknown, message))
+            Err(Error::outcome_unknown(message))
         };
         match (receipt, doubt) {
             (Ok(Receipt::Sent), _) => Ok((Status::Sent, None)),
@@ -222,7 +222,7 @@ impl Sender<'_> {
         // Only the number is given, since the app's own words could name a chat.
         let message =
             format!("Messages reported error {number} while sending. It may or may not have gone.");
-        Err(Error::new(ErrorKind::OutcomeUnknown, message))
+        Err(Error::outcome_unknown(message))
     }
 }
 

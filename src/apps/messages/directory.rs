@@ -192,7 +192,7 @@ impl Directory {
         let name = Name::new(given);
         let found = self
             .named_groups()
-            .filter(|chat| name.likeness(&chat.name).is_some());
+            .filter(|chat| name.name_match(&chat.name).is_some());
         Resolver::new("group", self.named_groups(), |chat| &chat.name)
             .with_ids(|chat| &chat.id)
             .with_detail(|chat| chat.members.join(", "))
@@ -273,7 +273,7 @@ impl Person {
             }
         }
         let (name, words) = (Name::new(given), Name::words(given));
-        let is_whole = |it: &Candidate| name.likeness(&it.name).is_some() || is_theirs(it);
+        let is_whole = |it: &Candidate| name.name_match(&it.name).is_some() || is_theirs(it);
         let whole = select(&is_whole);
         if whole.iter().any(|it| !it.is_group) {
             return whole;

@@ -55,7 +55,7 @@ impl Watch {
     }
 
     pub async fn wait(self, messages: &Messages, context: &Context) -> Result<Receipt> {
-        let mut backoff = Backoff::steady(MAX_WAIT.min(messages.mac.engine.patience()));
+        let mut backoff = Backoff::steady(MAX_WAIT.min(messages.mac.engine.timeout()));
         let mut receipt = Receipt::Nothing;
         while backoff.wait().await {
             let watch = self.clone();

@@ -137,7 +137,7 @@ async fn person(lookup: &mut Lookup, to: &str, label: Option<&str>) -> Result<Re
 
 /// The dialog, the preview and `to:` rules all need its members, so this counts as reading.
 async fn existing_chat(messages: &Messages, given: &str, context: &Context) -> Result<Chat> {
-    APP.admit_lookup(context).await?;
+    APP.authorize_lookup(context).await?;
     let chat = Directory::read(messages).await?.exactly(given)?.clone();
     if chat.members.is_empty() {
         return Err(Error::failed(

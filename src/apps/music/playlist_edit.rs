@@ -12,7 +12,7 @@ use super::tracks::{self, Track};
 use super::{APP, ID, with_id, write_plan};
 use crate::action::{Action, Context, Inverse, Output, Planned};
 use crate::apps::kit::{Batch, Edit, Editor, Mac, ReadBack, check_batch_size};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Path, Session, Value};
 use crate::policy::{Effect, Plan};
 use crate::text::{Name, counted, given, quoted};
@@ -260,7 +260,7 @@ impl Editor for TrackAdder<'_> {
         let Addition { track, is_sent } = addition;
         if !self.contents.contains(&track.id) {
             let message = "Music took the request, but the track is not in the playlist yet.";
-            let error = Error::new(ErrorKind::OutcomeUnknown, message);
+            let error = Error::outcome_unknown(message);
             return Ok(ReadBack::Ignored(error));
         }
         let added = Added {

@@ -364,7 +364,9 @@ impl Editor for Rewriter {
         // More is at risk now than the user was told, so the policy judges the addition again.
         let mut plan = rewrite.plan("Add to", text);
         self.session = None;
-        self.context.admit(APPEND, plan.add_app(APP.app())).await?;
+        self.context
+            .authorize(APPEND, plan.add_app(APP.app()))
+            .await?;
         Ok(Snapshot::take(self.session().await?, id).await? == rewrite.before)
     }
 

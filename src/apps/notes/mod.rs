@@ -81,7 +81,7 @@ impl Notes {
     /// A planner's errors and preview show titles, text or folders, so its look-up is judged as a
     /// call of the `action` that shows the same.
     async fn open_to_plan(&self, action: &str, context: &Context) -> Result<(Session, Library)> {
-        APP.admit_lookup_as(action, context).await?;
+        APP.authorize_lookup_as(action, context).await?;
         self.open(Columns::ForChanging, context).await
     }
 }

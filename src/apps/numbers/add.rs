@@ -27,7 +27,7 @@ pub fn action(mac: &Arc<Mac>) -> Action {
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
-    what: What,
+    what: ElementKind,
     #[serde(flatten)]
     place: Place,
     /// Of a new sheet or table.
@@ -46,7 +46,7 @@ pub struct Input {
 
 #[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-enum What {
+enum ElementKind {
     Document,
     Sheet,
     Table,
@@ -82,11 +82,11 @@ impl Added {
 async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<Added>> {
     let what = input.what;
     let takes: &[&str] = match what {
-        What::Document => &[],
-        What::Sheet => &["document", "name"],
-        What::Table => &["document", "sheet", "name", "rows", "columns"],
-        What::Rows => &["document", "sheet", "table", "rows", "before"],
-        What::Columns => &["document", "sheet", "table", "columns", "before"],
+        ElementKind::Document => &[],
+        ElementKind::Sheet => &["document", "name"],
+        ElementKind::Table => &["document", "sheet", "name", "rows", "columns"],
+        ElementKind::Rows => &["document", "sheet", "table", "rows", "before"],
+        ElementKind::Columns => &["document", "sheet", "table", "columns", "before"],
     };
     let passed = [
         given(&input.name).and(Some("name")),
@@ -104,17 +104,17 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<A
         )));
     }
     let (new, verb, label) = match what {
-        What::Rows => return plan_lines(mac, Lines::Rows, input, context).await,
-        What::Columns => return plan_lines(mac, Lines::Columns, input, context).await,
-        What::Document => (New::Document, "Make a new document", None),
-        What::Sheet => {
+        ElementKind::Rows => return plan_lines(mac, Lines::Rows, input, context).await,
+        ElementKind::Columns => return plan_lines(mac, Lines::Columns, input, context).await,
+        ElementKind::Document => (New::Document, "Make a new document", None),
+        ElementKind::Sheet => {
             let (_, open) = Workspace::to_plan(&mac, &context).await?;
             let document = place::document(&open, &input.place.document)?;
             check_free(&input.name, document.sheets.iter().map(|it| &it.name))?;
             let label = document.name.clone();
             (New::Sheet(document.clone()), "Add a sheet", Some(label))
         }
-        What::Table => {
+        ElementKind::Table => {
             let size = [input.rows.unwrap_or(10), input.columns.unwrap_or(5)];
             if size.iter().any(|count| *count < 2) {
                 return Err(Error::bad_input(

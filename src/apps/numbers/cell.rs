@@ -198,14 +198,14 @@ fn as_shown(formula: &str) -> String {
 
 /// What a block of cells held, as `numbers.write` takes it.
 #[derive(Serialize, JsonSchema)]
-pub struct Held {
+pub struct CellContent {
     /// Absent once other cells have taken their place.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub range: Option<String>,
     pub values: Vec<Vec<Json>>,
 }
 
-impl Held {
+impl CellContent {
     pub fn of(cells: &[Cell], area: &Area) -> Self {
         let row = |row: &[Cell]| row.iter().map(Cell::to_exact_argument).collect();
         Self {

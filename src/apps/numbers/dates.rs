@@ -6,7 +6,7 @@ use jiff::tz::TimeZone;
 
 use crate::error::Result;
 use crate::text::dates;
-use crate::text::dates::Facing;
+use crate::text::dates::Direction;
 
 /// Numbers turns a date into an instant with today's offset, not the one of that date, so across a
 /// change of the clocks it arrives an hour out. That rule is inferred, so both readings are kept.
@@ -64,7 +64,7 @@ pub fn iso(date: DateTime, separator: char) -> String {
 
 pub fn parse(text: &str) -> Result<DateTime> {
     let now = Timestamp::now().to_zoned_datetime(TimeZone::system());
-    let start = dates::parse(text, &now, Facing::Past)?.start.datetime();
+    let start = dates::parse(text, &now, Direction::Past)?.start.datetime();
     Ok(start
         .date()
         .at(start.hour(), start.minute(), start.second(), 0))

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::area::{Area, Lines};
-use super::cell::{Cell, Entry, Held};
+use super::cell::{Cell, CellContent, Entry};
 use super::place::Place;
 use super::table::{Formulas, PlannedTable, Table, in_turn};
 use super::workspace::{Document, Workspace};
@@ -41,7 +41,7 @@ pub fn action(mac: &Arc<Mac>) -> Action {
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
     /// `contents` empties the cells and keeps their formats.
-    what: What,
+    what: ElementKind,
     #[serde(flatten)]
     place: Place,
     /// The cells (B2:D9), rows (3:5) or columns (B:D).
@@ -51,7 +51,7 @@ pub struct Input {
 
 #[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-enum What {
+enum ElementKind {
     Contents,
     Rows,
     Columns,
@@ -64,22 +64,24 @@ enum What {
 pub struct Deleted {
     deleted: String,
     /// Absent for empty cells, a sheet, and over 5,000 cells.
-    previous: Option<Held>,
+    previous: Option<CellContent>,
 }
 
 async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<Deleted>> {
-    if given(&input.range).is_some() == matches!(input.what, What::Table | What::Sheet) {
+    if given(&input.range).is_some()
+        == matches!(input.what, ElementKind::Table | ElementKind::Sheet)
+    {
         return Err(Error::bad_input(
             "Contents, rows and columns need a `range`. A table or a sheet takes none.",
         ));
     }
-    if input.what == What::Sheet && given(&input.place.table).is_some() {
+    if input.what == ElementKind::Sheet && given(&input.place.table).is_some() {
         return Err(Error::bad_input(
             "A sheet goes with all its tables, so leave `table` out.",
         ));
     }
     let (session, open) = Workspace::to_plan(&mac, &context).await?;
-    if input.what == What::Sheet {
+    if input.what == ElementKind::Sheet {
         return plan_sheet(mac, session, open, input, context).await;
     }
     let mut table = input.place.table(session, &open).await?;
@@ -94,7 +96,7 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<D
         }
         let deleted = format!("{} ({area})", counted(count, lines.noun()));
         (area, deleted)
-    } else if input.what == What::Contents {
+    } else if input.what == ElementKind::Contents {
         let area = Area::within(&input.range, &whole)?;
         (area.clone(), format!("the contents of {area}"))
     } else {
@@ -115,14 +117,15 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<D
         let table = deletion.planned.open(&mac, &context).await?;
         let mut output = apply_one(Deleter { table, context }, deletion).await?;
         // Other cells have taken their place, so `previous` must not be written back as it is.
-        let moved = (output.value.previous.as_mut()).filter(|_| input.what != What::Contents);
+        let moved =
+            (output.value.previous.as_mut()).filter(|_| input.what != ElementKind::Contents);
         let range = moved.and_then(|held| held.range.take());
         let advice = "To undo this, first make room with numbers.add, then write the values to";
         Ok(output.with_notes(range.map(|range| format!("{advice} {range}."))))
     }))
 }
 
-impl What {
+impl ElementKind {
     fn lines(self) -> Option<Lines> {
         match self {
             Self::Rows => Some(Lines::Rows),
@@ -152,7 +155,7 @@ fn plan_loss(deleted: &str, label: String, cells: &[Cell], is_safe: bool) -> Pla
 
 /// A table, or a part of one, as the planner saw it.
 struct Deletion {
-    what: What,
+    what: ElementKind,
     planned: PlannedTable,
     /// What goes, in words.
     deleted: String,
@@ -170,12 +173,12 @@ impl Deletion {
     /// Whether the cells are emptied one by one. `clear` is faster, but takes formats and pop-up
     /// menus too, which `previous` cannot bring back.
     fn keeps_formats(&self) -> bool {
-        self.what == What::Contents && (self.is_empty() || self.area.size() <= MAX_CELLS)
+        self.what == ElementKind::Contents && (self.is_empty() || self.area.size() <= MAX_CELLS)
     }
 
-    fn held(&self) -> Option<Held> {
+    fn held(&self) -> Option<CellContent> {
         (!self.is_empty() && self.area.size() <= MAX_CELLS)
-            .then(|| Held::of(&self.cells, &self.area))
+            .then(|| CellContent::of(&self.cells, &self.area))
     }
 
     /// Makes room and writes the values back. No action makes a header or a footer row.
@@ -188,12 +191,12 @@ impl Deletion {
         if span.start < body.start || span.end > body.end || self.area.size() > MAX_CELLS {
             return Inverse::Irreversible;
         }
-        let mut room = json!({"what": lines.plural(), lines.plural(): span.len()});
+        let mut addition = json!({"what": lines.plural(), lines.plural(): span.len()});
         if span.end < body.end {
-            room["before"] = json!(lines.name(span.start));
+            addition["before"] = json!(lines.name(span.start));
         }
         let values = self.held().map(|held| table.call(WRITE, json!(held)));
-        in_turn([table.call(ADD, room)].into_iter().chain(values))
+        in_turn([table.call(ADD, addition)].into_iter().chain(values))
     }
 }
 
@@ -215,7 +218,7 @@ impl Deleter {
             table
                 .resize(&ops, left.rows.len(), left.columns.len())
                 .await
-        } else if deletion.what == What::Contents {
+        } else if deletion.what == ElementKind::Contents {
             let clear = |cells: Path| Op::command("clear", Some(cells.into()), []);
             let ops = Vec::from_iter(table.cover(area).into_iter().map(clear));
             let cleared = table.session.all(&ops).await;
@@ -229,12 +232,12 @@ impl Deleter {
     async fn is_gone(&mut self, deletion: &Deletion) -> Result<bool> {
         let table = &mut self.table;
         Ok(match deletion.what {
-            What::Table => {
+            ElementKind::Table => {
                 let open = Workspace::with_ids(&mut table.session).await?;
                 let sheet = open.same_sheet(&table.document, &table.sheet);
                 !sheet.is_ok_and(|sheet| sheet.tables.iter().any(|it| it.name == table.shape.name))
             }
-            What::Contents if !deletion.keeps_formats() => {
+            ElementKind::Contents if !deletion.keeps_formats() => {
                 let cells = table.cells(&deletion.area, Formulas::OfErrors).await?;
                 cells.iter().all(Cell::is_empty)
             }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json, json};
 
 use super::area::Area;
-use super::cell::{Cell, Held};
+use super::cell::{Cell, CellContent};
 use super::place::Place;
 use super::style::{Setting, Style, font_with};
 use super::table::{Formulas, Location, Table, in_turn};
@@ -142,7 +142,10 @@ impl Editor for Formatter {
         let outcome = changes.await;
         let now = table.cells(&self.at_risk, Formulas::All).await;
         if !held.iter().all(Cell::is_empty) && !now.is_ok_and(|now| now == *held) {
-            previous.insert("values".to_owned(), json!(Held::of(held, area).values));
+            previous.insert(
+                "values".to_owned(),
+                json!(CellContent::of(held, area).values),
+            );
         }
         outcome.map_err(|mut error| {
             if !previous.is_empty() {

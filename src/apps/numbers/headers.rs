@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::area::{column_of, letters};
 use crate::apps::kit::Resolver;
 use crate::error::{Error, Result};
-use crate::text::{Likeness, Name, fold, given, is_invisible, shorten};
+use crate::text::{Name, NameMatch, fold, given, is_invisible, shorten};
 
 /// The key under which a record carries its row's number.
 pub const ROW_KEY: &str = "_row";
@@ -45,9 +45,9 @@ impl Headers {
 
     /// As [`Self::position`], but accents count. This is for a name that can also mean a new column.
     pub fn strict_position(&self, wanted: &str) -> Result<Option<usize>> {
-        let likeness = |at: &usize| Name::new(wanted).likeness(&self.names[*at]);
+        let name_match = |at: &usize| Name::new(wanted).name_match(&self.names[*at]);
         let found = self.position(wanted)?;
-        Ok(found.filter(|at| likeness(at) >= Some(Likeness::LookAlike)))
+        Ok(found.filter(|at| name_match(at) >= Some(NameMatch::LookAlike)))
     }
 
     pub fn by_name_or_letter(&self, wanted: &str) -> Result<usize> {

@@ -26,7 +26,7 @@ pub fn action(mac: &Arc<Mac>) -> Action {
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Input {
-    what: What,
+    what: ElementKind,
     #[serde(flatten)]
     place: Place,
     /// The new name.
@@ -35,7 +35,7 @@ pub struct Input {
 
 #[derive(PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-enum What {
+enum ElementKind {
     Sheet,
     Table,
 }
@@ -56,7 +56,7 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<R
     let name = given(&input.name).ok_or_else(|| Error::bad_input("`name` is empty."))?;
     let (mut session, open) = Workspace::to_plan(&mac, &context).await?;
     let (object, old, label, mut siblings, target): (_, _, _, Vec<_>, _);
-    if input.what == What::Sheet {
+    if input.what == ElementKind::Sheet {
         let (document, sheet) = input.place.sheet(&mut session, &open).await?;
         (old, label) = (sheet.name.clone(), document.name.clone());
         object = document.sheet_path(&old);

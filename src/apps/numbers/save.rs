@@ -63,7 +63,7 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<S
     plan.add_target("In", &document.name)
         .add_target("File", shown(&file));
     if new.is_some() {
-        mac.files.judge_write(&mut plan, &file, None);
+        mac.files.add_write_effects(&mut plan, &file, None);
     }
     Ok(plan.changes_items(0).commit(async move {
         let mut session = session::to_read(&mac, &context).await?;

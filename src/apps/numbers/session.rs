@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::APP;
 use crate::action::Context;
 use crate::apps::kit::Mac;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Session};
 use crate::macos::{App, Backoff};
 use crate::task::blocking;
@@ -26,8 +26,7 @@ pub async fn to_read(mac: &Mac, context: &Context) -> Result<Session> {
         mac.engine.session(&release, &context.cancel).await
     };
     let Some(newest) = ids.first() else {
-        return Err(Error::new(
-            ErrorKind::Unavailable,
+        return Err(Error::unavailable(
             "Numbers is not in an Applications folder. It needs macOS, and comes from the App Store.",
         ));
     };
@@ -64,15 +63,15 @@ pub struct Wait {
 
 impl Wait {
     pub async fn after(mac: &Mac, session: &mut Session, command: Op) -> Result<Self> {
-        let (commands, patience) = ([command], mac.engine.patience());
+        let (commands, timeout) = ([command], mac.engine.timeout());
         let attempt = session
-            .attempt_within(&commands, REPLY_WAIT.min(patience))
+            .attempt_within(&commands, REPLY_WAIT.min(timeout))
             .await;
         match (attempt.interruption, attempt.results.first()) {
             (Some(error), _) if !attempt.timed_out => Err(error),
             (_, Some(Err(error))) => Err(error.explain("Numbers")),
             _ => Ok(Self {
-                deadline: Instant::now() + patience,
+                deadline: Instant::now() + timeout,
                 backoff: Backoff::default(),
             }),
         }
@@ -85,7 +84,7 @@ impl Wait {
                 "Numbers has not been seen to {what}. It may still be at work, or an alert may be \
                 waiting on the Mac."
             );
-            return Err(Error::new(ErrorKind::OutcomeUnknown, message));
+            return Err(Error::outcome_unknown(message));
         }
         if !self.backoff.wait().await {
             self.backoff = Backoff::default();

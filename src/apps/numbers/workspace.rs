@@ -54,7 +54,7 @@ pub fn documents() -> Path {
 impl Workspace {
     /// A change's errors, preview and result show names and cells, so the rules for reading bind it.
     pub async fn to_plan(mac: &Mac, context: &Context) -> Result<(Session, Self)> {
-        APP.admit_lookup(context).await?;
+        APP.authorize_lookup(context).await?;
         let mut session = session::to_change(mac, context).await?;
         let workspace = Self::with_ids(&mut session).await?;
         Ok((session, workspace))

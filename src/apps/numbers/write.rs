@@ -8,7 +8,7 @@ use serde_json::{Value as Json, json};
 
 use super::WRITE;
 use super::area::Area;
-use super::cell::{Cell, Entry, Held};
+use super::cell::{Cell, CellContent, Entry};
 use super::place::Place;
 use super::table::{Formulas, Location, in_turn};
 use super::writer::{Block, Written, check_size, grow, growth};
@@ -48,7 +48,7 @@ pub struct Overwritten {
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     unchanged: bool,
     /// Absent if the range was empty.
-    previous: Option<Held>,
+    previous: Option<CellContent>,
 }
 
 async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<Overwritten>> {
@@ -77,7 +77,7 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<O
                 location: table.location(),
                 range: area.to_string(),
                 unchanged: written.changed == 0 && table.shape == size_before,
-                previous: replaced.then(|| Held::of(&written.before, &area)),
+                previous: replaced.then(|| CellContent::of(&written.before, &area)),
                 written,
             }
         }))

@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde_json::{Value as Json, json};
 
 use super::area::{Area, MAX_COLUMNS, MAX_ROWS};
-use super::cell::{Cell, Entry, Held};
+use super::cell::{Cell, CellContent, Entry};
 use super::table::{Formulas, Table, in_turn};
 use super::workspace::Shape;
 use super::{FORMAT, WRITE, dates, ignored};
@@ -225,7 +225,7 @@ impl Change {
             .runs(plain)
             .into_iter()
             .map(|run| table.call(FORMAT, format(run)));
-        in_turn(formats.chain([table.call(WRITE, json!(Held::of(&self.before, area)))]))
+        in_turn(formats.chain([table.call(WRITE, json!(CellContent::of(&self.before, area)))]))
     }
 
     /// Says how far the write got, with what it takes to undo it.
@@ -240,7 +240,7 @@ impl Change {
             (names, true) => format!("Cells changed: {names}, and perhaps others"),
             (names, false) => format!("Cells changed: {names}"),
         };
-        let before = json!(Held::of(&self.before, area).values);
+        let before = json!(CellContent::of(&self.before, area).values);
         Error::new(
             cause.kind,
             format!("{cause} {cells}. Before, {area} held {before}."),
@@ -373,7 +373,7 @@ impl Writer<'_> {
         let (context, total) = (self.context, counted(cells.len(), "cell"));
         let report = |done: usize| {
             let done = done.saturating_sub(preparing);
-            context.report(format!("Written {done} of {total}"));
+            context.set_status(format!("Written {done} of {total}"));
         };
         report(0);
         let attempt = self.table.session.attempt(&ops, report).await;

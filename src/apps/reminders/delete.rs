@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::edit::Snapshot;
-use super::reminder::{Reminder, Whole};
+use super::reminder::{Reminder, ReminderDetails};
 use super::routes;
 use super::target::{self, Ids};
 use crate::action::{Action, Context, Inverse, Planned};
@@ -25,7 +25,7 @@ pub fn action(service: &Arc<Service>) -> Action {
 
 #[derive(Serialize, JsonSchema)]
 pub struct Deleted {
-    deleted: Whole,
+    deleted: ReminderDetails,
 }
 
 async fn plan(

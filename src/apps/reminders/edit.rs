@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::apple_events::{as_read, read_flag};
-use super::reminder::{Reminder, Whole};
+use super::reminder::{Reminder, ReminderDetails};
 use super::routes;
 use crate::action::{Context, Inverse};
 use crate::apps::eventkit::change::{self, Fields, ignored};
@@ -20,7 +20,7 @@ use crate::text::counted;
 #[derive(Serialize, JsonSchema)]
 pub struct Saved {
     #[serde(flatten)]
-    reminder: Whole,
+    reminder: ReminderDetails,
     #[serde(flatten)]
     undo: Undo,
     /// What completing a repeating reminder does.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::apple_events::read_flag;
-use super::reminder::Whole;
+use super::reminder::ReminderDetails;
 use super::target::{self, Ids};
 use super::{APP, routes};
 use crate::action::{Action, Context, Planned};
@@ -23,7 +23,7 @@ async fn plan(
     service: Arc<Service>,
     input: Ids,
     context: Context,
-) -> Result<Planned<Dated<Batch<Whole>>>> {
+) -> Result<Planned<Dated<Batch<ReminderDetails>>>> {
     Ok(APP.read_plan("Read reminders").commit(async move {
         let mut backend = service.open(&context).await?;
         let mut found = target::find_all(&mut backend, &input.ids).await?;

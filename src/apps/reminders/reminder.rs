@@ -42,7 +42,7 @@ pub struct Reminder {
 #[serde_with::skip_serializing_none]
 #[serde_with::apply(bool => #[serde(skip_serializing_if = "std::ops::Not::not")])]
 #[derive(Serialize, JsonSchema)]
-pub struct Brief {
+pub struct ReminderSummary {
     id: String,
     #[serde(skip_serializing_if = "String::is_empty")]
     title: String,
@@ -59,14 +59,14 @@ pub struct Brief {
     completed_at: Option<String>,
 }
 
-impl Listed for Brief {
+impl Listed for ReminderSummary {
     const KEY: &'static str = "reminders";
 }
 
 #[derive(Serialize, JsonSchema)]
-pub struct Whole {
+pub struct ReminderDetails {
     #[serde(flatten)]
-    brief: Brief,
+    brief: ReminderSummary,
     #[serde(skip_serializing_if = "String::is_empty")]
     notes: String,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -213,9 +213,9 @@ impl Reminder {
         }
     }
 
-    pub fn brief(&self, backend: &Backend) -> Brief {
+    pub fn brief(&self, backend: &Backend) -> ReminderSummary {
         let completed_at = self.completed_at.filter(|_| self.completed);
-        Brief {
+        ReminderSummary {
             id: self.id.clone(),
             title: shorten(&self.title, 300),
             list: backend.label(&self.list).to_owned(),
@@ -235,9 +235,9 @@ impl Reminder {
         }
     }
 
-    pub fn whole(&self, backend: &Backend) -> Whole {
-        Whole {
-            brief: Brief {
+    pub fn whole(&self, backend: &Backend) -> ReminderDetails {
+        ReminderDetails {
+            brief: ReminderSummary {
                 title: self.title.clone(),
                 ..self.brief(backend)
             },

@@ -8,7 +8,7 @@ use jiff::{Timestamp, ZonedDateTime};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::reminder::{Brief, Reminder};
+use super::reminder::{Reminder, ReminderSummary};
 use super::{APP, apple_events, routes};
 use crate::action::{Action, Context, Output, Planned};
 use crate::apps::eventkit::columns::Stage;
@@ -108,7 +108,7 @@ async fn plan(
     service: Arc<Service>,
     input: Input,
     context: Context,
-) -> Result<Planned<Dated<Listing<Brief>>>> {
+) -> Result<Planned<Dated<Listing<ReminderSummary>>>> {
     let (status, mut filters) = input.date_stages()?;
     let page = input.paging.page(DEFAULT_LIMIT, &context)?;
     Ok(APP.read_plan("Search the reminders").commit(async move {

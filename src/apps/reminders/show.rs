@@ -36,7 +36,7 @@ async fn plan(service: Arc<Service>, input: Input, context: Context) -> Result<P
     let mut plan = APP.read_plan("Show the Reminders app");
     Ok(plan.returns(Content::Own).commit(async move {
         if given(&input.id).is_some() {
-            APP.admit_lookup(&context).await?;
+            APP.authorize_lookup(&context).await?;
         }
         let mut backend = service.open(&context).await?;
         let path = match (given(&input.id), given(&input.list)) {

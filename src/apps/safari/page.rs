@@ -9,7 +9,7 @@ use super::tabs::{Tab, Tabs};
 use super::{APP, OPEN};
 use crate::action::{Action, Context, Inverse, Output, Planned};
 use crate::apps::kit::{Mac, Page};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Value};
 use crate::policy::{Content, Effect, Plan};
 use crate::text::{given, split_chars};
@@ -70,7 +70,7 @@ async fn read(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<P
             )
         };
         let start = cursor.map(|cursor| cursor.strip_prefix(&prefix).ok_or_else(mismatch));
-        let start = Page::new(start.transpose()?, usize::MAX, context.room())?.start()?;
+        let start = Page::new(start.transpose()?, usize::MAX, context.budget())?.start()?;
         if let Some(url) = (tab.whole_url().text()).filter(|url| url.starts_with("file:")) {
             let file = url.split(['?', '#']).next().unwrap_or(url);
             mac.files.existing(file)?;
@@ -88,8 +88,8 @@ async fn read(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<P
                  a web page. Switching to it loads it."
             )));
         }
-        let (all, room) = (pieces(whole), context.room().beside(&tab));
-        let shown = room.fill(all.iter().copied().skip(start));
+        let (all, budget) = (pieces(whole), context.budget().beside(&tab));
+        let shown = budget.fill(all.iter().copied().skip(start));
         let end = start.saturating_add(shown.len());
         Ok(Output::new(PageText {
             text: shown.concat(),
@@ -162,8 +162,7 @@ async fn run_javascript(
         let value = match session.try_one(run).await? {
             Ok(value) => Some(value).filter(|value| *value != Value::Null),
             Err(error) if error.number == JAVASCRIPT_IS_OFF => {
-                return Err(Error::new(
-                    ErrorKind::Permission,
+                return Err(Error::permission(
                     "Safari did not run it. The user can turn on \"Allow JavaScript from \
                      Apple Events\" in Safari's Developer settings or its Develop menu.",
                 ));

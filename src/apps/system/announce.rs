@@ -10,7 +10,7 @@ use serde_json::json;
 use super::{desktop, system_plan};
 use crate::action::{Action, Context, Inverse, Output, Planned};
 use crate::apps::kit::Mac;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::macos::apple_events::Op;
 use crate::policy::Effect;
 use crate::text::given;
@@ -76,25 +76,20 @@ async fn speak(mac: Arc<Mac>, input: Speech, context: Context) -> Result<Planned
     let text = input.text.replace('[', "[ ");
     let mut plan = system_plan(Effect::Write, "Say this aloud");
     Ok(plan.show_excerpt("Text", &input.text).commit(async move {
-        context.report("Speaking");
+        context.set_status("Speaking");
         let speaking = mac
             .system
             .program("say")
             .args(["-f", "-"])
             .stdin(text)
             .run_change(SPEECH_DEADLINE);
-        let stopped = || Error::new(ErrorKind::Cancelled, "The speech was stopped, as asked.");
+        let stopped = || Error::cancelled("The speech was stopped, as asked.");
         let said = context
             .cancel
             .run_until_cancelled(speaking)
             .await
             .ok_or_else(stopped)??;
-        if !said.status.success() {
-            return Err(Error::failed(format!(
-                "macOS could not say it: {}",
-                said.complaint()
-            )));
-        }
+        said.require_success("macOS could not say it")?;
         Ok(Output::new(Announced { characters }).with_inverse(Inverse::NOTHING))
     }))
 }

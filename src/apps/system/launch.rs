@@ -10,7 +10,7 @@ use super::running::{self, FoundApp, RunningApp};
 use super::{OPEN_APP, desktop, system_plan};
 use crate::action::{Action, Context, Inverse, Output, Planned};
 use crate::apps::kit::Mac;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::macos::apple_events::Op;
 use crate::macos::{Backoff, System};
 use crate::policy::{Effect, risk};
@@ -89,14 +89,11 @@ async fn open(mac: Arc<Mac>, input: OpenInput, context: Context) -> Result<Plann
         .add_app(app.clone());
     Ok(plan.commit(async move {
         let unknown = || {
-            Error::new(
-                ErrorKind::OutcomeUnknown,
-                format!(
-                    "macOS was asked to open {}, but it was not seen running. It may have \
+            Error::outcome_unknown(format!(
+                "macOS was asked to open {}, but it was not seen running. It may have \
                  ended already, or a dialog may be waiting on the Mac.",
-                    app.name
-                ),
-            )
+                app.name
+            ))
         };
         // It is opened by path, since for a bundle id macOS may pick another bundle that claims it.
         let open = mac
@@ -114,13 +111,7 @@ async fn open(mac: Arc<Mac>, input: OpenInput, context: Context) -> Result<Plann
             Some(Err(error)) if !error.started() => return Err(error.into()),
             _ => return Err(unknown()),
         };
-        if !opened.status.success() {
-            return Err(Error::failed(format!(
-                "{} could not be opened: {}",
-                app.name,
-                opened.complaint()
-            )));
-        }
+        opened.require_success(&format!("{} could not be opened", app.name))?;
         mac.engine.leave_running(&app);
         let is_ready = |now: Option<&RunningApp>, waited| {
             now.is_some_and(|now| input.background || now.frontmost || waited > FRONT_WAIT)
@@ -178,14 +169,11 @@ async fn quit(mac: Arc<Mac>, input: QuitInput, context: Context) -> Result<Plann
                 app.name
             ))),
             Err(error) if !is_in_dock => Err(error),
-            _ => Err(Error::new(
-                ErrorKind::OutcomeUnknown,
-                format!(
-                    "{} was asked to quit, and has not been seen to. It may be asking about \
+            _ => Err(Error::outcome_unknown(format!(
+                "{} was asked to quit, and has not been seen to. It may be asking about \
                  unsaved work, which only the user can answer.",
-                    app.name
-                ),
-            )),
+                app.name
+            ))),
         }
     }))
 }

@@ -48,7 +48,7 @@ struct Text {
 
 async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<Text>> {
     let limit = input.limit.unwrap_or(DEFAULT_LINES);
-    let start = Page::new(input.cursor.as_deref(), limit, context.room())?.start()?;
+    let start = Page::new(input.cursor.as_deref(), limit, context.budget())?.start()?;
     let wanted = given(&input.id).unwrap_or("selected").to_owned();
     let (property, noun) = if input.scrollback {
         ("history", "scrollback")
@@ -71,8 +71,8 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<T
             .ok_or_else(|| Error::failed("Terminal gave no text for that tab."))?;
         let all: Vec<_> = whole.trim_end().lines().collect();
         let wanted = all.iter().rev().skip(start).take(limit);
-        let room = context.room().beside(&tab);
-        let mut lines = room.fill(wanted.map(|line| line.trim_end()));
+        let budget = context.budget().beside(&tab);
+        let mut lines = budget.fill(wanted.map(|line| line.trim_end()));
         lines.reverse();
         let end = start.saturating_add(lines.len());
         Ok(Output::new(Text {

@@ -128,7 +128,7 @@ impl Binary {
         let is_linker_signed =
             |line: &str| line.starts_with("CodeDirectory ") && line.contains("linker-signed");
         let is_unsigned = shown.stderr.trim_end().ends_with("is not signed at all");
-        ensure!(shown.status.success() || is_unsigned, shown.complaint());
+        ensure!(shown.status.success() || is_unsigned, shown.error_message());
         if !is_unsigned && !shown.stderr.lines().any(is_linker_signed) {
             return Ok(None);
         }
@@ -142,7 +142,7 @@ impl Binary {
             .args(["--identifier", IDENTIFIER, "--entitlements"])
             .args([entitlements, staged.path()]);
         let finished = sign.run(CODESIGN_DEADLINE).await?;
-        ensure!(finished.status.success(), finished.complaint());
+        ensure!(finished.status.success(), finished.error_message());
         Ok(Some(staged))
     }
 }

@@ -15,13 +15,13 @@ pub const SCRIPT: &str = include_str!("pdf.js");
 /// The room for a page's heading, or for its place in `pages_without_text`.
 const CHARS_PER_PAGE: usize = 24;
 
-/// Reads the pages that fit in `room`, starting at the cursor. A cursor is a page's number, with
+/// Reads the pages that fit in `budget`, starting at the cursor. A cursor is a page's number, with
 /// `:OFFSET` if that page was cut.
 pub async fn read(
     engine: &Arc<Engine>,
     path: &Path,
     request: &Request,
-    mut room: usize,
+    mut budget: usize,
     context: &Context,
 ) -> Result<Document> {
     let cursor = request.cursor().unwrap_or("1");
@@ -32,7 +32,7 @@ pub async fn read(
     let mut session = engine
         .local_session("PDFKit", Some(SCRIPT), &context.cancel)
         .await?;
-    let details = json!({"path": path.to_string_lossy(), "first": first - 1, "chars": room});
+    let details = json!({"path": path.to_string_lossy(), "first": first - 1, "chars": budget});
     let found = session.one(Op::local("pdf", details)).await?;
     let Some(count) = found.field("count").number().map(|count| count as usize) else {
         return Err(unreadable(
@@ -57,9 +57,9 @@ pub async fn read(
     for (number, page) in (first..).zip(pages) {
         let page = page.text().unwrap_or_default();
         let rest = page.get(offset..).ok_or_else(|| bad_cursor(cursor))?;
-        room = room.saturating_sub(CHARS_PER_PAGE);
-        let (shown, used) = fitting(rest, room);
-        if number > first && (room == 0 || shown.len() < rest.len()) {
+        budget = budget.saturating_sub(CHARS_PER_PAGE);
+        let (shown, used) = fitting(rest, budget);
+        if number > first && (budget == 0 || shown.len() < rest.len()) {
             document.next_cursor = Some(number.to_string());
             break;
         }
@@ -72,7 +72,7 @@ pub async fn read(
             document.next_cursor = Some(format!("{number}:{}", offset + shown.len()));
             break;
         }
-        (room, offset) = (room.saturating_sub(used), 0);
+        (budget, offset) = (budget.saturating_sub(used), 0);
     }
     if document.pages_without_text.len() == count {
         return Err(unreadable(

@@ -19,14 +19,14 @@ const IDLE_LIMIT: Duration = Duration::from_secs(60);
 pub struct Engine {
     pub(super) system: Arc<System>,
     /// How long an app may take over one operation.
-    pub(super) patience: Duration,
-    lanes: Mutex<HashMap<String, Arc<AsyncMutex<Lane>>>>,
+    pub(super) timeout: Duration,
+    slots: Mutex<HashMap<String, Arc<AsyncMutex<WorkerSlot>>>>,
     /// The apps that we started and may quit again, by bundle id, with their process ids.
     pub(super) started: Mutex<HashMap<String, (App, f64)>>,
 }
 
 #[derive(Default)]
-pub(super) struct Lane {
+pub(super) struct WorkerSlot {
     /// Taken out during a request, so that a call that is dropped takes its worker with it.
     pub worker: Option<Worker>,
     /// Once the app has answered, no permission prompt can be holding it up.
@@ -35,18 +35,18 @@ pub(super) struct Lane {
 
 impl Engine {
     /// Starts nothing until the first request.
-    pub fn new(system: Arc<System>, patience: Duration) -> Arc<Self> {
+    pub fn new(system: Arc<System>, timeout: Duration) -> Arc<Self> {
         Arc::new(Self {
             system,
-            patience,
-            lanes: Mutex::default(),
+            timeout,
+            slots: Mutex::default(),
             started: Mutex::default(),
         })
     }
 
     /// How long an app may take over one operation.
-    pub fn patience(&self) -> Duration {
-        self.patience
+    pub fn timeout(&self) -> Duration {
+        self.timeout
     }
 
     /// Waits for the app's turn, and holds it until the session is dropped. The wait counts
@@ -56,24 +56,24 @@ impl Engine {
         app: &App,
         cancel: &CancellationToken,
     ) -> Result<Session> {
-        let lane = Arc::clone(
-            self.lanes
+        let slot = Arc::clone(
+            self.slots
                 .lock()
                 .entry(app.bundle_id.to_lowercase())
                 .or_insert_with(|| {
-                    let lane = Arc::default();
-                    tokio::spawn(retire_when_idle(Arc::downgrade(&lane)));
-                    lane
+                    let slot = Arc::default();
+                    tokio::spawn(retire_when_idle(Arc::downgrade(&slot)));
+                    slot
                 }),
         );
         let turn = cancel
-            .run_until_cancelled(lane.lock_owned())
+            .run_until_cancelled(slot.lock_owned())
             .await
             .ok_or_else(Error::cancelled_before_start)?;
         Ok(Session {
             engine: Arc::clone(self),
             app: app.clone(),
-            lane: turn,
+            slot: turn,
             cancel: cancel.clone(),
             extension: None,
             sends_events: true,
@@ -99,12 +99,12 @@ impl Engine {
     }
 }
 
-async fn retire_when_idle(lane: Weak<AsyncMutex<Lane>>) {
+async fn retire_when_idle(slot: Weak<AsyncMutex<WorkerSlot>>) {
     loop {
         tokio::time::sleep(IDLE_LIMIT / 4).await;
-        let Some(lane) = lane.upgrade() else { return };
-        if let Ok(mut lane) = lane.try_lock() {
-            lane.worker
+        let Some(slot) = slot.upgrade() else { return };
+        if let Ok(mut slot) = slot.try_lock() {
+            slot.worker
                 .take_if(|worker| worker.last_used.elapsed() > IDLE_LIMIT);
         }
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::Deserialize;
 
 use super::Op;
-use super::worker::Break;
+use super::worker::WorkerError;
 use crate::error::{Error, ErrorKind};
 use crate::macos::error_number::*;
 use crate::text::shorten;
@@ -36,22 +36,17 @@ impl AppError {
 
     pub fn explain(&self, app: &str) -> Error {
         match self.number {
-            NOT_PERMITTED | WOULD_PROMPT => Error::new(
-                ErrorKind::Permission,
-                format!(
-                    "macOS does not let this server control {app} ({}). {}",
-                    self.number,
-                    automation_advice(app)
-                ),
-            ),
-            SANDBOXED => Error::new(
-                ErrorKind::Permission,
-                format!("{app} refused: {self}. {}", privilege_advice(app)),
-            ),
-            APP_NOT_RUNNING => Error::new(
-                ErrorKind::Unavailable,
-                format!("{app} is not running, so that step was not done. Try again."),
-            ),
+            NOT_PERMITTED | WOULD_PROMPT => Error::permission(format!(
+                "macOS does not let this server control {app} ({}). {}",
+                self.number,
+                automation_advice(app)
+            )),
+            SANDBOXED => {
+                Error::permission(format!("{app} refused: {self}. {}", privilege_advice(app)))
+            }
+            APP_NOT_RUNNING => Error::unavailable(format!(
+                "{app} is not running, so that step was not done. Try again."
+            )),
             _ if self.is_missing_object() => Error::not_found(format!(
                 "{app} has no such object: {self}. It may have been moved or deleted, so look it up again."
             )),
@@ -60,8 +55,8 @@ impl AppError {
     }
 }
 
-impl Break {
-    pub(super) fn explain(&self, app: &str, patience: Duration, unanswered: &[Op]) -> Error {
+impl WorkerError {
+    pub(super) fn explain(&self, app: &str, timeout: Duration, unanswered: &[Op]) -> Error {
         let worker = format!("The osascript process for {app}");
         let cause = match self {
             Self::Unsent => format!("{worker} had stopped. The next call starts another."),
@@ -75,7 +70,7 @@ impl Break {
             Self::TooLong(limit) => format!("{app} gave too long an answer. {limit}"),
             Self::TimedOut => format!(
                 "{app} did not answer in {} s. It may be busy, or a dialog may be waiting on the Mac.",
-                patience.as_secs()
+                timeout.as_secs()
             ),
             Self::Cancelled => format!("Stopped waiting for {app}, as asked."),
         };
@@ -103,7 +98,7 @@ pub(super) fn cut_off(kind: ErrorKind, cause: &str, was_changing: bool) -> Error
     if was_changing {
         let advice =
             "The change may or may not have been made, so read it back before trying again.";
-        Error::new(ErrorKind::OutcomeUnknown, format!("{cause} {advice}"))
+        Error::outcome_unknown(format!("{cause} {advice}"))
     } else {
         Error::new(kind, cause)
     }

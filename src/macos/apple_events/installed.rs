@@ -69,9 +69,9 @@ impl Installed {
             found => found.to_vec(),
         };
         let own_name = Name::new(name);
-        let likeness =
-            |one: &Arc<InstalledApp>| (Arc::clone(one), own_name.likeness(&one.app.name));
-        let by_own_name = closest(candidates.iter().map(likeness));
+        let name_match =
+            |one: &Arc<InstalledApp>| (Arc::clone(one), own_name.name_match(&one.app.name));
+        let by_own_name = closest(candidates.iter().map(name_match));
         if !by_own_name.is_empty() {
             found = by_own_name;
         }

@@ -8,7 +8,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::session::PROMPT_WAIT;
 use super::{Engine, Op, Session, Value};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::macos::App;
 use crate::macos::error_number::{APP_NOT_RUNNING, NOT_PERMITTED, WOULD_PROMPT};
 
@@ -42,10 +42,7 @@ impl Session {
             return Ok(());
         }
         let unavailable = |cause: &str| {
-            Error::new(
-                ErrorKind::Unavailable,
-                format!("{} could not be started: {cause}", self.app.name),
-            )
+            Error::unavailable(format!("{} could not be started: {cause}", self.app.name))
         };
         let open = self
             .engine
@@ -59,7 +56,7 @@ impl Session {
             .await
             .ok_or_else(|| self.cancelled())??;
         if !opened.status.success() {
-            return Err(unavailable(&opened.complaint()));
+            return Err(unavailable(&opened.error_message()));
         }
         let (began, too_slow) = (
             Instant::now(),
@@ -80,19 +77,19 @@ impl Session {
 
     /// Sends no Apple event. With `ask`, macOS shows its prompt if the user has not yet decided.
     pub async fn permission(&mut self, app: &App, ask: bool) -> Result<Permission> {
-        let patience = if ask {
+        let timeout = if ask {
             PROMPT_WAIT
         } else {
-            self.engine.patience.min(QUERY_WAIT)
+            self.engine.timeout.min(QUERY_WAIT)
         };
         let started = Instant::now();
         let status = self
             .locally(
                 Op::local("permission", json!({"app": app.bundle_id, "ask": ask})),
-                patience,
+                timeout,
             )
             .await;
-        if status.is_err() && !ask && started.elapsed() >= patience {
+        if status.is_err() && !ask && started.elapsed() >= timeout {
             return Ok(Permission::Unknown);
         }
         let status = status?;
@@ -111,13 +108,13 @@ impl Session {
     async fn process(&mut self) -> Result<Value> {
         self.locally(
             Op::local("process", json!({"app": self.app.bundle_id})),
-            self.engine.patience,
+            self.engine.timeout,
         )
         .await
     }
 
-    async fn locally(&mut self, op: Op, patience: Duration) -> Result<Value> {
-        let (mut attempt, _) = self.exchange(&[op], false, patience, &mut |_| ()).await;
+    async fn locally(&mut self, op: Op, timeout: Duration) -> Result<Value> {
+        let (mut attempt, _) = self.exchange(&[op], false, timeout, &mut |_| ()).await;
         match (attempt.interruption, attempt.results.pop()) {
             (Some(error), _) => Err(error),
             (None, result) => result

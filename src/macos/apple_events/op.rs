@@ -14,11 +14,11 @@ pub struct Op {
     #[serde(flatten)]
     details: Json,
     #[serde(skip)]
-    pub(super) consequence: Consequence,
+    pub(super) side_effect: SideEffect,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) enum Consequence {
+pub(super) enum SideEffect {
     None,
     Change,
     /// It may leave the app at work, such as playing or sending, so the app must not be quit.
@@ -79,7 +79,7 @@ impl Op {
             json!({"name": jxa_name(name), "arguments": arguments}),
         );
         Self {
-            consequence: Consequence::Activity,
+            side_effect: SideEffect::Activity,
             ..op
         }
     }
@@ -95,14 +95,14 @@ impl Op {
             op,
             may_fail: false,
             details,
-            consequence: Consequence::None,
+            side_effect: SideEffect::None,
         }
     }
 
     /// It changes something, and leaves the app idle. If it is cut off, its outcome is unknown.
     pub fn changing(self) -> Self {
         Self {
-            consequence: Consequence::Change,
+            side_effect: SideEffect::Change,
             ..self
         }
     }
@@ -116,6 +116,6 @@ impl Op {
     }
 
     pub(super) fn is_change(&self) -> bool {
-        self.consequence != Consequence::None
+        self.side_effect != SideEffect::None
     }
 }

@@ -1,7 +1,7 @@
 //! Confirms a change in an app that answers before it acts.
 
 use super::{Op, Session, Value};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::macos::Backoff;
 
 impl Session {
@@ -40,11 +40,8 @@ impl Session {
     /// The error for a failure after a change was sent.
     pub fn unconfirmed(&self, change: &str, cause: &str) -> Error {
         let app = &self.app.name;
-        Error::new(
-            ErrorKind::OutcomeUnknown,
-            format!(
-                "{app} was asked to {change}, which could not be confirmed, so look before repeating it. {cause}"
-            ),
-        )
+        Error::outcome_unknown(format!(
+            "{app} was asked to {change}, which could not be confirmed, so look before repeating it. {cause}"
+        ))
     }
 }

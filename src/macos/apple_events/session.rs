@@ -6,10 +6,10 @@ use std::time::Duration;
 use tokio::sync::OwnedMutexGuard;
 use tokio_util::sync::CancellationToken;
 
-use super::engine::Lane;
+use super::engine::WorkerSlot;
 use super::failure::cut_off;
-use super::op::Consequence;
-use super::worker::{Break, End, Request, Worker};
+use super::op::SideEffect;
+use super::worker::{End, Request, Worker, WorkerError};
 use super::{AppError, Engine, Op, Path, Value};
 use crate::error::{Error, ErrorKind, Result};
 use crate::macos::App;
@@ -22,7 +22,7 @@ const TRIES_AFTER_LAUNCH: usize = 20;
 pub struct Session {
     pub(super) engine: Arc<Engine>,
     pub(super) app: App,
-    pub(super) lane: OwnedMutexGuard<Lane>,
+    pub(super) slot: OwnedMutexGuard<WorkerSlot>,
     pub(super) cancel: CancellationToken,
     pub(super) extension: Option<&'static str>,
     pub(super) sends_events: bool,
@@ -53,7 +53,7 @@ impl Session {
 
     /// Ends the worker, so that the next operation starts a new process.
     pub fn retire_worker(&mut self) {
-        self.lane.worker = None;
+        self.slot.worker = None;
     }
 
     pub async fn get(&mut self, path: Path) -> Result<Value> {
@@ -129,13 +129,13 @@ impl Session {
     pub async fn attempt(&mut self, ops: &[Op], mut progress: impl FnMut(usize) + Send) -> Attempt {
         let mut tries = 0;
         loop {
-            let patience = if self.lane.has_answered {
-                self.engine.patience
+            let timeout = if self.slot.has_answered {
+                self.engine.timeout
             } else {
-                self.engine.patience.max(PROMPT_WAIT)
+                self.engine.timeout.max(PROMPT_WAIT)
             };
             let (mut attempt, end) = self
-                .exchange(ops, self.sends_events, patience, &mut progress)
+                .exchange(ops, self.sends_events, timeout, &mut progress)
                 .await;
             // An app that is still starting can refuse an event, which then had no effect.
             let is_starting =
@@ -160,8 +160,8 @@ impl Session {
 
     /// For a command that the app may carry out and never answer. The app must be running, and
     /// must have answered before, since no time is left for a permission prompt.
-    pub async fn attempt_within(&mut self, ops: &[Op], patience: Duration) -> Attempt {
-        let (mut attempt, end) = self.exchange(ops, true, patience, &mut |_| ()).await;
+    pub async fn attempt_within(&mut self, ops: &[Op], timeout: Duration) -> Attempt {
+        let (mut attempt, end) = self.exchange(ops, true, timeout, &mut |_| ()).await;
         self.conclude(ops, &mut attempt, end);
         attempt
     }
@@ -169,7 +169,7 @@ impl Session {
     /// Turns an error that concerns the whole app into the attempt's interruption.
     fn conclude(&mut self, ops: &[Op], attempt: &mut Attempt, end: End) {
         let name = &self.app.name;
-        let was_started = |op: &Op| op.consequence == Consequence::Activity;
+        let was_started = |op: &Op| op.side_effect == SideEffect::Activity;
         if end.shown
             || !self.may_quit_app
             || ops.iter().take(attempt.results.len() + 1).any(was_started)
@@ -198,17 +198,15 @@ impl Session {
                 _ => error.explain(name),
             });
         } else if let Some(error) = end.error {
-            attempt.interruption = Some(Error::new(
-                ErrorKind::Unavailable,
-                format!("{name} cannot be reached, and may not be installed: {error}."),
-            ));
+            attempt.interruption = Some(Error::unavailable(format!(
+                "{name} cannot be reached, and may not be installed: {error}."
+            )));
         } else if end.closed {
-            attempt.interruption = Some(Error::new(
-                ErrorKind::Unavailable,
-                format!("{name} quits as soon as it is started."),
-            ));
+            attempt.interruption = Some(Error::unavailable(format!(
+                "{name} quits as soon as it is started."
+            )));
         }
-        self.lane.has_answered |= !attempt.results.is_empty();
+        self.slot.has_answered |= !attempt.results.is_empty();
     }
 
     /// The error for a cancel between two requests, when the next is known not to have been sent.
@@ -217,7 +215,7 @@ impl Session {
             return Error::cancelled_before_start();
         }
         let message = "Cancelled part way, and the steps before stay done.";
-        Error::new(ErrorKind::Cancelled, message)
+        Error::cancelled(message)
     }
 
     /// Sends one request to the worker, and collects its answers.
@@ -225,12 +223,12 @@ impl Session {
         &mut self,
         ops: &[Op],
         sends_events: bool,
-        patience: Duration,
+        timeout: Duration,
         progress: &mut (dyn FnMut(usize) + Send),
     ) -> (Attempt, End) {
         let mut attempt = Attempt::default();
         let warm = self
-            .lane
+            .slot
             .worker
             .take()
             .and_then(|mut worker| worker.is_fit().then_some(worker));
@@ -260,32 +258,32 @@ impl Session {
         };
         let talk = async {
             let results = &mut attempt.results;
-            let ended = worker.perform(&request, patience, results, progress).await;
+            let ended = worker.perform(&request, timeout, results, progress).await;
             // A worker that was killed while idle can still look alive, and even take the request.
-            if let Err(cause @ (Break::Unsent | Break::Died(_))) = &ended
+            if let Err(cause @ (WorkerError::Unsent | WorkerError::Died(_))) = &ended
                 && was_idle
                 && results.is_empty()
                 && !cause.may_have_changed(ops)
                 && let Ok(fresh) = Worker::start(&self.engine.system, self.extension)
             {
                 worker = fresh;
-                return worker.perform(&request, patience, results, progress).await;
+                return worker.perform(&request, timeout, results, progress).await;
             }
             ended
         };
         let ended = self.cancel.run_until_cancelled(talk).await;
         self.has_changed |= ops.iter().take(attempt.results.len()).any(Op::is_change);
-        match ended.unwrap_or(Err(Break::Cancelled)) {
+        match ended.unwrap_or(Err(WorkerError::Cancelled)) {
             Ok(end) => {
-                self.lane.worker = Some(worker);
+                self.slot.worker = Some(worker);
                 return (attempt, end);
             }
             // Only the closing line was lost.
             Err(_) if attempt.results.len() == ops.len() => {}
             Err(cause) => {
                 let unanswered = &ops[attempt.results.len()..];
-                attempt.timed_out = matches!(cause, Break::TimedOut);
-                attempt.interruption = Some(cause.explain(&self.app.name, patience, unanswered));
+                attempt.timed_out = matches!(cause, WorkerError::TimedOut);
+                attempt.interruption = Some(cause.explain(&self.app.name, timeout, unanswered));
             }
         }
         // The worker is dropped, and so killed.

@@ -5,10 +5,10 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
-use tokio::time::timeout;
+use tokio::time;
 
 use super::{AppError, Op, Value};
-use crate::macos::{Conversation, ProcessError, System};
+use crate::macos::{PipedChild, ProcessError, System};
 use crate::text::replace_lone_surrogates;
 
 pub const BRIDGE: &str = include_str!("bridge.js");
@@ -18,7 +18,7 @@ const MAX_REQUESTS: usize = 500;
 const MAX_AGE: Duration = Duration::from_secs(30 * 60);
 
 pub(super) struct Worker {
-    conversation: Conversation,
+    piped_child: PipedChild,
     started: Instant,
     requests: usize,
     pub last_used: Instant,
@@ -44,7 +44,7 @@ struct Line {
 }
 
 /// Why a request did not reach its end.
-pub(super) enum Break {
+pub(super) enum WorkerError {
     /// The worker had gone before it had the request.
     Unsent,
     /// All that it wrote has been read, so it got no further than the next operation.
@@ -72,13 +72,13 @@ impl Worker {
             .into_iter()
             .chain(extension)
             .flat_map(|script| ["-e", script]);
-        let conversation = system
+        let piped_child = system
             .program("osascript")
             .args(["-l", "JavaScript"])
             .args(scripts)
-            .converse()?;
+            .spawn_piped()?;
         Ok(Self {
-            conversation,
+            piped_child,
             started: Instant::now(),
             requests: 0,
             last_used: Instant::now(),
@@ -88,30 +88,30 @@ impl Worker {
     pub fn is_fit(&mut self) -> bool {
         self.requests < MAX_REQUESTS
             && self.started.elapsed() < MAX_AGE
-            && self.conversation.is_alive()
+            && self.piped_child.is_alive()
     }
 
     /// Sends a request, and adds each answer to `results`. The deadline starts again with each answer.
     pub async fn perform(
         &mut self,
         request: &Request<'_>,
-        patience: Duration,
+        timeout: Duration,
         results: &mut Vec<Result<Value, AppError>>,
         progress: &mut (dyn FnMut(usize) + Send),
-    ) -> Result<End, Break> {
-        let sent = timeout(patience, self.send(request)).await;
-        sent.map_err(|_| Break::TimedOut)?
-            .map_err(|_| Break::Unsent)?;
+    ) -> Result<End, WorkerError> {
+        let sent = time::timeout(timeout, self.send(request)).await;
+        sent.map_err(|_| WorkerError::TimedOut)?
+            .map_err(|_| WorkerError::Unsent)?;
         loop {
-            let line = timeout(patience, self.receive()).await;
-            let line = line.map_err(|_| Break::TimedOut)??;
+            let line = time::timeout(timeout, self.receive()).await;
+            let line = line.map_err(|_| WorkerError::TimedOut)??;
             // After a lost line, each answer would go to the wrong operation.
             if line.at != results.len() {
-                return Err(Break::Garbled);
+                return Err(WorkerError::Garbled);
             }
             match line.end {
                 Some(end) => return Ok(end),
-                None if line.at == request.ops.len() => return Err(Break::Garbled),
+                None if line.at == request.ops.len() => return Err(WorkerError::Garbled),
                 None => results.push(line.error.map_or(Ok(Value::from_worker(line.ok)), Err)),
             }
             progress(results.len());
@@ -132,21 +132,21 @@ impl Worker {
             }
         }
         line.push(b'\n');
-        self.conversation.send(&line).await
+        self.piped_child.send(&line).await
     }
 
-    async fn receive(&mut self) -> Result<Line, Break> {
+    async fn receive(&mut self) -> Result<Line, WorkerError> {
         loop {
-            let received = self.conversation.receive().await;
+            let received = self.piped_child.receive().await;
             let mut line = received.map_err(|error| match error {
-                ProcessError::Lost(cause) => Break::Died(cause.to_string()),
-                error => Break::TooLong(error),
+                ProcessError::Lost(cause) => WorkerError::Died(cause.to_string()),
+                error => WorkerError::TooLong(error),
             })?;
             self.last_used = Instant::now();
             // Frameworks print warnings to stdout, not always with a line break.
             if let Some(start) = memchr::memmem::find(&line, b"{\"at\":") {
                 replace_lone_surrogates(&mut line);
-                return serde_json::from_slice(&line[start..]).map_err(|_| Break::Garbled);
+                return serde_json::from_slice(&line[start..]).map_err(|_| WorkerError::Garbled);
             }
         }
     }

@@ -12,7 +12,7 @@ impl FileRules {
     /// must pass whatever it finds or puts there through the rules.
     pub fn browsable(&self, given: &str) -> Result<PathBuf> {
         match self.locate(given)?.canonicalize() {
-            Ok(real) if self.objection(&real) == Some(HOLDS_HOME) => Ok(real),
+            Ok(real) if self.refusal_reason(&real) == Some(HOLDS_HOME) => Ok(real),
             _ => self.existing(given),
         }
     }
@@ -29,7 +29,7 @@ impl FileRules {
         let entry = folder.join(name);
         self.check_change(&entry, given)?;
         // iCloud Drive is open to the caller, but the folder that holds it is not.
-        if self.objection(&folder) != Some(HOLDS_HOME) {
+        if self.refusal_reason(&folder) != Some(HOLDS_HOME) {
             self.check(&folder, given)?;
         }
         if self.holds_drives(&folder) {
@@ -67,29 +67,29 @@ impl FileRules {
 
     /// Whether the caller may use this real path.
     pub fn allows(&self, path: &Path) -> bool {
-        self.objection(path).is_none()
+        self.refusal_reason(path).is_none()
     }
 
     /// Whether everything below this real path is open, apart from names that start with a dot.
     pub fn is_open_throughout(&self, folder: &Path) -> bool {
-        self.objection_to_place(folder).is_none()
+        self.refusal_reason_by_location(folder).is_none()
     }
 
     /// Returns the paths that may be shown, with their folders made real. A link is kept unless the
     /// rules refuse its target. Each folder is judged once, since a search can find a great many
     /// files.
-    pub fn sift(&self, paths: Vec<PathBuf>) -> Vec<PathBuf> {
+    pub fn filter_allowed(&self, paths: Vec<PathBuf>) -> Vec<PathBuf> {
         let mut folders = HashMap::new();
         let keep = |path: PathBuf| {
             let (folder, name) = (path.parent()?, path.file_name()?);
             let judged = folders.entry(folder.to_owned()).or_insert_with(|| {
                 // A folder that macOS withholds is kept, so that the caller can report it.
                 let real = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
-                (self.objection_to_place(&real), real)
+                (self.refusal_reason_by_location(&real), real)
             });
-            let (objection, folder) = &*judged;
+            let (refusal_reason, folder) = &*judged;
             let path = folder.join(name);
-            let is_allowed = match objection {
+            let is_allowed = match refusal_reason {
                 None => !name.as_encoded_bytes().starts_with(b".") || self.allows(&path),
                 Some(HOLDS_HOME) => self.may_show(&path),
                 Some(_) => !self.exceptions.is_empty() && self.allows(&path),

@@ -99,7 +99,7 @@ pub fn shown(path: &Path) -> String {
 }
 
 /// Resolves the links in as much of the path as exists.
-pub(super) fn mostly_real(path: &Path) -> PathBuf {
+pub(super) fn canonicalize_existing(path: &Path) -> PathBuf {
     let resolve = |known: &Path| {
         let mut real = known.canonicalize().ok()?;
         real.extend(path.strip_prefix(known).ok()?);

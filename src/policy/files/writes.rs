@@ -4,7 +4,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use super::{CLOUDS, FileRules, inside, mostly_real, refusal};
+use super::{CLOUDS, FileRules, canonicalize_existing, inside, refusal};
 use crate::error::{Error, Result};
 use crate::policy::{Effect, Plan};
 use crate::text::{fold, quoted};
@@ -15,7 +15,11 @@ impl FileRules {
     /// Forbids changes to the manifests, this program and the paths that `others` returns, whatever
     /// the settings allow. An entry of `manifests` that is not a path is reported when the
     /// manifests are loaded.
-    pub fn guarding(mut self, manifests: &[String], others: fn(&Path) -> Vec<PathBuf>) -> Self {
+    pub fn with_protected_paths(
+        mut self,
+        manifests: &[String],
+        others: fn(&Path) -> Vec<PathBuf>,
+    ) -> Self {
         let home = self.system.home().to_owned();
         let expand = |entry: &String| super::expand_full(entry, &home).ok();
         let manifests: Vec<_> = manifests.iter().filter_map(expand).collect();
@@ -25,14 +29,14 @@ impl FileRules {
             let linked: Vec<_> = listed.flatten().map(|file| file.path()).collect();
             let all = manifests.into_iter().chain(linked).chain(others(&home));
             let all = all.chain(std::env::current_exe());
-            all.map(|path| spelling(&path)).collect()
+            all.map(|path| comparison_key(&path)).collect()
         }));
         self
     }
 
     /// Refuses a change to any file that decides how this server behaves.
     pub fn check_not_own(&self, path: &Path, given: &str) -> Result<()> {
-        let path = spelling(path);
+        let path = comparison_key(path);
         let overlaps = |own: &PathBuf| path.starts_with(own) || own.starts_with(&path);
         if self.own.iter().any(overlaps) {
             return Err(Error::refused(format!(
@@ -46,7 +50,7 @@ impl FileRules {
 
     /// Judges a file that will be read or written later, and need not exist yet.
     pub fn check_future(&self, path: &Path, given: &str, is_written: bool) -> Result<()> {
-        let real = mostly_real(path);
+        let real = canonicalize_existing(path);
         if is_written {
             self.check_change(&real, given)
         } else {
@@ -83,7 +87,7 @@ impl FileRules {
     /// Makes the plan a send if it puts something in a cloud or shared folder, from where it leaves
     /// the Mac. Call this for each real path that the plan writes, with its source if that is a
     /// file.
-    pub fn judge_write(&self, plan: &mut Plan, to: &Path, from: Option<&Path>) {
+    pub fn add_write_effects(&self, plan: &mut Plan, to: &Path, from: Option<&Path>) {
         if !self.shares(from.unwrap_or(Path::new("/")), to) {
             return;
         }
@@ -100,11 +104,11 @@ impl FileRules {
     }
 
     /// Judges the real path of a file that an app may write, or of a folder that it may write in.
-    pub fn judge_output(&self, plan: &mut Plan, place: &Path) -> Result<()> {
+    pub fn add_output_effects(&self, plan: &mut Plan, place: &Path) -> Result<()> {
         let mut file = place.to_owned();
         file.extend(place.is_dir().then_some("any name"));
         self.check_change(&file, &place.to_string_lossy())?;
-        self.judge_write(plan, &file, None);
+        self.add_write_effects(plan, &file, None);
         Ok(())
     }
 
@@ -148,12 +152,12 @@ fn overlap(one: &Path, other: &Path) -> bool {
 /// Whether `path` is inside `folder`, which, unlike for [`inside`], need not exist yet: a move
 /// could be what creates it.
 fn is_within(path: &Path, folder: &Path) -> bool {
-    inside(path, folder).is_some() || spelling(path).starts_with(spelling(folder))
+    inside(path, folder).is_some() || comparison_key(path).starts_with(comparison_key(folder))
 }
 
 /// Returns the one canonical spelling of a path, whether or not anything is there.
-fn spelling(path: &Path) -> PathBuf {
-    let folded = fold(&mostly_real(path).to_string_lossy());
+fn comparison_key(path: &Path) -> PathBuf {
+    let folded = fold(&canonicalize_existing(path).to_string_lossy());
     let on_data_volume = Path::new(&folded).strip_prefix("/system/volumes/data");
     Path::new("/").join(on_data_volume.unwrap_or(Path::new(&folded)))
 }

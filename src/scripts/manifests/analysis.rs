@@ -4,7 +4,7 @@ use super::lexer::{Piece, Token, starts_with};
 use super::parameter::{Argument, Parameter};
 use super::sections::Sections;
 use crate::macos::App;
-use crate::policy::risk::{self, Guess, Origin};
+use crate::policy::risk::{self, GuessedEffects, WordSource};
 
 const HARMLESS_RAW_CODES: [&str; 2] = ["«class utf8»", "«class furl»"];
 /// These turn a text into a file.
@@ -17,7 +17,7 @@ pub struct Analysis {
     /// These are the names and bundle ids that follow `application`.
     pub apps: Vec<String>,
     /// Reaching an app or a file that the text does not name counts as running code.
-    pub guess: Guess,
+    pub guess: GuessedEffects,
     /// Each entry holds one statement's words, without its strings.
     words: Vec<String>,
     /// These are the template's string literals.
@@ -49,7 +49,7 @@ impl Analysis {
             analysis.words.push(words.join(" "));
         }
         let statements = analysis.words.iter().map(String::as_str);
-        analysis.guess = Guess::from_words(Origin::Manifest, statements);
+        analysis.guess = GuessedEffects::from_words(WordSource::Manifest, statements);
         analysis.guess.runs_code_if(has_opaque_part);
         analysis
     }

@@ -14,7 +14,7 @@ use crate::apps::kit::Mac;
 use crate::apps::system::READ_CLIPBOARD;
 use crate::error::{Error, Result};
 use crate::macos::{App, ProcessError, private_text_file};
-use crate::policy::risk::{self, Guess};
+use crate::policy::risk::{self, GuessedEffects};
 use crate::policy::{Content, Plan};
 use crate::scripts::execution::{Execution, timeout};
 use crate::scripts::source::{Source, shown_value};
@@ -33,7 +33,7 @@ pub struct Command {
     parameters: Vec<Parameter>,
     compiled: Compiled,
     /// The command may have these effects whatever its arguments are.
-    guess: Guess,
+    guess: GuessedEffects,
 }
 
 impl Command {
@@ -140,7 +140,7 @@ impl Command {
             if path.is_file() {
                 mac.files.check_not_own(path, &path.to_string_lossy())?;
             } else {
-                mac.files.judge_output(&mut plan, path)?;
+                mac.files.add_output_effects(&mut plan, path)?;
             }
         }
         Ok(plan.commit(async move { self.run(&mac, &arguments, &context).await }))
@@ -164,7 +164,7 @@ impl Command {
                 Err(_) if self.guess.runs_code() => App::new(name, name),
                 Err(cause) => return Err(cause),
             };
-            mac.screen_route(&app, context)?;
+            mac.refuse_closed_route(&app, context)?;
             apps.push(app);
         }
         Ok(apps)

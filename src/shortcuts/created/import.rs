@@ -79,19 +79,16 @@ pub async fn add(
     let error = match result {
         Ok(Ok(shortcut)) => return Ok(Added { shortcut, notes }),
         Ok(Err(error)) => error,
-        Err(_) => Error::new(
-            ErrorKind::Cancelled,
-            format!(
-                "Stopped waiting for {} to be added, and nothing ran. It may have been added, or \
+        Err(_) => Error::cancelled(format!(
+            "Stopped waiting for {} to be added, and nothing ran. It may have been added, or \
                  still be if its sheet is open in Shortcuts, where the user can close it.",
-                quoted(name)
-            ),
-        ),
+            quoted(name)
+        )),
     };
     notes.insert(0, error.message);
     let error = Error::new(error.kind, notes.join("\n"));
     Err(match error.kind {
-        ErrorKind::Refused => context.declined(error),
+        ErrorKind::Refused => context.record_decline(error),
         _ => error,
     })
 }
@@ -109,7 +106,7 @@ impl Import<'_> {
         }
 
         self.context
-            .report(format!("Signing {}", quoted(self.name)));
+            .set_status(format!("Signing {}", quoted(self.name)));
         let earlier = store.off_thread(|store| store.created::<Record>()).await?;
         let signed = sign(&mac.system, self.name, &new.plist).await?;
         self.notes
@@ -125,12 +122,12 @@ impl Import<'_> {
         };
         store.off_thread(move |store| record.save(store)).await?;
         let opener = mac.system.program("open").arg(&signed.path);
-        let complaint = match opener.run(OPEN_TIMEOUT).await {
+        let error_message = match opener.run(OPEN_TIMEOUT).await {
             Err(error) if !error.started() => return Err(error.into()),
             Err(error) => Some(error.to_string()),
-            Ok(opened) => (!opened.status.success()).then(|| opened.complaint()),
+            Ok(opened) => (!opened.status.success()).then(|| opened.error_message()),
         };
-        if let Some(said) = complaint {
+        if let Some(said) = error_message {
             let cause = format!("Shortcuts did not confirm that it opened the file: {said}");
             return Err(may_be_added(self.name, &cause));
         }
@@ -162,7 +159,7 @@ impl Import<'_> {
     /// macOS does not report a sheet that was closed or refused, so those end in the timeout too.
     async fn wait_for_add(&self, is_own_sheet: bool) -> Result<Shortcut> {
         let label = quoted(self.name);
-        self.context.report(format!(
+        self.context.set_status(format!(
             "Waiting for the user to click Add Shortcut for {label} in Shortcuts"
         ));
         let (started, mut pause) = (Instant::now(), FIRST_PAUSE);
@@ -202,12 +199,9 @@ impl Import<'_> {
 
 /// Once a sheet may be open, the user can click Add whatever becomes of the call.
 fn may_be_added(name: &str, cause: &str) -> Error {
-    Error::new(
-        ErrorKind::OutcomeUnknown,
-        format!(
-            "{}. Nothing ran, but {} may have been added, or may still be. Ask the user, or list the shortcuts, before trying again.",
-            cause.trim_end_matches('.'),
-            quoted(name)
-        ),
-    )
+    Error::outcome_unknown(format!(
+        "{}. Nothing ran, but {} may have been added, or may still be. Ask the user, or list the shortcuts, before trying again.",
+        cause.trim_end_matches('.'),
+        quoted(name)
+    ))
 }

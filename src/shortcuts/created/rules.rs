@@ -53,7 +53,7 @@ pub async fn add_steps_of(
     let mut shown = HashSet::new();
     let notable = steps
         .iter()
-        .filter(|step| step.is_notable())
+        .filter(|step| step.is_restricted_by_default())
         .map(Plan::summary);
     plan.add_targets("Step", notable.filter(|summary| shown.insert(*summary)));
     plan.add_steps(steps);

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use tempfile::TempDir;
 
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::macos::{ProcessError, System, private_folder};
 use crate::text::shorten;
 
@@ -53,16 +53,13 @@ pub async fn sign(system: &System, name: &str, plist: &[u8]) -> Result<Signed> {
         }
         let lines = finished.stderr.split_inclusive('\n');
         finished.stderr = lines.filter(|line| !line.contains(NOISE)).collect();
-        let said = shorten(finished.complaint().trim_end_matches('.'), 500);
+        let said = shorten(finished.error_message().trim_end_matches('.'), 500);
         // The message is in the user's language, but the brand is the same in all of them.
         if said.contains("iCloud") {
-            return Err(Error::new(
-                ErrorKind::Permission,
-                format!(
-                    "Nothing was added: macOS signs a shortcut only for a user who is signed in to iCloud. \
+            return Err(Error::permission(format!(
+                "Nothing was added: macOS signs a shortcut only for a user who is signed in to iCloud. \
                      Ask the user to sign in, in System Settings, then try again. macOS said: {said}."
-                ),
-            ));
+            )));
         }
         let advice = match pauses.next() {
             _ if said.contains("correct format") => {

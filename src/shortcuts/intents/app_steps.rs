@@ -95,7 +95,7 @@ impl Signer {
             return Err(Error::failed(format!(
                 "Nothing was done, because codesign could not tell who signed {}: {}.",
                 app.name,
-                finished.complaint()
+                finished.error_message()
             )));
         }
         // It reports on stderr. Apple's own apps and unsigned ones have no team.

@@ -11,7 +11,7 @@ use super::risk;
 use super::wrapper_io::{flag_key, value_key};
 use crate::error::{Error, Result};
 use crate::policy::{Effect, FileRules, Plan};
-use crate::text::dates::{self, Facing};
+use crate::text::dates::{self, Direction};
 use crate::text::{fold, given, json_text, quoted};
 
 const WHOLE_CHARS: usize = 300;
@@ -90,7 +90,7 @@ impl Arguments {
         };
         // Shortcuts reads a date as local time, and its offsets are not dependable.
         let local = |form: &str| -> Result<Value> {
-            let start = dates::parse(text, now, Facing::Future)?.start;
+            let start = dates::parse(text, now, Direction::Future)?.start;
             let start = start.with_time_zone(now.time_zone().clone());
             Ok(start.strftime(form).to_string().into())
         };
@@ -100,7 +100,7 @@ impl Arguments {
             ValueType::DateComponents => match dates::time_of_day(text) {
                 Some(time) => time.strftime("%H:%M:%S").to_string().into(),
                 None => {
-                    let period = dates::parse(text, now, Facing::Future)?;
+                    let period = dates::parse(text, now, Direction::Future)?;
                     let lasts =
                         period.end.timestamp().as_second() - period.start.timestamp().as_second();
                     local(if lasts > 3600 { "%Y-%m-%d" } else { MOMENT })?

@@ -25,7 +25,7 @@ use crate::shortcuts::created::record::Origin;
 use crate::shortcuts::library::Shortcut;
 use crate::shortcuts::{INTENT_PREFIX, run};
 use crate::task::blocking;
-use crate::text::{Likeness, Name, dates, fold, quoted};
+use crate::text::{Name, NameMatch, dates, fold, quoted};
 
 const DEFAULT_LIMIT: usize = 50;
 const MAX_LABELS: usize = 20;
@@ -64,7 +64,7 @@ async fn plan(
     context: Context,
 ) -> Result<Planned> {
     let mac = Arc::clone(&intents.shortcuts.mac);
-    action.screen(&mac, &context)?;
+    action.refuse_if_barred(&mac, &context)?;
     let seconds = all.get(TIMEOUT).filter(|_| action.takes_timeout());
     let seconds = seconds.and_then(Value::as_u64);
     let (title, app) = (quoted(&action.title()), &action.provider.app.name);
@@ -88,7 +88,7 @@ async fn plan(
             let query = Query::parse(text_in(&all, "query"))?;
             let limit = all.get("limit").and_then(Value::as_u64);
             let limit = limit.map_or(DEFAULT_LIMIT, |limit| limit as usize);
-            let page = Page::new(Some(text_in(&all, "cursor")), limit, context.room())?;
+            let page = Page::new(Some(text_in(&all, "cursor")), limit, context.budget())?;
             // A bad cursor is refused before the user is asked anything.
             page.start()?;
             plan.commit(call.find(entity.clone(), query, page))
@@ -350,14 +350,11 @@ impl Call {
     }
 
     fn no_reply_error(&self) -> Error {
-        Error::new(
-            ErrorKind::OutcomeUnknown,
-            format!(
-                "{} ended without its answer, so the outcome is unknown. On a first run, Shortcuts may ask the user \
+        Error::outcome_unknown(format!(
+            "{} ended without its answer, so the outcome is unknown. On a first run, Shortcuts may ask the user \
                  for permission: ask them to look for its prompt and choose Always Allow. Check before running it again.",
-                quoted(&self.action.title())
-            ),
-        )
+            quoted(&self.action.title())
+        ))
     }
 }
 
@@ -365,7 +362,7 @@ impl Call {
 fn look_alikes(wanted: &str, miss: &Miss) -> Vec<String> {
     let wanted = Name::new(wanted);
     let names = miss.candidates.iter().map(|row| text_in(row, VALUE));
-    let alike = names.filter(|name| wanted.likeness(name) >= Some(Likeness::LookAlike));
+    let alike = names.filter(|name| wanted.name_match(name) >= Some(NameMatch::LookAlike));
     Vec::from_iter(BTreeSet::from_iter(alike.map(str::to_owned)))
 }
 

@@ -11,7 +11,7 @@ use crate::apps::kit::Mac;
 use crate::error::{ErrorKind, Result};
 use crate::macos::App;
 use crate::macos::apple_events::Installed;
-use crate::policy::risk::{self, Guess, Origin};
+use crate::policy::risk::{self, GuessedEffects, WordSource};
 use crate::policy::{Content, Effect, FileRules, Plan};
 
 /// Apple spreads an app's intents over bundles with ids of their own. Each row has a word that
@@ -68,12 +68,12 @@ impl AppAction {
     }
 
     /// Guesses the intent's effects. Returns None for a Find action, which only reads.
-    fn guess(&self) -> Option<Guess> {
+    fn guess(&self) -> Option<GuessedEffects> {
         let Task::Run(intent) = self.task() else {
             return None;
         };
         let names = [&*intent.title, &in_words(&intent.identifier)];
-        let mut guess = Guess::from_words(Origin::Intent, names);
+        let mut guess = GuessedEffects::from_words(WordSource::Intent, names);
         let deletes = intent.protocols.iter().any(|own| own == "DeleteEntity");
         guess.sure.extend(deletes.then_some(Effect::Delete));
         guess.runs_code_if(risk::is_terminal(&self.app));
@@ -83,9 +83,9 @@ impl AppAction {
     }
 
     /// Refuses it where the settings put its app out of reach.
-    pub fn screen(&self, mac: &Mac, context: &Context) -> Result<()> {
+    pub fn refuse_if_barred(&self, mac: &Mac, context: &Context) -> Result<()> {
         context.refuse_denied_app(&App::shortcuts())?;
-        mac.screen_route(&self.app, context)
+        mac.refuse_closed_route(&self.app, context)
     }
 
     /// Adds to a plan all that the policy must know of it, apart from its arguments.

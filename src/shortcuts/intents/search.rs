@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{AppAction, Intents, Inventory};
 use crate::action::{Action, Context, Output, Planned};
 use crate::apps::kit::{Listed, Listing, Page, Paging, Query, Resolver};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::macos::App;
 use crate::policy::{Content, Effect, Plan};
 use crate::task::blocking;
@@ -91,7 +91,7 @@ async fn plan(intents: Arc<Intents>, input: Input, context: Context) -> Result<P
             && intents.shortcuts.mac.system.macos_version().is_none()
         {
             let message = "This needs macOS: there are no Mac apps on this computer.";
-            return Err(Error::new(ErrorKind::Unavailable, message));
+            return Err(Error::unavailable(message));
         }
         blocking(move || search(&inventory, &input, &page, &context)).await?
     }))

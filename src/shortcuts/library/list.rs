@@ -75,7 +75,7 @@ async fn plan(
 ) -> Result<Planned<Listing<Row>>> {
     let default_limit = if input.query.is_empty() { 100 } else { 10 };
     let limit = input.limit.unwrap_or(default_limit);
-    let page = Page::new(input.cursor.as_deref(), limit, context.room())?;
+    let page = Page::new(input.cursor.as_deref(), limit, context.budget())?;
     let mut plan = Plan::new(Effect::Read, "List the shortcuts");
     Ok(plan
         .returns(Content::Own)
@@ -124,7 +124,7 @@ async fn list(
 
     // An id costs as many tokens as the rest of its row, so a small page has it only where names
     // clash.
-    let has_room = context.page_bytes > action::Profile::Compact.max_result_bytes();
+    let has_room = context.page_bytes > action::ToolProfile::Compact.max_result_bytes();
     let row = |shortcut: &&Shortcut| Row {
         name: shortcut.name.clone(),
         id: (shortcut.id.clone()).filter(|_| has_room || shortcut.label() != shortcut.name),
@@ -133,7 +133,7 @@ async fn list(
         purposes: profile.purposes(shortcut.label()).to_vec(),
     };
     let allows_none = shortcuts.library.is_restricted() && library.visible().next().is_none();
-    let has_apps = context.catalog().profile() != action::Profile::Shortcuts;
+    let has_apps = context.catalog().profile() != action::ToolProfile::Shortcuts;
     let elsewhere =
         (no_match.is_some() && has_apps).then_some("find_actions finds what apps can do.");
     Ok(Output::new(page.list(&found, |it| it.key(), row)?)
@@ -149,7 +149,7 @@ impl Contents {
         let every = |names: &[&str]| (0..names.len()).collect();
         let needed = |names: &[&str]| match wanted.map(Name::new) {
             Some(wanted) => (0..names.len())
-                .filter(|&at| wanted.likeness(names[at]).is_some())
+                .filter(|&at| wanted.name_match(names[at]).is_some())
                 .collect(),
             None if names.len() > FOLDERS_AT_ONCE && !input.query.is_empty() => {
                 rank::any_of(&input.query, |text| {

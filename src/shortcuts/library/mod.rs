@@ -20,7 +20,7 @@ use crate::apps::kit::Resolver;
 use crate::error::Result;
 use crate::policy::{Effect, ShortcutUse};
 use crate::store::Names;
-use crate::text::{Likeness, Name, fold, is_uuid};
+use crate::text::{Name, NameMatch, fold, is_uuid};
 
 #[derive(Debug, Clone)]
 pub struct Shortcut {
@@ -196,7 +196,7 @@ impl Library {
     /// Accents count here, unlike in other names, because nobody knows what a shortcut may do.
     fn look_alikes(&self, wanted: &str) -> Vec<&Shortcut> {
         let wanted = Name::new(wanted);
-        let is_alike = |name: &String| wanted.likeness(name) >= Some(Likeness::LookAlike);
+        let is_alike = |name: &String| wanted.name_match(name) >= Some(NameMatch::LookAlike);
         let fits = |one: &&Shortcut| is_alike(&one.name) || one.long_label.iter().any(is_alike);
         self.all()
             .filter(|one| one.is_visible)

@@ -7,7 +7,7 @@ use crate::action::Context;
 use crate::error::{Error, Result};
 use crate::macos::System;
 use crate::policy::dialog;
-use crate::policy::dialog::Answer;
+use crate::policy::dialog::Choice;
 
 const QUESTION: &str = "Run your shortcuts with the \"shortcuts run\" command instead?\n\n\
     Shortcuts Events, the usual way, is not permitted or cannot be reached, so the shortcut has not run. \
@@ -50,12 +50,12 @@ impl CliFallback {
         if let Some(is_allowed) = self.is_allowed.get() {
             return is_allowed.then_some(()).ok_or_else(|| with(DECLINED));
         }
-        context.report("Waiting for the user to answer the dialog on the Mac");
+        context.set_status("Waiting for the user to answer the dialog on the Mac");
         let asking = self.ask_once(system, unanswered, context);
         match context.unless_halted(asking).await {
             Ok(Ok(Some(true))) => Ok(()),
-            Ok(Ok(Some(false))) => Err(context.declined(with(DECLINED))),
-            Ok(Ok(None)) => Err(context.declined(with(UNANSWERED))),
+            Ok(Ok(Some(false))) => Err(context.record_decline(with(DECLINED))),
+            Ok(Ok(None)) => Err(context.record_decline(with(UNANSWERED))),
             // The dialog failed, or the call was cancelled. It is still true that nothing ran.
             Ok(Err(_)) | Err(_) => Err(failure),
         }
@@ -68,11 +68,15 @@ impl CliFallback {
         unanswered: usize,
         context: &Context,
     ) -> Result<Option<bool>> {
-        let _one_at_a_time = dialog::SCREEN.lock().await;
+        let _one_at_a_time = dialog::DIALOG_LOCK.lock().await;
         if self.is_allowed.get().is_none() && self.unanswered() == unanswered {
-            match dialog::ask(system, QUESTION, false, &|error| context.declined(error)).await? {
-                Answer::None => _ = self.unanswered.fetch_add(1, Ordering::Relaxed),
-                answer => _ = self.is_allowed.set(answer != Answer::Cancel),
+            match dialog::ask(system, QUESTION, false, &|error| {
+                context.record_decline(error)
+            })
+            .await?
+            {
+                Choice::None => _ = self.unanswered.fetch_add(1, Ordering::Relaxed),
+                answer => _ = self.is_allowed.set(answer != Choice::Cancel),
             }
         }
         Ok(self.is_allowed.get().copied())

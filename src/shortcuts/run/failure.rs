@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::items::Item;
-use crate::error::{Error, ErrorKind};
+use crate::error::Error;
 use crate::macos::{Finished, ProcessError, ScriptError, ScriptFailure, error_number};
 use crate::text::{quoted, shorten};
 
@@ -75,7 +75,7 @@ impl RunErrors<'_> {
     }
 
     pub fn result_not_saved(&self, said: &str) -> Error {
-        outcome_unknown(format!(
+        Error::outcome_unknown(format!(
             "{} probably ran, but `shortcuts run` could not save its result. Check before running it again. macOS said: {}",
             quoted(self.name),
             shorten(said, MAX_MESSAGE_CHARS)
@@ -93,7 +93,7 @@ impl RunErrors<'_> {
     /// `shortcuts run` exits 1 for everything, in the user's language. Outside English, a cancel
     /// reads as a failure that carries its own message.
     pub fn of_command(&self, finished: &Finished) -> Error {
-        let said = finished.complaint();
+        let said = finished.error_message();
         match finished.status.code() {
             None => self.unknown(&said),
             _ if said.starts_with("Running was cancel") => self.cancelled_by_user(),
@@ -115,7 +115,7 @@ impl RunErrors<'_> {
     }
 
     pub fn abandoned(&self) -> Error {
-        outcome_unknown(format!(
+        Error::outcome_unknown(format!(
             "Stopped waiting for {}, as asked. {MAY_BE_RUNNING}",
             quoted(self.name)
         ))
@@ -125,21 +125,15 @@ impl RunErrors<'_> {
         use error_number::*;
         let ScriptFailure { number, message } = failure;
         match *number {
-            NOT_PERMITTED | WOULD_PROMPT => Error::new(
-                ErrorKind::Permission,
-                format!(
-                    "macOS does not let this server control Shortcuts ({number}), so nothing ran. {} If it is \
+            NOT_PERMITTED | WOULD_PROMPT => Error::permission(format!(
+                "macOS does not let this server control Shortcuts ({number}), so nothing ran. {} If it is \
                      not listed, SHORTCUTS_MCP_RUNNER=cli needs no permission.",
-                    automation_advice("Shortcuts Events")
-                ),
-            ),
-            SANDBOXED => Error::new(
-                ErrorKind::Unavailable,
-                format!(
-                    "Shortcuts could not be reached, so nothing ran: {message} ({number}). {}",
-                    privilege_advice("Shortcuts Events")
-                ),
-            ),
+                automation_advice("Shortcuts Events")
+            )),
+            SANDBOXED => Error::unavailable(format!(
+                "Shortcuts could not be reached, so nothing ran: {message} ({number}). {}",
+                privilege_advice("Shortcuts Events")
+            )),
             NO_SUCH_OBJECT | BAD_INDEX => self.gone(),
             SCRIPT_FAILED => self.action_failed(&format!("{message} ({number})")),
             USER_CANCELLED => self.cancelled_by_user(),
@@ -147,12 +141,9 @@ impl RunErrors<'_> {
             CONNECTION_LOST => {
                 self.unknown(&format!("Shortcuts quit before it answered ({number})"))
             }
-            number if means_not_delivered(number) => Error::new(
-                ErrorKind::Unavailable,
-                format!(
-                    "Shortcuts could not be reached, so nothing ran: {message} ({number}). It is safe to try again."
-                ),
-            ),
+            number if means_not_delivered(number) => Error::unavailable(format!(
+                "Shortcuts could not be reached, so nothing ran: {message} ({number}). It is safe to try again."
+            )),
             _ => self.unknown(&format!("{} ({number})", message.trim_end_matches('.'))),
         }
     }
@@ -181,14 +172,13 @@ impl RunErrors<'_> {
 
     fn cancelled_by_user(&self) -> Error {
         let name = quoted(self.name);
-        Error::new(
-            ErrorKind::Cancelled,
-            format!("The user cancelled {name} on the Mac. Its earlier actions may have run."),
-        )
+        Error::cancelled(format!(
+            "The user cancelled {name} on the Mac. Its earlier actions may have run."
+        ))
     }
 
     fn timed_out(&self) -> Error {
-        outcome_unknown(format!(
+        Error::outcome_unknown(format!(
             "{} gave no result in {} s, so its outcome is unknown. {MAY_BE_RUNNING} It may be waiting on a dialog or a \
                  permission prompt on the Mac; if it is just slow, raise timeout_seconds.",
             quoted(self.name),
@@ -198,13 +188,9 @@ impl RunErrors<'_> {
 
     fn unknown(&self, cause: &str) -> Error {
         let cause = shorten(cause.trim_end_matches('.'), MAX_MESSAGE_CHARS);
-        outcome_unknown(format!(
+        Error::outcome_unknown(format!(
             "The outcome of {} is unknown: {cause}. {MAY_BE_RUNNING}",
             quoted(self.name)
         ))
     }
-}
-
-fn outcome_unknown(message: String) -> Error {
-    Error::new(ErrorKind::OutcomeUnknown, message)
 }

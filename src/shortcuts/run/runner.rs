@@ -182,7 +182,7 @@ impl Runner {
     }
 
     async fn acquire_permit(&self, name: &str, context: &Context) -> Result<SemaphorePermit<'_>> {
-        context.report(format!("{} is waiting for other runs to end", quoted(name)));
+        context.set_status(format!("{} is waiting for other runs to end", quoted(name)));
         let permit = context.cancel.run_until_cancelled(self.permits.acquire());
         (permit.await.and_then(|permit| permit.ok()))
             .filter(|_| !context.cancel.is_cancelled())
@@ -197,7 +197,7 @@ impl Runner {
         errors: &RunErrors<'_>,
         context: &Context,
     ) -> Attempt {
-        context.report(format!("Running {}", quoted(errors.name)));
+        context.set_status(format!("Running {}", quoted(errors.name)));
         match context.cancel.run_until_cancelled(running).await {
             None => Err(errors.abandoned().into()),
             Some(Err(AttemptError::Failed(error)))
@@ -343,7 +343,7 @@ impl Runner {
         if !finished.status.success() {
             // The message is in the user's language, but it names our folder only if saving the
             // output failed.
-            let said = finished.complaint();
+            let said = finished.error_message();
             let name = folder
                 .as_ref()
                 .and_then(|folder| folder.path().file_name()?.to_str());
@@ -363,10 +363,9 @@ impl Runner {
                 folder.path()
             };
             returned = Returned::from_folder(written).map_err(|cause| {
-                Error::new(
-                    ErrorKind::OutcomeUnknown,
-                    format!("The shortcut ran, but its result could not be read: {cause}."),
-                )
+                Error::outcome_unknown(format!(
+                    "The shortcut ran, but its result could not be read: {cause}."
+                ))
             })?;
             if delivery == Delivery::Folder && finished.stdout.is_empty() {
                 self.deliveries.record(shortcut.key(), returned.items.len());

@@ -14,7 +14,7 @@ const FOLDER: &str = "iCloud~is~workflow~my~workflows/Documents";
 
 /// Adds the URL's effects and recipient to the plan, and rewrites the start of a web address in its
 /// normalised form.
-pub fn judge_url(url: &mut [Piece], files: &FileRules, plan: &mut Plan) -> Result<()> {
+pub fn add_url_effects(url: &mut [Piece], files: &FileRules, plan: &mut Plan) -> Result<()> {
     let start = match url.first() {
         Some(Piece::Text(start)) => start.as_str(),
         _ => "",
@@ -64,7 +64,7 @@ pub fn judge_url(url: &mut [Piece], files: &FileRules, plan: &mut Plan) -> Resul
     Ok(())
 }
 
-pub fn judge_path(path: &str, is_new: bool, mac: &Mac, plan: &mut Plan) -> Result<()> {
+pub fn add_path_effects(path: &str, is_new: bool, mac: &Mac, plan: &mut Plan) -> Result<()> {
     if path.starts_with('~')
         || path
             .split('/')

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use futures_util::future::BoxFuture;
 use serde_json::{Value, json};
 
-use super::addresses::{judge_path, judge_url};
+use super::addresses::{add_path_effects, add_url_effects};
 use super::bindings::{Bindings, Kind, Typed, check, read_as};
 use super::built_ins::{self, ArgumentSpec, BuiltIn, Fixed, Form, QUERY, ResultKind};
 use super::problems::Problems;
@@ -133,7 +133,10 @@ impl<'a> Compiler<'a> {
     /// Records the plan of the step that was begun last.
     pub fn record(&mut self, plan: &Plan) {
         let record = StepRecord::of(plan);
-        if record.to_plan(&self.shortcuts.mac).is_notable() {
+        if record
+            .to_plan(&self.shortcuts.mac)
+            .is_restricted_by_default()
+        {
             self.notable.extend(self.outline.last().cloned());
         }
         self.records.push(record);
@@ -292,12 +295,12 @@ impl<'a> Compiler<'a> {
             Form::Path | Form::NewPath => {
                 let path = plain(name, given)?;
                 let is_new = matches!(spec.form, Form::NewPath);
-                judge_path(&path, is_new, &self.shortcuts.mac, plan)?;
+                add_path_effects(&path, is_new, &self.shortcuts.mac, plan)?;
                 json!(path)
             }
             Form::Url | Form::UrlValue => {
                 let mut url = self.pieces(name, &given)?;
-                judge_url(&mut url, &self.shortcuts.mac.files, plan)?;
+                add_url_effects(&mut url, &self.shortcuts.mac.files, plan)?;
                 if matches!(spec.form, Form::Url) {
                     text(&url)
                 } else {

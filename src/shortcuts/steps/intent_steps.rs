@@ -3,11 +3,11 @@
 use jiff::ZonedDateTime;
 use serde_json::{Value, json};
 
-use super::addresses::judge_url;
+use super::addresses::add_url_effects;
 use super::bindings::{Kind, Typed, check, mismatch, read_as};
 use super::compiler::Compiler;
 use super::step::{Step, coerced, missing};
-use crate::action::Profile;
+use crate::action::ToolProfile;
 use crate::error::{Error, Result};
 use crate::policy::{Effect, Plan};
 use crate::shortcuts::file_format::{Class, Comparison, Condition, Piece, Reference};
@@ -19,11 +19,11 @@ use crate::text::{dates, fold, json_text};
 impl Compiler<'_> {
     pub async fn intent(&mut self, step: &mut Step) -> Result<Typed> {
         // This profile has no intents, so resolving one fails with the catalog's usual refusal.
-        if self.context.catalog().profile() == Profile::Shortcuts {
+        if self.context.catalog().profile() == ToolProfile::Shortcuts {
             self.context.catalog().resolve(&step.kind).await?;
         }
         let action = self.intents.app_action(&step.kind).await?;
-        action.screen(&self.shortcuts.mac, self.context)?;
+        action.refuse_if_barred(&self.shortcuts.mac, self.context)?;
         if let Some(why) = action.why_unusable() {
             return Err(Error::refused(format!(
                 "No shortcut of ours can hold {}: {why}.",
@@ -101,7 +101,7 @@ impl Compiler<'_> {
             (ValueType::Date | ValueType::DateComponents, _) => self.date(name, &given)?,
             (ValueType::Url, _) => {
                 let mut url = self.pieces(name, &given)?;
-                judge_url(&mut url, files, target.plan)?;
+                add_url_effects(&mut url, files, target.plan)?;
                 url
             }
             (ValueType::Array(member), variable) => {
@@ -171,7 +171,7 @@ impl Compiler<'_> {
                 || (!wanted.is_entity() && (wanted == Kind::Text || has.may_be(&wanted)));
             if fits {
                 if *member == ValueType::Url {
-                    judge_url(
+                    add_url_effects(
                         &mut [found.reference.clone().into()],
                         &self.shortcuts.mac.files,
                         target.plan,

@@ -95,7 +95,7 @@ async fn plan(intents: Arc<Intents>, input: Input, context: Context) -> Result<P
     // The steps of the shortcuts that it runs are nowhere else in what the user is shown.
     let notable = steps
         .iter()
-        .filter(|step| step.is_notable())
+        .filter(|step| step.is_restricted_by_default())
         .map(Plan::summary);
     let inherited = notable.filter(|line| records.iter().all(|own| own.summary != *line));
     let mut plan = Plan::new(Effect::Write, summary);

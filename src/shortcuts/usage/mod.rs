@@ -93,7 +93,7 @@ async fn plan(
         };
     }
     let limit = input.limit.unwrap_or(DEFAULT_LIMIT);
-    let page = Page::new(input.cursor.as_deref(), limit, context.room())?;
+    let page = Page::new(input.cursor.as_deref(), limit, context.budget())?;
     let report = Report {
         sections: input.resources,
         library,

@@ -15,6 +15,8 @@ pub struct Purposes {
     store: Arc<Store>,
     /// While purposes wait in the store's queue, this is the library that gives their names.
     pending: Mutex<Option<Arc<Library>>>,
+    /// Held during a flush, so that the one at shutdown waits for a timer's that has begun.
+    flushing: tokio::sync::Mutex<()>,
 }
 
 impl Purposes {
@@ -22,6 +24,7 @@ impl Purposes {
         Arc::new(Self {
             store: Arc::clone(store),
             pending: Mutex::default(),
+            flushing: tokio::sync::Mutex::default(),
         })
     }
 
@@ -54,6 +57,7 @@ impl Purposes {
 
     /// Moves queued purposes into the profile. If that fails they stay queued, and are still read.
     pub async fn flush(self: Arc<Self>) {
+        let _flushing = self.flushing.lock().await;
         let Some(library) = self.pending.lock().take() else {
             return;
         };

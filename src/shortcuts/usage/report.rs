@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use indexmap::IndexMap;
 use jiff::ZonedDateTime;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -15,7 +16,7 @@ use crate::store::{
     AnyObject, Filter, FilterSummary, History, PastRun, Profile, ProfileChange, Store,
 };
 use crate::text::dates::{self, describe_now};
-use crate::text::{Keyed, fold_accents};
+use crate::text::fold_accents;
 
 pub const AVAILABLE: Resource = Resource {
     key: "shortcuts",
@@ -56,7 +57,7 @@ pub struct Usage {
     /// In the shape of `data`.
     #[schemars(with = "Option<AnyObject>")]
     pub profile: Option<Profile>,
-    pub shortcuts: Option<Keyed<Available>>,
+    pub shortcuts: Option<IndexMap<String, Available>>,
     pub statistics: Option<Statistics>,
     pub history: Option<HistorySection>,
 }
@@ -178,7 +179,7 @@ impl Report {
         })
     }
 
-    fn available(&self, profile: &Profile) -> Keyed<Available> {
+    fn available(&self, profile: &Profile) -> IndexMap<String, Available> {
         let mut shortcuts: Vec<_> = self.library.visible().collect();
         shortcuts.sort_by_cached_key(|shortcut| fold_accents(shortcut.label()));
         let entries = shortcuts.into_iter().map(|shortcut| {
@@ -188,7 +189,7 @@ impl Report {
             };
             (shortcut.label().to_owned(), entry)
         });
-        Keyed(entries.collect())
+        entries.collect()
     }
 
     fn history(&self, history: &History, other_sections: &Usage) -> Result<HistorySection> {

@@ -5,7 +5,7 @@ use jiff::tz::TimeZone;
 use jiff::{Span, ToSpan};
 
 use super::terms::{clock, span, weekday, words};
-use super::{Facing, Period, Reader, moment};
+use super::{Direction, Period, Reader, moment};
 
 /// The parts of a day, each with its first hour, its length, and the hour that it means as a single time.
 const PARTS_OF_A_DAY: [(&str, i8, i8, i8); 5] = [
@@ -44,7 +44,7 @@ pub fn month_day_from(text: &str, earliest: Date) -> Option<(Date, String)> {
     let (reader, lower) = (
         Reader {
             now,
-            facing: Facing::Future,
+            facing: Direction::Future,
         },
         text.to_lowercase(),
     );
@@ -91,7 +91,7 @@ impl Reader<'_> {
         let since_saturday =
             self.now.weekday().to_monday_zero_offset() - Weekday::Saturday.to_monday_zero_offset();
         let weeks: i8 = match which {
-            [] | ["this"] if self.facing == Facing::Past && since_saturday < 0 => -1,
+            [] | ["this"] if self.facing == Direction::Past && since_saturday < 0 => -1,
             [] | ["this"] => 0,
             ["last"] => -1,
             ["next"] => 1,
@@ -121,7 +121,11 @@ impl Reader<'_> {
         let plain: Vec<&str> = plain.collect();
         let (today, step) = (
             self.now.date(),
-            if self.facing == Facing::Past { -1 } else { 1 },
+            if self.facing == Direction::Past {
+                -1
+            } else {
+                1
+            },
         );
         let day = match plain[..] {
             [first, second] => (0..=YEARS_TRIED)

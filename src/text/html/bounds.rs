@@ -21,7 +21,7 @@ pub fn without_base64(html: &str) -> String {
 }
 
 /// The start of `html` that parses in bounded time and memory.
-pub fn affordable(html: &str) -> &str {
+pub fn truncate_to_limits(html: &str) -> &str {
     parse_cost::within_steps(within_sizes(html))
 }
 

@@ -3,7 +3,7 @@
 use htmd::HtmlToMarkdown;
 use htmd::node::Node;
 
-use super::bounds::affordable;
+use super::bounds::truncate_to_limits;
 use super::style::{Sheet, Visibility};
 use super::{BLOCKS, LINES, MAX_DEPTH, UNSHOWN, among, escape, is_safe_link};
 
@@ -13,7 +13,7 @@ const PLAIN_ATTRIBUTES: &str = "align valign alt bgcolor border cellpadding cell
 /// A caller's HTML with only formatting left: no script, style sheet, form, remote image or hidden
 /// text. `None` if it is too big or too deep to check.
 pub fn sanitize_html(html: &str) -> Option<String> {
-    if affordable(html).len() < html.len() {
+    if truncate_to_limits(html).len() < html.len() {
         return None;
     }
     let tree = HtmlToMarkdown::new().html_to_tree(html).ok()?;

@@ -104,11 +104,15 @@ fn parsing_stops_however_its_cost_is_disguised() {
         ["<b>", &"<span>".repeat(1_900), &"&lt;".repeat(100_000)].concat(),
         (0..100).map(|tag| format!("<body{}>", body(tag))).collect(),
     ] {
-        assert!(affordable(&html).len() < html.len() / 2, "{}", &html[..30]);
+        assert!(
+            truncate_to_limits(&html).len() < html.len() / 2,
+            "{}",
+            &html[..30]
+        );
     }
     let rows = "<tr><td><div><p><b>é</b></p></div></td></tr>".repeat(5_000);
     let long = "<div><table><tr><td>".repeat(15) + "<table>" + &rows;
-    assert_eq!(affordable(&long).len(), long.len());
+    assert_eq!(truncate_to_limits(&long).len(), long.len());
 }
 
 #[test]

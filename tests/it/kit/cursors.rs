@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use schemars::JsonSchema;
 use serde::Serialize;
-use shortcuts_mcp::action::Room;
+use shortcuts_mcp::action::ByteBudget;
 use shortcuts_mcp::apps::kit::{Listed, Listing, Page};
 
 use crate::support::{ErrorKind, seeded};
@@ -17,7 +17,7 @@ impl Listed for Item {
 }
 
 fn page(cursor: Option<&str>, limit: usize) -> Page {
-    Page::new(cursor, limit, Room::in_reply_of(usize::MAX)).expect("a cursor")
+    Page::new(cursor, limit, ByteBudget::in_reply_of(usize::MAX)).expect("a cursor")
 }
 
 fn ids(listing: &Listing<Item>) -> impl Iterator<Item = u32> {

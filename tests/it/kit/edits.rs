@@ -103,7 +103,7 @@ async fn a_look_up_in_mail_or_finder_counts_as_reading_others_words() {
         let app = app.expect("the app");
         let context = context(&mac, app.lookup_action);
         assert!(context.allows_unasked(app.lookup_action, &run));
-        app.admit_lookup(&context).await.expect("allowed");
+        app.authorize_lookup(&context).await.expect("allowed");
         assert!(!context.allows_unasked(app.lookup_action, &run), "{name}");
     }
 }

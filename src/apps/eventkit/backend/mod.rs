@@ -62,7 +62,7 @@ impl Service {
 
     /// As [`Self::open`], for a planner that looks an item up.
     pub async fn open_to_plan(&self, context: &Context) -> Result<Backend> {
-        self.app.admit_lookup(context).await?;
+        self.app.authorize_lookup(context).await?;
         self.open(context).await
     }
 
@@ -161,7 +161,7 @@ impl Backend {
         let message = format!(
             "{what} needs the {permission} permission (EventKit), so nothing was done. {advice}"
         );
-        Error::new(ErrorKind::Permission, message)
+        Error::permission(message)
     }
 
     /// A note that states the `limits` of Apple events, if those are the route.
@@ -255,8 +255,7 @@ impl Backend {
         if let Some(Value::Text(id)) = made.id() {
             return Ok(id.clone());
         }
-        Err(Error::new(
-            ErrorKind::OutcomeUnknown,
+        Err(Error::outcome_unknown(
             "It was probably created, but the app gave no id. Search for it before trying again.",
         ))
     }

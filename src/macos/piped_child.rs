@@ -11,14 +11,14 @@ use super::process::{MAX_STDOUT_MB, ProcessGroup};
 
 const KEPT_STDERR_BYTES: u64 = 2000;
 
-pub struct Conversation {
+pub struct PipedChild {
     group: ProcessGroup,
     stdin: ChildStdin,
     stdout: BufReader<ChildStdout>,
     stderr: JoinHandle<Vec<u8>>,
 }
 
-impl Conversation {
+impl PipedChild {
     pub(super) fn new(mut group: ProcessGroup) -> Result<Self, ProcessError> {
         let child = &mut group.0;
         let (Some(stdin), Some(stdout), Some(mut stderr)) =

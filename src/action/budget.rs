@@ -9,7 +9,7 @@ const MARGIN_BYTES: usize = 500;
 pub(super) const SMALL_REPLY_BYTES: usize = 3_000;
 
 #[derive(Clone, Copy)]
-pub struct Room {
+pub struct ByteBudget {
     /// The bytes that are left, or `None` if a program reads the result, since that takes any
     /// length.
     bytes: Option<usize>,
@@ -18,7 +18,7 @@ pub struct Room {
     digit_weight: usize,
 }
 
-impl Room {
+impl ByteBudget {
     /// Returns the room in a reply of `bytes`, where `usize::MAX` means no limit.
     pub fn in_reply_of(bytes: usize) -> Self {
         Self {

@@ -9,20 +9,20 @@ use serde_json::Value;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::{limits, sandbox};
-use crate::error::{Error, ErrorKind, Result};
-use crate::macos::{Conversation, ProcessError, own_program};
+use crate::error::{Error, Result};
+use crate::macos::{PipedChild, ProcessError, own_program};
 use crate::text::replace_lone_surrogates;
 
 const IDLE_LIMIT: Duration = Duration::from_secs(60);
 
-pub struct Sandboxes {
-    idle: Mutex<Option<(Instant, Conversation)>>,
-    places: Arc<Semaphore>,
+pub struct SandboxPool {
+    idle: Mutex<Option<(Instant, PipedChild)>>,
+    permits: Arc<Semaphore>,
 }
 
 /// A sandbox process in use. Dropping this value kills the process.
 pub struct Sandbox {
-    process: Conversation,
+    process: PipedChild,
     /// Whether the process was idle and has not answered since, so that it may have died unnoticed.
     was_idle: bool,
     _place: OwnedSemaphorePermit,
@@ -73,24 +73,20 @@ pub struct Thrown {
     pub kind: Value,
 }
 
-impl Sandboxes {
+impl SandboxPool {
     pub fn new() -> Arc<Self> {
         Arc::new(Self {
             idle: Mutex::default(),
-            places: Arc::new(Semaphore::new(limits::WORKFLOWS_AT_ONCE)),
+            permits: Arc::new(Semaphore::new(limits::WORKFLOWS_AT_ONCE)),
         })
     }
 
     /// Returns the idle sandbox or a new one. At the limit it fails instead of waiting, because the
     /// running workflows may themselves be waiting for the caller.
     pub fn take(&self) -> Result<Sandbox> {
-        let unavailable = |why: String| {
-            Error::new(
-                ErrorKind::Unavailable,
-                format!("The workflow did not start. {why}"),
-            )
-        };
-        let place = Arc::clone(&self.places).try_acquire_owned().map_err(|_| {
+        let unavailable =
+            |why: String| Error::unavailable(format!("The workflow did not start. {why}"));
+        let place = Arc::clone(&self.permits).try_acquire_owned().map_err(|_| {
             unavailable(format!(
                 "{} are running, which is the limit.",
                 limits::WORKFLOWS_AT_ONCE
@@ -129,8 +125,8 @@ impl Sandboxes {
     }
 }
 
-fn start() -> std::result::Result<Conversation, ProcessError> {
-    own_program()?.arg(sandbox::COMMAND).converse()
+fn start() -> std::result::Result<PipedChild, ProcessError> {
+    own_program()?.arg(sandbox::COMMAND).spawn_piped()
 }
 
 impl Sandbox {
