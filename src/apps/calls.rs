@@ -15,7 +15,7 @@ use crate::policy::{Content, Effect, Plan};
 use crate::text::handle::Kind;
 
 const DEADLINE: Duration = Duration::from_secs(30);
-/// An address may hold `?`, `/` or `#`, which in a link would name someone else.
+/// The characters to escape in a link, where an address's `?`, `/` or `#` would name someone else.
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'+')
     .remove(b'@')
@@ -52,7 +52,7 @@ struct Requested {
 
 pub static APP: AppDescriptor = AppDescriptor {
     locks_changes: false,
-    // It is opened by links, and gets no Apple event.
+    // FaceTime is opened by links, and gets no Apple event.
     needs_automation: false,
     bundle_switch: Some(BundleSwitch {
         position: 60,

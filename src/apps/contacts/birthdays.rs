@@ -13,7 +13,7 @@ use crate::text::{Name, quoted};
 pub enum Birthdays {
     /// Months and days, in any year.
     On(HashSet<(i8, i8)>),
-    /// `1985`, `1985-05` or `1985-05-15`.
+    /// The start of a birth date: `1985`, `1985-05` or `1985-05-15`.
     Born(String),
 }
 

@@ -1,5 +1,5 @@
 //! Everyone's names, numbers and addresses, kept for a while so that a search of Mail or Messages
-//! sends no Apple event. Nothing that changes a card or sends to a person relies on it.
+//! sends no Apple event. Nothing that changes a card or sends to a person relies on this cache.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -57,7 +57,7 @@ impl<T: Clone> Expiring<T> {
 }
 
 impl Cards {
-    /// `by_name` is whether [`Self::handles_of`] will be used.
+    /// Returns the cached cards, if any. `by_name` says that [`Self::handles_of`] will be used.
     pub fn cached(by_name: bool) -> Option<Arc<Self>> {
         CARDS.get().filter(|it| !by_name || it.by_name.is_some())
     }
@@ -80,7 +80,7 @@ impl Cards {
         Ok(cards)
     }
 
-    /// None if no card has this whole name or nickname.
+    /// Returns the handles under this whole name or nickname, or None if no card has it.
     pub fn handles_of(&self, name: &str) -> Option<Vec<String>> {
         self.by_name.as_ref()?.lock().get(&Name::key(name)).cloned()
     }

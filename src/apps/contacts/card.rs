@@ -16,7 +16,7 @@ use crate::text::{fold, handle};
 /// The year that Contacts gives a date that has none.
 pub const NO_YEAR: i16 = 1604;
 
-/// Our key, and the dictionary's term.
+/// A field's key in our arguments and results, and its term in Contacts' dictionary.
 type Term = (&'static str, &'static str);
 
 pub const FIELDS: &[Term] = &[
@@ -77,7 +77,7 @@ const READ_ONLY: [&List; 3] = [&DATES, &PROFILES, &MESSAGING];
 #[derive(Clone)]
 pub struct Entry {
     pub list: &'static List,
-    /// Empty until Contacts has it.
+    /// The id that Contacts gave the entry, or empty if the entry is not on the card yet.
     pub id: String,
     pub fields: Map<String, Json>,
 }
@@ -95,7 +95,7 @@ pub struct Contact {
     pub details: Details,
 }
 
-/// All that a card has, but its id.
+/// All of a card's fields and entries, without its id.
 #[derive(Serialize)]
 pub struct Details(pub Map<String, Json>);
 
@@ -127,7 +127,7 @@ impl Entry {
         text_in(&self.fields, key)
     }
 
-    /// All but its label, on one line.
+    /// Returns the entry's fields on one line, without its label.
     pub fn content(&self) -> String {
         let parts = self.fields.iter().filter(|(key, _)| *key != "label");
         Vec::from_iter(parts.filter_map(|(_, part)| part.as_str())).join(", ")
@@ -151,7 +151,7 @@ impl Entry {
     pub fn holds(&self, text: &str) -> bool {
         let content = self.content();
         if *self.list == PHONES {
-            // Letters or pauses hold an extension, which makes it another number.
+            // Letters or pauses mark an extension, and another extension is another number.
             let is_bare =
                 |text: &str| !text.contains(|c: char| c.is_alphabetic() || ",;#".contains(c));
             content == text.trim()
@@ -252,12 +252,12 @@ pub async fn entries(
     Ok(entries)
 }
 
-/// One read for each term. It is the fallback for when `properties` fails or leaves one out.
+/// Returns a read for each term, as the fallback for when `properties` fails or omits a term.
 fn reads(object: &Path, terms: &[&str]) -> Vec<Op> {
     terms.iter().map(|term| Op::get(object.to(term))).collect()
 }
 
-/// None if a term is not there, which is not the same as its being empty.
+/// Returns the record's value for each term, or None if a term is absent and not merely empty.
 pub fn values_in(record: &Value, terms: &[&str]) -> Option<Vec<Value>> {
     let Value::Record(fields) = record else {
         return None;
@@ -321,7 +321,7 @@ pub fn local_day(date: &Value) -> Option<Date> {
     Some(date.date()?.to_zoned_datetime(TimeZone::system()).date())
 }
 
-/// As vCard writes it: `1985-05-15`, or `--05-15` with no year.
+/// Formats a day as vCard does: `1985-05-15`, or `--05-15` with no year.
 pub fn day_text(day: Date) -> String {
     match day.year() {
         NO_YEAR => day.strftime("--%m-%d").to_string(),

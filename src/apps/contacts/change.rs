@@ -23,12 +23,13 @@ pub struct Request {
 #[derive(Default)]
 pub struct Difference {
     pub ops: Vec<Op>,
-    /// The arguments of `update` that would undo it.
+    /// The arguments of `update` that would undo the change.
     pub previous: Map<String, Json>,
     /// Every entry that the card should have afterwards.
     entries: Vec<Entry>,
     pub removed: Vec<Entry>,
-    /// It labels an entry that had no label, or removes a copy of another. No argument undoes those.
+    /// Whether the change labels an entry that had no label, or removes a copy of another entry. No
+    /// argument undoes either.
     is_irreversible: bool,
 }
 
@@ -52,7 +53,7 @@ impl Request {
         })
     }
 
-    /// The value that it gives a field, if any.
+    /// Returns the value that the request gives a field, if any.
     pub fn value_of(&self, key: &str) -> Option<&Value> {
         let assignment = self.assignments.iter().find(|own| own.key == key);
         assignment.map(|own| &own.value)
@@ -128,7 +129,8 @@ impl Difference {
             let path = person.to(entry.list.plural).id(entry.id.as_str());
             this.ops.push(Op::delete(path));
             card::insert_entries(&mut this.previous, [entry]);
-            // Adding it back would only relabel a twin that stays, unless that is named too.
+            // Adding the entry back would only relabel a twin that stays, unless `previous` names
+            // the twin too.
             for twin in kept.iter().filter(|own| own.is_twin_of(entry)) {
                 card::insert_entries(&mut this.previous, [twin]);
                 this.is_irreversible |= ["", twin.text("label")].contains(&entry.text("label"));
@@ -137,14 +139,14 @@ impl Difference {
         Ok(this)
     }
 
-    /// Whether `previous` puts the card back. It cannot add a value that is malformed, for one.
+    /// Whether `previous` puts the card back. For example, it cannot add back a malformed value.
     pub fn is_reversible(&self) -> bool {
         let fields = serde_json::from_value::<Fields>(json!(self.previous));
         !self.is_irreversible && fields.is_ok_and(|it| it.entries().is_ok())
     }
 
-    /// What the card has already is not added twice, but takes the new label. One number can still
-    /// have two labels, so an entry that the request names as it is keeps its own.
+    /// Adds entries. An entry that the card already has only takes the new label, unless the
+    /// request also lists it under its present label, as a number can have two.
     pub fn add(&mut self, person: &Path, additions: &[Entry]) {
         let is_same = |own: &Entry, new: &Entry| {
             own.is_twin_of(new) && own.text("label") == new.text("label")
@@ -213,7 +215,7 @@ impl Difference {
         let wrong = request.assignments.iter().filter(is_wrong);
         let mut missed = Vec::from_iter(wrong.map(|own| own.key));
         let mut others: Vec<_> = card.entries.iter().collect();
-        // One with no label would match any twin, so it goes last.
+        // An entry with no label would match any twin, so it goes last.
         let mut expected = Vec::from_iter(&self.entries);
         expected.sort_by_key(|own| own.text("label").is_empty());
         for wanted in expected {
@@ -232,9 +234,10 @@ impl Difference {
     }
 }
 
-/// The position of the entry that `remove` names by its content, or an address by some of its words.
+/// Returns the position of the entry that `text` names by its content, or for an address by some of
+/// its words.
 fn only_entry(entries: &[Entry], text: &str) -> Result<usize> {
-    // Those that a caller could not put back are left alone.
+    // Entries that a caller could not put back are left alone.
     let removable = (0..entries.len()).filter(|at| card::EDITABLE.contains(&entries[*at].list));
     let fitting = |fits: &dyn Fn(&Entry) -> bool| {
         Vec::from_iter(removable.clone().filter(|at| fits(&entries[*at])))

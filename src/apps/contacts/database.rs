@@ -17,7 +17,8 @@ const FILE: &str = "AddressBook-v22.abcddb";
 /// An unknown schema makes the query fail, and every failure has the same answer: ask Contacts.
 const UNCHECKED: Schema = &[];
 
-/// Groups and accounts are in the same table, and entities are numbered anew by each version.
+/// Selects every card. Groups and accounts share the table, and each version numbers its entities
+/// anew, so the entities are found by name.
 const CARDS: &str = "
     SELECT ZUNIQUEID,
         concat_ws(' ', ZTITLE, ZFIRSTNAME, ZMIDDLENAME, ZLASTNAME, ZSUFFIX, ZNICKNAME, ZMAIDENNAME, ZORGANIZATION),
@@ -27,7 +28,7 @@ const CARDS: &str = "
         (SELECT Z_ENT FROM Z_PRIMARYKEY WHERE Z_NAME IN ('ABCDContact', 'ABCDSubscribedContact'))";
 const SEPARATOR: char = '\x1f';
 
-/// Korean, Japanese and Chinese letters, which are written without spaces, start at this one.
+/// Korean, Japanese and Chinese letters, which are written without spaces, start at this character.
 const FIRST_UNSPACED: char = '\u{1100}';
 
 pub struct StoredCard {
@@ -46,11 +47,11 @@ impl StoredCard {
         self.emails.split_terminator(SEPARATOR)
     }
 
-    /// True of every card whose name, nickname, company or emails the query could match.
+    /// Returns true for every card whose name, nickname, company or emails the query could match.
     ///
     /// The files lack the name that Contacts shows, which is made of these parts in an order that
-    /// depends on the language, or failing them of a number. So each run of letters in the query is
-    /// looked for by itself.
+    /// depends on the language, or of a number if there are none. So each run of letters in the
+    /// query is looked for by itself.
     pub fn may_match(&self, query: &Query) -> bool {
         let mut own = fold_accents(&[&*self.names, &self.emails, &self.phones].join(" "));
         own.retain(|c| !matches!(c, '\'' | '-' | '.'));
@@ -66,7 +67,8 @@ impl StoredCard {
     }
 }
 
-/// Empty without Full Disk Access, when opening the files would raise a prompt for Contacts.
+/// Reads every account's cards. It returns none without Full Disk Access, as opening the files
+/// would then raise a prompt for Contacts.
 pub async fn read(home: PathBuf) -> Result<Vec<StoredCard>> {
     blocking(move || {
         if database::has_full_disk_access(&home) != Some(true) {

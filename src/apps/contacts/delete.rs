@@ -69,7 +69,7 @@ fn headline(card: &Card) -> String {
     }
 }
 
-/// The error for a card that may be gone is the last place that can hold its text.
+/// Adds the card's text to an error of unknown outcome, as that may be the last copy.
 fn with_card(mut error: Error, card: &Card) -> Error {
     if error.kind == ErrorKind::OutcomeUnknown {
         error.message += &format!(" The card was: {}", json!(card.shown()));

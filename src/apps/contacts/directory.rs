@@ -23,7 +23,7 @@ pub struct Named {
     pub name: String,
 }
 
-/// Reads everyone's names at most once, and not at all for ids.
+/// Finds people for one call. It reads everyone's names at most once, and not at all for ids.
 pub struct Directory {
     shortlist: Shortlist,
     /// A failed read is kept too, so that a batch does not repeat it for each name.
@@ -57,7 +57,7 @@ impl Directory {
         contacts.only(given, found.iter().collect()).cloned()
     }
 
-    /// For a batch. A name that fits no card or several is only its own item's error.
+    /// Finds each person of a batch. A name that fits no card or several fails only its own item.
     pub async fn each(
         &mut self,
         session: &mut Session,
@@ -70,7 +70,7 @@ impl Directory {
         Ok(found)
     }
 
-    /// Every card that fits, of which there is at least one.
+    /// Returns every card that fits. It is an error if none does.
     pub async fn all(&mut self, session: &mut Session, given: &str) -> Result<Vec<Named>> {
         let given = given.trim();
         if given.chars().count() > MAX_NAME_CHARS {

@@ -132,7 +132,7 @@ async fn update(mac: Arc<Mac>, input: Update, context: Context) -> Result<Planne
 
 struct Change {
     is_new: bool,
-    /// Empty until Contacts has made a new card.
+    /// The card's id. For a new card, it is empty until Contacts has made the card.
     id: String,
     request: Request,
     difference: Difference,
@@ -155,7 +155,7 @@ impl Change {
         self.difference.removed.iter().map(Entry::content).collect()
     }
 
-    /// A change that fails may have been made in part, and then only its error has the old values.
+    /// Adds the old values to an error, as a change that fails may have been made in part.
     fn with_old_values(&self, mut error: Error) -> Error {
         let previous = &self.difference.previous;
         if !previous.is_empty() {

@@ -68,7 +68,8 @@ pub struct Assignment {
 }
 
 impl Fields {
-    /// Empty text counts as not given: models fill the arguments that they do not need with it.
+    /// Returns the fields to set. Empty text counts as not given, as models put it in arguments
+    /// that they do not need.
     pub fn assignments(&self) -> Result<Vec<Assignment>> {
         let all = json!(self);
         let mut assignments = Vec::new();
@@ -144,7 +145,7 @@ impl Assignment {
     }
 }
 
-/// The time is noon, so that no change of time zone rules moves it to another day.
+/// Parses a birthday as noon on that day, so that no change of time zone rules moves the day.
 fn birthday(text: &str) -> Result<Value> {
     let day = match text.strip_prefix("--") {
         Some(rest) => format!("{NO_YEAR}-{rest}").parse::<Date>().ok(),

@@ -37,7 +37,7 @@ pub struct Filter {
 }
 
 impl Filter {
-    /// Without a `field`, a number or an address is looked for only among those.
+    /// Without a `field`, a number is looked for only among phones, and an address among emails.
     pub fn new(query: Query, field: Option<Field>, now: &ZonedDateTime) -> Result<Self> {
         let text = query.as_str();
         let evident = match Kind::of(text) {
@@ -79,7 +79,8 @@ impl Filter {
         values.filter_map(|it| given(it.text()?)).collect()
     }
 
-    /// Lower is better. With a field and no text, everyone who has that field matches.
+    /// Returns the row's rank, where lower is better, or None if it does not match. With a field
+    /// and no text, everyone who has that field matches.
     pub fn rank(&self, row: Row) -> Option<u8> {
         if self.field == Some(Field::Birthday) {
             let (day, wanted) = (local_day(row.get("birth date"))?, self.birthdays.as_ref());
@@ -106,7 +107,7 @@ impl Filter {
         !self.query.is_empty() && matches!(self.field, None | Some(Name | Company | Email | Phone))
     }
 
-    /// True of every card that [`Self::rank`] would take.
+    /// Returns true for every card that [`Self::rank`] would take.
     pub fn may_fit(&self, card: &StoredCard) -> bool {
         match self.field {
             Some(Field::Phone) => card.phones().any(|own| self.rank_phone(own).is_some()),

@@ -116,7 +116,8 @@ async fn vcard(session: &mut Session, id: &str) -> Result<String> {
         .ok_or_else(|| Error::failed("Contacts gave no vCard for this card."))
 }
 
-/// A photo is pages of base64. A line that starts with a space continues the one before.
+/// Removes the photo, which is pages of base64. In a vCard, an indented line continues the line
+/// before.
 fn without_photo(vcard: &str) -> String {
     let mut in_photo = false;
     let keeps = |line: &&str| {

@@ -255,14 +255,14 @@ async fn delete(mac: Arc<Mac>, input: Deletion, context: Context) -> Result<Plan
     }))
 }
 
-/// Another group that has this name. Two of one name could no longer be told apart by it.
+/// Returns another group with this name, if any. Two such groups could not be told apart by name.
 async fn namesake(session: &mut Session, name: &str, own_id: &str) -> Result<Option<Named>> {
     let (all, name) = (directory::all_groups(session).await?, Name::new(name));
     let is_it = |it: &Named| it.id != own_id && name.is_taken_by(&it.name);
     Ok(all.into_iter().find(is_it))
 }
 
-/// Renames the `old` group, or creates one if there is none.
+/// Renames the `old` group, or creates a group if `old` is None.
 async fn give_name(
     mac: &Mac,
     context: &Context,
@@ -325,7 +325,7 @@ impl Editor for GroupDeleter {
     type Change = DeletedGroup;
     type Done = Deleted;
 
-    /// The result must list the members that it has now, after any dialog.
+    /// The result must list the members that the group has now, after any dialog.
     async fn is_current(&mut self, gone: &mut DeletedGroup) -> Result<bool> {
         gone.members = members::ids(&mut self.0, &gone.group.id).await?;
         Ok(true)

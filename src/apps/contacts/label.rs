@@ -25,8 +25,8 @@ pub fn shown(stored: &str) -> String {
     known.map_or_else(|| inner.to_lowercase(), |(_, word)| (*word).to_owned())
 }
 
-/// A built-in label is wrapped, or it would be a custom label that other devices neither
-/// translate nor recognise.
+/// Returns a label as Contacts stores it. A built-in label must be wrapped, or it would be a custom
+/// label that other devices neither translate nor recognise.
 pub fn stored(given: &str) -> String {
     let given = given.trim();
     let known = BUILT_IN

@@ -1,4 +1,5 @@
-//! The look-ups that other apps share: from a person's name to their numbers and addresses, and back.
+//! The look-ups that other apps share: from a person's name to their numbers and addresses, and
+//! back.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -41,7 +42,7 @@ pub struct Recipient {
     /// A number in E.164, or a bare address.
     pub handle: String,
     pub kind: Kind,
-    /// Set when it came from a card, as `label` is if the card has one.
+    /// The name on the card, if the handle came from a card. `label` is then its label, if any.
     pub name: Option<String>,
     pub label: Option<String>,
 }
@@ -56,14 +57,14 @@ impl Lookup {
         }
     }
 
-    /// Contacts, if any look-up has read it.
+    /// Returns the Contacts app, if any look-up has read it.
     pub fn app_read(&self) -> Option<App> {
         self.has_read.then(|| APP.app())
     }
 
-    /// Exactly one handle of the wanted kinds, or an error that lists the candidates. `given` is a
-    /// number or an address, for which Contacts is not read, or a name, a relation, an id or
-    /// `me`. `label` chooses among one card's handles.
+    /// Returns exactly one handle of the wanted kinds, or an error that lists the candidates.
+    /// `given` is a number or an address, for which Contacts is not read, or a name, a relation, an
+    /// id or `me`. `label` chooses among one card's handles.
     pub async fn recipient(
         &mut self,
         given: &str,
@@ -92,7 +93,8 @@ impl Lookup {
         for person in people.iter().take(MAX_CHOICES) {
             cards.push(self.recipients_on_card(&mut session, person, kinds).await?);
         }
-        // One person often has a card in each account. Those count as one only if they agree.
+        // One person often has a card in each account. Such cards count as one person only if they
+        // agree.
         if let Some(chosen) = only_fitting(&cards[0], label)
             && people.len() == cards.len()
             && cards.iter().all(|card| {
@@ -121,11 +123,12 @@ impl Lookup {
         )))
     }
 
-    /// For a search by person: every handle of the wanted kinds, as it is written there, on the
-    /// cards that have this whole name or nickname, or that a relation such as "my wife" stands for.
+    /// Returns the handles of the wanted kinds on the cards that have this whole name or nickname,
+    /// or that a relation such as "my wife" stands for. It is for searching by person.
     ///
-    /// It raises no dialog and no prompt, so it is empty if Contacts cannot be read without one. A
-    /// relation that leads to no handle is an error, since its words would match nothing else.
+    /// It raises no dialog and no prompt, and returns nothing if reading Contacts would need
+    /// either. A relation that leads to no handle is an error, since its words would match nothing
+    /// else.
     pub async fn handles_of(&mut self, name: &str, kinds: &[Kind]) -> Result<Vec<String>> {
         if name.trim().is_empty() || Kind::of(name).is_some() {
             return Ok(Vec::new());
@@ -159,7 +162,7 @@ impl Lookup {
         }
     }
 
-    /// The names on the cards of `handles`. It is empty if the policy keeps Contacts closed.
+    /// Returns the names on the cards of `handles`, or none if the policy keeps Contacts closed.
     /// `by_name` says that [`Self::handles_of`] will follow, so that one read serves both.
     pub async fn names(&mut self, handles: &[&str], by_name: bool) -> Result<Arc<Owners>> {
         if let Some(cards) = Cards::cached(false) {
@@ -180,7 +183,7 @@ impl Lookup {
         cards.owners(handles).await
     }
 
-    /// None if reading Contacts is refused, or would need a dialog or a prompt.
+    /// Returns everyone's cards, or None if reading them is refused or needs a dialog or a prompt.
     async fn cards_unasked(&self) -> Result<Option<Arc<Cards>>> {
         if !APP.allows_lookup(&self.context) {
             return Ok(None);
@@ -210,7 +213,8 @@ impl Lookup {
         Ok(())
     }
 
-    /// A handle that cannot be tidied stays as it is stored, so that it is still a candidate.
+    /// Returns a card's handles. A handle that cannot be tidied stays as it is stored, so that it
+    /// is still a candidate.
     async fn recipients_on_card(
         &self,
         session: &mut Session,
@@ -246,7 +250,8 @@ impl Lookup {
     }
 }
 
-/// The one handle on a card that has the label, or with no label the one that is not a fax.
+/// Returns the card's only handle with this label, or without a `label` its only handle that is not
+/// a fax.
 fn only_fitting<'a>(card: &'a [Recipient], label: Option<&str>) -> Option<&'a Recipient> {
     let mut fitting = card.iter().filter(|it| {
         let own = it.label.as_deref().unwrap_or_default();

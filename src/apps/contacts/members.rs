@@ -23,9 +23,9 @@ pub struct Membership {
 
 pub struct Move {
     pub person: Named,
-    /// Whether they should be a member afterwards.
+    /// Whether the person should be a member afterwards.
     pub joins: bool,
-    /// Set once Contacts has been asked, which it is not if they are where they should be.
+    /// Whether Contacts has been asked. It is not asked if the membership is already right.
     is_sent: bool,
     refusal: Option<Error>,
 }
@@ -65,7 +65,7 @@ impl Editor for MemberEditor<'_> {
 
     const READS_IN_BULK: bool = true;
 
-    /// Between the writes and their read-back, this is also where they are saved.
+    /// Reads the members. When called between the writes and their read-back, it saves first.
     async fn read_all(&mut self, moves: &[&Move]) -> Result<()> {
         if moves.iter().any(|it| it.is_sent) {
             save::finish(&mut self.session).await?;

@@ -24,7 +24,7 @@ impl Wanted {
         Self(wanted)
     }
 
-    /// Those that are spellings of a card's `own`.
+    /// Returns the wanted handles that are spellings of `own`, which is a handle on a card.
     pub fn same_as(&self, own: &str) -> impl Iterator<Item = &str> {
         let alike = self.0.get(&handle::bucket(own)).into_iter().flatten();
         alike
@@ -33,7 +33,7 @@ impl Wanted {
     }
 }
 
-/// `columns` are those of the table that hold handles.
+/// Finds the owners of `handles` in the table, whose `columns` hold the cards' handles.
 pub fn owners_in(table: &Table, columns: &[&str], handles: &[String]) -> Owners {
     let wanted = Wanted::new(handles);
     let mut names: HashMap<&str, BTreeSet<&str>> = HashMap::new();

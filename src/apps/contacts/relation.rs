@@ -38,7 +38,7 @@ impl<'a> Relation<'a> {
         Some(Self { given, labels })
     }
 
-    /// The names that the user's own card gives for it, of which there is at least one.
+    /// Returns the names that the user's own card gives for this relation, or an error if none.
     pub async fn names(&self, session: &mut Session) -> Result<Vec<String>> {
         let related = Path::app().to("my card").to("related names");
         let table = match session.columns(&related, &[], &["label", "value"]).await {

@@ -1,5 +1,5 @@
-//! Writing to Contacts, and `contacts.save`. Contacts keeps nothing until `save`, and `save` commits
-//! whatever anyone has pending.
+//! Writing to Contacts, and `contacts.save`. Contacts keeps nothing until `save`, and `save`
+//! commits whatever anyone has pending.
 
 use std::sync::Arc;
 
@@ -64,19 +64,21 @@ pub async fn has_pending(session: &mut Session) -> Result<bool> {
     unsaved.ok_or_else(|| Error::failed("Contacts did not say whether it has unsaved edits."))
 }
 
-/// Makes the changes, up to the first that fails, and saves. It refuses while other edits are pending.
+/// Makes the changes, up to the first that fails, and saves. It refuses while other edits are
+/// pending.
 pub async fn apply(session: &mut Session, ops: &[Op]) -> Result<Sent> {
     if ops.is_empty() {
         return Ok(Sent::default());
     }
     begin(session).await?;
     let sent = send(session, ops).await?;
-    // It saves after a refusal too, since what is left pending would block every later change.
+    // A refusal is followed by a save too, since what is left pending would block every later
+    // change.
     finish(session).await?;
     Ok(sent)
 }
 
-/// As [`apply`], for a single change. It gives what Contacts answered.
+/// Applies a single change as [`apply`] does. Returns Contacts' answer, or its refusal as an error.
 pub async fn apply_whole(session: &mut Session, op: Op) -> Result<Option<Value>> {
     let mut sent = apply(session, &[op]).await?;
     sent.refusal.map_or(Ok(sent.results.pop()), Err)

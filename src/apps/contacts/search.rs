@@ -209,7 +209,8 @@ fn best_first(table: &Table, filters: &[Filter], range: &PastRange) -> Vec<usize
     found.iter().map(|(_, row)| row.index).collect()
 }
 
-/// A column costs as much as the collection is long, so a few cards are asked for one by one.
+/// Reads the company, phones and emails of `rows`. A column costs as much as the collection is
+/// long, so a few cards are asked for one by one.
 async fn details<'a>(
     session: &mut Session,
     collection: Path,
@@ -221,7 +222,7 @@ async fn details<'a>(
     // A table reads its ids twice, and finding a group takes three events.
     let spent = known.len() + 2 + if collection == people() { 0 } else { 3 };
     let spare_events = MAX_EVENTS.saturating_sub(spent);
-    // The unread cells of the first row, then those of the second, and so on.
+    // This holds the unread cells of the first row, then those of the second, and so on.
     let mut cells = Vec::new();
     if rows.len() * unread.len() > spare_events {
         let table = session.columns(&collection, &["id"], &unread).await?;

@@ -15,13 +15,14 @@ use crate::task::blocking;
 
 /// With fewer cards than this, a whole column takes under a tenth of a second.
 const LARGE_BOOK: usize = 500;
-/// A read takes at most 15 events, of which checking the files takes two.
+/// A read may take 15 Apple events, and this many are left after checking the files.
 const EVENTS_FOR_CARDS: usize = 13;
 
-/// It reads the files once, so it must not outlive its call.
+/// A reader that narrows a search by Contacts' files. It reads them once, so it must not outlive
+/// its call.
 pub struct Shortlist {
     system: Arc<System>,
-    /// None until they are needed, and empty if they are of no use.
+    /// The cards in the files. It is None until they are needed, and empty if they are of no use.
     cards: Option<Arc<Vec<StoredCard>>>,
     is_checked: bool,
     events_left: usize,
@@ -37,8 +38,8 @@ impl Shortlist {
         }
     }
 
-    /// What Contacts says of the cards that `may_fit`. None if the caller should read whole columns,
-    /// because those would take fewer events, or the files cannot be read or relied on.
+    /// Returns what Contacts says of the cards that `may_fit`. Returns None if the caller should
+    /// read whole columns, because those take fewer events or the files cannot be relied on.
     pub async fn read(
         &mut self,
         session: &mut Session,
@@ -81,7 +82,8 @@ impl Shortlist {
     }
 }
 
-/// An unsaved edit is in no file, and an account that only one side has shows in the count.
+/// Whether the files agree with Contacts. An unsaved edit is in no file, and an account that only
+/// one side has shows in the count.
 async fn are_files_current(session: &mut Session, count: usize) -> Result<bool> {
     Ok(!save::has_pending(session).await? && session.count(people()).await? == count)
 }
@@ -90,7 +92,8 @@ async fn are_files_current(session: &mut Session, count: usize) -> Result<bool> 
 /// properties. Each group takes one event.
 type Parts<'a> = BTreeMap<&'a str, Vec<&'a str>>;
 
-/// None if Contacts cannot give all of some card's properties at once.
+/// Reads the cards with these ids. Returns None if Contacts cannot give all of some card's
+/// properties at once.
 async fn read_cards(
     session: &mut Session,
     ids: &[String],

@@ -1,5 +1,5 @@
-//! `mail.read_attachment` and `mail.save_attachments`, and getting at an attachment's bytes. A file's
-//! name is the sender's choice, so it is never used as a path.
+//! `mail.read_attachment` and `mail.save_attachments`, and getting at an attachment's bytes. A
+//! file's name is the sender's choice, so it is never used as a path.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -49,7 +49,7 @@ struct ReadInput {
     cursor: String,
 }
 
-/// It reads a private copy, which is gone when the call ends.
+/// Reads an attachment through a private copy, which is gone when the call ends.
 async fn read(mail: Arc<Mail>, input: ReadInput, context: Context) -> Result<Planned<Document>> {
     let mut plan = APP.read_plan("Read an attachment in Mail");
     Ok(plan.acts_as("mail.read").commit(async move {
@@ -198,8 +198,8 @@ pub fn cannot_save(cause: io::Error) -> Error {
     Error::failed(format!("The attachment could not be saved: {cause}."))
 }
 
-/// The bytes come from the source, or from the file that Mail keeps beside it, or else through Mail,
-/// which may download them.
+/// Saves an attachment in `folder`, and returns its path. The bytes come from the source, or from
+/// the file that Mail keeps beside it, or else through Mail, which may download them.
 pub async fn save(
     mail: &Mail,
     fetched: &Fetched,
@@ -257,7 +257,7 @@ async fn bytes_through_mail(
     bytes.filter(|it| !it.is_empty()).ok_or_else(unavailable)
 }
 
-/// Makes a sender's name for a file into one that is neither a path nor a hidden file's.
+/// Turns the name that a sender gave a file into a name that is neither a path nor hidden.
 pub fn safe_name(name: &str) -> String {
     let name = name.replace(is_invisible, "");
     let name = name.replace(|c: char| c.is_control() || "/\\:".contains(c), "_");
@@ -270,7 +270,7 @@ pub fn safe_name(name: &str) -> String {
     }
 }
 
-/// Numbers the name until it is free, so that nothing is overwritten.
+/// Writes a new file, numbering the name until it is free so that nothing is overwritten.
 fn write_new(folder: &Path, name: &str, bytes: &[u8]) -> io::Result<PathBuf> {
     let (stem, extension) = name.split_at(name.rfind('.').unwrap_or(name.len()));
     let (mut path, mut number) = (folder.join(name), 1);

@@ -19,14 +19,15 @@ pub enum Format {
 /// The caller's words and signature.
 pub struct Body {
     pub text: String,
-    /// This loads nothing from the network.
+    /// The same words as HTML that loads nothing from the network.
     pub html: String,
     /// Whether `html` has more than paragraphs, which `text` can only hint at.
     pub is_formatted: bool,
 }
 
 impl Body {
-    /// The signature goes in as text: Mail's own property for it cannot be placed above a quotation.
+    /// The signature goes in as text: Mail's own property for it cannot be placed above a
+    /// quotation.
     pub fn new(
         given: Option<&str>,
         format: Option<Format>,
@@ -67,7 +68,7 @@ impl Body {
 }
 
 /// The original as a reply or a forward quotes it. Writing by script removes Mail's own quotation,
-/// so this one is added after the text.
+/// so ours is added after the text.
 pub fn quotation(original: &Email, is_reply: bool) -> String {
     let local = (original.date).map(|date| date.to_zoned_datetime(TimeZone::system()));
     let date = local.map(|date| date.strftime("%-d %b %Y, at %H:%M").to_string());
@@ -85,8 +86,8 @@ pub fn quotation(original: &Email, is_reply: bool) -> String {
     }
 }
 
-/// For comparing with a saved draft: the text without what Mail may change as it saves, which is
-/// spacing, line breaks and the marks of quotation.
+/// Returns the text without what Mail may change as it saves a draft: spacing, line breaks and the
+/// marks of quotation.
 pub fn squeezed(text: &str) -> String {
     let kept = text.chars().filter(|c| {
         !c.is_whitespace() && !['>', '\u{fffc}'].contains(c) && !crate::text::is_invisible(*c)

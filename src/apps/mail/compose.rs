@@ -1,5 +1,5 @@
-//! `mail.draft`, `mail.send` and `mail.paste_reply`. A saved draft's id does not last and Mail cannot
-//! send one, so sending composes a new message too.
+//! `mail.draft`, `mail.send` and `mail.paste_reply`. A saved draft's id does not last and Mail
+//! cannot send a saved draft, so sending composes a new message too.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -183,7 +183,7 @@ async fn send(mail: Arc<Mail>, input: Input, context: Context) -> Result<Planned
     }))
 }
 
-/// A composer whose saved draft holds all that was planned.
+/// Composes the message, and returns only once its saved draft holds all that was planned.
 async fn compose<'a>(
     mail: &Mail,
     outgoing: &'a Outgoing,
@@ -207,7 +207,7 @@ async fn abandon(composer: &mut Composer<'_>, error: Error) -> Error {
     unfinished(&error)
 }
 
-/// For a failure before anything was saved.
+/// Rewords an error from before anything was saved, to say that nothing was sent.
 fn unsent(error: Error) -> Error {
     match error.kind {
         ErrorKind::OutcomeUnknown => unfinished(&error),

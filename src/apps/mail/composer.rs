@@ -18,7 +18,8 @@ use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Path, Session, Value};
 use crate::text::{fold, split_chars};
 
-/// Mail loads attachments in the background, so a draft that lacks one is saved again after this.
+/// Mail loads attachments in the background, so a draft that lacks one is saved again after this
+/// wait.
 const SETTLE: Duration = Duration::from_millis(600);
 /// How much of a quotation the saved draft is checked for.
 const QUOTED_CHARS: usize = 60;
@@ -53,7 +54,7 @@ fn drafts() -> Path {
     Path::app().to("drafts mailbox.messages")
 }
 
-/// One property of every item in a collection.
+/// Reads one property of every item in a collection.
 async fn column(session: &mut Session, collection: Path, key: &str) -> Result<Vec<Value>> {
     let table = session.columns(&collection, &[key], &[]).await?;
     Ok(table.rows().map(|row| row.get(key).clone()).collect())
@@ -64,7 +65,8 @@ fn start_of(text: &str) -> String {
 }
 
 impl<'a> Composer<'a> {
-    /// In a window, Mail drops the text that a script writes in a reply, so a window is only for pasting.
+    /// Creates the outgoing message. `has_window` is only for pasting, as Mail drops the text that
+    /// a script writes in a reply that has a window.
     pub async fn open(
         mail: &Mail,
         outgoing: &'a Outgoing,
@@ -109,7 +111,8 @@ impl<'a> Composer<'a> {
         })
     }
 
-    /// `carried` are copies of a forward's attachments, in their order.
+    /// Fills in the message, saves it and checks the draft. `carried` holds copies of a forward's
+    /// attachments, in their order.
     pub async fn fill(&mut self, carried: &[PathBuf]) -> Result<Draft> {
         let outgoing = self.outgoing;
         self.address().await?;
@@ -139,7 +142,8 @@ impl<'a> Composer<'a> {
         Ok(Draft { is_html, ..draft })
     }
 
-    /// A file that is only late must not be taken for lost, or it would be attached twice.
+    /// Waits and saves again if the draft lacks a file. A late file that was taken for lost would
+    /// be attached twice.
     async fn settled(&mut self, draft: Draft, carried: &[PathBuf]) -> Result<Draft> {
         if self.missing_file(&draft.email, carried).is_none() {
             return Ok(draft);
@@ -148,7 +152,7 @@ impl<'a> Composer<'a> {
         self.save().await
     }
 
-    /// Mail keeps its own quotation below what is pasted.
+    /// Pastes the text above Mail's own quotation, then saves the draft and checks it.
     pub async fn fill_by_pasting(&mut self, mail: &Mail) -> Result<Draft> {
         let Outgoing { body, subject, .. } = self.outgoing;
         self.address().await?;
@@ -248,13 +252,13 @@ impl<'a> Composer<'a> {
         Op::set(self.object.clone(), term, text)
     }
 
-    /// Returns Mail's answer, which should be whether it sent the message.
+    /// Sends the message and returns Mail's answer, which should say whether it was sent.
     pub async fn send(&mut self) -> Result<Value> {
         let send = Op::command("send", Some(self.object.clone().into()), []);
         self.session.one(send).await
     }
 
-    /// Keeps the draft, and leaves no hidden composer behind.
+    /// Closes the composer, so that it is not left hidden, and keeps its draft.
     pub async fn close(&mut self) -> Result<()> {
         let saving = [("saving", "yes".into())];
         let close = Op::command("close", Some(self.object.clone().into()), saving);

@@ -71,14 +71,14 @@ pub struct Mailbox {
     pub full_path: String,
     /// A hash that is the same in every process and release, as a message's id carries it.
     pub key: u32,
-    /// Its position in its account, by which it is reached: names repeat, and Mail fails to find
-    /// some mailboxes by name. None if only the index has it.
+    /// The mailbox's position in its account, or None if only the index has it. It is reached by
+    /// position, because names repeat and Mail fails to find some mailboxes by name.
     pub position: Option<usize>,
     pub role: Option<Role>,
     pub hidden: bool,
 }
 
-/// It holds what is hidden too, so that a hidden mailbox is never taken for an unknown one.
+/// All accounts and mailboxes. Hidden ones are included, so that they are never taken for unknown.
 #[derive(Default)]
 pub struct Directory {
     pub accounts: Vec<Account>,
@@ -126,7 +126,7 @@ impl Mailbox {
         Ok(owner(&self.account).to("mailboxes").at(position))
     }
 
-    /// In such a mailbox the sender is the user, and the recipients tell the messages apart.
+    /// Whether this holds sent mail or drafts, which are told apart by recipient and not by sender.
     pub fn is_outgoing(&self) -> bool {
         matches!(self.role, Some(Role::Sent | Role::Drafts))
     }
@@ -203,8 +203,8 @@ impl Directory {
         Ok(directory)
     }
 
-    /// Mail lists nested mailboxes under their leaf names, so a path comes from the container or,
-    /// failing that, from the mailbox's own reference.
+    /// Adds an account's mailboxes. Mail lists nested mailboxes under their leaf names, so a path
+    /// comes from the container or, failing that, from the mailbox's own reference.
     fn add(
         &mut self,
         account: Option<&Account>,
@@ -231,8 +231,8 @@ impl Directory {
         }
     }
 
-    /// Names are localised, so Mail's unified mailboxes decide. Only for an account that is not in
-    /// one of those is the role guessed from the name.
+    /// Gives the mailboxes their roles. Names are localised, so Mail's unified mailboxes decide. A
+    /// role is guessed from the name only for an account that its unified mailbox lacks.
     fn assign_roles(&mut self, unified: &[Value]) {
         for ((role, _, names), members) in ROLES.iter().zip(unified) {
             let members = members.items().iter();
@@ -264,8 +264,9 @@ impl Directory {
         all.filter(move |mailbox| mailbox.account == account)
     }
 
-    /// Mail may leave out of a path a parent such as `[Gmail]`, or the `INBOX` under which some
-    /// servers keep everything, so a path also means the only mailbox that differs in that way.
+    /// Finds a mailbox by its path. Mail may leave out of a path a parent such as `[Gmail]`, or the
+    /// `INBOX` under which some servers keep everything, so a path also means the only mailbox that
+    /// differs in that way.
     pub fn at(&self, account: &str, path: &str) -> Option<&Mailbox> {
         let path = composed(path);
         let exact = self.of_account(account).find(|own| own.path == path);
@@ -289,14 +290,15 @@ impl Directory {
         !account.is_empty() && self.of_account(account).any(is_gmails)
     }
 
-    /// Gmail has no archive: a message is archived when it is in this alone.
+    /// Returns Gmail's All Mail, which stands in for an archive: an archived message is only there.
     pub fn all_mail(&self, account: &str) -> Option<&Mailbox> {
         let found = self.at(account, &format!("{}/{ALL_MAIL}", GMAIL_NAMES[0]));
         let found = found.or_else(|| self.at(account, ALL_MAIL));
         found.filter(|mailbox| !mailbox.hidden && self.is_gmail(account))
     }
 
-    /// Gmail shows a message under each of its labels, and only the index tells which it has.
+    /// Whether this is a Gmail account with a hidden mailbox. Gmail shows a message under each of
+    /// its labels, and only the index tells which labels a message has.
     pub fn hides_a_label(&self, account: &str) -> bool {
         self.is_gmail(account) && self.of_account(account).any(|mailbox| mailbox.hidden)
     }
@@ -326,7 +328,8 @@ impl Directory {
         given(name).map(|name| self.account(name)).transpose()
     }
 
-    /// One mailbox, or for a role such as `inbox` that of each account. `account` is an id.
+    /// Returns the mailbox that `given` names, or for a role such as `inbox` each account's mailbox
+    /// with that role. `account` is an id.
     pub fn named(&self, given: &str, account: Option<&str>) -> Result<Vec<&Mailbox>> {
         let given = given.trim().trim_matches('/');
         let all = || (self.visible()).filter(|it| account.is_none_or(|id| it.account == id));

@@ -1,4 +1,5 @@
-//! What marking and moving messages have in common: the plan for a batch, and the way to each message.
+//! What marking and moving messages have in common: the plan for a batch, and the way to each
+//! message.
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
@@ -16,12 +17,12 @@ use crate::text::counted;
 /// The change to one message. `details` are the action's own.
 pub struct Change<Details> {
     pub locator: Locator,
-    /// Set by [`Access::reach`].
+    /// Mail's object for the message, once [`Access::reach`] has found it.
     pub message: Path,
     pub details: Details,
 }
 
-/// A turn with Mail. Mailboxes are reached by position, so the directory is read anew for it.
+/// A session with Mail, with a directory that is read anew because mailboxes go by position.
 pub struct Access<'a> {
     pub mail: &'a Mail,
     pub directory: Arc<Directory>,
@@ -49,8 +50,8 @@ impl<'a> Access<'a> {
     }
 }
 
-/// `details_for` plans the change to the messages of one mailbox. The plan counts the messages by
-/// mailbox, so that any batch fits a dialog.
+/// Plans a batch. `details_for` plans the change to the messages of one mailbox. The plan counts
+/// the messages by mailbox, so that any batch fits a dialog.
 pub async fn plan<Details: Clone + Send + Sync>(
     mail: &Mail,
     verb: &str,

@@ -30,7 +30,7 @@ pub struct Email {
     pub date: Option<Timestamp>,
     pub message_id: Option<String>,
     pub in_reply_to: Option<String>,
-    /// Markdown, from the HTML if there is any, as that is what the user sees.
+    /// The text as Markdown. It comes from the HTML if there is any, as that is what the user sees.
     pub body: String,
     /// Whether its HTML was too big to read whole.
     pub is_cut: bool,
@@ -48,7 +48,7 @@ pub struct Attachment {
     pub size: usize,
     /// Its place among the parts, such as `2.1`.
     pub part: String,
-    /// None where Mail has taken the bytes out of the source.
+    /// The contents, or None where Mail has taken them out of the source.
     pub bytes: Option<Vec<u8>>,
 }
 
@@ -64,14 +64,14 @@ impl Person {
         self.address.eq_ignore_ascii_case(address)
     }
 
-    /// From text such as `"Lee, Sam" <sam@example.com>, bo@example.com`.
+    /// Parses the people in text such as `"Lee, Sam" <sam@example.com>, bo@example.com`.
     pub fn all_in(text: &str) -> Vec<Self> {
         let header = format!("To: {}\n\n", text.replace(['\r', '\n'], " "));
         let parsed = MessageParser::default().parse_headers(&header);
         people(parsed.as_ref().and_then(Message::to))
     }
 
-    /// As a header lists them.
+    /// Joins people with commas, as a header lists them.
     pub fn joined(people: &[Self]) -> String {
         Vec::from_iter(people.iter().map(Self::to_string)).join(", ")
     }
@@ -141,7 +141,7 @@ fn parsed(source: &[u8]) -> Result<Message<'_>> {
     })
 }
 
-/// None if the source lacks the text that would tell.
+/// Returns whether the message's text matches, or None if the source lacks the text to tell.
 pub fn text_matches(source: &[u8], query: &Query) -> Option<bool> {
     let message = parsed(source).ok()?;
     let [text, html] = plain_forms(&message);
@@ -212,7 +212,7 @@ fn attachments(message: &Message) -> Vec<Attachment> {
     found
 }
 
-/// Outlook and Yahoo encode a name as a subject is encoded, and then again as a parameter.
+/// Decodes a file's name, which Outlook and Yahoo encode as a subject and again as a parameter.
 fn decoded_name(name: &str) -> String {
     let header = format!("Subject: {}\n\n", name.replace(['\r', '\n'], " "));
     let parsed = name
@@ -224,7 +224,7 @@ fn decoded_name(name: &str) -> String {
     decoded.unwrap_or_else(|| name.to_owned())
 }
 
-/// The parser turns a text part into UTF-8, and a saved file must be what was sent.
+/// Returns a part's bytes as they were sent, since the parser turns a text part into UTF-8.
 fn bytes_of(message: &Message, part: &MessagePart) -> Vec<u8> {
     use mail_parser::Encoding;
     use mail_parser::decoders::{base64::base64_decode, quoted_printable::quoted_printable_decode};

@@ -13,7 +13,7 @@ pub struct Stored {
     pub attachments: Option<PathBuf>,
 }
 
-/// None for a file that is damaged, or still being written.
+/// Returns the MIME source in a file, or None if the file is damaged or still being written.
 pub fn source_in(file: &[u8]) -> Option<&[u8]> {
     let line_end = file.iter().position(|byte| *byte == b'\n')?;
     let first_line = str::from_utf8(&file[..line_end]).ok()?;
@@ -36,13 +36,13 @@ impl Folders {
         }
     }
 
-    /// `mailbox` is the account's folder and the mailbox's path.
+    /// Reads the file of message `row`. `mailbox` is the account's folder and the mailbox's path.
     pub fn read(&mut self, mailbox: &str, row: i64) -> Option<Stored> {
         let folders = self
             .data
             .entry(mailbox.to_owned())
             .or_insert_with(|| data_folders(&self.version, mailbox));
-        // Message 123456 is in the folder 3/2/1, which is its thousands from the last digit.
+        // Message 123456 is in the folder 3/2/1: the digits of its thousands, in reverse.
         let thousands = (row / 1000).to_string();
         let digits = thousands.trim_start_matches('0').chars();
         let shard: PathBuf = digits.rev().map(String::from).collect();

@@ -17,7 +17,7 @@ pub struct Fetched {
 }
 
 impl Mail {
-    /// The message that a caller names by its id or as `selected`.
+    /// Fetches the message that a caller names by its id or as `selected`.
     pub async fn fetch_by_id(&self, id: &str, context: &Context) -> Result<Fetched> {
         self.fetch(self.locate_one(id, context).await?, context)
             .await

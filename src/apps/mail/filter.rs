@@ -11,7 +11,7 @@ use crate::text::matcher::Hits;
 const REPLY_MARKS: [&str; 3] = ["re:", "fwd:", "fw:"];
 
 pub struct Filter {
-    /// Each of its words may be in the subject or in the sender.
+    /// Words that may each be in the subject or in the sender.
     pub query: Words,
     pub subject: Words,
     pub from: Words,
@@ -26,14 +26,14 @@ pub struct Filter {
     pub mailboxes: Vec<u32>,
     /// The id of the account that was named.
     pub account: Option<String>,
-    /// The earlier pages held the messages down to this one.
+    /// The last message of the page before.
     pub after: Option<SortKey>,
 }
 
 /// A [`Query`] as it applies to a message's headers.
 pub struct Words {
     pub query: Query,
-    /// The addresses of the contacts that it names. Each matches, whatever name it writes under.
+    /// The addresses of the contacts that the query names. Each matches under any display name.
     pub contacts: Vec<String>,
     /// The terms that are whole addresses.
     addresses: Hits,
@@ -55,7 +55,7 @@ pub struct Summary {
 }
 
 impl Filter {
-    /// Whether it asks for more than the newest messages.
+    /// Whether the filter asks for more than the newest messages.
     pub fn is_selective(&self) -> bool {
         let words = [&self.query, &self.subject, &self.from, &self.to];
         let flags = [self.unread, self.flagged, self.has_attachment];
@@ -64,7 +64,7 @@ impl Filter {
             || self.until.is_some()
     }
 
-    /// `is_default` says whether this mailbox is searched when none is named.
+    /// Whether to search this mailbox. `is_default` says whether to when no mailbox is named.
     pub fn covers(&self, mailbox: &Mailbox, is_default: bool) -> bool {
         if !self.mailboxes.is_empty() {
             return self.mailboxes.contains(&mailbox.key);
@@ -95,7 +95,7 @@ impl Words {
     }
 
     /// The terms that a sender or a recipient has. Anyone can give another person's address as
-    /// their name, so an address does not count there.
+    /// their name, so an address in the name does not count.
     pub fn in_person(&self, name: &str, address: &str) -> Hits {
         if (self.contacts.iter()).any(|known| known.eq_ignore_ascii_case(address)) {
             return Hits::MAX;

@@ -1,7 +1,7 @@
 //! Finds the history at the end of a reply: the earlier messages that it quotes.
 
-/// The text without that history, and how many lines went. Quotations that are answered stay, as
-/// does a message that is nothing but a quotation.
+/// Returns the text without its history, and how many lines were removed. Quotations that are
+/// answered stay, as does a message that is nothing but a quotation.
 pub fn fold(body: &str) -> (String, usize) {
     let lines: Vec<&str> = body.lines().collect();
     let is_blank = |line: &&str| line.trim().is_empty();
@@ -26,7 +26,8 @@ pub fn fold(body: &str) -> (String, usize) {
     }
 }
 
-/// Outlook marks no lines, and starts the history with the earlier message's headers.
+/// Finds where Outlook's history starts. Outlook marks no lines as quoted, and begins with the
+/// earlier message's headers.
 fn header_block(lines: &[&str]) -> Option<usize> {
     let starts = |line: &str, label: &str| {
         line.trim_start_matches(['*', '-', '\\', ' '])

@@ -66,7 +66,7 @@ pub struct Index<'a> {
     pub mailboxes: HashMap<i64, Indexed>,
     /// How many messages are in the mailboxes left out, or in ones that might be hidden.
     unplaced: i64,
-    /// Added to a stored date, it gives Unix seconds.
+    /// The offset that turns a stored date into Unix seconds.
     epoch: i64,
 }
 
@@ -79,7 +79,8 @@ pub struct Indexed {
 }
 
 impl Mail {
-    /// [`Self::indexed`] for a read that Apple events can answer too, which the self-test compares.
+    /// Calls [`Self::indexed`] for a read that Apple events can answer too. The self-test can pass
+    /// over the index here, to compare the two routes.
     pub async fn read_index<T: Send + 'static>(
         &self,
         directory: &Arc<Directory>,
@@ -92,8 +93,9 @@ impl Mail {
         self.indexed(directory, work).await
     }
 
-    /// The inner error says why the index is of no use, so that the caller can ask Mail instead.
-    /// Having a `directory` proves that macOS lets this server control Mail.
+    /// Runs `work` on the index. The inner error says why the index is of no use, so that the
+    /// caller can ask Mail instead. Having a `directory` proves that macOS lets this server control
+    /// Mail.
     pub async fn indexed<T: Send + 'static>(
         &self,
         directory: &Arc<Directory>,
@@ -189,7 +191,7 @@ impl<'a> Index<'a> {
         }
     }
 
-    /// Gmail keeps each message in All Mail, and shows it in other mailboxes by labelling it.
+    /// Returns the mailboxes that show a message by a label. Gmail keeps the message in All Mail.
     fn labelled(&self, row: i64) -> Read<Vec<&Mailbox>> {
         let sql = "SELECT mailbox_id FROM labels WHERE message_id = ?";
         let mut labels = self.db.prepare_cached(sql)?;
@@ -225,7 +227,8 @@ impl<'a> Index<'a> {
         Ok(self.homes(row, own)?.iter().any(|mailbox| mailbox.hidden))
     }
 
-    /// None if it has gone or is hidden. Of a message's mailboxes, one of `preferred` is shown.
+    /// Returns a message's summary, or None if it has gone or is hidden. If several mailboxes show
+    /// it, a mailbox in `preferred` is chosen.
     pub fn summary(&self, row: i64, preferred: &[u32]) -> Read<Option<Summary>> {
         let mut details = self.db.prepare_cached(
             "SELECT m.mailbox, coalesce(m.date_received, 0), coalesce(a.comment, ''), coalesce(a.address, ''),
@@ -272,7 +275,7 @@ impl<'a> Index<'a> {
             .collect::<rusqlite::Result<_>>()?)
     }
 
-    /// None if Mail keeps no file for it, as can be so with Exchange.
+    /// Reads a message's file. Returns None if Mail keeps no file, as can happen with Exchange.
     pub fn stored(&mut self, row: i64) -> Read<Option<Stored>> {
         let own = self.own_mailbox(row)?;
         let own = own.and_then(|own| self.mailboxes.get(&own));
@@ -304,7 +307,8 @@ impl<'a> Index<'a> {
         Ok(thread)
     }
 
-    /// Whether the row is in that mailbox, or has it as a label. None if the index lacks the mailbox.
+    /// Whether the row is in that mailbox, or has it as a label. None if the index lacks the
+    /// mailbox.
     pub fn is_in(&self, row: i64, mailbox: u32) -> Read<Option<bool>> {
         let summary = self.summary(row, &[mailbox])?;
         let is_in = summary.is_some_and(|summary| summary.mailbox.key == mailbox);
@@ -317,7 +321,7 @@ impl<'a> Index<'a> {
         Ok(self.db.query_row(sql, [row], |it| it.get(0)).optional()?)
     }
 
-    /// The newest row for that message in a mailbox.
+    /// Returns the newest copy in `mailbox` of the message with this [`Self::header_key`].
     pub fn copy_in(&self, header_key: i64, mailbox: u32) -> Read<Option<Locator>> {
         let sql = "SELECT ROWID FROM messages WHERE message_id = ? ORDER BY ROWID DESC";
         let mut copies = self.db.prepare_cached(sql)?;
@@ -332,7 +336,8 @@ impl<'a> Index<'a> {
     }
 }
 
-/// The mailbox and its folder on disk, from a key such as `imap://ACCOUNT-ID/%5BGmail%5D/All%20Mail`.
+/// The mailbox and its folder on disk, from a URL such as
+/// `imap://ACCOUNT-ID/%5BGmail%5D/All%20Mail`.
 fn place(url: &str, directory: &Directory, hidden: &Hidden) -> Option<(Mailbox, String)> {
     let (scheme, rest) = url.split_once("://")?;
     let folder = percent_decode_str(rest).decode_utf8_lossy();

@@ -47,7 +47,7 @@ impl Locator {
         })
     }
 
-    /// A hidden message gets this error too, so that it cannot be told from a missing one.
+    /// The error for a missing message. A hidden message gets it too, so the two look alike.
     pub fn gone(self) -> Error {
         Error::not_found(format!(
             "There is no message {self}. An id changes when its message moves or a draft is saved. Use the `new_id` that the move gave, or search again."
@@ -80,7 +80,7 @@ impl Mail {
             let mailbox = directory.referred_to(reference).filter(|it| !it.hidden)?;
             Some(Locator::new(reference.id()?.number()? as i64, mailbox))
         };
-        // Acting on part of a selection would mislead, so one that has a hidden message is empty.
+        // Acting on part of a selection would mislead, so a hidden message empties the selection.
         let found: Option<Vec<_>> = selection.items().iter().map(locate).collect();
         all_selected("message", APP.name, found.unwrap_or_default())
     }
@@ -93,7 +93,7 @@ impl Mail {
             .map_err(|error| Error::new(error.kind, format!("{error} The ids are: {ids}.")))
     }
 
-    /// The message as an object of Mail's. Mail may find a number through any mailbox, so while
+    /// Returns Mail's object for the message. Mail may find a number through any mailbox, so while
     /// something is hidden, the message is asked which mailbox it is really in.
     pub async fn reach(
         &self,

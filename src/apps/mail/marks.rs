@@ -186,7 +186,8 @@ impl Editor for Marker<'_> {
     type Change = Change<Before>;
     type Done = Marked;
 
-    /// A mark replaces whatever was there, so it is enough that the message is still in its mailbox.
+    /// A mark replaces whatever was there, so it is enough that the message is still in its
+    /// mailbox.
     async fn is_current(&mut self, change: &mut Change<Before>) -> Result<bool> {
         change.message = self.access.reach(change.locator).await?;
         let terms = Vec::from_iter(self.marks.iter().map(|mark| mark.term));

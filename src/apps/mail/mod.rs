@@ -40,8 +40,8 @@ use crate::apps::kit::{AppDescriptor, BundleSwitch, Database, Mac};
 use crate::error::Result;
 use crate::policy::Content;
 
-/// Reading the directory proves that we have the Automation permission, so this is also how long
-/// the index stays open after that permission is withdrawn.
+/// How long the directory is cached. Reading it proves that we have the Automation permission, so
+/// this is also how long the index stays open after that permission is withdrawn.
 const DIRECTORY_KEPT_FOR: Duration = Duration::from_secs(300);
 
 pub static APP: AppDescriptor = AppDescriptor {

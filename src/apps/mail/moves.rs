@@ -22,7 +22,7 @@ use crate::text::{fold, quoted};
 
 const MOVE: &str = "mail.move";
 pub const TRASH: &str = "mail.trash";
-/// Mail sends what is in these.
+/// The mailboxes whose messages Mail sends.
 const OUTBOXES: [&str; 2] = ["Outbox", "SendLater"];
 
 pub fn move_action(mail: &Arc<Mail>) -> Action {
@@ -72,7 +72,7 @@ struct Move {
     destination: Mailbox,
     /// Mail's reference to the message's mailbox before the move.
     home: Value,
-    /// By this the index finds the message again. None if the index cannot be read.
+    /// The key by which the index finds the message again, or None if the index cannot be read.
     header_key: Option<i64>,
     /// The keys of the message's Gmail labels before the move.
     labels: Vec<u32>,
@@ -113,12 +113,13 @@ async fn plan(mail: Arc<Mail>, input: Input, context: Context) -> Result<Planned
     }))
 }
 
-/// A message leaves its account only for a mailbox that is named with its own account.
+/// Finds the mailbox to move to. It is in the message's own account, unless `given` is a whole path
+/// that starts with another account.
 fn destination<'a>(directory: &'a Directory, source: &Mailbox, given: &str) -> Result<&'a Mailbox> {
     let whole = Resolver::new("mailbox", directory.visible(), |it| &it.full_path);
     let found = match whole.matching(given)[..] {
         [only] => only,
-        // Several fit where two accounts have one name.
+        // Several mailboxes fit if two accounts have the same name.
         _ => in_own_account(directory, source, given)?,
     };
     if OUTBOXES.contains(&found.leaf()) {
@@ -130,7 +131,7 @@ fn destination<'a>(directory: &'a Directory, source: &Mailbox, given: &str) -> R
     Ok(found)
 }
 
-/// Gmail has no Archive, so there All Mail stands in for it.
+/// Finds the mailbox in the source's account. In Gmail, All Mail stands in for Archive.
 fn in_own_account<'a>(
     directory: &'a Directory,
     source: &Mailbox,
@@ -156,7 +157,7 @@ fn in_own_account<'a>(
 struct Mover<'a>(Access<'a>);
 
 impl Mover<'_> {
-    /// None if the index cannot be read, or does not know.
+    /// Returns the index's answer, or None if the index cannot be read or does not know.
     async fn ask_index<T: Send + 'static>(
         &mut self,
         ask: impl FnOnce(&mut Index) -> Read<Option<T>> + Send + 'static,
@@ -184,17 +185,18 @@ impl Mover<'_> {
         }
     }
 
-    /// `moved` is where the message is now. Without that it cannot be moved back.
+    /// Returns the move that undoes this move, if any. It needs `moved`, the message's new place.
     fn inverse(&self, details: &Move, moved: Option<Locator>) -> Option<Inverse> {
         let (directory, from, to) = (&self.0.directory, &details.source, &details.destination);
         let mut moved = moved?;
         if details.labels.contains(&to.key) {
-            // It had that label already and must keep it. A move from All Mail only adds a label.
+            // The message already had that label and must keep it. A move from All Mail only adds a
+            // label.
             moved.mailbox = directory.all_mail(&from.account)?.key;
         } else if (to.is_discarded() || to.account != from.account)
             && details.labels.iter().any(|label| *label != from.key)
         {
-            // Its other labels have gone too, and a move gives back only one.
+            // The message's other labels have gone too, and a move gives back only one label.
             return None;
         }
         let back = destination(directory, to, &from.full_path).ok()?;

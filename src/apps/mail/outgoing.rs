@@ -205,12 +205,13 @@ impl Outgoing {
         (!kind.is_reply()).then_some(fetched)
     }
 
-    /// Whether it has no text or file of its own.
+    /// Whether the message has no text or file of its own.
     pub fn adds_nothing(&self) -> bool {
         self.body.text.is_empty() && self.files.is_empty()
     }
 
-    /// What the rules judge and the user is shown. With any effect but `send`, it is a draft.
+    /// Returns the plan that the rules judge and the user sees. Any effect but `send` means a
+    /// draft.
     pub fn plan(&self, effect: Effect) -> Plan {
         let what = match self.kind() {
             None => "an email",
@@ -225,7 +226,7 @@ impl Outgoing {
         let [to, cc, bcc] = &self.recipients;
         let mut lists = vec![("To", to), ("Cc", cc), ("Bcc", bcc)];
         if is_send {
-            // These are all listed first, and the `to:` rules judge each of them.
+            // Every recipient is listed first, and the `to:` rules judge each of them.
             plan.add_recipients(self.recipients.concat());
             lists = vec![("Of those, as Cc", cc), ("Of those, as Bcc", bcc)];
         }

@@ -11,7 +11,7 @@ use crate::macos::{App, Backoff, responsible};
 
 pub const SCRIPT: &str = include_str!("paste.js");
 
-/// The key press returns before Mail has read the clipboard.
+/// How long to wait after the key press, which returns before Mail has read the clipboard.
 const PASTE_SECONDS: f64 = 0.8;
 /// The errors for looking at another app's windows, or pressing a key, without Accessibility.
 const NOT_TRUSTED: [i32; 2] = [-25211, 1002];
@@ -27,7 +27,7 @@ fn advice() -> String {
     )
 }
 
-/// `title` is the window's, which is the reply's subject.
+/// Pastes `body` into the window with this `title`, which is the reply's subject.
 pub async fn paste(mac: &Mac, title: &str, body: &Body) -> Result<()> {
     // Cancelling kills a worker, which would then not put the clipboard back.
     let never = CancellationToken::new();

@@ -79,7 +79,8 @@ fn accounts() -> Step {
         )
 }
 
-/// mail.draft would save the message, so this takes the general actions, which must be allowed.
+/// Returns steps that compose with the general actions, as mail.draft would save the message. Those
+/// actions must be allowed.
 fn composing() -> Vec<Step> {
     let create = |name, class, properties: Value| {
         let arguments = json!({"app": "{app}", "class": class, "properties": properties});

@@ -23,7 +23,7 @@ pub struct Recent {
     pub cut_at: Option<Timestamp>,
 }
 
-/// Those that match among the newest `max_count` messages.
+/// Returns the matches among the mailbox's newest `max_count` messages.
 pub async fn read(
     session: &mut Session,
     mailbox: &Mailbox,
@@ -102,7 +102,7 @@ pub async fn read(
 }
 
 /// Reads with one Apple event for each cell, for when a range gives the wrong number of messages.
-/// None if the messages moved meanwhile.
+/// Returns None if the messages moved meanwhile.
 async fn by_index(
     session: &mut Session,
     messages: &Path,

@@ -24,13 +24,14 @@ use crate::text::handle::Kind;
 use crate::text::{counted, given, shorten};
 
 const DEFAULT_LIMIT: usize = 20;
-/// Every match up to the limit is read at once.
+/// The cap on `limit`, which is needed because every match up to the limit is read at once.
 const MAX_LIMIT: usize = 20_000;
 const DEFAULT_BODIES: usize = 2000;
 /// By Apple events, a large mailbox takes about a third of a second for each message.
 const DEFAULT_RECENT: usize = 50;
 const MAX_RECENT: usize = 1000;
-/// A larger `limit` means "all", as a workflow's does, and is no reason to keep Mail busy for minutes.
+/// A larger `limit` means "all", as a workflow's does, and is no reason to keep Mail busy for
+/// minutes.
 const MAX_LIMIT_BY_EVENTS: usize = 200;
 const MAX_TEXT_CHARS: usize = 300;
 
@@ -140,7 +141,7 @@ impl Match {
 /// What either route found.
 #[derive(Default)]
 struct Answer {
-    /// Those after the cursor, newest first.
+    /// The matches after the cursor, newest first.
     matches: Vec<Summary>,
     coverage: Coverage,
     /// The reasons why other mail may match too.
@@ -301,7 +302,7 @@ impl Search {
                 mailbox.full_path
             ));
         }
-        // The user cannot see these in Mail either, so the answer is whole without them.
+        // The user cannot see these mailboxes in Mail either, so the answer is whole without them.
         if found.unplaced > 0 {
             answer.notes.push(format!(
                 "Not searched: {} in mailboxes that Mail does not list.",
@@ -314,7 +315,7 @@ impl Search {
         answer
     }
 
-    /// `why` says why the index was of no use.
+    /// Searches the newest messages by Apple events. `why` says why the index was of no use.
     async fn ask_mail(&self, why: &Error) -> Result<Answer> {
         let (directory, filter, limit) = (&self.directory, &self.filter, self.page.limit());
         let default_count = match filter.is_selective() || limit > MAX_LIMIT_BY_EVENTS {

@@ -19,7 +19,7 @@ pub enum Service {
 pub struct Address {
     /// The id of an existing chat, which is tried first.
     pub chat: Option<String>,
-    /// None for a group.
+    /// The other person's number or address, or None for a group.
     pub handle: Option<String>,
     pub service: Service,
 }
@@ -71,7 +71,8 @@ pub async fn participant(session: &mut Session, handle: &str, service: Service) 
     )))
 }
 
-/// Accounts are read one by one, so that one which cannot give its type does not hide the rest.
+/// Finds the service's enabled account. Accounts are read one by one, so that an account that
+/// cannot give its type does not hide the rest.
 async fn account(session: &mut Session, service: Service) -> Result<Path> {
     let accounts = Path::app().to("accounts");
     for id in session.get(accounts.to("id")).await?.items() {

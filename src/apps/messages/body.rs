@@ -3,11 +3,12 @@
 use std::borrow::Cow;
 
 const HEADER: &[u8] = b"\x04\x0bstreamtyped";
-/// Declares a run of bytes. Only class names come before the first, which is the text.
+/// The marker before a run of bytes. The first run is the text, and only class names precede it.
 const BYTES_FOLLOW: &[u8] = b"\x84\x01+";
 const MAX_BYTES_OF_CLASS_NAMES: usize = 256;
 
-/// None if it is no such archive, or is cut short. Nothing after the text is looked at.
+/// Returns the text, or None if `archive` is in another format or is cut short. Nothing after the
+/// text is looked at.
 pub fn decode(archive: &[u8]) -> Option<Cow<'_, str>> {
     let stream = archive.strip_prefix(HEADER)?;
     let names = &stream[..stream

@@ -128,7 +128,8 @@ async fn plan(
     }))
 }
 
-/// Anyone can name a group, so a whole address counts only where it is a member's.
+/// Whether the chat's names and members match. Anyone can name a group, so a whole address counts
+/// only where it is a member's.
 fn has_words(chat: &Chat, names: &Names, query: &Query) -> bool {
     let handles = || chat.members.iter().map(String::as_str);
     let titles = handles().filter_map(|it| names.of(it)).chain([&*chat.name]);

@@ -10,7 +10,7 @@ use crate::apps::kit::database::{SECONDS_TO_2001, Schema, text};
 use crate::error::Result;
 use crate::text::dates;
 
-/// Both are under the user's home folder.
+/// This and [`ATTACHMENTS`] are relative to the user's home folder.
 pub const FOLDER: &str = "Library/Messages";
 pub const ATTACHMENTS: &str = "Library/Messages/Attachments";
 
@@ -33,7 +33,8 @@ pub const SCHEMA: Schema = &[
 /// such as "Sam left".
 pub const IS_WRITTEN: &str =
     "m.item_type = 0 AND ifnull(m.associated_message_type, 0) NOT BETWEEN 2000 AND 3999";
-/// SQL for whether the message `m` is unread. These are the terms of Apple's own index of those.
+/// SQL for whether the message `m` is unread. Apple's own index of unread messages has the same
+/// conditions.
 pub const IS_UNREAD: &str = "m.is_read = 0 AND m.is_from_me = 0 AND m.item_type = 0 \
     AND m.is_finished = 1 AND m.is_system_message = 0";
 
@@ -50,8 +51,8 @@ impl Messages {
     }
 }
 
-/// The text of a row whose first columns are `text, attributedBody`. Newer rows have only the second,
-/// and the result is None if that cannot be decoded.
+/// The text of a row whose first columns are `text, attributedBody`. Newer rows have only the
+/// second, and the result is None if that cannot be decoded.
 pub fn text_of<'a>(row: &'a Row) -> rusqlite::Result<Option<Cow<'a, str>>> {
     if let Ok(text @ [_, ..]) = row.get_ref(0)?.as_bytes() {
         return Ok(Some(String::from_utf8_lossy(text)));
@@ -62,12 +63,12 @@ pub fn text_of<'a>(row: &'a Row) -> rusqlite::Result<Option<Cow<'a, str>>> {
     })
 }
 
-/// Empty for null, which almost any column may hold.
+/// Returns a column's text, or an empty string for null, which almost any column may hold.
 pub fn string(row: &Row, column: &str) -> rusqlite::Result<String> {
     text(row, column).map(Cow::into_owned)
 }
 
-/// Zero for null.
+/// Returns a column's integer, or zero for null.
 pub fn number(row: &Row, column: &str) -> rusqlite::Result<i64> {
     Ok(row.get::<_, Option<i64>>(column)?.unwrap_or_default())
 }

@@ -128,7 +128,7 @@ struct Sender<'a> {
 }
 
 impl Sender<'_> {
-    /// The status of a part that Messages took, with a note if that is not `sent`.
+    /// Sends one part. Returns its status if Messages took it, with a note unless that is `sent`.
     async fn send(&mut self, part: &Part) -> Result<(Status, Option<String>)> {
         let (content, copy) = match part {
             Part::Text(text) => (Value::from(text.as_str()), None),
@@ -211,7 +211,8 @@ impl Sender<'_> {
         }
     }
 
-    /// False if there is no such target, which is the one error known to mean that nothing went.
+    /// Sends, or returns false if there is no such target. That is the only error known to mean
+    /// that nothing was sent.
     async fn send_to(&mut self, target: Path, content: Value) -> Result<bool> {
         let send = Op::command("send", Some(content), [("to", target.into())]);
         let number = match self.session.try_one(send).await? {
@@ -226,7 +227,8 @@ impl Sender<'_> {
     }
 }
 
-/// Messages is sandboxed, and fails to send a file from elsewhere. Dropping the folder deletes it.
+/// Copies a file into Messages' folder, since its sandbox cannot send from elsewhere. Dropping the
+/// returned folder deletes the copy.
 fn copy_for_sending(file: &FilePath, attachments: &FilePath) -> Result<(TempDir, PathBuf)> {
     let copy = || {
         let ours = attachments.join("shortcuts-mcp");

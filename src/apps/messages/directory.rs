@@ -17,9 +17,9 @@ const MAX_GROUPS_IN_A_NOTE: usize = 10;
 const MAX_NAMES_IN_A_TITLE: usize = 4;
 
 pub struct Directory {
-    /// Latest first.
+    /// The chats, latest first.
     pub chats: Vec<Chat>,
-    /// Each with its row. One person has a row for each service.
+    /// Every handle, with its row. One person has a row for each service.
     pub handles: Vec<(i64, String)>,
     hides_some: bool,
 }
@@ -30,7 +30,7 @@ pub struct Chat {
     pub id: String,
     /// The other person's handle, unless it is a group.
     pub identifier: String,
-    /// Empty unless somebody has named it.
+    /// The name that somebody gave the chat, or empty.
     pub name: String,
     pub service: String,
     /// Everyone but the user, sorted.
@@ -44,7 +44,7 @@ impl Chat {
         self.id.contains(";+;")
     }
 
-    /// As the list in Messages shows it.
+    /// Returns the chat's title, as the list in Messages shows it.
     pub fn title(&self, names: &Names) -> String {
         if !self.name.is_empty() {
             return self.name.clone();
@@ -183,7 +183,8 @@ impl Directory {
             .collect()
     }
 
-    /// For sending, where a near match will not do: an id, or the whole name of just one group.
+    /// Finds a chat by its id, or by the whole name of just one group. It is for sending, where a
+    /// near match will not do.
     pub fn exactly(&self, given: &str) -> Result<&Chat> {
         if let Some(chat) = self.with_id(given) {
             return Ok(chat);
@@ -217,10 +218,10 @@ pub struct Person {
 struct Candidate<'a> {
     row: i64,
     name: String,
-    /// What to pass to mean this one: a group's id, or a handle.
+    /// What a caller passes to choose this candidate: a group's id, or a handle.
     key: &'a str,
     is_group: bool,
-    /// False for a bare number, and for a group that goes by its members.
+    /// Whether it has a name, which a bare number and a group that goes by its members do not.
     is_named: bool,
 }
 
@@ -235,7 +236,7 @@ impl Person {
     fn choose(&self, noun: &str, all: &[Candidate], names: &Names) -> Result<Vec<i64>> {
         let given = self.query.as_str();
         let fitting = self.fitting(all);
-        // A person's handles count as one choice, while each group is one of its own.
+        // A person's handles count as one choice, while each group is a separate choice.
         let identity = |it: &Candidate| match it.is_group {
             true => (it.name.clone(), Some(it.row)),
             false if self.has_handle(it.key) => (String::new(), None),
@@ -253,8 +254,9 @@ impl Person {
         Ok(fitting.iter().map(|it| it.row).collect())
     }
 
-    /// A handle wins over a whole name, that over the starts of its words, and those over any part.
-    /// Anyone can name a group, so a group never wins over a person who fits as well.
+    /// Returns the candidates that fit best: by handle, or else by whole name, by the starts of
+    /// words, or by any part. Anyone can name a group, so a group never wins over a person who fits
+    /// as well.
     fn fitting<'a>(&self, all: &'a [Candidate<'a>]) -> Vec<&'a Candidate<'a>> {
         let given = self.query.as_str();
         let select =
@@ -294,7 +296,7 @@ impl Person {
     }
 }
 
-/// An iPhone's filter gives a sender a chat for each category, as in `+14155550132(smsft)`.
+/// Removes the category that an iPhone's filter adds to a sender, as in `+14155550132(smsft)`.
 fn unfiled(handle: &str) -> &str {
     let parts = handle.strip_suffix(')').and_then(|it| it.rsplit_once('('));
     parts.map_or(handle, |(sender, _category)| sender)

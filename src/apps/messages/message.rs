@@ -17,12 +17,13 @@ use crate::policy::FileRules;
 use crate::policy::files::expand as expand_path;
 use crate::text::shorten;
 
-/// Stands in a text where an attachment goes.
+/// The character that marks an attachment's place in a text.
 const PLACEHOLDER: char = '\u{fffc}';
 /// The `schedule_type` of a message that waits to be sent. That column came with macOS 15.
 const SEND_LATER: i64 = 2;
 const QUOTED_CHARS: usize = 80;
-/// In the order of `associated_message_type`, starting at 2000. The codes from 3000 take one back.
+/// The reactions in the order of `associated_message_type`, starting at 2000. The codes from 3000
+/// take a reaction back.
 const REACTIONS: [&str; 8] = [
     "love", "like", "dislike", "laugh", "emphasis", "question", "emoji", "sticker",
 ];
@@ -133,8 +134,8 @@ impl Message {
         })
     }
 
-    /// A copy with people's names. Later calls may use the paths that a result has shown, so `files`
-    /// is told of them.
+    /// Returns a copy with people's names. Later calls may use the paths that a result has shown,
+    /// so `files` is told of them.
     pub fn shown(&self, names: &Names, files: &FileRules) -> Self {
         for path in self.attachments.iter().filter_map(|it| it.path.as_ref()) {
             files.note_returned(Path::new(path));
@@ -178,7 +179,7 @@ fn quotation(db: &Connection, guid: &str, chat: i64) -> rusqlite::Result<String>
     Ok(start.optional()?.unwrap_or_default())
 }
 
-/// Hidden attachments are left out, as they are the parts of link previews.
+/// Returns a message's attachments, except the hidden ones, which are parts of link previews.
 fn attachments_of(db: &Connection, message: i64, home: &Path) -> rusqlite::Result<Vec<Attachment>> {
     db.prepare_cached(
         "SELECT a.transfer_name, a.mime_type, a.total_bytes, a.filename
@@ -196,16 +197,16 @@ fn attachments_of(db: &Connection, message: i64, home: &Path) -> rusqlite::Resul
     .collect()
 }
 
-/// None if it is not on this Mac. Later calls may use a path that we return, so it is only ever one
-/// inside Messages' own folder.
+/// Returns an attachment's file, or None if it is not on this Mac. Later calls may use a path that
+/// we return, so it must be inside Messages' own folder.
 fn local_file(stored: &str, home: &Path) -> Option<PathBuf> {
     let real = expand_path(stored, home).ok()?.canonicalize().ok()?;
     let is_inside = real.starts_with(home.join(ATTACHMENTS).canonicalize().ok()?);
     (is_inside && real.is_file()).then_some(real)
 }
 
-/// A reaction names its message as `p:PART/GUID`, `bp:GUID` or `GUID`. A person's later one
-/// replaces their earlier one.
+/// Adds the reactions to their messages. A reaction names its message as `p:PART/GUID`, `bp:GUID`
+/// or `GUID`, and replaces the same person's earlier reaction.
 fn fold_in_reactions(db: &Connection, messages: &mut [Message]) -> rusqlite::Result<()> {
     // `m.*` brings `associated_message_emoji` on the versions of macOS that have it.
     let mut statement = db.prepare_cached(

@@ -20,8 +20,8 @@ pub struct Names {
 }
 
 impl Names {
-    /// Asking Contacts about every handle costs the same events as asking about one. `people` are
-    /// those that the caller named.
+    /// Looks up all `handles`, which takes no more events than a single handle would, and the
+    /// `people` that the caller named.
     pub async fn read(
         messages: &Messages,
         handles: &[(i64, String)],

@@ -79,7 +79,8 @@ pub fn probes() -> Vec<Probe> {
     ]
 }
 
-/// In a coarser unit a date would fall in 2001, and counted from 1970 it would be decades ahead.
+/// Whether a message's date is plausible. If the database used a coarser unit, the date would fall
+/// in 2001, and if it counted from 1970, the date would be decades ahead.
 fn is_recent(message: &Value) -> bool {
     let year = SignedDuration::from_hours(365 * 24);
     let date = message["date"].as_str().and_then(|it| it.parse().ok());

@@ -20,7 +20,7 @@ use crate::text::handle::same as same_handle;
 /// A send waits for the network, so it gets longer than an edit's read-back.
 const MAX_WAIT: Duration = Duration::from_secs(8);
 
-/// One message. A send's text is one, and so is each of its files.
+/// A part of a send, which goes as a message of its own: the text, or one of the files.
 #[derive(Clone)]
 pub enum Part {
     Text(String),
@@ -31,7 +31,7 @@ pub enum Receipt {
     Sent,
     Sending,
     Failed(i64),
-    /// What macOS 26 can leave in place of a message.
+    /// An empty row in no chat, which macOS 26 can leave in place of a message.
     EmptyRow,
     Nothing,
 }

@@ -12,14 +12,14 @@ use crate::text::matcher::Hits;
 /// Reading by date can stop early, but jumps about the file. Rare words are found sooner by
 /// starting again and reading it straight through.
 const MAX_MISSES_IN_DATE_ORDER: usize = 4_000;
-/// The date by which a message that has none is sorted, which is last.
+/// The sort date of an undated message, which puts it last.
 const UNDATED: i64 = -i64::MAX;
 
 pub struct Filter {
     pub query: Query,
     /// The last message of the page before.
     pub after: Option<SortKey>,
-    /// The chats that may be shown. A message in none has been deleted, or is hidden.
+    /// The chats that may be shown. A message in none of them has been deleted, or is hidden.
     pub shown_chats: HashSet<i64>,
     pub chats: Option<Vec<i64>>,
     pub senders: Option<Senders>,
@@ -41,7 +41,7 @@ pub struct Hit {
     pub chat: i64,
 }
 
-/// A message that has the words, or whose text cannot be decoded. They are ordered by date.
+/// A message that has the words, or whose text cannot be decoded. Candidates sort by date.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Candidate {
     key: SortKey,
@@ -51,7 +51,7 @@ struct Candidate {
 #[derive(Default)]
 pub struct Found {
     pub hits: Vec<Hit>,
-    /// How many were passed over because their text could not be decoded.
+    /// How many messages were passed over because their text could not be decoded.
     pub undecoded: usize,
 }
 
@@ -86,7 +86,7 @@ fn file_hits(db: &Connection, query: &Query) -> rusqlite::Result<FileHits> {
 }
 
 impl Filter {
-    /// Stops after `limit` hits.
+    /// Returns the newest matches, up to `limit`.
     pub fn scan(&self, db: &Connection, limit: usize) -> rusqlite::Result<Found> {
         let conditions = self.conditions();
         let files = match self.query.is_empty() {
@@ -124,7 +124,7 @@ impl Filter {
         Ok(found)
     }
 
-    /// None if its text, subject and attachments' names together lack the words.
+    /// Returns None if the message's text, subject and attachments' names together lack the words.
     fn candidate(&self, row: &Row, files: &FileHits) -> rusqlite::Result<Option<Candidate>> {
         let mut is_undecoded = false;
         if !self.query.is_empty() {

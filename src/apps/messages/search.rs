@@ -1,4 +1,4 @@
-//! `messages.search`: by words, and also a chat's history and what is unread.
+//! `messages.search`: finds messages by their words, reads a chat's history and lists the unread.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -140,8 +140,8 @@ async fn plan(
     }))
 }
 
-/// The rows of `chat.db` for the people in `chat` or `from`. A list means any of them, so one that
-/// Messages does not have is only noted, unless it has none of them.
+/// Returns the rows of `chat.db` for the people in `chat` or `from`. A list means any of them, so
+/// an unknown person only adds a note, unless all are unknown.
 fn rows_of(
     people: &[String],
     meant: fn(&Directory, &Person, &Names) -> Result<Vec<i64>>,

@@ -121,7 +121,8 @@ async fn plan(
     }))
 }
 
-/// Most cards have an address as well as a number, so without a `label` the one mobile number is meant.
+/// Finds the recipient. Most cards have an address as well as a number, so without a `label` the
+/// card's only mobile number is preferred.
 async fn person(lookup: &mut Lookup, to: &str, label: Option<&str>) -> Result<Recipient> {
     const KINDS: [Kind; 2] = [Kind::Phone, Kind::Email];
     match lookup.recipient(to, &KINDS, label.or(Some("mobile"))).await {
@@ -135,7 +136,8 @@ async fn person(lookup: &mut Lookup, to: &str, label: Option<&str>) -> Result<Re
     }
 }
 
-/// The dialog, the preview and `to:` rules all need its members, so this counts as reading.
+/// Finds a chat. This counts as reading, as the dialog, the preview and `to:` rules all need the
+/// chat's members.
 async fn existing_chat(messages: &Messages, given: &str, context: &Context) -> Result<Chat> {
     APP.authorize_lookup(context).await?;
     let chat = Directory::read(messages).await?.exactly(given)?.clone();
@@ -180,7 +182,8 @@ async fn chat_address(messages: &Messages, id: &str, agreed: &[String]) -> Resul
     }
 }
 
-/// A person's chat shows whether they take iMessage. Without that, iMessage is tried.
+/// Chooses how to reach a person. Their existing chat shows whether they take iMessage, and without
+/// a chat or a `service`, iMessage is tried.
 async fn person_address(
     messages: &Messages,
     handle: &str,

@@ -27,7 +27,8 @@ fn occurrences<'a>(text: &'a str, old: &'a str) -> impl Iterator<Item = usize> +
     all.filter(move |&at| !joins(&text[..at], old) && !joins(old, &text[at + old.len()..]))
 }
 
-/// `body` with `new` in place of the one occurrence of `old`, and all its tags as they were.
+/// Returns `body` with `new` in place of the one occurrence of `old`, and all its tags as they
+/// were.
 pub fn substituted(body: &str, old: &str, new: &str) -> Result<String> {
     check_size(new)?;
     let count = occurrences(&text_of(body), old).count();
@@ -61,7 +62,7 @@ pub fn substituted(body: &str, old: &str, new: &str) -> Result<String> {
     })
 }
 
-/// Notes has lines and no paragraphs, so a blank line is a line of its own.
+/// Converts Markdown to HTML. Notes has no paragraphs, so a blank line is a line of its own.
 pub fn html(markdown: &str) -> Result<String> {
     check_size(markdown)?;
     let (mut after_block, mut lists) = (false, 0);
@@ -102,7 +103,7 @@ pub fn starts_with_title(markdown: &str) -> bool {
     )
 }
 
-/// A note's first line is its title, so one that the text already starts with is not repeated.
+/// Returns the HTML with the title as its first line, unless the text already starts with it.
 pub fn titled_html(title: &str, markdown: &str) -> Result<String> {
     let title = one_line(title.trim());
     let first_line = html(markdown.trim_start().lines().next().unwrap_or_default())?;

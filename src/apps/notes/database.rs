@@ -46,7 +46,8 @@ pub struct NotesDatabase {
 pub struct Unscriptable {
     pub checklist: bool,
     pub highlights: bool,
-    /// Its stored form, for [`super::styles`]. None for a note that this server wrote last.
+    /// The note's stored form, for [`super::styles`]. It is None if the database could not give it
+    /// and this server wrote the note last.
     pub archive: Option<Vec<u8>>,
 }
 
@@ -66,7 +67,8 @@ impl NotesDatabase {
         }
     }
 
-    /// None if the file cannot be read, or the self-test asks for Apple events alone.
+    /// Runs `work`. Returns None if the file is unreadable or the self-test wants only Apple
+    /// events.
     async fn read<T: Send + 'static>(
         &self,
         context: &Context,
@@ -96,14 +98,16 @@ impl NotesDatabase {
         self.seen_trash.lock().insert(folder_id.to_owned());
     }
 
-    /// A note that this server wrote has only what HTML can hold, until someone changes it again.
+    /// Records a write. A note that this server wrote has only what HTML can hold, until someone
+    /// changes it again.
     pub fn learn_written(&self, note_id: &str, modified: Option<Timestamp>) {
         self.written
             .lock()
             .extend(modified.map(|time| (note_id.to_owned(), time)));
     }
 
-    /// `None` if the database is out of reach, or has not caught up with the note.
+    /// Returns what the note has beyond its HTML. Returns None if the database is out of reach or
+    /// has not caught up with the note, unless this server wrote the note last.
     pub async fn unscriptable(
         &self,
         note_id: &str,
@@ -144,7 +148,8 @@ impl NotesDatabase {
 }
 
 impl Trash {
-    /// `names` are the folder's account, the folders above it, and its own.
+    /// Whether a folder is Recently Deleted. `names` are those of its account, the folders above
+    /// it, and itself.
     pub fn is(&self, folder_id: &str, names: &[String]) -> bool {
         match (&self.rows, names) {
             _ if self.seen.contains(folder_id) => true,
@@ -163,7 +168,7 @@ impl Trash {
     }
 }
 
-/// None for a note in a mail account, which is another entity in another file.
+/// Returns a note's row, or None for a mail account's note, which is kept in another file.
 pub fn note_row(id: &str) -> Option<i64> {
     core_data_row(id, "ICNote")
 }

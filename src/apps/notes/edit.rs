@@ -144,7 +144,7 @@ struct Snapshot {
 impl Snapshot {
     async fn take(session: &mut Session, id: &str) -> Result<Self> {
         const ATTACHMENT: &str = "an attachment, such as a picture, table, drawing or tag";
-        // Before the body, which would hold every picture.
+        // Attachments are counted before the body is read, as the body would hold every picture.
         if session.count(note::object(id).to("attachments")).await? > 0 {
             return Err(would_destroy(ATTACHMENT));
         }
@@ -205,7 +205,8 @@ impl Snapshot {
                          Telling them apart needs Full Disk Access",
                     );
                 }
-                // A mail account keeps its notes as HTML, so they have nothing that HTML lacks.
+                // A mail account keeps its notes as HTML, so only other notes can have what HTML
+                // lacks.
                 if note_row(id).is_some() {
                     risks.push(
                         "If it has highlights or block quotes, they would be lost. Seeing them \
@@ -256,7 +257,7 @@ struct Rewrite {
     before: Snapshot,
     risks: Vec<&'static str>,
     html: String,
-    /// The caller's Markdown, if this only adds that to the end.
+    /// The caller's Markdown, if the rewrite only appends it.
     appended: Option<String>,
 }
 
@@ -326,7 +327,7 @@ impl Rewrite {
 
 struct Rewriter {
     notes: Arc<Notes>,
-    /// None during a dialog, which must not keep other calls from reading Notes.
+    /// The session, which is dropped during a dialog so that other calls can read Notes.
     session: Option<Session>,
     context: Context,
 }

@@ -88,8 +88,8 @@ impl Grid {
         self.at(column, place).flag() == Some(true)
     }
 
-    /// An account lists its nested folders too. This gives, for each, the positions of the folders
-    /// that lead to it, from the outermost to itself.
+    /// Returns, for each of an account's folders, nested or not, the positions of the folders that
+    /// lead to it, from the outermost to itself.
     pub fn lineages(&self, account: usize) -> Vec<Vec<usize>> {
         let children = self
             .at("folders.folders.id", &[account])

@@ -16,7 +16,7 @@ use crate::macos::apple_events::{Path, Session, Value};
 #[derive(Clone)]
 pub struct Folder {
     pub id: String,
-    /// Its account, the folders above it, and its own.
+    /// The names of the folder's account, the folders above it, and itself.
     pub names: Vec<String>,
     /// Whether it or a folder above it is shared. Only [`Columns::ForChanging`] reads this.
     pub shared: bool,
@@ -31,9 +31,9 @@ pub struct Entry {
     pub folders: Vec<usize>,
     pub deleted: bool,
     pub locked: bool,
-    /// Only [`Columns::ForChanging`] reads this.
+    /// Whether the note or its folder is shared. Only [`Columns::ForChanging`] reads this.
     pub shared: bool,
-    /// Only [`Columns::ForSearching`] reads this and `modified`.
+    /// The plain text. Only [`Columns::ForSearching`] reads this and `modified`.
     pub text: String,
     pub modified: Option<Timestamp>,
 }
@@ -59,7 +59,7 @@ pub struct FolderSummary {
 pub struct Library {
     pub folders: Vec<Folder>,
     pub entries: Vec<Entry>,
-    /// Whether a folder that is not marked as Recently Deleted is surely not that.
+    /// Whether `is_trash` comes from the database, and so is certain even where it is false.
     pub knows_trash: bool,
 }
 
@@ -141,7 +141,7 @@ impl Library {
         }
     }
 
-    /// A folder that notes can be put in.
+    /// Finds a folder that notes can be put in, which rules out Recently Deleted.
     pub fn destination(&self, given: &str) -> Result<&Folder> {
         match self.folder(given)? {
             folder if folder.is_trash => Err(Error::bad_input(
@@ -151,7 +151,7 @@ impl Library {
         }
     }
 
-    /// A title means a deleted note only if no other has it.
+    /// Returns a resolver of notes. A title means a deleted note only if no other note has it.
     pub fn notes(&self) -> Resolver<'_, &Entry> {
         Resolver::new("note", &self.entries, |it| &it.title)
             .with_ids(|it| &it.id)

@@ -1,4 +1,4 @@
-//! Notes, by Apple events. With Full Disk Access, its database settles what those cannot tell.
+//! Notes, by Apple events. With Full Disk Access, its database adds what the events cannot tell.
 
 mod compose;
 mod create;
@@ -96,7 +96,8 @@ fn write_plan(summary: impl Into<String>, is_shared: bool) -> Plan {
     plan
 }
 
-/// As [`write_plan`], for a new note or folder. Only a shared folder's name can be others' words.
+/// Starts a [`write_plan`] for a new note or folder. The result holds others' words only if the
+/// folder is shared, as they may have named it.
 fn creation_plan(summary: impl Into<String>, is_shared: bool) -> Plan {
     let mut plan = write_plan(summary, is_shared);
     plan.changes_items(0);

@@ -9,26 +9,28 @@ use crate::macos::apple_events::{Op, Path, Session, Value};
 use crate::text::html::{Markdown, html_to_markdown, text_of};
 use crate::text::quoted;
 
-/// Notes writes these with no semicolon, so one that follows in the text reads as their end.
+/// Notes writes these entities with no semicolon, so a semicolon that follows in the text is
+/// mistaken for the entity's end.
 const ENTITIES: [&str; 5] = ["&amp", "&lt", "&gt", "&quot", "&nbsp"];
 
 pub fn object(id: &str) -> Path {
     Path::app().to("notes").id(id)
 }
 
-/// The id of the folder that keeps it. Asking for a property of `container` in one step fails.
+/// Returns the id of the note's folder. Asking for a property of `container` in one step fails.
 pub async fn container(session: &mut Session, id: &str) -> Result<String> {
     id_of(&session.get(object(id).to("container")).await?)
 }
 
-/// A missing text must not pass for an empty note, which an edit would then overwrite.
+/// Returns the text, or an error if it is missing, as an edit would overwrite a note that passed
+/// for empty.
 pub fn required_text(value: &Value) -> Result<&str> {
     value
         .text()
         .ok_or_else(|| Error::failed("Notes did not give the note's text."))
 }
 
-/// The `body` that Notes gave, as HTML that means what the note says.
+/// Returns the `body` that Notes gave as HTML, with its entities repaired if they need it.
 pub async fn html(session: &mut Session, id: &str, body: &Value) -> Result<String> {
     let body = required_text(body)?;
     if !ENTITIES
@@ -106,7 +108,7 @@ pub fn markdown(body: &str) -> Markdown {
     let mut read = html_to_markdown(&with_headings(
         &body.replace("<object>", "").replace("</object>", ""),
     ));
-    // It also makes its headings bold.
+    // Notes makes its headings bold, which Markdown's headings need not repeat.
     let unbold = |line: &str| match line.split_once(" **") {
         Some((level, rest)) if !level.is_empty() && level.chars().all(|c| c == '#') => rest
             .strip_suffix("**")
@@ -118,7 +120,7 @@ pub fn markdown(body: &str) -> Markdown {
     read
 }
 
-/// Notes keeps a heading that a script gave it as a line of large bold text.
+/// Restores headings, as Notes keeps a heading from a script as a line of large bold text.
 fn with_headings(body: &str) -> String {
     let heading = |line: &str| {
         let (size, rest) = line

@@ -1,4 +1,5 @@
-//! `notes.search`. Reading every note's text at once is several times quicker than a `whose` filter.
+//! `notes.search`. Reading every note's text at once is several times quicker than a `whose`
+//! filter.
 
 use std::cmp::Reverse;
 use std::sync::Arc;
@@ -139,7 +140,7 @@ enum Rank {
     Scattered,
 }
 
-/// `phrase` holds the query's words in a row. None is no match.
+/// Returns how well a note matches, or None if it does not. `phrase` is the query as one phrase.
 fn rank(entry: &Entry, query: &Query, phrase: &Query) -> Option<Rank> {
     let text = readable(entry);
     Some(if query.matches(&[&entry.title]) {

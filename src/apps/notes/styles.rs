@@ -48,7 +48,7 @@ struct Paragraph {
 }
 
 impl Styles {
-    /// `None` if `archive` is in a form that is not known.
+    /// Returns the styles in `archive`, or None if its form is not known.
     pub fn read(archive: &[u8]) -> Option<Self> {
         let mut stored = Vec::new();
         let mut unpacked = GzDecoder::new(archive).take(MAX_BYTES);

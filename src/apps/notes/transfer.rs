@@ -80,13 +80,13 @@ struct Transfer {
 enum Route {
     MoveTo(Folder),
     Trash,
-    /// It is moved to this folder first, and deleted from there.
+    /// The note is moved to this folder first, and deleted from there.
     TrashThrough(Folder),
-    /// It is deleted, and may not turn up in Recently Deleted.
+    /// The note is deleted, and may not turn up in Recently Deleted.
     PerhapsForGood,
 }
 
-/// With no `folder`, the notes go to Recently Deleted.
+/// Plans a move to `folder`, or without a `folder` to Recently Deleted.
 async fn plan(
     notes: Arc<Notes>,
     ids: Vec<String>,
@@ -177,7 +177,8 @@ impl Router<'_> {
                  Notes.",
             ));
         }
-        // A mail account has no Recently Deleted, and someone else's note only leaves this user's list.
+        // A mail account has no Recently Deleted, and someone else's note only leaves this user's
+        // list.
         if entry.shared || note_row(&entry.id).is_none() {
             return Ok(Route::PerhapsForGood);
         }
@@ -215,7 +216,7 @@ fn not_moved() -> Error {
 }
 
 impl Mover<'_> {
-    /// A move on the way to Recently Deleted or back, which must be confirmed before the next step.
+    /// Makes a move on the way to Recently Deleted or back, and confirms it before the next step.
     async fn detour(&mut self, id: &str, to: &Folder) -> Result<()> {
         self.session.one(move_op(id, to)).await?;
         let now = note::container(&mut self.session, id).await;

@@ -51,8 +51,8 @@ impl Composer<'_> {
         Ok(())
     }
 
-    /// Our draft, if it has been saved since the last look. Other drafts get new ids too, so ours is
-    /// recognised by its subject and date.
+    /// Returns our draft, if it has been saved since the last look. Other drafts get new ids too,
+    /// so ours is recognised by its subject and date.
     pub(super) async fn new_draft(&mut self) -> Result<Option<Draft>> {
         let ids = column(&mut self.session, drafts(), "id").await?;
         let mut new = ids.clone();

@@ -1,11 +1,11 @@
-//! Refuses a source that would exhaust the parser. It frees attached messages by recursion, and
-//! gives each one that is inside an encoded part its own copy of that part. So a source is first
-//! surveyed with the parser's decoding turned off, which runs into neither problem.
+//! Refuses a source that would exhaust the parser. The parser frees attached messages by recursion,
+//! and gives each message that is inside an encoded part its own copy of that part. So a source is
+//! first surveyed with the parser's decoding turned off, which runs into neither problem.
 
 use mail_parser::decoders::{base64::base64_decode, quoted_printable::quoted_printable_decode};
 use mail_parser::{HeaderName, MessageParser, MessagePart, MimeHeaders, PartType};
 
-/// Enough for 256 attached messages, or 5,000 other parts.
+/// This is enough for 256 attached messages, or 5,000 other parts.
 const BUDGET_BYTES: usize = 256 << 20;
 const MESSAGE_BYTES: usize = 1 << 20;
 const PART_BYTES: usize = BUDGET_BYTES / 5_000;

@@ -1,8 +1,8 @@
 //! Searches the index. Words are matched in Rust, so only numbers ever become SQL.
 //!
 //! Each distinct subject and address is matched once. The messages are then walked from the newest
-//! until the page is full. That walk is long when few match, so it is first narrowed to any small set
-//! of rows that is known to hold every match.
+//! until the page is full. That walk is long when few match, so it is first narrowed to any small
+//! set of rows that is known to hold every match.
 
 use foldhash::HashMap;
 
@@ -17,13 +17,13 @@ const FEW: usize = 4000;
 
 #[derive(Default)]
 pub struct Found {
-    /// One more than the limit, if there are that many.
+    /// The matches, up to one more than the limit.
     pub matches: Vec<Summary>,
     pub bodies_read: usize,
     pub bodies_missing: usize,
-    /// The newest message whose body was left unread because enough had been.
+    /// The newest message whose body was left unread because `max_bodies` was reached.
     pub stopped_at: Option<Summary>,
-    /// As [`Index::unplaced`].
+    /// How many messages are in mailboxes that Mail does not list, or that might be hidden.
     pub unplaced: i64,
     /// The keys of the named mailboxes that the index does not have.
     pub unlisted: Vec<u32>,
@@ -43,7 +43,7 @@ struct Located<'a> {
     subjects: RowHits,
     senders: RowHits,
     prefixes: HashMap<String, Hits>,
-    /// By message, for a phrase that runs from a prefix into the subject.
+    /// The hits by message, for a phrase that runs from a prefix into the subject.
     whole_subjects: RowHits,
 }
 
@@ -71,7 +71,7 @@ impl Located<'_> {
     /// Queries that each select every matching message, and that Mail's own indexes can answer.
     fn supersets(&self) -> Vec<String> {
         let (words, subjects, senders) = (self.words, &self.subjects, &self.senders);
-        // No index covers the prefixes, so any message may have what they have.
+        // No index covers the prefixes, so any message may have the terms found in a prefix.
         let anywhere = (self.prefixes.values()).fold(self.whole_subjects.any, |any, it| any | it);
         let mut supersets = Vec::new();
         // One column must have all the terms that are found nowhere else.
@@ -97,7 +97,7 @@ impl Located<'_> {
         supersets
     }
 
-    /// `message` is a row of the query in [`Index::search`].
+    /// Whether `message`, a row of the query in [`Index::search`], has the argument's words.
     fn matches(&self, message: &rusqlite::Row) -> Read<bool> {
         let hits = self.whole_subjects.of(message.get(0).ok())
             | self.subjects.of(message.get(1).ok())
@@ -112,7 +112,7 @@ fn joined(rows: impl IntoIterator<Item = i64>) -> String {
 }
 
 impl Index<'_> {
-    /// Reads at most `max_bodies` of the messages' files.
+    /// Finds the newest matches, reading at most `max_bodies` of the messages' files.
     pub fn search(&mut self, filter: &Filter, limit: usize, max_bodies: usize) -> Read<Found> {
         let mut located = Vec::new();
         for (words, in_subject, in_sender) in [
@@ -274,7 +274,7 @@ impl Index<'_> {
         self.scan("SELECT ROWID, comment, address FROM addresses", hits)
     }
 
-    /// `hits` runs on each of 100,000 rows or more, so it must do little.
+    /// Collects the rows with any hit. `hits` runs on 100,000 rows or more, so it must do little.
     fn scan(&self, sql: &str, hits: impl Fn(&rusqlite::Row) -> Read<Hits>) -> Read<RowHits> {
         let (mut found, mut statement) = (RowHits::default(), self.db.prepare_cached(sql)?);
         let mut rows = statement.query([])?;

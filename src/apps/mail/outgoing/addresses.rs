@@ -41,7 +41,8 @@ pub async fn recipients(
     Ok(lists)
 }
 
-/// A name as it is, or each address in the text. Anything that could be read in two ways is refused.
+/// Returns the entry itself if it is a name, or else each address in it. Anything that could be
+/// read in two ways is refused.
 fn entries_in(entry: &str) -> Result<Vec<String>> {
     if !entry.contains('@') {
         return Ok(Vec::from_iter(given(entry).map(str::to_owned)));
@@ -59,7 +60,8 @@ fn entries_in(entry: &str) -> Result<Vec<String>> {
     }
 }
 
-/// Whom a reply goes to. This is not left to Mail, as the user must see them before it is composed.
+/// Returns a reply's recipients. Mail does not choose them, as the user must see them before the
+/// reply is composed.
 fn implied_recipients(
     original: Option<&(Kind, Fetched)>,
     directory: &Directory,
