@@ -1,4 +1,4 @@
-//! `calendar.alarms`.
+//! `calendar.alarms`, which adds and removes an event's alarms.
 
 use std::sync::Arc;
 

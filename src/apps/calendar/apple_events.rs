@@ -1,4 +1,4 @@
-//! Reads and writes events by Apple events, for when EventKit is closed and for what it cannot do.
+//! Reads and writes events by Apple events, when EventKit is not permitted or cannot do the job.
 
 use std::cmp::Reverse;
 
@@ -23,7 +23,7 @@ const TERMS: [&str; 10] = [
     "status",
 ];
 const ALARM_CLASSES: [&str; 3] = ["display alarm", "sound alarm", "mail alarm"];
-/// All that a list of events shows.
+/// The terms for the fields that a listing of events shows.
 const SHOWN: [&str; 8] = [
     "end date",
     "recurrence",
@@ -36,7 +36,8 @@ const SHOWN: [&str; 8] = [
 ];
 /// One Apple event costs about as much as this many cells of a column.
 const CELLS_PER_READ: usize = 40;
-/// The budget of Apple events for a search, on average for each calendar, however many events match.
+/// The budget of Apple events for a search, on average for each calendar, however many events
+/// match.
 const READS_PER_CALENDAR: usize = 15;
 /// The part of that budget which listing the calendars has already spent.
 const LISTING_READS: usize = 2;
@@ -69,10 +70,11 @@ impl FromColumns for Event {
         }
     }
 
-    /// Reads the few columns that narrow the search, and then the remaining events one by one if that
-    /// is quicker than more columns.
+    /// Reads the few columns that narrow the search, and then the remaining events one by one if
+    /// that is quicker than more columns.
     ///
-    /// Stages after the first are skipped once few events are left, so the caller must filter again.
+    /// Stages after the first are skipped once few events are left, so the caller must filter
+    /// again.
     async fn read_columns(
         backend: &mut Backend,
         calendars: &[String],
@@ -88,7 +90,8 @@ impl FromColumns for Event {
             }
             all.push(columns);
         }
-        // The largest gain most from reading their events singly, so they get the spare reads first.
+        // The largest calendars gain most from reading events singly, so they get the spare reads
+        // first.
         all.sort_by_key(|columns| Reverse(columns.height()));
         let planned: usize = all.iter().map(|it| it.cells.len() + fewest_reads(it)).sum();
         let mut spare = (READS_PER_CALENDAR * all.len()).saturating_sub(LISTING_READS + planned);
@@ -130,7 +133,8 @@ fn fewest_reads(columns: &Columns<Event>) -> usize {
     columns.rows.len().min(unread(columns).len() + 1)
 }
 
-/// Reads each remaining event whole. Gives false if Calendar will not give its properties at once.
+/// Reads each remaining event whole. Returns false if Calendar will not give an event's properties
+/// in one read.
 async fn read_singly(backend: &mut Backend, columns: &mut Columns<Event>) -> Result<bool> {
     if columns.rows.is_empty() {
         return Ok(true);
@@ -174,8 +178,8 @@ fn from_record(calendar: &str, record: &Value) -> Option<Event> {
     Some(event)
 }
 
-/// Whether the event is in this calendar. It reads the calendar's ids, since Apple does not promise
-/// that a look-up by id keeps to one calendar.
+/// Returns whether the event is in this calendar. The calendar's ids are read, since Apple does not
+/// promise that a look-up by id keeps to one calendar.
 async fn holds(session: &mut Session, calendar: &Path, id: &str) -> Result<bool> {
     let ids = session.get(calendar.to("events.uid")).await?;
     Ok(ids.items().iter().any(|own| own.text() == Some(id)))
@@ -206,7 +210,7 @@ pub async fn find(backend: &mut Backend, calendars: &[String], id: &str) -> Resu
     Ok(None)
 }
 
-/// Where Apple events find an event, whichever route has read it.
+/// Returns the path by which Apple events reach an event, whichever route read the event.
 pub async fn path_of(backend: &mut Backend, event: &Event) -> Result<Path> {
     let (route, calendar) = (backend.route(), backend.container(&event.calendar)?.clone());
     if route == Route::AppleEvents {
@@ -278,7 +282,7 @@ pub async fn change_alarms(
     let (session, mut ops) = (backend.session().await?, Vec::new());
     let is_removed = |alarm: &Alarm| before.contains(alarm) && !after.contains(alarm);
     if before.iter().any(is_removed) {
-        // They are deleted from the last, so that the others keep their positions.
+        // Alarms are deleted from last to first, so that the remaining ones keep their positions.
         let present = alarms_with_paths(session, event).await?.into_iter().rev();
         let removed = present.filter(|(_, alarm)| is_removed(alarm));
         ops.extend(removed.map(|(path, _)| Op::delete(path)));
@@ -300,7 +304,8 @@ pub async fn change_alarms(
     session.all(&ops).await.map(drop)
 }
 
-/// Writes those `fields` of `after`, to a new event if there is no `before`, and gives its id.
+/// Writes the listed `fields` of `after`, creating the event if there is no `before`, and returns
+/// the event's id.
 pub async fn save(
     backend: &mut Backend,
     before: Option<&Event>,

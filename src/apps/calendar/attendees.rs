@@ -1,4 +1,5 @@
-//! `calendar.attendees`. EventKit cannot change them, so this goes by Apple events on either route.
+//! `calendar.attendees`, which invites and removes people. EventKit cannot change attendees, so the
+//! change goes by Apple events on either route.
 
 use std::sync::Arc;
 
@@ -131,7 +132,7 @@ struct Change {
     target: Target,
     add: Vec<String>,
     remove: Vec<String>,
-    /// Where the app has the event, and its attendees in the app's order. The check fills these in.
+    /// The event's path in the app. `is_current` sets this, and puts `before` in the app's order.
     path: Path,
     before: Vec<Attendee>,
 }
@@ -181,7 +182,8 @@ impl Editor for Inviter {
 
     async fn write(&mut self, change: &mut Change) -> Result<()> {
         let all = change.path.to("attendees");
-        // They are deleted from the last, so that the others keep their positions.
+        // Attendees are deleted from last to first, so that the remaining ones keep their
+        // positions.
         let people = change.before.iter().enumerate().rev();
         let removed = people.filter(|(_, person)| change.removes(person));
         let mut ops = Vec::from_iter(removed.map(|(index, _)| Op::delete(all.at(index))));

@@ -1,4 +1,4 @@
-//! Finds the other events that take up the time of one that was just saved.
+//! Finds the events that overlap an event that was just saved.
 
 use super::event::{Event, EventSummary};
 use super::routes;
@@ -7,10 +7,11 @@ use crate::error::Result;
 use crate::text::quoted;
 
 const MAX_SHOWN: usize = 10;
-/// Apple events take about 8 s to look through this many, and the caller only asked to save.
+/// The most events to check by Apple events. This many take about 8 s, and the caller only asked to
+/// save.
 const MAX_EVENTS_SCANNED: usize = 1000;
 
-/// The conflicts, and notes on how far they were checked.
+/// Returns the events that conflict with `saved`, and notes on how complete the check was.
 pub async fn find(
     backend: &mut Backend,
     saved: &Event,
@@ -21,7 +22,7 @@ pub async fn find(
     }
     let (checked, skipped) = affordable(backend, &saved.calendar).await?;
     let found = routes::between(backend, &checked, &(saved.start..saved.end), None).await?;
-    // Another occurrence of its own series is a conflict too.
+    // Another occurrence of the saved event's own series is a conflict too.
     let is_conflict =
         |own: &&Event| (&own.id, own.start) != (&saved.id, saved.start) && own.blocks_time(backend);
     let conflicts = found.events.iter().filter(is_conflict).take(MAX_SHOWN);
@@ -42,8 +43,8 @@ pub async fn find(
     Ok((conflicts, notes))
 }
 
-/// Splits the calendars into those to check and those to skip. The event's `own` is taken first, and
-/// then the smallest.
+/// Splits the calendars into those to check and those to skip. The event's `own` calendar is
+/// considered first, and then the others from the smallest up.
 async fn affordable(backend: &mut Backend, own: &str) -> Result<(Vec<String>, Vec<String>)> {
     if backend.route() == Route::EventKit {
         return Ok((backend.container_ids(), Vec::new()));

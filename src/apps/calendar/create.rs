@@ -1,4 +1,4 @@
-//! `calendar.create` and `calendar.duplicate`.
+//! `calendar.create` and `calendar.duplicate`, the two actions that add an event.
 
 use std::sync::Arc;
 
@@ -104,7 +104,8 @@ async fn duplicate(
         organizer: None,
         ..original.clone()
     };
-    // Any other alarm would send mail, or ring at the original's time.
+    // Only relative alarms are copied, since others would send mail or ring at the original's time
+    // or place.
     (after.alarms).retain(|alarm| !alarm.mail && alarm.at.is_none() && alarm.place.is_none());
     times::set(&mut after, (&input.start, ""), None, Some(&original))?;
     if given(&input.calendar).is_some() || backend.writable(&after.calendar).is_err() {

@@ -1,4 +1,4 @@
-//! `calendar.delete`.
+//! `calendar.delete`, which deletes events, occurrences or whole series.
 
 use std::sync::Arc;
 
@@ -54,7 +54,8 @@ async fn plan(
             Ok(target)
         });
         targets.push(match target {
-            // Calendar has answered by now, so it is only this event that needs EventKit.
+            // Calendar has answered by now, so a permission error fails only this event, which
+            // needs EventKit, and not the batch.
             Err(error) if error.kind == ErrorKind::Permission => Err(error),
             target => per_item(target)?,
         });
@@ -95,7 +96,8 @@ impl Editor for Deleter {
             return Ok(ReadBack::Ignored(not_deleted()));
         }
         let mut deleted = target.first.whole(&self.0);
-        // Its series still has the rule, and creating it again from this would make a second series.
+        // A single occurrence is shown without its rule. The series remains, so re-creating the
+        // occurrence with the rule would make a second series.
         deleted.brief.repeat.take_if(|_| !target.includes_later());
         let deleted = Deleted {
             deleted,

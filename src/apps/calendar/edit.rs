@@ -1,4 +1,4 @@
-//! The arguments, plan, editor and result that creating an event and every change to one share.
+//! The arguments, plan, editor and result shared by the actions that create or change an event.
 
 use std::sync::Arc;
 
@@ -40,8 +40,8 @@ pub struct Saved {
 }
 
 impl Details {
-    /// Sets these on `event`. It gives the host of a new URL, which makes the change a send: whatever
-    /// previews or opens the URL tells that host the rest of it.
+    /// Sets these details on `event`, and returns the host of a new URL. A new URL makes the change
+    /// a send, because whatever previews or opens it passes the whole URL to that host.
     pub fn apply(&self, event: &mut Event) -> Result<Option<String>> {
         if let Some(location) = given(&self.location) {
             event.location = location.to_owned();
@@ -61,7 +61,8 @@ impl Details {
     }
 }
 
-/// The URL is saved as it is written, so it must be one that macOS and a browser read alike.
+/// Returns a URL's host. The URL is saved as written, so it is refused unless macOS and a browser
+/// would read it alike.
 fn web_host(url: &str) -> Result<String> {
     let is_web = url.starts_with("https://") || url.starts_with("http://");
     if is_web && url.chars().all(|c| c.is_ascii_graphic() && c != '\\') {
@@ -79,13 +80,13 @@ pub fn add_audience(plan: &mut Plan, mut recipients: Vec<String>) {
     plan.add_recipients(recipients);
 }
 
-/// The plan for a change that has nothing to do, so that nobody is asked or told.
+/// Returns the plan for a change that has nothing to do, so that nobody is asked or told.
 pub fn plan_nothing<T: Send + 'static>(output: Output<T>) -> Planned<T> {
     let plan = Plan::new(Effect::Read, "Leave the event as it is");
     plan.commit(async { Ok(output.with_inverse(Inverse::NOTHING)) })
 }
 
-/// An event as it is, unless it is new, and as it should be.
+/// An event's present state, if it exists yet, and the state that it should have.
 pub struct Change {
     pub target: Option<Target>,
     pub after: Event,
@@ -104,13 +105,15 @@ impl Change {
         (self.target.as_ref()).map_or(Scope::This, |target| target.scope)
     }
 
-    /// Only the app knows the user's address, so such a change goes by Apple events on either route.
+    /// Returns whether the change adds an email alarm. Only the app knows the user's address, so
+    /// such a change goes by Apple events on either route.
     pub fn adds_email_alarm(&self) -> bool {
         let mut emails = self.after.alarms.iter().filter(|alarm| alarm.mail);
         emails.any(|alarm| self.before().is_some_and(|it| !it.alarms.contains(alarm)))
     }
 
-    /// The plan that shows this change to the user. `recipients` are those who would see it.
+    /// Returns the plan that shows this change to the user. `recipients` are those who would see
+    /// it.
     pub fn plan(&self, backend: &Backend, recipients: Vec<String>) -> Plan {
         let (summary, label) = match self.target {
             Some(_) => ("Change a calendar event", "Becomes"),
@@ -178,7 +181,7 @@ impl Change {
 struct Saver {
     backend: Backend,
     is_lossy: bool,
-    /// Set once an email alarm has been written there, which is then where it is read back.
+    /// The event's path in the app, set when an email alarm is written and used to read it back.
     path_in_app: Option<Path>,
 }
 
@@ -257,7 +260,7 @@ impl Editor for Saver {
     }
 }
 
-/// The arguments that make `saved` into what `target` was, and the call that passes them.
+/// Returns the arguments that make `saved` into what `target` was, and the call that passes them.
 fn undo_change(backend: &Backend, target: &Target, saved: &Event) -> (Undo, Inverse) {
     let (before, mut action) = (&target.first, "calendar.update");
     let mut previous = change::old_values(&before.whole(backend), &saved.whole(backend));
@@ -266,7 +269,7 @@ fn undo_change(backend: &Backend, target: &Target, saved: &Event) -> (Undo, Inve
         previous.insert("end".to_owned(), json!(before.ends().to_string()));
     }
     if saved.detached {
-        // Its series still has the rule.
+        // A detached occurrence has no rule, but its series still does, so none needs restoring.
         previous.shift_remove("repeat");
     }
     // No action changes both alarms and other fields.
@@ -286,8 +289,8 @@ fn undo_change(backend: &Backend, target: &Target, saved: &Event) -> (Undo, Inve
     (undo, inverse)
 }
 
-/// Whether a call's arguments can say all that `before` had, and this route can write it. For a new
-/// event, `before` is blank.
+/// Returns whether a call could restore `before`: its arguments must be able to express every
+/// field, and this route to write them. For a new event, `before` is blank.
 fn is_restorable(backend: &Backend, before: &Event, saved: &Event, scope: Scope) -> bool {
     let can_restore_rule = match &before.rule {
         _ if saved.detached || before.rule == saved.rule => true,

@@ -16,7 +16,8 @@ use crate::apps::eventkit::{Backend, Rule};
 use crate::apps::kit::Listed;
 use crate::text::{quoted, shorten};
 
-/// Numbered as in EventKit, and spelt as in Calendar's dictionary.
+/// An event's statuses and an attendee's answers are numbered as in EventKit, and spelt as in
+/// Calendar's dictionary.
 pub const STATUSES: [&str; 4] = ["none", "confirmed", "tentative", "cancelled"];
 pub const ANSWERS: [&str; 5] = ["unknown", "pending", "accepted", "declined", "tentative"];
 const TENTATIVE: usize = 2;
@@ -45,12 +46,12 @@ pub struct Event {
     pub end: Timestamp,
     pub all_day: bool,
     pub rule: Option<Rule>,
-    /// It has a rule that we cannot read.
+    /// Whether the event has a rule that we cannot read.
     pub has_unreadable_rule: bool,
-    /// Whether it is an occurrence that was changed on its own.
+    /// Whether this is an occurrence that was changed on its own.
     pub detached: bool,
     pub status: usize,
-    /// Whether it is marked busy or free, which Apple events do not give.
+    /// Whether the event is marked busy or free, which Apple events do not give.
     pub availability: Option<i8>,
     pub attendees: Vec<Attendee>,
     /// The organizer is often not among the attendees, and Apple events do not give one.
@@ -147,7 +148,8 @@ impl Attendee {
         self.url.strip_prefix("mailto:").unwrap_or(&self.url)
     }
 
-    /// EventKit can give an iCloud user's path on the server in place of an address.
+    /// Returns whether `url` holds an email address. EventKit can give an iCloud user's path on the
+    /// server instead.
     pub fn has_address(&self) -> bool {
         self.url.contains('@')
     }
@@ -185,7 +187,8 @@ impl Event {
         moment::local(just_before.max(self.start)).date()
     }
 
-    /// An event of no length overlaps a range that holds its start.
+    /// Returns whether the event overlaps `range`. An event of no length does if it starts in
+    /// `range`.
     pub fn overlaps(&self, range: &Range<Timestamp>) -> bool {
         range.contains(&self.start) || (self.start < range.end && self.end > range.start)
     }
@@ -195,8 +198,8 @@ impl Event {
         let Some(rule) = &self.rule else {
             return Vec::from_iter(self.overlaps(range).then(|| self.clone()));
         };
-        // The length is measured in local time, so that an all-day event still ends with its day when
-        // the clocks change.
+        // The length is measured in local time, so that an all-day event still ends with its day
+        // when the clocks change.
         let length = moment::local(self.start).duration_until(moment::local(self.end));
         let margin = length + SignedDuration::from_hours(2);
         let earliest = range.start.checked_sub(margin).unwrap_or(Timestamp::MIN);
@@ -216,8 +219,8 @@ impl Event {
             .any(|person| person.me && person.status == DECLINED)
     }
 
-    /// Whether it makes the user busy. An all-day event does so only if it is marked busy in a
-    /// writable calendar, which leaves out holidays and birthdays.
+    /// Returns whether the event makes the user busy. An all-day event does so only if it is marked
+    /// busy in a writable calendar, which leaves out holidays and birthdays.
     pub fn blocks_time(&self, backend: &Backend) -> bool {
         let is_marked_busy = self.availability.is_some_and(|mark| mark != UNSUPPORTED)
             && backend.writable(&self.calendar).is_ok();
@@ -227,7 +230,7 @@ impl Event {
             && (!self.all_day || is_marked_busy)
     }
 
-    /// The other people who see a change to it.
+    /// Returns the addresses of the other people who would see a change to the event.
     pub fn invitees(&self) -> Vec<String> {
         let people = self.attendees.iter().chain(&self.organizer);
         let others = people.filter(|person| !person.me);
@@ -259,7 +262,7 @@ impl Event {
         }
     }
 
-    /// Its writable fields, in the order in which they have to be set.
+    /// Returns the writable fields, in the order in which they have to be set.
     pub fn fields(&self) -> Fields {
         change::fields(json!({
             "calendar": self.calendar, "title": self.title, "notes": self.notes,
@@ -269,13 +272,14 @@ impl Event {
         }))
     }
 
-    /// Names it for a dialog or a note.
+    /// Names the event for a dialog or a note.
     pub fn headline(&self, backend: &Backend) -> String {
         let detail = self.detail(backend.label(&self.calendar));
         format!("{}, {detail}", quoted(&self.title))
     }
 
-    /// What tells it from others with its title. `calendar` is its calendar's label.
+    /// Returns what tells this event from others with its title. `calendar` is its calendar's
+    /// label.
     pub fn detail(&self, calendar: &str) -> String {
         let until = match self.ends() {
             end if end == self.starts() => String::new(),

@@ -105,7 +105,7 @@ async fn plan(service: Arc<Service>, input: Input, context: Context) -> Result<P
             end: Moment::At(slot.end).to_string(),
             minutes: minutes(slot),
         };
-        // A gap is known by its end, since the start of the present one moves with the clock.
+        // A gap is identified by its end, since the start of the current gap moves with the clock.
         let listing = (page.beside(&(&heading, &all_day))).list(&slots, |it| it.end, render)?;
         let free = Free {
             heading,
@@ -191,7 +191,7 @@ fn windows(
         .collect()
 }
 
-/// The parts of `window` that are not `busy`, which must be in order of its starts.
+/// Returns the parts of `window` that are not `busy`. `busy` must be sorted by start.
 fn gaps(window: Range<Timestamp>, busy: &[Range<Timestamp>]) -> Vec<Range<Timestamp>> {
     let (mut gaps, mut from) = (Vec::new(), window.start);
     let overlaps = |time: &&Range<_>| time.end > window.start && time.start < window.end;

@@ -1,4 +1,4 @@
-//! `calendar.get`.
+//! `calendar.get`, which reads one event with all its details.
 
 use std::sync::Arc;
 

@@ -1,4 +1,4 @@
-//! What the self-test tries in Calendar, in a scratch calendar. Only EventKit can remove one.
+//! The self-test's probes of Calendar. They use a scratch calendar, which only EventKit can remove.
 
 use jiff::ToSpan;
 use serde_json::{Value, json};

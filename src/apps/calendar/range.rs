@@ -19,7 +19,8 @@ pub struct Heading {
     end: String,
 }
 
-/// With no dates it is the next week, or for a search by words a month back and a year ahead.
+/// Reads the range to search. With no dates it is the next week, or, for a search by words, from a
+/// month back to a year ahead.
 pub fn parse(start: &str, end: &str, has_query: bool) -> Result<Range<Timestamp>> {
     let today = moment::today();
     let (earliest, reach) = if has_query {
@@ -38,7 +39,7 @@ pub fn parse(start: &str, end: &str, has_query: bool) -> Result<Range<Timestamp>
     if range.start.duration_until(range.end) > MAX_RANGE {
         return Err(Error::bad_input("Search at most 30 years at a time."));
     }
-    // A single moment asks what is going on then.
+    // The range lasts at least a second, so that a single moment finds what is going on then.
     let second = SignedDuration::from_secs(1);
     let least = range.start.checked_add(second).unwrap_or(range.end);
     Ok(range.start..range.end.max(least))

@@ -23,27 +23,29 @@ pub const LIMITS: &str = "repeats are worked out by this server in the Mac's tim
 
 #[derive(Default)]
 pub struct Found {
-    /// In order of their starts. They have no alarms, and may have no notes or attendees.
+    /// The events, sorted by start. They have no alarms, and may lack their notes and attendees.
     pub events: Vec<Event>,
     /// A sentence for each series whose occurrences are missing.
     pub omissions: Vec<String>,
 }
 
-/// Keeps the events that match `query` in their title, location or notes. An empty query needs no stage.
+/// Returns a stage that keeps the events whose title, location or notes match `query`, or `None`
+/// for an empty query.
 pub fn with_words(query: &Query) -> Option<Stage<Event>> {
     let (query, has_words) = (query.clone(), !query.is_empty());
     let matches = move |own: &Event| query.matches(&[&own.title, &own.location, &own.notes]);
     has_words.then(|| Stage::new(&["summary", "location", "description"], matches))
 }
 
-/// Keeps the events whose titles hold `title`, for which Apple events read just one column.
+/// Returns a stage that keeps the events whose titles hold `title`, which costs Apple events just
+/// one column.
 pub fn with_title(title: &str) -> Option<Stage<Event>> {
     let phrase = Query::phrase(title);
     let matches = move |own: &Event| phrase.matches(&[&own.title]);
     (!title.is_empty()).then(|| Stage::new(&["summary"], matches))
 }
 
-/// The occurrences in `calendars` that overlap `range` and pass `filter`.
+/// Returns the occurrences in `calendars` that overlap `range` and pass `filter`.
 pub async fn between(
     backend: &mut Backend,
     calendars: &[String],
@@ -70,7 +72,7 @@ pub async fn between(
         let expand = move || Vec::from_iter(stored.iter().flat_map(|own| own.occurrences(&range)));
         found.events = blocking(expand).await?;
     } else if !calendars.is_empty() {
-        // To EventKit, no calendars would mean all of them.
+        // An empty list of calendars is never sent, since EventKit would search all of them.
         let mut start = range.start;
         while start < range.end {
             let end = (start.checked_add(MAX_FETCH)).map_or(range.end, |end| end.min(range.end));
@@ -79,7 +81,8 @@ pub async fn between(
             let (range, calendars, filter) = (range.clone(), calendars.to_vec(), filter.clone());
             let keep = move |event: Event| {
                 Some(event.normalised()).filter(|own| {
-                    // An event that crosses into this piece was already in the last one.
+                    // An event that crosses into this piece was already found in the previous
+                    // piece.
                     let is_new = own.start < end && (start == range.start || own.start >= start);
                     is_new
                         && own.overlaps(&range)
@@ -96,7 +99,7 @@ pub async fn between(
     Ok(found)
 }
 
-/// How `eventkit.js` is told which occurrence is meant.
+/// Returns the key that tells `eventkit.js` which occurrence is meant.
 fn key(id: &str, start: Option<Timestamp>) -> Value {
     json!({"id": id, "start": start.map(Timestamp::as_second)})
 }
@@ -124,7 +127,8 @@ pub async fn find(
     Ok(found.map(Event::normalised))
 }
 
-/// A whole series goes by its id alone, as its first occurrence may have been changed or deleted.
+/// Returns the start that identifies an occurrence. A whole series goes by its id alone, as its
+/// first occurrence may have been changed or deleted.
 fn start_for(event: &Event, scope: Scope) -> Option<Timestamp> {
     (scope != Scope::Series).then_some(event.start)
 }
@@ -138,8 +142,8 @@ pub async fn find_again(
     find(backend, calendars, &event.id, start_for(event, scope)).await
 }
 
-/// Writes what differs in `after`, to a new event if there is no `before`, and gives its id. Apple
-/// events change a whole series whatever the `scope`.
+/// Writes what differs in `after`, creating the event if there is no `before`, and returns the
+/// event's id. Apple events change a whole series whatever the `scope`.
 pub async fn save(
     backend: &mut Backend,
     before: Option<&Event>,

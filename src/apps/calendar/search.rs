@@ -1,4 +1,4 @@
-//! `calendar.search`.
+//! `calendar.search`, which finds events by their words and dates.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -104,7 +104,7 @@ fn keep_nearest_occurrences(events: &mut Vec<Event>, context: &Context) -> Optio
     })
 }
 
-/// Keeps `max` occurrences of each series, and every one that was changed on its own.
+/// Keeps `max` occurrences of each series, and every occurrence that was changed on its own.
 fn first_of_each_series(events: impl IntoIterator<Item = Event>, max: usize) -> Vec<Event> {
     let mut seen = HashMap::new();
     let is_kept = |event: &Event| {

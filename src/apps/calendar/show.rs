@@ -1,4 +1,4 @@
-//! `calendar.show`.
+//! `calendar.show`, which shows a date or an event in the app, switches its view or reloads it.
 
 use std::sync::Arc;
 
@@ -72,7 +72,7 @@ async fn plan(
         if let Some(id) = given(&input.id) {
             let event = target::find(&mut backend, id).await?;
             date = Some(event.starts());
-            // For a series, Calendar would go to its first occurrence.
+            // `show` would go to a series' first occurrence, so a repeating event is shown by date.
             if !event.repeats() {
                 let path = apple_events::path_of(&mut backend, &event).await?;
                 ops.push(Op::command("show", Some(path.into()), []));

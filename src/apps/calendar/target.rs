@@ -24,7 +24,7 @@ pub struct Target {
     pub named: Event,
     /// The first occurrence that changes.
     pub first: Event,
-    /// It is `This` for an event that does not repeat.
+    /// Which occurrences change. This is always `This` for an event that does not repeat.
     pub scope: Scope,
 }
 
@@ -42,8 +42,8 @@ pub async fn find(backend: &mut Backend, name: &str) -> Result<Event> {
     Ok(find_for(backend, name, Scope::This).await?.0)
 }
 
-/// For a whole series, a title that only one series has will also do. The flag says whether `name`
-/// led to one occurrence, which the id of a series does not.
+/// Finds an event as [`find`] does, but for a whole series also accepts a title that only one
+/// series has. The flag says whether `name` led to one occurrence, which a series' id does not.
 async fn find_for(backend: &mut Backend, name: &str, scope: Scope) -> Result<(Event, bool)> {
     let ((id, start), calendars) = (split_id(name.trim()), backend.container_ids());
     if let Some(event) = routes::find(backend, &calendars, id, start).await? {
@@ -69,7 +69,7 @@ async fn find_for(backend: &mut Backend, name: &str, scope: Scope) -> Result<(Ev
     Ok((whole.ok_or_else(unknown)?, true))
 }
 
-/// The occurrence that a title means, if any has it.
+/// Returns the occurrence that a title means, or `None` if no event has that title.
 fn choose<'a>(
     resolver: &Resolver<'a, &'a Event>,
     title: &str,
@@ -77,7 +77,7 @@ fn choose<'a>(
 ) -> Result<Option<Event>> {
     let named = resolver.matching(title);
     let regular = Vec::from_iter(named.iter().copied().filter(|own| !own.detached));
-    // A new day for the series is counted from the chosen occurrence, so that is the next one.
+    // A new day for the series is counted from the chosen occurrence, so the next one is chosen.
     let next = regular.iter().find(|own| own.start >= Timestamp::now());
     let is_only_series = |next: &Event| next.repeats() && regular.iter().all(|it| it.id == next.id);
     match next.or(regular.last()).copied() {
@@ -87,8 +87,8 @@ fn choose<'a>(
     }
 }
 
-/// The events that an error offers: the coming ones and then the latest, with only a few of each
-/// series. `events` are in order of their starts.
+/// Returns the events that an error offers: the coming ones and then the most recent, with only a
+/// few of each series. `events` must be sorted by start.
 fn shortlist<'a>(events: impl IntoIterator<Item = &'a Event>) -> Vec<&'a Event> {
     let (now, mut counts) = (Timestamp::now(), HashMap::new());
     let (past, coming): (Vec<_>, Vec<_>) = events.into_iter().partition(|own| own.start < now);
@@ -129,7 +129,7 @@ impl Target {
                 "Changing only some occurrences of a series, rather than all with `scope` series,",
             )?;
         }
-        // EventKit does not lead from such an occurrence back to its series.
+        // EventKit gives no way from a detached occurrence back to its series.
         if named.detached && scope != Scope::This {
             return Err(Error::bad_input(
                 "That occurrence was changed on its own. To reach others, give the id of one \
@@ -151,7 +151,8 @@ impl Target {
         self.scope != Scope::This
     }
 
-    /// Refuses a part of a series, for a change that only Apple events can make to every occurrence.
+    /// Refuses a part of a series, for a change that needs Apple events, which can only change
+    /// every occurrence.
     pub fn require_whole_series(&self, what: &str) -> Result<()> {
         if self.named.repeats() && self.scope != Scope::Series {
             return Err(Error::bad_input(format!(

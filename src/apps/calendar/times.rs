@@ -13,8 +13,8 @@ const DAY: SignedDuration = SignedDuration::from_hours(24);
 /// An end time before the start means the next morning, unless the event would then be this long.
 const MAX_OVERNIGHT: SignedDuration = SignedDuration::from_hours(12);
 
-/// Sets `event`'s times from the arguments. It keeps the length that it `was` if no end is given, and
-/// its time of day if only a day is.
+/// Sets `event`'s times from the arguments. `was` is the event before the change, whose length is
+/// kept if no end is given, and whose time of day is kept if the start is only a day.
 pub fn set(
     event: &mut Event,
     (start, end): (&str, &str),
@@ -89,7 +89,7 @@ fn end_time(start: Timestamp, end: Option<&str>, was: Option<&Event>) -> Result<
         let end = moment::zoned(start).checked_add(length);
         return Ok(end.map_err(too_long)?.timestamp());
     }
-    // A time alone must not cut an event of several days down to its first.
+    // An end time with no date must not cut an event of several days down to its first day.
     let near = if kept_length > DAY { kept_end } else { start };
     let end = moment::end_after(end, local(start).date());
     match Moment::parse(&end, local(near).date())? {

@@ -1,4 +1,4 @@
-//! `calendar.update`.
+//! `calendar.update`, which edits or moves an event or a series.
 
 use std::sync::Arc;
 
@@ -83,7 +83,8 @@ async fn plan(
     if given(&input.start).or(given(&input.end)).is_some() || input.all_day.is_some() {
         let (named, texts) = (&target.named, (&*input.start, &*input.end));
         times::set(&mut after, texts, input.all_day, Some(named))?;
-        // The caller spoke of the named occurrence, but a series is changed at its first.
+        // The caller's times are for the named occurrence, but a series is changed through its
+        // first occurrence.
         times::move_by_days(&mut after, named.first_day(), before.first_day());
     }
     if given(&input.calendar).is_some() {
@@ -118,8 +119,9 @@ async fn plan(
     Ok(change.into_commit(&plan, &backend, service, context))
 }
 
-/// Says which occurrences would be lost if `start` takes a series up to or past its next one. Mostly
-/// the caller gave the wrong occurrence, so that is refused unless the date is in figures.
+/// Describes the occurrences that would be lost if `start` moves a series up to or past its next
+/// occurrence. Usually the caller has named the wrong occurrence, so such a move is refused unless
+/// the date is in figures.
 async fn dropped_occurrences(
     backend: &mut Backend,
     target: &Target,

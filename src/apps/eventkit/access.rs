@@ -1,4 +1,5 @@
-//! EventKit's permission, which is separate from Automation and often withheld without a prompt.
+//! Reads and requests EventKit's permission, which is separate from Automation and often withheld
+//! without a prompt.
 
 use std::time::{Duration, Instant};
 
@@ -82,7 +83,8 @@ impl Authorizer {
         self.access_after_prompt().await
     }
 
-    /// Reads the status in a new process, since on macOS 26 one can go on seeing the old status.
+    /// Reads the status in a new process, since on macOS 26 a process can go on seeing the old
+    /// status.
     pub async fn access_after_prompt(&mut self) -> Result<Access> {
         self.session.retire_worker();
         self.access(0.0).await
@@ -108,7 +110,7 @@ pub(super) fn advice(entity: Entity) -> String {
     )
 }
 
-/// The doctor's line for an app that EventKit serves. It prompts only with `ask`.
+/// Returns the doctor's line for an app that EventKit serves. It prompts only if `ask` is set.
 pub async fn permission_check(
     mac: &Mac,
     app: &App,

@@ -1,4 +1,5 @@
-//! Alarms of events and reminders: reading a caller's words for them, wording them, and editing a set.
+//! Alarms of events and reminders: reading a caller's words for them, wording them, and editing a
+//! set.
 
 use jiff::civil::Date;
 use jiff::{SignedDuration, SpanRelativeTo, Timestamp};
@@ -16,7 +17,7 @@ const MAX_OFFSET: SignedDuration = SignedDuration::from_hours(10 * 366 * 24);
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Alarm {
-    /// Seconds after the start. It counts only without `at` and `place`.
+    /// Seconds after the item's start, which apply only if `at` and `place` are both `None`.
     pub offset: i64,
     #[serde(with = "jiff::fmt::serde::timestamp::second::optional")]
     pub at: Option<Timestamp>,
@@ -93,7 +94,7 @@ impl Alarm {
         }
     }
 
-    /// When it rings, in words.
+    /// Describes when the alarm rings.
     fn trigger(&self) -> String {
         const DAY_SECONDS: i64 = 24 * 60 * 60;
         let length = match self.offset.abs() {
@@ -123,15 +124,16 @@ pub fn describe(alarms: &[Alarm]) -> Vec<String> {
     alarms.iter().map(describe).collect()
 }
 
-/// The `add` and `remove` that turn one set of alarms into another, as far as words can.
+/// Returns the `add` and `remove` arguments that turn `from` into `into`. An alarm at a place is
+/// never added, since its description lacks the coordinates.
 pub fn arguments_between(from: &[Alarm], into: &[Alarm]) -> Fields {
     let mut restorable = into.to_vec();
     restorable.retain(|alarm| alarm.place.is_none() || from.contains(alarm));
     change::old_members(&describe(&restorable), &describe(from))
 }
 
-/// Makes a plan a `delete` if it removes an alarm at a place. Its coordinates are never read, so it
-/// could not be put back.
+/// Makes a plan a `delete` if it removes an alarm at a place. Such an alarm could not be put back,
+/// because its coordinates are never read.
 pub fn declare_losses(plan: &mut Plan, before: &[Alarm], after: &[Alarm]) {
     let is_lost = |alarm: &&Alarm| alarm.place.is_some() && !after.contains(alarm);
     let lost = Vec::from_iter(before.iter().filter(is_lost).map(Alarm::trigger));
@@ -154,8 +156,8 @@ pub fn sort(alarms: &mut [Alarm]) {
     });
 }
 
-/// Removes the alarms that `remove` names, where `all` names every one, and adds those of `add` that
-/// are not there yet.
+/// Removes the alarms that `remove` names, where `all` names every one, and adds those of `add`
+/// that are not there yet.
 pub fn edited(
     alarms: &[Alarm],
     remove: &[String],

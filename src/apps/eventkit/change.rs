@@ -1,4 +1,4 @@
-//! A change as the difference between two states of an item, and the check that it was made.
+//! Works out the difference between two states of an item, and checks that a change was made.
 
 use serde::Serialize;
 use serde_json::{Map, Value, json};
@@ -19,7 +19,7 @@ pub fn fields(object: Value) -> Fields {
     }
 }
 
-/// The fields of `after` that are not as in `before`.
+/// Returns the fields of `after` that differ from those of `before`.
 pub fn difference(before: &Fields, after: &Fields) -> Fields {
     let mut changed = after.clone();
     changed.retain(|key, value| before.get(key) != Some(value));
@@ -54,7 +54,7 @@ pub fn verify(before: &Fields, wanted: &Fields, got: &Fields) -> Result<()> {
     Err(ignored(&unmet.join(", ")))
 }
 
-/// The arguments of an update that would make an item that shows as `after` show as `before`.
+/// Returns the update arguments that would take an item from `after` back to `before`.
 pub fn old_values<Shown: Serialize>(before: &Shown, after: &Shown) -> Fields {
     let (before, after) = (fields(json!(before)), fields(json!(after)));
     let mut old = difference(&after, &before);
@@ -72,7 +72,7 @@ pub fn old_values<Shown: Serialize>(before: &Shown, after: &Shown) -> Fields {
     old
 }
 
-/// The `add` and `remove` that turn one list back into another.
+/// Returns the `add` and `remove` arguments that turn `after` back into `before`.
 pub fn old_members(before: &[String], after: &[String]) -> Fields {
     let only_in = |one: &[String], other: &[String]| {
         Vec::from_iter(one.iter().filter(|own| !other.contains(own)).cloned())
@@ -82,8 +82,8 @@ pub fn old_members(before: &[String], after: &[String]) -> Fields {
     old
 }
 
-/// The error for a change that the app accepted, but that was not all there when it was read back.
-/// It is of unknown outcome, because a caller that repeated it could make a second item.
+/// Returns the error for a change that the app accepted but did not fully keep. Its kind is
+/// "outcome unknown", because a caller that repeated the call could make a second item.
 pub fn ignored(what: &str) -> Error {
     let message = format!(
         "The app reported no error, but this was not kept: {what}. The rest may have been saved, \
@@ -92,7 +92,8 @@ pub fn ignored(what: &str) -> Error {
     Error::outcome_unknown(message)
 }
 
-/// A deletion has no parts, so its outcome is known and the rest of a batch can go on.
+/// Returns the error for an item that survived its deletion. A deletion cannot partly succeed, so
+/// the outcome is known and the rest of a batch can go on.
 pub fn not_deleted() -> Error {
     Error::failed(
         "The app reported no error, but it is still there. Look it up before trying again.",

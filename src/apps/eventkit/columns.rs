@@ -1,7 +1,7 @@
 //! Searches events or reminders by Apple events, where each column of a container costs seconds.
 //!
-//! [`Session::table`](crate::macos::apple_events::Session::table) reads all its columns at once. This
-//! reads them in stages and drops items in between, so that a later column may not be needed.
+//! [`Session::table`](crate::macos::apple_events::Session::table) reads all its columns at once.
+//! This reads them in stages and drops items in between, so that a later column may not be needed.
 
 use std::sync::Arc;
 
@@ -26,7 +26,7 @@ impl<T> Stage<T> {
 
 /// An item that is put together from columns.
 pub trait FromColumns: Sized + Send + 'static {
-    /// An item in this container of which nothing has been read yet.
+    /// Returns an item in this container with none of its fields read yet.
     fn blank(container: &str) -> Self;
 
     fn fill(&mut self, term: &str, cell: &Value);
@@ -39,8 +39,8 @@ pub trait FromColumns: Sized + Send + 'static {
     ) -> impl Future<Output = Result<Vec<Columns<Self>>>> + Send;
 }
 
-/// The items in `containers` that no stage has dropped. It starts again if the columns do not line
-/// up, which happens when items come or go meanwhile.
+/// Returns the items in `containers` that no stage has dropped. The scan starts again if the
+/// columns do not line up, which happens when items come or go meanwhile.
 pub async fn scan<T: FromColumns>(
     backend: &mut Backend,
     containers: &[String],
@@ -65,11 +65,11 @@ pub struct Columns<T> {
     sizes: Vec<usize>,
     /// Whether the app gives each column as a list for each container.
     is_nested: bool,
-    /// Each column so far, under its term.
+    /// Each column that has been read so far, with its term.
     pub cells: Vec<(&'static str, Vec<Value>)>,
     /// The items that may still match, each with its position in the columns.
     pub rows: Vec<(usize, T)>,
-    /// False once two reads have disagreed.
+    /// Whether the columns line up, which is false once two reads have disagreed.
     pub is_aligned: bool,
 }
 
@@ -83,7 +83,8 @@ impl<T: FromColumns> Columns<T> {
         })
     }
 
-    /// `containers` must be all that the app has, hidden ones too.
+    /// Prepares to read every container at once. `containers` must list all that the app has,
+    /// including the hidden ones.
     pub fn of_all(backend: &Backend, containers: Vec<String>) -> Self {
         let entity = backend.entity;
         Self {
@@ -113,7 +114,7 @@ impl<T: FromColumns> Columns<T> {
         Ok(())
     }
 
-    /// Reads columns into the rows. Reading one a second time proves that the rows still line up.
+    /// Reads columns into the rows. Reading a column again proves that the rows still line up.
     pub async fn read(&mut self, backend: &mut Backend, terms: &[&'static str]) -> Result<()> {
         let has_no_match = self.rows.is_empty() && !self.cells.is_empty();
         if terms.is_empty() || has_no_match || !self.is_aligned {
@@ -152,7 +153,7 @@ impl<T: FromColumns> Columns<T> {
         self.cells.push((term, cells));
     }
 
-    /// Once only one container has matches, the others need not be read.
+    /// Narrows later reads to a single container, once all the remaining matches are in it.
     fn narrow_to_one_container(&mut self, backend: &Backend) -> Result<()> {
         let mut start = 0;
         for (id, &size) in (self.containers.iter().zip(&self.sizes)).filter(|_| self.is_nested) {

@@ -14,12 +14,12 @@ use crate::text::Name;
 /// How far red, green or blue may be from what was written, as colour spaces shift them a little.
 const COLOR_TOLERANCE: f64 = 0.12;
 
-/// A container as it is, unless it is new, and what it should become.
+/// A container's present state, if it exists yet, and the name and colour that it should get.
 pub struct Change {
     pub before: Option<Container>,
     pub name: String,
     pub color: Option<[u8; 3]>,
-    /// For a new container: another one in the account that it should be in.
+    /// An existing container in the account where a new one should be created.
     pub neighbour: Option<Container>,
 }
 
@@ -39,7 +39,8 @@ impl Editor for Saver {
     async fn write(&mut self, change: &mut Change) -> Result<()> {
         let Self(backend) = self;
         if backend.route() == Route::AppleEvents {
-            // Calendar can report an error about a change that it made, so only reading back decides.
+            // Calendar can report an error about a change that it made, so only reading back
+            // decides.
             let ops = change.apple_events(backend.entity);
             return backend.session().await?.each(&ops).await.map(drop);
         }
@@ -54,7 +55,8 @@ impl Editor for Saver {
 
     async fn read_back(&mut self, change: &Change) -> Result<ReadBack<Self::Done>> {
         let Self(backend) = self;
-        // A calendar's id can change with its name, so it is found by not being one of the others.
+        // A calendar's id can change with its name, so the saved one is found by its name and by
+        // having none of the other containers' ids.
         let mut others = std::mem::take(&mut backend.containers);
         others.retain(|own| change.before.as_ref().is_none_or(|it| it.id != own.id));
         backend.read_containers().await?;
@@ -126,7 +128,7 @@ impl Editor for Deleter {
     }
 }
 
-/// Notes where the planner's container is now, and says whether it still has its name.
+/// Updates the planned container's path, and returns whether the container still has its name.
 fn refresh(backend: &Backend, planned: &mut Container) -> Result<bool> {
     let now = backend.writable(&planned.id)?;
     planned.path = now.path.clone();
@@ -162,7 +164,7 @@ impl Change {
     }
 }
 
-/// Fills in the containers' colours, where that costs Apple events.
+/// Fills in the containers' colours on the Apple events route. EventKit has already given them.
 pub async fn read_colors(backend: &mut Backend) -> Result<()> {
     let terms = match (backend.route(), backend.entity) {
         (Route::EventKit, _) => return Ok(()),

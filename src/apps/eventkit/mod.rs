@@ -29,7 +29,7 @@ impl Entity {
         ["Calendar", "Reminders"][self as usize]
     }
 
-    /// What holds its items, in results and in the app's dictionary alike.
+    /// Returns the word for a container, which results and the app's dictionary both use.
     fn container(self) -> &'static str {
         ["calendar", "list"][self as usize]
     }

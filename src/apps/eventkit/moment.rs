@@ -1,5 +1,5 @@
-//! When an event or a reminder is: a whole day or an instant, read from a caller's words, and the
-//! conversions between instants and the user's local days.
+//! The time of an event or a reminder, which is a whole day or an instant. This module reads it
+//! from a caller's words, and converts between instants and the user's local days.
 
 use std::ops::Range;
 
@@ -18,7 +18,8 @@ pub enum Moment {
 }
 
 impl Moment {
-    /// Text with no date, such as `9am` or `evening`, is taken to be on `day`. `midnight` is its end.
+    /// Reads a day or a time. Text with no date, such as `9am` or `evening`, is taken to be on
+    /// `day`, and `midnight` means the end of that day.
     pub fn parse(text: &str, day: Date) -> Result<Self> {
         if dates::is_midnight(text) {
             return Ok(Self::At(start_of_next(day)));
@@ -85,8 +86,8 @@ impl Moment {
         matches!(self, Self::At(time) if time.duration_until(Timestamp::now()).as_mins() >= 1)
     }
 
-    /// Refuses an early hour such as `4:30`, by which people mostly mean the afternoon. After a date
-    /// in figures it is read on the 24-hour clock.
+    /// Refuses an early hour such as `4:30`, by which people mostly mean the afternoon. After a
+    /// date in figures, the hour is read on the 24-hour clock.
     pub fn with_clear_hour(self, text: &str) -> Result<Self> {
         let lower = text.to_lowercase();
         let words = lower.split([' ', ',']).map(|it| it.trim_end_matches('.'));
@@ -107,7 +108,8 @@ impl Moment {
         }
     }
 
-    /// Applies `text` to this moment: `+1h` counts from it, and a time with no date keeps its day.
+    /// Returns the moment that `text` means relative to this one: `+1h` shifts it, and a time with
+    /// no date keeps its day.
     pub fn changed(self, text: &str) -> Result<Self> {
         if dates::is_midnight(text) && self == Self::At(start_of(self.day())) {
             return Ok(self);
@@ -128,7 +130,7 @@ impl Moment {
         }
     }
 
-    /// The moment on `day` that has the same time of day as `other`.
+    /// Returns the moment on `day` that has the same time of day as `other`.
     pub fn at_time_of(day: Date, other: Timestamp) -> Self {
         Self::At(instant(day.to_datetime(local(other).time())))
     }
@@ -147,7 +149,7 @@ impl Moment {
         }
     }
 
-    /// Words it for a person, such as `Sun 3 Jan 2027, 11:00`.
+    /// Formats the moment for a person, as in `Sun 3 Jan 2027, 11:00`.
     pub fn worded(self) -> String {
         let format = match self {
             Self::Day(_) => "%a %-d %b %Y",
@@ -194,8 +196,8 @@ pub fn local(time: Timestamp) -> DateTime {
     TimeZone::system().to_datetime(time)
 }
 
-/// Converts a local time. One that the clocks skip moves forward by the gap, and one that they repeat
-/// is taken the first time round.
+/// Converts a local time to an instant. A time that the clocks skip moves forward by the gap, and a
+/// time that they repeat is taken the first time round.
 pub fn instant(local: DateTime) -> Timestamp {
     let beyond = if local.year() < 0 {
         Timestamp::MIN
@@ -213,7 +215,7 @@ pub fn start_of_next(day: Date) -> Timestamp {
     day.tomorrow().map_or(Timestamp::MAX, start_of)
 }
 
-/// Where an all-day event ends.
+/// Returns the last second of `day`, which is when an all-day event ends.
 pub fn last_second_of(day: Date) -> Timestamp {
     Timestamp::from_second(start_of_next(day).as_second() - 1).unwrap_or_default()
 }
@@ -226,7 +228,7 @@ pub fn now_described() -> String {
     dates::describe_now(&ZonedDateTime::now())
 }
 
-/// Gives `None` for an argument that was left out.
+/// Reads an argument as a period, or returns `None` if the argument was left out.
 fn period(text: &str) -> Result<Option<Range<Timestamp>>> {
     let period = given(text)
         .map(|text| dates::parse_everyday(text, &ZonedDateTime::now(), Direction::Future))
@@ -234,8 +236,8 @@ fn period(text: &str) -> Result<Option<Range<Timestamp>>> {
     Ok(period.map(|period| period.start.timestamp()..period.end.timestamp()))
 }
 
-/// Rewrites an end that is a weekday, or a date with no year, as the first such day from `start` on.
-/// So on a Saturday, "monday to sunday" does not end tomorrow.
+/// Rewrites an end that is a weekday, or a date with no year, as the first such day from `start`
+/// on. So on a Saturday, "monday to sunday" does not end tomorrow.
 pub fn end_after(text: &str, start: Date) -> String {
     let dated = dates::month_day_from(text, start).map(|(_, text)| text);
     dated

@@ -1,4 +1,4 @@
-//! `finder.create_folder`: a folder, with any that are missing above it.
+//! `finder.create_folder`, which creates a folder and any missing folders above it.
 
 use std::fs;
 use std::sync::Arc;

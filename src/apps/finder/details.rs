@@ -1,4 +1,4 @@
-//! `finder.details`: what the disk says, and what Spotlight adds.
+//! `finder.details`, which describes a file or folder from the disk and from Spotlight's index.
 
 use std::path::Path;
 use std::sync::Arc;

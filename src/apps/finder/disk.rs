@@ -1,4 +1,5 @@
-//! Changes to the disk that cannot overwrite anything, even if the name is taken at the last moment.
+//! Changes to the disk that cannot overwrite anything, even if the name is taken at the last
+//! moment.
 
 use std::fs::{self, File};
 use std::io;
@@ -25,7 +26,7 @@ const COPY_DEADLINE: Duration = Duration::from_secs(6 * 3600);
 pub struct Contents {
     pub files: usize,
     pub bytes: u64,
-    /// Items that the file rules refuse, which are not looked into.
+    /// The number of items that the file rules refuse, which are not looked into.
     pub closed: usize,
 }
 
@@ -82,7 +83,8 @@ pub fn rename(from: &Path, to: &Path) -> Result<()> {
     })
 }
 
-/// Claims the name first, so that all that the rename can replace is our own empty item.
+/// Renames an item after claiming the new name, so that the rename can replace only our own empty
+/// placeholder.
 fn rename_over_placeholder(from: &Path, to: &Path) -> io::Result<()> {
     let is_folder = from.symlink_metadata()?.is_dir();
     if is_folder {
@@ -99,8 +101,8 @@ fn rename_over_placeholder(from: &Path, to: &Path) -> io::Result<()> {
     })
 }
 
-/// The copy is made out of sight, and gets its name once it is seen to hold `expected`. `ditto`
-/// keeps dates, tags and the mark of quarantine.
+/// Copies an item into a hidden folder, and moves the copy to `to` once it is seen to hold
+/// `expected`. `ditto` keeps dates, tags and the mark of quarantine.
 pub async fn copy(
     system: &System,
     from: &Path,

@@ -50,12 +50,12 @@ struct Origin {
 #[derive(Clone)]
 pub struct Change {
     pub from: PathBuf,
-    /// Where it or its copy goes. With none, it only goes to the Trash.
+    /// Where the item or its copy goes, or `None` if the item only goes to the Trash.
     pub to: Option<PathBuf>,
     pub route: Route,
     /// The disk and inode of the item, which tell whether another has taken its place.
     identity: (u64, u64),
-    /// This is left empty for a rename that cannot expose anything inside.
+    /// What the item holds. This is left empty for a rename that cannot expose anything inside.
     contents: Contents,
 }
 
@@ -63,12 +63,13 @@ pub struct Change {
 pub enum Route {
     Rename,
     Copy,
-    /// Trashes it. A move to another disk copies it first.
+    /// Trashes the item. A move to another disk copies it first.
     Trash,
 }
 
 impl Change {
-    /// Both paths have passed the file rules. This applies them to all that `path` holds.
+    /// Applies the file rules to all that `path` holds, and returns the change. `path` and `to`
+    /// must already have passed those rules.
     pub fn vet(
         files: &FileRules,
         path: PathBuf,
@@ -130,7 +131,7 @@ impl Change {
             Some(to) if self.route == Route::Copy => trash_call(to),
             // Only the user can take an item out of the Trash.
             None => Inverse::Irreversible,
-            // No action can give it back a name with invisible characters, or spaces at its ends.
+            // No action can restore a name with invisible characters, or with spaces at its ends.
             Some(_) if checked_name(&name).ok().as_ref() != Some(&name) => Inverse::Irreversible,
             Some(to) if to.parent() == from.parent() => {
                 Inverse::call(RENAME, json!({"path": shown(to), "name": name}))
@@ -143,7 +144,7 @@ impl Change {
         }
     }
 
-    /// Says that the copy was made, if trashing the original then failed.
+    /// Adds to an error from trashing the original that its copy was already made.
     fn explain(&self, error: Error) -> Error {
         let Some(to) = &self.to else { return error };
         let copied = format!("It was copied to {}", quoted(&shown(to)));
@@ -241,7 +242,7 @@ impl Editor for FileEditor<'_> {
     type Change = Change;
     type Done = Outcome;
 
-    /// A file that is locked, or that macOS withholds, says nothing about the next one.
+    /// A locked or withheld file does not halt the batch, since the next file may be fine.
     fn is_halted_by(&self, error: &Error) -> bool {
         match error.kind {
             ErrorKind::Permission => self.is_finder_withheld,
@@ -249,7 +250,8 @@ impl Editor for FileEditor<'_> {
         }
     }
 
-    /// A dialog may have been open for minutes, and this item may be in a folder that has just moved.
+    /// Vets the item again, since a dialog may have been open for minutes, or the item's folder may
+    /// have just moved.
     async fn is_current(&mut self, change: &mut Change) -> Result<bool> {
         let (files, cancel) = (Arc::clone(&self.mac.files), self.context.cancel.clone());
         let planned = change.clone();
@@ -320,7 +322,7 @@ pub fn trash_call(path: &Path) -> Inverse {
     Inverse::call(TRASH, json!({"paths": [shown(path)]}))
 }
 
-/// A warning for a file that has another extension now that it is at `to`.
+/// Returns a warning if a file's extension at `to` differs from its extension at `from`.
 fn extension_note(from: &Path, to: &Path) -> Option<String> {
     let (old, new) = (extension_of(from), extension_of(to));
     (old != new && to.is_file()).then(|| {

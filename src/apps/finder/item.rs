@@ -63,7 +63,8 @@ impl Entry {
         Ok(Self { path, meta })
     }
 
-    /// The entries that the file rules allow and that still exist. One that macOS withholds is an error.
+    /// Returns the entries that the file rules allow and that still exist. An entry that macOS
+    /// withholds is an error.
     pub fn all_allowed(
         files: &FileRules,
         paths: Vec<PathBuf>,
@@ -105,8 +106,8 @@ pub fn local_time(time: io::Result<SystemTime>) -> Option<String> {
     Some(local_iso(&time.to_zoned_datetime(TimeZone::system())))
 }
 
-/// The path as a read's dialog should show it: as given, unless a look-alike name is what exists.
-/// Any error is left for the read itself, which the rules may yet refuse.
+/// Returns the path that a read's dialog should show: as given, unless only a look-alike name
+/// exists. Any error is left for the read itself, which the rules may yet refuse.
 pub async fn as_found(mac: &Mac, given: String) -> Result<String> {
     let (files, spelt) = (Arc::clone(&mac.files), expand(&given, mac.system.home()));
     blocking(move || match (files.locate(&given), spelt) {
@@ -136,7 +137,8 @@ pub fn folder(files: &FileRules, given: &str) -> Result<PathBuf> {
     Ok(folder)
 }
 
-/// A folder's items, without those in which Finder keeps its view and other files' attributes.
+/// Lists a folder's items, except the files in which Finder keeps its view and other files'
+/// attributes.
 pub fn children(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut paths = Vec::new();
     for entry in fs::read_dir(folder).map_err(cannot("list", folder))? {

@@ -1,4 +1,4 @@
-//! Files and folders. Only the selection and the Trash need Finder itself.
+//! The actions on files and folders. Only the selection and the Trash need Finder itself.
 
 mod create_folder;
 mod details;
@@ -32,7 +32,8 @@ const TRASH: &str = "finder.trash";
 pub static APP: AppDescriptor = AppDescriptor {
     lookup_action: SELECTION,
     lookup_content: Content::Others,
-    // Each change is one call to the file system, and a copy can take minutes.
+    // Changes take no lock, since each is one call to the file system, and a copy would hold the
+    // lock for minutes.
     locks_changes: false,
     probes: probe::probes,
     bundle_switch: Some(crate::apps::kit::BundleSwitch {
@@ -62,7 +63,7 @@ fn actions(mac: &Arc<Mac>) -> Vec<Action> {
     ]
 }
 
-/// Finder is never quit at shutdown, even if a call started it.
+/// Opens a session that leaves Finder running at shutdown, even if a call started it.
 async fn session(mac: &Mac, context: &Context) -> Result<Session> {
     let mut session = APP.session(mac, context).await?;
     session.leave_app_running();

@@ -19,7 +19,8 @@ use crate::policy::{Effect, Plan};
 use crate::task::blocking;
 
 const DEADLINE: Duration = Duration::from_secs(30);
-/// Opening these only shows them. Any app can claim another extension, and do anything with it.
+/// The extensions of files that opening only shows. Any app can claim another extension, and do
+/// anything with such a file.
 const DOCUMENTS: &str = "txt text md markdown log csv tsv json rtf rtfd pdf doc docx odt xls xlsx ods ppt pptx odp \
     pages numbers key png jpg jpeg gif heic heif tif tiff bmp webp psd mov mp4 m4v mp3 m4a wav aiff aac flac";
 

@@ -1,4 +1,4 @@
-//! What the self-test tries with files, in a scratch folder, and with Finder's references.
+//! The self-test's probes of files, in a scratch folder, and of Finder's references.
 
 use serde_json::json;
 
@@ -7,7 +7,7 @@ use crate::apps::kit::probe::{Mode, Need, OnError, Probe, Step, has_text};
 use crate::error::ErrorKind;
 use crate::text::fold;
 
-/// Each holds the word "café".
+/// Both sample files hold the word "café".
 const PDF: &[u8] = include_bytes!("probe.pdf");
 const RTF: &[u8] = br"{\rtf1\ansi caf\'e9}";
 

@@ -105,8 +105,8 @@ async fn plan(
     }))
 }
 
-/// A page of what Spotlight found, with matches by name first and then the newest. It does not say
-/// how many the file rules keep out, as that would tell what a closed file holds.
+/// Returns a page of what Spotlight found, with matches by name first and then the newest. The page
+/// does not say how many the file rules keep out, as that would reveal what a closed file holds.
 fn matches(
     files: &FileRules,
     mut paths: Vec<PathBuf>,
@@ -145,7 +145,8 @@ impl Kind {
     }
 }
 
-/// Where Spotlight is off or excluded, it finds nothing and reports no error.
+/// Fails if Spotlight has not indexed the folder. Where Spotlight is off or excluded, it finds
+/// nothing and reports no error.
 async fn require_index(mac: &Mac, folder: PathBuf, context: &Context) -> Result<()> {
     let (files, listed) = (Arc::clone(&mac.files), folder.clone());
     let known = blocking(move || item::children(&listed).map(|paths| files.filter_allowed(paths)))

@@ -30,8 +30,8 @@ async fn plan(mac: Arc<Mac>, input: Search, context: Context) -> Result<Planned<
     }))
 }
 
-/// The selected items' paths. The inner error means that the selection is empty or closed, which
-/// need not stop the other items of a batch.
+/// Returns the selected items' paths. The inner error means that the selection is empty or that the
+/// file rules refuse part of it, which need not stop the other items of a batch.
 pub async fn paths(mac: &Mac, context: &Context) -> Result<Result<Vec<String>>> {
     APP.authorize_lookup(context).await?;
     let (entries, hidden) = read(mac, context).await?;
@@ -53,7 +53,8 @@ pub async fn one(mac: &Mac, given: String, context: &Context) -> Result<String> 
     Ok(given)
 }
 
-/// Whose words are in a result that repeats these paths. The caller wrote all but the selected ones.
+/// Returns whose words are in a result that repeats these paths. The caller wrote all of them
+/// except the selected ones.
 pub fn content_of<'a>(given: impl IntoIterator<Item = &'a String>) -> Content {
     if given.into_iter().any(|path| is_selected(path)) {
         Content::Others
@@ -98,8 +99,8 @@ async fn references(session: &mut Session) -> Result<Vec<Path>> {
     }
 }
 
-/// The path of an item on the start-up disk, from the folder names in its reference. That saves the
-/// event that asks for its URL, which other disks need, since two disks can have one name.
+/// Builds the path of an item on the start-up disk from the folder names in its reference, which
+/// saves asking for its URL. Items on other disks need the URL, since two disks can share a name.
 fn spelt_out(mac: &Mac, item: &Path) -> Option<PathBuf> {
     let steps = item.0.strip_prefix(&Path::app().to("startup disk").0[..])?;
     let mut path = mac.system.path("/");

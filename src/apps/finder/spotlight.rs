@@ -30,7 +30,8 @@ pub fn in_name(query: &Query) -> Option<String> {
     test_for(query, |term| name_test(term, query))
 }
 
-/// The index has a text's words but not their order, so a phrase asks it for each of its words.
+/// Returns the test for a query in a file's name or text. The index has a text's words but not
+/// their order, so a phrase is tested word by word.
 pub fn in_name_or_text(query: &Query) -> Option<String> {
     let has = |word: &str| format!("kMDItemTextContent == \"{}*\"cdw", escaped(word, "*"));
     let in_text = |word: &str| {
@@ -48,7 +49,8 @@ pub fn in_name_or_text(query: &Query) -> Option<String> {
     })
 }
 
-/// None if the caller gave no query. For `*`, it is a test that every file passes.
+/// Builds a query's test from `test` for each term. Returns `None` if the caller gave no query, and
+/// for `*` a test that every file passes.
 fn test_for(query: &Query, test: impl Fn(&str) -> String) -> Option<String> {
     if query.is_empty() {
         return (!query.as_str().is_empty()).then(|| "kMDItemFSName == \"*\"".to_owned());
@@ -62,7 +64,8 @@ fn test_for(query: &Query, test: impl Fn(&str) -> String) -> Option<String> {
     Some(any(query.unfolded().iter().map(all)))
 }
 
-/// Spotlight compares letter for letter, so it is given each spelling that [`Query`] would match.
+/// Returns the test for a term in a file's name. Spotlight compares letter for letter, so it is
+/// given each spelling that [`Query`] would match.
 fn name_test(term: &str, query: &Query) -> String {
     let folded = fold_accents(term);
     let mut patterns = BTreeSet::from([escaped(&term.to_lowercase(), "*")]);
@@ -148,7 +151,7 @@ pub async fn find(
         .await;
     let finished = finished.ok_or_else(Error::cancelled_before_start)??;
     if !finished.status.success() {
-        // It turns a query down on stdout.
+        // `mdfind` reports a query that it cannot parse on stdout.
         let cause = if finished.stdout.starts_with("Failed to create query") {
             "it did not understand the words. Try without punctuation".to_owned()
         } else {

@@ -166,7 +166,7 @@ async fn plan_lines(
 enum New {
     Document,
     Sheet(Document),
-    /// It goes in the sheet of this name, and has so many rows and columns.
+    /// A table for the sheet of this name, with this many rows and columns.
     Table(Document, String, [usize; 2]),
 }
 
@@ -179,7 +179,8 @@ impl New {
         }
     }
 
-    /// Each item in the collection, by its id or name, with the result to give if it is the new one.
+    /// Returns each item in the collection by its id or name, with the result to give if that item
+    /// turns out to be the new one.
     fn siblings(&self, open: &Workspace) -> Result<Vec<(String, Added)>> {
         let added = |document, it: &Sheet| Added::new(document, &it.name, it.tables.first());
         Ok(match self {
@@ -203,7 +204,8 @@ impl New {
     }
 }
 
-/// What is new is found by comparing, since the reference that comes back may be by position.
+/// Creates a document, sheet or table. It finds the new item by comparing the collection before and
+/// after, since the reference that Numbers returns may be by position.
 struct Creator {
     session: Session,
     /// The name that the caller wants, if any.
@@ -220,7 +222,7 @@ impl Editor for Creator {
         Ok(check_free(&self.name, self.before.iter().map(|(name, _)| name)).is_ok())
     }
 
-    /// Numbers is reported to refuse a sheet that comes with a name, so that is set afterwards.
+    /// Numbers is reported to refuse a sheet that comes with a name, so `read_back` sets the name.
     async fn write(&mut self, new: &mut New) -> Result<()> {
         let (class, properties) = match new {
             New::Document => ("document", Value::record([])),

@@ -1,4 +1,4 @@
-//! `numbers.append`: records under the last filled row, by the names of the columns.
+//! `numbers.append`, which adds records below the last filled row, matching keys to column names.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -60,11 +60,11 @@ pub struct Appended {
     footer: Vec<Vec<Json>>,
 }
 
-/// The records, by column.
+/// The records, arranged into the table's columns.
 struct Layout {
     rows: Vec<Vec<Option<Entry>>>,
     width: usize,
-    /// These name the last of the `width` columns.
+    /// The headers of the new columns, which come last among the `width` columns.
     new_headers: Vec<String>,
 }
 
@@ -212,8 +212,8 @@ impl Layout {
             }))
     }
 
-    /// The row below the last record, and that record. A template's spare rows hold unticked boxes
-    /// and formulas, and are free unless a formula would be overwritten.
+    /// Returns the row below the last record, and that record's cells. A template's spare rows hold
+    /// unticked boxes and formulas, and count as free unless a formula would be overwritten.
     async fn first_free_row(&self, table: &mut Table) -> Result<(usize, Vec<Cell>)> {
         let is_written =
             |at: usize| (self.rows.iter()).any(|it| matches!(it.get(at), Some(Some(_))));

@@ -6,11 +6,11 @@ use std::ops::Range;
 use crate::error::{Error, Result};
 use crate::text::quoted;
 
-/// The most that a table in Numbers can have.
+/// The largest size that a table in Numbers can have.
 pub const MAX_ROWS: usize = 1_000_000;
 pub const MAX_COLUMNS: usize = 1_000;
 
-/// Rows and columns are counted from 0.
+/// A rectangle of cells, whose rows and columns are counted from 0.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Area {
     pub rows: Range<usize>,
@@ -46,7 +46,7 @@ impl Area {
         })
     }
 
-    /// As [`Self::parse`], for cells that must exist.
+    /// Reads a range as [`Self::parse`] does, but refuses one that goes beyond `whole`.
     pub fn within(given: &str, whole: &Self) -> Result<Self> {
         let area = Self::parse(given, whole)?;
         if area.clipped(whole) == area {
@@ -60,7 +60,7 @@ impl Area {
         Error::bad_input(format!("{self} goes beyond the table, which is {whole}."))
     }
 
-    /// The part that lies inside `whole`, which may have no cells.
+    /// Returns the part that lies inside `whole`, which may have no cells.
     pub fn clipped(&self, whole: &Self) -> Self {
         Self {
             rows: self.rows.start..self.rows.end.min(whole.rows.end),
@@ -79,7 +79,7 @@ impl Area {
         self.rows.len() * self.columns.len()
     }
 
-    /// The cell at an index into its cells, which go row by row.
+    /// Returns the cell at `index`, counting the area's cells row by row.
     pub fn at(&self, index: usize) -> Self {
         let width = self.columns.len();
         Self::cell(
@@ -93,7 +93,7 @@ impl Area {
             - self.columns.start
     }
 
-    /// The smallest area that holds both.
+    /// Returns the smallest area that holds both areas.
     pub fn joined(self, other: Self) -> Self {
         let span = |one: Range<usize>, other: Range<usize>| {
             one.start.min(other.start)..one.end.max(other.end)
@@ -104,7 +104,7 @@ impl Area {
         }
     }
 
-    /// The cells at `indexes`, joined where they lie one below another.
+    /// Returns the cells at `indexes`, with vertical neighbours joined into one area.
     pub fn runs(&self, mut indexes: Vec<usize>) -> Vec<Self> {
         indexes.sort_by_key(|index| (index % self.columns.len(), *index));
         let mut runs: Vec<Self> = Vec::new();
@@ -210,7 +210,7 @@ pub fn column_of(letters: &str) -> Option<usize> {
     number.checked_sub(1).filter(|column| *column < MAX_COLUMNS)
 }
 
-/// A corner's row and column, of which one may be left out.
+/// Reads a corner's row and column, either of which may be left out.
 fn corner(text: &str) -> Option<(Option<usize>, Option<usize>)> {
     let text = text.trim().replace('$', "");
     let first_digit = text.find(|c: char| c.is_ascii_digit());

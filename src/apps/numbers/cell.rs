@@ -31,9 +31,9 @@ pub enum Entry {
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Cell {
-    /// This is empty for a formula that fails.
+    /// The cell's value, which is empty if its formula fails.
     pub value: Entry,
-    /// Numbers gives this in the user's language.
+    /// The cell's formula, which Numbers gives in the user's language.
     pub formula: Option<String>,
 }
 
@@ -104,7 +104,7 @@ impl Entry {
         }
     }
 
-    /// The format in which a cell takes it as it is meant.
+    /// Returns the format that a cell needs in order to take this entry as it is meant.
     pub fn format(&self) -> &'static str {
         match self {
             Self::Text(_) => "text",
@@ -113,7 +113,8 @@ impl Entry {
         }
     }
 
-    /// A date goes as text, since one sent as a date shifts across a change of the clocks.
+    /// Returns the value to send in an Apple event. A date goes as text, since a date value shifts
+    /// across a change of the clocks.
     pub fn to_event(&self) -> Value {
         match self {
             Self::Empty => "".into(),
@@ -149,8 +150,8 @@ impl Cell {
         }
     }
 
-    /// Whether a write of `entry` worked. This is looser than [`Self::holds`], because Numbers rewords
-    /// formulas, keeps 15 digits and has its own line breaks.
+    /// Whether a write of `entry` worked. This is looser than [`Self::holds`], because Numbers
+    /// rewords formulas, keeps 15 digits and has its own line breaks.
     pub fn took(&self, entry: &Entry) -> bool {
         let lines = |text: &str| text.replace("\r\n", "\n").replace(['\r', '\u{2028}'], "\n");
         match (&self.formula, &self.value, entry) {
@@ -173,8 +174,8 @@ impl Cell {
         }
     }
 
-    /// As [`Self::to_argument`], but text with invisible characters is percent-encoded, because a
-    /// result loses those.
+    /// Returns the same as [`Self::to_argument`], but percent-encodes text with invisible
+    /// characters, because a result loses those.
     fn to_exact_argument(&self) -> Json {
         let (tag, text) = match (&self.formula, &self.value) {
             (Some(formula), _) => ("encoded_formula", formula),

@@ -8,8 +8,9 @@ use crate::error::Result;
 use crate::text::dates;
 use crate::text::dates::Direction;
 
-/// Numbers turns a date into an instant with today's offset, not the one of that date, so across a
-/// change of the clocks it arrives an hour out. That rule is inferred, so both readings are kept.
+/// The two local times that a cell's date may mean. Numbers converts a date with today's offset,
+/// not that date's own, so across a change of the clocks it arrives an hour out. That rule is only
+/// inferred, so both readings are kept.
 pub struct Readings {
     by_todays_offset: DateTime,
     by_own_offset: DateTime,
@@ -27,7 +28,8 @@ impl Readings {
         self.by_todays_offset != self.by_own_offset
     }
 
-    /// The reading that agrees with `shown`, the cell's text, which may be in any language and order.
+    /// Returns the reading that agrees with `shown`, the cell's text, which may be in any language
+    /// and order.
     pub fn choose(&self, shown: &str) -> DateTime {
         if self.differ() && fits(self.by_own_offset, shown) && !fits(self.by_todays_offset, shown) {
             self.by_own_offset
@@ -53,7 +55,7 @@ fn fits(reading: DateTime, shown: &str) -> bool {
     }
 }
 
-/// `2027-01-05`, or with `separator` and the time if it has one.
+/// Formats a date as `2027-01-05`, followed by `separator` and the time unless that is midnight.
 pub fn iso(date: DateTime, separator: char) -> String {
     if date.time() == Time::midnight() {
         date.date().to_string()
@@ -70,7 +72,7 @@ pub fn parse(text: &str) -> Result<DateTime> {
         .at(start.hour(), start.minute(), start.second(), 0))
 }
 
-/// None unless the text has the form that a read gives.
+/// Reads a date in the form that a read gives, and returns `None` for any other text.
 pub fn parse_iso(text: &str) -> Option<DateTime> {
     text.get(..10)?.parse::<Date>().ok()?;
     parse(text).ok()

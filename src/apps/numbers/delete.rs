@@ -135,7 +135,8 @@ impl ElementKind {
     }
 }
 
-/// `is_safe` means that nothing is lost, or that the result holds all of it.
+/// Returns the plan for a deletion. `is_safe` means that nothing is lost, or that the result holds
+/// all that was deleted.
 fn plan_loss(deleted: &str, label: String, cells: &[Cell], is_safe: bool) -> Plan {
     let effect = if is_safe {
         Effect::Write
@@ -157,11 +158,11 @@ fn plan_loss(deleted: &str, label: String, cells: &[Cell], is_safe: bool) -> Pla
 struct Deletion {
     what: ElementKind,
     planned: PlannedTable,
-    /// What goes, in words.
+    /// A description of what is deleted.
     deleted: String,
     area: Area,
     cells: Vec<Cell>,
-    /// The write sets this where the deletion can be undone.
+    /// The calls that undo the deletion, which the write sets if there are any.
     inverse: Inverse,
 }
 
@@ -181,7 +182,8 @@ impl Deletion {
             .then(|| CellContent::of(&self.cells, &self.area))
     }
 
-    /// Makes room and writes the values back. No action makes a header or a footer row.
+    /// Returns the calls that add the deleted rows or columns and write their values back. No
+    /// action can bring back a header or a footer row.
     fn restoring(&self, lines: Lines) -> Inverse {
         let (table, shape, span) = (&self.planned, &self.planned.shape, lines.span(&self.area));
         let body = match lines {
@@ -211,7 +213,8 @@ impl Deleter {
         if let Some(lines) = deletion.what.lines() {
             let (span, whole) = (lines.span(area), table.shape.whole());
             let left = lines.area(0..lines.span(&whole).len() - span.len(), whole);
-            // They go from the far end, so that the others keep their positions.
+            // Rows or columns are removed from last to first, so that the rest keep their
+            // positions.
             let remove = |index| Op::command("remove", Some(table.line(lines, index).into()), []);
             let ops = Vec::from_iter(span.rev().map(remove));
             deletion.inverse = deletion.restoring(lines);
@@ -241,13 +244,13 @@ impl Deleter {
                 let cells = table.cells(&deletion.area, Formulas::OfErrors).await?;
                 cells.iter().all(Cell::is_empty)
             }
-            // The resize or the write has read these back.
+            // The resize or the write has already read the other kinds of deletion back.
             _ => true,
         })
     }
 }
 
-/// An error gives what the cells held, since some of them may be gone.
+/// Adds the cells' old values to an error, since some of them may be gone.
 fn with_values(mut error: Error, deletion: &Deletion) -> Error {
     let values = deletion.held().map(|held| json!(held.values));
     (error.message).extend(values.map(|values| format!(" The cells held {values}.")));
@@ -329,7 +332,8 @@ struct SheetContents {
 }
 
 impl SheetContents {
-    /// Each table takes the session in turn, and it is handed back at the end.
+    /// Reads what a sheet holds. Each table takes the session in turn, and the session is returned
+    /// at the end.
     async fn read(
         mut session: Session,
         open: &Workspace,
@@ -344,7 +348,7 @@ impl SheetContents {
         }
         let count = |items| Op::count(document.sheet_path(name).to(items)).may_fail();
         for count in session.each(&OTHER_ITEMS.map(count)).await? {
-            // What cannot be counted may be there.
+            // A kind of item that cannot be counted is assumed to be present.
             contents.other_items += count.ok().and_then(|it| it.number()).unwrap_or(1.0) as usize;
         }
         Ok((session, contents))

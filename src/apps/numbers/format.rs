@@ -110,7 +110,7 @@ struct Formatter {
     area: Area,
     settings: Vec<Setting>,
     merge: Option<bool>,
-    /// The area if its values may be altered, and otherwise no cells.
+    /// The cells whose values the change may alter, which is the whole area or none of it.
     at_risk: Area,
     /// What the planner saw in `at_risk`.
     held: Vec<Cell>,
@@ -158,7 +158,8 @@ impl Editor for Formatter {
         })
     }
 
-    /// Each setting was read back before the next was sent, so that an error can tell how far it got.
+    /// Each setting was read back before the next was sent, so that an error can tell how far it
+    /// got.
     async fn read_back(&mut self, previous: &Self::Change) -> Result<ReadBack<Formatted>> {
         let formatted = Formatted {
             location: self.table.location(),
@@ -173,10 +174,11 @@ impl Editor for Formatter {
 }
 
 impl Formatter {
-    /// The calls that put back one entry of `previous`.
+    /// Returns the calls that put back one entry of `previous`.
     fn inverse(&self, name: &str, was: &Json) -> Inverse {
         let call = |action, area: &Area, was: &Json| match was {
-            // No argument takes a background away, and two formats both read as null.
+            // Null cannot be restored: no argument removes a background, and the text and number
+            // formats both read as null.
             Json::Null => Inverse::Irreversible,
             _ => (self.table).call(action, json!({"range": area.to_string(), name: was})),
         };
@@ -200,7 +202,8 @@ impl Formatter {
     }
 }
 
-/// A setting for each font in the area, so that every cell keeps its family and its other trait.
+/// Returns a setting for each font in the area, so that each cell keeps its font's family and
+/// whichever of bold and italic was not given.
 async fn faces(
     table: &mut Table,
     area: &Area,
@@ -226,7 +229,7 @@ async fn faces(
     Ok(faces)
 }
 
-/// Makes one setting, reads it back, and gives what it was before.
+/// Applies one setting, reads it back, and returns its old value.
 async fn apply(table: &mut Table, area: &Area, setting: &Setting) -> Result<Json> {
     let before = current(table, area, setting).await?;
     let objects: Vec<_> = match setting.lines() {

@@ -11,14 +11,15 @@ use crate::text::{Name, NameMatch, fold, given, is_invisible, shorten};
 pub const ROW_KEY: &str = "_row";
 
 pub struct Headers {
-    /// There is one for each column, and no two are alike.
+    /// A name for each column, with no two alike.
     pub names: Vec<String>,
     /// How many columns there are up to the last that has a header.
     pub titled: usize,
 }
 
 impl Headers {
-    /// A blank header is known by its column's letter, and one that repeats has that added.
+    /// Names the columns. A blank header becomes its column's letter, and a repeated header has the
+    /// letter added.
     pub fn new(texts: &[&str]) -> Self {
         let mut names = Vec::new();
         let mut taken = HashSet::from([ROW_KEY.to_owned()]);
@@ -36,14 +37,15 @@ impl Headers {
         Self { names, titled }
     }
 
-    /// None if no column has this name. It is an error if several fit.
+    /// Returns the column with this name, `None` if there is none, or an error if several match.
     pub fn position(&self, wanted: &str) -> Result<Option<usize>> {
         let columns = Resolver::new("column", 0..self.names.len(), |at| &self.names[at]);
         let found = Some(columns.matching(wanted)).filter(|found| !found.is_empty());
         found.map(|found| columns.only(wanted, found)).transpose()
     }
 
-    /// As [`Self::position`], but accents count. This is for a name that can also mean a new column.
+    /// Finds a column as [`Self::position`] does, but accents must match. This is for a name that
+    /// could also mean a new column.
     pub fn strict_position(&self, wanted: &str) -> Result<Option<usize>> {
         let name_match = |at: &usize| Name::new(wanted).name_match(&self.names[*at]);
         let found = self.position(wanted)?;
@@ -57,7 +59,8 @@ impl Headers {
         found.ok_or_else(|| self.unknown(wanted, ""))
     }
 
-    /// The error names every column, since a caller has to get all of a record's keys right.
+    /// Returns the error for an unknown column. It names every column, since a caller has to get
+    /// all of a record's keys right.
     pub fn unknown(&self, wanted: &str, advice: &str) -> Error {
         let names = shorten(&self.names.join(", "), 1_500);
         let advice = format!("The table has: {names}.{advice}");

@@ -53,7 +53,7 @@ async fn plan(
 }
 
 impl Described {
-    /// Its own name, and those of its sheets and tables.
+    /// Returns the names of the document, its sheets and its tables.
     fn names(&self) -> Vec<&str> {
         let mut names = vec![&*self.name];
         for sheet in &self.sheets {
@@ -79,7 +79,7 @@ pub async fn describe_all(session: &mut Session) -> Result<Vec<Described>> {
             Value::File(path) => Some(shown(Path::new(path))),
             _ => None,
         },
-        // It counts as modified unless Numbers says that it is not.
+        // A document counts as modified unless Numbers says that it is not.
         modified: modified[index].flag() != Some(false),
         active_sheet: active[index].text().map(str::to_owned),
         sheets: document.sheets,
@@ -92,7 +92,8 @@ pub async fn describe_all(session: &mut Session) -> Result<Vec<Described>> {
     Ok(described)
 }
 
-/// One document without a file can fail the read for all, and then each is asked.
+/// Reads a property of every document. A document without a file can fail the bulk read, in which
+/// case each document is asked separately.
 async fn property(session: &mut Session, open: &[Document], term: &str) -> Result<Vec<Value>> {
     if let Ok(Value::List(values)) = session.try_one(Op::get(documents().to(term))).await?
         && values.len() == open.len()

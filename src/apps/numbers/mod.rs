@@ -1,4 +1,4 @@
-//! Numbers, by Apple events, on the documents that it has open.
+//! The actions for Numbers, which work on its open documents by Apple events.
 
 mod add;
 mod append;
@@ -37,8 +37,8 @@ const DELETE: &str = "numbers.delete";
 const FORMAT: &str = "numbers.format";
 const WRITE: &str = "numbers.write";
 
-/// The 2026 release, whose id comes last, installs beside the earlier one. For the policy, both are
-/// one app.
+/// The 2026 release, whose bundle id comes last, installs beside the earlier release. The policy
+/// treats both as one app.
 pub static APP: AppDescriptor = AppDescriptor {
     aliases: &["Numbers Creator Studio"],
     lookup_action: "numbers.read",

@@ -54,8 +54,8 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<D
     }))
 }
 
-/// Refuses a file that is no spreadsheet. That brings up an alert, which blocks Numbers until the
-/// user dismisses it.
+/// Refuses a file that is not a spreadsheet. Opening such a file brings up an alert, which blocks
+/// Numbers until the user dismisses it.
 fn spreadsheet(file: PathBuf) -> Result<PathBuf> {
     let starts_with = |magic: [u8; 2]| {
         let mut start = [0; 2];

@@ -1,4 +1,5 @@
-//! Which document, sheet or table a caller means. Each may be left out if the rest tell it apart.
+//! Finds the document, sheet or table that a caller means. Each of the three names may be left out
+//! if the others are enough.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -30,7 +31,8 @@ impl Place {
         self.table(session, &workspace).await
     }
 
-    /// Takes three events where an id or the names settle which document is meant.
+    /// Finds the table for a read. This takes three Apple events if an id or the names settle which
+    /// document is meant.
     pub async fn table_to_read(&self, mac: &Mac, context: &Context) -> Result<Table> {
         let mut session = session::to_read(mac, context).await?;
         if is_uuid(&self.document) {
@@ -103,7 +105,7 @@ impl Place {
             Some(name) => resolver(details.clone()).some(name)?,
             None => Vec::from_iter(0..tables.len()),
         };
-        // The columns tell which is meant, and spare a caller a guess at their names.
+        // Listing the columns helps a caller to pick a table, and saves guessing their names.
         if (2..=MAX_DESCRIBED).contains(&found.len()) {
             for &at in &found {
                 let mut table = tables[at].with(session);
@@ -144,7 +146,7 @@ fn documents<'a>(open: &'a Workspace, wanted: &str) -> Result<Vec<&'a Document>>
 }
 
 fn document_resolver(open: &Workspace) -> Resolver<'_, &Document> {
-    // A name shows its extension or not, as Finder and autosave have it.
+    // A document's name may or may not show its extension, depending on Finder and autosave.
     let spellings = |document: &Document| {
         let stem = document.name.to_lowercase();
         let stem = stem.trim_end_matches(".numbers");

@@ -1,4 +1,4 @@
-//! What the self-test tries in Numbers, in a scratch document that it closes unsaved.
+//! The self-test's probe of Numbers, which uses a scratch document and closes it unsaved.
 
 use serde_json::{Value, json};
 
@@ -13,7 +13,7 @@ pub fn probes() -> Vec<Probe> {
         let write = on_table(name, "numbers.write");
         write.with("range", range).with("values", values)
     };
-    // Wherever the clocks change, one of these dates is on the far side.
+    // Wherever the clocks change, one of these dates has a different offset from today's.
     let dates = ["2027-01-05 14:30", "2027-07-05 14:30"].map(|date| json!({"date": date}));
     let close = json!({
         "app": "{app}", "command": "close", "target": "documents[id='{made/id}']",

@@ -114,7 +114,7 @@ async fn read(mut table: Table, input: &Input, context: &Context) -> Result<Cell
     let first = area.rows.start.saturating_add(skipped).min(area.rows.end);
     let window = area.with_rows(first..(first + limit).min(area.rows.end));
 
-    // Directly under the headers, one read takes those too.
+    // If the page starts directly under the headers, the same read fetches them too.
     let with_headers =
         input.records && first == table.shape.first_record_row() && width == table.shape.columns;
     let fetched = window.with_rows(first - usize::from(with_headers)..window.rows.end);
@@ -180,7 +180,7 @@ fn wanted_area(table: &Table, input: &Input) -> Result<Area> {
     Ok(area.with_rows(first..area.rows.end.min(table.shape.body_end()).max(first)))
 }
 
-/// What to show for each cell, and the cells themselves, from which the errors are known.
+/// Returns what to show for each cell, and the cells themselves, which reveal failing formulas.
 async fn fetch(table: &mut Table, area: &Area, show: Show) -> Result<(Vec<Json>, Vec<Cell>)> {
     if show == Show::Text {
         let texts = table.property(area, "formatted value").await?;

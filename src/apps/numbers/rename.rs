@@ -1,4 +1,4 @@
-//! `numbers.rename`: the name of a sheet or a table.
+//! `numbers.rename`, which renames a sheet or a table.
 
 use std::sync::Arc;
 
@@ -86,7 +86,8 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<R
     }))
 }
 
-/// Sheets and tables have no ids, so two of one name could not be told apart.
+/// Refuses a name that a sibling has. Sheets and tables have no ids, so two with the same name
+/// could not be told apart.
 pub fn check_free<'a>(name: &str, siblings: impl IntoIterator<Item = &'a String>) -> Result<()> {
     let wanted = Name::new(name);
     match siblings.into_iter().find(|it| wanted.is_taken_by(it)) {

@@ -1,4 +1,4 @@
-//! `numbers.save`: in place, to a new file, or as an export.
+//! `numbers.save`, which saves a document in place or to a new file, or exports it.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -99,7 +99,8 @@ async fn new_file(mac: &Mac, path: &str) -> Result<PathBuf> {
     blocking(move || rules.new_file(&path)).await?
 }
 
-/// The document's own file. Saving one that has none would bring up a panel, which blocks Numbers.
+/// Returns the document's own file, or an error if it has none. Saving a document with no file
+/// would bring up a panel, which blocks Numbers.
 async fn own_file(session: &mut Session, document: &Document) -> Result<PathBuf> {
     let read = Op::get(document.path().to("file"));
     if let Ok(Value::File(path)) = session.try_one(read).await? {
@@ -127,7 +128,7 @@ async fn save_in_place(mac: &Mac, session: &mut Session, document: &Document) ->
     }
 }
 
-/// Gives whether it wrote a folder of CSV files.
+/// Saves or exports the document to `file`, and returns whether that made a folder of CSV files.
 async fn save_as(
     mac: &Mac,
     session: &mut Session,

@@ -13,7 +13,7 @@ use crate::task::blocking;
 
 const REPLY_WAIT: Duration = Duration::from_secs(5);
 
-/// A session with the release that is running, or else with the newest.
+/// Opens a session with the release that is running, or else with the newest.
 pub async fn to_read(mac: &Mac, context: &Context) -> Result<Session> {
     let installed = Arc::clone(&mac.installed);
     let is_release = |app: &App| APP.bundle_ids.contains(&app.bundle_id.as_str());
@@ -41,21 +41,22 @@ pub async fn to_read(mac: &Mac, context: &Context) -> Result<Session> {
     open(newest).await
 }
 
-/// Numbers then stays open at shutdown, since it may hold changes that are not saved.
+/// Opens a session that leaves Numbers running at shutdown, since it may hold unsaved changes.
 pub async fn to_change(mac: &Mac, context: &Context) -> Result<Session> {
     let mut session = to_read(mac, context).await?;
     session.leave_app_running();
     Ok(session)
 }
 
-/// Brings Numbers to the front. This comes after a change, which its failure must not hide.
+/// Brings Numbers to the front after a change. A failure is reported as unconfirmed, so that it
+/// does not hide the change.
 pub async fn activate(session: &mut Session) -> Result<()> {
     let activated = session.one(Op::command("activate", None, [])).await;
     activated.map(drop).map_err(Error::unconfirmed)
 }
 
-/// The 2026 release may open or save a file and never reply, so the outcome is watched for instead.
-/// A large file can take longer than a [`Backoff`] lasts, so that repeats until the deadline.
+/// Waits for a command's outcome, since the 2026 release may open or save a file and never reply. A
+/// large file can take longer than a [`Backoff`] lasts, so the backoff repeats until the deadline.
 pub struct Wait {
     deadline: Instant,
     backoff: Backoff,

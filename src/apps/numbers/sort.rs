@@ -113,7 +113,8 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<S
     }))
 }
 
-/// Whether its rows can be followed through a sort, and their numbers written in one call.
+/// Returns whether a table is small enough to follow its rows through a sort, and to write their
+/// old numbers in one call.
 fn is_traceable(shape: &Shape) -> bool {
     shape.rows <= MAX_CELLS && shape.whole().size() <= MAX_READ
 }
@@ -194,11 +195,12 @@ impl Editor for Sorter {
 }
 
 impl Sorter {
-    /// Sorts by the rows' old numbers in a new column. That is emptied before it is deleted, since
-    /// deleting a filled column would ask the user.
+    /// Returns the calls that undo a sort, by writing the rows' old numbers in a new column and
+    /// sorting by it. The column is then emptied before it is deleted, since deleting a filled
+    /// column would ask the user.
     fn inverse(&self, rows: &[usize]) -> Inverse {
         let (table, spare) = (&self.table, self.table.shape.columns);
-        // A header that reads as the new column's letter would be taken for it.
+        // A header that reads as the new column's letter would be mistaken for the new column.
         if spare == MAX_COLUMNS || !matches!(self.headers.position(&letters(spare)), Ok(None)) {
             return Inverse::Irreversible;
         }
@@ -214,8 +216,8 @@ impl Sorter {
     }
 }
 
-/// Where each row of `after` was. A formula's result can depend on its place, so rows that are not
-/// found whole are known by their other cells.
+/// Returns the position in `before` of each row of `after`. A formula's result can depend on its
+/// place, so a row with no exact match is matched by its other cells.
 fn origins(before: &[Cell], after: &[Cell], width: usize) -> Option<Vec<usize>> {
     let mut origins = vec![None; after.len() / width];
     let mut unclaimed: Vec<_> = before.chunks(width).enumerate().collect();

@@ -1,4 +1,4 @@
-//! How cells look, as a caller says it and as Numbers does.
+//! Converts the look of cells between a caller's arguments and Numbers' properties.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -41,11 +41,11 @@ pub struct Style {
 }
 
 pub struct Setting {
-    /// The name of its argument.
+    /// The name of the argument that gives this setting.
     pub name: &'static str,
     pub term: &'static str,
     pub value: Value,
-    /// Indexes into the range, if it is for only some of the cells.
+    /// The indexes of the cells that the setting is for, or none if it is for the whole range.
     pub cells: Vec<usize>,
 }
 
@@ -91,7 +91,7 @@ impl Setting {
         }
     }
 
-    /// Whether it belongs to whole rows or columns, and not to cells.
+    /// Returns whether the setting applies to whole rows or to whole columns, or `None` for cells.
     pub fn lines(&self) -> Option<Lines> {
         match self.term {
             "height" => Some(Lines::Rows),
@@ -100,7 +100,8 @@ impl Setting {
         }
     }
 
-    /// A value as the argument would give it. A colour may come as fractions or as 16-bit channels.
+    /// Returns a value in its argument's form. A colour may come as fractions or as 16-bit
+    /// channels.
     pub fn show(&self, value: &Value) -> Json {
         let channels: Vec<f64> = value.items().iter().filter_map(Value::number).collect();
         if !self.name.ends_with("color") || channels.len() != 3 {
@@ -115,7 +116,7 @@ impl Setting {
         json!(format!("#{}", hex::encode_upper(bytes)))
     }
 
-    /// The text and number formats read back as null.
+    /// Returns whether `shown` is the wanted value. The text and number formats read back as null.
     pub fn is_met_by(&self, shown: &Json) -> bool {
         *shown == self.show(&self.value)
             || (shown.is_null() && matches!(self.value.text(), Some("text" | "number")))
@@ -132,7 +133,8 @@ fn colour(given: &str) -> Result<Value> {
     Ok(Value::List(bytes.into_iter().map(channel).collect()))
 }
 
-/// The font in bold or italic. Numbers has no such properties, so they go in its PostScript name.
+/// Returns the font's name with bold and italic set as given. Numbers has no such properties, so
+/// they go in the PostScript name.
 pub fn font_with(font: &str, bold: Option<bool>, italic: Option<bool>) -> String {
     // ArialMT becomes Arial-BoldMT.
     let (font, maker) = font

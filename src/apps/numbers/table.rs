@@ -39,7 +39,8 @@ pub struct Table<S = Session> {
     pub document: Document,
     pub sheet: String,
     pub shape: Shape,
-    /// Some releases are reported to fail on every range. The first read finds out.
+    /// Whether ranges work. Some releases are reported to fail on every range, which the first read
+    /// finds out.
     has_ranges: bool,
 }
 
@@ -81,7 +82,7 @@ impl PlannedTable {
 }
 
 impl<S> Table<S> {
-    /// The same table with another session, or with `()` for none.
+    /// Returns the same table with another session, or with `()` for none.
     pub fn with<T>(&self, session: T) -> Table<T> {
         Table {
             session,
@@ -101,7 +102,7 @@ impl<S> Table<S> {
         self.path().to(&lines.plural()).at(index)
     }
 
-    /// How the user is shown it: `Budget › 2027 › Expenses`.
+    /// Returns the table's name as the user sees it, such as `Budget › 2027 › Expenses`.
     pub fn label(&self) -> String {
         [&*self.document.name, &self.sheet, &self.shape.name].join(" › ")
     }
@@ -114,7 +115,7 @@ impl<S> Table<S> {
         }
     }
 
-    /// The start of a plan that changes it.
+    /// Starts a plan that changes this table.
     pub fn plan(&self, effect: Effect, summary: impl Into<String>) -> Plan {
         let mut plan = Plan::new(effect, summary);
         plan.add_target("In", self.label());
@@ -138,7 +139,7 @@ impl<S> Table<S> {
         self.call(DELETE, json!({"what": lines.plural(), "range": range}))
     }
 
-    /// The inverse of its growth from `before`, at the right and at the end of its body.
+    /// Returns the inverse of the table's growth since `before`, at the right and below its body.
     pub fn shrinkage(&self, before: &Shape) -> Inverse {
         in_turn([
             self.removal(Lines::Rows, before.body_end()..self.shape.body_end()),
@@ -147,7 +148,7 @@ impl<S> Table<S> {
     }
 }
 
-/// One inverse that makes each of these in turn.
+/// Combines inverses into one that makes their calls in turn, or is irreversible if any of them is.
 pub fn in_turn(inverses: impl IntoIterator<Item = Inverse>) -> Inverse {
     let mut all = Vec::new();
     for inverse in inverses {
@@ -159,7 +160,7 @@ pub fn in_turn(inverses: impl IntoIterator<Item = Inverse>) -> Inverse {
     Inverse::Calls(all)
 }
 
-/// Reading and changing its size.
+/// These methods read and change the table's size.
 impl Table {
     async fn refresh(&mut self) -> Result<()> {
         let path = self.path();
@@ -169,7 +170,7 @@ impl Table {
         Ok(())
     }
 
-    /// Sends changes to its size, and makes sure that it then has `rows` and `columns`.
+    /// Sends changes to the table's size, and checks that it then has `rows` and `columns`.
     pub async fn resize(&mut self, ops: &[Op], rows: usize, columns: usize) -> Result<()> {
         self.session.all(ops).await.map_err(Error::unconfirmed)?;
         self.refresh().await.map_err(Error::unconfirmed)?;
@@ -180,7 +181,8 @@ impl Table {
         Ok(())
     }
 
-    /// Gives the new cells. Without `before`, rows go at the end of the body, above any footer.
+    /// Inserts rows or columns, and returns the new cells. Without `before`, they go at the end,
+    /// with rows above any footer.
     pub async fn insert(
         &mut self,
         lines: Lines,
@@ -206,7 +208,7 @@ impl Table {
     }
 }
 
-/// Addressing and reading its cells.
+/// These methods address and read the table's cells.
 impl Table {
     pub fn range(&self, area: &Area) -> Path {
         let kind = if area.size() == 1 { "cells" } else { "ranges" };
@@ -229,7 +231,7 @@ impl Table {
         runs.iter().flat_map(|run| self.cover(run)).collect()
     }
 
-    /// One property of each cell, row by row.
+    /// Reads one property of each cell, row by row.
     pub async fn property(&mut self, area: &Area, term: &str) -> Result<Vec<Value>> {
         if area.size() == 0 {
             return Ok(Vec::new());

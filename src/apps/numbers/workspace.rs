@@ -12,13 +12,13 @@ use crate::macos::apple_events::{Op, Path, Session, Value, jxa_name};
 use crate::text::quoted;
 
 pub struct Workspace {
-    /// From front to back.
+    /// The open documents, from front to back.
     pub documents: Vec<Document>,
 }
 
 #[derive(Clone)]
 pub struct Document {
-    /// A read leaves this out if the name is unique, which saves an event.
+    /// The document's id. A read leaves it out if the name is unique, which saves an Apple event.
     pub id: Option<String>,
     pub name: String,
     pub sheets: Vec<Sheet>,
@@ -52,7 +52,8 @@ pub fn documents() -> Path {
 }
 
 impl Workspace {
-    /// A change's errors, preview and result show names and cells, so the rules for reading bind it.
+    /// Reads the workspace for a planner. The policy must allow the look-up, since a change's
+    /// errors, preview and result show names and cells.
     pub async fn to_plan(mac: &Mac, context: &Context) -> Result<(Session, Self)> {
         APP.authorize_lookup(context).await?;
         let mut session = session::to_change(mac, context).await?;
@@ -60,7 +61,8 @@ impl Workspace {
         Ok((session, workspace))
     }
 
-    /// A change needs the ids, because a name can pass to another document, and autosave adds to it.
+    /// Reads the workspace with the documents' ids. A change needs them, because a name can pass to
+    /// another document, and autosave can extend a name.
     pub async fn with_ids(session: &mut Session) -> Result<Self> {
         let ids = ids(session).await?;
         let mut workspace = Self::without_ids(session).await?;
@@ -102,13 +104,13 @@ impl Workspace {
         })
     }
 
-    /// The document that `earlier` was read from, as it is now.
+    /// Returns the present state of the document that `earlier` was read from.
     pub fn same_document(&self, earlier: &Document) -> Result<&Document> {
         let found = self.documents.iter().find(|it| it.id == earlier.id);
         found.ok_or_else(|| gone(&earlier.name))
     }
 
-    /// The sheet of this name in that document, as it is now.
+    /// Returns the present state of the sheet with this name in the document `earlier`.
     pub fn same_sheet(&self, earlier: &Document, name: &str) -> Result<&Sheet> {
         let sheets = &self.same_document(earlier)?.sheets;
         let found = sheets.iter().find(|sheet| sheet.name == name);
@@ -116,7 +118,7 @@ impl Workspace {
     }
 }
 
-/// One document's sheets, from its part of the answers.
+/// Builds one document's sheets from its part of Numbers' answers.
 fn sheets(names: &Value, shapes: &[Value]) -> Option<Vec<Sheet>> {
     let sheet = |(position, name): (usize, &Value)| {
         let count = shapes.first()?.items().get(position)?.items().len();
@@ -141,7 +143,7 @@ async fn column(session: &mut Session, term: &str) -> Result<Vec<String>> {
             texts.collect::<Option<_>>().ok_or_else(changing)
         }
         Ok(_) => Err(changing()),
-        // A bulk read of nothing may fail.
+        // A bulk read may fail when no document is open.
         Err(error)
             if error.kind == ErrorKind::NotFound && session.count(documents()).await? == 0 =>
         {
@@ -187,8 +189,8 @@ impl Document {
     }
 }
 
-/// The tables' records of properties. One property that fails spoils a whole record, and then this
-/// gives one list for each of [`SHAPE_TERMS`] instead.
+/// Reads the tables' records of properties. A single failing property spoils a whole record, in
+/// which case this returns a list for each of [`SHAPE_TERMS`] instead.
 pub async fn shapes(session: &mut Session, tables: &Path) -> Result<Vec<Value>> {
     let apart = SHAPE_TERMS.map(|term| Op::get(tables.to(term)));
     match session.try_one(Op::get(tables.to("properties"))).await? {
@@ -198,7 +200,7 @@ pub async fn shapes(session: &mut Session, tables: &Path) -> Result<Vec<Value>> 
 }
 
 impl Shape {
-    /// `pick` finds one table's part in each answer from [`shapes`].
+    /// Reads one table's shape. `pick` finds that table's part in each answer from [`shapes`].
     pub fn read(answers: &[Value], pick: &dyn Fn(&Value) -> Option<&Value>) -> Option<Self> {
         let field = |term: usize| match answers {
             [records] => Some(pick(records)?.field(&jxa_name(SHAPE_TERMS[term]))),
@@ -221,12 +223,13 @@ impl Shape {
         }
     }
 
-    /// The lowest header row names the columns. With none, the first row does.
+    /// Returns the row below the column names, which are in the lowest header row or else the first
+    /// row.
     pub fn first_record_row(&self) -> usize {
         self.header_rows.max(1)
     }
 
-    /// The row after the last that is not a footer.
+    /// Returns the row at which the footer starts, or the row count if there is no footer.
     pub fn body_end(&self) -> usize {
         self.rows.saturating_sub(self.footer_rows)
     }

@@ -1,4 +1,4 @@
-//! `numbers.write`: values and formulas into a block of cells.
+//! `numbers.write`, which writes values and formulas into a block of cells.
 
 use std::sync::Arc;
 

@@ -15,13 +15,13 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::macos::apple_events::{Op, Value};
 use crate::text::counted;
 
-/// Each cell takes an Apple event, about 20 ms.
+/// The most cells that one call writes. Each takes an Apple event, which is about 20 ms.
 pub const MAX_CELLS: usize = 5_000;
 
 #[derive(Default)]
 pub struct Block {
     pub area: Area,
-    /// They go row by row, and a cell without one is left alone.
+    /// The entries, row by row. A cell whose entry is `None` is left alone.
     pub entries: Vec<Option<Entry>>,
 }
 
@@ -54,7 +54,7 @@ pub fn check_size(cells: usize) -> Result<()> {
     Ok(())
 }
 
-/// The rows and columns that a table needs to hold `area`.
+/// Returns how many rows and columns a table needs to hold `area`.
 pub fn growth(shape: &Shape, area: &Area) -> Result<(usize, usize)> {
     let rows = area.rows.end.max(shape.rows);
     let columns = area.columns.end.max(shape.columns);
@@ -97,7 +97,8 @@ pub async fn grow(table: &mut Table, area: &Area) -> Result<()> {
 }
 
 impl Block {
-    /// The table must already be large enough. `above` is a row whose types the block follows.
+    /// Writes the block to a table that is already large enough. `above` is a row whose types the
+    /// block follows.
     pub async fn write(
         self,
         table: &mut Table,
@@ -123,7 +124,7 @@ struct Change {
     block: Block,
     before: Vec<Cell>,
     after: Vec<Cell>,
-    /// The formats as they were before.
+    /// The cells' formats before the write.
     formats: Vec<Value>,
     /// The cells that did not hold their value yet.
     changing: Vec<usize>,
@@ -133,7 +134,7 @@ struct Change {
 }
 
 impl Change {
-    /// Those of the changing cells that pass `test`.
+    /// Returns the changing cells that pass `test`.
     fn among(&self, test: impl Fn(usize, &Entry) -> bool) -> Vec<usize> {
         let passes = |at: &usize| {
             self.block.entries[*at]
@@ -143,7 +144,7 @@ impl Change {
         self.changing.iter().copied().filter(passes).collect()
     }
 
-    /// Those of `cells`, which are in order, whose entry needs this format.
+    /// Returns those of `cells` whose entry needs this format. `cells` must be sorted.
     fn given_format(&self, cells: &[usize], format: &str) -> Vec<usize> {
         self.among(|at, entry| entry.format() == format && cells.binary_search(&at).is_ok())
     }
@@ -154,7 +155,7 @@ impl Change {
             Entry::Text(text) => {
                 !text.starts_with(char::is_alphabetic) || text.contains(char::is_numeric)
             }
-            // Any other cell is reported to take true as 1.
+            // A cell that is not a checkbox is reported to take true as 1.
             Entry::Flag(_) => self.formats[at].text() != Some("checkbox"),
             // The text format reads as null.
             _ => self.formats[at] == Value::Null && matches!(self.before[at].value, Entry::Text(_)),
@@ -206,7 +207,8 @@ impl Change {
         })
     }
 
-    /// Puts the formats back first, since they decide how Numbers takes the old values.
+    /// Returns the calls that undo the write. They put the formats back first, since those decide
+    /// how Numbers takes the old values.
     fn inverse(&self, table: &Table) -> Inverse {
         let area = &self.block.area;
         if self.changing.is_empty() {
@@ -228,7 +230,7 @@ impl Change {
         in_turn(formats.chain([table.call(WRITE, json!(CellContent::of(&self.before, area)))]))
     }
 
-    /// Says how far the write got, with what it takes to undo it.
+    /// Returns an error that says how far the write got, with the old values needed to undo it.
     fn stopped(&self, cause: Error, changed: Vec<usize>) -> Error {
         let area = &self.block.area;
         let is_unknown = cause.kind == ErrorKind::OutcomeUnknown;
@@ -350,7 +352,7 @@ impl Editor for Writer<'_> {
 }
 
 impl Writer<'_> {
-    /// Sends the formats and the `cells` in one request, and gives the block as it is then.
+    /// Sends the formats and the `cells` in one request, and returns the block as read afterwards.
     /// `earlier` are the cells that an earlier request wrote.
     async fn send(
         &mut self,
@@ -387,7 +389,7 @@ impl Writer<'_> {
         let done = answered.saturating_sub(preparing);
         let mut changed = [earlier, &cells[..done]].concat();
         if answered > 0 {
-            // That format replaces what its cell held.
+            // Setting the checkbox format replaces what a cell held, so those cells changed too.
             changed.extend(change.given_format(reformatted, "checkbox"));
         }
         changed.sort_unstable();
@@ -403,8 +405,8 @@ impl Writer<'_> {
         ranges.map(|it| Op::set(it, "format", format)).collect()
     }
 
-    /// Writing a number can take the format away. It is set only where it was lost, since that
-    /// resets the currency and decimals.
+    /// Restores the currency format, which writing a number can take away. The format is set only
+    /// where it was lost, since setting it resets the currency and decimals.
     async fn restore_currency(&mut self, change: &Change) -> Result<()> {
         let (area, formats) = (&change.block.area, &change.formats);
         let mut cells = change.among(|at, entry| {

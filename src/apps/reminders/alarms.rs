@@ -1,4 +1,4 @@
-//! `reminders.alarms`.
+//! `reminders.alarms`, which adds and removes a reminder's alarms, by time or by place.
 
 use std::sync::Arc;
 

@@ -1,4 +1,4 @@
-//! Reads and writes reminders by Apple events, for when EventKit is closed and for their flags.
+//! Reads and writes reminders by Apple events, for their flags and when EventKit is not permitted.
 
 use std::collections::HashSet;
 
@@ -72,7 +72,7 @@ impl FromColumns for Reminder {
     }
 }
 
-/// A due date as this route reads it back: local midnight is the only sign that it has no time.
+/// Returns a due date as this route reads it back, where local midnight means a day with no time.
 pub fn as_read(due: Moment) -> Moment {
     if due.start() == moment::start_of(due.day()) {
         Moment::Day(due.day())
@@ -81,7 +81,7 @@ pub fn as_read(due: Moment) -> Moment {
     }
 }
 
-/// The ids of the reminders in `lists`. For more than one list, one read of all the lists is cheaper.
+/// Reads the ids of the reminders in `lists`. For several lists, one read of every list is cheaper.
 async fn read_ids(backend: &mut Backend, lists: &[String]) -> Result<Columns<Reminder>> {
     let mut columns = match lists {
         [list] => Columns::<Reminder>::of_one(backend, list)?,
@@ -140,7 +140,8 @@ pub async fn read_flag(backend: &mut Backend, reminder: &mut Reminder) -> Result
     Ok(())
 }
 
-/// Writes those `fields` of `after`, to a new reminder if there is no `before`, and gives its id.
+/// Writes the listed `fields` of `after`, creating the reminder if there is no `before`, and
+/// returns the reminder's id.
 pub async fn save(
     backend: &mut Backend,
     before: Option<&Reminder>,
@@ -184,8 +185,8 @@ pub async fn save(
         .map_err(Error::unconfirmed)
 }
 
-/// Finds a moved reminder's id. A move to or from a shared list is a copy and a deletion, which gives
-/// it a new one.
+/// Finds a moved reminder's id. A move to or from a shared list is a copy and a deletion, which
+/// gives the reminder a new id.
 async fn id_after_move(
     backend: &mut Backend,
     moved: &Reminder,
@@ -198,7 +199,7 @@ async fn id_after_move(
     let mut arrivals: Vec<&str> = ids.items().iter().map(bare_id).collect();
     arrivals.retain(|id| !ids_before.contains(id));
     if !arrivals.contains(&moved.id.as_str()) {
-        // Its subtasks arrive with it, so it is told from them by its title.
+        // Subtasks arrive with the reminder, so the reminder is picked out by its title.
         for id in arrivals {
             if session.get(path_of(id).to("name")).await?.text() == Some(&moved.title) {
                 return Ok(id.to_owned());

@@ -1,4 +1,4 @@
-//! `reminders.delete`.
+//! `reminders.delete`, which deletes reminders with their subtasks.
 
 use std::sync::Arc;
 

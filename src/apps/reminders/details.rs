@@ -44,7 +44,8 @@ pub enum Clearable {
 }
 
 impl Details {
-    /// Whether it asks for nothing. Models fill unused arguments with empty text, `none` or false.
+    /// Returns whether no detail was given. Models fill unused arguments with empty text, `none` or
+    /// false.
     pub fn is_blank(&self) -> bool {
         [&self.title, &self.notes, &self.due, &self.repeat]
             .iter()
@@ -53,7 +54,7 @@ impl Details {
             && self.flagged != Some(true)
     }
 
-    /// What `before` becomes once the fields in `clear` are emptied and these are set.
+    /// Returns `before` with the fields in `clear` emptied and these details set.
     pub fn applied(&self, before: &Reminder, clear: &[Clearable]) -> Result<Reminder> {
         let mut due = before.due.filter(|_| !clear.contains(&Clearable::Due));
         if let Some(text) = given(&self.due) {
@@ -81,8 +82,8 @@ impl Details {
     }
 }
 
-/// Reads a due date. A time alone keeps the day on which it `was` due, and a day alone keeps the
-/// time.
+/// Reads a due date. Given only a time it keeps the day of `was`, and given only a day it keeps the
+/// time of `was`.
 fn parse_due(text: &str, was: Option<Moment>) -> Result<Moment> {
     let due = match was {
         Some(was) => was

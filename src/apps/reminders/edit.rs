@@ -1,4 +1,4 @@
-//! The plan, the editor and the result that creating a reminder and every change to one share.
+//! The plan, editor and result shared by the actions that create or change a reminder.
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -45,11 +45,12 @@ impl Via {
         }
         let mut arguments = change::old_values(&into.whole(backend), &from.whole(backend));
         let mut also_clear = Vec::new();
-        // The day alone would keep the time.
+        // Passing only a day would keep the time, so the due date is cleared as well.
         if let (Some(Moment::At(_)), Some(Moment::Day(_))) = (from.due, into.due) {
             also_clear.push(json!("due"));
         }
-        // The alarms have to be named only if moving the due date would leave other ones.
+        // The alarms are named only if moving the due date would not give the wanted ones by
+        // itself.
         let [left, wanted] = [from.with_due(into.due), into.clone()].map(|mut own| {
             own.alarms.retain(|alarm| alarm.place.is_none());
             own.normalised().alarms
@@ -57,7 +58,8 @@ impl Via {
         if left != wanted && !wanted.is_empty() {
             arguments.insert("alarms".to_owned(), json!(alarm::describe(&wanted)));
         } else if left != wanted && backend.route() == Route::EventKit {
-            // Apple events cannot remove an alarm, and asking them to would fail the whole call.
+            // This is only for EventKit, since Apple events cannot remove an alarm and the whole
+            // call would fail.
             also_clear.push(json!("alarms"));
         }
         if !also_clear.is_empty()
@@ -76,11 +78,11 @@ impl Via {
     }
 }
 
-/// A reminder as it is, unless it is new, and as it should be.
+/// A reminder's present state, if it exists yet, and the state that it should have.
 pub struct Change {
     pub before: Option<Reminder>,
     pub after: Reminder,
-    /// The id that it has once it is written, which a move can change.
+    /// The reminder's id once it is written, which a move can change.
     saved_id: Option<String>,
 }
 
@@ -97,7 +99,7 @@ impl Change {
         })
     }
 
-    /// The id and the list under which it can be read now.
+    /// Returns the id and the list under which the reminder can be read now.
     fn location(&self) -> Option<(&String, &String)> {
         let saved = self.saved_id.as_ref().map(|id| (id, &self.after.list));
         saved.or(self.before.as_ref().map(|own| (&own.id, &own.list)))
@@ -122,7 +124,8 @@ fn require_route(backend: &Backend, from: &Reminder, into: &Reminder) -> Result<
     Ok(())
 }
 
-/// Whether a call's arguments can say all that `before` had, and this route can write it.
+/// Returns whether a call could restore `before`: its arguments must be able to express every
+/// field, and this route to write them.
 fn is_restorable(backend: &Backend, before: &Reminder, saved: &Reminder) -> bool {
     let can_add = |alarm| saved.alarms.contains(alarm) || before.time_of_new(alarm).is_ok();
     let can_set = |rule: &Rule| before.due.is_some_and(|due| rule.can_be_set(due.start()));
@@ -134,7 +137,7 @@ fn is_restorable(backend: &Backend, before: &Reminder, saved: &Reminder) -> bool
         && (before.starts == saved.starts || before.starts == saved.with_due(before.due).starts)
 }
 
-/// `verb` starts the summary, as in "Add 3 reminders".
+/// Returns the plan for a batch of changes. `verb` starts the summary, as in "Add 3 reminders".
 pub fn plan<'a>(
     backend: &Backend,
     verb: &str,
@@ -184,7 +187,7 @@ impl Snapshot {
 
     pub fn has_unchanged(&self, planned: &Reminder) -> bool {
         self.get(&planned.id).is_some_and(|mut now| {
-            // EventKit gives no flag.
+            // EventKit gives no flag, so the planned flag is assumed to be unchanged.
             now.flagged = now.flagged.or(planned.flagged);
             now == *planned
         })

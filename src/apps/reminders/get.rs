@@ -1,4 +1,4 @@
-//! `reminders.get`.
+//! `reminders.get`, which reads reminders with their notes, flags and alarms.
 
 use std::sync::Arc;
 

@@ -1,4 +1,5 @@
-//! `reminders.lists`, `reminders.edit_list` and `reminders.delete_list`, whose planners Calendar shares.
+//! `reminders.lists`, `reminders.edit_list` and `reminders.delete_list`, whose planners Calendar
+//! shares.
 
 use std::sync::Arc;
 

@@ -1,4 +1,4 @@
-//! What the self-test tries in Reminders, in two scratch lists.
+//! The self-test's probes of Reminders, which use two scratch lists.
 
 use serde_json::{Value, json};
 

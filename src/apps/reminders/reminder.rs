@@ -28,7 +28,7 @@ pub struct Reminder {
     /// The start date, which the app never shows and only EventKit gives.
     #[serde(deserialize_with = "from_components")]
     pub starts: Option<Moment>,
-    /// 0 is none, and 1 the highest of nine.
+    /// The priority, from 1 (the highest) to 9, or 0 for none.
     pub priority: u8,
     pub completed: bool,
     #[serde(with = "jiff::fmt::serde::timestamp::second::optional")]
@@ -113,7 +113,7 @@ pub fn to_components(when: Moment) -> Value {
 }
 
 impl Reminder {
-    /// Sorts its alarms and its rule, so that two reads of it can be compared.
+    /// Sorts the alarms and the rule, so that two reads of a reminder can be compared.
     pub fn normalised(mut self) -> Self {
         self.rule = self.rule.map(Rule::sorted);
         alarm::sort(&mut self.alarms);
@@ -129,14 +129,14 @@ impl Reminder {
         !self.completed && deadline.is_some_and(|deadline| deadline <= Timestamp::now())
     }
 
-    /// When an alarm that is not at a place rings.
+    /// Returns when an alarm rings, or `None` if it is at a place or has no due date to count from.
     pub fn time_of(&self, alarm: &Alarm) -> Option<Timestamp> {
         let offset = SignedDuration::from_secs(alarm.offset);
         let from_due = || self.due?.start().checked_add(offset).ok();
         alarm.at.or_else(from_due).filter(|_| alarm.place.is_none())
     }
 
-    /// As [`Self::time_of`] for an alarm to be added, which is refused if a reminder cannot have it.
+    /// Returns when a new alarm would ring, or an error if a reminder cannot have that alarm.
     pub fn time_of_new(&self, alarm: &Alarm) -> error::Result<Timestamp> {
         if alarm.mail || alarm.sound.is_some() {
             return Err(Error::bad_input(
@@ -148,14 +148,16 @@ impl Reminder {
         })
     }
 
-    /// The app shows a reminder at its earliest alarm, if that comes before it is due.
+    /// Returns the earliest alarm's time if it is before the due date, since the app then shows
+    /// that time instead.
     pub fn early_alarm(&self) -> Option<Timestamp> {
         let due = self.due?.start();
         let times = self.alarms.iter().filter_map(|alarm| self.time_of(alarm));
         times.min().filter(|earliest| *earliest < due)
     }
 
-    /// A copy with this due date. The alarm at the due time and the start date move with it.
+    /// Returns a copy with this due date. The alarm at the due time and the start date move with
+    /// it.
     pub fn with_due(&self, due: Option<Moment>) -> Self {
         let mut moved = Self {
             due,
@@ -164,8 +166,8 @@ impl Reminder {
         if due == self.due {
             return moved;
         }
-        // The app's own alarm is an offset from the due time, so it moves by itself. It has to go if
-        // the time does, or it would ring at midnight.
+        // The app's own alarm is an offset from the due time, so it moves by itself. If the due
+        // time is removed, that alarm must go too, or it would ring at midnight.
         let is_timed = matches!(due, Some(Moment::At(_)));
         if let Some(Moment::At(was)) = self.due {
             let stays = |alarm: &Alarm| {
@@ -178,7 +180,7 @@ impl Reminder {
         {
             moved.alarms.push(Alarm::at(time));
         }
-        // The app keeps the start on the due date, and EventKit refuses one that comes after it.
+        // The app keeps the start on the due date, and EventKit refuses a start after the due date.
         if let Some(starts) = self.starts {
             let is_on =
                 |due: Moment| starts.start() == due.start() || starts == Moment::Day(due.day());
@@ -189,7 +191,7 @@ impl Reminder {
         moved
     }
 
-    /// Its writable fields, in the order in which they have to be set.
+    /// Returns the writable fields, in the order in which they have to be set.
     pub fn fields(&self) -> Fields {
         let due = self.due.map(to_components);
         change::fields(json!({
@@ -199,13 +201,13 @@ impl Reminder {
         }))
     }
 
-    /// Names it for a dialog.
+    /// Names the reminder for a dialog.
     pub fn headline(&self, backend: &Backend) -> String {
         let detail = self.detail(backend.label(&self.list));
         format!("{} {detail}", quoted(&self.title))
     }
 
-    /// What tells it from others with its title. `list` is its list's label.
+    /// Returns what tells this reminder from others with its title. `list` is its list's label.
     pub fn detail(&self, list: &str) -> String {
         match self.due {
             Some(due) => format!("in {list}, due {}", due.worded()),

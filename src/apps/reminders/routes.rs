@@ -12,15 +12,15 @@ use crate::macos::apple_events::Op;
 pub const LIMITS: &str = "lists inside a group may be missing, repeats and alarms at a place are \
                           unknown, and a reminder due at midnight shows as having no time.";
 
-/// The reminders in `lists` that pass every stage. `only_open` lets EventKit leave out the completed
-/// ones, but on the other route only a stage can drop them.
+/// Returns the reminders in `lists` that pass every stage. `only_open` lets EventKit leave out the
+/// completed ones, but on the other route only a stage can drop them.
 pub async fn matching(
     backend: &mut Backend,
     lists: &[String],
     only_open: bool,
     stages: &[Stage<Reminder>],
 ) -> Result<Vec<Reminder>> {
-    // To EventKit, no lists would mean all of them.
+    // EventKit would take an empty list to mean every list.
     if lists.is_empty() {
         return Ok(Vec::new());
     }
@@ -36,7 +36,7 @@ pub async fn matching(
     backend.fetch_many("reminders", details, filter).await
 }
 
-/// Reads whole those of `ids` that are in `lists`. EventKit gives them without their flags.
+/// Reads in full each of `ids` that is in `lists`. EventKit gives reminders without their flags.
 pub async fn with_ids(
     backend: &mut Backend,
     lists: &[String],
@@ -54,13 +54,14 @@ pub async fn with_ids(
     Ok(found.into_iter().map(Reminder::normalised).collect())
 }
 
-/// The one of `found` that has this id.
+/// Returns the reminder in `found` that has this id, ignoring case.
 pub fn pick(found: &[Reminder], id: &str) -> Option<Reminder> {
     let mut found = found.iter();
     found.find(|own| own.id.eq_ignore_ascii_case(id)).cloned()
 }
 
-/// Writes what differs in `after`, to a new reminder if there is no `before`, and gives its id.
+/// Writes what differs in `after`, creating the reminder if there is no `before`, and returns the
+/// reminder's id.
 pub async fn save(
     backend: &mut Backend,
     before: Option<&Reminder>,

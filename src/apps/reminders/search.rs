@@ -1,4 +1,4 @@
-//! `reminders.search`.
+//! `reminders.search`, which finds reminders by their words, dates, status and flag.
 
 use std::cmp::Reverse;
 use std::ops::Range;
@@ -66,7 +66,7 @@ enum Status {
 }
 
 impl Input {
-    /// The status that is meant, and the stages that filter by that and by dates.
+    /// Returns the status that the caller means, and the stages that filter by status and by dates.
     fn date_stages(&self) -> Result<(Status, Vec<Stage<Reminder>>)> {
         let due = match moment::periods(&self.start, &self.end)? {
             [None, None] => None,
@@ -99,7 +99,7 @@ impl Input {
     }
 }
 
-/// Whether `time` is in `range`. With no range, everything is.
+/// Returns whether `time` is in `range`, which is always true if there is no range.
 fn within(range: &Option<Range<Timestamp>>, time: Option<Timestamp>) -> bool {
     (range.as_ref()).is_none_or(|range| time.is_some_and(|time| range.contains(&time)))
 }

@@ -1,4 +1,4 @@
-//! `reminders.show`.
+//! `reminders.show`, which shows a reminder or a list in the app.
 
 use std::sync::Arc;
 

@@ -25,7 +25,8 @@ pub async fn find_one(backend: &mut Backend, name: &str) -> Result<Reminder> {
     find_all(backend, &[name.to_owned()]).await?.remove(0)
 }
 
-/// Reads the reminder for each id or title, in order. Of several with one title, an open one is meant.
+/// Reads the reminder for each id or title, in order. Where several reminders share a title, an
+/// open reminder is preferred.
 pub async fn find_all(backend: &mut Backend, names: &[String]) -> Result<Vec<Result<Reminder>>> {
     check_batch_size(names.len())?;
     let bare = |name: &String| name.trim().trim_start_matches(ID_PREFIX).to_owned();
@@ -47,7 +48,7 @@ pub async fn find_all(backend: &mut Backend, names: &[String]) -> Result<Vec<Res
     Ok(names.iter().zip(resolved).map(reminder).collect())
 }
 
-/// The id for each name. A UUID is taken to be an id already, so that ids alone need no search.
+/// Returns the id for each name. A UUID is taken to be an id already, so ids alone need no search.
 async fn resolve_titles(backend: &mut Backend, names: Vec<String>) -> Result<Vec<Result<String>>> {
     let titles = Vec::from_iter(names.iter().filter(|name| !is_uuid(name)));
     if titles.is_empty() {
@@ -65,11 +66,12 @@ async fn resolve_titles(backend: &mut Backend, names: Vec<String>) -> Result<Vec
     .await
 }
 
-/// The reminders that these titles may mean, and those to suggest if one means none.
+/// Returns the reminders that these titles may mean, and those to suggest if a title matches none.
 async fn candidates(backend: &mut Backend, titles: &[&String]) -> Result<Vec<Reminder>> {
     let lists = backend.container_ids();
     if backend.route() == Route::AppleEvents {
-        // Further columns are slow, so they are read only for reminders that hold one of the titles.
+        // Further columns are slow, so they are read only for reminders that hold one of the
+        // titles.
         let keys = Vec::from_iter(titles.iter().map(|title| Name::key(title)));
         let holds_one = move |own: &Reminder| {
             let own = Name::key(&own.title);

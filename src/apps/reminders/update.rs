@@ -94,8 +94,8 @@ async fn plan(
     }))
 }
 
-/// Replaces the alarms with those in `texts`, if there are any or it `clears` them. Alarms at a place
-/// stay, as they could not be put back.
+/// Replaces the alarms with those in `texts`, unless `texts` is empty and `clears` is false. Alarms
+/// at a place stay, as they could not be put back.
 fn replace_alarms(reminder: &mut Reminder, texts: &[String], clears: bool) -> Result<()> {
     let day = reminder.due.map_or_else(moment::today, Moment::day);
     let mut alarms = Vec::new();

@@ -15,19 +15,19 @@ use crate::text::{choices, fold, given, quoted};
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default)]
 pub struct Container {
-    /// Calendar's Apple events give no id, so on that route it is made from the name.
+    /// The container's id. Calendar's Apple events give none, so there it is made from the name.
     pub id: String,
     pub name: String,
-    /// Calendar's Apple events do not give it.
+    /// The account's name, which Calendar's Apple events do not give.
     pub account: Option<String>,
     pub writable: bool,
     pub is_default: bool,
     /// Fractions of red, green and blue.
     pub color: Option<[f64; 3]>,
-    /// The shortest name that tells it from the others.
+    /// The shortest name that tells this container from the others.
     #[serde(skip)]
     pub label: String,
-    /// Where Apple events find it.
+    /// The path by which Apple events reach the container.
     #[serde(skip)]
     pub path: Path,
 }
@@ -36,7 +36,7 @@ pub struct Container {
 pub type Labels = HashMap<String, String>;
 
 impl Container {
-    /// Every name by which a caller may mean it, shortest first.
+    /// Returns every name by which a caller may mean this container, shortest first.
     fn names(&self) -> Vec<String> {
         let with_account = |account| format!("{account}/{}", self.name);
         let full_name = self.account.as_ref().map(with_account);
@@ -49,7 +49,7 @@ fn text(value: &Value) -> &str {
     value.text().unwrap_or_default()
 }
 
-/// Reading the containers.
+/// These methods read the containers.
 impl Backend {
     pub async fn read_containers(&mut self) -> Result<()> {
         let details = json!({"entity": self.entity as u8});
@@ -162,7 +162,8 @@ impl Backend {
         Ok(lists)
     }
 
-    /// Fills in `is_default` where that costs an Apple event. Calendar's Apple events cannot tell it.
+    /// Fills in `is_default` for lists that were read by Apple events. EventKit has already given
+    /// it, and Calendar's Apple events cannot.
     pub async fn read_default(&mut self) -> Result<()> {
         if (self.route(), self.entity) == (Route::AppleEvents, Entity::Reminders) {
             let default = Path::app().to("default list.id");
@@ -175,7 +176,7 @@ impl Backend {
     }
 }
 
-/// Finding a container by the id that an item holds, or by a caller's name for it.
+/// These methods find a container by the id that an item holds, or by a caller's name for it.
 impl Backend {
     pub fn container(&self, id: &str) -> Result<&Container> {
         let noun = self.entity.container();
@@ -232,7 +233,7 @@ impl Backend {
         self.resolver().only(name, found)
     }
 
-    /// The ids of the containers that have any of these names, or of all if no name is given.
+    /// Returns the ids of the containers with any of these names, or of all if no name is given.
     pub fn select(&self, names: &[String]) -> Result<Vec<String>> {
         let mut named = Vec::new();
         for name in names {
@@ -243,7 +244,8 @@ impl Backend {
         Ok(ids)
     }
 
-    /// The id of the container into which an item should go: the one named, or else the default.
+    /// Returns the id of the container that an item should go into: the named one, or else the
+    /// default.
     pub async fn destination(&mut self, name: &str) -> Result<String> {
         if let Some(name) = given(name) {
             return Ok(self.writable(&self.one_named(name)?.id)?.id.clone());
@@ -260,8 +262,9 @@ impl Backend {
         }
     }
 
-    /// A container in the named account, or else the default one, whose account a new one can share.
-    /// There is none by Calendar's Apple events, where the app chooses the account itself.
+    /// Returns a container whose account a new container can share: one in the named account, or
+    /// else the default container. Returns `None` on Calendar's Apple events route, where the app
+    /// chooses the account itself.
     pub async fn neighbour(&mut self, account: Option<&str>) -> Result<Option<Container>> {
         if (self.route(), self.entity) == (Route::AppleEvents, Entity::Events) {
             return match account {

@@ -21,7 +21,7 @@ use crate::task::blocking;
 use crate::text::replace_lone_surrogates;
 
 pub(super) const GROUPED_LISTS: &str = "lists inside a group may be missing.";
-/// Calls in quick succession, as in a workflow, share an `EKEventStore`.
+/// How long an `EKEventStore` is reused, so that calls in quick succession share one.
 const EVENT_STORE_LIFE: Duration = Duration::from_secs(1);
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -38,10 +38,12 @@ pub struct Service {
     has_asked: AtomicBool,
 }
 
-/// It holds the app's sessions, so a planner must not keep it for the commit.
+/// One call's connection to the app. It holds the app's sessions, so a planner must not keep it for
+/// the commit.
 pub struct Backend {
     pub(super) entity: Entity,
-    /// The calendars or lists that are not hidden. Nothing outside them is ever returned or changed.
+    /// The calendars or lists that are not hidden. Nothing outside them is ever returned or
+    /// changed.
     pub(super) containers: Vec<Container>,
     mac: Arc<Mac>,
     app: &'static AppDescriptor,
@@ -60,13 +62,15 @@ impl Service {
         })
     }
 
-    /// As [`Self::open`], for a planner that looks an item up.
+    /// Opens a backend for a planner that looks an item up, once the policy has allowed the
+    /// look-up.
     pub async fn open_to_plan(&self, context: &Context) -> Result<Backend> {
         self.app.authorize_lookup(context).await?;
         self.open(context).await
     }
 
-    /// Chooses the route. The first call asks for EventKit's permission if nobody has yet.
+    /// Opens a backend by the best route available. The first call asks for EventKit's permission
+    /// if the user has not yet decided on it.
     pub async fn open(&self, context: &Context) -> Result<Backend> {
         let by_apple_events = || self.connect(None, context);
         if context.is_by_apple_events() {
@@ -124,8 +128,9 @@ impl Service {
     }
 }
 
-/// Replaces the `EKEventStore` if it is this old, since a kept one may miss other processes' changes
-/// even after `reset`. A process may open only a few, and after those the worker is replaced too.
+/// Replaces the `EKEventStore` once it has reached `age`, since an old store may miss other
+/// processes' changes even after `reset`. A process may open only a few stores, and after those the
+/// worker is replaced too.
 async fn expire_event_store(eventkit: &mut Session, age: Duration) {
     let details = json!({"milliseconds": age.as_millis() as u64});
     let expired = eventkit.one(Op::local("expireStore", details)).await;
@@ -148,7 +153,8 @@ impl Backend {
         }
     }
 
-    /// Refuses what Apple events cannot do safely. `what` starts the sentence.
+    /// Fails unless the route is EventKit. `what` names the operation, and starts the error's
+    /// sentence.
     pub fn require_eventkit(&self, what: &str) -> Result<()> {
         match self.eventkit {
             Some(_) => Ok(()),
@@ -164,14 +170,14 @@ impl Backend {
         Error::permission(message)
     }
 
-    /// A note that states the `limits` of Apple events, if those are the route.
+    /// Returns a note that states the `limits` of Apple events, if they are the route.
     pub fn route_note(&self, limits: &str) -> Option<String> {
         let permission = self.entity.permission();
         (self.route() == Route::AppleEvents)
             .then(|| format!("Read without the {permission} permission (EventKit): {limits}"))
     }
 
-    /// Adds to the error for a missing list or reminder that Apple events may just not see it.
+    /// Adds a note to a not-found error from Reminders that Apple events may miss lists in a group.
     pub fn with_group_note(&self, mut error: Error) -> Error {
         if (self.entity, error.kind) == (Entity::Reminders, ErrorKind::NotFound)
             && let Some(note) = self.route_note(GROUPED_LISTS)
@@ -181,7 +187,7 @@ impl Backend {
         error
     }
 
-    /// Whether the policy lets its items be searched without asking.
+    /// Returns whether the policy lets the app's items be searched without asking.
     pub fn allows_lookup(&self) -> bool {
         self.app.allows_lookup(&self.context)
     }
@@ -199,7 +205,8 @@ impl Backend {
         parse(&self.run(Op::local(name, details)).await?)
     }
 
-    /// As [`Self::fetch`] for what may be thousands of items, which are filtered on another thread.
+    /// Fetches a list that may hold thousands of items, and parses and filters it on another
+    /// thread.
     pub async fn fetch_many<T: DeserializeOwned + Send + 'static>(
         &mut self,
         name: &'static str,
@@ -227,7 +234,7 @@ impl Backend {
         }
     }
 
-    /// The session for Apple events, which the EventKit route needs for some things too.
+    /// Returns the session for Apple events, which the EventKit route needs for some things too.
     pub async fn session(&mut self) -> Result<&mut Session> {
         let session = match self.apple_events.take() {
             Some(session) => session,

@@ -1,4 +1,5 @@
-//! The occurrences of a rule, by RFC 5545. Apple events give a series only once, at its first date.
+//! Expands a rule into its occurrences by RFC 5545, since Apple events give a series only once, at
+//! its first date.
 
 use jiff::civil::{Date, Weekday};
 use jiff::{Span, Timestamp, ToSpan, ZonedDateTime};
@@ -9,8 +10,8 @@ use super::{DAILY, MONTHLY, Rule, WEEKLY, YEARLY};
 const HORIZON_YEARS: i16 = 50;
 
 impl Rule {
-    /// The starts from `from` to `to`, both included, of a series that began at `first`. That one
-    /// always counts, and the others keep its time of day in its zone.
+    /// Returns the starts between `from` and `to`, inclusive, of a series that began at `first`.
+    /// `first` is always an occurrence, and the others keep its time of day in its zone.
     pub fn starts(&self, first: &ZonedDateTime, from: Timestamp, to: Timestamp) -> Vec<Timestamp> {
         let zone = first.time_zone();
         let to = self
@@ -32,15 +33,15 @@ impl Rule {
         all.filter(|start| (from..=to).contains(start)).collect()
     }
 
-    /// The days from `near` on that fit the rule, whatever its count and end.
+    /// Returns the days from `near` on that fit the rule, ignoring its count and its end.
     pub(super) fn days(&self, first: Date, near: Date) -> impl Iterator<Item = Date> {
         let horizon = near.saturating_add(HORIZON_YEARS.years());
         self.days_until(first, near, horizon)
             .filter(move |day| *day >= near)
     }
 
-    /// The days that fit in each period (a day, week, month or year), from the period that holds
-    /// `near` to the one that holds `last`. `first` is the day on which the series began.
+    /// Returns the days that fit in each period (a day, week, month or year), from the period that
+    /// holds `near` to the one that holds `last`. `first` is the day on which the series began.
     fn days_until(&self, first: Date, near: Date, last: Date) -> impl Iterator<Item = Date> {
         let origin = self.period_start(first);
         let interval = i64::from(self.interval.max(1));
@@ -126,19 +127,20 @@ impl Rule {
             && (self.weeks.is_empty() || self.is_in_weeks(day))
     }
 
-    /// A week belongs to the year of its fourth day.
+    /// Returns whether `day` is in one of the rule's weeks, each of which belongs to the year of
+    /// its fourth day.
     fn is_in_weeks(&self, day: Date) -> bool {
         let fourth = self.start_of_week(day).saturating_add(3.days());
         allows_week(&self.weeks, (fourth.day_of_year(), fourth.days_in_year()))
     }
 }
 
-/// Whether a list is empty or names this place among `count`, from either end.
+/// Returns whether `list` is empty or names this place among `count`, counting from either end.
 fn allows(list: &[i16], place: i16, count: i16) -> bool {
     list.is_empty() || list.contains(&place) || list.contains(&(place - count - 1))
 }
 
-/// As [`allows`], for the week of a day that has this place among `length` days.
+/// Applies [`allows`] to the week of a day that has this place among `length` days.
 fn allows_week(list: &[i16], (place, length): (i16, i16)) -> bool {
     let week = (place - 1) / 7 + 1;
     allows(list, week, week + (length - place) / 7)

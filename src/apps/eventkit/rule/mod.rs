@@ -13,10 +13,10 @@ use super::moment::{instant, last_second_of, local};
 use crate::error::{Error, Result};
 use crate::text::{fold, quoted};
 
-/// Numbered from 0, as in EventKit.
+/// The RRULE frequencies, numbered from 0 as in EventKit.
 const FREQUENCIES: [&str; 4] = ["DAILY", "WEEKLY", "MONTHLY", "YEARLY"];
 const UNITS: [&str; 4] = ["day", "week", "month", "year"];
-/// Numbered from 1, as in EventKit.
+/// The RRULE weekdays, numbered from 1 as in EventKit.
 const WEEKDAYS: [&str; 7] = ["SU", "MO", "TU", "WE", "TH", "FR", "SA"];
 
 const DAILY: usize = 0;
@@ -41,7 +41,7 @@ pub struct Rule {
     weeks: Vec<i16>,
     year_days: Vec<i16>,
     positions: Vec<i16>,
-    /// The first day of the week, or 0 if unset. EventKit reports it, but cannot be given one.
+    /// The first day of the week, or 0 if unset. EventKit reports this day, but cannot set it.
     #[serde(skip_serializing)]
     week_start: i8,
 }
@@ -104,7 +104,7 @@ impl Rule {
         })
     }
 
-    /// Whether EventKit takes this combination of parts. It drops or throws on any other.
+    /// Returns whether EventKit accepts this combination of parts. It drops or throws on any other.
     fn suits_eventkit(&self) -> bool {
         let has_year_parts =
             !(self.months.is_empty() && self.weeks.is_empty() && self.year_days.is_empty());
@@ -124,7 +124,7 @@ impl Rule {
             && !self.depends_on_week_start()
     }
 
-    /// Whether a call could give this rule to an item that starts then.
+    /// Returns whether a call could give this rule to an item that begins at `start`.
     pub fn can_be_set(&self, start: Timestamp) -> bool {
         self.suits_eventkit() && self.require_start(start).is_ok()
     }
@@ -138,7 +138,7 @@ impl Rule {
         ![0, MONDAY].contains(&self.week_start) && (skips_weeks || !self.weeks.is_empty())
     }
 
-    /// Sorts its lists, so that rules that mean the same compare as equal.
+    /// Sorts the rule's lists, so that rules that mean the same compare as equal.
     pub fn sorted(mut self) -> Self {
         self.weekdays.sort_unstable();
         for list in [
