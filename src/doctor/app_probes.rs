@@ -306,7 +306,7 @@ fn self_test(step: &Step) -> SelfTest {
     }
 }
 
-/// The folder with the probe's files, if it has any. Dropping it deletes all that is in it.
+/// Writes the probe's files, if it has any, to a folder that is deleted on drop.
 fn write_files(probe: &Probe) -> io::Result<Option<TempDir>> {
     if probe.files.is_empty() {
         return Ok(None);
@@ -325,8 +325,8 @@ fn look_up<'a>(path: &str, kept: &'a Value) -> Option<&'a Value> {
     found.filter(|value| !value.is_null())
 }
 
-/// Puts kept values in place of `{name/key}`. None if one is missing, since a call with an argument
-/// left out could fall back on an item of the user's.
+/// Puts kept values in place of `{name/key}`. Returns `None` if a value is missing, since a call
+/// with an argument left out could fall back on an item of the user's.
 fn fill(template: &Value, kept: &Value) -> Option<Value> {
     match template {
         Value::Array(list) => list.iter().map(|item| fill(item, kept)).collect(),

@@ -26,7 +26,8 @@ pub async fn findings(mac: &Mac) -> Result<Vec<Finding>> {
     .await
 }
 
-/// Entries that name a shortcut, a person or a folder are only counted.
+/// Reports the policy and the settings. Entries that name a shortcut, a person or a folder are only
+/// counted.
 pub fn settings(settings: &Settings) -> Vec<Finding> {
     let is_private = |entry: &&String| {
         entry.contains(':') && !entry.to_lowercase().starts_with("app:com.apple.")

@@ -18,7 +18,7 @@ use crate::macos::{ScriptError, System, private_file, private_folder, private_te
 use crate::task::blocking;
 use crate::{scripts, shortcuts};
 
-/// Every kind of character that has broken some tool.
+/// Text with the kinds of character that tools tend to mangle.
 pub const AWKWARD_TEXT: &str = "one \"two\" \\n\n\tthrée, {四} 🎵";
 
 /// Every script that the server runs, for the self-test to compile.
@@ -34,7 +34,7 @@ const SCRIPTS: &[(&str, &str)] = &[
 ];
 const PROBE_SCRIPT: &str = include_str!("probe.applescript");
 const DEADLINE: Duration = Duration::from_secs(60);
-/// One grey pixel.
+/// A PNG of one grey pixel, in hex.
 const PNG: &str = "89504e470d0a1a0a0000000d49484452000000010000000108000000003a7e9b550000000a49444154789c636800000082008177cd72b60000000049454e44ae426082";
 
 type Found = Result<String, String>;
@@ -176,7 +176,8 @@ async fn preview(system: &System) -> Found {
         .ok_or_else(|| "sips made no JPEG".to_owned())
 }
 
-/// Only Apple's apps are named: which others a person has is their own business.
+/// Loads every app's dictionary. Only Apple's apps are named if they fail, as which others a person
+/// has is their own business.
 async fn dictionaries(mac: &Arc<Mac>) -> Found {
     let installed = Arc::clone(&mac.installed);
     let load = move || {

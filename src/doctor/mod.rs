@@ -87,7 +87,7 @@ async fn plan(doctor: Arc<Doctor>, input: Input, context: Context) -> Result<Pla
         if is_self_test {
             checks.extend(macos_probes::run(mac, &context).await);
             checks.extend(app_probes::run(mac, &context).await);
-            // These are calls of their own, so the policy judges each.
+            // These probes are action calls of their own, so the policy judges each.
             checks.extend(
                 shortcut_probes::run(mac, &input.shortcut, &input.echo_shortcut, &context).await,
             );

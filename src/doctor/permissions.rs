@@ -84,7 +84,7 @@ pub async fn findings(mac: &Mac, requested: &[App], context: &Context) -> Vec<Fi
         };
         let data = mac.descriptor_of(app).and_then(|own| own.data_permission);
         match permission {
-            // This permission cannot be read, so all that the report can do is mention it.
+            // The data permission cannot be queried, so all that the report can do is mention it.
             Ok(Permission::Granted) if matches!(data, Some(DataPermission::CheckedByApp(_))) => {
                 let mut granted = Finding::ok(&check, "granted");
                 granted.fix = data_advice(listed_as);
@@ -127,7 +127,9 @@ pub async fn findings(mac: &Mac, requested: &[App], context: &Context) -> Vec<Fi
     checks
 }
 
-/// Shortcuts Events has no window and quits by itself, so starting it to ask changes nothing.
+/// Returns the Automation permission for `app`, starting the app first if `ask` or `is_faceless`. A
+/// faceless app such as Shortcuts Events has no window and quits by itself, so starting it changes
+/// nothing.
 async fn automation(
     mac: &Mac,
     app: &App,
@@ -181,7 +183,8 @@ pub async fn full_disk_access(mac: &Mac, open_settings: bool) -> Finding {
          If it is listed from before an update, remove it first. Then restart the client.",
         binary.display()
     );
-    // In a terminal, the user would otherwise open the whole disk to it and gain nothing.
+    // From a terminal, the user would otherwise give the terminal Full Disk Access and gain
+    // nothing.
     if let Some(other) = responsible.filter(|found| !found.is_this_process) {
         how = format!(
             "This is for {}. For a server that holds its own permissions, use its doctor tool \
@@ -243,14 +246,15 @@ pub fn responsible_process(wants_own_permissions: bool) -> Finding {
     }
 }
 
-/// None if it cannot be told.
+/// Returns whether this process has Full Disk Access, or `None` if that cannot be told.
 pub async fn has_full_disk_access(mac: &Mac) -> Option<bool> {
     let home = mac.system.home().to_owned();
     let is_granted = blocking(move || database::has_full_disk_access(&home));
     is_granted.await.ok().flatten()
 }
 
-/// This gives no command to paste, since a terminal would get the permission in a server's place.
+/// Says how to bring up the prompt for `app`. The advice has no command to paste, since a terminal
+/// would get the permission in the server's place.
 pub fn request_advice(app: &str) -> String {
     format!(
         "To be asked now, run the doctor again in the same way, with `request` set to \"{app}\" (as a flag, --request \"{app}\")."

@@ -116,7 +116,8 @@ async fn inputs(mac: &Mac, echo: &str, context: &Context) -> Vec<Finding> {
     checks
 }
 
-/// Signing sends the shortcut to Apple and adding it raises a sheet, so this runs only on request.
+/// Creates a small shortcut and runs it. Signing sends the shortcut to Apple and adding it raises a
+/// sheet, so this happens only on request.
 pub async fn create(is_wanted: bool, context: &Context) -> Finding {
     const CHECK: &str = "shortcuts: create";
     if !is_wanted {

@@ -11,7 +11,7 @@ use self::terms::{clock, span, weekday, words};
 use crate::error::{Error, Result};
 use crate::text::quoted;
 
-/// From `start` up to `end`. They are equal for a moment such as `2 hours ago`.
+/// The time from `start` up to `end`. They are equal for a moment such as `2 hours ago`.
 #[derive(Debug, PartialEq)]
 pub struct Period {
     pub start: ZonedDateTime,
@@ -67,7 +67,7 @@ impl PastRange {
         self.since.or(self.until).is_some()
     }
 
-    /// An item with no date is in the range only if the range has no bounds.
+    /// Whether `time` is in the range. An item with no date is in it only if it has no bounds.
     pub fn contains(&self, time: Option<jiff::Timestamp>) -> bool {
         time.map_or(!self.is_bounded(), |at| {
             self.since.is_none_or(|since| at >= since) && self.until.is_none_or(|until| at < until)
@@ -75,12 +75,12 @@ impl PastRange {
     }
 }
 
-/// ISO 8601 with the local offset, to the second.
+/// Formats a time as ISO 8601 with the local offset, to the second.
 pub fn local_iso(time: &ZonedDateTime) -> String {
     time.strftime("%Y-%m-%dT%H:%M:%S%:z").to_string()
 }
 
-/// For results about dates: a model does not know what day it is.
+/// Formats a time with its weekday, for results about dates, as a model does not know the day.
 pub fn describe_now(now: &ZonedDateTime) -> String {
     format!("{} {}", now.strftime("%A"), local_iso(now))
 }
@@ -114,8 +114,8 @@ pub fn parse(text: &str, now: &ZonedDateTime, facing: Direction) -> Result<Perio
     })
 }
 
-/// As [`parse`], but it also takes forms that leave the year or the hour open. Use it for a search,
-/// or where the result shows how the date was understood.
+/// Does what [`parse`] does, but also takes forms that leave the year or the hour open. Use it for
+/// a search, or where the result shows how the date was understood.
 pub fn parse_everyday(text: &str, now: &ZonedDateTime, facing: Direction) -> Result<Period> {
     parse(text, now, facing).or_else(|error| {
         let reader = Reader { now, facing };
@@ -123,12 +123,12 @@ pub fn parse_everyday(text: &str, now: &ZonedDateTime, facing: Direction) -> Res
     })
 }
 
-/// [`local_iso`] in the Mac's time zone.
+/// Formats a time as [`local_iso`] does, in the Mac's time zone.
 pub fn shown(time: jiff::Timestamp) -> String {
     local_iso(&time.to_zoned_datetime(jiff::tz::TimeZone::system()))
 }
 
-/// A time of day alone, such as `9:30` or `5 pm`.
+/// Parses a time of day alone, such as `9:30` or `5 pm`.
 pub fn time_of_day(text: &str) -> Option<Time> {
     clock(&words(&text.to_lowercase()).concat())
 }
@@ -138,12 +138,12 @@ pub fn is_midnight(text: &str) -> bool {
     words(&text.to_lowercase()) == ["midnight"]
 }
 
-/// A length of time alone, such as `45 min` or `an hour`.
+/// Parses a length of time alone, such as `45 min` or `an hour`.
 pub fn length(text: &str) -> Option<Span> {
     span(&text.to_lowercase().split_whitespace().collect::<Vec<_>>())
 }
 
-/// `text` with a leading weekday written as the first such date from `day` on.
+/// Rewrites the weekday that starts `text` as the first such date from `day` on.
 pub fn weekday_from(text: &str, day: Date) -> Option<String> {
     let lower = text.to_lowercase();
     let words = words(&lower);
@@ -200,7 +200,7 @@ impl Reader<'_> {
         }
     }
 
-    /// Weeks start on Monday.
+    /// Returns this, the last or the next week, month or year. Weeks start on Monday.
     fn calendar_period(&self, which: &str, unit: &str) -> Option<Period> {
         let today = self.now.date();
         let (first, length) = match unit {
@@ -257,7 +257,8 @@ impl Reader<'_> {
                     weekday(name)?,
                 )
                 .ok(),
-            // Only forms with the year in full and no doubt about which number is the month.
+            // These forms have the year in full, and leave no doubt about which number is the
+            // month.
             _ => [
                 "%Y-%m-%d", "%Y/%m/%d", "%d %B %Y", "%B %d %Y", "%d %b %Y", "%b %d %Y",
             ]

@@ -8,11 +8,13 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
 thread_local! {
-    /// Decomposing a character is slow, and a search folds the same few millions of times.
+    /// A cache, as decomposing a character is slow and a search folds the same few characters
+    /// millions of times.
     static UNACCENTED: RefCell<HashMap<char, String>> = RefCell::default();
 }
 
-/// Equal for names that differ only in case, Unicode form or the spaces at their ends.
+/// Returns a form that is equal for names that differ only in case, Unicode form or the spaces at
+/// their ends.
 pub fn fold(name: &str) -> String {
     let name = name.trim();
     if name.is_ascii() {
@@ -21,14 +23,15 @@ pub fn fold(name: &str) -> String {
     name.nfd().default_case_fold().nfc().collect()
 }
 
-/// [`fold`], and also equal for names that look the same on a screen. Apple's keyboards curl the
-/// quotation marks that a caller types straight, and a screenshot's name holds a narrow space.
+/// Folds as [`fold`] does, and also makes equal the names that look the same on a screen. Apple's
+/// keyboards curl the quotation marks that a caller types straight, and a screenshot's name holds a
+/// narrow space.
 pub fn fold_look_alikes(name: &str) -> String {
     let straight: String = name.chars().filter_map(look_alike).collect();
     fold(&collapse_spaces(&straight))
 }
 
-/// [`fold`] without look-alikes or accents, for searching and sorting.
+/// Folds as [`fold`] does, and also removes look-alikes and accents, for searching and sorting.
 pub fn fold_accents(text: &str) -> String {
     let mut folded = String::with_capacity(text.len());
     push_unaccented(text.trim(), &mut folded);
@@ -61,7 +64,7 @@ pub(super) fn is_double_quote(c: char) -> bool {
     matches!(c, '"' | '“' | '”' | '„' | '‟' | '″')
 }
 
-/// The character that a caller would type for this one, or none if it cannot be seen.
+/// Returns the character that a caller would type for `c`, or `None` if `c` is invisible.
 fn look_alike(c: char) -> Option<char> {
     Some(match c {
         '‘' | '’' | '‚' | '‛' | 'ʼ' | '′' => '\'',
@@ -91,8 +94,8 @@ fn unaccented(c: char) -> String {
     spelling
 }
 
-/// The marks of Indic and South-East Asian scripts and of kana are no accents: without its vowel
-/// signs or its voicing, a word is another word.
+/// Whether `c` is an accent. The marks of Indic and South-East Asian scripts and of kana are not:
+/// without its vowel signs or its voicing, a word is another word.
 fn is_accent(c: char) -> bool {
     is_combining_mark(c)
         && !matches!(c, '\u{900}'..='\u{109f}' | '\u{1780}'..='\u{17ff}' | '\u{3099}' | '\u{309a}')

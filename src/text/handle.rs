@@ -17,7 +17,8 @@ pub enum Kind {
 }
 
 impl Kind {
-    /// Whether a text is meant as a number or an address, however malformed. None for a name.
+    /// Returns whether a text is meant as a number or an address, however malformed, or `None` for
+    /// a name.
     pub fn of(text: &str) -> Option<Self> {
         let tidied = tidy(text);
         if tidied.contains('@') {
@@ -42,7 +43,7 @@ fn tidy(text: &str) -> String {
     let visible = |c: char| match c {
         '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => None,
         '\u{2010}'..='\u{2015}' | '\u{2212}' => Some('-'),
-        // Arabic and Persian digits, which normalising leaves alone.
+        // These are Arabic and Persian digits, which normalising leaves alone.
         '\u{660}'..='\u{669}' | '\u{6f0}'..='\u{6f9}' => char::from_digit(c as u32 % 16, 10),
         other => Some(other),
     };
@@ -59,7 +60,7 @@ pub fn plain_number(number: &str) -> String {
     number.replace(is_invisible, "").replace('\u{2011}', "-")
 }
 
-/// In `+44 (0)20 …`, the zero after the country code is dialled only at home.
+/// Removes the `(0)` from a number such as `+44 (0)20 …`, as that zero is dialled only at home.
 fn without_trunk_hint(number: &str) -> String {
     let is_country_code =
         |text: &str| text.contains('+') && text.matches(char::is_numeric).count() <= 3;
@@ -84,7 +85,8 @@ pub fn digits(number: &str) -> String {
         .collect()
 }
 
-/// A key for indexing handles. Those that are the [`same`] share it, and so may a few others.
+/// Returns a key for indexing handles. Handles that are the [`same`] share a key, and so may a few
+/// others.
 pub fn bucket(handle: &str) -> String {
     if handle.contains('@') {
         return fold(handle);
@@ -93,7 +95,8 @@ pub fn bucket(handle: &str) -> String {
     digits[digits.len().saturating_sub(TAIL_DIGITS)..].to_owned()
 }
 
-/// Whether two spellings are one handle. A number without a country code matches it in any country.
+/// Whether two spellings are one handle. A number without a country code matches the same number in
+/// any country.
 pub fn same(one: &str, other: &str) -> bool {
     if one.contains('@') || other.contains('@') {
         return fold(one) == fold(other);
@@ -111,7 +114,8 @@ pub fn same(one: &str, other: &str) -> bool {
         && (first == second || is_tail(one, &first, &second) || is_tail(other, &second, &first))
 }
 
-/// One bare address, with nothing that a URL or a header would read as more.
+/// Returns the text as one bare email address. Fails if it has anything that a URL or a header
+/// would read as more.
 pub fn address(text: &str) -> Result<String> {
     let tidied = tidy(text);
     let is_plain = |part: &str, signs: &str| {
@@ -135,8 +139,9 @@ pub fn address(text: &str) -> Result<String> {
     }
 }
 
-/// A number in its international form, such as `+14155550132`, or an error if that would be a guess.
-/// Its first use loads the world's numbering plans, so call it off the runtime's thread.
+/// Returns a number in its international form, such as `+14155550132`, or an error if that would be
+/// a guess. The first call loads the world's numbering plans, so call this off the runtime's
+/// thread.
 pub fn e164(text: &str, region: Option<Region>) -> Result<String> {
     let refuse = |why: &str| {
         Error::bad_input(format!(
@@ -156,7 +161,8 @@ pub fn e164(text: &str, region: Option<Region>) -> Result<String> {
     if dialled.starts_with('+') {
         return match PhoneNumber::parse(&dialled, None) {
             Ok(number) if number.is_valid() => Ok(formatted(number)),
-            // It may be in a range that is newer than our tables, and taking it as written is no guess.
+            // The number may be in a range newer than our tables, and taking it as written is no
+            // guess.
             Ok(_) if (10..=15).contains(&digits.len()) => Ok(dialled),
             _ => Err(refuse("is not a whole phone number")),
         };
@@ -183,7 +189,8 @@ pub fn e164(text: &str, region: Option<Region>) -> Result<String> {
         })
 }
 
-/// The parser keeps the zero where what follows starts like a carrier's code, as in Colombia's 0 321.
+/// Parses a number without its leading trunk zero. The library keeps that zero where what follows
+/// starts like a carrier's code, as in Colombia's 0 321.
 fn after_trunk_prefix(dialled: &str, region: Region) -> Option<PhoneNumber> {
     let parse = |text: &str| PhoneNumber::parse(text, Some(region)).ok();
     let example = PHONE_NUMBER_UTIL.get_example_number(region).ok()?;

@@ -23,7 +23,7 @@ pub struct Markdown {
     pub text: String,
     /// The HTML was too big or too deep to read whole.
     pub cut: bool,
-    /// It had text that a reader would not see.
+    /// The HTML had text that a reader would not see.
     pub dropped_hidden: bool,
 }
 
@@ -52,7 +52,8 @@ impl Parts {
     }
 }
 
-/// What a reader would see. A line break in the result is one in the original.
+/// Converts what a reader would see to Markdown. Each line break in the result stands for a break
+/// in the original.
 pub fn html_to_markdown(html: &str) -> Markdown {
     let html = without_base64(html);
     let within = truncate_to_limits(&html);
@@ -81,7 +82,8 @@ pub fn html_to_markdown(html: &str) -> Markdown {
     })
 }
 
-/// Raw HTML stays text, an image becomes a link to it, and every line break is kept.
+/// Converts Markdown to HTML. Raw HTML stays text, an image becomes a link to its address, and
+/// every line break is kept.
 pub fn markdown_to_html(markdown: &str) -> String {
     let mut html = String::new();
     pulldown_cmark::html::push_html(&mut html, harmless_events(markdown));

@@ -33,7 +33,8 @@ pub type Hits = u64;
 pub struct Query {
     written: String,
     terms: Vec<Term>,
-    /// An item matches if it has all the terms of any one of these. With none, every item does.
+    /// An item matches if it has all the terms of any one of these sets. With no sets, every item
+    /// matches.
     alternatives: Vec<Hits>,
 }
 
@@ -54,9 +55,9 @@ enum Pattern {
 #[derive(Clone)]
 struct Spellings {
     as_written: Finder<'static>,
-    /// Without the hyphens and apostrophes between its letters.
+    /// The spelling without the hyphens and apostrophes between letters.
     joined: Finder<'static>,
-    /// With spaces for its hyphens, if it has any.
+    /// The spelling with spaces for hyphens, if there are any.
     spaced: Option<Finder<'static>>,
 }
 
@@ -64,7 +65,7 @@ struct Spellings {
 #[derive(Default)]
 struct Haystack {
     folded: String,
-    /// As [`Spellings::joined`], or empty where that would change nothing.
+    /// `folded` without the hyphens and apostrophes between letters, or empty if it has none.
     joined: String,
 }
 
@@ -113,12 +114,12 @@ impl Query {
         }
     }
 
-    /// Whether it matches everything.
+    /// Whether the query matches everything.
     pub fn is_empty(&self) -> bool {
         self.alternatives.is_empty()
     }
 
-    /// As the caller wrote it.
+    /// Returns the query as the caller wrote it.
     pub fn as_str(&self) -> &str {
         &self.written
     }
@@ -131,7 +132,8 @@ impl Query {
         list
     }
 
-    /// Its words and phrases as [`fold_accents`] gives them, in the order of their bits in [`Hits`].
+    /// Returns the words and phrases, folded by [`fold_accents`], in the order of their [`Hits`]
+    /// bits.
     pub fn terms(&self) -> impl Iterator<Item = &str> {
         self.terms.iter().map(|term| term.folded.as_str())
     }
@@ -199,7 +201,7 @@ impl Query {
                 push_unaccented(text, &mut haystack.folded);
                 haystack.folded.push(SEPARATOR);
             }
-            // A phrase may be broken across lines. Only a phrase can tell, so only it pays for this.
+            // A phrase may be broken across lines. Single words cannot be, so they skip this cost.
             if self.terms().any(|term| term.contains(' ')) {
                 haystack.folded = collapse_spaces(&haystack.folded);
             }
@@ -228,7 +230,7 @@ fn terms_of(written: &str) -> Vec<Term> {
 }
 
 impl Term {
-    /// None for a word that is nothing but wildcards.
+    /// Returns the term for one word, or `None` if the word is nothing but wildcards.
     fn word(word: &str) -> Option<Self> {
         let bare = bare(word);
         let (folded, pattern) = match bare.trim_matches('*') {
@@ -287,7 +289,8 @@ impl Term {
     }
 }
 
-/// Names and addresses are often pasted with their punctuation, as `Lee, Sam <sam@example.com>.`
+/// Strips the punctuation that names and addresses are often pasted with, as in
+/// `Lee, Sam <sam@example.com>.`
 fn bare(word: &str) -> &str {
     const SIGNS: [char; 4] = ['<', '>', ',', ';'];
     let address = word.trim_matches(|c| SIGNS.contains(&c) || "().".contains(c));
@@ -304,8 +307,8 @@ fn is_address(word: &str) -> bool {
     })
 }
 
-/// Whether this character beside an address would make it another one. The scripts from Thai on,
-/// such as Chinese and Japanese, put no space around an address.
+/// Whether this character beside an address would make it a different address. The scripts from
+/// Thai on, such as Chinese and Japanese, put no space around an address.
 fn extends_address(c: char) -> bool {
     c.is_alphanumeric() && c < '\u{e00}'
 }

@@ -39,7 +39,7 @@ pub fn shorten(text: &str, count: usize) -> String {
     }
 }
 
-/// As [`shorten`], for a limit in bytes.
+/// Does what [`shorten`] does, for a limit in bytes.
 pub fn shorten_to_bytes(text: &str, bytes: usize) -> String {
     shorten(
         text,
@@ -47,25 +47,26 @@ pub fn shorten_to_bytes(text: &str, bytes: usize) -> String {
     )
 }
 
-/// Text that cannot break a line, drive a terminal or reorder the words around it.
+/// Replaces with a space each character that could break a line, drive a terminal or reorder the
+/// words around it.
 pub fn one_line(text: &str) -> String {
     let is_hazard =
         |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     text.replace(is_hazard, " ")
 }
 
-/// A name as an error may show it. Other people choose names, and an error is not cleaned as a
-/// result is.
+/// Returns a name as an error may show it: on one line, with nothing invisible. Other people choose
+/// names, and an error is not cleaned as a result is.
 fn plain_number(text: &str) -> String {
     one_line(text).replace(is_invisible, "")
 }
 
-/// A caller's value, short enough to repeat in a message.
+/// Puts a caller's value in quotes, cut short enough to repeat in a message.
 pub fn quoted(text: &str) -> String {
     format!("\"{}\"", shorten(text, 200))
 }
 
-/// `1 run`, `2 runs`.
+/// Returns a count with its noun, such as `1 run` or `2 runs`.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
@@ -78,8 +79,8 @@ pub fn is_uuid(text: &str) -> bool {
     text.len() == 36 && text.bytes().enumerate().all(fits)
 }
 
-/// JavaScript that cuts text inside an emoji writes half of one into JSON, such as `\ud83d`, which
-/// serde rejects.
+/// Replaces each unpaired surrogate escape with `\ufffd`. JavaScript that cuts text inside an emoji
+/// writes such an escape, as in `\ud83d`, and serde rejects it.
 pub fn replace_lone_surrogates(json: &mut [u8]) {
     let unit = |json: &[u8], at: usize| {
         let digits = json.get(at..at + 6)?.strip_prefix(b"\\u")?;
@@ -123,7 +124,7 @@ pub fn unescape_until(mut source: &str, closer: char) -> Option<(String, &str)> 
     }
 }
 
-/// A string as it is, null as nothing, and any other value as compact JSON.
+/// Returns a string as it is, null as empty text, and any other value as compact JSON.
 pub fn json_text(value: Value) -> String {
     match value {
         Value::Null => String::new(),
@@ -132,12 +133,13 @@ pub fn json_text(value: Value) -> String {
     }
 }
 
-/// Models fill the arguments that they do not need with empty text.
+/// Returns the text unless it is blank, as models fill unneeded arguments with empty text.
 pub fn given(text: &str) -> Option<&str> {
     Some(text).filter(|text| !text.trim().is_empty())
 }
 
-/// The same in every release, for names that are made from content. Not for secrets.
+/// Returns a hash that is the same in every release, for names that are made from content. Do not
+/// use it for secrets.
 pub fn fingerprint(bytes: &[u8]) -> u64 {
     siphasher::sip::SipHasher13::new().hash(bytes)
 }

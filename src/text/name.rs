@@ -5,9 +5,9 @@ use super::fold::{fold, fold_accents, fold_look_alikes};
 /// How closely two names agree, loosest first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum NameMatch {
-    /// `Cafe` and `Café`.
+    /// The names differ in accents, as `Cafe` and `Café` do.
     IgnoringAccents,
-    /// `Ana's` and `Ana’s`.
+    /// The names differ in look-alike characters, as `Ana's` and `Ana’s` do.
     LookAlike,
     /// At most their case or their Unicode form differs.
     Exact,
@@ -29,7 +29,7 @@ impl Name {
         }
     }
 
-    /// Equal for any two names that have a [`NameMatch`], so that many can be indexed by it.
+    /// Returns a key for indexing, which is equal for any two names that have a [`NameMatch`].
     pub fn key(name: &str) -> String {
         let is_simple = |byte: u8| byte.is_ascii_graphic() || byte == b' ';
         if name.bytes().all(is_simple) && !name.contains("  ") {
@@ -38,8 +38,8 @@ impl Name {
         fold_accents(&fold_look_alikes(name))
     }
 
-    /// Its words, without case, accents or punctuation, for a person who is named by some of them.
-    /// An apostrophe or a full stop splits no word, so `obrien` is `O’Brien`.
+    /// Returns a name's words, without case, accents or punctuation, for a person who is named by
+    /// some of them. An apostrophe or a full stop splits no word, so `obrien` is `O’Brien`.
     pub fn words(name: &str) -> Vec<String> {
         let mut folded = fold_accents(name);
         folded.retain(|c| c != '\'' && c != '.');
@@ -66,8 +66,8 @@ impl Name {
     }
 }
 
-/// The items with the best of their likenesses, so that a looser one counts only when no item has a
-/// closer one.
+/// Returns the items that share the best [`NameMatch`], so that a looser match counts only when no
+/// item has a closer match.
 pub fn closest<T>(items: impl IntoIterator<Item = (T, Option<NameMatch>)>) -> Vec<T> {
     let (mut best, mut found) = (NameMatch::IgnoringAccents, Vec::new());
     for (item, name_match) in items {

@@ -36,7 +36,7 @@ struct Candidate {
     index: usize,
     /// The best weighted likeness for each query term.
     matches: Vec<f32>,
-    /// How many terms it has in some form, not merely something like them.
+    /// How many query terms the thing has with the same stem, and not merely as a near match.
     close: usize,
     boost: f32,
 }
@@ -138,7 +138,7 @@ impl<'a> Ranker<'a> {
     }
 }
 
-/// Positions by their scores. Ties keep their order.
+/// Returns the positions in order of score, highest first. Ties keep their order.
 pub fn best_first(mut scored: Vec<(f32, usize)>) -> Vec<usize> {
     scored.sort_by(|a, b| b.0.total_cmp(&a.0));
     scored.into_iter().map(|(_, index)| index).collect()
@@ -151,7 +151,7 @@ pub fn is_mostly_in(name: &str, text: &str) -> bool {
     !ranker.close_matches().is_empty()
 }
 
-/// The telling words of `query` of which no text has a form.
+/// Returns the words of `query`, other than filler, that no text has in any form.
 pub fn missing_words<'a>(texts: &[&str], query: &'a str) -> Vec<&'a str> {
     let is_lacked = |word: &&str| {
         !is_filler(&fold_accents(word)) && !texts.iter().any(|text| is_mostly_in(word, text))
@@ -185,7 +185,8 @@ impl Word {
         {
             0.55
         } else if (length >= 4 || !self.text.is_ascii()) && word.text.contains(&self.stem) {
-            // Compounds, camel case, and scripts that put no spaces between words.
+            // This finds words in compounds, camel case, and scripts that put no spaces between
+            // words.
             0.5
         } else {
             0.0
@@ -197,14 +198,15 @@ pub fn is_filler(word: &str) -> bool {
     FILLER.contains(&word)
 }
 
-/// The longer the word, the more slips are forgiven.
+/// Whether `typed` could be a misspelling of `word`. The longer it is, the more slips are forgiven.
 pub fn is_typo(typed: &str, word: &str) -> bool {
     let slips = match typed.chars().count() {
         0..=3 => return false,
         4..=7 => 1,
         _ => 2,
     };
-    // A slip adds or removes at most two letters, and that is far quicker to count than the distance.
+    // A slip changes the set of letters by at most two, which is far quicker to test than the
+    // distance.
     let letters = |text: &str| {
         text.chars()
             .fold(0_u32, |set, c| set | 1 << (c as u32 % 32))
@@ -214,7 +216,7 @@ pub fn is_typo(typed: &str, word: &str) -> bool {
         && strsim::osa_distance(typed, word) <= slips
 }
 
-/// Emoji and combining marks count as letters.
+/// Splits text into words. Emoji and combining marks count as letters.
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
     let separates = |c: char| {
         if c.is_ascii() {
@@ -243,7 +245,7 @@ pub fn any_of(query: &Query, rank: impl Fn(&str) -> Vec<usize>) -> Vec<usize> {
         .collect()
 }
 
-/// The positions of the few names most like one that matched nothing.
+/// Returns the positions of the few names most like `wanted`, a name that matched nothing.
 pub fn nearest<'a>(wanted: &str, names: impl IntoIterator<Item = &'a str>) -> Vec<usize> {
     // `GetWeather` shares no word with `Get Weather`.
     let run_together =

@@ -16,8 +16,8 @@ type Getter<'a, T, Value> = Box<dyn Fn(T) -> Value + Send + Sync + 'a>;
 
 /// The items that a caller may mean. `T` is a cheap handle, such as a reference or a table's row.
 ///
-/// An id wins over a name. Of the names, only those most like the given one count, so `Cafe` is
-/// taken for `Café` only when nothing is called `Cafe`.
+/// An id wins over a name. Of the names, only the closest matches count, so `Cafe` is taken for
+/// `Café` only when nothing is called `Cafe`.
 pub struct Resolver<'a, T> {
     noun: &'a str,
     items: Vec<T>,
@@ -27,12 +27,12 @@ pub struct Resolver<'a, T> {
     detail: Getter<'a, T, String>,
     is_preferred: Getter<'a, T, bool>,
     advice: &'a str,
-    /// The positions of the items under [`Name::key`], so that a batch does not fold every name again.
+    /// The positions of the items by [`Name::key`], so that a batch does not fold every name again.
     index: OnceLock<HashMap<String, Vec<usize>>>,
 }
 
 impl<'a, T: Copy> Resolver<'a, T> {
-    /// `noun` is what one item is called in a message, such as "reminder".
+    /// Makes a resolver. `noun` is what one item is called in a message, such as "reminder".
     pub fn new<Text: Into<Cow<'a, str>>>(
         noun: &'a str,
         items: impl IntoIterator<Item = T>,
@@ -59,26 +59,27 @@ impl<'a, T: Copy> Resolver<'a, T> {
         self
     }
 
-    /// Further whole names, such as a folder's name without its account.
+    /// Gives each item further whole names, such as a folder's name without its account.
     pub fn with_aliases(mut self, aliases: impl Fn(T) -> Vec<String> + Send + Sync + 'a) -> Self {
         self.aliases = Box::new(aliases);
         self.index = OnceLock::new();
         self
     }
 
-    /// What tells an item from others of its name in an error, such as its date or its folder.
+    /// Sets what tells an item from its namesakes in an error, such as its date or its folder.
     pub fn with_detail(mut self, detail: impl Fn(T) -> String + Send + Sync + 'a) -> Self {
         self.detail = Box::new(detail);
         self
     }
 
-    /// A name means one of the others, such as a completed reminder, only if no preferred item has it.
+    /// Sets which items are preferred. A name means any other item, such as a completed reminder,
+    /// only if no preferred item has that name.
     pub fn preferring(mut self, is_preferred: impl Fn(T) -> bool + Send + Sync + 'a) -> Self {
         self.is_preferred = Box::new(is_preferred);
         self
     }
 
-    /// A sentence that ends the error for none, such as "Find it with notes.search."
+    /// Sets a sentence to end the error for no match, such as "Find it with notes.search."
     pub fn with_advice(mut self, advice: &'a str) -> Self {
         self.advice = advice;
         self
@@ -88,7 +89,7 @@ impl<'a, T: Copy> Resolver<'a, T> {
         self.only(given, self.matching(given))
     }
 
-    /// Every item that fits, of which there must be at least one.
+    /// Returns every item that fits, or an error if none does.
     pub fn some(&self, given: &str) -> Result<Vec<T>> {
         Some(self.matching(given))
             .filter(|found| !found.is_empty())
@@ -120,7 +121,8 @@ impl<'a, T: Copy> Resolver<'a, T> {
         found
     }
 
-    /// The one item in `found`, for an app that has its own idea of which items fit.
+    /// Returns the only item in `found`, or the error for none or several. This is for an app that
+    /// has its own idea of which items fit.
     pub fn only(&self, given: &str, found: Vec<T>) -> Result<T> {
         match found[..] {
             [only] => Ok(only),
@@ -144,8 +146,8 @@ impl<'a, T: Copy> Resolver<'a, T> {
         }
     }
 
-    /// The error for a name that nothing has. It offers all the items if they are few, and otherwise
-    /// the nearest.
+    /// Returns the error for a name that nothing has. The error offers the nearest names, or
+    /// failing those all the items if they are few.
     pub fn none(&self, given: &str) -> Error {
         let noun = self.noun;
         let key = if self.id.is_some() {
@@ -210,7 +212,7 @@ impl<'a, T: Copy> Resolver<'a, T> {
     }
 }
 
-/// What an error offers the caller to choose from. Only the first [`MAX_CHOICES`] are taken.
+/// Joins the choices that an error offers. Those past the first [`MAX_CHOICES`] are only counted.
 pub fn choices(all: impl ExactSizeIterator<Item: AsRef<str>>) -> String {
     let left_out = all.len().saturating_sub(MAX_CHOICES);
     let mut shown = Vec::from_iter(all.take(MAX_CHOICES).map(|it| plain_number(it.as_ref())));
@@ -234,7 +236,7 @@ pub fn nearest_titles<'a>(
     (!nearest.is_empty()).then(|| format!("The nearest titles are: {}.", nearest.join(", ")))
 }
 
-/// The positions of the names that hold `given`, or failing that of those most like it.
+/// Returns the positions of the names that contain `given`, or else of the names most like it.
 fn nearest<'a>(given: &str, names: impl Iterator<Item = &'a str> + Clone) -> Vec<usize> {
     let phrase = Query::phrase(given);
     let holding = names

@@ -11,9 +11,9 @@ const MAX_HOST_BYTES: usize = 253;
 
 /// A web address, rewritten so plainly that no browser can take it to another host than we show.
 pub struct WebAddress {
-    /// In ASCII. An app is given this, never the caller's text.
+    /// The whole address in ASCII. An app is given this, never the caller's text.
     pub url: String,
-    /// As rules name it: in lower-case ASCII, with no port or final dot.
+    /// The host as rules name it: in lower-case ASCII, with no port or final dot.
     pub host: String,
 }
 
@@ -63,7 +63,7 @@ impl WebAddress {
     }
 }
 
-/// In lower case, as a browser would read it. None if the text is no URL.
+/// Returns the scheme in lower case, as a browser would read it, or `None` if the text is no URL.
 pub fn scheme(text: &str) -> Option<String> {
     // Only the scheme is parsed, so that a URL with a broken host still has one.
     let (scheme, _) = text.split_once(':')?;
@@ -71,7 +71,8 @@ pub fn scheme(text: &str) -> Option<String> {
     Some(url.scheme().to_owned())
 }
 
-/// `localhost:3000` and `example.org:8080` have a port and no scheme, unlike `tel:911`.
+/// Whether the text starts with a host and a port, as `localhost:3000` and `example.org:8080` do,
+/// and not with a scheme, as `tel:911` does.
 fn starts_with_host_and_port(text: &str) -> bool {
     text.split_once(':').is_some_and(|(name, rest)| {
         (name.contains('.') || name.eq_ignore_ascii_case("localhost"))

@@ -185,13 +185,13 @@ impl Editor for Sender {
 impl Call {
     /// Takes the first of the command's forms that the arguments fit.
     fn check<'a>(app: &'a Scriptable, input: &Input) -> Result<(Self, Converter<'a>)> {
-        // apps.delete takes objects, and Finder deletes files too.
+        // `apps.delete` takes only objects, so Finder's `delete` of a file is sent from here.
         let deletes_a_file = same_term("delete", &input.command)
             && (input.target.as_ref()).is_some_and(|target| target.starts_with(['/', '~']));
         if let Some((name, action)) = dedicated_action(&input.command).filter(|_| !deletes_a_file) {
             return Err(Error::bad_input(format!("For `{name}`, use {action}.")));
         }
-        // Every app takes these two, and most dictionaries leave them out.
+        // Every app takes these two commands, and most dictionaries leave them out.
         let universal = ["activate", "quit"].map(|name| {
             let mut command = Command::default();
             command.term.name = name.to_owned();
@@ -260,7 +260,7 @@ impl Call {
         }
     }
 
-    /// `subjects` are the objects in the direct parameter.
+    /// Converts and adds one parameter. `subjects` are the objects in the direct parameter.
     fn add_parameter(
         &mut self,
         field: &Field,
@@ -307,8 +307,8 @@ impl Call {
     }
 }
 
-/// The collection that `subjects` would go into. `place` must be a container, because an app that is
-/// given a sibling as the destination replaces that sibling.
+/// The collection that `subjects` would go into. `place` must be a container, because an app that
+/// is given a sibling as the destination replaces that sibling.
 fn container_for(subjects: &[Reference], place: &Reference) -> Result<Option<Path>> {
     let mut destination = None;
     let classes = subjects.iter().map(|subject| subject.class.as_ref());
@@ -341,7 +341,7 @@ fn container_for(subjects: &[Reference], place: &Reference) -> Result<Option<Pat
     Ok(destination)
 }
 
-/// `target` is declared as text, so a list or a tagged value arrives as JSON in it.
+/// Parses `target`, which is declared as text, so a list or a tagged value arrives as JSON in it.
 fn target_json(field: &Field, text: &str) -> Json {
     let mut single_types = field.types.0.iter().filter(|kind| !kind.is_list);
     let takes_text = single_types.any(|kind| ["text", "any"].contains(&&*kind.name));

@@ -154,7 +154,7 @@ impl Editor for Creator {
         }
         let r#ref = self.created.to_string();
         let object = Object { r#ref, properties };
-        // Nobody knows what else the app did on making it, so deleting it may not undo that.
+        // The app may have done more than make the object, so deleting it may not undo the call.
         Ok(ReadBack::Noted(object, Inverse::Irreversible, notes))
     }
 }

@@ -1,4 +1,5 @@
-//! `apps.delete`. An app may do nothing and report nothing, so its collection is counted.
+//! `apps.delete`: deletes one object. An app may do nothing and report nothing, so the object's
+//! collection is counted before and after.
 
 use std::sync::Arc;
 

@@ -120,7 +120,7 @@ fn overview(dictionary: &Dictionary) -> Description {
     }
 }
 
-/// The classes and commands called `term`, or failing those the records and enumerations.
+/// Describes the classes and commands called `term`, or failing those the records and enumerations.
 fn entries(app: &Scriptable, term: &str) -> Result<Vec<Entry>> {
     let dictionary = &*app.dictionary;
     let examples = Examples::of(app.name(), dictionary);

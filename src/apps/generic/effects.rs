@@ -1,4 +1,4 @@
-//! Declares in a generic call's plan all that the policy must know of it.
+//! Declares in a generic call's plan all that the policy must know about the call.
 
 use std::path::Path;
 
@@ -31,8 +31,9 @@ pub fn read_plan(app: &Scriptable, summary: &str, object: &Reference, properties
     plan
 }
 
-/// `terms` are the command with its parameters, or the class that is made. The result stays marked
-/// as others' words, since it names objects and old values.
+/// Adds a change's effects, targets and rules to `plan`. `terms` are the command with its
+/// parameters, or the class that is made. The result stays marked as others' words, since it names
+/// objects and old values.
 pub fn declare_change(
     app: &Scriptable,
     plan: &mut Plan,
@@ -51,7 +52,7 @@ pub fn declare_change(
     guess.runs_code_if(values.files.iter().map(Path::new).any(risk::is_executable));
     if risk::is_file_manager(&app.app) {
         references().try_for_each(refuse_hidden_places)?;
-        // Only a file given by its path has been seen not to be a program.
+        // Only a file given by its path has been checked for being a program.
         let opens = terms.first().is_some_and(|it| it.starts_with("open"));
         let has_only_files =
             terms.len() == 1 && !values.files.is_empty() && references().count() == 0;
@@ -90,7 +91,8 @@ fn bind(app: &Scriptable, plan: &mut Plan) {
     app.context.bind_to_actions_of(&app.app, plan);
 }
 
-/// Below a process, System Events reads and presses the windows of every other app.
+/// Returns whether `reference` leads inside a process in System Events, which can read and press
+/// the windows of every other app.
 fn reaches_other_apps(app: &Scriptable, reference: &Reference) -> bool {
     let is_in_a_process = |class: &Class| {
         !class.is_a("process")

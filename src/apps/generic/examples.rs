@@ -47,7 +47,8 @@ impl<'a> Examples<'a> {
         self.paths.get(&*class.term.name).map(String::as_str)
     }
 
-    /// Arguments for `apps.get`. A class that is in no collection may be a property of the app.
+    /// Returns `apps.get` arguments that reach `class`. A class that is in no collection may be a
+    /// property of the app.
     pub fn get_arguments(&self, class: &Class) -> Option<Json> {
         let path = match self.path_to(class) {
             Some(collection) => collection,
@@ -61,7 +62,7 @@ impl<'a> Examples<'a> {
         Some(json!({"app": self.app, "path": path}))
     }
 
-    /// Arguments for `apps.command`, with a sample for each that is required.
+    /// Returns `apps.command` arguments, with a sample value for each required parameter.
     pub fn command_arguments(&self, command: &Command) -> Json {
         let reachable = || (self.dictionary.classes.iter()).filter(|it| self.path_to(it).is_some());
         let responder = reachable().find(|class| class.responds_to.contains(&command.term.name));
@@ -87,7 +88,8 @@ impl<'a> Examples<'a> {
         arguments
     }
 
-    /// `collection` supplies an object where the field's type names no class that can be reached.
+    /// Returns a sample value for `field`. `collection` supplies an object where the field's type
+    /// names no class that can be reached.
     fn sample(&self, field: &Field, collection: Option<&str>) -> Json {
         let Some(kind) = field.types.0.first() else {
             return Json::Null;
@@ -115,7 +117,7 @@ impl<'a> Examples<'a> {
     }
 }
 
-/// For a command that `apps.command` does not send, its name and the action that does.
+/// For a command that `apps.command` does not send, returns its name and the action to use.
 pub fn dedicated_action(command: &str) -> Option<(&'static str, &'static str)> {
     (DEDICATED_ACTIONS.into_iter()).find(|(name, _)| same_term(name, command))
 }

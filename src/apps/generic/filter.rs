@@ -53,14 +53,15 @@ enum Operator {
 pub struct Filter {
     conditions: Vec<Condition>,
     sort: Option<Sort>,
-    /// How each date was read, for the caller.
+    /// Notes that tell the caller how each date was read.
     pub notes: Vec<String>,
 }
 
 struct Condition {
     property: String,
     operator: Operator,
-    /// These two are equal, except for a date such as `today`, which covers a range of times.
+    /// The operand's lower bound. It equals `most`, except for a date such as `today`, which covers
+    /// a range of times.
     least: Key,
     most: Key,
 }
@@ -79,7 +80,8 @@ enum Key {
 }
 
 impl Filter {
-    /// `sort` is `name`, `-name` or `name desc`.
+    /// Checks the conditions and the sort against `class`. `sort` is `name`, `-name` or
+    /// `name desc`.
     pub fn parse(
         app: &Scriptable,
         class: Option<&Class>,
@@ -110,14 +112,14 @@ impl Filter {
         Ok(filter)
     }
 
-    /// The properties that it tests or sorts by.
+    /// Returns the properties that the filter tests or sorts by.
     pub fn properties(&self) -> Vec<String> {
         let tested = self.conditions.iter().map(|it| &it.property);
         let sorted = self.sort.iter().map(|sort| &sort.property);
         tested.chain(sorted).cloned().collect()
     }
 
-    /// The positions in [`Rows::objects`] of those that pass, sorted.
+    /// Returns the positions in [`Rows::objects`] of the objects that pass, in sorted order.
     pub fn apply(&self, rows: &Rows) -> Vec<usize> {
         let objects = rows.objects();
         let kept = (0..objects.len()).filter(|&position| {
@@ -218,7 +220,7 @@ impl Condition {
 }
 
 impl Sort {
-    /// Missing values come last either way.
+    /// Orders two keys. Missing values come last in both directions.
     fn compare(&self, one: &Key, other: &Key) -> Ordering {
         let order = one.partial_cmp(other).unwrap_or(Ordering::Equal);
         if self.is_descending && *one != Key::Missing && *other != Key::Missing {

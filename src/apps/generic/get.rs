@@ -23,7 +23,7 @@ use crate::task::blocking;
 use crate::text::{given, shorten};
 
 const DEFAULT_LIMIT: usize = 50;
-/// A column that fails in bulk is read one object at a time. That is slow, so it has this cap.
+/// A column that fails in bulk is read one object at a time, which is slow, for at most this many.
 const MAX_SINGLE_READS: usize = 50;
 /// How much of a text is shown if the caller did not name its property.
 const PREVIEW_CHARS: usize = 300;
@@ -75,7 +75,7 @@ struct Found {
     properties: Map<String, Json>,
     /// For a path to a property.
     value: Option<Json>,
-    // A `limit` of 0 gives this alone. The listing's schema has `total` already.
+    // A `limit` of 0 gives only this count. The listing's schema has `total` already.
     #[serde(rename = "total")]
     #[schemars(skip)]
     count: Option<usize>,
@@ -162,8 +162,9 @@ async fn plan(mac: Arc<Mac>, mut input: Input, context: Context) -> Result<Plann
 }
 
 impl Read {
-    /// Unless the caller named some, one object gives all its properties. Many give what names them
-    /// and what was compared, and then this returns a note that says what else there is.
+    /// Chooses the properties to read, unless the caller named some. A single object gives all its
+    /// properties. A collection gives each object's label and the compared properties, and this
+    /// then returns a note that lists the others.
     fn choose_properties(&mut self, app: &Scriptable) -> Option<String> {
         let class = self.reference.class.as_ref().filter(|_| !self.are_named)?;
         let names = default_properties(class).map(|field| field.term.name.clone());
@@ -288,7 +289,8 @@ impl Read {
     }
 }
 
-/// Adds a property to the items that show `objects`. Returns a note if some still lack it.
+/// Reads `property` one object at a time, and adds it to the items that show `objects`. Returns a
+/// note if some items still lack it.
 async fn read_singly(
     session: &mut Session,
     rows: &Rows,
@@ -299,7 +301,8 @@ async fn read_singly(
     let mut ops = Vec::new();
     for object in objects.iter().take(items.len().min(MAX_SINGLE_READS)) {
         let op = Op::get(object.path().to(property));
-        // If it fails for the first object too, it fails for all, and is not worth an event each.
+        // If the read fails for the first object too, it is taken to fail for all, and the batch
+        // ends.
         ops.push(if ops.is_empty() { op } else { op.may_fail() });
     }
     let mut read = 0;

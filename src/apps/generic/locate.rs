@@ -1,5 +1,5 @@
-//! Turns a path as a caller wrote it into one that the app understands, by asking the app. It has
-//! no word for "last", and it does not take `Ana's` for `Ana’s`.
+//! Turns a path as a caller wrote it into a path that the app understands, by asking the app. An
+//! app has no word for "last", and does not take `Ana's` for `Ana’s`.
 
 use crate::apps::kit::Resolver;
 use crate::error::{Error, Result};
@@ -49,7 +49,7 @@ pub fn paths_in<'a>(values: impl IntoIterator<Item = &'a mut Value>) -> Vec<&'a 
 }
 
 /// Does [`resolve_last`], and spells each name as the app does. That costs an Apple event for each
-/// name, so a read does it only once the path as written has led nowhere.
+/// name, so a read calls this only once the path as written has led nowhere.
 pub async fn resolve_names(path: &Path, session: &mut Session) -> Result<Path> {
     let mut resolved = Path::app();
     for step in &path.0 {
@@ -73,7 +73,7 @@ pub async fn exact_name(collection: &Path, given: &str, session: &mut Session) -
     let names = names.filter_map(|(position, name)| Some((position, name.text()?)));
     let resolver = Resolver::new("object", names, |(_, name)| name);
     let found = resolver.matching(given);
-    // An app can know names that it does not list, so it has the last word.
+    // An app can know names that it does not list, so an unlisted name is passed on as given.
     if found.is_empty() {
         return Ok(given.to_owned());
     }

@@ -1,9 +1,9 @@
 //! Pages a collection for `apps.get`, so that no object is skipped or repeated when others come or
 //! go between pages.
 //!
-//! With no filter or sort only the page's range is read, since a large mailbox takes minutes to read
-//! whole. The cursor then holds a position and the ids on both sides of it. All the rows are read
-//! only if another object has come to be at that position.
+//! With no filter or sort only the page's range is read, since a large mailbox takes minutes to
+//! read whole. The cursor then holds a position and the ids on both sides of it. All the rows are
+//! read only if another object has come to be at that position.
 
 use super::rows::{RowObject, Rows};
 use crate::apps::kit::{Listed, Listing, Page, SortKey};
@@ -15,11 +15,11 @@ pub struct Pager {
 }
 
 enum Method {
-    /// For objects without ids. It holds the position of the page's first object.
+    /// The position of the page's first object. This is for objects without ids.
     Position(usize),
-    /// For objects with ids, in the app's own order. The first page has no boundary.
+    /// Pages objects with ids in the app's own order. The first page has no boundary.
     Boundary(Option<Boundary>),
-    /// For objects with ids that are filtered or sorted, and so are all read.
+    /// Pages by the ids already shown. This is for filtered or sorted objects, which are all read.
     Unseen,
 }
 
@@ -47,7 +47,8 @@ impl Pager {
         self.page.limit()
     }
 
-    /// The first row to read and how many. One row past the page shows that there is another page.
+    /// Returns the first row to read and the number of rows. One row past the page shows whether
+    /// there is another page.
     pub fn range(&self) -> (usize, usize) {
         let first = match self.method {
             Method::Position(position) | Method::Boundary(Some(Boundary { position, .. })) => {
@@ -66,7 +67,7 @@ impl Pager {
         rows.objects().first().map(short_id) != Some(boundary.next_id)
     }
 
-    /// `objects` are all that match, or those of the range if `rows` hold only that.
+    /// Renders the page. `objects` are all that match, or only the range if `rows` holds a range.
     pub fn list<'a, T: Listed>(
         &self,
         rows: &Rows,

@@ -1,4 +1,4 @@
-//! Fixes which object a change is for, so that the one changed is the one that the user was shown.
+//! Fixes which object a change is for, so that the object changed is the one the user was shown.
 
 use std::sync::Arc;
 
@@ -17,7 +17,8 @@ pub struct Pinned {
     pub reference: Reference,
     /// The path to change, by id at every level that has ids.
     pub path: Path,
-    /// Where the policy would not let the object be read, it is located only once the user agrees.
+    /// Whether `path` has been filled in. If the policy would not let the object be read, that
+    /// happens only once the user agrees.
     is_located: bool,
     /// For each level without ids, the property that names the object, and the value that it had.
     labels: Vec<(Path, Value)>,
@@ -40,7 +41,7 @@ impl Pinned {
             labels: Vec::new(),
             dictionary: Arc::clone(&app.dictionary),
         };
-        // A preview shows what is found here, and asks nobody.
+        // A preview shows what is found here with no dialog, so the policy must allow the read.
         let lookup = read_plan(app, "", reference, &[]);
         if reference.path.0.is_empty() {
             app.name().clone_into(&mut pinned.description);
@@ -52,10 +53,10 @@ impl Pinned {
         Ok(pinned)
     }
 
-    /// Whether [`Self::path`] still leads to the object. A position can come to mean another one
+    /// Whether [`Self::path`] still leads to the object. A position can come to mean another object
     /// while the dialog is up.
     pub async fn is_current(&mut self, session: &mut Session) -> Result<bool> {
-        // An unsaved document must not be closed under the user.
+        // The change may leave a document unsaved, so the app must not be quit at shutdown.
         session.leave_app_running();
         if !self.is_located {
             return self.locate(session).await.map(|_| true);
@@ -91,7 +92,8 @@ impl Pinned {
         Ok(names)
     }
 
-    /// A property such as `current shelf` can come to hold another object, so it is followed now.
+    /// Returns the path of the object itself. A property such as `current shelf` can come to hold
+    /// another object, so it is followed now.
     async fn object_path(&self, session: &mut Session) -> Result<Path> {
         let Shape::Property(field) = &self.reference.shape else {
             return Ok(self.reference.path.clone());

@@ -1,9 +1,10 @@
-//! What the self-test tries of the JXA forms that every app's actions rely on. It only reads.
+//! The self-test of the JXA forms that every app's actions rely on. It only reads.
 
 use crate::apps::kit::probe::{Need, Probe, Step, items};
 use crate::macos::App;
 
-/// It reads Notes, which always has a folder. Finder is always open, but reading it asks first.
+/// Returns a probe that reads Notes, which always has a folder. Finder is always open, but reading
+/// Finder asks the user first.
 pub fn probes() -> Vec<Probe> {
     let steps = [
         Step::get("counting", "folders")

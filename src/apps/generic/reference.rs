@@ -12,10 +12,10 @@ const MAX_STEPS: usize = 64;
 #[derive(Clone)]
 pub struct Reference {
     pub path: Path,
-    /// This is none where the dictionary says only "specifier".
+    /// The class that the path leads to, or `None` where the dictionary says only "specifier".
     pub class: Option<Class>,
     pub shape: Shape,
-    /// Every class on the way, this one included.
+    /// Every class along the path, including the last.
     pub through: Vec<Class>,
 }
 
@@ -43,7 +43,7 @@ enum Selector {
 }
 
 impl Reference {
-    /// An empty path is the app itself.
+    /// Parses a path and checks each of its terms. An empty path is the app itself.
     pub fn parse(app: &Scriptable, text: &str) -> Result<Self> {
         let application = app
             .dictionary
@@ -72,7 +72,7 @@ impl Reference {
         self.class.as_ref().map_or("object", |it| &it.term.name)
     }
 
-    /// For a collection inside each object of another, that other one. Otherwise itself.
+    /// Returns the outer collection of a nested collection, and otherwise this reference.
     pub fn outermost(&self) -> &Self {
         match &self.shape {
             Shape::Nested { outer, .. } => outer,
@@ -80,7 +80,7 @@ impl Reference {
         }
     }
 
-    /// Whether it leads to a plain value or a list, in which no term can be looked up.
+    /// Whether the path leads to a plain value or a list, in which no term can be looked up.
     fn is_dead_end(&self) -> bool {
         let Shape::Property(Field { types, .. }) = &self.shape else {
             return matches!(self.shape, Shape::Column { .. });
@@ -196,7 +196,7 @@ fn elements(from: Reference, class: &Class, selector: Option<Selector>) -> Resul
     })
 }
 
-/// A path as it is written, with no dictionary to check it against.
+/// Splits a path into its terms and selectors, without checking it against a dictionary.
 #[cfg(fuzzing)]
 pub fn path_from(text: &str) -> Result<Vec<(&str, Option<String>)>> {
     let picked = |selector| match selector {

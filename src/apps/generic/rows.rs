@@ -17,11 +17,12 @@ pub struct Rows {
     table: Table,
     collection: Path,
     outer: Level,
-    /// For a collection inside each object of another: its terms, and how its objects are named.
+    /// The terms that reach a nested collection from each outer object, and how its objects are
+    /// named.
     inner: Option<(String, Level)>,
     /// The position of the first row, if only a range was read.
     pub first: Option<usize>,
-    /// How many rows have each folded name. It is counted only if names are needed for paths.
+    /// How many rows have each folded name. This is filled only if names are needed for paths.
     name_counts: HashMap<String, usize>,
 }
 
@@ -40,8 +41,9 @@ pub struct RowObject<'a> {
 }
 
 impl Rows {
-    /// `collection` is the path of [`Reference::outermost`]. `range` is the first row and the number
-    /// of rows that are wanted, if the others need not be looked at. More may be read.
+    /// Reads `properties` for the objects of `collection`, the path of [`Reference::outermost`].
+    /// `range` is the first row and the number of rows that are wanted, if the others need not be
+    /// looked at. More may be read.
     pub async fn read(
         session: &mut Session,
         reference: &Reference,
@@ -154,7 +156,7 @@ impl<'a> RowObject<'a> {
         list.get(self.inner).unwrap_or(&Value::Null)
     }
 
-    /// A hash of its own id. It is the same for all the objects whose ids could not be read.
+    /// Returns a hash of the object's id, which is the same for all objects whose ids are unknown.
     pub fn id_hash(self) -> u64 {
         let level = (self.rows.inner.as_ref()).map_or(&self.rows.outer, |(_, level)| level);
         match level.id.as_ref().map(|id| self.get(id)) {
@@ -164,7 +166,7 @@ impl<'a> RowObject<'a> {
         }
     }
 
-    /// It is by id, else by a name that no other object has, else by position.
+    /// Returns the object's path: by id, else by a name that no other object has, else by position.
     pub fn path(self) -> Path {
         let Self { rows, row, inner } = self;
         let is_unique = |name: &str| rows.name_counts.get(&fold(name)) == Some(&1);

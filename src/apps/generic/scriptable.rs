@@ -64,7 +64,8 @@ impl Scriptable {
             let choices = own.flat_map(|class| visible_names(&class.properties));
             return Err(unknown_term(&self.noun("property", class), term, choices));
         };
-        // JXA reads a property by calling it, which for a command's namesake could send the command.
+        // JXA reads a property by calling it, which for a command's namesake could send the
+        // command.
         let (name, commands) = (&*field.term.name, &self.dictionary.commands);
         if ["quit", "activate", "launch"].contains(&name)
             || commands.iter().any(|it| same_term(&it.term.name, name))
@@ -87,7 +88,7 @@ impl Scriptable {
         class.into_iter().chain(subclasses)
     }
 
-    /// What an error calls one of its terms, such as "property of `book` in Library Card".
+    /// Returns what an error calls a kind of term, such as "property of `book` in Library Card".
     pub fn noun(&self, kind: &str, class: Option<&Class>) -> String {
         let owner = class.map(|class| format!(" of `{}`", class.term.name));
         format!("{kind}{} in {}", owner.unwrap_or_default(), self.name())
@@ -110,7 +111,8 @@ pub fn visible_names(fields: &[Field]) -> impl Iterator<Item = &str> {
 pub fn unknown_term<'a>(noun: &str, wanted: &str, choices: impl Iterator<Item = &'a str>) -> Error {
     let mut seen = HashSet::new();
     let choices = Vec::from_iter(choices.filter(|it| seen.insert(*it)));
-    // The resolver lists up to ten. Terms are short and cannot be searched for, so more are listed.
+    // The resolver lists up to ten choices. Terms are short and cannot be searched for, so up to 30
+    // are listed here.
     let advice = match choices.len() {
         0..=10 => "Nothing was sent.".to_owned(),
         11..=30 => format!("Nothing was sent. There are: {}.", choices.join(", ")),

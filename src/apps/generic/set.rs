@@ -1,4 +1,4 @@
-//! `apps.set`. Apps ignore writes in silence, so each is read back.
+//! `apps.set`: changes an object's properties. Apps ignore writes in silence, so each is read back.
 
 use std::sync::Arc;
 
@@ -57,7 +57,8 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<C
             "`properties` is empty, so there is nothing to set.",
         ));
     }
-    // These go last, as a path by name or position stops leading to the object once they change.
+    // `name` and `index` go last, as a path by name or position stops leading to the object once
+    // they change.
     values.sort_by_key(|(name, _)| ["name", "index"].contains(&&**name));
     let mut fields = values
         .iter()
@@ -86,7 +87,8 @@ struct Setter {
     values: NamedValues,
     /// The value that each property had, if it could be read.
     before: Vec<Option<Value>>,
-    /// Rich text is read without its formatting, so its old value cannot put it back.
+    /// Whether any property is rich text. That is read without its formatting, so its old value
+    /// cannot restore it.
     has_rich_text: bool,
 }
 
@@ -187,7 +189,7 @@ impl Editor for Setter {
     }
 }
 
-/// Reads what these properties hold now, giving none for one that cannot be read.
+/// Reads what these properties hold now, giving `None` for a property that cannot be read.
 pub async fn read(
     session: &mut Session,
     object: &Path,

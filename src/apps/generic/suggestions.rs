@@ -20,7 +20,8 @@ pub struct Suggestions(Mutex<Vec<Cached>>);
 type Cached = (App, Arc<Dictionary>, Vec<Arc<Suggestion>>);
 
 impl Suggestions {
-    /// Reads every dictionary the first time. One that cannot be read is left out.
+    /// Returns the suggestions for all apps. The first call reads every dictionary, and an app
+    /// whose dictionary cannot be read is left out.
     pub fn all(&self, mac: &Arc<Mac>) -> Vec<Arc<Suggestion>> {
         let mut cache = self.0.lock();
         let mut earlier = std::mem::take(&mut *cache);
@@ -71,7 +72,8 @@ fn suggestions_for(app: &App, dictionary: &Dictionary) -> Vec<Arc<Suggestion>> {
             suggest(Effect::Read, &class.plural, &class.term, arguments);
             continue;
         }
-        // There is only one of it, so its properties are settings that people ask for by name.
+        // The class has a single object, so its properties are settings that people ask for by
+        // name.
         for term in visible(&class.properties).map(|field| &field.term) {
             arguments["properties"] = serde_json::json!([term.name]);
             suggest(Effect::Read, &term.name, term, arguments.clone());

@@ -220,7 +220,7 @@ impl<'a> Converter<'a> {
         })
     }
 
-    /// A type names a class exactly, never by its plural or a synonym.
+    /// Returns the class that the type `kind` names. A type never uses a plural or a synonym.
     fn class_named(&self, kind: &str) -> Option<&'a Class> {
         self.app
             .dictionary
@@ -270,7 +270,7 @@ fn is_text(kind: &str) -> bool {
     ["text", "rich text", "string"].contains(&kind)
 }
 
-/// Converts to a type that needs no app and raises no risk. None if `kind` is not such a type.
+/// Converts to a type that needs no app and raises no risk. Returns `None` for any other `kind`.
 fn plain(kind: &str, json: &Json) -> Result<Option<Value>> {
     let wrong = || mismatch(kind, json);
     let number = || {

@@ -28,7 +28,8 @@ struct Entry<Done> {
     error: Option<String>,
 }
 
-/// A planner calls this before it looks the items up, so that too many are refused at once.
+/// Fails for an empty or oversized batch. A planner calls this before it looks the items up, so
+/// that too many are refused at once.
 pub fn check_batch_size(count: usize) -> Result<()> {
     match count {
         0 => Err(Error::bad_input("Give at least one item.")),
@@ -39,7 +40,7 @@ pub fn check_batch_size(count: usize) -> Result<()> {
     }
 }
 
-/// Pass each look-up of a batch through this. The inner error is that item's alone. The outer one
+/// Sorts the error of one look-up in a batch. The inner error is that item's alone. The outer error
 /// ends the call, since an app that hangs would cost a timeout for every further item.
 pub fn per_item<T>(found: Result<T>) -> Result<Result<T>> {
     match found {
@@ -49,7 +50,8 @@ pub fn per_item<T>(found: Result<T>) -> Result<Result<T>> {
 }
 
 impl<Done> Batch<Done> {
-    /// An error unless some item succeeded. `names` are what the caller called the items.
+    /// Returns the batch's result, or an error if no item succeeded. `names` are what the caller
+    /// called the items.
     pub fn output(names: &[String], outcomes: Vec<Result<Done>>) -> Result<Output<Self>> {
         require_any(names, &outcomes)?;
         let (mut results, mut failures) = (Vec::new(), Vec::new());
@@ -81,7 +83,7 @@ impl<Done> Batch<Done> {
     }
 }
 
-/// The error for a batch in which no item succeeded.
+/// Fails if no item succeeded, with an error that gives each item's reason.
 pub(super) fn require_any<T>(names: &[String], outcomes: &[Result<T>]) -> Result<()> {
     let errors = outcomes.iter().map(|outcome| outcome.as_ref().err());
     let Some(errors) = errors.collect::<Option<Vec<&Error>>>() else {

@@ -23,15 +23,16 @@ pub type SortKey = (i64, i64);
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Cursor {
-    /// For items that have ids: the next page holds the first of those not yet shown.
+    /// The next page holds the first items not yet shown. This is for items that have ids.
     Unseen(Bookmark),
-    /// For items that a database pages: the next page starts after this key.
+    /// The next page starts after this key. This is for items that a database pages.
     After { key: SortKey, shown: usize },
-    /// For items that are known only by their position, such as a table's rows.
+    /// The next page starts at this position. This is for items with no id, such as a table's rows.
     Position(usize),
 }
 
-/// Short enough for a model to repeat, so the ids that have been shown stay in [`RECENT`].
+/// A key into [`RECENT`], which holds the ids shown, so that a cursor is short enough for a model
+/// to repeat.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) struct Bookmark {
     /// A hash of the next item's id. A process that did not make the cursor starts at that item.
@@ -90,7 +91,8 @@ pub(super) fn not_a_cursor(text: &str) -> Error {
     ))
 }
 
-/// A hash for each id in turn. An id that comes again, as a track can in a playlist, gets another.
+/// Returns a hash for each id in turn. An id that repeats, as a track can in a playlist, gets a
+/// different hash each time.
 pub(super) fn hashes(ids: impl Iterator<Item: Hash>) -> impl Iterator<Item = u64> {
     let mut repeats: HashMap<u64, u64> = HashMap::default();
     ids.map(move |id| {
@@ -110,7 +112,7 @@ fn stable_hash(value: impl Hash) -> u64 {
 }
 
 impl Shown {
-    /// What was shown before `bookmark`. `hashes` are those of the listing as it is now.
+    /// Returns what was shown before `bookmark`. `hashes` are those of the listing as it is now.
     pub fn before(bookmark: Bookmark, hashes: impl Iterator<Item = u64>) -> Result<Self> {
         if let Some((_, shown)) = RECENT.lock().iter().find(|(own, _)| *own == bookmark) {
             return Ok(shown.clone());
@@ -131,7 +133,7 @@ impl Shown {
         self.log.lock()[..self.count].iter().copied().collect()
     }
 
-    /// With one more page.
+    /// Returns this record with the hashes in `page` added.
     pub fn and(self, page: &[u64]) -> Self {
         // One lock covers the check and the append, as two threads may go on from the same cursor.
         let mut shared = self.log.lock();
@@ -149,7 +151,8 @@ impl Shown {
         }
     }
 
-    /// The cursor for a page that would now start at the item with the hash `next`.
+    /// Stores this record, and returns the cursor for a page that would now start at the item with
+    /// the hash `next`.
     pub fn remember(self, next: u64) -> Cursor {
         let bookmark = Bookmark {
             next: next as u32,

@@ -16,10 +16,10 @@ use crate::error::{Error, ErrorKind};
 use crate::macos::responsible;
 use crate::task::blocking;
 
-/// Only Full Disk Access opens these, and trying them raises no prompt.
+/// Folders that only Full Disk Access opens. Trying them raises no prompt.
 const PROTECTED: [&str; 3] = ["Library/Mail", "Library/Messages", "Library/Safari"];
 const BUSY_TIMEOUT: Duration = Duration::from_secs(3);
-/// Negative means kibibytes. The system caches the file anyway.
+/// SQLite reads a negative size as kibibytes. The cache is small, as the system caches the file.
 const CACHE_SIZE: i32 = -2_000;
 
 /// Apple's stores count time from the start of 2001, which is this many seconds after 1970.
@@ -28,7 +28,8 @@ pub const SECONDS_TO_2001: i64 = 978_307_200;
 /// Each table that is queried, with its columns. Leave out `ROWID`, which need not be declared.
 pub type Schema = &'static [(&'static str, &'static [&'static str])];
 
-/// Why nothing was read. A caller with another route matches on it; `?` words it for the user.
+/// Why nothing was read. A caller with another route matches on the variant, and `?` turns it into
+/// an error for the user.
 #[derive(Debug, thiserror::Error)]
 pub enum Unreadable {
     #[error(
@@ -52,8 +53,8 @@ pub enum Unreadable {
 }
 
 impl Unreadable {
-    /// For a file or folder that Full Disk Access protects. macOS says `EPERM`, but only "not
-    /// found" shows that it let us look.
+    /// Classifies a failure to reach a path that Full Disk Access protects. macOS refuses with
+    /// `EPERM`, but only "not found" proves access, so every other error counts as a refusal.
     pub fn from_io(path: &Path, cause: &io::Error) -> Self {
         match cause.kind() {
             io::ErrorKind::NotFound => Self::Missing(path.to_owned()),
@@ -80,7 +81,8 @@ impl From<rusqlite::Error> for Error {
     }
 }
 
-/// Making one touches no file. Keep it, as opening and checking cost more than most queries.
+/// A read-only connection that opens on first use. Keep this value between calls, as opening the
+/// file and checking its schema cost more than most queries.
 #[derive(Clone)]
 pub struct Database {
     schema: Schema,
@@ -89,7 +91,7 @@ pub struct Database {
 
 struct Opened {
     connection: Connection,
-    /// Device and inode: an app that rebuilds its database leaves us holding the old file.
+    /// The file's device and inode, which show when the app has replaced its database.
     file: (u64, u64),
 }
 
@@ -111,7 +113,7 @@ impl Database {
         blocking(move || database.read_blocking(&path, work)).await?
     }
 
-    /// [`Self::read`], for code that is already inside [`blocking`].
+    /// Does what [`Self::read`] does, for code that is already inside [`blocking`].
     pub fn read_blocking<T>(
         &self,
         path: &Path,
@@ -133,8 +135,8 @@ impl Database {
     fn open(&self, path: &Path) -> Result<Connection, Unreadable> {
         // This is `mode=ro`. `immutable` would skip the write-ahead log, where the newest rows are.
         let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-        // SQLite does not say why. The file is tried only after a failure, because closing it
-        // would drop the locks of this process's other connections.
+        // SQLite does not say why a file failed to open. We open the file ourselves only after a
+        // failure, because closing it would drop the locks of this process's other connections.
         let connection =
             Connection::open_with_flags(path, flags).map_err(|failure| match File::open(path) {
                 Ok(_) => Unreadable::Query(failure),
@@ -152,7 +154,7 @@ impl Database {
     }
 }
 
-/// None if no protected folder is there to try.
+/// Returns whether this process has Full Disk Access, or `None` if no protected folder exists.
 pub fn has_full_disk_access(home: &Path) -> Option<bool> {
     PROTECTED
         .iter()
@@ -162,8 +164,8 @@ pub fn has_full_disk_access(home: &Path) -> Option<bool> {
         })
 }
 
-/// The first table or column of `schema` that is not there. Also for columns that only some
-/// versions of macOS have.
+/// Returns the first table or column of `schema` that the database lacks. This also serves to test
+/// for columns that only some versions of macOS have.
 pub fn first_lacking(connection: &Connection, schema: Schema) -> rusqlite::Result<Option<String>> {
     let mut columns_of = connection.prepare_cached("SELECT name FROM pragma_table_info(?1)")?;
     for (table, needed) in schema {
@@ -181,7 +183,8 @@ pub fn first_lacking(connection: &Connection, schema: Schema) -> rusqlite::Resul
     Ok(None)
 }
 
-/// The `Z_PK` in a Core Data id, `x-coredata://…/ENTITY/pN`. None if the id is of another entity.
+/// Returns the `Z_PK` in a Core Data id, `x-coredata://…/ENTITY/pN`, or `None` if the id is of
+/// another entity.
 pub fn core_data_row(id: &str, entity: &str) -> Option<i64> {
     id.rsplit_once(&format!("/{entity}/p"))?.1.parse().ok()
 }
@@ -198,8 +201,8 @@ pub fn text<'a>(row: &'a Row, column: impl RowIndex) -> rusqlite::Result<Cow<'a,
     Ok(str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Into::into))
 }
 
-/// Whether the column of this name holds a true flag. It is false on a version of macOS that lacks
-/// the column, so select it with `*`.
+/// Returns whether the named column holds a true flag. A column that this version of macOS lacks
+/// counts as false, so select with `*` and not by name.
 pub fn has_flag(row: &Row, column: &str) -> bool {
     row.get(column).unwrap_or(false)
 }

@@ -21,29 +21,32 @@ pub struct Mac {
     pub apps: &'static [&'static AppDescriptor],
 }
 
-/// Declared as `AppDescriptor { what differs, ..AppDescriptor::new(name, bundle_ids, actions) }`.
+/// An app's names, permissions and actions. Declare it as
+/// `AppDescriptor { what differs, ..AppDescriptor::new(name, bundle_ids, actions) }`.
 pub struct AppDescriptor {
     pub name: &'static str,
-    /// The usual one first. There are none for a family of actions that is about no one app.
+    /// The app's bundle ids, the usual id first. A family of actions that is about no particular
+    /// app has none.
     pub bundle_ids: &'static [&'static str],
-    /// Other names by which a caller or a rule may know it.
+    /// Other names by which a caller or a rule may know the app.
     pub aliases: &'static [&'static str],
-    /// The action that reads it. A planner's errors and preview show what it looked up, so the rules
-    /// for this action bind those look-ups too.
+    /// The action that reads the app. A planner's errors and preview show what it looked up, so the
+    /// rules for this action bind those look-ups too.
     pub lookup_action: &'static str,
     /// Whether such a look-up is itself remembered as a read of others' words, whatever the call's
     /// own plan says and even if its planner then fails.
     pub lookup_content: Content,
-    /// The action that sends through it, whose rules bind a send by any other route.
+    /// The action that sends through the app, whose rules bind a send by any other route.
     pub send_action: Option<&'static str>,
-    /// A stricter default for reading it, by any route.
+    /// A stricter default for reading the app, by any route.
     pub caution: Option<Caution>,
-    /// Whether `SHORTCUTS_MCP_HIDE` can hide things in it. Only its own actions know what is hidden,
-    /// so the general routes into it are closed while that is set.
+    /// Whether `SHORTCUTS_MCP_HIDE` can hide things in the app. Only the app's own actions know
+    /// what is hidden, so the general routes into it are closed while that variable is set.
     pub can_hide: bool,
-    /// Whether its changes take turns, so that none is computed from what another is changing.
+    /// Whether changes to the app take turns, so that none is computed from what another is
+    /// changing.
     pub locks_changes: bool,
-    /// Whether it is sent Apple events, for which macOS wants the Automation permission.
+    /// Whether the app is sent Apple events, for which macOS wants the Automation permission.
     pub needs_automation: bool,
     pub data_permission: Option<DataPermission>,
     pub bundle_switch: Option<BundleSwitch>,
@@ -54,9 +57,10 @@ pub struct AppDescriptor {
 /// The permission for an app's data, with the name of its pane in Privacy & Security.
 #[derive(Clone, Copy)]
 pub enum DataPermission {
-    /// EventKit tells whether it is granted, and can ask for it.
+    /// EventKit tells whether the permission is granted, and can ask for it.
     EventKit(&'static str),
-    /// The app checks it when it gets an Apple event, and nothing tells beforehand.
+    /// The app checks the permission when it gets an Apple event, so it cannot be queried
+    /// beforehand.
     CheckedByApp(&'static str),
 }
 
@@ -68,7 +72,7 @@ pub struct BundleSwitch {
     pub title: &'static str,
     /// The rule that is denied while the switch is off.
     pub rule: &'static str,
-    /// It completes the sentence "The assistant can".
+    /// The words that complete the sentence "The assistant can".
     pub ability: &'static str,
 }
 
@@ -116,14 +120,15 @@ impl Mac {
         }
     }
 
-    /// The stricter default for a general route into an app. A file manager's is not in its
-    /// descriptor, because its own actions obey the file rules.
+    /// Returns the stricter default for a general route into an app. A file manager's caution is
+    /// not in its descriptor, because its own actions obey the file rules.
     pub fn route_caution(&self, app: &App) -> Option<Caution> {
         let own = self.descriptor_binding(app).and_then(|own| own.caution);
         own.or(risk::is_file_manager(app).then_some(risk::FILE_MANAGER_CAUTION))
     }
 
-    /// Every terminal shows the same kind of text, so the rules for Apple's bind the others too.
+    /// Returns the descriptor whose rules bind `app`. Every terminal shows the same kind of text,
+    /// so the rules for Apple's Terminal bind the others too.
     fn descriptor_binding(&self, app: &App) -> Option<&'static AppDescriptor> {
         if risk::is_terminal(app) {
             return (self.apps.iter().copied()).find(|own| risk::is_terminal(&own.app()));
@@ -171,7 +176,7 @@ impl AppDescriptor {
         self.bundle_ids.iter().any(|id| app.is_called(id))
     }
 
-    /// Its actions, each bound to the app.
+    /// Returns the app's actions, each bound to the app.
     pub fn bound_actions(&self, mac: &Arc<Mac>) -> Vec<Action> {
         let bind = |action: Action| match self.bundle_ids {
             [] => action,
@@ -183,35 +188,37 @@ impl AppDescriptor {
         (self.actions)(mac).into_iter().map(bind).collect()
     }
 
-    /// The start of a plan that reads it.
+    /// Starts a plan that reads the app.
     pub fn read_plan(&self, summary: impl Into<String>) -> Plan {
         let mut plan = Plan::new(Effect::Read, summary);
         plan.add_app(self.app()).add_caution(self.caution);
         plan
     }
 
-    /// Waits for the app's turn. Do not hold it from a plan into its commit, as a dialog may come between.
+    /// Waits for the app's turn. Do not hold the session from a plan into its commit, as a dialog
+    /// may come between.
     pub async fn session(&self, mac: &Mac, context: &Context) -> Result<Session> {
         mac.engine.session(&self.app(), &context.cancel).await
     }
 
-    /// As [`Self::session`], for a planner that looks its targets up.
+    /// Authorizes a planner's look-up of its targets, and then opens a [`Self::session`].
     pub async fn session_to_plan(&self, mac: &Mac, context: &Context) -> Result<Session> {
         self.authorize_lookup(context).await?;
         self.session(mac, context).await
     }
 
-    /// Has a planner's look-up judged as a call of `lookup_action`, with a dialog if the policy asks.
+    /// Has a planner's look-up judged as a call of `lookup_action`, with a dialog if the policy
+    /// asks.
     pub async fn authorize_lookup(&self, context: &Context) -> Result<()> {
         self.authorize_lookup_as(self.lookup_action, context).await
     }
 
-    /// As [`Self::authorize_lookup`], for a look-up that shows what another of its actions does.
+    /// Has a planner's look-up judged as a call of `action`, which shows the same data.
     pub async fn authorize_lookup_as(&self, action: &str, context: &Context) -> Result<()> {
         context.authorize(action, &self.lookup_plan()).await
     }
 
-    /// For a look-up that can be left out: whether the policy lets it through with no dialog.
+    /// Returns whether the policy allows a look-up with no dialog. Use it for optional look-ups.
     pub fn allows_lookup(&self, context: &Context) -> bool {
         context.allows_unasked(self.lookup_action, &self.lookup_plan())
     }

@@ -1,7 +1,8 @@
 //! The one way in which items are changed: check that each is still as it was planned, write it,
 //! read it back, and give its result and its inverse.
 //!
-//! The dispatcher holds the app's lock from planning to the end of this, except during the plan's dialog.
+//! The dispatcher holds the app's lock from planning to the end of the commit, except during the
+//! plan's dialog.
 
 use std::collections::HashSet;
 use std::hash::Hash;
@@ -18,8 +19,9 @@ pub trait Editor: Send {
     /// The item's entry in the result.
     type Done: Send;
 
-    /// Set where one read of all the items costs far less than a read of each. All are then written
-    /// before any is read back, and [`Self::read_all`] runs before the checks and before those reads.
+    /// Whether one read of all the items costs far less than a read of each. If so, all are written
+    /// before any is read back, and [`Self::read_all`] runs before the checks and again before the
+    /// reading back.
     const READS_IN_BULK: bool = false;
 
     fn read_all(&mut self, _changes: &[&Self::Change]) -> impl Future<Output = Result<()>> + Send {
@@ -31,17 +33,19 @@ pub trait Editor: Send {
         error.concerns_app()
     }
 
-    /// Whether the item is still what the planner saw and the user agreed to. A dialog can stand
-    /// open for minutes. It may note in `change` what it read, such as old values.
+    /// Returns whether the item is still what the planner saw and the user agreed to, as a dialog
+    /// can stand open for minutes. The editor may note in `change` what it read, such as old
+    /// values.
     fn is_current(
         &mut self,
         change: &mut Self::Change,
     ) -> impl Future<Output = Result<bool>> + Send;
 
-    /// It may note in `change` what the app answered, such as a new item's id.
+    /// Sends the change. The editor may note in `change` what the app answered, such as a new id.
     fn write(&mut self, change: &mut Self::Change) -> impl Future<Output = Result<()>> + Send;
 
-    /// Apps fail in silence, so only this decides whether the change was made.
+    /// Reads the item again. Apps fail in silence, so only this decides whether the change was
+    /// made.
     fn read_back(
         &mut self,
         change: &Self::Change,
@@ -50,11 +54,12 @@ pub trait Editor: Send {
 
 pub enum ReadBack<Done> {
     Applied(Done, Inverse),
-    /// As `Applied`, with notes for the caller.
+    /// The change was made, and there are notes for the caller.
     Noted(Done, Inverse, Vec<String>),
     /// The app did not keep the change.
     Ignored(Error),
-    /// The app may still be at work, so look again. This is the error if it never gets there.
+    /// The app may still be at work, so the item is read again. The error is reported if the change
+    /// never shows.
     Pending(Error),
 }
 
@@ -68,15 +73,16 @@ pub struct Edit<Change> {
 type Outcome<Done> = Result<Output<Done>>;
 
 impl<Change: Send + Sync> Edit<Change> {
-    /// `names` are what the caller called the items. It is an error if no item can be changed, so
-    /// that the user is not asked about nothing.
+    /// Fails if no item can be changed, so that the user is not asked about nothing. `names` are
+    /// what the caller called the items.
     pub fn new(names: Vec<String>, changes: Vec<Result<Change>>) -> Result<Self> {
         check_batch_size(changes.len())?;
         require_any(&names, &changes)?;
         Ok(Self { names, changes })
     }
 
-    /// Fails each later mention of one item, so that it is changed once and each mention has a result.
+    /// Fails each repeated mention of an item, so that the item is changed once and each mention
+    /// has a result.
     pub fn without_repeats<Id: Hash + Eq>(mut self, id: impl Fn(&Change) -> Id) -> Self {
         let mut seen = HashSet::new();
         for change in &mut self.changes {
@@ -87,13 +93,13 @@ impl<Change: Send + Sync> Edit<Change> {
         self
     }
 
-    /// Those that can be made, for the plan.
+    /// Returns the changes that were planned without an error.
     pub fn changes(&self) -> impl Iterator<Item = &Change> + Clone {
         self.changes.iter().flatten()
     }
 
-    /// Makes the changes in order. `open` makes the editor for the context that it is given. For one
-    /// that reads in bulk it is called again after a cancel, so that what was written is still read back.
+    /// Makes the changes in order. `open` makes an editor for a context. If the editor reads in
+    /// bulk, `open` is called again after a cancel, so that what was written is still read back.
     pub async fn apply<E, Opening>(
         self,
         context: &Context,
@@ -139,7 +145,7 @@ impl<Change: Send + Sync> Edit<Change> {
     }
 }
 
-/// As [`Edit::apply`], for an action that takes one item and gives its result bare.
+/// Does what [`Edit::apply`] does, for an action that takes one item and returns no batch.
 pub async fn apply_one<E: Editor>(mut editor: E, change: E::Change) -> Result<Output<E::Done>> {
     editor.read_all(&[&change]).await?;
     let change = check_and_write(&mut editor, Ok(change)).await?;
@@ -167,7 +173,8 @@ async fn check_and_write<E: Editor>(
     Ok(change)
 }
 
-/// `all` are read again between looks, because a bulk read replaces what the last one found.
+/// Reads `change` back until it is no longer pending or time runs out. Each retry reads `all` the
+/// changes again, because a bulk read replaces what the previous read found.
 async fn confirm<E: Editor>(
     editor: &mut E,
     change: &E::Change,
@@ -206,8 +213,8 @@ async fn confirm_all<E: Editor>(
     outcomes
 }
 
-/// A caller who cancels, during the writes or during these reads, still has to learn which items
-/// were changed.
+/// Reads back all that was written, with a new editor if the call is cancelled. A caller who
+/// cancels during the writes or these reads still has to learn which items were changed.
 async fn confirm_in_bulk<E: Editor, Opening: Future<Output = Result<E>> + Send>(
     mut editor: E,
     context: &Context,
@@ -260,7 +267,7 @@ impl<'a> Progress<'a> {
         }
     }
 
-    /// The next change, unless it should no longer be tried.
+    /// Passes the next change through, or fails it if the batch is cancelled or halted.
     fn admit<Change>(&mut self, change: Result<Change>) -> Result<Change> {
         self.started += 1;
         self.is_tried = change.is_ok();
@@ -278,7 +285,8 @@ impl<'a> Progress<'a> {
         Ok(change)
     }
 
-    /// An error from planning concerns only its own item, so it halts nothing.
+    /// Passes an outcome through, and halts the batch if its error calls for that. An error from
+    /// planning concerns only its own item, so it halts nothing.
     fn observe<T>(&mut self, editor: &impl Editor, outcome: Result<T>) -> Result<T> {
         let halts = |error| editor.is_halted_by(error);
         self.has_halted |= self.is_tried && outcome.as_ref().is_err_and(halts);

@@ -1,4 +1,5 @@
-//! The result of every search and list: one page of whole items, with the total and the next cursor.
+//! The result of every search and list: one page of whole items, with the total and the next
+//! cursor.
 
 use std::borrow::Cow;
 use std::hash::Hash;
@@ -21,7 +22,7 @@ pub trait Listed: Serialize + JsonSchema {
     const MAY_BE_INCOMPLETE: bool = false;
 }
 
-/// A result of its own, or flattened into one that has more to say.
+/// One page of items. It can be a whole result, or be flattened into a larger result.
 pub struct Listing<T> {
     total: Option<usize>,
     partial: Option<String>,
@@ -79,13 +80,13 @@ impl Page {
         self.limit
     }
 
-    /// The same page with a cap on its limit, for items that are costly to read.
+    /// Caps the page's limit, for items that are costly to read.
     pub fn at_most(self, max_items: usize) -> Self {
         let limit = self.limit.min(max_items);
         Self { limit, ..self }
     }
 
-    /// The same page, sharing its room with the rest of a result.
+    /// Takes the room that `others`, the rest of the result, needs out of the page's budget.
     pub fn beside(self, others: &impl Serialize) -> Self {
         let budget = self.budget.beside(others);
         Self { budget, ..self }
@@ -121,7 +122,8 @@ impl Page {
         Ok(unseen)
     }
 
-    /// What the earlier pages showed, and the next items with their hashes: one more than the limit.
+    /// Returns what the earlier pages showed, then the hashes of the next items, then those items.
+    /// It takes one item more than the limit, to show whether another page follows.
     fn unseen<'a, Item, Id: Hash>(
         &self,
         items: &'a [Item],
@@ -139,7 +141,7 @@ impl Page {
         Ok((shown, hashes, unseen))
     }
 
-    /// For [`Self::list_sorted`]: the key of the last item that has been shown.
+    /// Returns the key of the last item that has been shown, for [`Self::list_sorted`].
     pub fn after(&self) -> Result<Option<SortKey>> {
         match self.cursor {
             None => Ok(None),
@@ -148,7 +150,7 @@ impl Page {
         }
     }
 
-    /// For [`Self::list_sorted`]: how many items the earlier pages held.
+    /// Returns how many items the earlier pages of [`Self::list_sorted`] held.
     pub fn shown_before(&self) -> usize {
         match self.cursor {
             Some(Cursor::After { shown, .. }) => shown,
@@ -156,8 +158,9 @@ impl Page {
         }
     }
 
-    /// Pages what is too much to read whole. `items` are those that come [`Self::after`] the cursor:
-    /// more than the limit, if there are. The total is known only if `items` reaches the end.
+    /// Pages what is too much to read whole. `items` are those that come [`Self::after`] the
+    /// cursor, and must exceed the limit if that many remain. The total is known only if they do
+    /// not.
     pub fn list_sorted<'a, Item, T: Listed>(
         &self,
         items: &'a [Item],
@@ -181,7 +184,7 @@ impl Page {
         }
     }
 
-    /// For [`Self::list_by_position`]: the position of the page's first item, from 0.
+    /// Returns the position of the page's first item, from 0, for [`Self::list_by_position`].
     pub fn start(&self) -> Result<usize> {
         match self.cursor {
             None => Ok(0),
@@ -214,7 +217,7 @@ impl Page {
 
 impl<T: Listed> Listing<T> {
     /// Says why other items may match too, if any `reasons` are given. Such a listing has no total,
-    /// so that it cannot be counted as a whole one.
+    /// so that it cannot be taken for complete.
     pub fn partial(mut self, reasons: impl IntoIterator<Item = String>) -> Self {
         const { assert!(T::MAY_BE_INCOMPLETE) };
         let reasons = Vec::from_iter(self.partial.take().into_iter().chain(reasons));
@@ -224,7 +227,8 @@ impl<T: Listed> Listing<T> {
         self
     }
 
-    /// For a source that has counted every match, although it gave only some of them.
+    /// Sets the total, unless the listing is partial. This is for a source that has counted every
+    /// match but gave only some.
     pub fn with_total(mut self, total: usize) -> Self {
         self.total = self.partial.is_none().then_some(total);
         self
@@ -235,7 +239,7 @@ impl<T: Listed> Listing<T> {
         self.items.retain(keep);
     }
 
-    /// For a source of which only one page was read, so that nothing has counted the rest.
+    /// Drops the total, for a source of which only one page was read.
     pub fn without_total(mut self) -> Self {
         const { assert!(T::MAY_BE_INCOMPLETE) };
         self.total = None;

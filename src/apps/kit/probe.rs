@@ -19,7 +19,8 @@ use serde_json::Value;
 use crate::error::ErrorKind;
 use crate::macos::App;
 
-/// One line of the report. It ends at the first step that fails or is skipped.
+/// A list of steps that makes one line of the report. It ends at the first step that fails or is
+/// skipped.
 #[derive(Default)]
 pub struct Probe {
     pub name: &'static str,
@@ -28,7 +29,7 @@ pub struct Probe {
     pub steps: Vec<Step>,
 }
 
-/// What must be so already, or a call would start an app or raise a prompt.
+/// A condition that must already hold, or a call would start an app or raise a prompt.
 pub enum Need {
     /// The app is running, and macOS lets this server send it Apple events.
     Open(App),
@@ -42,7 +43,7 @@ pub type Predicate = fn(&Value) -> bool;
 
 #[derive(Default)]
 pub struct Step {
-    /// What the report says if it fails, so it holds nothing of the user's.
+    /// What the report says if the step fails, so it must hold nothing of the user's.
     pub name: &'static str,
     pub action: &'static str,
     /// Forms of the arguments, which are tried in order until a call succeeds.
@@ -82,7 +83,7 @@ pub enum Expectation {
     /// The part of the result at this JSON pointer has this value. A missing part is null.
     Equals(&'static str, Value),
     Holds(Predicate),
-    /// If this does not hold, this Mac cannot try the rest, for the given reason.
+    /// If the predicate is false, the rest of the probe is skipped, for the given reason.
     SkipUnless(Predicate, &'static str),
 }
 
@@ -129,7 +130,7 @@ impl Step {
         self
     }
 
-    /// Other arguments to try if the call fails.
+    /// Adds other arguments to try if the call fails.
     pub fn or(mut self, arguments: Value) -> Self {
         self.arguments.push(arguments);
         self
@@ -139,7 +140,7 @@ impl Step {
         Self { mode, ..self }
     }
 
-    /// Has the app pass over EventKit and its own database.
+    /// Makes the action use Apple events, and not EventKit or the app's database.
     pub fn by_apple_events(mut self) -> Self {
         self.by_apple_events = true;
         self
@@ -151,7 +152,7 @@ impl Step {
         self
     }
 
-    /// Leaves the call out unless this holds.
+    /// Leaves the call out unless `condition` holds.
     pub fn only_if(mut self, condition: Predicate) -> Self {
         self.condition = Some(condition);
         self
@@ -184,9 +185,9 @@ impl Step {
         self
     }
 
-    /// For a step that makes a scratch item: the calls that remove it once the probe has ended,
-    /// however it ended. They are made only if this step's expectations held, so those must show
-    /// that the item is the probe's own, and nothing more.
+    /// Adds the calls that remove this step's scratch item once the probe has ended, however it
+    /// ended. They are made only if this step's expectations held, so those must show that the item
+    /// is the probe's own, and nothing more.
     pub fn clean_up(mut self, steps: impl IntoIterator<Item = Self>) -> Self {
         let removal = |step: Self| step.mode(Mode::RemoveScratchItem);
         self.clean_up.extend(steps.into_iter().map(removal));
@@ -194,7 +195,7 @@ impl Step {
     }
 }
 
-/// The items of a JSON list, or none.
+/// Returns the items of a JSON list. Any other value has none.
 pub fn items(list: &Value) -> &[Value] {
     list.as_array().map_or(&[], Vec::as_slice)
 }

@@ -1,4 +1,4 @@
-//! `selected`, which stands for what the user has selected in an app.
+//! The word `selected`, which a caller gives to mean what the user has selected in an app.
 
 use crate::error::{Error, Result};
 
@@ -7,7 +7,7 @@ pub fn is_selected(given: &str) -> bool {
     given.trim().eq_ignore_ascii_case("selected")
 }
 
-/// The app's selection, for an action that takes several items.
+/// Returns the app's selection, or an error if nothing is selected.
 pub fn all_selected<T>(noun: &str, app: &str, selection: Vec<T>) -> Result<Vec<T>> {
     if selection.is_empty() {
         return Err(Error::not_found(format!("No {noun} is selected in {app}.")));
@@ -15,7 +15,7 @@ pub fn all_selected<T>(noun: &str, app: &str, selection: Vec<T>) -> Result<Vec<T
     Ok(selection)
 }
 
-/// The app's selection, for an action that takes one item.
+/// Returns the selected item, or an error unless exactly one is selected.
 pub fn one_selected<T>(noun: &str, app: &str, selection: Vec<T>) -> Result<T> {
     let mut selection = all_selected(noun, app, selection)?;
     match selection.len() {

@@ -35,13 +35,13 @@ pub struct Undo<Previous = Map<String, Value>> {
 }
 
 impl<Previous: Serialize> Undo<Previous> {
-    /// For a call that replaced nothing, such as one that made a new item.
+    /// The value for a call that replaced nothing, such as a call that made a new item.
     pub const EMPTY: Self = Self {
         unchanged: false,
         previous: None,
     };
 
-    /// With no `previous`, there was nothing to do.
+    /// Records `previous`. `None` marks the item as unchanged.
     pub fn of(previous: Option<Previous>) -> Self {
         Self {
             unchanged: previous.is_none(),
@@ -49,8 +49,8 @@ impl<Previous: Serialize> Undo<Previous> {
         }
     }
 
-    /// The call of `action` that passes `previous` back, with the arguments in `target` that name
-    /// the item.
+    /// Returns the call of `action` that passes `previous` back. `target` holds the arguments that
+    /// name the item.
     pub fn inverse(&self, action: &'static str, mut target: Value) -> Inverse {
         let Value::Object(previous) = json!(self.previous) else {
             return Inverse::NOTHING;
@@ -63,12 +63,12 @@ impl<Previous: Serialize> Undo<Previous> {
 }
 
 impl Undo {
-    /// For a change that `previous` describes in full.
+    /// Records the old values of all the changed fields. An empty map marks the item as unchanged.
     pub fn of_fields(previous: Map<String, Value>) -> Self {
         Self::of(Some(previous).filter(|fields| !fields.is_empty()))
     }
 
-    /// For an item that has changed, even if `previous` is empty.
+    /// Records `previous` for an item that has changed, even if the map is empty.
     pub fn changed(previous: Map<String, Value>) -> Self {
         Self {
             unchanged: false,

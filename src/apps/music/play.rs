@@ -108,7 +108,7 @@ impl Input {
             .filter(|(query, _)| !query.as_str().is_empty())
     }
 
-    /// At least one track, in the order to play them, and how many matched.
+    /// Returns at least one track, in playing order, and the number of tracks that matched.
     fn choose(&self, table: &Table) -> Result<(Vec<Track>, usize)> {
         let mut rows = tracks::distinct_rows(table);
         for (query, terms) in self.filters() {
@@ -118,7 +118,8 @@ impl Input {
             rows = tracks::resolver(rows).matching(id);
         }
         for (query, terms) in self.filters() {
-            // A whole name beats part of one, so that asking for Queen leaves out Queen Latifah.
+            // A whole name beats a partial match, so that asking for Queen leaves out Queen
+            // Latifah.
             let whole = Name::key(query.as_str());
             let is_exact = |row: &Row| terms.iter().any(|term| Name::key(row.text(term)) == whole);
             if rows.iter().any(is_exact) {

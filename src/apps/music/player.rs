@@ -17,9 +17,9 @@ use crate::text::json_text;
 
 const NOW_PLAYING: &str = "music.now_playing";
 const CONTROL: &str = "music.control";
-/// Music rounds the volume to a scale of its own.
+/// How far the volume may read back from what was set, as Music rounds it to a scale of its own.
 const VOLUME_SLACK: u32 = 1;
-/// The track goes on playing while its position is read back.
+/// How far the position may read back from what was set, as the track goes on playing meanwhile.
 const POSITION_SLACK_SECONDS: u32 = 5;
 
 pub fn now_playing_action(mac: &Arc<Mac>) -> Action {
@@ -99,7 +99,7 @@ impl Command {
     }
 
     fn shows(self, before: &Status, now: &Status) -> bool {
-        // Going back can start the same track again, and so can going on while it repeats.
+        // Previous can restart the same track, and so can Next while that track repeats.
         let may_restart = self == Self::Previous || now.repeat == Some(Repeat::One);
         let has_restarted =
             now.position < before.position || (may_restart && now.position == Some(0));
@@ -143,7 +143,7 @@ impl Control {
 
     /// The arguments that come nearest to bringing `before` back.
     fn inverse(&self, before: &Status, now: &Status) -> Self {
-        // A streamed track has no id, so a skip from one is taken to have left it.
+        // A streamed track has no id, so a skip from such a track is assumed to have left it.
         let has_left = now.track_id() != before.track_id() || before.track_id().is_none();
         let command = self
             .command

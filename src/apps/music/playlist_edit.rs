@@ -175,11 +175,12 @@ pub async fn create(
 
 pub struct Addition {
     track: Track,
-    /// False for a track that the playlist had already. It is skipped, so a call is safe to repeat.
+    /// Whether the track was sent to Music. A track that the playlist has already is skipped, so a
+    /// call is safe to repeat.
     is_sent: bool,
 }
 
-/// `names` are what the caller called the tracks.
+/// Returns the edit that adds `tracks`. `names` are what the caller called them.
 pub fn additions(
     names: Vec<String>,
     tracks: impl IntoIterator<Item = Result<Track>>,
@@ -218,7 +219,8 @@ impl Editor for TrackAdder<'_> {
 
     const READS_IN_BULK: bool = true;
 
-    /// It waits for all the sent tracks at once, so that many missing ones cost no more than one.
+    /// Reads the playlist's ids. It waits for all the sent tracks at once, so that many missing
+    /// tracks cost no more time than one.
     async fn read_all(&mut self, additions: &[&Addition]) -> Result<()> {
         let ids = |read: &[Value]| -> HashSet<String> {
             let ids = read[0].items().iter().filter_map(Value::text);
@@ -268,7 +270,7 @@ impl Editor for TrackAdder<'_> {
             track: track.label(),
             unchanged: !is_sent,
         };
-        // apps.delete knows a track only by its name, and could take out another of that name.
+        // `apps.delete` knows a track only by its name, and could take out another of that name.
         let inverse = if *is_sent {
             Inverse::Irreversible
         } else {

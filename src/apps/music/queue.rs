@@ -15,7 +15,7 @@ use crate::text::{counted, quoted};
 const NAME: &str = "Assistant Queue";
 const MARK: &str = "Replaced when your assistant next plays several songs, unless you change it.";
 
-/// `total` is how many tracks matched, of which `tracks` may be only some.
+/// Plans to play `tracks`. `total` is how many tracks matched, of which these may be only some.
 pub fn plan(mac: Arc<Mac>, tracks: Vec<Track>, total: usize, context: Context) -> Planned<Status> {
     let (count, name) = (counted(tracks.len(), "track"), quoted(NAME));
     let labels = Vec::from_iter(tracks.iter().map(Track::label));
@@ -25,7 +25,8 @@ pub fn plan(mac: Arc<Mac>, tracks: Vec<Track>, total: usize, context: Context) -
         .commit(async move { play(&mac, tracks, total, &context).await })
 }
 
-/// The old queue is removed last, so that a failure leaves what was playing alone.
+/// Makes a new queue and plays it. The old queue is removed last, so that a failure leaves what was
+/// playing alone.
 async fn play(
     mac: &Mac,
     tracks: Vec<Track>,
@@ -42,7 +43,7 @@ async fn play(
     let started = async {
         let added = playlist_edit::add(mac, &playlist, edit, context).await?;
         let mut session = APP.session(mac, context).await?;
-        // Music may not have taken them all, and the digest must be of those that it took.
+        // Music may not have taken every track, and the digest must be of those that it took.
         let taken = Vec::from_iter(added.value.done().map(|track| Value::from(&*track.id)));
         if taken.len() != ids.len() {
             let set = Op::set(playlist.object(), "description", description(&taken));
@@ -63,15 +64,15 @@ async fn play(
     if !matches!(remove_earlier(&mut session, &playlist.id).await, Ok(true)) {
         notes.push("An earlier playlist of that name may still be there.".to_owned());
     }
-    // The queue is a passing thing, which the next such call replaces.
+    // The queue is temporary and the next such call replaces it, so there is nothing to undo.
     Ok(Output::new(status)
         .with_notes(notes)
         .with_inverse(Inverse::NOTHING))
 }
 
-/// A queue's description ends with a digest of its tracks. Their order does not count, since Music
-/// lists them as its window sorts them.
-/// A playlist that no longer fits its digest has been changed by the user, and is kept.
+/// Returns a queue's description, which ends with a digest of its tracks. Their order does not
+/// count, since Music lists them as its window sorts them. A playlist that no longer fits its
+/// digest has been changed by the user, and is kept.
 fn description(ids: &[Value]) -> String {
     let digest = ids.iter().fold(0_u64, |sum, id| {
         let mut hasher = DefaultHasher::new();
@@ -81,7 +82,8 @@ fn description(ids: &[Value]) -> String {
     format!("{MARK} ({digest:016x})")
 }
 
-/// Deleting a playlist leaves its tracks in the library. Says whether all of ours have gone.
+/// Deletes the earlier queues that the user has not changed, and returns whether they have all
+/// gone. Their tracks stay in the library.
 async fn remove_earlier(session: &mut Session, new_id: &str) -> Result<bool> {
     let own = Path::app().to("user playlists");
     let table = session
@@ -95,7 +97,7 @@ async fn remove_earlier(session: &mut Session, new_id: &str) -> Result<bool> {
         }
         let playlist = with_id(&own, id);
         let tracks = playlist.to("tracks");
-        // One that could not be filled is empty, and Music fails a read of no tracks.
+        // A queue that could not be filled is empty, and Music fails a read of no tracks.
         if session.count(tracks.clone()).await? == 0
             || description(session.get(tracks.to(ID)).await?.items()) == described
         {

@@ -69,7 +69,7 @@ impl Status {
         Ok(Self::from_answers(&answers))
     }
 
-    /// Plays a track or a playlist, and gives the status once `is_it` finds that playing.
+    /// Plays a track or a playlist, and returns the status once Music is playing and `is_it` holds.
     pub async fn start(
         session: &mut Session,
         object: Path,
@@ -86,7 +86,7 @@ impl Status {
         vec![
             get("player state"),
             get("player position"),
-            // These two and the track fail in several ways for what is streamed.
+            // These two reads, and that of the track, fail in several ways for streamed music.
             get("current playlist.name").may_fail(),
             get("current stream title").may_fail(),
             get("sound volume"),

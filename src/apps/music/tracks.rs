@@ -53,7 +53,7 @@ impl Track {
         Self::new(TERMS.map(|term| row.get(term)))
     }
 
-    /// One Apple event, whose answer [`Self::in_record`] reads.
+    /// Returns the operation that reads a track in one Apple event, for [`Self::in_record`].
     pub fn read(object: Path) -> Op {
         Op::properties(object, &TERMS)
     }
@@ -87,7 +87,7 @@ pub async fn table(session: &mut Session, tracks: &Path, more: &[&str]) -> Resul
     Ok(table)
 }
 
-/// Each track once, as a playlist can hold one twice.
+/// Returns one row for each track, as a playlist can hold a track twice.
 pub fn distinct_rows(table: &Table) -> Vec<Row<'_>> {
     let mut seen = HashSet::new();
     Vec::from_iter(table.rows().filter(|row| seen.insert(row.text(ID))))
@@ -99,7 +99,7 @@ pub fn resolver<'a>(rows: Vec<Row<'a>>) -> Resolver<'a, Row<'a>> {
         .with_detail(|row| row.text("artist").to_owned())
 }
 
-/// For each id, whole name or `current`, its track among `tracks`.
+/// Finds the track among `tracks` that each id, whole name or `current` means.
 pub async fn find(
     session: &mut Session,
     tracks: &Path,
@@ -125,7 +125,7 @@ pub async fn find(
     match &names[..] {
         [] => return Ok(Vec::new()),
         [Err(error)] => return Err(error.clone()),
-        // One id is worth a filter, which spares reading the whole library.
+        // A single id is looked up with a filter, which spares reading the whole library.
         [Ok(id)] if id.len() == 16 && id.bytes().all(|byte| byte.is_ascii_hexdigit()) => {
             let read = [Track::read(with_id(tracks, id))];
             if let Some(track) = Track::in_record(&session.all_or_null(&read).await?[0]) {

@@ -43,8 +43,8 @@ fn actions(mac: &Arc<Mac>) -> Vec<Action> {
     ]
 }
 
-/// The start of a plan that has Safari fetch a page. The whole address is shown, since any part of
-/// it can carry data away.
+/// Starts a plan that has Safari fetch a page. The whole address is shown, since any part of it can
+/// carry data away.
 fn fetch_plan(summary: &str, address: &WebAddress) -> Plan {
     let mut plan = Plan::new(Effect::Send, summary);
     plan.add_recipients([address.host.clone()])

@@ -150,7 +150,7 @@ async fn run_javascript(
     context.refuse_if_denied(RUN_JAVASCRIPT, &plan)?;
     let tab = Tabs::read_to_plan(&mac, &context).await?.find(&input.id)?;
     plan.add_target("Tab", tab.label()).show_code(&input.code);
-    // The page can decide what any script in it gives.
+    // The page controls what any script in it returns, so the result is others' words.
     Ok(plan.returns(Content::Others).commit(async move {
         let mut session = APP.session(&mac, &context).await?;
         let tab = Tabs::read(&mut session).await?.find(&tab.id)?;

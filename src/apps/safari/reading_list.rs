@@ -82,7 +82,7 @@ async fn list(
     }))
 }
 
-/// The whole list, newest first.
+/// Reads the whole Reading List, newest first.
 async fn saved(mac: &Mac) -> Result<Vec<Item>> {
     let path = mac.system.home().join(FILE);
     blocking(move || {
@@ -110,7 +110,7 @@ fn text_at(value: &plist::Value, keys: &[&str]) -> Option<String> {
 fn items_in(bookmarks: &plist::Value) -> Option<Vec<Item>> {
     let mut folders = at(bookmarks, &["Children"])?.as_array()?.iter();
     let folder = folders.find(|folder| text_at(folder, &["Title"]).as_deref() == Some(FOLDER));
-    // A list that was never used has no folder, and an emptied one no children.
+    // A list that was never used has no folder, and an emptied list has no children.
     let Some(entries) = folder.and_then(|folder| at(folder, &["Children"])) else {
         return Some(Vec::new());
     };
@@ -210,7 +210,7 @@ async fn add(mac: Arc<Mac>, input: AddInput, context: Context) -> Result<Planned
             APP.session(&mac, &context).await?.one(add).await?;
         }
         let confirmed = unchanged || (before.is_some() && appears(&mac, &url).await);
-        // This is not an error, since an error would invite a second try.
+        // An unconfirmed addition is not an error, since an error would invite a second try.
         let note = (!confirmed).then(|| {
             let why = match before {
                 Some(_) => "its list does not show the page yet",
@@ -232,14 +232,14 @@ async fn add(mac: Arc<Mac>, input: AddInput, context: Context) -> Result<Planned
     }))
 }
 
-/// None if the list cannot be read, as without Full Disk Access.
+/// Returns whether the list has `url`, or `None` if it cannot be read, as without Full Disk Access.
 async fn is_saved(mac: &Mac, url: &str) -> Option<bool> {
     let items = saved(mac).await.ok()?;
     let is_it = |item: &Item| WebAddress::parse(&item.url).is_ok_and(|own| own.url == url);
     Some(items.iter().any(is_it))
 }
 
-/// Safari writes its file some time after it has answered.
+/// Waits for `url` to show in the list, as Safari writes its file some time after it has answered.
 async fn appears(mac: &Mac, url: &str) -> bool {
     let mut backoff = Backoff::default();
     while backoff.wait().await {

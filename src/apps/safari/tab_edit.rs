@@ -243,7 +243,7 @@ impl Editor for TabCloser {
             return Ok(ReadBack::Pending(error));
         }
         self.closed.insert((tab.window, tab.position));
-        // Opening its address again brings back neither its place, its history nor what was typed.
+        // Reopening the address restores neither the tab's place, its history nor what was typed.
         Ok(ReadBack::Applied(tab.clone(), Inverse::Irreversible))
     }
 }

@@ -47,7 +47,8 @@ impl Listed for Tab {
 }
 
 impl Tab {
-    /// This names the tab by its position, so it holds only just after the tabs were read.
+    /// Returns the tab's path, which is by position and so holds only just after the tabs were
+    /// read.
     pub fn object(&self) -> Path {
         window(self.window).to("tabs").at(self.position - 1)
     }
@@ -67,7 +68,7 @@ impl Tab {
 pub struct Tabs(pub Vec<Tab>);
 
 impl Tabs {
-    /// None if Safari is closed, in which case it is not started.
+    /// Reads the tabs. Returns `None` if Safari is closed, and does not start it.
     pub async fn if_running(session: &mut Session) -> Result<Option<Self>> {
         if !session.is_running().await? {
             return Ok(None);
@@ -95,7 +96,7 @@ impl Tabs {
                 });
             }
         }
-        // A window such as Settings has no tabs, and so is never the front one here.
+        // A window such as Settings has no tabs, and so never counts as the front window here.
         if let Some(front) = tabs.first().map(|tab| tab.window) {
             let showing = session.all_or_null(&[current_position(front)]).await?;
             let showing = showing.first().and_then(Value::number);
@@ -135,7 +136,7 @@ impl Tabs {
         if u64::from_str_radix(digits, 16).is_err() {
             return resolver.one(name).cloned();
         }
-        // A page chooses its own title, so an id is never compared with those.
+        // A page chooses its own title, so an id is never compared with titles.
         let found = self.0.iter().filter(|tab| tab.id == name).collect();
         let advice = "That tab is closed, shows another page, or can no longer be told from \
                       another. List the tabs again.";
@@ -147,9 +148,9 @@ pub fn current_position(id: i64) -> Op {
     Op::get(window(id).to("current tab.index"))
 }
 
-/// Safari gives tabs no id. A tab alone at its address is known by that and its window, wherever it
-/// moves there. Tabs at one address differ only in position, so any change to their window ends
-/// their ids.
+/// Makes an id for a tab, as Safari gives none. A tab that is alone at its address is known by that
+/// address and its window, so it keeps its id when it moves within the window. Tabs that share an
+/// address differ only in position, so any change to their window ends their ids.
 pub fn id_of(window: i64, urls: &[Value], at: usize, copies: usize) -> String {
     let mut hasher = DefaultHasher::new();
     (window, urls[at].text(), copies).hash(&mut hasher);

@@ -16,7 +16,7 @@ use crate::policy::Effect;
 use crate::text::given;
 
 const MAX_NOTIFICATION_CHARS: usize = 1000;
-/// About a quarter of an hour of speech.
+/// This is about a quarter of an hour of speech.
 const MAX_SPEECH_CHARS: usize = 15_000;
 const SPEECH_DEADLINE: Duration = Duration::from_secs(60 * 60);
 

@@ -53,8 +53,8 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<A
         Some(Mode::Light) => (Effect::Write, "Turn dark mode off"),
     };
     let mut plan = system_plan(effect, summary);
-    // The app is named here and not on the action, or the search for actions would take this one
-    // to cover all of System Events' dictionary.
+    // The app is named here and not on the action, or `find_actions` would take this action to
+    // cover all of System Events' dictionary.
     plan.add_app(system_events());
     Ok(plan.commit(async move {
         let mut session = mac

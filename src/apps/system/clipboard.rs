@@ -1,4 +1,4 @@
-//! `system.read_clipboard` and `system.set_clipboard`.
+//! `system.read_clipboard` and `system.set_clipboard`: reading and replacing the clipboard's text.
 
 use std::sync::Arc;
 
@@ -72,7 +72,7 @@ async fn read(mac: Arc<Mac>, _: NoInput, context: Context) -> Result<Planned<Con
         let after = session
             .all(&["clipboardText", "clipboardChanges", "clipboardTypes"].map(read_op))
             .await?;
-        // What was copied in between has not been checked for those marks.
+        // Anything copied between the two reads has not been checked for the private marks.
         if after[1..] != before[..] {
             return Err(Error::failed(
                 "The clipboard changed while it was read. Try again.",
@@ -91,7 +91,8 @@ async fn read(mac: Arc<Mac>, _: NoInput, context: Context) -> Result<Planned<Con
     }))
 }
 
-/// It does not return what it replaces, which would be a read that nobody was asked about.
+/// Plans to replace the clipboard. The old contents are not returned, as that would be a read that
+/// nobody was asked about.
 async fn set(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<Copied>> {
     let characters = input.text.chars().count();
     let op = Op::local("setClipboard", json!({"text": input.text})).changing();

@@ -1,4 +1,4 @@
-//! `system.open_app` and `system.quit_app`.
+//! `system.open_app` and `system.quit_app`: starting an app, and asking it to quit.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -31,7 +31,7 @@ const WRAPPED_SCRIPTS: [&str; 3] = [
     "Contents/document.wflow",
     "Contents/Resources/script",
 ];
-/// The apps that Script Editor, Automator and Shortcuts make have bundle ids that start so.
+/// How the bundle ids start of the apps that Script Editor, Automator and Shortcuts make.
 const WRAPPER_IDS: [&str; 3] = [
     "com.apple.scripteditor.id.",
     "com.apple.automator.",
@@ -95,7 +95,8 @@ async fn open(mac: Arc<Mac>, input: OpenInput, context: Context) -> Result<Plann
                 app.name
             ))
         };
-        // It is opened by path, since for a bundle id macOS may pick another bundle that claims it.
+        // The app is opened by path, since for a bundle id macOS may pick another bundle with that
+        // id.
         let open = mac
             .system
             .program("open")
@@ -148,7 +149,7 @@ async fn quit(mac: Arc<Mac>, input: QuitInput, context: Context) -> Result<Plann
     }
     plan.add_app(app.clone());
     Ok(plan.commit(async move {
-        // Opening it again would bring back neither its windows nor what was unsaved in them.
+        // Opening the app again would bring back neither its windows nor what was unsaved in them.
         let inverse = if is_in_dock {
             let quit = Op::quit(&app).changing();
             desktop(&mac, &context).await?.one(quit).await?;

@@ -55,7 +55,7 @@ fn actions(mac: &Arc<Mac>) -> Vec<Action> {
     ]
 }
 
-/// The start of a plan that changes no stored item, and whose result holds nobody else's words.
+/// Starts a plan that changes no stored item, and whose result holds nobody else's words.
 fn system_plan(effect: Effect, summary: impl Into<String>) -> Plan {
     let mut plan = Plan::new(effect, summary);
     plan.returns(Content::Own).changes_items(0);

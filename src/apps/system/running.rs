@@ -90,8 +90,8 @@ pub async fn all(mac: &Mac, context: &Context) -> Result<Vec<RunningApp>> {
     Ok(apps.iter().filter_map(read).collect())
 }
 
-/// Finds an app by its name or bundle id, never by a path. One that is running in the Dock comes
-/// before one that is only installed.
+/// Finds an app by its name or bundle id, never by a path. An app that is running in the Dock wins
+/// over an app that is only installed.
 pub async fn find(mac: &Mac, wanted: String, context: &Context) -> Result<FoundApp> {
     let name = wanted.trim().trim_end_matches(".app");
     let running = in_dock(mac, context).await?;
@@ -138,7 +138,8 @@ async fn in_dock(mac: &Mac, context: &Context) -> Result<Vec<(RunningApp, App)>>
     Ok(in_dock.map(named).collect())
 }
 
-/// A rule may use any of an app's names, and a running one gives only its translated name.
+/// Adds the app's other known names as aliases. A rule may use any of them, and a running app gives
+/// only its translated name.
 fn with_all_names<'a>(
     mut app: App,
     installed: impl IntoIterator<Item = &'a App>,

@@ -1,4 +1,5 @@
-//! `system.open_settings`. The panes differ with each macOS, so the app is asked for them.
+//! `system.open_settings`: shows a pane of System Settings. The panes differ with each version of
+//! macOS, so the app is asked for them.
 
 use std::sync::Arc;
 
@@ -93,7 +94,7 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<S
     }))
 }
 
-/// The app loads its panes some time after it has started.
+/// Lists the panes, waiting for them if need be, as the app loads them some time after it starts.
 async fn panes(session: &mut Session) -> Result<Vec<Place>> {
     let mut backoff = Backoff::default();
     while backoff.wait().await {
@@ -117,10 +118,10 @@ async fn places(session: &mut Session, collection: Path, key: &str) -> Result<Ve
     Ok(table.rows().map(place).collect())
 }
 
-/// Tries a whole name or id, then words in a name, then words in an id, which is English in any
-/// language.
+/// Finds the place that `wanted` means. It tries a whole name or id, then words in a name, then
+/// words in an id, which is English whatever the Mac's language.
 fn choose(noun: &str, wanted: &str, places: &[Place]) -> Result<Place> {
-    // Nothing else lists them, so the error names them all.
+    // No action lists the panes or sections, so the error names them all.
     let advice = match Vec::from_iter(places.iter().map(|it| &*it.name)).join(", ") {
         names if names.is_empty() => "There is none to choose here, so leave it out.".to_owned(),
         names => format!("All of them: {names}."),

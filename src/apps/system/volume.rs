@@ -14,7 +14,8 @@ use crate::macos::apple_events::{Op, Session, Value};
 use crate::policy::Effect;
 
 const ID: &str = "system.volume";
-/// Some devices have only 16 levels, and take the nearest.
+/// A level that reads back less than this far off counts as set, as some devices have only 16
+/// levels and take the nearest.
 const DEVICE_STEP: u64 = 7;
 
 pub fn action(mac: &Arc<Mac>) -> Action {
@@ -73,7 +74,8 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<V
             }));
         }
         let level = level.or(by.map(|by| before.level.saturating_add(by).clamp(0, 100)));
-        // Setting a level can unmute, so the muting goes last. Turning it down must not bring sound back.
+        // Setting a level can unmute, so the muting goes last. Lowering the volume must not bring
+        // the sound back.
         let is_lowered = level.is_some_and(|level| level < before.level);
         let muted = muted.or((before.muted && is_lowered).then_some(true));
         let settings = [

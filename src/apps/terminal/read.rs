@@ -60,7 +60,7 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<T
         let mut session = APP.session(&mac, &context).await?;
         let tab = tabs::find(&mut session, &wanted).await?;
         let [text, tty] = session.properties(&tab.path, [property, "tty"]).await?;
-        // Scripting names a tab only by its position, so its tty proves which one was read.
+        // Scripting names a tab only by its position, so the tty proves which tab was read.
         if tty.text() != Some(&tab.tty) {
             return Err(Error::failed(
                 "The tabs moved while they were read. Try again.",

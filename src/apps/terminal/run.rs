@@ -1,5 +1,5 @@
-//! `terminal.run`. It never types into an open tab, where the command would be joined to whatever
-//! is at the prompt, or go to the program that is running there.
+//! `terminal.run`: runs a command in a new window. It never types into an open tab, where the
+//! command would be joined to whatever is at the prompt, or go to the program running there.
 
 use std::sync::Arc;
 
@@ -15,7 +15,7 @@ use crate::policy::{Content, Effect, Plan};
 use crate::text::is_invisible;
 
 /// A tty drops what is typed beyond 1,024 bytes before the shell reads it, and half a command may
-/// be a dangerous one.
+/// be dangerous.
 const MAX_BYTES: usize = 1000;
 
 pub fn action(mac: &Arc<Mac>) -> Action {
@@ -53,7 +53,7 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<S
     }
     let mut plan = Plan::new(Effect::Script, "Run a command in a new Terminal window");
     plan.add_target("Command", command.replace('\n', " ⏎ "));
-    // A shell can start osascript.
+    // A shell can start osascript, so the rules for scripts bind this call too.
     plan.acts_as("script.run");
     Ok(plan.returns(Content::Own).commit(async move {
         let ops = [

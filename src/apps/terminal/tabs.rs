@@ -68,8 +68,8 @@ async fn plan(mac: Arc<Mac>, input: Search, context: Context) -> Result<Planned<
     }))
 }
 
-/// The tty alone is not enough: a tab whose shell has ended keeps the name of its tty, which macOS
-/// then gives to another tab.
+/// Makes a tab's id from its window and its tty. The tty alone is not enough: a tab whose shell has
+/// ended keeps the name of its tty, which macOS then gives to another tab.
 pub fn id_of(window: Option<&Value>, tty: &str) -> String {
     let tty = tty.trim_start_matches("/dev/");
     window.map_or_else(
@@ -111,7 +111,8 @@ async fn all(session: &mut Session) -> Result<Vec<Tab>> {
         let cells: Vec<Value> = if table.failures().next().is_none() {
             COLUMNS.map(|column| row.get(column).clone()).into()
         } else {
-            // Terminal can keep a nameless window that has no tabs, which fails a read of them all.
+            // Terminal can keep a nameless window with no tabs, which fails a bulk read of the
+            // windows.
             let reads = COLUMNS.map(|column| Op::get(window.to(column)));
             match session.each(&reads).await?.into_iter().collect() {
                 Ok(cells) => cells,

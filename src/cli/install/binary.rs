@@ -15,7 +15,7 @@ use crate::macos::System;
 use crate::store::Store;
 
 const ENTITLEMENTS: &str = include_str!("../../../packaging/entitlements.plist");
-/// The same as in the embedded Info.plist.
+/// The signing identifier, which must match the embedded Info.plist.
 const IDENTIFIER: &str = "local.shortcuts-mcp";
 const CODESIGN_DEADLINE: Duration = Duration::from_secs(60);
 
@@ -34,7 +34,8 @@ const CACHES: [&str; 17] = [
     "*/Library/Caches/*",
     // fnm makes one of these links for each shell.
     "*/fnm_multishell*/*",
-    // Under fnm, nvm, nodenv, asdf and mise, a global package goes when its version of Node.js does.
+    // Under fnm, nvm, nodenv, asdf and mise, a global package goes when its version of Node.js
+    // does.
     "*/node-versions/*/installation/*",
     "*/versions/node/*",
     "*/.nodenv/versions/*",
@@ -52,7 +53,8 @@ pub struct Binary {
 }
 
 impl Binary {
-    /// `typed` is the path by which the user started us. This changes nothing.
+    /// Works out which path a client should start, and changes nothing. `typed` is the path by
+    /// which the user started us.
     pub fn locate(typed: &Path, home: &Path) -> anyhow::Result<Self> {
         let running = typed.canonicalize()?;
         let lasting = match homebrew_link(&running) {
@@ -69,7 +71,8 @@ impl Binary {
         })
     }
 
-    /// `install --print` makes no copy, so it must say when the entry names one that is missing.
+    /// Returns a note if the entry names a copy that is missing, as `install --print` makes no
+    /// copy.
     pub fn missing_copy_note(&self) -> Option<String> {
         (self.is_copy && !self.command.exists()).then(|| {
             format!(
@@ -119,12 +122,13 @@ impl Binary {
         Ok(lines)
     }
 
-    /// A signed copy of the binary. None if it has a proper signature already, which may be a
-    /// developer's and must stay.
+    /// Returns a signed copy of the binary, or `None` if it has a proper signature already, which
+    /// may be a developer's and must stay.
     async fn signed_copy(&self, file: &Path, system: &System) -> anyhow::Result<Option<Staged>> {
         let display = system.program("codesign").arg("-dv").arg(&self.running);
         let shown = display.run(CODESIGN_DEADLINE).await?;
-        // Apple silicon's linker signs without the entitlements or Info.plist, and Intel's not at all.
+        // Apple silicon's linker signs without the entitlements or Info.plist, and Intel's not at
+        // all.
         let is_linker_signed =
             |line: &str| line.starts_with("CodeDirectory ") && line.contains("linker-signed");
         let is_unsigned = shown.stderr.trim_end().ends_with("is not signed at all");
@@ -170,7 +174,7 @@ impl Staged {
         self.0.path().join(NAME)
     }
 
-    /// Returns whether that was a change.
+    /// Moves the copy over `file` if the two differ, and returns whether they did.
     fn replace(self, file: &Path) -> anyhow::Result<bool> {
         if fs::read(file).ok() == Some(fs::read(self.path())?) {
             return Ok(false);
@@ -188,7 +192,8 @@ fn is_in_cache(path: &Path) -> bool {
         .any(|cache| WildMatch::new(cache).matches(&path))
 }
 
-/// Homebrew keeps `PREFIX/opt/FORMULA` pointing at the current `PREFIX/Cellar/FORMULA/VERSION`.
+/// Returns the lasting path of a binary in Homebrew's Cellar. Homebrew keeps `PREFIX/opt/FORMULA`
+/// pointing at the current `PREFIX/Cellar/FORMULA/VERSION`.
 fn homebrew_link(running: &Path) -> Option<PathBuf> {
     let (prefix, inside) = running.to_str()?.rsplit_once("/Cellar/")?;
     let (formula, versioned) = inside.split_once('/')?;

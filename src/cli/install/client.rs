@@ -45,7 +45,8 @@ impl Client {
         files.filter_map(|file| file.config_path(home).ok())
     }
 
-    /// VS Code reads two files, and offers to move entries from the first to the second.
+    /// Returns one variant for each of the client's files. VS Code reads two, and offers to move
+    /// entries from the first to the second.
     pub(super) fn files(self) -> impl Iterator<Item = Self> {
         std::iter::once(self).chain((self == Self::Vscode).then_some(Self::Copilot))
     }
@@ -98,10 +99,10 @@ impl Client {
         )
     }
 
-    /// Lists that an entry must have, each with what it starts as.
+    /// Returns the lists that an entry must have, each with its initial items.
     pub(super) fn required_lists(self) -> &'static [(&'static str, &'static [&'static str])] {
         match self {
-            // Without them, older Copilot command lines reject the whole file.
+            // Without these lists, older Copilot command lines reject the whole file.
             Self::Copilot => &[("args", &[]), ("tools", &["*"])],
             _ => &[],
         }
@@ -112,7 +113,7 @@ impl Client {
         // A client that stays responsible for its servers may lack what macOS needs to prompt.
         const OWN: (&str, &str) = (OWN_PERMISSIONS, "true");
         match self {
-            // It already makes the program that it starts responsible for itself.
+            // Claude Desktop already makes the program that it starts responsible for itself.
             Self::ClaudeDesktop => &[],
             // Local models are often loaded with a context of 4,096 tokens.
             Self::LmStudio => &[("SHORTCUTS_MCP_TOOLS", "compact"), OWN],

@@ -11,7 +11,7 @@ use tempfile::NamedTempFile;
 use super::document::line_at;
 
 pub struct ConfigFile {
-    /// Where the client looks.
+    /// The path at which the client looks for the file.
     path: PathBuf,
     /// The file that `path` leads to. People keep these files in a dotfiles folder behind a link.
     target: PathBuf,
@@ -20,7 +20,7 @@ pub struct ConfigFile {
 }
 
 impl ConfigFile {
-    /// A file that does not exist reads as empty.
+    /// Reads the file at `path`. A file that does not exist reads as empty.
     pub fn read(path: &Path) -> anyhow::Result<Self> {
         let metadata = match fs::metadata(path) {
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => None,
@@ -79,7 +79,8 @@ impl ConfigFile {
             .context("its owner and group cannot be kept")?;
         file.set_permissions(metadata.permissions())?;
         let backup = self.back_up().context("it could not be backed up")?;
-        // Claude Code rewrites its file all the time.
+        // Claude Code rewrites its file all the time, so the file may have changed since it was
+        // read.
         ensure!(
             fs::read(&self.target)? == self.text.as_bytes(),
             "another program has just written to it. Quit the client and try again"
@@ -88,8 +89,8 @@ impl ConfigFile {
         Ok(Some(backup))
     }
 
-    /// The backup goes beside the link and not its target, so that tokens do not land in a
-    /// dotfiles repository.
+    /// Writes a numbered backup, and returns its path. The backup goes beside the link and not its
+    /// target, so that tokens do not land in a dotfiles repository.
     fn back_up(&self) -> io::Result<PathBuf> {
         let mut copy = private_file(folder_of(&self.path), &self.text)?;
         let mut number = 1;
@@ -107,7 +108,7 @@ impl ConfigFile {
     }
 }
 
-/// Only its owner can read it, and dropping it deletes it.
+/// Writes `text` to a temporary file that only its owner can read, and that is deleted on drop.
 fn private_file(folder: &Path, text: &str) -> io::Result<NamedTempFile> {
     let mut file = NamedTempFile::with_prefix_in(".shortcuts-mcp-", folder)?;
     file.write_all(text.as_bytes())?;

@@ -12,15 +12,16 @@ pub enum Leaf<'a> {
     List(&'a [&'a str]),
 }
 
-/// Edits keep the comments and the layout of everything else. An error starts with its line.
+/// A file format. Its edits keep the comments and the layout of everything else, and its errors
+/// start with a line number.
 pub trait Syntax {
-    /// A text with no content is an empty object.
+    /// Parses the text. A text with no content is an empty object.
     fn read(&self, text: &str) -> anyhow::Result<Value>;
 
-    /// Where the value at `path` starts.
+    /// Returns the line on which the value at `path` starts.
     fn line_of(&self, text: &str, path: &[&str]) -> Option<usize>;
 
-    /// Creates the parents that are missing.
+    /// Returns the text with `key` set, creating any parents that are missing.
     fn set(&self, text: &str, parents: &[&str], key: &str, value: Leaf) -> anyhow::Result<String>;
 
     fn remove(&self, text: &str, parents: &[&str], key: &str) -> anyhow::Result<String>;
@@ -54,12 +55,13 @@ impl Document {
         format!("{}{}", self.byte_order_mark, self.text)
     }
 
-    /// Null where there is nothing.
+    /// Returns the value at `path`, or null if there is none.
     pub fn get(&self, path: &[&str]) -> &Value {
         path.iter().fold(&self.content, |value, key| &value[key])
     }
 
-    /// Empty if it is missing, and an error if it or a parent is something else.
+    /// Returns the object at `path`, which is empty if missing. Fails if it or a parent is not an
+    /// object.
     pub fn object(&self, path: &[&str]) -> anyhow::Result<Map<String, Value>> {
         let found = match path.split_last() {
             Some((key, parents)) => self.object(parents)?.remove(*key),
@@ -84,7 +86,7 @@ impl Document {
         anyhow!("line {line}: {problem}")
     }
 
-    /// Returns whether that was a change.
+    /// Sets `key`, and returns whether that changed the document.
     pub fn set(&mut self, parents: &[&str], key: &str, value: Leaf) -> anyhow::Result<bool> {
         let meant = match value {
             Leaf::Text(text) => Value::from(text),
@@ -109,7 +111,8 @@ impl Document {
         self.adopt(text, parents)
     }
 
-    /// The file is not ours, so an edit counts only if it reads back as exactly what was meant.
+    /// Takes `text` as the document's new text. The file is not ours, so this fails unless the edit
+    /// reads back as exactly what was meant.
     fn adopt(&mut self, text: String, edited: &[&str]) -> anyhow::Result<()> {
         let mut found = self.syntax.read(&text).unwrap_or_default();
         // In TOML, a table that was only implied by its last key goes with that key.

@@ -13,7 +13,7 @@ use crate::text::{one_line, quoted};
 /// towards the length of each tool's name.
 const KEYS: [&str; 2] = ["shortcuts", "shortcuts-mcp"];
 
-/// Sentences for the user.
+/// What an edit did, in sentences for the user.
 #[derive(Default)]
 pub struct Outcome {
     pub changes: Vec<String>,
@@ -38,7 +38,7 @@ pub fn add(document: &mut Document, client: Client, launch: &Launch) -> anyhow::
     } else if !outdated.is_empty() {
         // The key stays, as clients remember by it which tools the user has approved.
         let key = outdated.remove(0);
-        // Its folder may well be deleted next, and a missing `cwd` stops any server.
+        // The old server's folder may well be deleted next, and a missing `cwd` stops any server.
         document.remove(&[list, key], "cwd")?;
         document.remove(&[list, key], "args")?;
         outcome
@@ -135,8 +135,8 @@ fn configure(
     Ok(())
 }
 
-/// A user keeps further entries for their different settings, so these get only what they need to
-/// start and to be prompted for.
+/// Updates a second or later entry for this server. A user keeps such entries for their different
+/// settings, so each gets only its command and the variable that lets macOS prompt.
 fn configure_further(
     document: &mut Document,
     client: Client,
@@ -162,7 +162,8 @@ fn configure_further(
     Ok(())
 }
 
-/// A flag beats a variable, so a new rule in `env` would be ignored in silence.
+/// Fails if the entry's `args` has a flag for one of `settings`. A flag beats a variable, so the
+/// new value in `env` would be ignored in silence.
 fn refuse_overridden(
     document: &Document,
     [list, key]: [&str; 2],
@@ -196,7 +197,8 @@ fn free_key(
     Err(document.error_at(&[list, KEYS[0]], &problem))
 }
 
-/// `claude mcp add` files a server under the current project. Ours serves every project.
+/// Removes the TypeScript server from each of Claude Code's projects, where `claude mcp add` files
+/// a server. Our entry serves every project.
 fn remove_typescript_from_projects(
     document: &mut Document,
     program: &str,

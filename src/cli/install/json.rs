@@ -1,4 +1,4 @@
-//! JSON, with the comments and trailing commas that editors allow.
+//! Reads and edits JSON, with the comments and trailing commas that editors allow.
 
 use anyhow::{Context, anyhow};
 use jsonc_parser::ParseOptions;
@@ -99,7 +99,8 @@ fn object_at(root: &CstRootNode, path: &[&str]) -> anyhow::Result<CstObject> {
         .context("expected an object")
 }
 
-/// A pasted snippet can repeat a key. Clients read the last.
+/// Returns every property called `key`. A pasted snippet can repeat a key, and clients read the
+/// last.
 fn properties(object: &CstObject, key: &str) -> Vec<CstObjectProp> {
     let mut found = object.properties();
     found.retain(|property| property.decoded_name().as_deref() == Some(key));

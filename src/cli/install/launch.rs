@@ -29,7 +29,8 @@ pub(super) struct Setting {
 }
 
 impl Launch {
-    /// `matches` is the parsed command line, which alone knows a flag from a variable or a default.
+    /// Works out how to start the running program. `matches` is the parsed command line, which
+    /// alone can tell a flag from a variable or a default.
     pub fn of_this_program(matches: &ArgMatches) -> anyhow::Result<Self> {
         let definition = Settings::augment_args(clap::Command::new(""));
         let settings = definition
@@ -77,8 +78,8 @@ fn as_text(path: &Path) -> anyhow::Result<String> {
     text.ok_or_else(|| anyhow!("The path {} is not UTF-8.", path.display()))
 }
 
-/// The absolute path by which the user started us. A link is kept: Homebrew's outlives an upgrade,
-/// and the versioned file behind it does not.
+/// Returns the absolute path by which the user started us. A link is kept, as Homebrew's link
+/// outlives an upgrade and the versioned file behind it does not.
 fn typed_path() -> anyhow::Result<PathBuf> {
     let real = env::current_exe()?.canonicalize()?;
     let typed = PathBuf::from(env::args_os().next().unwrap_or_default());
@@ -96,7 +97,8 @@ fn typed_path() -> anyhow::Result<PathBuf> {
         .unwrap_or(real))
 }
 
-/// A path with `..` would break once the folder that it passes through is deleted.
+/// Makes a path absolute and free of `..`, which would break once the folder that it passes through
+/// is deleted.
 fn direct_path(path: &Path) -> Option<PathBuf> {
     if path.components().any(|part| part == Component::ParentDir) {
         return Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));

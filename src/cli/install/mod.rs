@@ -1,4 +1,4 @@
-//! Adds this server to an MCP client's configuration file, or takes it out again; and shell
+//! Adds this server to an MCP client's configuration file or takes it out again, and writes shell
 //! completions.
 
 mod binary;
@@ -28,7 +28,7 @@ use self::recognise::{Server, server_of};
 
 const PROFILE_FILE_NOTE: &str = "VS Code has deprecated this file. If it offers to migrate the entry (Chat: Open Customizations > Migrations), accept: install and uninstall follow it there.";
 
-/// Returns what to tell the user.
+/// Adds this server to the client's configuration, and returns what to tell the user.
 pub async fn install(client: Client, launch: &Launch) -> anyhow::Result<String> {
     let home = home()?;
     let files = files_to_edit(
@@ -56,7 +56,7 @@ pub async fn install(client: Client, launch: &Launch) -> anyhow::Result<String> 
     Ok(lines.join("\n"))
 }
 
-/// Returns what to tell the user.
+/// Removes this server from the client's configuration, and returns what to tell the user.
 pub fn uninstall(client: Client) -> anyhow::Result<String> {
     let home = home()?;
     let program = launch::program(&home)?;
@@ -106,9 +106,9 @@ fn servers_in(file: Client, home: &Path, program: &str) -> anyhow::Result<Vec<Se
         .collect())
 }
 
-/// The client's files that already have an entry of a `wanted` kind, trying the kinds in order. A
-/// new entry in another file would lack the rules of that one. If no file has one, this is the
-/// client's newest kind of file whose folder exists.
+/// Returns the client's files that already have an entry of a `wanted` kind, trying the kinds in
+/// order, as a new entry in another file would lack the existing entry's rules. With no such file,
+/// it returns the client's newest kind of file whose folder exists.
 fn files_to_edit(
     client: Client,
     home: &Path,
@@ -125,7 +125,7 @@ fn files_to_edit(
     }
     let mut newest = client;
     for file in client.files() {
-        // The entry may be in a file that cannot be read.
+        // The entry may be in a file that cannot be read, so such a file is an error.
         servers_in(file, home, program)?;
         if file.config_path(home)?.parent().is_some_and(Path::is_dir) {
             newest = file;
@@ -134,7 +134,7 @@ fn files_to_edit(
     Ok(vec![newest])
 }
 
-/// Returns the lines of the report, and whether any file changed.
+/// Applies `change` to each file. Returns the lines of the report, and whether any file changed.
 fn edit(
     files: &[Client],
     home: &Path,

@@ -30,7 +30,8 @@ pub enum Server {
     Unrelated,
 }
 
-/// `program` is the running binary, which may have been renamed.
+/// Returns which server `entry` starts. `program` is the running binary, which may have been
+/// renamed.
 pub fn server_of(entry: &Value, program: &str) -> Server {
     let Some(command) = entry["command"].as_str() else {
         return Server::Unrelated;
@@ -58,7 +59,7 @@ pub fn server_of(entry: &Value, program: &str) -> Server {
     }
 }
 
-/// If a package runner such as npx starts our package, the arguments that are meant for the server.
+/// Returns the arguments meant for the server, if a package runner such as npx starts our package.
 pub fn arguments_after_package(entry: &Value) -> Option<Vec<&str>> {
     let words = command_words(entry["command"].as_str()?, entry);
     let position = words.iter().position(|word| !leads_to_program(word))?;
@@ -71,7 +72,8 @@ pub fn arguments(entry: &Value) -> impl Iterator<Item = &str> {
     values.filter_map(Value::as_str)
 }
 
-/// Cursor takes a whole command line as `command`, and a shell takes one after `-c`.
+/// Returns the words of an entry's command and arguments. Cursor takes a whole command line as
+/// `command`, and a shell takes one after `-c`, so those are split.
 fn command_words<'a>(command: &'a str, entry: &'a Value) -> Vec<&'a str> {
     let split_if_command_line = |text: &'a str| match text.split_once(' ') {
         Some((first, _)) if is_runner(first) || first == "exec" => text
@@ -121,13 +123,14 @@ fn is_typescript_script(script: &Path) -> bool {
         .then(|| read_json(&checkout.join("package.json")))
         .flatten();
     match package {
-        // Other people have used the name too.
+        // Other people's packages have this name too, so the repository is checked.
         Some(package) => {
             let repository = &package["repository"];
             let address = repository.as_str().or(repository["url"].as_str());
             package["name"] == NAME && address.is_none_or(is_typescript_repository)
         }
-        // The folder is gone. A clone has the first name, and GitHub's zip the second.
+        // With no `package.json` to read, the folder's name decides. A clone has the first name,
+        // and GitHub's zip the second.
         None => checkout.ends_with(NAME) || checkout.ends_with(format!("{NAME}-main")),
     }
 }

@@ -1,4 +1,5 @@
-//! TOML, in any of its ways to write a table: with a header, inline, or with dotted keys.
+//! Reads and edits TOML, in any of its ways to write a table: with a header, inline, or with dotted
+//! keys.
 
 use std::ops::RangeInclusive;
 
@@ -49,7 +50,8 @@ impl Syntax for Toml {
             }
             return Ok(with_line_ends_of(text, &document));
         }
-        // The library would also drop the comments above each line, which may be about anything.
+        // The lines are cut from the text, as the library would also drop the comments above them,
+        // which may be about anything.
         let lines: Vec<&str> = text.split_inclusive('\n').collect();
         let removed = lines_of(&parent[key], text, &lines);
         Ok((1..)
@@ -149,7 +151,7 @@ fn lines_of(item: &Item, text: &str, lines: &[&str]) -> Vec<RangeInclusive<usize
     header.into_iter().chain(children).collect()
 }
 
-/// The library writes LF whatever it read.
+/// Returns the document's text with the line endings of `original`, as the library writes only LF.
 fn with_line_ends_of(original: &str, document: &DocumentMut) -> String {
     let text = document.to_string();
     let first_line = original.split_inclusive('\n').next().unwrap_or_default();

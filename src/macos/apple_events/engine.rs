@@ -27,14 +27,14 @@ pub struct Engine {
 
 #[derive(Default)]
 pub(super) struct WorkerSlot {
-    /// Taken out during a request, so that a call that is dropped takes its worker with it.
+    /// The worker is taken out during a request, so that dropping the call also kills the worker.
     pub worker: Option<Worker>,
-    /// Once the app has answered, no permission prompt can be holding it up.
+    /// Whether the app has ever answered, after which no permission prompt can be holding it up.
     pub has_answered: bool,
 }
 
 impl Engine {
-    /// Starts nothing until the first request.
+    /// Makes an engine, which starts nothing until the first request.
     pub fn new(system: Arc<System>, timeout: Duration) -> Arc<Self> {
         Arc::new(Self {
             system,
@@ -49,8 +49,8 @@ impl Engine {
         self.timeout
     }
 
-    /// Waits for the app's turn, and holds it until the session is dropped. The wait counts
-    /// against no deadline. Do not hold a session from a plan into its commit: a dialog may come between.
+    /// Waits for the app's turn, and holds it until the session is dropped. The wait counts against
+    /// no deadline. Do not hold a session from a plan into its commit: a dialog may come between.
     pub async fn session(
         self: &Arc<Self>,
         app: &App,
@@ -82,8 +82,8 @@ impl Engine {
         })
     }
 
-    /// A worker of its own, under `name`, for operations that send no Apple event. `extension` is
-    /// a script that adds some.
+    /// Opens a session with a separate worker called `name`, for operations that send no Apple
+    /// event. `extension` is a script that adds such operations.
     pub async fn local_session(
         self: &Arc<Self>,
         name: &str,

@@ -22,7 +22,7 @@ impl AppError {
         [NO_SUCH_OBJECT, BAD_INDEX].contains(&self.number)
     }
 
-    /// Whether it concerns the whole app, not one object or property.
+    /// Whether the error concerns the whole app, not one object or property.
     pub(super) fn is_fatal(&self) -> bool {
         [
             APP_NOT_RUNNING,
@@ -93,7 +93,8 @@ impl WorkerError {
     }
 }
 
-/// The error for a request that ended with no answer from the app. `kind` is for one that only read.
+/// Returns the error for a request that ended with no answer from the app. `kind` is used if the
+/// request only read; otherwise the outcome is unknown.
 pub(super) fn cut_off(kind: ErrorKind, cause: &str, was_changing: bool) -> Error {
     if was_changing {
         let advice =

@@ -13,7 +13,7 @@ use crate::error::{Error, Result};
 use crate::macos::{App, System, property_list};
 use crate::text::{Name, Resolver, closest, fold_accents};
 
-/// Each is searched with the folders directly inside it, such as Utilities.
+/// Where apps are looked for, along with the folders directly inside these, such as Utilities.
 const FOLDERS: [&str; 3] = [
     "/Applications",
     "/System/Applications",
@@ -24,7 +24,8 @@ const LIST_FRESH_FOR: Duration = Duration::from_secs(5);
 
 type Apps = Arc<[Arc<InstalledApp>]>;
 
-/// Every method reads files, so call it off the runtime's thread.
+/// A cache of the installed apps and their dictionaries. Its methods read files, so call them off
+/// the runtime's thread.
 pub struct Installed {
     system: Arc<System>,
     apps: Mutex<Option<(Instant, Apps)>>,
@@ -34,9 +35,9 @@ pub struct Installed {
 pub struct InstalledApp {
     pub app: App,
     pub bundle: PathBuf,
-    /// None if it is not scriptable.
+    /// The app's `.sdef` file, or `None` if the app is not scriptable.
     pub dictionary: Option<PathBuf>,
-    /// It is scriptable, but describes its own terms in an older format than sdef.
+    /// Whether the app is scriptable but describes its own terms in an older format than sdef.
     pub only_standard_terms: bool,
 }
 
@@ -63,7 +64,8 @@ impl Installed {
     pub fn find(&self, wanted: &str) -> Result<Arc<InstalledApp>> {
         let name = wanted.trim().trim_end_matches(".app");
         let mut found = self.matching_within(Duration::MAX, &|app| app.is_called(name));
-        // An app's own name wins over another's alias. Accents are ignored only if no app was found.
+        // An app's own name wins over another's alias. Accents are ignored only if no app was
+        // found.
         let candidates = match &found[..] {
             [] => self.all().to_vec(),
             found => found.to_vec(),
@@ -82,7 +84,7 @@ impl Installed {
             .cloned()
     }
 
-    /// The dictionary is cached, and read again when the app is updated.
+    /// Returns an app's dictionary, which is cached until its file changes.
     pub fn dictionary(&self, installed: &InstalledApp) -> Result<Arc<Dictionary>> {
         let name = &installed.app.name;
         let file = installed.dictionary.as_ref().ok_or_else(|| {
@@ -112,7 +114,8 @@ impl Installed {
         Ok(dictionary)
     }
 
-    /// Scans again if none passes or one has gone, as an app may just have been installed or removed.
+    /// Returns the apps that pass `test`, from a scan no older than `age`. It scans again if no app
+    /// passes or a match has gone, as an app may just have been installed or removed.
     fn matching_within(
         &self,
         age: Duration,

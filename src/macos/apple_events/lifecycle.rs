@@ -13,7 +13,8 @@ use crate::macos::App;
 use crate::macos::error_number::{APP_NOT_RUNNING, NOT_PERMITTED, WOULD_PROMPT};
 
 const LAUNCH_WAIT: Duration = Duration::from_secs(30);
-/// The query for a permission is known to hang, so it gets little more than osascript needs to start.
+/// The query for a permission is known to hang, so it gets little more than osascript needs to
+/// start.
 const QUERY_WAIT: Duration = Duration::from_secs(10);
 /// Clients kill a server two seconds after they ask it to stop.
 const QUIT_WAIT: Duration = Duration::from_millis(800);
@@ -31,7 +32,7 @@ pub enum Permission {
 }
 
 impl Session {
-    /// Sends no Apple event, and starts nothing.
+    /// Returns whether the app is running. This sends no Apple event, and starts nothing.
     pub async fn is_running(&mut self) -> Result<bool> {
         Ok(self.process().await? != Value::Null)
     }
@@ -75,7 +76,8 @@ impl Session {
         Err(too_slow)
     }
 
-    /// Sends no Apple event. With `ask`, macOS shows its prompt if the user has not yet decided.
+    /// Asks macOS whether this server may control `app`, without sending an Apple event. With
+    /// `ask`, macOS shows its prompt if the user has not yet decided.
     pub async fn permission(&mut self, app: &App, ask: bool) -> Result<Permission> {
         let timeout = if ask {
             PROMPT_WAIT
@@ -125,7 +127,7 @@ impl Session {
 }
 
 impl Engine {
-    /// The user wants this app open, so it stays at shutdown even if we started it.
+    /// Keeps an app that the user wants open from being quit at shutdown, even if we started it.
     pub fn leave_running(&self, app: &App) {
         self.started.lock().retain(|id, _| !app.is_called(id));
     }

@@ -21,7 +21,7 @@ pub struct Op {
 pub(super) enum SideEffect {
     None,
     Change,
-    /// It may leave the app at work, such as playing or sending, so the app must not be quit.
+    /// The operation may leave the app at work, such as playing or sending, so it must not be quit.
     Activity,
 }
 
@@ -30,8 +30,9 @@ impl Op {
         Self::local("get", json!({"path": path}))
     }
 
-    /// Several properties of one object in one event, as a record. The rest, such as a picture,
-    /// stay in the worker. One property that the app cannot give fails them all.
+    /// Reads several properties of one object in one event, as a record. The object's other
+    /// properties, such as a picture, stay in the worker. One property that the app cannot give
+    /// fails them all.
     pub fn properties(object: Path, terms: &[&str]) -> Self {
         let keys: Vec<_> = terms.iter().map(|term| jxa_name(term)).collect();
         Self::local("properties", json!({"path": object, "keys": keys}))
@@ -58,13 +59,13 @@ impl Op {
         .changing()
     }
 
-    /// Apps may ignore this in silence, so read back.
+    /// Deletes an object. Apps may ignore this in silence, so read back afterwards.
     pub fn delete(object: Path) -> Self {
         Self::local("delete", json!({"path": object})).changing()
     }
 
-    /// `direct` is `None` if the command has no direct parameter, and null if it is left out.
-    /// A `to` or `at` parameter must be a container: a sibling would be destroyed.
+    /// Sends a command. `direct` is `None` if the command has no direct parameter, and null if that
+    /// is left out. A `to` or `at` parameter must be a container: a sibling would be destroyed.
     pub fn command<'a>(
         name: &str,
         direct: Option<Value>,
@@ -84,7 +85,8 @@ impl Op {
         }
     }
 
-    /// Asks as the Dock does, so the app can ask about unsaved work. It waits for no answer.
+    /// Asks an app to quit as the Dock does, so that it can ask about unsaved work. The operation
+    /// waits for no answer.
     pub fn quit(app: &App) -> Self {
         Self::local("quit", json!({"app": app.bundle_id}))
     }
@@ -99,7 +101,8 @@ impl Op {
         }
     }
 
-    /// It changes something, and leaves the app idle. If it is cut off, its outcome is unknown.
+    /// Marks the operation as a change that leaves the app idle. If it is cut off, its outcome is
+    /// unknown.
     pub fn changing(self) -> Self {
         Self {
             side_effect: SideEffect::Change,
@@ -107,7 +110,7 @@ impl Op {
         }
     }
 
-    /// The batch goes on if this fails.
+    /// Lets the batch go on if this operation fails.
     pub fn may_fail(self) -> Self {
         Self {
             may_fail: true,

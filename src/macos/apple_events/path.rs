@@ -18,7 +18,8 @@ pub enum Step {
     At(usize),
     Name(String),
     Id(Value),
-    /// Both ends are included, but equal ends give nothing. An end past the last element fails.
+    /// A range of positions. Both ends are included, but equal ends give nothing. An end past the
+    /// last element fails.
     Range(usize, usize),
     Whose {
         key: String,
@@ -30,7 +31,8 @@ pub enum Step {
 }
 
 impl Step {
-    /// Stands for the last position until the collection is counted, as JXA has no known form for it.
+    /// Stands for the last position until the collection is counted, as JXA has no known form for
+    /// "last".
     pub const LAST: usize = usize::MAX;
 }
 
@@ -43,7 +45,7 @@ impl Path {
         Self(vec![Step::Result(operation)])
     }
 
-    /// Properties or collections in the dictionary's words: `"due date"`, `"phones.value"`.
+    /// Appends properties or collections in the dictionary's words: `"due date"`, `"phones.value"`.
     pub fn to(&self, terms: &str) -> Self {
         self.then(terms.split('.').map(|term| Step::Key(jxa_name(term))))
     }
@@ -64,8 +66,8 @@ impl Path {
         self.then([Step::Range(first, last)])
     }
 
-    /// This is usually slower than reading the column and filtering in Rust, and it cannot compare
-    /// enumerators.
+    /// Appends a filter for the objects whose `term` equals `value`. This is usually slower than
+    /// reading the column and filtering in Rust, and it cannot compare enumerators.
     pub fn whose_equals(&self, term: &str, value: impl Into<Value>) -> Self {
         self.then([Step::Whose {
             key: jxa_name(term),
@@ -74,7 +76,7 @@ impl Path {
         }])
     }
 
-    /// All but the last step.
+    /// Returns the path without its last step.
     pub fn parent(&self) -> Self {
         Self(self.0[..self.0.len().saturating_sub(1)].to_vec())
     }
@@ -83,7 +85,8 @@ impl Path {
         Self(self.0.iter().cloned().chain(steps).collect())
     }
 
-    /// Reads `Application("Mail").accounts.byId("A").mailboxes.at(0)`. It is parsed, never evaluated.
+    /// Parses JXA's display of a reference, such as `Application("Mail").accounts.byId("A")`. The
+    /// text is never evaluated.
     pub fn from_display(shown: &str) -> Option<Self> {
         let (_, mut rest) = argument(shown.strip_prefix("Application(")?)?;
         let mut steps = Vec::new();
@@ -108,7 +111,7 @@ impl Path {
     }
 }
 
-/// One text or number and its closing parenthesis, and what follows.
+/// Parses one text or number and its closing parenthesis. Returns the value and what follows.
 fn argument(source: &str) -> Option<(Value, &str)> {
     let Some(quoted) = source.strip_prefix('"') else {
         let (number, rest) = source.split_once(')')?;
@@ -118,7 +121,7 @@ fn argument(source: &str) -> Option<(Value, &str)> {
     Some((Value::Text(text), rest.strip_prefix(')')?))
 }
 
-/// As callers write it: `shelves[id='S1'].books[2]`, counting from 1.
+/// Shows the path as callers write it: `shelves[id='S1'].books[2]`, counting from 1.
 impl fmt::Display for Path {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let quoted = |text: &str| format!("'{}'", text.replace('\\', "\\\\").replace('\'', "\\'"));
@@ -137,14 +140,14 @@ impl fmt::Display for Path {
     }
 }
 
-/// `URL` is `url` and `web URL` is `webURL`: the first word goes to lower case, and each later
-/// word gets a capital and keeps its other letters.
+/// Returns JXA's name for a term. `URL` is `url` and `web URL` is `webURL`: the first word goes to
+/// lower case, and each later word gets a capital and keeps its other letters.
 pub fn jxa_name(term: &str) -> String {
     let (first, rest) = term.split_once(' ').unwrap_or((term, ""));
     first.to_lowercase() + &constructor_name(rest)
 }
 
-/// `iCloud account` is `ICloudAccount`.
+/// Returns JXA's constructor for a class, such as `ICloudAccount` for `iCloud account`.
 pub(super) fn constructor_name(class: &str) -> String {
     let capitalised = |word: &str| {
         let (first, rest) = crate::text::split_chars(word, 1);

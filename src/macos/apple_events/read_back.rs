@@ -24,8 +24,8 @@ impl Session {
         Err(self.unconfirmed(change, "It has not done so yet."))
     }
 
-    /// Like [`Self::all`], but an object that is not there gives null, as does any failure of
-    /// a read that [`Op::may_fail`].
+    /// Does what [`Self::all`] does, but an object that is not there gives null, as does any
+    /// failure of a read that [`Op::may_fail`].
     pub async fn all_or_null(&mut self, reads: &[Op]) -> Result<Vec<Value>> {
         let lenient: Vec<_> = reads.iter().cloned().map(Op::may_fail).collect();
         let results = self.each(&lenient).await?.into_iter().zip(reads);

@@ -46,7 +46,7 @@ impl Session {
         &self.app
     }
 
-    /// The app stays open at shutdown, even if this session has to start it.
+    /// Keeps the app open at shutdown, even if this session has to start it.
     pub fn leave_app_running(&mut self) {
         self.may_quit_app = false;
     }
@@ -60,7 +60,7 @@ impl Session {
         self.one(Op::get(path)).await
     }
 
-    /// Several properties of one object, in one request but with an Apple event for each.
+    /// Reads several properties of one object, in one request but with an Apple event for each.
     pub async fn properties<const N: usize>(
         &mut self,
         object: &Path,
@@ -96,7 +96,7 @@ impl Session {
         Ok(self.all(&[op]).await?.pop().unwrap_or_default())
     }
 
-    /// As [`Self::one`], for a caller that deals with the operation's own error.
+    /// Does what [`Self::one`] does, for a caller that deals with the operation's own error.
     pub async fn try_one(&mut self, op: Op) -> Result<std::result::Result<Value, AppError>> {
         let unanswered = || AppError {
             number: 0,
@@ -109,7 +109,7 @@ impl Session {
             .unwrap_or_else(|| Err(unanswered())))
     }
 
-    /// Every result, or the first failure.
+    /// Runs `ops`, and returns every result or the first failure.
     pub async fn all(&mut self, ops: &[Op]) -> Result<Vec<Value>> {
         let results = self.each(ops).await?;
         results
@@ -118,14 +118,15 @@ impl Session {
             .collect()
     }
 
-    /// A result for each operation, up to the first that fails without [`Op::may_fail`].
+    /// Runs `ops`, and returns a result for each, up to the first that fails without
+    /// [`Op::may_fail`].
     pub async fn each(&mut self, ops: &[Op]) -> Result<Vec<std::result::Result<Value, AppError>>> {
         let attempt = self.attempt(ops, |_| ()).await;
         attempt.interruption.map_or(Ok(attempt.results), Err)
     }
 
-    /// For a batch of changes, where the caller must learn how far it got. `progress` hears how
-    /// many operations are done. A closed app is started hidden.
+    /// Runs a batch and returns how far it got, which a caller that makes changes must learn.
+    /// `progress` hears how many operations are done. A closed app is started hidden.
     pub async fn attempt(&mut self, ops: &[Op], mut progress: impl FnMut(usize) + Send) -> Attempt {
         let mut tries = 0;
         loop {
@@ -158,8 +159,9 @@ impl Session {
         }
     }
 
-    /// For a command that the app may carry out and never answer. The app must be running, and
-    /// must have answered before, since no time is left for a permission prompt.
+    /// Runs a batch within `timeout`, for a command that the app may carry out and never answer.
+    /// The app must be running, and must have answered before, since no time is left for a
+    /// permission prompt.
     pub async fn attempt_within(&mut self, ops: &[Op], timeout: Duration) -> Attempt {
         let (mut attempt, end) = self.exchange(ops, true, timeout, &mut |_| ()).await;
         self.conclude(ops, &mut attempt, end);

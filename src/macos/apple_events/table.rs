@@ -23,8 +23,8 @@ pub struct Row<'a> {
 }
 
 impl Session {
-    /// Columns are dictionary terms, and may reach further: `"phones.value"` gives a list in each row.
-    /// It is an error if any cannot be read.
+    /// Reads `columns` for all of `collection`, and fails if any cannot be read. Columns are
+    /// dictionary terms, and may reach further: `"phones.value"` gives a list in each row.
     ///
     /// The `keys` are read before and after the others, which proves that the rows line up. With
     /// none, only the columns' lengths are compared.
@@ -39,7 +39,7 @@ impl Session {
         Ok(table)
     }
 
-    /// As [`Self::columns`], but a column that fails is kept as its error.
+    /// Does what [`Self::columns`] does, but keeps a column that fails as its error.
     pub async fn table(
         &mut self,
         collection: &Path,
@@ -66,8 +66,8 @@ impl Session {
         Err(self.kept_changing())
     }
 
-    /// `count` rows from `first`, without reading the rest, which in a large mailbox takes
-    /// minutes. None if the collection is shorter, or the app reads no ranges.
+    /// Reads `count` rows from `first` without the rest, which in a large mailbox take minutes.
+    /// Returns `None` if the collection is shorter, or the app reads no ranges.
     pub async fn table_range(
         &mut self,
         collection: &Path,
@@ -80,8 +80,9 @@ impl Session {
         self.aligned(&range, keys, columns, Some(count)).await
     }
 
-    /// For columns that nest too deeply for a [`Table`], all of which must be readable. `assemble`
-    /// is given the keys and then the columns, and answers none if their shapes do not agree.
+    /// Reads columns that nest too deeply for a [`Table`], all of which must be readable.
+    /// `assemble` is given the keys and then the columns, and returns `None` if their shapes do not
+    /// agree.
     pub async fn nested_columns<T>(
         &mut self,
         collection: &Path,
@@ -109,8 +110,8 @@ impl Session {
         self.assemble(rows.len(), names, (0..names.len()).map(column).collect())
     }
 
-    /// Reads the columns between two reads of the keys, and tries again if those differ. None if
-    /// the first key cannot be read.
+    /// Reads the columns between two reads of the keys, and tries again if those differ. Returns
+    /// `None` if the first key cannot be read, or the number of rows is not `expected`.
     async fn aligned(
         &mut self,
         rows: &Path,
@@ -144,8 +145,8 @@ impl Session {
         Err(self.kept_changing())
     }
 
-    /// One request, and another after each column that times out. With `needs_first`, it stops if
-    /// the first column fails.
+    /// Reads the columns in one request, and sends another after each column that times out. With
+    /// `needs_first`, it stops if the first column fails.
     async fn read_columns(
         &mut self,
         rows: &Path,
@@ -238,8 +239,8 @@ impl Table {
             .filter_map(|(name, column)| Some((name.as_str(), column.as_ref().err()?)))
     }
 
-    /// Fails if one of these columns did. Use it for those without which a result would be wrong,
-    /// such as a filter's.
+    /// Fails if any of these columns failed. Use it for the columns without which a result would be
+    /// wrong, such as a filter's.
     pub fn require(&self, names: &[&str]) -> Result<()> {
         let Some((name, error)) = self.failures().find(|(name, _)| names.contains(name)) else {
             return Ok(());
@@ -263,7 +264,7 @@ impl<'a> Row<'a> {
             .unwrap_or(&Value::Null)
     }
 
-    /// Its keys, and then its other cells.
+    /// Returns the row's keys, and then its other cells.
     pub fn cells(self) -> impl Iterator<Item = &'a Value> {
         self.table
             .columns

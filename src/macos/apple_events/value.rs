@@ -16,12 +16,12 @@ pub enum Value {
     Null,
     Bool(bool),
     Number(f64),
-    /// An enumerator is text too, spelt as in the dictionary.
+    /// Text, or an enumerator as the dictionary spells it.
     Text(String),
     Date(Timestamp),
     File(String),
     List(Vec<Value>),
-    /// Keys are JXA names.
+    /// Fields under their JXA names.
     Record(Vec<(String, Value)>),
     Object(Path),
     /// A reference in a form that we cannot send back, as JXA displayed it.
@@ -29,7 +29,7 @@ pub enum Value {
 }
 
 impl Value {
-    /// Keys are dictionary terms.
+    /// Makes a record from fields that are named by dictionary terms.
     pub fn record<'a>(fields: impl IntoIterator<Item = (&'a str, Value)>) -> Self {
         Self::Record(
             fields
@@ -100,7 +100,7 @@ impl Value {
             .map_or(&Self::Null, |(_, value)| value)
     }
 
-    /// The form in which an action's result shows it.
+    /// Returns the value in the form in which an action's result shows it.
     pub fn to_json(&self) -> Json {
         match self {
             Self::Null => Json::Null,

@@ -13,7 +13,7 @@ use crate::text::replace_lone_surrogates;
 
 pub const BRIDGE: &str = include_str!("bridge.js");
 
-/// JXA never drains its autorelease pool, so a worker only grows.
+/// A worker is replaced after this many requests, as JXA never drains its autorelease pool.
 const MAX_REQUESTS: usize = 500;
 const MAX_AGE: Duration = Duration::from_secs(30 * 60);
 
@@ -26,7 +26,7 @@ pub(super) struct Worker {
 
 #[derive(Serialize)]
 pub(super) struct Request<'a> {
-    /// None when every operation is local.
+    /// The app's bundle id, or `None` when every operation is local.
     pub app: Option<&'a str>,
     /// Whether the closing line should say if the app is still hidden.
     pub watch: bool,
@@ -47,7 +47,8 @@ struct Line {
 pub(super) enum WorkerError {
     /// The worker had gone before it had the request.
     Unsent,
-    /// All that it wrote has been read, so it got no further than the next operation.
+    /// The worker ended. All its output has been read, so it got no further than the next
+    /// operation.
     Died(String),
     Garbled,
     TooLong(ProcessError),
@@ -65,7 +66,7 @@ pub(super) struct End {
 }
 
 impl Worker {
-    /// `extension` is a script that adds local operations.
+    /// Starts a worker. `extension` is a script that adds local operations.
     pub fn start(system: &System, extension: Option<&'static str>) -> Result<Self, ProcessError> {
         // The scripts go on the command line, as stdin carries the requests.
         let scripts = [BRIDGE]
@@ -91,7 +92,8 @@ impl Worker {
             && self.piped_child.is_alive()
     }
 
-    /// Sends a request, and adds each answer to `results`. The deadline starts again with each answer.
+    /// Sends a request, and adds each answer to `results`. The deadline starts again with each
+    /// answer.
     pub async fn perform(
         &mut self,
         request: &Request<'_>,

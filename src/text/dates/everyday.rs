@@ -1,4 +1,5 @@
-//! Forms that leave the year or the hour open: `january 15`, `thursday afternoon`, `this weekend`.
+//! Reads the dates that leave the year or the hour open, such as `january 15`, `thursday afternoon`
+//! and `this weekend`.
 
 use jiff::civil::{Date, Time, Weekday};
 use jiff::tz::TimeZone;
@@ -7,7 +8,8 @@ use jiff::{Span, ToSpan};
 use super::terms::{clock, span, weekday, words};
 use super::{Direction, Period, Reader, moment};
 
-/// The parts of a day, each with its first hour, its length, and the hour that it means as a single time.
+/// The parts of a day, each with its first hour, its length, and the hour that it means as a single
+/// time.
 const PARTS_OF_A_DAY: [(&str, i8, i8, i8); 5] = [
     ("morning", 0, 12, 9),
     ("afternoon", 12, 6, 14),
@@ -19,7 +21,7 @@ const PARTS_OF_A_DAY: [(&str, i8, i8, i8); 5] = [
 const YEARS_TRIED: i16 = 8;
 const MAX_WORDS: usize = 8;
 
-/// For text that ends in a part of the day.
+/// Returns the usual hour of the part of the day that ends `text`, such as 9:00 for `morning`.
 pub fn usual_time(text: &str) -> Option<Time> {
     let lower = text.to_lowercase();
     let last = *words(&lower).last()?;
@@ -27,15 +29,15 @@ pub fn usual_time(text: &str) -> Option<Time> {
     Time::new(*hour, 0, 0, 0).ok()
 }
 
-/// Whether it is `evening` or `morning at 8`, with no word for which day.
+/// Whether `text` is like `evening` or `morning at 8`, with no word for which day.
 pub fn is_part_of_any_day(text: &str) -> bool {
     let is_part =
         |word: &&str| *word != "tonight" && PARTS_OF_A_DAY.iter().any(|(name, ..)| name == word);
     words(&text.to_lowercase()).first().is_some_and(is_part)
 }
 
-/// For text that starts with a day and a month's name: the first such day from `earliest` on, and
-/// the text with that day written in full.
+/// For text that starts with a day and a month's name, returns the first such day from `earliest`
+/// on, and the text with that day written in full.
 pub fn month_day_from(text: &str, earliest: Date) -> Option<(Date, String)> {
     let now = &earliest
         .to_datetime(Time::midnight())
@@ -55,7 +57,7 @@ pub fn month_day_from(text: &str, earliest: Date) -> Option<(Date, String)> {
     })
 }
 
-/// `+1h`, `-30m`, `an hour later` or `2 days earlier`.
+/// Parses a shift in time, such as `+1h`, `-30m`, `an hour later` or `2 days earlier`.
 pub fn shift(text: &str) -> Option<Span> {
     let lower = text.trim().to_lowercase();
     let later = lower.strip_prefix('+').or(lower.strip_suffix("later"));
@@ -104,7 +106,8 @@ impl Reader<'_> {
         self.days(saturday.ok()?, 2.days())
     }
 
-    /// `january 15` or `friday the 15th of jan 2027`. With no year, the nearest from today on or back.
+    /// Parses `january 15` or `friday the 15th of jan 2027`. With no year, it takes the nearest
+    /// such day in the direction that the reader faces.
     fn by_month(&self, words: &[&str]) -> Option<Date> {
         let named = weekday(words.first()?);
         let plain = words[usize::from(named.is_some())..]
@@ -141,7 +144,7 @@ impl Reader<'_> {
             .then_some(day)
     }
 
-    /// All of `day`, a part of it, or a time.
+    /// Returns all of `day`, or the part of it or the time that `words` name.
     fn within(&self, day: Date, words: &[&str]) -> Option<Period> {
         let Some((first, time)) = words.split_first() else {
             return self.days(day, 1.day());

@@ -50,7 +50,7 @@ pub fn weekday(name: &str) -> Option<Weekday> {
     Weekday::from_monday_zero_offset(offset as i8).ok()
 }
 
-/// `9.30` alone could be a date, so a dot needs am or pm.
+/// Parses a time of day. `9.30` alone could be a date, so a dot needs am or pm.
 pub fn clock(text: &str) -> Option<Time> {
     let text = text.trim_end_matches('.').replace(".m", "m");
     match &*text {

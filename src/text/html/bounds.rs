@@ -33,7 +33,8 @@ fn within_sizes(html: &str) -> &str {
     let html = &html[..html.floor_char_boundary(MAX_BYTES)];
     let mut formats = HashSet::new();
     let (mut copies, mut scanned) = (0, 0);
-    // These are what one copy of the open formatting and link costs. Only the latest link is copied.
+    // These are what one copy of the open formatting and link costs. Only the latest link is
+    // copied.
     let (mut formats_weight, mut link_weight) = (0, 0);
     for (count, (at, _)) in html.match_indices('<').enumerate() {
         let rest = &html[at + 1..];
@@ -66,7 +67,8 @@ fn within_sizes(html: &str) -> &str {
     html
 }
 
-/// The tag's text up to the first `>` outside a quoted value, and the most attributes that it can have.
+/// Returns the tag's text up to the first `>` outside a quoted value, and the most attributes that
+/// the tag can have.
 fn whole_tag(rest: &str) -> (&str, usize) {
     enum Place {
         Name,

@@ -8,7 +8,7 @@ use pulldown_cmark::{Event, Options, Parser, Tag};
 use super::is_safe_link;
 use crate::text::fold;
 
-/// Escapes such lines so that they show, unless they give the address of a link that is used.
+/// Escapes the lines that read as link definitions, unless they define a link that is used.
 pub fn kept_as_text(markdown: &str, extensions: Options) -> String {
     let (mut is_shown, mut used) = (vec![false; markdown.len()], HashSet::new());
     for (event, range) in Parser::new_ext(markdown, extensions).into_offset_iter() {

@@ -8,10 +8,10 @@ use crate::text::is_invisible;
 
 /// A link is written again for each of its lines, so the outline can outgrow its document.
 const MAX_OUTLINE_BYTES: usize = 4_000_000;
-/// The limit on the bytes of style that are applied, and on those that indenting will later copy.
+/// The limit on the bytes of style that are applied, and on the bytes that indenting will copy.
 const MAX_WORK: usize = 16_000_000;
 
-/// The reduced HTML, and what was left out of it.
+/// Returns the reduced HTML, and a [`Markdown`] whose flags say what was left out.
 pub fn visible_html(root: &Node) -> (String, Markdown) {
     let mut outline = Outline {
         sheet: Sheet::of(root),
@@ -26,10 +26,10 @@ pub fn visible_html(root: &Node) -> (String, Markdown) {
 struct Context {
     look: Visibility,
     depth: usize,
-    /// How many lists and quotations it is in.
+    /// How many lists and quotations enclose the node.
     indents: usize,
     /// Opening tags of the emphasis and link in force. They are written around each run of text,
-    /// since Markdown's cannot span blocks.
+    /// since in Markdown they cannot span blocks.
     marks: Vec<String>,
     in_grid: bool,
     preformatted: bool,
@@ -228,7 +228,8 @@ fn mark_of(node: &Node, tag: &str) -> Option<String> {
     }
 }
 
-/// A table of data rather than of layout: rows of equal length, with only short text in them.
+/// Whether a table holds data rather than layout: its rows are of equal length, and it has no
+/// pictures, tables or blocks other than paragraphs.
 fn is_grid(table: &Node) -> bool {
     let mut widths = Vec::new();
     let has_layout = table.find(|node| {

@@ -47,7 +47,7 @@ type Handle = Rc<Element>;
 
 struct Counter<'a> {
     steps: &'a Cell<usize>,
-    /// Stands for each node that is no element.
+    /// The handle for every node that is not an element.
     other: Handle,
 }
 
@@ -75,7 +75,8 @@ impl TreeSink for Counter<'_> {
         Rc::ptr_eq(a, b)
     }
 
-    /// Each later `<body>` adds to the first, comparing its attributes with all of those.
+    /// Counts the cost of a repeated `<body>`, whose attributes are each compared with all those
+    /// that the first has gathered.
     fn add_attrs_if_missing(&self, element: &Handle, added: Vec<Attribute>) {
         element.attributes.update(|count| count + added.len());
         self.count(element.attributes.get() * added.len());

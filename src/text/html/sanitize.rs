@@ -10,8 +10,8 @@ use super::{BLOCKS, LINES, MAX_DEPTH, UNSHOWN, among, escape, is_safe_link};
 const OTHER_FORMATTING: &str = "a b strong i em u s strike del ins sub sup small big span font code tt br img thead tbody tfoot td th";
 const PLAIN_ATTRIBUTES: &str = "align valign alt bgcolor border cellpadding cellspacing color colspan rowspan dir face height width size start type";
 
-/// A caller's HTML with only formatting left: no script, style sheet, form, remote image or hidden
-/// text. `None` if it is too big or too deep to check.
+/// Returns a caller's HTML with only formatting left: no script, style sheet, form, remote image or
+/// hidden text. Returns `None` if the HTML is too big or too deep to check.
 pub fn sanitize_html(html: &str) -> Option<String> {
     if truncate_to_limits(html).len() < html.len() {
         return None;
@@ -75,7 +75,8 @@ fn copy_formatting(
     Some(())
 }
 
-/// CSS loads things only through functions, so every function but a colour is removed.
+/// Removes each declaration that could load something. CSS loads things only through functions, so
+/// only `rgb` and `rgba` are allowed.
 fn inert_style(style: &str) -> String {
     let is_inert = |declaration: &&str| {
         let rest = declaration.replace("rgb(", "").replace("rgba(", "");

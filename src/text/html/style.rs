@@ -197,7 +197,7 @@ fn pixels(length: &str) -> Option<f32> {
     Some(number.parse::<f32>().ok()? * scale)
 }
 
-/// One spelling for the usual ways to write a colour.
+/// Returns one spelling for all the usual ways to write the same colour.
 fn colour(value: &str) -> String {
     // Each element keeps its own copy of the value, so a long one is cut.
     const MAX_BYTES: usize = 200;

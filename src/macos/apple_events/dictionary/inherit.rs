@@ -9,7 +9,8 @@ use super::{Class, Dictionary, Field};
 /// Work is counted in comparisons of members and in bytes copied. Real dictionaries need far less.
 const MAX_WORK: usize = 50_000_000;
 
-/// Entities and inheritance multiply, so a small file could take minutes and gigabytes.
+/// The work spent on loading a dictionary. Entities and inheritance multiply, so without a limit a
+/// small file could take minutes and gigabytes.
 #[derive(Default)]
 pub(super) struct Work(usize);
 
@@ -48,7 +49,7 @@ impl Class {
         self.properties.len() + self.elements.len() + self.responds_to.len() + self.ancestors.len()
     }
 
-    /// Takes the members that it does not have yet.
+    /// Adds the members of `other` that this class does not have yet.
     pub(super) fn absorb(&mut self, other: Class, work: &mut Work) -> anyhow::Result<()> {
         let bytes = |field: &Field| size_of::<Field>() + field.term.description.len();
         work.add(other.properties.iter().map(bytes).sum())?;

@@ -9,7 +9,8 @@ use std::fmt;
 #[derive(Default)]
 pub struct Dictionary {
     pub classes: Vec<Class>,
-    /// A name may repeat, with other parameters. An app's own comes before the standard one.
+    /// A command's name may repeat, with other parameters. The app's own form comes before the
+    /// standard form.
     pub commands: Vec<Command>,
     pub enumerations: HashMap<String, Vec<Term>>,
     pub records: HashMap<String, Vec<Field>>,
@@ -25,7 +26,7 @@ pub struct Term {
     pub hidden: bool,
 }
 
-/// Its properties, elements and commands include the inherited ones.
+/// A class of objects. Its properties, elements and commands include those that it inherits.
 #[derive(Clone, Default)]
 pub struct Class {
     pub term: Term,
@@ -45,7 +46,7 @@ pub struct Field {
     pub types: Types,
     pub read_only: bool,
     pub optional: bool,
-    /// Whatever its name, it is the key for look-ups by id.
+    /// Whether this property, whatever its name, is the key for look-ups by id.
     pub is_id: bool,
 }
 
@@ -67,7 +68,7 @@ pub struct Type {
     pub is_list: bool,
 }
 
-/// `page count`, `pageCount` and `page_count` are one term.
+/// Whether two spellings are one term, as `page count`, `pageCount` and `page_count` are.
 pub fn same_term(one: &str, other: &str) -> bool {
     fn letters(term: &str) -> impl Iterator<Item = char> {
         term.chars()
@@ -77,7 +78,7 @@ pub fn same_term(one: &str, other: &str) -> bool {
     letters(one).eq(letters(other))
 }
 
-/// A field's own name wins over another's synonym.
+/// Finds a field by its name or a synonym. A field's own name wins over another's synonym.
 pub fn find_field<'a>(fields: &'a [Field], name: &str) -> Option<&'a Field> {
     let by_name = fields
         .iter()
@@ -114,7 +115,7 @@ impl Class {
         found.map(|property| property.term.name.as_str())
     }
 
-    /// Whether objects of `class` can be inside this one.
+    /// Whether an object of this class can contain objects of `class`.
     pub fn can_hold(&self, class: &Class) -> bool {
         self.elements.iter().any(|element| class.is_a(element))
     }

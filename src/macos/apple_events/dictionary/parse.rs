@@ -21,9 +21,9 @@ const ID_CODE: &str = "ID  ";
 struct Loader<'a> {
     system: &'a System,
     dictionary: Dictionary,
-    /// A type may be given by its `id` attribute in place of its name.
+    /// Names by their `id` attribute, which a type may use in place of the name.
     names_by_id: HashMap<String, String>,
-    /// Each file is read once, which also ends a cycle of includes.
+    /// The files read so far. Each is read once, which also ends a cycle of includes.
     read: Vec<PathBuf>,
     work: Work,
 }
@@ -171,7 +171,8 @@ impl Loader<'_> {
         Ok(())
     }
 
-    /// Of XPointer, Apple's files use only "the suites" and "all but the commands with these names".
+    /// Reads an included file. Of XPointer, Apple's files use only "the suites" and "all but the
+    /// commands with these names".
     fn include(&mut self, node: Node, from: &Path) {
         let href =
             percent_decode_str(node.attribute("href").unwrap_or_default()).decode_utf8_lossy();
@@ -196,7 +197,7 @@ impl Loader<'_> {
         }
     }
 
-    /// Extensions, and classes that repeat in several suites, become one class.
+    /// Adds a class. Its extensions, and its repeats in other suites, merge into one class.
     fn class(&mut self, node: Node, mut term: Term) -> anyhow::Result<()> {
         if let Some(extended) = node.attribute("extends") {
             term.name = self
