@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use foldhash::HashMap;
 
-use super::{Name, Query, closest, plain_number, quoted, rank};
+use super::{Name, Query, closest, plain_name, quoted, rank};
 use crate::error::{Error, Result};
 
 pub const MAX_CHOICES: usize = 10;
@@ -215,7 +215,7 @@ impl<'a, T: Copy> Resolver<'a, T> {
 /// Joins the choices that an error offers. Those past the first [`MAX_CHOICES`] are only counted.
 pub fn choices(all: impl ExactSizeIterator<Item: AsRef<str>>) -> String {
     let left_out = all.len().saturating_sub(MAX_CHOICES);
-    let mut shown = Vec::from_iter(all.take(MAX_CHOICES).map(|it| plain_number(it.as_ref())));
+    let mut shown = Vec::from_iter(all.take(MAX_CHOICES).map(|it| plain_name(it.as_ref())));
     if left_out > 0 {
         shown.push(format!("and {left_out} more"));
     }
@@ -231,7 +231,7 @@ pub fn nearest_titles<'a>(
     titles.sort_unstable();
     titles.dedup();
     let nearest = nearest(query.as_str(), titles.iter().copied());
-    let shown = |position: usize| quoted(&plain_number(titles[position]));
+    let shown = |position: usize| quoted(&plain_name(titles[position]));
     let nearest = Vec::from_iter(nearest.into_iter().map(shown));
     (!nearest.is_empty()).then(|| format!("The nearest titles are: {}.", nearest.join(", ")))
 }
