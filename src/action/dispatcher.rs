@@ -191,22 +191,19 @@ impl Dispatcher {
         let would_ask = self.gate.would_ask(action.callee(), plan)?;
         let mut preview = plan.preview();
         preview.insert("asks_user".into(), json!(would_ask));
+        let mut output = Output::new(preview.into()).with_notes(["A preview: nothing was done."]);
+        output.is_preview = true;
+        // Planning a change looks its targets up, and the preview shows what was found.
+        if !plan.has(Effect::Read) {
+            self.gate.note_reading(plan);
+            output = marked(output, plan);
+        }
         context.record(|| Change {
             action: action.id.clone(),
             summary: plan.headline(),
-            outcome: Outcome::Previewed(preview.clone()),
+            outcome: Outcome::Previewed(output.value.as_object().cloned().unwrap_or_default()),
         });
-        let output = Output {
-            is_preview: true,
-            ..Output::new(preview.into())
-        };
-        let output = output.with_notes(["A preview: nothing was done."]);
-        if plan.has(Effect::Read) {
-            return Ok(output);
-        }
-        // Planning a change looks its targets up, and the preview shows what was found.
-        self.gate.note_reading(plan);
-        Ok(marked(output, plan))
+        Ok(output)
     }
 
     pub(super) fn is_stopping(&self) -> bool {

@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 
 use super::effect::{Effect, Effects};
 use crate::macos::App;
-use crate::text::{fold_look_alikes, one_line, shorten};
+use crate::text::{fold_look_alikes, is_invisible, one_line, shorten};
 
 /// How much of a long text a preview or the dialog shows.
 const EXCERPT_CHARS: usize = 400;
@@ -338,6 +338,7 @@ impl Plan {
         let details = self.whole_lines().take(2).chain(self.excerpt());
         let details = details.map(|(label, text)| format!(". {label}: {}", shorten(text, 60)));
         one_line(&format!("{}{}", self.summary, details.collect::<String>()))
+            .replace(is_invisible, "")
     }
 
     pub fn preview(&self) -> Map<String, Value> {

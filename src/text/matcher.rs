@@ -274,7 +274,10 @@ impl Term {
             }
             Pattern::Address => folded.match_indices(&self.folded).any(|(at, address)| {
                 let after = folded[at + address.len()..].trim_start_matches(['.', '-']);
-                !folded[..at].ends_with(|c| extends_address(c) || "._+-".contains(c))
+                // An apostrophe after a letter is part of a name, as in `o'neil@`, and not a quote.
+                let before = folded[..at].strip_suffix('\'');
+                !before.is_some_and(|before| before.ends_with(extends_address))
+                    && !folded[..at].ends_with(|c| extends_address(c) || "._+-".contains(c))
                     && !after.starts_with(extends_address)
             }),
             Pattern::Wildcard => {

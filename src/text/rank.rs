@@ -9,6 +9,9 @@ pub const MAX_QUERY_WORDS: usize = 24;
 const MAX_WORD_CHARS: usize = 40;
 const SAME_STEM: f32 = 0.95;
 
+/// These stand between the parts of a word such as `stand-up` or `Sam’s`.
+const JOINERS: [char; 5] = ['-', '\'', '’', '–', '‑'];
+
 const FILLER: &[&str] = &[
     "a", "about", "all", "an", "and", "any", "are", "at", "be", "by", "can", "could", "did", "do",
     "does", "for", "from", "have", "how", "i", "in", "into", "is", "it", "its", "me", "my", "of",
@@ -68,7 +71,7 @@ impl<'a> Ranker<'a> {
         for (weight, text) in fields {
             // Of two texts that match alike, the shorter is more about the query.
             let weight = weight * (1.0 + 1.0 / (10.0 + text.len() as f32));
-            for word in words(text) {
+            for word in words(text).chain(compounds(text)) {
                 let resembled = self.similarity.entry(word).or_insert_with(|| {
                     let word = Word::new(word, &self.stemmer);
                     let scores = self
@@ -164,7 +167,8 @@ pub fn missing_words<'a>(texts: &[&str], query: &'a str) -> Vec<&'a str> {
 
 impl Word {
     fn new(word: &str, stemmer: &Stemmer) -> Self {
-        let text = fold_accents(split_chars(word, MAX_WORD_CHARS).0);
+        let mut text = fold_accents(split_chars(word, MAX_WORD_CHARS).0);
+        text.retain(|c| !JOINERS.contains(&c));
         Self {
             stem: stemmer.stem(&text).into_owned(),
             text,
@@ -226,6 +230,14 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
         }
     };
     text.split(separates).filter(|word| !word.is_empty())
+}
+
+/// Returns the words that [`words`] splits at a hyphen or an apostrophe, since people also type
+/// them as one word. Digits are never joined, as `1-2` is not `12`.
+fn compounds(text: &str) -> impl Iterator<Item = &str> {
+    let text = if text.contains(JOINERS) { text } else { "" };
+    let pieces = text.split(|c: char| !c.is_alphabetic() && !JOINERS.contains(&c));
+    pieces.filter(|piece| piece.trim_matches(JOINERS).contains(JOINERS))
 }
 
 /// Ranks for each query of a list, and merges the positions: every best match comes first, then

@@ -8,3 +8,4 @@ mod edits;
 mod inverses;
 mod matcher;
 mod sweeps;
+mod variants;

@@ -41,14 +41,15 @@ struct Owner {
     name: Option<String>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     unknown: bool,
+    error: Option<String>,
 }
 
 async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<Results>> {
-    if let Some(other) = input.handles.iter().find(|given| Kind::of(given).is_none()) {
-        return Err(Error::bad_input(format!(
-            "{} is no number or address. For a name, use contacts.search.",
-            quoted(other)
-        )));
+    let is_handle = |given: &String| Kind::of(given).is_some();
+    if let Some(first) = input.handles.first()
+        && !input.handles.iter().any(is_handle)
+    {
+        return Err(Error::bad_input(not_a_handle(first)));
     }
     let plan = APP.read_plan("Find whose numbers and addresses these are");
     Ok(plan.commit(async move {
@@ -56,11 +57,19 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<R
         let owner = |handle: String| Owner {
             name: owners[&handle].clone(),
             unknown: owners[&handle].is_none(),
+            error: (!is_handle(&handle)).then(|| not_a_handle(&handle)),
             handle,
         };
         let results = input.handles.into_iter().map(owner).collect();
         Ok(Output::new(Results { results }))
     }))
+}
+
+fn not_a_handle(given: &str) -> String {
+    format!(
+        "{} is no number or address. For a name, use contacts.search.",
+        quoted(given)
+    )
 }
 
 async fn read_owners(mac: &Mac, context: &Context, handles: Vec<String>) -> Result<Owners> {

@@ -2,6 +2,7 @@
 
 use std::fs::{self, Metadata};
 use std::io;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
@@ -50,9 +51,11 @@ impl Listed for Item {
 
 impl<T: Listed + From<Item>> Items<T> {
     pub fn new(page: Page, entries: &[Entry], hidden: usize) -> Result<Self> {
+        // A renamed file keeps its inode, so it does not come again on a later page.
+        let id = |entry: &Entry| (entry.meta.dev(), entry.meta.ino());
         Ok(Self {
             hidden: (hidden > 0).then_some(hidden),
-            listing: page.list(entries, |it| &it.path, |it| it.describe().into())?,
+            listing: page.list(entries, id, |it| it.describe().into())?,
         })
     }
 }

@@ -13,7 +13,7 @@ use crate::error::{Error, Result};
 use crate::macos::apple_events::Value;
 use crate::macos::apple_events::dictionary::{Class, Field, same_term};
 use crate::text::dates::{self, Direction};
-use crate::text::{fold_accents, json_text, quoted};
+use crate::text::{Query, fold_accents, json_text, quoted};
 
 const OPERATORS: [(&str, &[&str], Operator); 9] = [
     ("is", &["=", "==", "eq", "equals"], Operator::Is),
@@ -64,6 +64,8 @@ struct Condition {
     /// a range of times.
     least: Key,
     most: Key,
+    /// For `contains`: the texts of which one must be there, matched as any search's phrase is.
+    phrases: Vec<Query>,
 }
 
 struct Sort {
@@ -149,6 +151,15 @@ impl Filter {
                 "`{property}` is {types}, not text. Compare it with is, not, >, >=, < or <=."
             )));
         }
+        let phrase = |part: &Json| Query::phrase(&json_text(part.clone()));
+        let phrases = match (operator, operand) {
+            (Contains, Json::Array(parts)) => parts.iter().map(phrase).collect(),
+            (Contains, part) => vec![phrase(part)],
+            (StartsWith | EndsWith, Json::Array(_)) => {
+                return Err(Error::bad_input("Only `contains` takes a list."));
+            }
+            _ => Vec::new(),
+        };
         let exactly = |value: Value| (Key::of(&value), Key::of(&value));
         let (least, most) = match operand {
             Json::String(text) if types.has("date") && !is_textual => {
@@ -165,6 +176,7 @@ impl Filter {
             operator,
             least,
             most,
+            phrases,
         });
         Ok(())
     }
@@ -207,7 +219,9 @@ impl Condition {
             (Operator::Is, ..) => is_equal(),
             (Operator::Not, ..) => !is_equal(),
             _ if !is_comparable => false,
-            (Operator::Contains, Key::Text(text), Key::Text(part)) => text.contains(part),
+            (Operator::Contains, Key::Text(text), _) => {
+                self.phrases.iter().any(|it| it.matches(&[text]))
+            }
             (Operator::StartsWith, Key::Text(text), Key::Text(part)) => text.starts_with(part),
             (Operator::EndsWith, Key::Text(text), Key::Text(part)) => text.ends_with(part),
             (Operator::Above, ..) => key > self.most,

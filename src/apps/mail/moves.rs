@@ -141,6 +141,11 @@ fn in_own_account<'a>(
         Err(error) if error.kind == ErrorKind::NotFound && fold(given) == "archive" => {
             directory.all_mail(&source.account).ok_or(error)?
         }
+        Err(_) if source.account.is_empty() && given == Role::Trash.name() => {
+            return Err(Error::not_found(
+                "It is in On My Mac, which has no trash mailbox. Move it to an account's trash with mail.move.",
+            ));
+        }
         named => return Ok(named?[0]),
     };
     // From a label, the move would take that label off and leave the message in the inbox.

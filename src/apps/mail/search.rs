@@ -8,6 +8,7 @@ use std::sync::Arc;
 use jiff::{SignedDuration, ZonedDateTime};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 use super::directory::{Directory, Role};
 use super::filter::{Filter, Summary, Words};
@@ -175,6 +176,9 @@ async fn plan(mail: Arc<Mail>, input: Input, context: Context) -> Result<Planned
             .directory_that(&context, |it| scope(it).is_ok())
             .await?;
         (filter.account, filter.mailboxes) = scope(&directory)?;
+        for words in [&mut filter.from, &mut filter.to] {
+            *words = Words::new(with_own_addresses(&words.query, &directory)?);
+        }
         let contacts_note = match add_contacts(&mail, &mut filter, &context).await {
             Ok(()) => None,
             // The words of a relation such as "my wife" would match nothing by themselves.
@@ -219,6 +223,24 @@ fn scope(
         None => Vec::new(),
     };
     Ok((account, mailboxes.iter().map(|it| it.key).collect()))
+}
+
+/// Replaces `me` by the addresses of the user's accounts. As a word it would match `acme`.
+fn with_own_addresses(query: &Query, directory: &Directory) -> Result<Query> {
+    let mut alternatives = query.written_alternatives();
+    let before = alternatives.len();
+    alternatives.retain(|it| !it.trim().eq_ignore_ascii_case("me"));
+    if alternatives.len() == before {
+        return Ok(query.clone());
+    }
+    let own = Vec::from_iter(directory.visible_accounts().flat_map(|it| &it.addresses));
+    if own.is_empty() {
+        return Err(Error::not_found(
+            "Mail has no account with an address, so `me` is nobody.",
+        ));
+    }
+    alternatives.extend(own.into_iter().cloned());
+    Query::parse(&json!(alternatives).to_string())
 }
 
 /// Lets a contact's name in `from` or `to` stand for the addresses on their card too.

@@ -172,8 +172,15 @@ impl Table {
 
     /// Sends changes to the table's size, and checks that it then has `rows` and `columns`.
     pub async fn resize(&mut self, ops: &[Op], rows: usize, columns: usize) -> Result<()> {
-        self.session.all(ops).await.map_err(Error::unconfirmed)?;
-        self.refresh().await.map_err(Error::unconfirmed)?;
+        let (old_rows, old_columns) = (self.shape.rows, self.shape.columns);
+        let stopped = |cause: Error| {
+            Error::outcome_unknown(format!(
+                "{} The table had {old_rows} rows and {old_columns} columns, and any new ones are empty.",
+                cause.unconfirmed()
+            ))
+        };
+        self.session.all(ops).await.map_err(stopped)?;
+        self.refresh().await.map_err(stopped)?;
         if (self.shape.rows, self.shape.columns) != (rows, columns) {
             let size = format!("{rows} rows by {columns} columns");
             return Err(ignored(&format!("make the table {size}")));

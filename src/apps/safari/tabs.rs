@@ -184,8 +184,17 @@ async fn plan(mac: Arc<Mac>, input: Search, context: Context) -> Result<Planned<
         let not_running = open.is_none();
         let (Tabs(mut found), query) = (open.unwrap_or_default(), input.query);
         found.retain(|tab| query.matches(&[&tab.title, tab.url.as_deref().unwrap_or_default()]));
-        // A tab's window and address outlast its id, which other tabs can change.
-        let tabs = page.list(&found, |tab| (tab.window, &tab.url), Tab::clone)?;
+        // A tab's window and address outlast its id, which other tabs can change. Tabs that share
+        // both are known by their ids, so after a change they may come again but are never skipped.
+        let id_if_twin = |tab: &Tab| {
+            let same = tab.window_urls.iter().filter(|url| *url == tab.whole_url());
+            (same.count() > 1).then(|| tab.id.clone())
+        };
+        let tabs = page.list(
+            &found,
+            |tab| (tab.window, &tab.url, id_if_twin(tab)),
+            Tab::clone,
+        )?;
         Ok(Output::new(OpenTabs { tabs, not_running }))
     }))
 }

@@ -130,6 +130,7 @@ impl Arguments {
             ValueType::Entity(_) => given(text).ok_or_else(|| expected("a name"))?.trim().into(),
             _ => {
                 risk::check_text(text, files)?;
+                self.effects.extend(risk::of_text(text));
                 item
             }
         })

@@ -105,6 +105,11 @@ pub fn of_url(url: &str, files: &FileRules) -> Result<Option<Effect>> {
     risk::of_url(url, files)
 }
 
+/// An app may fetch a web address, even one that is given for a parameter that takes any text.
+pub fn of_text(text: &str) -> Option<Effect> {
+    matches!(risk::scheme(text.trim()).as_deref(), Some("http" | "https")).then_some(Effect::Send)
+}
+
 /// An app may open a file that it is handed.
 pub fn of_file(path: &Path) -> Option<Effect> {
     risk::is_executable(path).then_some(Effect::Script)
