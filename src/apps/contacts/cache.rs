@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use foldhash::HashMap;
 use parking_lot::Mutex;
 
-use super::owners::{Owners, owners_in};
+use super::owners::{CardHandles, Owners, owners_in};
 use super::people;
 use crate::error::Result;
 use crate::macos::apple_events::{Session, Table};
@@ -26,7 +26,7 @@ pub struct Expiring<T> {
 }
 
 pub struct Cards {
-    table: Table,
+    cards: Vec<CardHandles>,
     /// The handles under the [`Name::key`] of each name and nickname, and of each relation that has
     /// been resolved. It is None if the nicknames were not read, which saves an event.
     by_name: Option<Mutex<HashMap<String, Vec<String>>>>,
@@ -73,7 +73,7 @@ impl Cards {
         let index = move || Self {
             by_name: by_name.then(|| Mutex::new(index_by_name(&table))),
             owners: Mutex::default(),
-            table,
+            cards: CardHandles::all_in(&table, &HANDLES),
         };
         let cards = Arc::new(blocking(index).await?);
         CARDS.set(Arc::clone(&cards));
@@ -98,7 +98,7 @@ impl Cards {
         }
         let handles = Vec::from_iter(handles.iter().map(|handle| (*handle).to_owned()));
         blocking(move || {
-            let owners = Arc::new(owners_in(&self.table, &HANDLES, &handles));
+            let owners = Arc::new(owners_in(&self.cards, &handles));
             *self.owners.lock() = Arc::clone(&owners);
             owners
         })

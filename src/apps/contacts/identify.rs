@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::database::StoredCard;
-use super::owners::{Owners, Wanted, owners_in};
+use super::owners::{CardHandles, Owners, Wanted, owners_in};
 use super::shortlist::Shortlist;
 use super::{APP, people};
 use crate::action::{Action, Context, Output, Planned};
@@ -89,5 +89,5 @@ async fn read_owners(mac: &Mac, context: &Context, handles: Vec<String>) -> Resu
         Some(few) => few,
         None => session.columns(&people(), &["id"], &columns).await?,
     };
-    blocking(move || owners_in(&table, &columns[1..], &handles)).await
+    blocking(move || owners_in(&CardHandles::all_in(&table, &columns[1..]), &handles)).await
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use crate::macos::apple_events::Table;
+use crate::macos::apple_events::{Row, Table};
 use crate::text::handle::{self, Kind};
 
 /// For each handle as it was given, the name on its card. A handle on several cards has all their
@@ -33,16 +33,37 @@ impl Wanted {
     }
 }
 
-/// Finds the owners of `handles` in the table, whose `columns` hold the cards' handles.
-pub fn owners_in(table: &Table, columns: &[&str], handles: &[String]) -> Owners {
+/// A card's name and handles. It takes a small part of the memory that its row in a [`Table`] does.
+pub struct CardHandles {
+    name: Box<str>,
+    handles: Box<[Box<str>]>,
+}
+
+impl CardHandles {
+    /// Returns those of each named card in the table, whose `columns` hold the handles.
+    pub fn all_in(table: &Table, columns: &[&str]) -> Vec<Self> {
+        let card = |row: Row| {
+            let cells = columns.iter().flat_map(|column| row.get(column).items());
+            Self {
+                name: row.text("name").into(),
+                handles: cells.filter_map(|cell| Some(cell.text()?.into())).collect(),
+            }
+        };
+        table
+            .rows()
+            .map(card)
+            .filter(|it| !it.name.is_empty())
+            .collect()
+    }
+}
+
+/// Finds the owners of `handles` among the cards.
+pub fn owners_in(cards: &[CardHandles], handles: &[String]) -> Owners {
     let wanted = Wanted::new(handles);
     let mut names: HashMap<&str, BTreeSet<&str>> = HashMap::new();
-    for row in table.rows().filter(|row| !row.text("name").is_empty()) {
-        let cells = columns.iter().flat_map(|column| row.get(column).items());
-        for own in cells.filter_map(|cell| cell.text()) {
-            for given in wanted.same_as(own) {
-                names.entry(given).or_default().insert(row.text("name"));
-            }
+    for card in cards {
+        for given in card.handles.iter().flat_map(|own| wanted.same_as(own)) {
+            names.entry(given).or_default().insert(&card.name);
         }
     }
     let owner = |given: &str| Some(Vec::from_iter(names.get(given)?.iter().copied()).join(" or "));
