@@ -90,6 +90,20 @@ pub fn markdown_to_html(markdown: &str) -> String {
     html
 }
 
+/// The words that a reader of [`markdown_to_html`] sees, for a dialog or a message in plain text.
+pub fn markdown_to_text(markdown: &str) -> String {
+    let mut text = String::new();
+    for event in harmless_events(markdown) {
+        match event {
+            Event::Text(words) | Event::Code(words) => text += &words,
+            Event::HardBreak | Event::End(TagEnd::Item | TagEnd::Heading(_)) => text += "\n",
+            Event::End(TagEnd::Paragraph) => text += "\n\n",
+            _ => {}
+        }
+    }
+    text.trim_end().to_owned()
+}
+
 /// The events behind [`markdown_to_html`], for an app that lays blocks out in its own way.
 pub fn harmless_events(markdown: &str) -> impl Iterator<Item = Event<'_>> {
     use pulldown_cmark::Options;
