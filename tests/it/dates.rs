@@ -1,3 +1,5 @@
+mod forms;
+
 use jiff::ZonedDateTime;
 use proptest::prelude::*;
 use serde_json::json;
@@ -93,6 +95,9 @@ fn dates_are_read_as_people_write_them() {
 #[test]
 fn everyday_forms_are_read_only_where_a_guess_is_safe() {
     use Direction::{Future, Past};
+    for text in ["january 15", "the 27th", "tonight", "1/15/27", "2027"] {
+        assert!(parse(text, &now(), Past).is_err(), "{text}");
+    }
     for (text, facing, start, end) in [
         (
             "January 15 at 3pm",
@@ -127,7 +132,6 @@ fn everyday_forms_are_read_only_where_a_guess_is_safe() {
         let period = parse_everyday(text, &now(), facing).expect(text);
         let [from, to] = [period.start, period.end].map(|time| local_iso(&time));
         assert_eq!((&from[..13], &to[..13]), (start, end), "{text}");
-        assert!(parse(text, &now(), facing).is_err(), "{text}");
     }
     for text in [
         "",

@@ -3,7 +3,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use jiff::civil::{Date, Time, Weekday};
+use jiff::civil::{Date, Weekday};
+use jiff::tz::TimeZone;
 use jiff::{Timestamp, ToSpan};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -13,11 +14,12 @@ use super::range::{self, Heading};
 use super::{APP, routes};
 use crate::action::{Action, Context, Output, Planned};
 use crate::apps::eventkit::Service;
-use crate::apps::eventkit::moment::{self, Moment, instant, local};
+use crate::apps::eventkit::moment::{self, Moment, local};
 use crate::apps::kit::{Listed, Listing, Paging};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::policy::Effect::Read;
-use crate::text::{dates, given, quoted, shorten};
+use crate::text::dates::{Hours, Outlook};
+use crate::text::{given, shorten};
 
 const DEFAULT_LIMIT: usize = 30;
 const DEFAULT_MINUTES: u32 = 30;
@@ -77,8 +79,8 @@ impl Listed for Slot {
 }
 
 async fn plan(service: Arc<Service>, input: Input, context: Context) -> Result<Planned<Free>> {
-    let range = range::parse(&input.start, &input.end, false)?;
-    let hours = parse_hours(given(&input.hours).unwrap_or("9:00-17:00"))?;
+    let range = range::parse(&input.start, &input.end, false, Outlook::Ahead)?;
+    let hours = Hours::parse(given(&input.hours).unwrap_or("9:00-17:00"))?;
     let page = input.paging.page(DEFAULT_LIMIT, &context)?;
     let plan = APP.read_plan("Find free time in the calendar");
     Ok(plan.commit(async move {
@@ -92,7 +94,8 @@ async fn plan(service: Arc<Service>, input: Input, context: Context) -> Result<P
         let minutes = |slot: &Range<Timestamp>| slot.start.duration_until(slot.end).as_mins();
         let shortest = i64::from(input.minutes.unwrap_or(DEFAULT_MINUTES));
         let weekends = (input.weekends).unwrap_or_else(|| days(&range).all(is_weekend));
-        let windows = windows(&range, hours, weekends).into_iter();
+        let windows = windows(&range, &hours, weekends)?.into_iter();
+        let windows = windows.filter(|window| !window.is_empty());
         let gaps = windows.flat_map(|window| gaps(window, &busy));
         let slots = Vec::from_iter(gaps.filter(|slot| minutes(slot) >= shortest));
 
@@ -109,7 +112,7 @@ async fn plan(service: Arc<Service>, input: Input, context: Context) -> Result<P
         let listing = (page.beside(&(&heading, &all_day))).list(&slots, |it| it.end, render)?;
         let free = Free {
             heading,
-            hours: describe_hours(hours),
+            hours: hours.to_string(),
             weekends,
             all_day_not_counted: all_day,
             listing,
@@ -129,33 +132,6 @@ fn describe_all_day(event: &Event) -> String {
     }
 }
 
-fn parse_hours(text: &str) -> Result<(Time, Time)> {
-    let time = |text: &str| match text.trim() {
-        "24" | "24:00" => Some(Time::midnight()),
-        text => dates::time_of_day(text).or_else(|| dates::time_of_day(&format!("{text}:00"))),
-    };
-    let hours = text
-        .split_once(['-', '–'])
-        .and_then(|(from, to)| time(from).zip(time(to)));
-    let hours = hours.filter(|(from, to)| from < to || *to == Time::midnight());
-    hours.ok_or_else(|| {
-        Error::bad_input(format!(
-            "`hours` must be like 9:00-17:30 and within one day, not {}.",
-            quoted(text)
-        ))
-    })
-}
-
-/// Words the hours so that [`parse_hours`] can read them again.
-fn describe_hours((from, to): (Time, Time)) -> String {
-    let last_hour = if to == Time::midnight() {
-        24
-    } else {
-        to.hour()
-    };
-    format!("{}-{last_hour}:{:02}", from.strftime("%-H:%M"), to.minute())
-}
-
 fn is_weekend(day: Date) -> bool {
     matches!(day.weekday(), Weekday::Saturday | Weekday::Sunday)
 }
@@ -170,25 +146,21 @@ fn days(range: &Range<Timestamp>) -> impl Iterator<Item = Date> {
 /// Each day's working hours, as far as they are in the range and still to come.
 fn windows(
     range: &Range<Timestamp>,
-    (from, to): (Time, Time),
+    hours: &Hours,
     weekends: bool,
-) -> Vec<Range<Timestamp>> {
+) -> Result<Vec<Range<Timestamp>>> {
     let next_minute =
         Timestamp::from_second((Timestamp::now().as_second() / 60 + 1) * 60).unwrap_or_default();
+    // In another zone, the hours of the day before or after the range may reach into it.
+    let [first, last] = [range.start, range.end].map(|time| local(time).date());
+    let days = first.saturating_sub(1.day()).series(1.day());
+    let days = days.take_while(|day| *day <= last.saturating_add(1.day()));
     let window = |day: Date| {
-        let end = if to == Time::midnight() {
-            moment::start_of_next(day)
-        } else {
-            instant(day.to_datetime(to))
-        };
-        instant(day.to_datetime(from))
-            .max(range.start)
-            .max(next_minute)..end.min(range.end)
+        let whole = hours.on(day, &TimeZone::system())?;
+        Ok(whole.start.max(range.start).max(next_minute)..whole.end.min(range.end))
     };
-    days(range)
-        .filter(|day| weekends || !is_weekend(*day))
-        .map(window)
-        .collect()
+    let days = days.filter(|day| weekends || !is_weekend(*day));
+    days.map(window).collect()
 }
 
 /// Returns the parts of `window` that are not `busy`. `busy` must be sorted by start.

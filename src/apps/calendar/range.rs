@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use crate::apps::eventkit::moment::{self, Moment, instant, local, start_of};
 use crate::error::{Error, Result};
+use crate::text::dates::Outlook;
 
 const MAX_RANGE: SignedDuration = SignedDuration::from_hours(30 * 366 * 24);
 
@@ -21,7 +22,12 @@ pub struct Heading {
 
 /// Reads the range to search. With no dates it is the next week, or, for a search by words, from a
 /// month back to a year ahead.
-pub fn parse(start: &str, end: &str, has_query: bool) -> Result<Range<Timestamp>> {
+pub fn parse(
+    start: &str,
+    end: &str,
+    has_query: bool,
+    outlook: Outlook,
+) -> Result<Range<Timestamp>> {
     let today = moment::today();
     let (earliest, reach) = if has_query {
         (today.saturating_sub(1.month()), 13.months())
@@ -29,7 +35,7 @@ pub fn parse(start: &str, end: &str, has_query: bool) -> Result<Range<Timestamp>
         (today, 7.days())
     };
     let from = |start| start..instant(local(start).saturating_add(reach));
-    let range = moment::ordered(match moment::periods(start, end)? {
+    let range = moment::ordered(match moment::periods(start, end, outlook)? {
         [None, None] => from(start_of(earliest)),
         [Some(start), None] if start.is_empty() => from(start.start),
         [Some(start), None] => start,

@@ -16,6 +16,7 @@ use crate::apps::kit::{Listing, Paging, Query, nearest_titles};
 use crate::error::Result;
 use crate::policy::Effect::Read;
 use crate::task::blocking;
+use crate::text::dates::Outlook;
 use crate::text::given;
 
 const DEFAULT_LIMIT: usize = 50;
@@ -57,7 +58,9 @@ pub struct Events {
 
 async fn plan(service: Arc<Service>, input: Input, context: Context) -> Result<Planned<Events>> {
     let has_words = !input.query.is_empty();
-    let range = range::parse(&input.start, &input.end, has_words)?;
+    // With no start, the range runs from about today to its end.
+    let outlook = given(&input.start).map_or(Outlook::Ahead, |_| Outlook::Nearest);
+    let range = range::parse(&input.start, &input.end, has_words, outlook)?;
     let page = input.paging.page(DEFAULT_LIMIT, &context)?;
     Ok(APP.read_plan("Search the calendar").commit(async move {
         let mut backend = service.open(&context).await?;

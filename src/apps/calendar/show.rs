@@ -13,6 +13,7 @@ use crate::apps::kit::{Dated, dated};
 use crate::error::Result;
 use crate::macos::apple_events::Op;
 use crate::policy::{Content, Effect::Read};
+use crate::text::dates::Outlook;
 use crate::text::given;
 
 pub fn action(service: &Arc<Service>) -> Action {
@@ -57,8 +58,8 @@ async fn plan(
     input: Input,
     context: Context,
 ) -> Result<Planned<Dated<Showing>>> {
-    let date = given(&input.date).map(|text| Moment::parse(text, moment::today()));
-    let mut date = date.transpose()?;
+    let [named, _] = moment::periods(&input.date, "", Outlook::Nearest)?;
+    let mut date = named.map(|period| Moment::At(period.start));
     let mut plan = APP.read_plan("Show the Calendar app");
     Ok(plan.returns(Content::Own).commit(async move {
         if given(&input.id).is_some() {

@@ -14,6 +14,7 @@ use crate::apps::kit::Resolver;
 use crate::error::{Error, Result};
 use crate::policy::Plan;
 use crate::task::blocking;
+use crate::text::dates::Outlook;
 use crate::text::is_uuid;
 
 /// How many occurrences of one series an error offers.
@@ -53,7 +54,10 @@ async fn find_for(backend: &mut Backend, name: &str, scope: Scope) -> Result<(Ev
     if start.is_some() || is_uuid(id) || id.is_empty() {
         return Err(unknown());
     }
-    let (range, labels) = (range::parse("", "", true)?, backend.labels());
+    let (range, labels) = (
+        range::parse("", "", true, Outlook::Ahead)?,
+        backend.labels(),
+    );
     let found = routes::between(backend, &calendars, &range, routes::with_title(id)).await?;
     let mut events = found.events;
     let Some(event) = choose(&resolver(&events, &labels), id, scope)? else {

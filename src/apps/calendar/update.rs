@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use jiff::civil::Date;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -16,6 +15,7 @@ use crate::apps::eventkit::{Backend, Service};
 use crate::apps::kit::Dated;
 use crate::error::{Error, Result};
 use crate::policy::Effect::{Delete, Write};
+use crate::text::dates::When;
 use crate::text::given;
 
 pub fn action(service: &Arc<Service>) -> Action {
@@ -121,7 +121,7 @@ async fn plan(
 
 /// Describes the occurrences that would be lost if `start` moves a series up to or past its next
 /// occurrence. Usually the caller has named the wrong occurrence, so such a move is refused unless
-/// the date is in figures.
+/// the date has its year.
 async fn dropped_occurrences(
     backend: &mut Backend,
     target: &Target,
@@ -144,13 +144,13 @@ async fn dropped_occurrences(
     };
     let [from, to] = days.map(|day| Moment::Day(day).worded());
     let dropped = format!("The occurrences from {from} until before {to}");
-    if (start.trim().get(..10)).is_some_and(|date| date.parse::<Date>().is_ok()) {
+    if When::parse(start).is_ok_and(|start| start.has_year()) {
         return Ok(Some(dropped));
     }
     Err(Error::bad_input(format!(
         "{dropped} would be dropped, so nothing was changed. To change it from a later day on, give \
-         that occurrence's id, such as {}, with `scope` following. To drop them, write the date in \
-         figures.",
+         that occurrence's id, such as {}, with `scope` following. To drop them, write the date \
+         with its year.",
         last.public_id()
     )))
 }

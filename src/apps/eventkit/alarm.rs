@@ -2,14 +2,15 @@
 //! set.
 
 use jiff::civil::Date;
-use jiff::{SignedDuration, SpanRelativeTo, Timestamp};
+use jiff::{SignedDuration, SpanRelativeTo, Timestamp, ToSpan};
 use serde::{Deserialize, Serialize};
 
 use super::change::{self, Fields};
-use super::moment::Moment;
+use super::moment::{self, Moment};
 use crate::error::{Error, Result};
 use crate::policy::{Effect, Plan};
-use crate::text::{dates, fold, fold_look_alikes, quoted};
+use crate::text::dates::{self, Gap, When};
+use crate::text::{fold, fold_look_alikes, quoted};
 
 /// A larger offset is a mistake, such as the date `20270105` read as minutes.
 const MAX_OFFSET: SignedDuration = SignedDuration::from_hours(10 * 366 * 24);
@@ -82,16 +83,34 @@ impl Alarm {
                 offset: sign * duration.as_mins() * 60,
                 ..Self::default()
             }),
-            // Midnight is the start of the day here, since an alarm at its end would be too late.
-            None if dates::is_midnight(text) => Ok(Self::at(super::moment::start_of(day))),
-            None => match Moment::parse(text, day).ok().filter(|_| span.is_none()) {
-                Some(Moment::At(time)) => Ok(Self::at(time)),
-                _ => Err(Error::bad_input(format!(
-                    "{} is no alarm. Write it like 15m, 1 day or {day} 9:00.",
-                    quoted(text)
-                ))),
+            None => match Self::time(text, day) {
+                Ok(Moment::At(time)) if span.is_none() => Ok(Self::at(time)),
+                other => Err(Error::bad_input(
+                    format!(
+                        "{} is no alarm. Write it like 15m, 1 day or {day} 9:00. {}",
+                        quoted(text),
+                        other.err().map(|it| it.message).unwrap_or_default()
+                    )
+                    .trim_end(),
+                )),
             },
         }
+    }
+
+    /// Reads the time of an alarm for an item on `day`. A weekday or a date with no year is the
+    /// last one up to that day, unless that is over.
+    fn time(text: &str, day: Date) -> Result<Moment> {
+        let (when, today) = (When::parse(text)?, moment::today());
+        // Midnight is the start of the day here, since an alarm at its end would be too late.
+        if when.is_midnight() {
+            return Ok(Moment::At(moment::start_of(day)));
+        }
+        let earliest = match when.gap() {
+            Some(Gap::Week) => day.saturating_sub(6.days()),
+            Some(Gap::Month) => day.saturating_sub(27.days()),
+            _ => day.saturating_sub(11.months()),
+        };
+        moment::read(when.with_clear_hour()?, day, earliest.max(today)).map(Moment::from)
     }
 
     /// Describes when the alarm rings.

@@ -8,8 +8,7 @@ use jiff::tz::TimeZone;
 use jiff::{Timestamp, ToSpan, ZonedDateTime};
 
 use crate::error::{Error, Result};
-use crate::text::dates::{self, Direction, Period};
-use crate::text::{given, quoted};
+use crate::text::dates::{self, Direction, Frame, Gap, Outlook, Period, Point, When};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Moment {
@@ -17,116 +16,66 @@ pub enum Moment {
     At(Timestamp),
 }
 
+impl From<Point> for Moment {
+    fn from(point: Point) -> Self {
+        match point {
+            Point::Day(day) => Self::Day(day),
+            // Neither route keeps fractions of a second.
+            Point::At(time) => {
+                Self::At(Timestamp::from_second(time.timestamp().as_second()).unwrap_or_default())
+            }
+        }
+    }
+}
+
+/// Reads a day or a time. A time with no date, such as `9am` or `evening`, is on `day`, and a
+/// weekday or a date with no year is the first from `from` on.
+pub fn read(when: &When, day: Date, from: Date) -> Result<Point> {
+    let now = ZonedDateTime::now();
+    when.point(&(Frame::new(&now, Direction::Future).on(day)).counting_from(from))
+}
+
+/// Reads the time of a new item. A time with no date, or with a weekday, means the next such time.
+pub fn of_new(when: &When) -> Result<Point> {
+    let (today, tomorrow) = (today(), today().saturating_add(1.day()));
+    let named = read(when.with_clear_hour()?, today, today)?;
+    match when.gap() {
+        Some(Gap::Day | Gap::Week) if Moment::from(named.clone()).has_passed() => {
+            read(when, tomorrow, tomorrow)
+        }
+        _ => Ok(named),
+    }
+}
+
 impl Moment {
-    /// Reads a day or a time. Text with no date, such as `9am` or `evening`, is taken to be on
-    /// `day`, and `midnight` means the end of that day.
-    pub fn parse(text: &str, day: Date) -> Result<Self> {
-        if dates::is_midnight(text) {
-            return Ok(Self::At(start_of_next(day)));
-        }
-        if let Some(time) = dates::time_of_day(text) {
-            return Ok(Self::At(instant(day.to_datetime(time))));
-        }
-        if dates::is_part_of_any_day(text) {
-            return Self::parse(&format!("{day} {text}"), day).map_err(|mut error| {
-                // The error should quote only what the caller wrote.
-                error.message = error.message.replacen(&format!("{day} "), "", 1);
-                error
-            });
-        }
-        let now = ZonedDateTime::now();
-        let Period { start, end } = dates::parse_everyday(text, &now, Direction::Future)?;
-        if let Some(time) = dates::usual_time(text) {
-            let usual = instant(start.date().to_datetime(time));
-            if start.date() == now.date() && usual < now.timestamp() {
-                return Err(Error::bad_input(format!(
-                    "{} has begun or is over. Give a time.",
-                    quoted(text)
-                )));
-            }
-            Ok(Self::At(usual))
-        } else if start == end || start == now {
-            // Neither route keeps fractions of a second. A time counted from now, such as `in an
-            // hour`, is rounded down to the minute as well.
-            let is_from_now =
-                (end.second(), end.subsec_nanosecond()) == (now.second(), now.subsec_nanosecond());
-            let second =
-                end.timestamp().as_second() - if is_from_now { end.second().into() } else { 0 };
-            Ok(Self::At(Timestamp::from_second(second).unwrap_or_default()))
-        } else if start.date().tomorrow().ok() == Some(end.date()) {
-            Ok(Self::Day(start.date()))
-        } else {
-            Err(Error::bad_input(format!(
-                "{} is several days. Give one day, with a time if it has one.",
-                quoted(text)
-            )))
-        }
-    }
-
-    /// Reads the time of a new item. A time with no date, or with a weekday, means the next such
-    /// time.
-    pub fn of_new(text: &str) -> Result<Self> {
-        let named = Self::parse(text, today())?.with_clear_hour(text)?;
-        if dates::time_of_day(text).is_some() && named.has_passed() {
-            return Self::parse(text, today().saturating_add(1.day()));
-        }
-        named.on_coming_weekday(text)
-    }
-
-    /// Moves on by a week if `text` named today by its weekday and the time has passed.
-    pub fn on_coming_weekday(self, text: &str) -> Result<Self> {
-        match dates::weekday_from(text, today().saturating_add(1.day())) {
-            Some(next) if self.day() == today() && self.has_passed() => Self::parse(&next, today()),
-            _ => Ok(self),
-        }
-    }
-
-    /// A time within the present minute does not count as having passed.
-    fn has_passed(self) -> bool {
-        matches!(self, Self::At(time) if time.duration_until(Timestamp::now()).as_mins() >= 1)
-    }
-
-    /// Refuses an early hour such as `4:30`, by which people mostly mean the afternoon. After a
-    /// date in figures, the hour is read on the 24-hour clock.
-    pub fn with_clear_hour(self, text: &str) -> Result<Self> {
-        let lower = text.to_lowercase();
-        let words = lower.split([' ', ',']).map(|it| it.trim_end_matches('.'));
-        let words = Vec::from_iter(words);
-        let is_bare = |word: &&str| matches!(word.as_bytes(), [b'1'..=b'6', b':', _, b'0'..=b'9']);
-        let settles = |word: &&str| {
-            ["am", "a.m", "morning"].contains(word)
-                || word.replace('/', "-").parse::<Date>().is_ok()
-        };
-        match words.iter().copied().find(is_bare) {
-            Some(time) if local(self.start()).hour() <= 6 && !words.iter().any(settles) => {
-                Err(Error::bad_input(format!(
-                    "{} could be {time}am or {time}pm. Write one of those.",
-                    quoted(text)
-                )))
-            }
-            _ => Ok(self),
-        }
-    }
-
-    /// Returns the moment that `text` means relative to this one: `+1h` shifts it, and a time with
-    /// no date keeps its day.
-    pub fn changed(self, text: &str) -> Result<Self> {
-        if dates::is_midnight(text) && self == Self::At(start_of(self.day())) {
-            return Ok(self);
-        }
-        let Some(shift) = dates::shift(text) else {
-            require_clear_year(text, self.day())?;
-            return Self::parse(text, self.day());
-        };
-        let too_far = |_| Error::bad_input(format!("{} is too far.", quoted(text)));
-        let time = zoned(self.start()).checked_add(shift).map_err(too_far)?;
+    /// A time within the present minute does not count as having passed, and neither does today.
+    pub fn has_passed(self) -> bool {
         match self {
-            Self::At(_) => Ok(Self::At(time.timestamp())),
-            Self::Day(_) if time.time() == local(self.start()).time() => Ok(Self::Day(time.date())),
-            Self::Day(_) => Err(Error::bad_input(format!(
-                "It has no time of day to shift by {}. Give a time, or whole days.",
-                quoted(text)
-            ))),
+            Self::Day(day) => day < today(),
+            Self::At(time) => time.duration_until(Timestamp::now()).as_mins() >= 1,
+        }
+    }
+
+    /// Returns what `when` means relative to this moment: `+1h` shifts it, and a time with no date
+    /// keeps its day.
+    pub fn changed(self, when: &When) -> Result<Point> {
+        let own = zoned(self.start());
+        if when.is_midnight() && self == Self::At(start_of(self.day())) {
+            return Ok(Point::At(own));
+        }
+        let Some(shift) = when.shift() else {
+            require_clear_day(when, self.day())?;
+            return read(when.with_clear_hour()?, self.day(), today());
+        };
+        let time = own.checked_add(shift);
+        let time = time.map_err(|_| when.refusal("is too far"))?;
+        match self {
+            Self::At(_) => Ok(Point::At(time)),
+            Self::Day(_) if time.time() == own.time() => Ok(Point::Day(time.date())),
+            Self::Day(_) => {
+                Err(when
+                    .refusal("cannot shift what has no time of day. Give a time, or whole days"))
+            }
         }
     }
 
@@ -172,18 +121,22 @@ impl std::fmt::Display for Moment {
     }
 }
 
-/// Refuses a date with no year, such as `june 12`, when the next such day is not the one nearest to
+/// Refuses a date such as `june 12` or `the 27th` when the next such day is not the one nearest to
 /// the item's own day.
-fn require_clear_year(text: &str, own: Date) -> Result<()> {
-    let earliest = match own < today() {
-        true => own.saturating_sub(1.month()),
-        false => own.saturating_sub(6.months()).max(today()),
+fn require_clear_day(when: &When, own: Date) -> Result<()> {
+    let now = ZonedDateTime::now();
+    let (earliest, missing) = match (when.gap(), own < now.date()) {
+        (Some(Gap::Year), true) => (own.saturating_sub(1.month()), "year"),
+        (Some(Gap::Year), false) => (own.saturating_sub(6.months()).max(now.date()), "year"),
+        (Some(Gap::Month), true) => (own, "month"),
+        (Some(Gap::Month), false) => (own.first_of_month().max(now.date()), "month"),
+        _ => return Ok(()),
     };
-    match [today(), earliest].map(|from| dates::month_day_from(text, from)) {
-        [Some((next, _)), Some((near, _))] if next != near => Err(Error::bad_input(format!(
-            "{} could be {near} or {next}. Give the year.",
-            quoted(text)
-        ))),
+    let ahead = Frame::new(&now, Direction::Future);
+    match [ahead, ahead.counting_from(earliest)].map(|frame| when.first_day(&frame)) {
+        [Some(next), Some(near)] if next != near => {
+            Err(when.refusal(&format!("could be {near} or {next}. Give the {missing}")))
+        }
         _ => Ok(()),
     }
 }
@@ -228,34 +181,11 @@ pub fn now_described() -> String {
     dates::describe_now(&ZonedDateTime::now())
 }
 
-/// Reads an argument as a period, or returns `None` if the argument was left out.
-fn period(text: &str) -> Result<Option<Range<Timestamp>>> {
-    let period = given(text)
-        .map(|text| dates::parse_everyday(text, &ZonedDateTime::now(), Direction::Future))
-        .transpose()?;
-    Ok(period.map(|period| period.start.timestamp()..period.end.timestamp()))
-}
-
-/// Rewrites an end that is a weekday, or a date with no year, as the first such day from `start`
-/// on. So on a Saturday, "monday to sunday" does not end tomorrow.
-pub fn end_after(text: &str, start: Date) -> String {
-    let dated = dates::month_day_from(text, start).map(|(_, text)| text);
-    dated
-        .or_else(|| dates::weekday_from(text, start.max(today())))
-        .unwrap_or_else(|| text.to_owned())
-}
-
-/// Reads the `start` and `end` of a range that looks ahead, each as a period of its own.
-pub fn periods(start: &str, end: &str) -> Result<[Option<Range<Timestamp>>; 2]> {
-    // "january 1" to "january 31" is this January, even once it has begun.
-    let dated = dates::month_day_from(end, today()).and_then(|(last, _)| {
-        dates::month_day_from(start, last.saturating_sub(1.year()).saturating_add(1.day()))
-    });
-    let start = period(dated.as_ref().map_or(start, |(_, text)| text))?;
-    let first = start
-        .as_ref()
-        .map_or_else(today, |start| local(start.start).date());
-    let end = period(&end_after(end, first))?;
+/// Reads the `start` and `end` of a search, each as a period of its own.
+pub fn periods(start: &str, end: &str, outlook: Outlook) -> Result<[Option<Range<Timestamp>>; 2]> {
+    let instants = |period: Period| period.start.timestamp()..period.end.timestamp();
+    let periods = dates::range(start, end, &ZonedDateTime::now(), outlook)?;
+    let [start, end] = periods.map(|period| period.map(instants));
     // A day that ends just as the range starts would leave it empty.
     if let (Some(start), Some(end)) = (&start, &end)
         && !end.is_empty()

@@ -12,7 +12,7 @@ use super::values::Converter;
 use crate::error::{Error, Result};
 use crate::macos::apple_events::Value;
 use crate::macos::apple_events::dictionary::{Class, Field, same_term};
-use crate::text::dates::{self, Direction};
+use crate::text::dates::{self, Direction, Frame, Gap, When};
 use crate::text::{Query, fold_accents, json_text, quoted};
 
 const OPERATORS: [(&str, &[&str], Operator); 9] = [
@@ -183,13 +183,20 @@ impl Filter {
 
     /// The first and the last moment that a date covers.
     fn period(&mut self, text: &str, operator: Operator) -> Result<(Key, Key)> {
-        // "After Monday" means last Monday, and "before Monday" means the next.
-        let facing = match operator {
-            Operator::Above | Operator::AtLeast => Direction::Past,
-            _ => Direction::Future,
+        let (now, when) = (ZonedDateTime::now(), When::parse(text)?);
+        let period = match operator {
+            // "After Monday" means last Monday, and "before Monday" means the next.
+            Operator::Above | Operator::AtLeast if when.gap() == Some(Gap::Week) => {
+                when.period(&Frame::new(&now, Direction::Past))?
+            }
+            // A period that starts or ends now would pass every item of the past, or none.
+            _ if when.length().is_some() && when.shift().is_none() => {
+                return Err(
+                    when.refusal("could be past or future. Write it like 3 days ago, or in 3 days")
+                );
+            }
+            _ => when.nearest_period(&now)?,
         };
-        let now = ZonedDateTime::now();
-        let period = dates::parse(text, &now, facing)?;
         self.notes.push(format!(
             "{} was read as {}. It is now {}.",
             quoted(text),

@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::macos::apple_events::dictionary::{Class, Field, Types, find_field, same_term};
 use crate::macos::apple_events::{Value, jxa_name};
 use crate::policy::risk::{is_file_manager, takes_urls};
-use crate::text::dates::{self, Direction};
+use crate::text::dates;
 use crate::text::{given, json_text, shorten};
 
 /// Values under the names of their properties or parameters.
@@ -291,8 +291,8 @@ fn plain(kind: &str, json: &Json) -> Result<Option<Value>> {
             .ok_or_else(wrong),
         "date" => {
             let text = json.as_str().ok_or_else(wrong)?;
-            let period = dates::parse(text, &ZonedDateTime::now(), Direction::Future)?;
-            Ok(Value::Date(period.start.timestamp()))
+            let time = dates::instant(text, &ZonedDateTime::now())?;
+            Ok(Value::Date(time.timestamp()))
         }
         // JXA takes an array for these without complaint, and ignores it.
         "point" => coordinates(json, &["x", "y"]),

@@ -7,8 +7,9 @@ use serde::Deserialize;
 
 use super::reminder::Reminder;
 use crate::apps::eventkit::Rule;
-use crate::apps::eventkit::moment::Moment;
+use crate::apps::eventkit::moment::{self, Moment};
 use crate::error::{Error, Result};
+use crate::text::dates::{Gap, When};
 use crate::text::given;
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -85,14 +86,14 @@ impl Details {
 /// Reads a due date. Given only a time it keeps the day of `was`, and given only a day it keeps the
 /// time of `was`.
 fn parse_due(text: &str, was: Option<Moment>) -> Result<Moment> {
-    let due = match was {
-        Some(was) => was
-            .changed(text)?
-            .with_clear_hour(text)?
-            .on_coming_weekday(text)?,
-        None => Moment::of_new(text)?,
-    };
+    let when = When::parse(text)?;
+    let due = Moment::from(match was {
+        // A weekday whose time has passed today means next week, as it does for a new reminder.
+        Some(was) if when.gap() != Some(Gap::Week) => was.changed(&when)?,
+        _ => moment::of_new(&when)?,
+    });
     Ok(match (due, was) {
+        _ if Some(due) == was => due,
         // A due time has no seconds.
         (Moment::At(time), _) => {
             Moment::At(Timestamp::from_second(time.as_second().div_euclid(60) * 60).unwrap_or(time))

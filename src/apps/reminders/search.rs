@@ -17,7 +17,7 @@ use crate::apps::kit::{Dated, Listing, Paging, Query, dated, nearest_titles};
 use crate::error::Result;
 use crate::policy::Effect::Read;
 use crate::task::blocking;
-use crate::text::dates::PastRange;
+use crate::text::dates::{Outlook, PastRange};
 use crate::text::given;
 
 const DEFAULT_LIMIT: usize = 50;
@@ -68,7 +68,7 @@ enum Status {
 impl Input {
     /// Returns the status that the caller means, and the stages that filter by status and by dates.
     fn date_stages(&self) -> Result<(Status, Vec<Stage<Reminder>>)> {
-        let due = match moment::periods(&self.start, &self.end)? {
+        let due = match moment::periods(&self.start, &self.end, Outlook::Nearest)? {
             [None, None] => None,
             [Some(start), None] if start.is_empty() => Some(start.start..Timestamp::MAX),
             [Some(start), None] => Some(start),

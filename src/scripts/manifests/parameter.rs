@@ -10,7 +10,7 @@ use super::problem::LoadError;
 use crate::action::{read_arguments, same_name};
 use crate::error::{Error, Result};
 use crate::policy::FileRules;
-use crate::text::dates::{self, Direction};
+use crate::text::dates;
 use crate::text::json_text;
 
 /// Clients accept no longer name for a tool or an argument.
@@ -204,8 +204,7 @@ impl Parameter {
                 argument.file = Some(path);
             }
             ParameterType::Date => {
-                let time =
-                    dates::parse(&argument.text, &ZonedDateTime::now(), Direction::Future)?.start;
+                let time = dates::instant(&argument.text, &ZonedDateTime::now())?;
                 let seconds = (i32::from(time.hour()) * 60 + i32::from(time.minute())) * 60
                     + i32::from(time.second());
                 let parts = [

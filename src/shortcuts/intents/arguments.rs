@@ -11,7 +11,7 @@ use super::risk;
 use super::wrapper_io::{flag_key, value_key};
 use crate::error::{Error, Result};
 use crate::policy::{Effect, FileRules, Plan};
-use crate::text::dates::{self, Direction};
+use crate::text::dates::{self, Direction, Frame, Gap, Point, When};
 use crate::text::{fold, given, json_text, quoted};
 
 const WHOLE_CHARS: usize = 300;
@@ -89,23 +89,24 @@ impl Arguments {
             Error::bad_input(format!("`{name}` must be {what}, not {}.", quoted(text)))
         };
         // Shortcuts reads a date as local time, and its offsets are not dependable.
-        let local = |form: &str| -> Result<Value> {
-            let start = dates::parse(text, now, Direction::Future)?.start;
-            let start = start.with_time_zone(now.time_zone().clone());
-            Ok(start.strftime(form).to_string().into())
-        };
         const MOMENT: &str = "%Y-%m-%d %H:%M:%S";
         Ok(match parameter.kind.member() {
-            ValueType::Date => local(MOMENT)?,
-            ValueType::DateComponents => match dates::time_of_day(text) {
-                Some(time) => time.strftime("%H:%M:%S").to_string().into(),
-                None => {
-                    let period = dates::parse(text, now, Direction::Future)?;
-                    let lasts =
-                        period.end.timestamp().as_second() - period.start.timestamp().as_second();
-                    local(if lasts > 3600 { "%Y-%m-%d" } else { MOMENT })?
+            ValueType::Date => dates::instant(text, now)?
+                .strftime(MOMENT)
+                .to_string()
+                .into(),
+            ValueType::DateComponents => {
+                let (when, frame) = (When::parse(text)?, Frame::new(now, Direction::Future));
+                match when.point(&frame)? {
+                    Point::Day(day) => day.to_string().into(),
+                    Point::At(time) => {
+                        let is_time_alone = when.gap() == Some(Gap::Day);
+                        let time = time.with_time_zone(now.time_zone().clone());
+                        let form = if is_time_alone { "%H:%M:%S" } else { MOMENT };
+                        time.strftime(form).to_string().into()
+                    }
                 }
-            },
+            }
             ValueType::Duration => {
                 let end = dates::length(text).and_then(|span| now.checked_add(span).ok());
                 let end = end.ok_or_else(|| expected("a length of time, such as 45 min"))?;

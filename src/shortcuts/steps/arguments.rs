@@ -1,7 +1,6 @@
 //! Turns a step's argument into the form that its parameter takes, with steps before it if need be.
 
-use jiff::Timestamp;
-use jiff::tz::TimeZone;
+use jiff::ZonedDateTime;
 use serde_json::{Map, Value, json};
 
 use super::bindings::{Kind, Token, Typed, check, read_as, tokens};
@@ -9,6 +8,7 @@ use super::compiler::Compiler;
 use super::step::coerced;
 use crate::error::{Error, Result};
 use crate::shortcuts::file_format::{Class, Field, Piece, Reference, dictionary, list};
+use crate::text::dates::{self, When};
 use crate::text::json_text;
 
 impl Compiler<'_> {
@@ -41,22 +41,24 @@ impl Compiler<'_> {
         tokens(&text).into_iter().map(piece).collect()
     }
 
-    /// Shortcuts reads a date from text when it runs, but not one with an offset.
+    /// Shortcuts reads a date from text when it runs, in the order of the user's region and with no
+    /// zone. So a whole date is rewritten, and words such as `tomorrow` are left for the run.
     pub fn date(&mut self, name: &str, given: &Value) -> Result<Vec<Piece>> {
         if let Some(found) = self.variable(given)? {
             check(name, &found, &Kind::Date)?;
         }
-        match given
-            .as_str()
-            .and_then(|text| text.parse::<Timestamp>().ok())
-        {
-            Some(moment) => {
-                let local = moment.to_zoned_datetime(TimeZone::system());
-                Ok(vec![Piece::Text(
-                    local.strftime("%Y-%m-%d %H:%M:%S").to_string(),
-                )])
+        let text = given.as_str().filter(|text| !text.contains("{{"));
+        let (text, now) = (text.unwrap_or_default(), ZonedDateTime::now());
+        match When::recognise(text)? {
+            Some(when) if when.has_year() && !when.is_vague() => {
+                let form = if when.has_clock() { "%F %T" } else { "%F" };
+                let local = dates::instant(text, &now)?.strftime(form).to_string();
+                Ok(vec![Piece::Text(local)])
             }
-            None => self.pieces(name, given),
+            Some(when) if when.has_zone() => {
+                Err(when.refusal("has a time zone, which a shortcut takes only with a whole date"))
+            }
+            _ => self.pieces(name, given),
         }
     }
 

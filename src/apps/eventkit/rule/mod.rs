@@ -5,12 +5,12 @@ mod expand;
 use std::fmt;
 use std::num::NonZero;
 
-use jiff::Timestamp;
-use jiff::civil::{Date, DateTime};
+use jiff::{Timestamp, ToSpan};
 use serde::{Deserialize, Serialize};
 
-use super::moment::{instant, last_second_of, local};
+use super::moment::{self, local};
 use crate::error::{Error, Result};
+use crate::text::dates::{self, Direction};
 use crate::text::{fold, quoted};
 
 /// The RRULE frequencies, numbered from 0 as in EventKit.
@@ -228,9 +228,8 @@ fn numbered_weekday(text: &str) -> Option<(i8, i16)> {
 
 /// Reads an `UNTIL`. A date with no time includes the whole of that day.
 fn until(text: &str) -> Option<Timestamp> {
-    match text.parse() {
-        Ok(time) => Some(time),
-        Err(_) if text.contains('T') => text.parse::<DateTime>().ok().map(instant),
-        Err(_) => text.parse::<Date>().ok().map(last_second_of),
-    }
+    let now = moment::zoned(Timestamp::now());
+    let period = dates::parse(text, &now, Direction::Future).ok()?;
+    let last = period.end.saturating_sub(1.second()).max(period.start);
+    Some(last.timestamp())
 }
