@@ -1,8 +1,10 @@
 //! Messages.
 
+mod conversations;
 mod decoding;
 mod privacy;
 mod reading;
+mod real_files;
 mod sending;
 
 use rusqlite::Connection;
@@ -29,7 +31,7 @@ fn database(mac: &Mac) -> Connection {
 fn receive(db: &Connection, text: Option<&str>, archive: Option<&[u8]>) {
     db.execute(
         "INSERT INTO message (guid, text, attributedBody, handle_id, date, is_finished)
-        SELECT hex(randomblob(16)), ?1, ?2, 1, max(date) + 1, 1 FROM message",
+        SELECT hex(randomblob(16)), ?1, ?2, 1, ifnull(max(date), 0) + 1, 1 FROM message",
         (text, archive),
     )
     .expect("a message");
@@ -49,6 +51,12 @@ fn texts_of(result: &Value) -> Vec<String> {
 
 fn found(client: &mut Client, arguments: Value) -> Vec<String> {
     texts_of(&client.call("messages_search", arguments).json())
+}
+
+/// The newest message with these words, or null.
+fn newest(client: &mut Client, query: &str) -> Value {
+    let found = client.call("messages_search", json!({"query": query, "limit": 1}));
+    found.json()["messages"][0].clone()
 }
 
 /// What has left the Mac.

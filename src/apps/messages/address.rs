@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::directory::Chat;
+use super::conversation::Chat;
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Path, Session, Value};
 use crate::text::handle::same as same_handle;
@@ -17,8 +17,9 @@ pub enum Service {
 
 #[derive(Clone)]
 pub struct Address {
-    /// The id of an existing chat, which is tried first.
-    pub chat: Option<String>,
+    /// The ids of an existing conversation. The first is tried first, and Messages may record the
+    /// message under any.
+    pub chats: Vec<String>,
     /// The other person's number or address, or None for a group.
     pub handle: Option<String>,
     pub service: Service,
@@ -41,7 +42,7 @@ impl Address {
             _ => Service::Imessage,
         };
         Self {
-            chat: Some(chat.id.clone()),
+            chats: chat.ids().cloned().collect(),
             handle: match &chat.members[..] {
                 [only] if !chat.is_group() => Some(only.clone()),
                 _ => None,

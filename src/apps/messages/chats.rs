@@ -1,16 +1,17 @@
 //! `messages.chats`: the list of conversations.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use rusqlite::{Connection, OptionalExtension};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::conversation::{Chat, Conversations};
 use super::database::{IS_UNREAD, IS_WRITTEN, shown_date};
-use super::directory::{Chat, Directory, Person};
+use super::directory::{Directory, Person};
 use super::message::{self, Message};
-use super::names::Names;
+use super::names::{Names, may_be_name};
 use super::scan::Hit;
 use super::{APP, CHATS, Messages, SEARCH, page};
 use crate::action::{Action, Context, Output, Planned};
@@ -42,6 +43,7 @@ pub struct Input {
 
 impl Listed for Summary {
     const KEY: &'static str = "chats";
+    const MAY_BE_INCOMPLETE: bool = true;
 }
 
 #[serde_with::skip_serializing_none]
@@ -85,7 +87,9 @@ async fn plan(
         let names = Names::read(&messages, &directory.handles, &alternatives, &context).await;
         let people = alternatives.iter().map(|it| directory.person(it, &names));
         let people = people.collect::<Result<Vec<_>>>()?;
-        let unread = messages.read(unread_counts).await?;
+        let conversations = Arc::new(directory.conversations());
+        let all = Arc::clone(&conversations);
+        let unread = messages.read(move |db| unread_counts(db, &all)).await?;
         let is_wanted = |chat: &&Chat| {
             let is_member = |person: &Person| chat.members.iter().any(|it| person.has_handle(it));
             let is_unread = unread.contains_key(&chat.row);
@@ -98,17 +102,21 @@ async fn plan(
         let mut rows = Vec::new();
         // The user may have allowed this list, and not the reading of messages.
         if context.allows_unasked(SEARCH, &APP.read_plan("Read messages")) {
-            rows.extend(page.upcoming(&chats, |it| it.row)?.iter().map(|it| it.row));
+            let upcoming = page.upcoming(&chats, |it| it.row)?;
+            rows.extend(upcoming.iter().map(|it| (it.row, it.rows().collect())));
         }
         let home = messages.mac.system.home().to_owned();
-        let read = move |db: &Connection| message::load(db, &last_of(db, &rows)?, &home);
-        let mut last = messages.read(read).await?;
-        for message in &mut last {
-            message.text = shorten(&message.text, LAST_MESSAGE_CHARS);
-        }
+        let read =
+            move |db: &Connection| message::load(db, &last_of(db, &rows)?, &conversations, &home);
+        let last = messages.read(read).await?;
 
         let last: HashMap<_, _> = last.iter().map(|it| (it.hit.chat, it)).collect();
         let files = &messages.mac.files;
+        let shortened = |message: &&Message| {
+            let mut shown = message.shown(&names, files);
+            shown.text = shorten(&shown.text, LAST_MESSAGE_CHARS);
+            shown
+        };
         let member = |handle: &String| Member {
             handle: handle.clone(),
             name: names.of(handle).map(str::to_owned),
@@ -121,9 +129,14 @@ async fn plan(
             members: chat.members.iter().map(member).collect(),
             unread: unread.get(&chat.row).copied(),
             date: chat.latest.map(shown_date),
-            last: last.get(&chat.row).map(|it| it.shown(&names, files)),
+            last: last.get(&chat.row).map(shortened),
         };
-        let chats = page.list(&chats, |chat| chat.row, summary)?;
+        let is_by_name = !input.query.is_empty() && alternatives.iter().any(|it| may_be_name(it));
+        let unnamed = (is_by_name && names.failure.is_some())
+            .then(|| "Contacts could not be read, so no chat was found by a member's name.".into());
+        let chats = page
+            .list(&chats, |chat| chat.row, summary)?
+            .partial(unnamed);
         Ok(Output::new(dated(chats)).with_notes(names.failure))
     }))
 }
@@ -140,23 +153,35 @@ fn has_words(chat: &Chat, names: &Names, query: &Query) -> bool {
         )
 }
 
-fn unread_counts(db: &Connection) -> rusqlite::Result<HashMap<i64, i64>> {
-    db.prepare_cached(&format!(
-        "SELECT j.chat_id, count(*) FROM message m CROSS JOIN chat_message_join j ON j.message_id = m.ROWID
-        WHERE {IS_UNREAD} AND {IS_WRITTEN} GROUP BY j.chat_id"
-    ))?
-    .query_map([], |row| row.try_into())?
-    .collect()
+/// Counts by conversation, where a message may be in two of its chats.
+fn unread_counts(db: &Connection, all: &Conversations) -> rusqlite::Result<HashMap<i64, i64>> {
+    let mut statement = db.prepare_cached(&format!(
+        "SELECT j.chat_id, m.ROWID FROM message m CROSS JOIN chat_message_join j ON j.message_id = m.ROWID
+        WHERE {IS_UNREAD} AND {IS_WRITTEN}"
+    ))?;
+    let (mut counts, mut seen) = (HashMap::new(), HashSet::new());
+    for pair in statement.query_map([], |row| row.try_into())? {
+        let (chat, message): (i64, i64) = pair?;
+        if let Some(conversation) = all.get(&chat).filter(|it| seen.insert((**it, message))) {
+            *counts.entry(*conversation).or_default() += 1;
+        }
+    }
+    Ok(counts)
 }
 
-fn last_of(db: &Connection, chats: &[i64]) -> rusqlite::Result<Vec<Hit>> {
+/// Finds the last message of each conversation, which is given with the rows of its chats.
+fn last_of(db: &Connection, conversations: &[(i64, Vec<i64>)]) -> rusqlite::Result<Vec<Hit>> {
     let mut statement = db.prepare_cached(&format!(
         "SELECT ifnull(m.date, 0), m.ROWID FROM chat_message_join j CROSS JOIN message m ON m.ROWID = j.message_id
         WHERE j.chat_id = ?1 AND {IS_WRITTEN} ORDER BY j.message_date DESC, j.message_id DESC LIMIT 1"
     ))?;
-    let last = |&chat: &i64| {
-        let key = statement.query_row([chat], |row| row.try_into());
-        key.map(|key| Hit { key, chat }).optional().transpose()
-    };
-    chats.iter().filter_map(last).collect()
+    let mut hits = Vec::new();
+    for (chat, rows) in conversations {
+        let mut last = None;
+        for row in rows {
+            last = last.max(statement.query_row([row], |it| it.try_into()).optional()?);
+        }
+        hits.extend(last.map(|key| Hit { key, chat: *chat }));
+    }
+    Ok(hits)
 }

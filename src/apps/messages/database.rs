@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use jiff::Timestamp;
-use rusqlite::{Connection, Row};
+use rusqlite::{Connection, Row, RowIndex};
 
 use super::{Messages, body};
 use crate::apps::kit::database::{SECONDS_TO_2001, Schema, text};
@@ -29,10 +29,12 @@ pub const SCHEMA: Schema = &[
     ("message_attachment_join", &["message_id", "attachment_id"]),
 ];
 
-/// SQL for whether the message `m` is something that a person wrote, and not a reaction or a notice
-/// such as "Sam left".
+/// SQL for the values of `associated_message_type` that mark a sticker, a tapback or a vote.
+pub const ATTACHED_TYPES: &str = "BETWEEN 1000 AND 4000";
+/// SQL for whether the message `m` is something that a person wrote, and not one of the
+/// [`ATTACHED_TYPES`] or a notice such as "Sam left".
 pub const IS_WRITTEN: &str =
-    "m.item_type = 0 AND ifnull(m.associated_message_type, 0) NOT BETWEEN 2000 AND 3999";
+    "m.item_type = 0 AND ifnull(m.associated_message_type, 0) NOT BETWEEN 1000 AND 4000";
 /// SQL for whether the message `m` is unread. Apple's own index of unread messages has the same
 /// conditions.
 pub const IS_UNREAD: &str = "m.is_read = 0 AND m.is_from_me = 0 AND m.item_type = 0 \
@@ -68,6 +70,22 @@ pub fn string(row: &Row, column: &str) -> rusqlite::Result<String> {
     text(row, column).map(Cow::into_owned)
 }
 
+/// Returns a column's bytes, or none for null.
+pub fn bytes<'a>(row: &'a Row, column: impl RowIndex) -> rusqlite::Result<&'a [u8]> {
+    Ok(row.get_ref(column)?.as_bytes().unwrap_or_default())
+}
+
+/// SQL for a column that only some versions of macOS have.
+pub fn column_or_null(
+    db: &Connection,
+    table: &str,
+    column: &'static str,
+) -> rusqlite::Result<&'static str> {
+    let sql = "SELECT 1 FROM pragma_table_info(?1) WHERE name = ?2";
+    let exists = db.prepare_cached(sql)?.exists([table, column])?;
+    Ok(if exists { column } else { "NULL" })
+}
+
 /// Returns a column's integer, or zero for null.
 pub fn number(row: &Row, column: &str) -> rusqlite::Result<i64> {
     Ok(row.get::<_, Option<i64>>(column)?.unwrap_or_default())
@@ -81,4 +99,10 @@ pub fn shown_date(stored: i64) -> String {
     // Any 64 bits of nanoseconds are in range.
     let time = Timestamp::from_nanosecond(i128::from(stored) + EPOCH_NANOSECONDS);
     dates::shown(time.unwrap_or_default())
+}
+
+/// Runs a query for a row's number and a text.
+pub fn pairs(db: &Connection, sql: &str) -> rusqlite::Result<Vec<(i64, String)>> {
+    let mut statement = db.prepare_cached(sql)?;
+    statement.query_map([], |row| row.try_into())?.collect()
 }

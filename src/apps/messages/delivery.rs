@@ -65,7 +65,7 @@ pub async fn deliver(
 ) -> Result<Output<Delivery>> {
     // The session is held to the end, so that no other send of ours can be taken for this one.
     let session = APP.session(&messages.mac, context).await?;
-    let chat = address.chat.as_deref();
+    let chat = address.chats.first().map(String::as_str);
     let mut sender = Sender {
         target: chat.map(|id| Path::app().to("chats").id(id)),
         messages,

@@ -1,12 +1,12 @@
 //! Every chat that is not hidden, with its members, and finding a chat or a person among them.
 
-use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 
 use rusqlite::Connection;
 
 use super::Messages;
-use super::database::{number, string};
+use super::conversation::{self, Chat, Conversations, names_ever_given};
+use super::database::pairs;
 use super::names::Names;
 use crate::apps::kit::{Query, Resolver};
 use crate::error::{ErrorKind, Result};
@@ -14,7 +14,6 @@ use crate::text::handle::{Kind, same as same_handle};
 use crate::text::{Name, quoted};
 
 const MAX_GROUPS_IN_A_NOTE: usize = 10;
-const MAX_NAMES_IN_A_TITLE: usize = 4;
 
 pub struct Directory {
     /// The chats, latest first.
@@ -24,104 +23,45 @@ pub struct Directory {
     hides_some: bool,
 }
 
-#[derive(Clone)]
-pub struct Chat {
-    pub row: i64,
-    pub id: String,
-    /// The other person's handle, unless it is a group.
-    pub identifier: String,
-    /// The name that somebody gave the chat, or empty.
-    pub name: String,
-    pub service: String,
-    /// Everyone but the user, sorted.
-    pub members: Vec<String>,
-    /// The date of its last message, or None once all are deleted.
-    pub latest: Option<i64>,
-}
-
-impl Chat {
-    pub fn is_group(&self) -> bool {
-        self.id.contains(";+;")
-    }
-
-    /// Returns the chat's title, as the list in Messages shows it.
-    pub fn title(&self, names: &Names) -> String {
-        if !self.name.is_empty() {
-            return self.name.clone();
-        }
-        if !self.is_group() || self.members.is_empty() {
-            return names.or_handle(&self.identifier).to_owned();
-        }
-        let first = self.members.iter().take(MAX_NAMES_IN_A_TITLE);
-        let first: Vec<_> = first.map(|member| names.or_handle(member)).collect();
-        match self.members.len() - first.len() {
-            0 => first.join(", "),
-            more => format!("{} and {more} more", first.join(", ")),
-        }
-    }
-}
-
 impl Directory {
     pub async fn read(messages: &Messages) -> Result<Self> {
-        let mut directory = messages.read(Self::with_hidden).await?;
+        let read = |db: &Connection| {
+            Ok(Self {
+                chats: conversation::read_all(db)?,
+                handles: pairs(db, "SELECT ROWID, id FROM handle")?,
+                hides_some: false,
+            })
+        };
+        let mut directory = messages.read(read).await?;
         let hidden = &messages.mac.hidden;
+        // Any member can rename a group, and that must not bring it out of hiding.
+        let mut former_names = Vec::new();
+        if !hidden.is_empty() {
+            former_names = messages.read(names_ever_given).await?;
+        }
+        former_names.retain(|(_, name)| hidden.covers(&[name]));
         let is_hidden = |chat: &Chat| {
             let mut handles = chat.members.iter().chain([&chat.identifier]);
             hidden.covers(&[&chat.name])
+                || hidden.covers(&[&chat.id])
                 || hidden.covers(&[&chat.identifier])
+                || former_names.iter().any(|(row, _)| *row == chat.row)
                 || (!chat.is_group() && handles.any(|handle| hidden.covers_handle(unfiled(handle))))
         };
         let chats = &mut directory.chats;
         let before = chats.len();
-        chats.retain(|chat| !is_hidden(chat));
+        chats.retain(|chat| !chat.parts().any(is_hidden));
         directory.hides_some = chats.len() < before;
         Ok(directory)
     }
 
-    fn with_hidden(db: &Connection) -> rusqlite::Result<Self> {
-        let pairs = |sql| -> rusqlite::Result<Vec<(i64, String)>> {
-            let mut statement = db.prepare_cached(sql)?;
-            statement.query_map([], |row| row.try_into())?.collect()
-        };
-        let handles = pairs("SELECT ROWID, id FROM handle")?;
-        let mut members: HashMap<i64, Vec<String>> = HashMap::new();
-        let joins =
-            "SELECT j.chat_id, h.id FROM chat_handle_join j JOIN handle h ON h.ROWID = j.handle_id";
-        for (chat, handle) in pairs(joins)? {
-            members.entry(chat).or_default().push(handle);
-        }
-        let mut chats: Vec<Chat> = db
-            .prepare_cached(
-                "SELECT ROWID AS row, guid, chat_identifier, display_name, service_name,
-                    (SELECT max(message_date) FROM chat_message_join WHERE chat_id = chat.ROWID) AS latest
-                FROM chat",
-            )?
-            .query_map([], |row| {
-                let chat = number(row, "row")?;
-                let mut members = members.remove(&chat).unwrap_or_default();
-                members.sort();
-                members.dedup();
-                Ok(Chat {
-                    row: chat,
-                    id: string(row, "guid")?,
-                    identifier: string(row, "chat_identifier")?,
-                    name: string(row, "display_name")?,
-                    service: string(row, "service_name")?,
-                    members,
-                    latest: row.get("latest")?,
-                })
-            })?
-            .collect::<rusqlite::Result<_>>()?;
-        chats.sort_by_key(|chat| Reverse(chat.latest));
-        Ok(Self {
-            chats,
-            handles,
-            hides_some: false,
-        })
+    pub fn with_id(&self, id: &str) -> Option<&Chat> {
+        (self.chats.iter()).find(|chat| chat.ids().any(|own| own == id.trim()))
     }
 
-    pub fn with_id(&self, id: &str) -> Option<&Chat> {
-        self.chats.iter().find(|chat| chat.id == id.trim())
+    pub fn conversations(&self) -> Conversations {
+        let chats = self.chats.iter();
+        Conversations::from_iter(chats.flat_map(|chat| chat.rows().map(|row| (row, chat.row))))
     }
 
     pub fn person(&self, given: &str, names: &Names) -> Result<Person> {

@@ -1,14 +1,20 @@
 //! Messages. Its scripting can only send, so reading goes to `chat.db`.
 
 mod address;
+mod author;
 pub mod body;
+mod card;
 mod chats;
+mod content;
+mod conversation;
 mod database;
 mod delivery;
 mod directory;
+mod edits;
 mod message;
 mod names;
 mod probe;
+mod reactions;
 mod receipt;
 mod scan;
 mod search;

@@ -58,6 +58,6 @@ pub fn is_chat_id(given: &str) -> bool {
     given.contains(";-;") || given.contains(";+;")
 }
 
-fn may_be_name(given: &str) -> bool {
+pub fn may_be_name(given: &str) -> bool {
     Kind::of(given).is_none() && !is_chat_id(given)
 }

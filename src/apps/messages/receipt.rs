@@ -10,8 +10,8 @@ use rusqlite::Connection;
 
 use super::Messages;
 use super::address::Address;
+use super::content::without_placeholders;
 use super::database::{IS_WRITTEN, number, string, text_of};
-use super::message::without_placeholders;
 use crate::action::Context;
 use crate::error::Result;
 use crate::macos::Backoff;
@@ -81,7 +81,7 @@ impl Watch {
             let (chat, identifier) = (string(row, "guid")?, string(row, "chat_identifier")?);
             let has_file = number(row, "has_file")? == 1;
             let is_theirs = |handle: &String| same_handle(handle, &identifier);
-            let is_to_them = self.address.chat.as_ref() == Some(&chat)
+            let is_to_them = self.address.chats.contains(&chat)
                 || (!chat.contains(";+;") && self.address.handle.iter().any(is_theirs));
             let is_ours = match &self.part {
                 Part::Text(sent) => without_placeholders(sent)

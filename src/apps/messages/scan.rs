@@ -1,11 +1,14 @@
 //! Finds the messages that pass a search's filters, newest first, and stops once it has enough.
 
-use std::collections::{BinaryHeap, HashSet};
+use std::collections::BinaryHeap;
 
 use foldhash::HashMap;
 use rusqlite::{Connection, Row};
 
-use super::database::{IS_UNREAD, IS_WRITTEN, text_of};
+use super::content::{self, Content};
+use super::conversation::Conversations;
+use super::database::{IS_UNREAD, IS_WRITTEN, column_or_null};
+use crate::apps::kit::database::text;
 use crate::apps::kit::{Query, SortKey};
 use crate::text::matcher::Hits;
 
@@ -20,7 +23,8 @@ pub struct Filter {
     /// The last message of the page before.
     pub after: Option<SortKey>,
     /// The chats that may be shown. A message in none of them has been deleted, or is hidden.
-    pub shown_chats: HashSet<i64>,
+    pub conversations: Conversations,
+    /// The conversations to search.
     pub chats: Option<Vec<i64>>,
     pub senders: Option<Senders>,
     pub since: Option<i64>,
@@ -38,6 +42,7 @@ pub struct Senders {
 pub struct Hit {
     /// The message's date and its row.
     pub key: SortKey,
+    /// The conversation's row.
     pub chat: i64,
 }
 
@@ -55,17 +60,18 @@ pub struct Found {
     pub undecoded: usize,
 }
 
-/// For each message, the words that its attachments' names have. Most have none, and no entry.
+/// For each message, the words that its attachments are named or described by.
+/// Most have none, and no entry.
 type FileHits = HashMap<i64, Hits>;
 
 fn file_hits(db: &Connection, query: &Query) -> rusqlite::Result<FileHits> {
-    let mut files = db.prepare_cached(
-        "SELECT transfer_name, ROWID FROM attachment WHERE hide_attachment IS NOT 1",
-    )?;
+    let description = column_or_null(db, "attachment", "emoji_image_short_description")?;
+    let mut files = db.prepare_cached(&format!(
+        "SELECT transfer_name, ROWID, {description} FROM attachment WHERE hide_attachment IS NOT 1"
+    ))?;
     let (mut rows, mut by_file) = (files.query([])?, FileHits::default());
     while let Some(row) = rows.next()? {
-        let name = String::from_utf8_lossy(row.get_ref(0)?.as_bytes().unwrap_or_default());
-        let hits = query.hits(&[&name]);
+        let hits = query.hits(&[&text(row, 0)?, &text(row, 2)?]);
         if hits != 0 {
             by_file.insert(row.get(1)?, hits);
         }
@@ -88,17 +94,17 @@ fn file_hits(db: &Connection, query: &Query) -> rusqlite::Result<FileHits> {
 impl Filter {
     /// Returns the newest matches, up to `limit`.
     pub fn scan(&self, db: &Connection, limit: usize) -> rusqlite::Result<Found> {
-        let conditions = self.conditions();
+        let (columns, conditions) = (content::columns(db)?, self.conditions());
         let files = match self.query.is_empty() {
             true => FileHits::default(),
             false => file_hits(db, &self.query)?,
         };
         let select = |source: &str, order: &str| {
             db.prepare(&format!(
-                "SELECT text, attributedBody, ROWID, date, subject FROM {source} WHERE 1{conditions} {order}"
+                "SELECT {columns}, ROWID, date, subject FROM {source} WHERE 1{conditions} {order}"
             ))
         };
-        let mut newest_first = select("message", "ORDER BY date DESC, ROWID DESC")?;
+        let mut newest_first = select("message m", "ORDER BY date DESC, ROWID DESC")?;
         let (mut rows, mut found, mut misses) = (newest_first.query([])?, Found::default(), 0);
         while misses < MAX_MISSES_IN_DATE_ORDER {
             let Some(row) = rows.next()?.filter(|_| found.hits.len() < limit) else {
@@ -110,7 +116,7 @@ impl Filter {
             }
         }
 
-        let mut as_stored = select("message NOT INDEXED", "")?;
+        let mut as_stored = select("message m NOT INDEXED", "")?;
         let (mut rows, mut candidates) = (as_stored.query([])?, Vec::new());
         while let Some(row) = rows.next()? {
             candidates.extend(self.candidate(row, &files)?);
@@ -124,28 +130,22 @@ impl Filter {
         Ok(found)
     }
 
-    /// Returns None if the message's text, subject and attachments' names together lack the words.
+    /// Returns None if the message's content, subject and attachments together lack the words.
     fn candidate(&self, row: &Row, files: &FileHits) -> rusqlite::Result<Option<Candidate>> {
         let mut is_undecoded = false;
         if !self.query.is_empty() {
-            let text = text_of(row)?;
-            let body = text.as_deref().unwrap_or_default();
-            let mut hits = match row.get_ref(4)?.as_bytes() {
-                Ok(subject @ [_, ..]) => {
-                    self.query.hits(&[body, &String::from_utf8_lossy(subject)])
-                }
-                _ => self.query.hits(&[body]),
-            };
+            let content = Content::of(row)?;
+            let mut hits = content.with_texts(&text(row, 5)?, |texts| self.query.hits(texts));
             if !files.is_empty() {
-                hits |= files.get(&row.get(2)?).unwrap_or(&0);
+                hits |= files.get(&row.get(3)?).unwrap_or(&0);
             }
             is_undecoded = !self.query.accepts(hits);
-            if is_undecoded && text.is_some() {
+            if is_undecoded && !content.is_undecodable {
                 return Ok(None);
             }
         }
-        let date: Option<i64> = row.get(3)?;
-        let key = (date.unwrap_or(UNDATED), row.get(2)?);
+        let date: Option<i64> = row.get(4)?;
+        let key = (date.unwrap_or(UNDATED), row.get(3)?);
         Ok(Some(Candidate { key, is_undecoded }))
     }
 
@@ -164,10 +164,10 @@ impl Filter {
             ))?
             .query_map([message], |row| row.get(0))?
             .collect::<rusqlite::Result<_>>()?;
-        let is_shown = chats.iter().all(|chat| self.shown_chats.contains(chat));
-        let is_wanted =
-            |chat: &i64| is_shown && self.chats.as_ref().is_none_or(|own| own.contains(chat));
-        match chats.into_iter().find(is_wanted) {
+        let shown = chats.iter().map(|it| self.conversations.get(it).copied());
+        let shown: Option<Vec<i64>> = shown.collect();
+        let is_wanted = |chat: &i64| self.chats.as_ref().is_none_or(|own| own.contains(chat));
+        match shown.into_iter().flatten().find(is_wanted) {
             Some(_) if candidate.is_undecoded => found.undecoded += 1,
             Some(chat) => found.hits.push(Hit { key, chat }),
             None => (),
@@ -188,7 +188,8 @@ impl Filter {
             self.since.map(|date| format!("date >= {date}")),
             self.until.map(|date| format!("date < {date}")),
             self.chats.as_ref().map(|chats| {
-                let chats = list(chats);
+                let wanted = self.conversations.iter().filter(|(_, it)| chats.contains(it));
+                let chats = list(&Vec::from_iter(wanted.map(|(chat, _)| *chat)));
                 among(true, &format!("message_id FROM chat_message_join WHERE chat_id IN ({chats})"))
             }),
             self.senders.as_ref().map(|Senders { has_user, handles }| {

@@ -96,10 +96,13 @@ async fn plan(
         let mut rows = |people, meant| rows_of(people, meant, &directory, &names, &mut notes);
         let chats = rows(&chats, Directory::chats_meant)?;
         let handles = rows(&senders, Directory::handles_meant)?;
+        // Without Contacts, a person who was not found may well have written.
+        let unsearched = names.failure.as_ref().filter(|_| !notes.is_empty());
+        let unsearched = unsearched.map(|_| notes.join(" "));
         let filter = Filter {
             query: input.query.clone(),
             after,
-            shown_chats: directory.chats.iter().map(|chat| chat.row).collect(),
+            conversations: directory.conversations(),
             chats: (!input.chat.is_empty()).then_some(chats),
             senders: (!input.from.is_empty()).then_some(Senders { has_user, handles }),
             since: since.map(stored_date),
@@ -111,7 +114,8 @@ async fn plan(
         let read = messages.read(move |db| {
             // One more than the page holds shows whether another page follows.
             let found = filter.scan(db, page.limit().saturating_add(1))?;
-            Ok((message::load(db, &found.hits, &home)?, found.undecoded))
+            let loaded = message::load(db, &found.hits, &filter.conversations, &home)?;
+            Ok((loaded, found.undecoded))
         });
         let (loaded, undecoded) = read.await?;
         if people.is_empty() && !loaded.is_empty() {
@@ -135,7 +139,7 @@ async fn plan(
                 given(&groups).map(|it| format!("To read the group {it}, give it as `chat`.")),
             );
         }
-        let result = dated(listing.partial(undecoded));
+        let result = dated(listing.partial(undecoded).partial(unsearched));
         Ok(Output::new(result).with_notes(names.failure.into_iter().chain(notes)))
     }))
 }

@@ -7,9 +7,10 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::address::{Address, Service};
+use super::conversation::Chat;
 use super::database::FOLDER;
 use super::delivery::{self, Addressee, Delivery};
-use super::directory::{Chat, Directory};
+use super::directory::Directory;
 use super::names::is_chat_id;
 use super::receipt::Part;
 use super::{APP, Messages, SEND};
@@ -203,7 +204,7 @@ async fn person_address(
         return Address::of_chat(chat);
     }
     Address {
-        chat: None,
+        chats: Vec::new(),
         handle: Some(handle.to_owned()),
         service: service.unwrap_or(Service::Imessage),
     }

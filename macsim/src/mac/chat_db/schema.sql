@@ -9,11 +9,12 @@ CREATE TABLE message (
   is_from_me INTEGER DEFAULT 0, is_read INTEGER DEFAULT 0, is_system_message INTEGER DEFAULT 0,
   is_sent INTEGER DEFAULT 0, item_type INTEGER DEFAULT 0, associated_message_guid TEXT,
   associated_message_type INTEGER DEFAULT 0, thread_originator_guid TEXT, date_retracted INTEGER,
-  date_edited INTEGER, associated_message_emoji TEXT, schedule_type INTEGER DEFAULT 0
+  date_edited INTEGER, associated_message_emoji TEXT, schedule_type INTEGER DEFAULT 0,
+  group_title TEXT, balloon_bundle_id TEXT, payload_data BLOB, message_summary_info BLOB
 );
 CREATE TABLE attachment (
   ROWID INTEGER PRIMARY KEY, filename TEXT, mime_type TEXT, transfer_name TEXT, total_bytes INTEGER DEFAULT 0,
-  hide_attachment INTEGER DEFAULT 0
+  hide_attachment INTEGER DEFAULT 0, is_sticker INTEGER DEFAULT 0, emoji_image_short_description TEXT
 );
 CREATE TABLE chat_handle_join (chat_id INTEGER, handle_id INTEGER, UNIQUE (chat_id, handle_id));
 CREATE TABLE chat_message_join (
