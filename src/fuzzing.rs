@@ -2,7 +2,7 @@
 
 pub use crate::apps::contacts::Birthdays;
 pub use crate::apps::generic::path_from;
-pub use crate::apps::mail::{Email, fold_history};
+pub use crate::apps::mail::{Email, split_history};
 pub use crate::apps::{Area, note_html, note_markdown};
 pub use crate::mcp::RequestScanner;
 pub use crate::scripts::manifests::{ManifestCommand, read_manifest};

@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use shortcuts_mcp::apps::mail::emlx::source_in;
-use shortcuts_mcp::apps::messages::body::decode;
-use shortcuts_mcp::fuzzing::{Email, fold_history};
+use shortcuts_mcp::apps::messages::body::{attribute, decode, struck};
+use shortcuts_mcp::fuzzing::{Email, split_history};
 
 use crate::on_text;
 
@@ -14,6 +14,8 @@ pub fn mail(bytes: &[u8]) {
     if let Some(text) = decode(bytes) {
         assert!(text.len() <= 3 * bytes.len());
     }
+    attribute(bytes, "IMAudioTranscription");
+    assert!(struck(bytes).concat().len() <= 9 * bytes.len());
     on_text(bytes, &[history, archived]);
 }
 
@@ -35,17 +37,22 @@ fn email(source: &[u8]) {
         assert!(numbers.all(|number| number.parse::<u32>().is_ok()));
         assert!(places.insert(&attachment.part));
     }
-    history(&email.body);
+    only_the_end_goes(&email);
+}
+
+fn history(body: &str) {
+    if let Ok(email) = Email::parse(format!("Subject: Re: x\n\n{body}").as_bytes()) {
+        only_the_end_goes(&email);
+    }
 }
 
 /// Only the end goes, and never all that was written.
-fn history(body: &str) {
-    let (kept, folded) = fold_history(body);
-    if folded == 0 {
-        return assert_eq!(kept, body);
+fn only_the_end_goes(email: &Email) {
+    if let Some(split) = split_history(email) {
+        assert!(!split.own.trim().is_empty());
+        let whole = Vec::from_iter(email.body.lines()).join("\n");
+        assert!(whole.starts_with(&split.own));
     }
-    assert!(!kept.trim().is_empty());
-    assert!(Vec::from_iter(body.lines()).join("\n").starts_with(&kept));
 }
 
 fn archived(text: &str) {

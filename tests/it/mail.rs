@@ -1,8 +1,11 @@
 //! Mail.
 
+mod counting;
 mod filing;
 mod pasting;
+mod quoting;
 mod reading;
+mod real_files;
 mod searching;
 mod writing;
 

@@ -69,13 +69,16 @@ function nextId({ data }) {
   return data.$lastId;
 }
 
+/** Mail's URLs and folders have their accents apart from the letters. */
+const decomposed = (path) => path.normalize("NFD");
+const encoded = (path) => decomposed(path).split("/").map(encodeURIComponent).join("/");
+
 /** Writes the index and the message files. They are first made when Mail first gets an event. */
 function mirror(root, { changed }) {
   const state = host("mailStoreState");
   if (state === "forbidden" || (state === "made" && !changed)) return;
   const schemes = new Map(root.data.accounts.map(({ id, $scheme }) => [id, $scheme]));
-  const url = (account, path) =>
-    `${schemes.get(account) ?? "local"}://${account ?? "LOCAL"}/${path.split("/").map(encodeURIComponent).join("/")}`;
+  const url = (account, path) => `${schemes.get(account) ?? "local"}://${account ?? "LOCAL"}/${encoded(path)}`;
   const urls = new Map();
   const urlOnce = (account, path) =>
     urls.get(account + path) ?? urls.set(account + path, url(account, path)).get(account + path);
@@ -84,7 +87,7 @@ function mirror(root, { changed }) {
     header: message["message id"],
     mailbox: urlOnce(message.$account, message.$mailbox),
     labels: message.$labels?.map((label) => url(message.$account, label)),
-    folder: message.$noFile ? undefined : [message.$account ?? "LOCAL", message.$mailbox],
+    folder: message.$noFile ? undefined : [message.$account ?? "LOCAL", decomposed(message.$mailbox)],
     source: message.$noFile ? undefined : sourceOf(message, true),
     files: message.$files,
     sender: message.sender,

@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::edit::Access;
+use super::email::Attachment;
 use super::fetch::Fetched;
 use super::{APP, Mail, emlx};
 use crate::action::{Action, Context, Inverse, Planned};
@@ -243,10 +244,20 @@ async fn bytes_through_mail(
     let read = [Op::get(listed.to("name")).may_fail()];
     let names = access.session.all_or_null(&read).await?;
     // Mail's list need not be in the order of the parts, so the file is found by its name.
-    let namesakes_before = files[..at].iter().filter(|file| file.name == *name).count();
-    let is_namesake = |own: &Value| own.text().is_some_and(|own| fold(own) == fold(name));
-    let mut namesakes = (names[0].items().iter().enumerate()).filter(|(_, own)| is_namesake(own));
-    let (position, _) = namesakes.nth(namesakes_before).ok_or_else(unavailable)?;
+    // Files without one count as namesakes, which Mail lists under names of its own.
+    let given_name = |file: &Attachment| file.is_named.then(|| fold(&file.name));
+    let given_names = Vec::from_iter(files.iter().map(given_name));
+    let wanted = &given_names[at];
+    let is_namesake = |own: &Value| {
+        let own = own.text().map(fold);
+        own == *wanted || (wanted.is_none() && !given_names.contains(&own))
+    };
+    let namesakes = (names[0].items().iter().enumerate()).filter(|(_, own)| is_namesake(own));
+    let namesakes = Vec::from_iter(namesakes.map(|(position, _)| position));
+    let count_in = |names: &[_]| names.iter().filter(|it| *it == wanted).count();
+    let is_sure = wanted.is_some() || namesakes.len() == count_in(&given_names);
+    let position = namesakes.get(count_in(&given_names[..at]));
+    let position = *position.filter(|_| is_sure).ok_or_else(unavailable)?;
     let scratch = mail.mac.files.result_folder().map_err(cannot_save)?;
     let file = scratch.path().join(safe_name(name));
     let place = [("in", Value::File(file.display().to_string()))];

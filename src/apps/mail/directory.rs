@@ -221,7 +221,7 @@ impl Directory {
                 Some((_, parent)) => format!("{parent}/{name}"),
                 None => own
                     .map(|(_, path)| path)
-                    .filter(|path| path.ends_with(name))
+                    .filter(|path| composed(path).ends_with(&composed(name)))
                     .unwrap_or_else(|| name.to_owned()),
             };
             self.mailboxes.push(Mailbox {
@@ -305,6 +305,12 @@ impl Directory {
 
     pub fn visible(&self) -> impl Iterator<Item = &Mailbox> {
         self.mailboxes.iter().filter(|mailbox| !mailbox.hidden)
+    }
+
+    /// The inboxes of the accounts that are switched on.
+    pub fn active_inboxes(&self) -> impl Iterator<Item = &Mailbox> {
+        let is_off = |id: &str| self.accounts.iter().any(|it| it.id == id && it.disabled);
+        (self.visible()).filter(move |it| it.role == Some(Role::Inbox) && !is_off(&it.account))
     }
 
     pub fn visible_accounts(&self) -> impl Iterator<Item = &Account> {

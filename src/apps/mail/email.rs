@@ -1,15 +1,17 @@
 //! Parses a message's MIME source into its people, text and attachments.
 
 mod budget;
+mod files;
 
-use std::collections::HashSet;
 use std::fmt;
 
 use jiff::Timestamp;
-use mail_parser::{Address, Message, MessageParser, MessagePart, MimeHeaders, PartType};
+use jiff::civil::Date;
+use mail_parser::{Address, Message, MessageParser, MessagePart, PartType};
 use schemars::JsonSchema;
 use serde::Serialize;
 
+pub use self::files::Attachment;
 use crate::error::{Error, Result};
 use crate::text::{Query, html};
 
@@ -27,6 +29,7 @@ pub struct Email {
     pub cc: Vec<Person>,
     pub bcc: Vec<Person>,
     pub subject: String,
+    /// When it was sent, or else received. None if its header cannot be read and nothing else tells.
     pub date: Option<Timestamp>,
     pub message_id: Option<String>,
     pub in_reply_to: Option<String>,
@@ -40,16 +43,6 @@ pub struct Email {
     /// Whether a part of the body was left out of the source.
     pub lacks_text: bool,
     pub attachments: Vec<Attachment>,
-}
-
-pub struct Attachment {
-    pub name: String,
-    pub mime_type: String,
-    pub size: usize,
-    /// Its place among the parts, such as `2.1`.
-    pub part: String,
-    /// The contents, or None where Mail has taken them out of the source.
-    pub bytes: Option<Vec<u8>>,
 }
 
 impl Person {
@@ -149,6 +142,27 @@ pub fn text_matches(source: &[u8], query: &Query) -> Option<bool> {
     (is_match || !lacks_text(&message)).then_some(is_match)
 }
 
+pub fn has_id(source: &[u8], message_id: &str) -> bool {
+    let headers = MessageParser::default().parse_headers(source);
+    headers.is_some_and(|it| it.message_id() == Some(message_id))
+}
+
+/// The parser makes some date of almost any header, such as one with a month's name in Spanish, so
+/// its answer is checked against what is written.
+fn date_of(message: &Message) -> Option<Timestamp> {
+    let date = message.date().filter(|date| date.is_valid())?;
+    let day = Date::new(date.year as i16, date.month as i8, date.day as i8).ok()?;
+    let written = message.header_raw("Date")?.to_lowercase();
+    let after_weekday = written.trim_start_matches(|c: char| !c.is_ascii_digit());
+    let month = after_weekday.split(|c: char| !c.is_alphanumeric());
+    let month = month.filter(|word| !word.is_empty()).nth(1)?;
+    let is_month = month.starts_with(&day.strftime("%b").to_string().to_lowercase())
+        || month.parse() == Ok(date.month);
+    Timestamp::from_second(date.to_timestamp())
+        .ok()
+        .filter(|_| is_month)
+}
+
 impl Email {
     pub fn parse(source: &[u8]) -> Result<Self> {
         let message = parsed(source)?;
@@ -161,9 +175,7 @@ impl Email {
             cc: people(message.cc()),
             bcc: people(message.bcc()),
             subject: message.subject().unwrap_or_default().to_owned(),
-            date: message
-                .date()
-                .and_then(|date| Timestamp::from_second(date.to_timestamp()).ok()),
+            date: date_of(&message),
             message_id: message.message_id().map(str::to_owned),
             in_reply_to: message.in_reply_to().as_text().map(str::to_owned),
             body,
@@ -171,72 +183,7 @@ impl Email {
             had_hidden_text: html.dropped_hidden,
             plain_forms: plain_forms(&message),
             lacks_text: lacks_text(&message),
-            attachments: attachments(&message),
+            attachments: files::attachments(&message),
         })
     }
-}
-
-fn attachments(message: &Message) -> Vec<Attachment> {
-    let mut found = Vec::new();
-    let mut pending = vec![(0, String::new())];
-    // In a malformed message, a multipart can be listed among its own parts.
-    let mut seen = HashSet::new();
-    while let Some((id, place)) = pending.pop() {
-        let Some(part) = message.part(id).filter(|_| seen.insert(id)) else {
-            continue;
-        };
-        if let PartType::Multipart(children) = &part.body {
-            let dot = if place.is_empty() { "" } else { "." };
-            let numbered = children.iter().enumerate().rev();
-            pending.extend(numbered.map(|(at, child)| (*child, format!("{place}{dot}{}", at + 1))));
-        } else if message.attachments.contains(&id) || part.attachment_name().is_some() {
-            let emptied = emptied_size(part);
-            let extension = if part.is_message() { ".eml" } else { "" };
-            let unnamed = || format!("attachment {}{extension}", found.len() + 1);
-            let kind = part
-                .content_type()
-                .map(|kind| format!("{}/{}", kind.ctype(), kind.subtype().unwrap_or_default()));
-            found.push(Attachment {
-                name: part.attachment_name().map_or_else(unnamed, decoded_name),
-                mime_type: kind.unwrap_or_default(),
-                size: emptied.map_or(part.len(), |encoded| encoded / 4 * 3),
-                part: if place.is_empty() {
-                    "1".to_owned()
-                } else {
-                    place
-                },
-                bytes: emptied.is_none().then(|| bytes_of(message, part)),
-            });
-        }
-    }
-    found
-}
-
-/// Decodes a file's name, which Outlook and Yahoo encode as a subject and again as a parameter.
-fn decoded_name(name: &str) -> String {
-    let header = format!("Subject: {}\n\n", name.replace(['\r', '\n'], " "));
-    let parsed = name
-        .contains("=?")
-        .then(|| MessageParser::default().parse_headers(&header));
-    let decoded = parsed
-        .flatten()
-        .and_then(|it| it.subject().map(str::to_owned));
-    decoded.unwrap_or_else(|| name.to_owned())
-}
-
-/// Returns a part's bytes as they were sent, since the parser turns a text part into UTF-8.
-fn bytes_of(message: &Message, part: &MessagePart) -> Vec<u8> {
-    use mail_parser::Encoding;
-    use mail_parser::decoders::{base64::base64_decode, quoted_printable::quoted_printable_decode};
-    let raw = message
-        .raw_message()
-        .get(part.raw_body_offset() as usize..part.raw_end_offset() as usize);
-    let decoded = raw
-        .filter(|_| part.is_text())
-        .and_then(|raw| match part.encoding {
-            Encoding::Base64 => base64_decode(raw),
-            Encoding::QuotedPrintable => quoted_printable_decode(raw),
-            Encoding::None => Some(raw.to_vec()),
-        });
-    decoded.unwrap_or_else(|| part.contents().to_vec())
 }

@@ -4,6 +4,8 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use unicode_normalization::UnicodeNormalization;
+
 /// No mail server takes a message as big as this.
 const MAX_FILE_BYTES: u64 = 256 << 20;
 
@@ -38,10 +40,18 @@ impl Folders {
 
     /// Reads the file of message `row`. `mailbox` is the account's folder and the mailbox's path.
     pub fn read(&mut self, mailbox: &str, row: i64) -> Option<Stored> {
-        let folders = self
-            .data
-            .entry(mailbox.to_owned())
-            .or_insert_with(|| data_folders(&self.version, mailbox));
+        let folders = self.data.entry(mailbox.to_owned()).or_insert_with(|| {
+            // A volume other than Apple's own may tell the two forms of an accent apart.
+            let spellings = [
+                mailbox.into(),
+                mailbox.nfd().collect(),
+                mailbox.nfc().collect(),
+            ];
+            let mut found = spellings
+                .iter()
+                .map(|it: &String| data_folders(&self.version, it));
+            found.find(|it| !it.is_empty()).unwrap_or_default()
+        });
         // Message 123456 is in the folder 3/2/1: the digits of its thousands, in reverse.
         let thousands = (row / 1000).to_string();
         let digits = thousands.trim_start_matches('0').chars();

@@ -1,5 +1,6 @@
 //! Mail's own index of messages, an SQLite database that only Full Disk Access opens.
 
+mod counts;
 mod prefixes;
 mod search;
 
@@ -13,11 +14,12 @@ use parking_lot::Mutex;
 use percent_encoding::percent_decode_str;
 use rusqlite::{Connection, OptionalExtension};
 
+pub use self::counts::Counts;
 pub use self::prefixes::Prefixes;
 pub use self::search::Found;
 use super::Mail;
 use super::directory::{Directory, Mailbox, Role};
-use super::email::Person;
+use super::email::{self, Email, Person};
 use super::emlx::{Folders, Stored};
 use super::filter::Summary;
 use super::locator::Locator;
@@ -55,6 +57,9 @@ pub const SCHEMA: Schema = &[
 /// message is earlier than this, they are taken to be the latter.
 const EARLIEST_UNIX_DATE: i64 = 1_100_000_000;
 
+/// How many of a conversation's earlier messages are opened in search of the one that is answered.
+const MAX_EARLIER: i64 = 20;
+
 pub type Read<T> = std::result::Result<T, Unreadable>;
 
 pub struct Index<'a> {
@@ -63,19 +68,22 @@ pub struct Index<'a> {
     folders: Folders,
     /// The mailboxes by their rows. Those of accounts that Mail does not list are left out, and so
     /// are never shown.
-    pub mailboxes: HashMap<i64, Indexed>,
-    /// How many messages are in the mailboxes left out, or in ones that might be hidden.
-    unplaced: i64,
+    mailboxes: HashMap<i64, Indexed>,
+    /// Whether the mailboxes left out, or ones that might be hidden, hold any messages.
+    has_unplaced: bool,
+    /// The inboxes of the accounts of which the index has no mailbox.
+    unindexed: Vec<Mailbox>,
     /// The offset that turns a stored date into Unix seconds.
     epoch: i64,
 }
 
-pub struct Indexed {
-    pub mailbox: Mailbox,
+struct Indexed {
+    mailbox: Mailbox,
     /// The account's folder and the mailbox's path, as on disk.
     folder: String,
-    pub total: i64,
-    pub unread: i64,
+    /// Mail's own counts, which include deleted messages and serve only to plan a search.
+    total: i64,
+    unread: i64,
 }
 
 impl Mail {
@@ -145,7 +153,8 @@ impl<'a> Index<'a> {
             prefixes,
             folders: Folders::new(version),
             mailboxes: HashMap::new(),
-            unplaced: 0,
+            has_unplaced: false,
+            unindexed: Vec::new(),
             epoch: if is_from_2001 { SECONDS_TO_2001 } else { 0 },
         };
         let mut listing =
@@ -154,7 +163,7 @@ impl<'a> Index<'a> {
         while let Some(row) = rows.next()? {
             let (url, total): (String, i64) = (row.get(1)?, row.get(2)?);
             let Some((mailbox, folder)) = place(&url, directory, hidden) else {
-                index.unplaced += total;
+                index.has_unplaced |= total > 0;
                 continue;
             };
             let indexed = Indexed {
@@ -166,6 +175,9 @@ impl<'a> Index<'a> {
             index.mailboxes.insert(row.get(0)?, indexed);
         }
         index.hide_doubtful(directory);
+        let is_indexed = |id: &str| index.mailboxes.values().any(|it| it.mailbox.account == id);
+        let inboxes = directory.active_inboxes();
+        index.unindexed = Vec::from_iter(inboxes.filter(|it| !is_indexed(&it.account)).cloned());
         Ok(index)
     }
 
@@ -186,7 +198,7 @@ impl<'a> Index<'a> {
             if mailbox.position.is_none() && !mailbox.hidden && accounts.contains(&&mailbox.account)
             {
                 mailbox.hidden = true;
-                self.unplaced += *total;
+                self.has_unplaced |= *total > 0;
             }
         }
     }
@@ -305,6 +317,25 @@ impl<'a> Index<'a> {
         }
         thread.sort_by_key(Summary::sort_key);
         Ok(thread)
+    }
+
+    /// Returns the message with this Message-ID among those before `row` in its conversation.
+    pub fn answered(&mut self, row: i64, message_id: &str) -> Read<Option<Email>> {
+        let mut earlier = self.db.prepare_cached(
+            "SELECT m.ROWID FROM messages own JOIN messages m ON m.conversation_id = own.conversation_id
+             WHERE own.ROWID = ?1 AND own.conversation_id > 0 AND m.ROWID != ?1
+             ORDER BY m.date_received > own.date_received, m.date_received DESC LIMIT ?2",
+        )?;
+        for member in earlier.query_map([row, MAX_EARLIER], |it| it.get(0))? {
+            let member = member?;
+            if let Some(stored) = self.stored(member)?
+                && email::has_id(&stored.source, message_id)
+                && !self.is_hidden(member)?
+            {
+                return Ok(Email::parse(&stored.source).ok());
+            }
+        }
+        Ok(None)
     }
 
     /// Whether the row is in that mailbox, or has it as a label. None if the index lacks the

@@ -33,7 +33,7 @@ pub use self::attachments::safe_name;
 use self::directory::Directory;
 pub use self::email::Email;
 #[cfg(fuzzing)]
-pub use self::history::fold as fold_history;
+pub use self::history::split as split_history;
 pub use self::paste::SCRIPT as PASTE_SCRIPT;
 use crate::action::{Action, Context};
 use crate::apps::kit::{AppDescriptor, BundleSwitch, Database, Mac};

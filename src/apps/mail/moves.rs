@@ -70,12 +70,21 @@ struct Previous {
 struct Move {
     source: Mailbox,
     destination: Mailbox,
+    /// The address of the destination's account, by which `to:` rules know it.
+    address: Option<String>,
     /// Mail's reference to the message's mailbox before the move.
     home: Value,
     /// The key by which the index finds the message again, or None if the index cannot be read.
     header_key: Option<i64>,
     /// The keys of the message's Gmail labels before the move.
     labels: Vec<u32>,
+}
+
+impl Move {
+    /// Whether the move gives the message to a server that does not have it.
+    fn is_upload(&self) -> bool {
+        !self.destination.account.is_empty() && self.destination.account != self.source.account
+    }
 }
 
 async fn plan_trash(
@@ -89,9 +98,12 @@ async fn plan_trash(
 
 async fn plan(mail: Arc<Mail>, input: Input, context: Context) -> Result<Planned<Batch<Moved>>> {
     let move_from = |directory: &Directory, source: &Mailbox| {
+        let destination = destination(directory, source, &input.mailbox)?.clone();
+        let account = (directory.accounts.iter()).find(|it| it.id == destination.account);
         Ok(Move {
             source: source.clone(),
-            destination: destination(directory, source, &input.mailbox)?.clone(),
+            address: account.and_then(|it| it.addresses.first().cloned()),
+            destination,
             home: Value::Null,
             header_key: None,
             labels: Vec::new(),
@@ -101,6 +113,13 @@ async fn plan(mail: Arc<Mail>, input: Input, context: Context) -> Result<Planned
     let destinations = Vec::from_iter(edit.changes().map(|change| &change.details.destination));
     let paths = BTreeSet::from_iter(destinations.iter().map(|it| &it.full_path));
     plan.add_targets("Into", paths);
+    let to_other_servers = edit.changes().map(|change| &change.details);
+    let to_other_servers = Vec::from_iter(to_other_servers.filter(|it| it.is_upload()));
+    if !to_other_servers.is_empty() {
+        plan.add_effect(Effect::Send)
+            .extend_summary(" to another account")
+            .add_recipients(to_other_servers.iter().flat_map(|it| it.address.clone()));
+    }
     // A rule about trashing must hold for a move to the trash.
     if destinations.iter().any(|it| it.role == Some(Role::Trash)) {
         plan.acts_as(TRASH);
@@ -143,7 +162,7 @@ fn in_own_account<'a>(
         }
         Err(_) if source.account.is_empty() && given == Role::Trash.name() => {
             return Err(Error::not_found(
-                "It is in On My Mac, which has no trash mailbox. Move it to an account's trash with mail.move.",
+                "It is in On My Mac, which has no trash mailbox. The user can delete it in Mail.",
             ));
         }
         named => return Ok(named?[0]),
@@ -237,8 +256,11 @@ impl Editor for Mover<'_> {
         // still finds it by its old number, or the id names one of its Gmail labels.
         let home = directory.referred_to(&before[0]);
         let is_move = destination.key != locator.mailbox;
-        if home.is_some_and(|home| home.key != locator.mailbox)
-            && !self.is_in_source(locator).await?.unwrap_or(is_move)
+        // The plan's effect rests on the id's account, and a label is never in another one.
+        let is_elsewhere = home.is_some_and(|home| home.account != details.source.account);
+        if is_elsewhere
+            || home.is_some_and(|home| home.key != locator.mailbox)
+                && !self.is_in_source(locator).await?.unwrap_or(is_move)
         {
             return Err(locator.gone());
         }

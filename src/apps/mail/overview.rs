@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::directory::{Account, Directory, Mailbox, Role, owner};
 use super::email::Person;
+use super::index::Counts;
 use super::{APP, Mail};
 use crate::action::{Action, Context, Inverse, Output, Planned};
 use crate::apps::kit::{Listed, Listing, Search};
@@ -47,6 +48,7 @@ struct Counted {
 
 impl Listed for Counted {
     const KEY: &'static str = "mailboxes";
+    const MAY_BE_INCOMPLETE: bool = true;
 }
 
 async fn mailboxes(
@@ -59,26 +61,27 @@ async fn mailboxes(
     Ok(plan.returns(Content::Own).commit(async move {
         let directory = mail.fresh_directory(&context).await?;
         let account = directory.account_if_given(&account)?;
-        let indexed = mail.read_index(&directory, &context, |index| {
-            let all = index.mailboxes.values();
-            Ok(all
-                .map(|it| (it.mailbox.key, (it.unread, it.total)))
-                .collect())
-        });
-        let (counts, note) = match indexed.await? {
-            Ok(counts) => (counts, None),
-            Err(_) => (
-                unread_counts(&mut APP.session(&mail.mac, &context).await?, &directory).await?,
-                Some("The unread counts are Mail's own, which can be stale or missing."),
-            ),
-        };
         let mut found = Vec::from_iter(directory.visible());
         found.retain(|it| {
             account.is_none_or(|account| it.account == account.id)
                 && (search.query).matches(&[&it.full_path, it.role.map_or("", Role::name)])
         });
+        let indexed = mail.read_index(&directory, &context, |index| index.counts());
+        let (counts, gaps) = match indexed.await? {
+            Ok(counts) => {
+                let gaps = uncounted(&directory, &found, &counts);
+                (counts, gaps)
+            }
+            Err(why) => (
+                unread_counts(&mut APP.session(&mail.mac, &context).await?, &directory).await?,
+                vec![format!(
+                    "Every mailbox is listed, but the messages are not counted, and the unread \
+                     counts are Mail's own, which can be stale or missing. {why}"
+                )],
+            ),
+        };
         let render = |mailbox: &&Mailbox| {
-            let (unread, messages) = counts.get(&mailbox.key).copied().unwrap_or_default();
+            let Counts { unread, messages } = counts.get(&mailbox.key).copied().unwrap_or_default();
             Counted {
                 path: mailbox.full_path.clone(),
                 role: mailbox.role.map(Role::name),
@@ -86,15 +89,30 @@ async fn mailboxes(
                 messages: NonZero::new(messages),
             }
         };
-        Ok(Output::new(page.list(&found, |it| it.key, render)?).with_notes(note))
+        let listing = page.beside(&gaps).list(&found, |it| it.key, render)?;
+        Ok(Output::new(listing.partial(gaps)))
     }))
+}
+
+/// Names the inboxes that the index lacks. Any other mailbox that it lacks is taken to be one that
+/// only holds mailboxes, as `[Gmail]` does.
+fn uncounted(
+    directory: &Directory,
+    listed: &[&Mailbox],
+    counts: &HashMap<u32, Counts>,
+) -> Vec<String> {
+    let lacking = (directory.active_inboxes())
+        .filter(|inbox| !counts.contains_key(&inbox.key))
+        .filter(|inbox| listed.iter().any(|it| it.key == inbox.key));
+    let gap = |it: &Mailbox| format!("Not counted: {}, which Mail's index lacks.", it.full_path);
+    lacking.map(gap).collect()
 }
 
 /// Each mailbox's unread count by its key. The totals are 0, as each would take an Apple event.
 async fn unread_counts(
     session: &mut Session,
     directory: &Directory,
-) -> Result<HashMap<u32, (i64, i64)>> {
+) -> Result<HashMap<u32, Counts>> {
     let accounts = directory.visible_accounts().map(|it| it.id.as_str());
     let owners = Vec::from_iter(accounts.chain([""]));
     let read = |id: &&str| Op::get(owner(id).to("mailboxes.unread count")).may_fail();
@@ -103,8 +121,14 @@ async fn unread_counts(
     let columns: HashMap<_, _> = owners.into_iter().zip(columns).collect();
     let count = |mailbox: &Mailbox| {
         let column = columns.get(mailbox.account.as_str())?.items();
-        let unread = column.get(mailbox.position?)?.number()?;
-        Some((mailbox.key, (unread as i64, 0)))
+        let unread = column.get(mailbox.position?)?.number()? as i64;
+        Some((
+            mailbox.key,
+            Counts {
+                unread,
+                messages: 0,
+            },
+        ))
     };
     Ok(directory.visible().filter_map(count).collect())
 }

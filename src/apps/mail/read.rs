@@ -10,7 +10,8 @@ use serde_json::Value;
 use super::email::Person;
 use super::fetch::Fetched;
 use super::filter::Summary;
-use super::{APP, Mail, history};
+use super::history::{self, Split};
+use super::{APP, Mail};
 use crate::action::{Action, Context, LISTING_KEYWORD, Output, Planned};
 use crate::apps::kit::{Dated, Listed, Listing, Page, dated, per_item};
 use crate::error::{Error, Result};
@@ -49,6 +50,9 @@ struct Input {
 #[derive(Serialize, JsonSchema)]
 #[schemars(transform = unmark_listing)]
 struct Messages {
+    /// Why some of the text is missing.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    partial: Option<String>,
     #[serde(flatten)]
     message: Option<Message>,
     #[serde(flatten)]
@@ -109,6 +113,19 @@ impl Listed for Message {
     const MAY_BE_INCOMPLETE: bool = true;
 }
 
+impl Message {
+    /// Says why the text is not whole, if it is not.
+    fn gap(&self) -> Option<String> {
+        let why = match self {
+            Self { error: Some(_), .. } => "could not be read",
+            _ if self.text_not_downloaded => "has not been downloaded by Mail",
+            _ if self.too_big_to_read_whole => "is too big to read whole",
+            _ => return None,
+        };
+        Some(format!("The text of {} {why}.", self.id))
+    }
+}
+
 async fn plan(mail: Arc<Mail>, input: Input, context: Context) -> Result<Planned<Dated<Messages>>> {
     if input.source && input.thread {
         return Err(Error::bad_input(
@@ -120,10 +137,16 @@ async fn plan(mail: Arc<Mail>, input: Input, context: Context) -> Result<Planned
     Ok(APP.read_plan("Read a message in Mail").commit(async move {
         if input.thread {
             let (message, thread) = (None, Some(thread(&mail, &input, &page, &context).await?));
-            return Ok(Output::new(dated(Messages { message, thread })));
+            let partial = None;
+            return Ok(Output::new(dated(Messages {
+                partial,
+                message,
+                thread,
+            })));
         }
         let fetched = mail.fetch_by_id(&input.id, &context).await?;
-        let mut message = describe(&fetched, input.quoted || input.source);
+        let keeps_history = input.quoted || input.source;
+        let mut message = read(&mail, &fetched, keeps_history, &context).await?;
         let note = if input.source {
             message.text = Some(String::from_utf8_lossy(&fetched.stored.source).into_owned());
             (message.hidden_text_left_out, message.too_big_to_read_whole) = (false, false);
@@ -134,8 +157,13 @@ async fn plan(mail: Arc<Mail>, input: Input, context: Context) -> Result<Planned
         } else {
             (!message.attachments.is_empty()).then_some("mail.read_attachment reads an attachment.")
         };
-        let (message, thread) = (Some(message), None);
-        Ok(Output::new(dated(Messages { message, thread })).with_notes(note))
+        let (partial, message, thread) = (message.gap(), Some(message), None);
+        Ok(Output::new(dated(Messages {
+            partial,
+            message,
+            thread,
+        }))
+        .with_notes(note))
     }))
 }
 
@@ -155,7 +183,7 @@ async fn thread(
         Ok(members) => members,
         Err(why) => {
             let only = [mail.fetch(locator, context).await?];
-            let listing = page.list_sorted(&only, |_| (0, 0), |it| describe(it, true));
+            let listing = page.list_sorted(&only, |_| (0, 0), |it| describe(it, None));
             return Ok(listing.partial([format!(
                 "This is the one message, with the history that it quotes, as only Mail's index \
                  knows the thread. {why}"
@@ -168,14 +196,17 @@ async fn thread(
     for member in members.iter().take(page.limit()) {
         let fetched = per_item(mail.fetch(member.locator(), context).await)?;
         messages.push(match fetched {
-            Ok(fetched) => describe(&fetched, input.quoted),
+            Ok(fetched) => read(mail, &fetched, input.quoted, context).await?,
             Err(error) => unreadable(member, error),
         });
     }
+    let gaps = Vec::from_iter(messages.iter().filter_map(Message::gap));
     let mut messages = messages.into_iter();
     let next = |_| messages.next().unwrap_or_default();
-    let listing = page.list_sorted(&members, Summary::sort_key, next);
-    Ok(listing.with_total(total))
+    let listing = page
+        .beside(&gaps)
+        .list_sorted(&members, Summary::sort_key, next);
+    Ok(listing.with_total(total).partial(gaps))
 }
 
 fn unreadable(member: &Summary, error: Error) -> Message {
@@ -194,17 +225,30 @@ fn unreadable(member: &Summary, error: Error) -> Message {
     }
 }
 
-fn describe(fetched: &Fetched, keeps_history: bool) -> Message {
+async fn read(
+    mail: &Mail,
+    fetched: &Fetched,
+    keeps_history: bool,
+    context: &Context,
+) -> Result<Message> {
+    let split = history::split(&fetched.email).filter(|it| !keeps_history && !it.points_below());
+    let (split, parent) = match (split, fetched.email.in_reply_to.clone()) {
+        (Some(split), Some(parent)) => (split, parent),
+        (split, _) => return Ok(describe(fetched, split)),
+    };
+    let (directory, row) = (mail.directory(context).await?, fetched.locator.row);
+    let answered = mail.read_index(&directory, context, move |it| it.answered(row, &parent));
+    let answered = answered.await?.ok().flatten().filter(|it| !it.lacks_text);
+    let has_answers = answered.is_some_and(|earlier| !split.only_repeats(&earlier));
+    Ok(describe(fetched, (!has_answers).then_some(split)))
+}
+
+fn describe(fetched: &Fetched, split: Option<Split>) -> Message {
     let email = &fetched.email;
     let people = |people: &[Person]| people.iter().map(Person::to_string).collect::<Vec<_>>();
-    // What a forward quotes is the point of it.
-    let is_forward = ["fwd:", "fw:"]
-        .iter()
-        .any(|prefix| email.subject.to_lowercase().starts_with(prefix));
-    let (text, folded) = if keeps_history || is_forward {
-        (email.body.clone(), 0)
-    } else {
-        history::fold(&email.body)
+    let (text, folded) = match split {
+        Some(split) => (split.own, split.lines_left_out),
+        None => (email.body.clone(), 0),
     };
     let attachments = email.attachments.iter().map(|file| Attached {
         name: file.name.clone(),

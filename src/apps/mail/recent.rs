@@ -93,7 +93,7 @@ pub async fn read(
     table.require(&columns)?;
     if count < total {
         let dates = table.rows().filter_map(|it| it.get("date received").date());
-        let oldest = dates.min();
+        let oldest = Some(dates.min().unwrap_or_else(Timestamp::now));
         recent.cut_at = oldest.filter(|oldest| filter.since.is_none_or(|since| *oldest >= since));
     }
     let matches = table.rows().filter_map(|it| matching(it, mailbox, filter));

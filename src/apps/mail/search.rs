@@ -144,6 +144,8 @@ impl Match {
 struct Answer {
     /// The matches after the cursor, newest first.
     matches: Vec<Summary>,
+    /// Whether those are all, and not only enough for one page.
+    has_every_match: bool,
     coverage: Coverage,
     /// The reasons why other mail may match too.
     gaps: Vec<String>,
@@ -179,7 +181,7 @@ async fn plan(mail: Arc<Mail>, input: Input, context: Context) -> Result<Planned
         for words in [&mut filter.from, &mut filter.to] {
             *words = Words::new(with_own_addresses(&words.query, &directory)?);
         }
-        let contacts_note = match add_contacts(&mail, &mut filter, &context).await {
+        let contacts_gap = match add_contacts(&mail, &mut filter, &context).await {
             Ok(()) => None,
             // The words of a relation such as "my wife" would match nothing by themselves.
             Err(unknown) if unknown.kind == ErrorKind::NotFound => return Err(unknown),
@@ -194,17 +196,18 @@ async fn plan(mail: Arc<Mail>, input: Input, context: Context) -> Result<Planned
             context,
         };
         let mut answer = search.run().await?;
-        answer.notes.extend(contacts_note);
+        answer.gaps.extend(contacts_gap);
         if answer.matches.is_empty() {
             answer.notes.extend(unsearched(&search.filter));
         }
-        let is_by_apple_events = !answer.coverage.searched.is_empty();
         let coverage = dated(answer.coverage);
         let page = page.beside(&(&coverage, &answer.gaps));
         let mut listing = page.list_sorted(&answer.matches, Summary::sort_key, Match::of);
-        // Apple events give every match, and not only those of one page.
-        if is_by_apple_events {
+        if answer.has_every_match {
             listing = listing.with_total(page.shown_before().saturating_add(answer.matches.len()));
+        } else if !search.filter.text.is_empty() && search.filter.after.is_some() {
+            // An earlier page may have passed over texts that it could not read.
+            listing = listing.without_total();
         }
         let listing = listing.partial(answer.gaps);
         Ok(Output::new(Matches { coverage, listing }).with_notes(answer.notes))
@@ -325,11 +328,9 @@ impl Search {
             ));
         }
         // The user cannot see these mailboxes in Mail either, so the answer is whole without them.
-        if found.unplaced > 0 {
-            answer.notes.push(format!(
-                "Not searched: {} in mailboxes that Mail does not list.",
-                counted(found.unplaced as usize, "message")
-            ));
+        if found.has_unplaced {
+            let note = "Not searched: mailboxes that Mail does not list.";
+            answer.notes.push(note.to_owned());
         }
         answer.coverage.bodies_searched =
             (!self.filter.text.is_empty()).then_some(found.bodies_read);
@@ -359,7 +360,7 @@ impl Search {
         let mut answer = Answer::default();
         (answer.gaps).extend(closed.first().map(|_| LABELS_UNKNOWN.to_owned()));
         let mut session = APP.session(&self.mail.mac, &self.context).await?;
-        let mut is_cut = filter.mailboxes.is_empty();
+        let mut newest_cut = None;
         for mailbox in mailboxes {
             (self.context).set_status(format!("Reading {}", mailbox.full_path));
             let recent = recent::read(&mut session, mailbox, filter, count).await?;
@@ -371,7 +372,7 @@ impl Search {
                     mailbox.full_path
                 ));
             }
-            is_cut |= recent.cut_at.is_some();
+            newest_cut = newest_cut.max(recent.cut_at);
             answer.coverage.searched.push(Searched {
                 mailbox: mailbox.full_path.clone(),
                 newest: recent.read,
@@ -383,7 +384,11 @@ impl Search {
         let mut seen = HashSet::new();
         answer.matches.retain(|summary| seen.insert(summary.row));
         answer.matches.sort_by_key(|it| Reverse(it.sort_key()));
-        if is_cut || !answer.gaps.is_empty() {
+        answer.has_every_match = newest_cut.is_none();
+        // A plain list of the newest is whole if the next page starts within what was read.
+        let next = answer.matches.get(limit).filter(|_| !filter.is_selective());
+        let is_cut = newest_cut.is_some_and(|cut| next.is_none_or(|next| next.date < cut));
+        if is_cut || filter.mailboxes.is_empty() || !answer.gaps.is_empty() {
             answer.gaps.push(format!(
                 "Only what `searched` lists was read, so other mail may match too. Name a \
                  `mailbox`, or raise `scan` (at most {MAX_RECENT}, and slow). Mail's index would \

@@ -154,7 +154,7 @@ fn a_big_batch_asks_and_a_rule_about_trashing_binds_a_move() {
 
 #[test]
 fn a_mailbox_that_arrives_during_a_batch_sends_no_message_astray() {
-    let mac = Mac::sample();
+    let mac = Mac::sample().set("ALLOW", "send");
     mac.edit_content(APP, |content| content["$arrivingMailbox"] = json!("Added"));
     let mut client = mac.connect();
     let ids = ["invoice", "budget"].map(|query| id_of(&mut client, query));
@@ -320,5 +320,115 @@ fn a_message_with_an_attachment_says_how_to_read_that() {
         let id = id_of(&mut client, query);
         let read = client.action("mail.read", json!({"id": id})).ok();
         assert_eq!(read.contains("mail.read_attachment"), has_one, "{read}");
+    }
+}
+
+#[test]
+fn a_move_to_another_account_asks_as_a_send_and_one_that_stays_does_not() {
+    for mac in with_and_without_disk_access() {
+        let mut client = mac.connect();
+        let [work, gmail] = ["budget", "digest"].map(|query| id_of(&mut client, query));
+        let local = client.action("mail.search", json!({"mailbox": "Keepsakes"}));
+        let local = local.json()["messages"][0]["id"].take();
+        let before = mac.content(APP)["$messages"].take();
+        for (ids, mailbox) in [
+            (json!([work]), "Gmail/INBOX"),
+            (json!([gmail, work]), "Gmail/[Gmail]/Bin"),
+            (json!([local]), "Gmail/[Gmail]/All Mail"),
+        ] {
+            let moved = client.action("mail.move", json!({"ids": ids, "mailbox": mailbox}));
+            moved.fails(Refused);
+            let dialog = mac.log("dialogs").pop().expect("a dialog").to_string();
+            for words in [
+                "another account",
+                "To: alex@gmail.example",
+                mailbox,
+                "leaves your Mac",
+            ] {
+                assert_has(&dialog, words);
+            }
+        }
+        assert_eq!(mac.content(APP)["$messages"], before);
+        let to_this_mac = json!({"ids": [work], "mailbox": "On My Mac/Keepsakes"});
+        client.action("mail.move", to_this_mac).ok();
+        client.action("mail.trash", json!({"ids": [gmail]})).ok();
+        assert_eq!(mac.log("dialogs").len(), 3);
+
+        let mac = mac.set("ALLOW", "to:*@icloud.example");
+        let allowed = json!({"ids": [local], "mailbox": "iCloud/Archive"});
+        mac.connect().action("mail.move", allowed).ok();
+        assert_eq!(mac.content(APP)["$messages"][10]["$mailbox"], "Archive");
+    }
+}
+
+#[test]
+fn a_mailbox_with_an_accent_works_by_every_route() {
+    for name in ["Re\u{e7}us", "Rec\u{327}us"] {
+        for mac in with_and_without_disk_access() {
+            mac.edit_content(APP, |content| {
+                content["accounts"][0]["mailboxes"][5]["mailboxes"][1]["name"] = json!(name);
+            });
+            let mut client = mac.connect();
+            let ids = [id_of(&mut client, "invoice")];
+            let moved = client.action("mail.move", json!({"ids": ids, "mailbox": "Re\u{e7}us"}));
+            assert_eq!(
+                moved.json()["results"][0]["mailbox"],
+                "iCloud/Archive/Re\u{e7}us"
+            );
+            let mut search = json!({"mailbox": "Archive/Rec\u{327}us"});
+            if mac.home("Library/Mail").is_dir() {
+                search["text"] = json!("attached");
+            }
+            let found = client.action("mail.search", search).json();
+            assert_eq!(found["total"], 1);
+            let id = &found["messages"][0]["id"];
+            assert_has(
+                &client
+                    .action("mail.read_attachment", json!({"id": id}))
+                    .ok(),
+                "42.00",
+            );
+            client
+                .action("mail.update", json!({"ids": [id], "read": false}))
+                .ok();
+            let listed = client.action("mail.mailboxes", json!({"query": "recus"}));
+            assert_eq!(listed.json()["mailboxes"][0]["unread"], 1);
+            let mac = mac.set("HIDE", "Re\u{e7}us");
+            mac.connect()
+                .action("mail.read", json!({"id": id}))
+                .fails(NotFound);
+        }
+    }
+}
+
+#[test]
+fn writing_back_what_a_search_gave_changes_nothing() {
+    for mac in with_and_without_disk_access() {
+        let mac = mac.set("ALLOW", "mail.update,mail.move");
+        edit_message(&mac, "Invoice 1042", json!({"flag index": 3}));
+        let mut client = mac.connect();
+        let listed = client.action("mail.mailboxes", json!({})).json();
+        let (before, mut count) = (mac.content(APP)["$messages"].take(), 0);
+        for mailbox in listed["mailboxes"].as_array().expect("mailboxes") {
+            let found = client.action("mail.search", json!({"mailbox": mailbox["path"]}));
+            for message in found.json()["messages"].as_array().expect("messages") {
+                let (ids, is) = ([&message["id"]], |key: &str| message[key] == true);
+                for (action, arguments) in [
+                    (
+                        "mail.update",
+                        json!({"ids": ids, "read": !is("unread"), "flagged": is("flagged")}),
+                    ),
+                    (
+                        "mail.move",
+                        json!({"ids": ids, "mailbox": message["mailbox"]}),
+                    ),
+                ] {
+                    let result = client.action(action, arguments).json();
+                    assert_eq!(result["results"][0]["unchanged"], true, "{message}");
+                }
+                count += 1;
+            }
+        }
+        assert_eq!((count, &mac.content(APP)["$messages"]), (14, &before));
     }
 }

@@ -41,7 +41,7 @@ fn a_message_reads_as_what_its_reader_would_see() {
 }
 
 #[test]
-fn any_charset_is_read_and_only_trailing_history_is_folded() {
+fn any_charset_is_read() {
     let cases = [
         (
             "charset=shift_jis\nContent-Transfer-Encoding: base64\n\nk/qWe4zq",
@@ -56,10 +56,6 @@ fn any_charset_is_read_and_only_trailing_history_is_folded() {
             "> Tea?\nYes.\n> Cake?\nNo.",
         ),
         ("charset=utf-8\n\n> All of it", "> All of it"),
-        (
-            "charset=utf-8\n\nFine.\n\nFrom: Bo\nSent: Monday\nSubject: x\n\nOld",
-            "Fine.",
-        ),
     ];
     let mac = without_disk_access();
     let mut client = mac.connect();
@@ -337,4 +333,76 @@ fn an_attachments_name_that_is_encoded_twice_is_decoded() {
         let read = client.action("mail.read", json!({"id": id})).json();
         assert_eq!(read["attachments"][0]["name"], "日本語.pdf");
     }
+}
+
+#[test]
+fn a_date_that_cannot_be_right_gives_way_to_the_date_received() {
+    let dates = [
+        "Date: mar, 5 ene 2021 10:00:00 +0100\n",
+        "Date: vie, 4 dic 2020 10:00:00 +0100\n",
+        "Date: Do, 4 Mär 2021 10:00:00 +0100\n",
+        "Date: Tue, 30 Feb 2021 10:00:00 +0100\n",
+        "Date: Thu, 1 Jan 1970 00:00:00 +0000\n",
+        "Date: Fri, 1 Jan 2999 00:00:00 +0000\n",
+        "Date: soon\n",
+        "",
+        "Date: Thu, 4 Mar 2021 12:00:00 +0000\n",
+    ];
+    for mac in with_and_without_disk_access() {
+        mac.edit_content(APP, |content| {
+            let sample = content["$messages"][0].clone();
+            let messages = dates.iter().zip(1..).map(|(date, id)| {
+                let mut message = sample.clone();
+                message["id"] = json!(id);
+                message["$source"] = json!(format!("{date}Subject: {id}\n\nHello"));
+                message
+            });
+            content["$messages"] = messages.collect();
+        });
+        let mut client = mac.connect();
+        let found = client.action("mail.search", json!({})).json();
+        assert_eq!(subjects(&found).len(), dates.len());
+        for (at, message) in found["messages"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .enumerate()
+        {
+            let read = client
+                .action("mail.read", json!({"id": message["id"]}))
+                .json();
+            match at {
+                0 => assert_has(&read["date"].to_string(), "2021-03-0"),
+                _ => assert_eq!(read["date"], message["date"], "{read}"),
+            }
+        }
+    }
+}
+
+#[test]
+fn a_file_with_no_name_gets_its_extension_and_can_come_through_mail() {
+    let mac = without_disk_access();
+    let parts = [
+        "image/jpeg\nContent-Disposition: inline\n\nxx",
+        "application/octet-stream\n\n%PDF-1.4",
+        "text/calendar\nContent-Disposition: attachment; filename=\"\"\n\nBEGIN",
+        "image/png\nContent-Disposition: inline\nX-Apple-Content-Length: 9\n\n",
+    ];
+    let parts = parts
+        .map(|part| format!("--b\nContent-Type: {part}\n"))
+        .concat();
+    let source = format!("Subject: x\nContent-Type: multipart/mixed; boundary=b\n\n{parts}--b--\n");
+    let files = ["jpeg", "pdf", "ics", "png"]
+        .map(|kind| json!({"name": format!("Mail-Anhang.{kind}"), "type": "a/b", "text": kind}));
+    edit_message(
+        &mac,
+        "Budget review",
+        json!({"$source": source, "$files": files}),
+    );
+    let mut client = mac.connect();
+    let arguments = json!({"id": id_of(&mut client, "budget"), "folder": "~/Desktop"});
+    client.action("mail.save_attachments", arguments).ok();
+    let saved = ["1.jpg", "2.pdf", "3.ics", "4.png"]
+        .map(|end| fs::read_to_string(mac.home(&format!("Desktop/attachment {end}"))).expect(end));
+    assert_eq!(saved, ["xx", "%PDF-1.4", "BEGIN", "png"]);
 }

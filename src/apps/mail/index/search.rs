@@ -23,9 +23,9 @@ pub struct Found {
     pub bodies_missing: usize,
     /// The newest message whose body was left unread because `max_bodies` was reached.
     pub stopped_at: Option<Summary>,
-    /// How many messages are in mailboxes that Mail does not list, or that might be hidden.
-    pub unplaced: i64,
-    /// The keys of the named mailboxes that the index does not have.
+    /// Whether there are messages in mailboxes that Mail does not list, or that might be hidden.
+    pub has_unplaced: bool,
+    /// The keys of the wanted mailboxes that the index does not have.
     pub unlisted: Vec<u32>,
 }
 
@@ -107,7 +107,7 @@ impl Located<'_> {
     }
 }
 
-fn joined(rows: impl IntoIterator<Item = i64>) -> String {
+pub fn joined(rows: impl IntoIterator<Item = i64>) -> String {
     Vec::from_iter(rows.into_iter().map(|row| row.to_string())).join(",")
 }
 
@@ -131,11 +131,15 @@ impl Index<'_> {
         ))?;
         let mut candidates = candidates.query([])?;
         let mut found = Found {
-            unplaced: self.unplaced,
+            has_unplaced: self.has_unplaced,
             unlisted: filter.mailboxes.clone(),
             ..Found::default()
         };
         found.unlisted.retain(|key| !self.lists(*key));
+        if filter.mailboxes.is_empty() {
+            let wanted = self.unindexed.iter().filter(|it| filter.covers(it, true));
+            found.unlisted.extend(wanted.map(|inbox| inbox.key));
+        }
         'walk: while found.matches.len() <= limit
             && let Some(message) = candidates.next()?
         {
