@@ -229,7 +229,7 @@ impl Dispatcher {
 
 fn marked(output: Output, plan: &Plan) -> Output {
     match plan.content() {
-        Content::Others => output.marked_as_others_words(),
+        Content::Names | Content::Others => output.marked_as_others_words(),
         Content::Own | Content::ScriptOutput => output,
     }
 }

@@ -119,7 +119,7 @@ impl Gate {
     }
 
     pub fn note_reading(&self, plan: &Plan) {
-        if plan.content() != Content::Own {
+        if !matches!(plan.content(), Content::Own | Content::Names) {
             let app = plan.apps().first();
             let source = app.map_or("a script or shortcut", |app| &app.name);
             self.memory.lock().content_read = Some(one_line(source));

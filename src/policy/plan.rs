@@ -42,6 +42,9 @@ pub enum Content {
     /// The result holds only our words and the caller's, such as a volume or an id. It is neither
     /// marked nor remembered.
     Own,
+    /// The result holds names that others may have chosen but nothing private, as with tracks. It is
+    /// marked, and not remembered.
+    Names,
     /// Others may have written the result, as with a mail, a note or a page. It is marked and
     /// remembered.
     Others,

@@ -57,7 +57,7 @@ pub fn one_line(text: &str) -> String {
 
 /// Returns a name as an error may show it: on one line, with nothing invisible. Other people choose
 /// names, and an error is not cleaned as a result is.
-fn plain_name(text: &str) -> String {
+pub fn plain_name(text: &str) -> String {
     one_line(text).replace(is_invisible, "")
 }
 

@@ -201,6 +201,13 @@ pub fn text<'a>(row: &'a Row, column: impl RowIndex) -> rusqlite::Result<Cow<'a,
     Ok(str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Into::into))
 }
 
+/// Returns the flag in the named column, which is false for null. It is `None` if the column has
+/// gone or holds something else, so select with `*` and not by name.
+pub fn flag(row: &Row, column: &str) -> Option<bool> {
+    let value: Option<bool> = row.get(column).ok()?;
+    Some(value.unwrap_or(false))
+}
+
 /// Returns whether the named column holds a true flag. A column that this version of macOS lacks
 /// counts as false, so select with `*` and not by name.
 pub fn has_flag(row: &Row, column: &str) -> bool {

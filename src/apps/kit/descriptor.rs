@@ -43,6 +43,7 @@ pub struct AppDescriptor {
     /// Whether `SHORTCUTS_MCP_HIDE` can hide things in the app. Only the app's own actions know
     /// what is hidden, so the general routes into it are closed while that variable is set.
     pub can_hide: bool,
+    pub lockable: Option<Lockable>,
     /// Whether changes to the app take turns, so that none is computed from what another is
     /// changing.
     pub locks_changes: bool,
@@ -52,6 +53,15 @@ pub struct AppDescriptor {
     pub bundle_switch: Option<BundleSwitch>,
     pub actions: fn(&Arc<Mac>) -> Vec<Action>,
     pub probes: fn() -> Vec<Probe>,
+}
+
+/// The terms for items that the user can lock with a password, whose contents no read may give.
+#[derive(Clone, Copy)]
+pub struct Lockable {
+    pub collection: &'static str,
+    pub flag: &'static str,
+    /// The properties that hold the contents, the cheapest first.
+    pub contents: &'static [&'static str],
 }
 
 /// The permission for an app's data, with the name of its pane in Privacy & Security.
@@ -152,6 +162,7 @@ impl AppDescriptor {
             send_action: None,
             caution: None,
             can_hide: false,
+            lockable: None,
             locks_changes: true,
             needs_automation: true,
             data_permission: None,

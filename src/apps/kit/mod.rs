@@ -8,6 +8,7 @@
 //! | [`Resolver`] | Finding the item that an id or a whole name means |
 //! | [`Query`] | What it means for words to match |
 //! | [`Listing`] | Pages, totals and cursors |
+//! | [`Unread`] | The cursor of a text that may change between pages |
 //! | [`Edit`] | Checking, writing and reading back, with a result and an inverse for each item |
 //! | [`Dated`], [`Undo`] | A result's `now`, and its `unchanged` and `previous` |
 //! | [`Database`] | Reading one of Apple's SQLite files |
@@ -21,14 +22,16 @@ mod listing;
 pub mod probe;
 mod selection;
 mod shapes;
+mod unread;
 
 pub use self::batch::{Batch, MAX_BATCH, check_batch_size, per_item};
 pub use self::cursor::{SortKey, is_position};
 pub use self::database::Database;
-pub use self::descriptor::{AppDescriptor, BundleSwitch, DataPermission, Mac};
+pub use self::descriptor::{AppDescriptor, BundleSwitch, DataPermission, Lockable, Mac};
 pub use self::edit::{Edit, Editor, ReadBack, apply_one, changed_meanwhile};
 pub use self::listing::{Listed, Listing, Page, Paging, Search};
 pub use self::probe::Probe;
 pub use self::selection::{all_selected, is_selected, one_selected};
 pub use self::shapes::{Dated, NoInput, Undo, dated};
+pub use self::unread::{PagedFrom, Unread};
 pub use crate::text::{Query, Resolver, nearest_titles};
