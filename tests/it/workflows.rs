@@ -190,7 +190,7 @@ fn a_compact_report_has_the_last_change_and_says_when_the_log_is_cut() {
 fn a_preview_makes_the_reads_and_lists_the_changes() {
     let mac = Mac::sample();
     let mut client = mac.connect();
-    let code = "const found = await notes.search({query: 'Groceries'});\n\
+    let code = "const found = await notes.search({query: 'Groceries', since: '2 days ago'});\n\
                 const made = await notes.create({title: 'Copy of ' + found.notes[0].title});\n\
                 await notes.append({id: made.id, text: 'more'});\n\
                 await mail.send({to: 'a@example.com', subject: 'Hi', text: 'There'});\n\

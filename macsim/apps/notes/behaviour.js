@@ -6,7 +6,9 @@ const { daysAgo, idOf, plaintextOf, rewritten, saveToStore } = require("./record
 
 const all = ({ app }, plural) => app.root.elements(plural);
 const folderOf = (note) => all(note, "folders").find(({ data }) => data.id === note.data.$folder);
-const unlessLocked = (data, text) => (data["password protected"] ? "" : text);
+// A locked note that the user has open is like any other to a script.
+const isShut = (data) => data["password protected"] && !data.$open;
+const unlessShut = (data, text) => (isShut(data) ? "" : text);
 
 function setBody({ data }, html) {
   data.body = rewritten(html);
@@ -14,6 +16,7 @@ function setBody({ data }, html) {
   data.attachments = (data.body.match(/<object>/g) ?? []).map(() => ({}));
   data.$checklist = false;
   data.$highlights = false;
+  delete data.$ticked;
   delete data.$quoted;
   delete data.$link;
   data["modification date"] = daysAgo(0);
@@ -76,11 +79,11 @@ const classes = {
       "modification date": daysAgo(0),
     }),
     newId: (serial) => idOf("ICNote", serial),
-    ignores: ({ data }, change) => data.$readOnly === true || data.$readOnly === change || data["password protected"],
+    ignores: ({ data }, change) => data.$readOnly === true || data.$readOnly === change || isShut(data),
     get: {
       container: folderOf,
-      body: ({ data }) => unlessLocked(data, data.body),
-      plaintext: ({ data }) => unlessLocked(data, data.$plaintext ?? plaintextOf(data.body)),
+      body: ({ data }) => unlessShut(data, data.body),
+      plaintext: ({ data }) => unlessShut(data, data.$plaintext ?? plaintextOf(data.body)),
     },
     set: { body: setBody, name: () => notModelled("a note's name, which Notes repeats in its body") },
   },

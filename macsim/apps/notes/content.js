@@ -42,12 +42,12 @@ const folders = () => [
 
 const samples = () => [
   note(100, 2, "Ideas", lines("A shed for the <b>garden</b>", "Learn piano", "", "R&ampD day")),
-  note(101, 2, "Groceries", list("Milk", "Eggs"), { $checklist: true }),
+  note(101, 2, "Groceries", list("Milk", "Eggs"), { $checklist: true, $ticked: ["Milk"] }),
   note(102, 6, "Crème brûlée", lines("Serves four.") + list("Cream", "Eggs", "Sugar")),
   note(103, 2, "Whiteboard", lines("From Monday", '<img src="data:image/png;base64,iVBORw0KGgo=">'), {
     attachments: [{ name: "board.png" }],
   }),
-  note(104, 2, "Passwords", lines("The safe is 4711"), { "password protected": true }),
+  note(104, 2, "Passwords", lines("The safe is 4711"), { "password protected": true, $open: true }),
   note(105, 7, "Holiday plan", lines("Lisbon in May"), { shared: true }),
   note(106, 4, "Meeting", lines("The budget is agreed.")),
   note(107, 5, "Meeting", lines("Acme wants a new roof."), { $also: folderId(8), $highlights: true }),

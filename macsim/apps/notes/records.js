@@ -35,6 +35,37 @@ function rewritten(html) {
     .replace(/<\/div>\n*/g, "</div>\n");
 }
 
+/** The text in runs of one style. Private-use characters carry the tags through `plaintextOf`. */
+function runsOf({ body, $checklist, $ticked = [] }) {
+  const marks = { "<li>": 1, "<strike>": 2, "<sup>": 3, "<sub>": 4, "</strike>": 5, "</sup>": 6, "</sub>": 6 };
+  const tags = /<li>|<\/?(strike|sup|sub)>/g;
+  const text = plaintextOf(body.replace(tags, (tag) => `<i>${String.fromCharCode(0xe000 + marks[tag])}<i>`));
+  const style = { struck: false, height: 0 };
+  const changes = { 2: { struck: true }, 3: { height: 1 }, 4: { height: -1 }, 5: { struck: false }, 6: { height: 0 } };
+  const bare = (marked) => marked.replace(/[\ue001-\ue006]/g, "");
+  return (text.match(/[^\n]*\n|[^\n]+/g) ?? []).flatMap((line) => {
+    const list = line.includes("\ue001") ? ($checklist ? 103 : 100) : null;
+    const ticked = $ticked.includes(bare(line).trim());
+    return line.split(/(?=[\ue001-\ue006])/).map((part) => {
+      Object.assign(style, changes[part.charCodeAt(0) - 0xe000]);
+      return { text: bare(part), list, ticked, ...style };
+    });
+  });
+}
+
+function contentOf(note) {
+  const { body, attachments = [], $quoted = false, $highlights = false, $link } = note;
+  const cellsOf = (table) => plaintextOf(table.replace(/<\/?object>/g, "").replace(/<\/t[dh]>/g, "<br>"));
+  return {
+    runs: /<(li|strike|sup|sub)>/.test(body) ? runsOf(note) : [{ text: plaintextOf(body) }],
+    quoted: $quoted,
+    highlighted: $highlights,
+    link: $link,
+    tables: (body.match(/<object>.*?<\/object>/gs) ?? []).map(cellsOf),
+    files: attachments.flatMap(({ name }) => name ?? []),
+  };
+}
+
 function saveToStore(records) {
   const columns = (record) => [
     Number(record.id.split("/p").at(-1)),
@@ -42,10 +73,9 @@ function saveToStore(records) {
     record.$checklist ?? null,
     record.$highlights ?? null,
     record.body === undefined ? null : Date.parse(record["modification date"].$date) / 1000 - SECONDS_TO_2001,
+    record.shared === true,
   ];
-  const content = ({ body, $quoted = false, $link }) =>
-    body === undefined ? null : { text: plaintextOf(body), quoted: $quoted, link: $link };
-  const row = (record) => [columns(record), content(record)];
+  const row = (record) => [columns(record), record.body === undefined ? null : contentOf(record)];
   host("saveToNoteStore", records.filter(({ id }) => id.includes("/IC")).map(row));
 }
 

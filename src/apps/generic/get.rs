@@ -9,6 +9,7 @@ use serde_json::{Map, Value as Json};
 use super::effects::read_plan;
 use super::filter::Filter;
 use super::locate::{resolve_last, resolve_names};
+use super::locks::refuse_locked_contents;
 use super::paging::Pager;
 use super::reference::{Reference, Shape};
 use super::rows::{RowObject, Rows};
@@ -147,6 +148,8 @@ async fn plan(mac: Arc<Mac>, mut input: Input, context: Context) -> Result<Plann
         let session = &mut app.session().await?;
         let written = &read.reference.outermost().path;
         let path = resolve_last(written, session).await?;
+        let touched = [read.properties.clone(), read.filter.properties()].concat();
+        refuse_locked_contents(&app, session, &read.reference.path, &touched).await?;
         let output = match read.at(&path, session).await {
             Err(error) if error.kind == ErrorKind::NotFound => {
                 match resolve_names(written, session).await? {

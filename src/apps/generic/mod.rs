@@ -10,6 +10,7 @@ mod filter;
 mod get;
 mod list;
 mod locate;
+mod locks;
 mod paging;
 mod pin;
 mod probe;

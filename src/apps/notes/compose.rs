@@ -3,63 +3,18 @@
 use pulldown_cmark::{Event, HeadingLevel, Tag, TagEnd};
 
 use crate::error::{Error, Result};
-use crate::text::html::{escape, harmless_events, text_of};
+use crate::text::html::{escape, harmless_events, markdown_to_text, text_of};
 use crate::text::{is_invisible, one_line};
 
 pub const MAX_BYTES: usize = 200_000;
 
-fn check_size(text: &str) -> Result<()> {
+pub fn check_size(text: &str) -> Result<()> {
     if text.len() > MAX_BYTES {
         return Err(Error::bad_input(format!(
             "`text` may have at most {MAX_BYTES} bytes. Add the rest with notes.append."
         )));
     }
     Ok(())
-}
-
-/// The offsets of `old` in `text`. Overlapping ones count, but a part of a longer number does not.
-fn occurrences<'a>(text: &'a str, old: &'a str) -> impl Iterator<Item = usize> + 'a {
-    let joins = |left: &str, right: &str| {
-        left.ends_with(char::is_numeric) && right.starts_with(char::is_numeric)
-    };
-    let next = move |from: usize| Some(from + text.get(from..)?.find(old)?);
-    let all = std::iter::successors(next(0), move |at| next(text.ceil_char_boundary(at + 1)));
-    all.filter(move |&at| !joins(&text[..at], old) && !joins(old, &text[at + old.len()..]))
-}
-
-/// Returns `body` with `new` in place of the one occurrence of `old`, and all its tags as they
-/// were.
-pub fn substituted(body: &str, old: &str, new: &str) -> Result<String> {
-    check_size(new)?;
-    let count = occurrences(&text_of(body), old).count();
-    if count > 1 {
-        return Err(Error::bad_input(format!(
-            "`old` is in the note {count} times. Give more of the words around it."
-        )));
-    }
-    let (mut html, mut is_done) = (String::new(), false);
-    for piece in body.split_inclusive('>') {
-        let (text, tag) = piece.split_at(piece.find('<').unwrap_or(piece.len()));
-        let plain = if text.contains('&') {
-            text_of(&format!("<span>{text}</span>"))
-        } else {
-            text.to_owned()
-        };
-        if let Some(at) = occurrences(&plain, old).next().filter(|_| !is_done) {
-            let changed = [&plain[..at], new, &plain[at + old.len()..]].concat();
-            html += &escape(&changed).replace('\n', "<br>");
-            is_done = true;
-        } else {
-            html += text;
-        }
-        html += tag;
-    }
-    is_done.then_some(html).ok_or_else(|| {
-        Error::not_found(
-            "`old` is not in the note. Give exact words with no Markdown, from one line and \
-             in one style.",
-        )
-    })
 }
 
 /// Converts Markdown to HTML. Notes has no paragraphs, so a blank line is a line of its own.
@@ -103,18 +58,28 @@ pub fn starts_with_title(markdown: &str) -> bool {
     )
 }
 
-/// Returns the HTML with the title as its first line, unless the text already starts with it.
-pub fn titled_html(title: &str, markdown: &str) -> Result<String> {
+/// Whether the first line of the Markdown reads as `title`.
+pub fn starts_with(markdown: &str, title: &str) -> bool {
+    let first_line = html(markdown.trim_start().lines().next().unwrap_or_default());
+    first_line.is_ok_and(|line| visible_chars(&text_of(&line)).eq(visible_chars(title)))
+}
+
+/// The title as a line to put first, unless there is none or the text already starts with it.
+fn title_line(title: &str, markdown: &str) -> Option<String> {
     let title = one_line(title.trim());
-    let first_line = html(markdown.trim_start().lines().next().unwrap_or_default())?;
-    if title.is_empty() || visible_chars(&text_of(&first_line)).eq(visible_chars(&title)) {
-        return html(markdown);
-    }
-    Ok(format!(
-        "<div><h1>{}</h1></div>{}",
-        escape(&title),
-        html(markdown)?
-    ))
+    (!title.is_empty() && !starts_with(markdown, &title)).then_some(title)
+}
+
+pub fn titled_html(title: &str, markdown: &str) -> Result<String> {
+    let heading = |title: String| format!("<div><h1>{}</h1></div>", escape(&title));
+    Ok(title_line(title, markdown).map(heading).unwrap_or_default() + &html(markdown)?)
+}
+
+/// What a reader of [`titled_html`] sees, for a preview or a dialog.
+pub fn titled_text(title: &str, markdown: &str) -> String {
+    let title = title_line(title, markdown).unwrap_or_default();
+    let text = format!("{title}\n{}", markdown_to_text(markdown));
+    text.trim().to_owned()
 }
 
 /// The characters that survive any way of laying text out.

@@ -48,7 +48,7 @@ async fn plan(notes: Arc<Notes>, input: Input, context: Context) -> Result<Plann
     };
     let mut plan = creation_plan("Create a note", folder.shared);
     plan.add_target("Folder", folder.path())
-        .show_excerpt("Text", format!("{}\n{}", input.title, input.text).trim());
+        .show_excerpt("Text", &compose::titled_text(&input.title, &input.text));
     // Only the body is given, as a name would appear as a second title.
     let body = Value::record([("body", html.as_str().into())]);
     let creation = Op::create(folder.object().to("notes"), "note", body);

@@ -1,27 +1,27 @@
-//! What Notes' database adds to scripting: which folder is Recently Deleted, and what a note has
-//! that its HTML lacks.
+//! What Notes' database adds to scripting: which folder is Recently Deleted, what is shared, and
+//! what a note has that its HTML and its plain text lack.
 
 use std::collections::{HashMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::sync::Arc;
 
 use jiff::Timestamp;
 use parking_lot::Mutex;
 use rusqlite::Connection;
 
+use super::styles::Styles;
 use crate::action::Context;
 use crate::apps::kit::database::{
-    Database, Schema, Unreadable, core_data_row, core_data_seconds, has_flag,
+    Database, Schema, Unreadable, core_data_row, core_data_seconds, flag, text,
 };
-use crate::text::fold;
+use crate::macos::System;
+use crate::text::{fold, given};
 
 const FILE: &str = "Library/Group Containers/group.com.apple.notes/NoteStore.sqlite";
-const SCHEMA: Schema = &[
-    (
-        "ZICCLOUDSYNCINGOBJECT",
-        &["Z_PK", "ZFOLDERTYPE", "ZHASCHECKLIST", "ZMODIFICATIONDATE1"],
-    ),
-    ("ZICNOTEDATA", &["ZNOTE", "ZDATA"]),
-];
+/// Only what every query needs. A query that names another column fails alone if that has gone.
+const SCHEMA: Schema = &[("ZICCLOUDSYNCINGOBJECT", &["Z_PK"])];
+/// The version of macOS that brought highlights, and the column for them.
+const FIRST_WITH_HIGHLIGHTS: u32 = 15;
 
 /// What Recently Deleted is called in several languages. These names only keep deleted notes out of
 /// results, and no deletion relies on them.
@@ -33,6 +33,7 @@ const TRASH_NAMES: &str = "Recently Deleted|Zuletzt gelöscht|Suppressions réce
     Нещодавно видалені|最近删除|最近刪除|最近削除した項目|최근 삭제된 항목";
 
 pub struct NotesDatabase {
+    system: Arc<System>,
     file: PathBuf,
     database: Database,
     /// Folders in which a trashed note has turned up.
@@ -41,15 +42,27 @@ pub struct NotesDatabase {
     written: Mutex<HashMap<String, Timestamp>>,
 }
 
-/// What a note has that its HTML does not show, and that a new body destroys.
+/// What a note has that its HTML does not show, and that a new body destroys. None means unknown.
 #[derive(Default)]
 pub struct Unscriptable {
-    pub checklist: bool,
-    pub highlights: bool,
-    /// The note's stored form, for [`super::styles`]. It is None if the database could not give it
-    /// and this server wrote the note last.
-    pub archive: Option<Vec<u8>>,
+    pub checklist: Option<bool>,
+    pub highlights: Option<bool>,
+    pub styles: Option<Styles>,
 }
+
+/// The words in a note's tables, tags and attachments.
+#[derive(Default)]
+pub struct Attached {
+    pub text: String,
+    /// How many of those things `text` covers.
+    pub count: usize,
+    /// The tags, and what else stands in a line as a tag does, such as a mention.
+    pub tags: Vec<String>,
+}
+
+/// The rows of the notes and folders that the database says are shared.
+#[derive(Default)]
+pub struct Sharing(HashSet<i64>);
 
 /// The ways to know Recently Deleted, the surest first.
 pub struct Trash {
@@ -58,9 +71,10 @@ pub struct Trash {
 }
 
 impl NotesDatabase {
-    pub fn new(home: &Path) -> Self {
+    pub fn new(system: &Arc<System>) -> Self {
         Self {
-            file: home.join(FILE),
+            system: Arc::clone(system),
+            file: system.home().join(FILE),
             database: Database::new(SCHEMA),
             seen_trash: Mutex::default(),
             written: Mutex::default(),
@@ -80,18 +94,66 @@ impl NotesDatabase {
         self.database.read(self.file.clone(), work).await.ok()
     }
 
-    pub async fn trash(&self, context: &Context) -> Trash {
-        let rows = self.read(context, |connection| {
-            let mut query = connection
-                .prepare_cached("SELECT Z_PK FROM ZICCLOUDSYNCINGOBJECT WHERE ZFOLDERTYPE = 1")?;
-            Ok(query
-                .query_map([], |row| row.get(0))?
-                .collect::<Result<HashSet<_>, _>>()?)
+    async fn rows_where(&self, condition: &'static str, context: &Context) -> HashSet<i64> {
+        let rows = self.read(context, move |connection| {
+            let sql = format!("SELECT Z_PK FROM ZICCLOUDSYNCINGOBJECT WHERE {condition}");
+            let mut query = connection.prepare_cached(&sql)?;
+            Ok((query.query_map([], |row| row.get(0))?).collect::<Result<_, _>>()?)
         });
+        rows.await.unwrap_or_default()
+    }
+
+    pub async fn trash(&self, context: &Context) -> Trash {
+        let rows = self.rows_where("ZFOLDERTYPE = 1", context).await;
         Trash {
-            rows: rows.await.filter(|rows| !rows.is_empty()),
+            rows: Some(rows).filter(|rows| !rows.is_empty()),
             seen: self.seen_trash.lock().clone(),
         }
+    }
+
+    /// What the user shares has a share's record, and what others share lies in their zone. This
+    /// only adds to what Notes itself says, so it is empty if it cannot be read.
+    pub async fn sharing(&self, context: &Context) -> Sharing {
+        let condition =
+            "ZSERVERSHAREDATA IS NOT NULL OR ZZONEOWNERNAME NOT IN ('', '__defaultOwner__')";
+        Sharing(self.rows_where(condition, context).await)
+    }
+
+    /// Returns what is attached to each note, by the note's row. For a table that is its cells, and
+    /// for a file its name and whatever Notes has recognised in it.
+    pub async fn attached(&self, context: &Context) -> HashMap<i64, Attached> {
+        let all = self.read(context, |connection| {
+            let mut query = connection.prepare_cached(
+                "SELECT IFNULL(ZNOTE, ZNOTE1), ZALTTEXT, ZSUMMARY, ZTITLE, ZUSERTITLE, ZURLSTRING,
+                    ZOCRSUMMARY, ZHANDWRITINGSUMMARY, ZADDITIONALINDEXABLETEXT
+                FROM ZICCLOUDSYNCINGOBJECT
+                WHERE IFNULL(ZNOTE, ZNOTE1) IS NOT NULL AND NOT IFNULL(ZMARKEDFORDELETION, 0)
+                    AND (ZSUMMARY IS NOT NULL OR ZTYPEUTI IS NOT 'com.apple.notes.table')",
+            )?;
+            let (mut all, columns) = (HashMap::<i64, Attached>::new(), query.column_count());
+            let mut rows = query.query([])?;
+            while let Some(row) = rows.next()? {
+                let attached = all.entry(row.get(0)?).or_default();
+                attached.count += 1;
+                attached
+                    .tags
+                    .extend(given(&text(row, 1)?).map(str::to_owned));
+                for column in 1..columns {
+                    attached.text.extend([&text(row, column)?, "\n"]);
+                }
+            }
+            Ok(all)
+        });
+        all.await.unwrap_or_default()
+    }
+
+    /// Returns the stored form of each of these rows' notes that has a readable one.
+    pub async fn styles(&self, rows: Vec<i64>, context: &Context) -> HashMap<i64, Styles> {
+        let all = self.read(context, |connection| {
+            let read = |row| Some((row, stored_styles(connection, row)?));
+            Ok(rows.into_iter().filter_map(read).collect())
+        });
+        all.await.unwrap_or_default()
     }
 
     pub fn learn_trash(&self, folder_id: &str) {
@@ -106,44 +168,81 @@ impl NotesDatabase {
             .extend(modified.map(|time| (note_id.to_owned(), time)));
     }
 
-    /// Returns what the note has beyond its HTML. Returns None if the database is out of reach or
-    /// has not caught up with the note, unless this server wrote the note last.
+    /// Returns what the note has beyond its HTML, as far as the database can be read and has caught
+    /// up with the note.
     pub async fn unscriptable(
         &self,
         note_id: &str,
         modified: Option<Timestamp>,
         context: &Context,
-    ) -> Option<Unscriptable> {
+    ) -> Unscriptable {
         let is_ours = modified.is_some() && self.written.lock().get(note_id) == modified.as_ref();
-        let stored = self.stored(note_id, modified, context).await;
-        stored.or(is_ours.then(Unscriptable::default))
+        let row = note_row(note_id);
+        let mut has = match row {
+            Some(row) => (self.stored(row, modified, context).await).unwrap_or_default(),
+            None => Unscriptable::default(),
+        };
+        // A mail account keeps its notes as HTML, so those have nothing else either.
+        if is_ours || row.is_none() {
+            has.checklist.get_or_insert(false);
+            has.highlights.get_or_insert(false);
+            has.styles.get_or_insert_default();
+        }
+        has
     }
 
     async fn stored(
         &self,
-        note_id: &str,
+        key: i64,
         modified: Option<Timestamp>,
         context: &Context,
     ) -> Option<Unscriptable> {
-        let key = note_row(note_id)?;
-        let row = self.read(context, move |connection| {
-            // `*` brings ZHASEMPHASIS from macOS 15 on, which is when highlights came.
-            let mut query = connection.prepare_cached(
-                "SELECT d.ZDATA, n.* FROM ZICCLOUDSYNCINGOBJECT n
-                LEFT JOIN ZICNOTEDATA d ON d.ZNOTE = n.Z_PK WHERE n.Z_PK = ?1",
-            )?;
-            Ok(query.query_row([key], |row| {
-                let has = Unscriptable {
-                    checklist: has_flag(row, "ZHASCHECKLIST"),
-                    highlights: has_flag(row, "ZHASEMPHASIS"),
-                    archive: Some(row.get(0).unwrap_or_default()),
-                };
-                Ok((has, row.get::<_, f64>("ZMODIFICATIONDATE1")?))
-            })?)
+        let system = Arc::clone(&self.system);
+        let stored = self.read(context, move |connection| {
+            let mut query =
+                connection.prepare_cached("SELECT * FROM ZICCLOUDSYNCINGOBJECT WHERE Z_PK = ?1")?;
+            let (checklist, highlights, saved) = query.query_row([key], |row| {
+                let saved = row.get::<_, f64>("ZMODIFICATIONDATE1").ok();
+                Ok((flag(row, "ZHASCHECKLIST"), flag(row, "ZHASEMPHASIS"), saved))
+            })?;
+            let times = saved.zip(modified.map(core_data_seconds));
+            let is_current = times.is_some_and(|(saved, now)| (saved - now).abs() <= 1.0);
+            let styles = stored_styles(connection, key);
+            // Any sign of a thing counts. Its absence counts only if the row is up to date.
+            let known = |column: Option<bool>, shows: fn(&Styles) -> bool| {
+                let has = styles
+                    .as_ref()
+                    .is_some_and(shows)
+                    .then_some(true)
+                    .or(column);
+                has.filter(|&has| has || is_current)
+            };
+            let highlights = highlights.or_else(|| predates_highlights(&system).then_some(false));
+            Ok(Unscriptable {
+                checklist: known(checklist, Styles::has_checklist),
+                highlights: known(highlights, Styles::has_highlights),
+                styles: styles.filter(|_| is_current),
+            })
         });
-        let (has, saved) = row.await?;
-        let is_current = (saved - core_data_seconds(modified?)).abs() <= 1.0;
-        (has.checklist || has.highlights || is_current).then_some(has)
+        stored.await
+    }
+}
+
+fn stored_styles(connection: &Connection, note: i64) -> Option<Styles> {
+    let query = connection.prepare_cached("SELECT ZDATA FROM ZICNOTEDATA WHERE ZNOTE = ?1");
+    let archive: Vec<u8> = query.ok()?.query_row([note], |row| row.get(0)).ok()?;
+    Styles::read(&archive)
+}
+
+fn predates_highlights(system: &System) -> bool {
+    let major = |version: String| version.split('.').next()?.parse::<u32>().ok();
+    (system.macos_version().and_then(major)).is_some_and(|major| major < FIRST_WITH_HIGHLIGHTS)
+}
+
+impl Sharing {
+    pub fn has(&self, id: &str) -> bool {
+        let row = note_row(id).or(core_data_row(id, "ICFolder"));
+        row.is_some_and(|row| self.0.contains(&row))
     }
 }
 

@@ -45,7 +45,7 @@ async fn list(
 ) -> Result<Planned<Listing<ListedFolder>>> {
     let page = input.paging.page(DEFAULT_LIMIT, &context)?;
     let mut plan = APP.read_plan("List the folders in Notes");
-    Ok(plan.returns(Content::Own).commit(async move {
+    Ok(plan.returns(Content::Names).commit(async move {
         let (_, library) = notes.open(Columns::ForChanging, &context).await?;
         let entries = &library.entries;
         let mut found = Vec::from_iter(library.folders.iter().enumerate());

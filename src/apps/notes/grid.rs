@@ -84,8 +84,10 @@ impl Grid {
         self.at(column, place).text().unwrap_or_default().to_owned()
     }
 
-    pub fn is(&self, column: &str, place: &[usize]) -> bool {
-        self.at(column, place).flag() == Some(true)
+    /// Whether a flag that was asked for is anything but false. One that Notes does not give could
+    /// be set.
+    pub fn may_be(&self, column: &str, place: &[usize]) -> bool {
+        self.0.contains_key(column) && self.at(column, place).flag() != Some(false)
     }
 
     /// Returns, for each of an account's folders, nested or not, the positions of the folders that

@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Notes;
+use super::database::Sharing;
 use super::grid::{Columns, Grid};
 use crate::action::Context;
 use crate::apps::kit::{Resolver, is_selected, one_selected};
@@ -33,7 +34,8 @@ pub struct Entry {
     pub locked: bool,
     /// Whether the note or its folder is shared. Only [`Columns::ForChanging`] reads this.
     pub shared: bool,
-    /// The plain text. Only [`Columns::ForSearching`] reads this and `modified`.
+    /// The plain text, which is empty for a locked note even while the user has it open. Only
+    /// [`Columns::ForSearching`] reads this and `modified`.
     pub text: String,
     pub modified: Option<Timestamp>,
 }
@@ -72,6 +74,10 @@ impl Library {
     ) -> Result<Self> {
         let grid = Grid::read(session, columns).await?;
         let trash = notes.database.trash(context).await;
+        let sharing = match columns {
+            Columns::ForChanging => notes.database.sharing(context).await,
+            _ => Sharing::default(),
+        };
         let (mut folders, mut entries) = (Vec::new(), Vec::<Entry>::new());
         let (mut positions, mut hidden) = (HashMap::new(), HashSet::new());
         let mut partly_hidden = HashSet::new();
@@ -88,7 +94,10 @@ impl Library {
                     partly_hidden.insert(names.swap_remove(0));
                     continue;
                 }
-                let is_shared = |&at: &usize| grid.is("folders.shared", &[account, at]);
+                let is_shared = |&at: &usize| {
+                    grid.may_be("folders.shared", &[account, at])
+                        || sharing.has(&grid.text("folders.id", &[account, at]))
+                };
                 let shared = lineage.iter().any(is_shared);
                 let is_trash = trash.is(&id, &names);
                 for (row, note_id) in ids.iter().enumerate() {
@@ -99,7 +108,7 @@ impl Library {
                     let entry = &mut entries[position];
                     entry.folders.push(folders.len());
                     entry.deleted |= is_trash;
-                    entry.shared |= shared;
+                    entry.shared |= shared || sharing.has(&entry.id);
                 }
                 folders.push(Folder {
                     id,
@@ -173,12 +182,14 @@ impl Library {
 
 impl Entry {
     fn in_grid(grid: &Grid, place: &[usize]) -> Self {
+        let locked = grid.may_be("folders.notes.password protected", place);
+        let text = (!locked).then(|| grid.text("folders.notes.plaintext", place));
         Self {
             id: grid.text("folders.notes.id", place),
             title: grid.text("folders.notes.name", place),
-            locked: grid.is("folders.notes.password protected", place),
-            shared: grid.is("folders.notes.shared", place),
-            text: grid.text("folders.notes.plaintext", place),
+            locked,
+            shared: grid.may_be("folders.notes.shared", place),
+            text: text.unwrap_or_default(),
             modified: grid.at("folders.notes.modification date", place).date(),
             ..Self::default()
         }

@@ -8,14 +8,20 @@ mod folders;
 mod get;
 mod grid;
 mod library;
+mod markdown;
+mod markup;
+mod merge;
 mod note;
 mod probe;
+mod rewrite;
 mod search;
+mod snapshot;
 mod styles;
+mod substitute;
 mod transfer;
 
 #[cfg(fuzzing)]
-pub use self::{compose::html as note_html, note::markdown as note_markdown};
+pub use self::{compose::html as note_html, markdown::markdown as note_markdown};
 
 use std::sync::Arc;
 
@@ -23,19 +29,26 @@ use self::database::NotesDatabase;
 use self::grid::Columns;
 use self::library::Library;
 use crate::action::{Action, Context};
-use crate::apps::kit::{AppDescriptor, BundleSwitch, Mac};
+use crate::apps::kit::{AppDescriptor, BundleSwitch, Lockable, Mac};
 use crate::error::Result;
 use crate::macos::apple_events::Session;
 use crate::policy::{Content, Effect, Plan};
 
 const SEARCH: &str = "notes.search";
 const GET: &str = "notes.get";
+const APPEND: &str = "notes.append";
+const REPLACE: &str = "notes.replace";
 const FOLDERS: &str = "notes.folders";
 const TRASH: &str = "notes.trash";
 
 pub static APP: AppDescriptor = AppDescriptor {
     lookup_action: SEARCH,
     can_hide: true,
+    lockable: Some(Lockable {
+        collection: "notes",
+        flag: "password protected",
+        contents: &["plaintext", "body"],
+    }),
     probes: probe::probes,
     bundle_switch: Some(BundleSwitch {
         position: 90,
@@ -49,7 +62,7 @@ pub static APP: AppDescriptor = AppDescriptor {
 fn actions(mac: &Arc<Mac>) -> Vec<Action> {
     let notes = &Arc::new(Notes {
         mac: Arc::clone(mac),
-        database: NotesDatabase::new(mac.system.home()),
+        database: NotesDatabase::new(&mac.system),
     });
     vec![
         search::action(notes),

@@ -4,14 +4,11 @@ use jiff::Timestamp;
 
 use super::compose::{holds, visible_chars};
 use super::library::{Entry, id_of};
+use super::markup::ENTITIES;
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Path, Session, Value};
-use crate::text::html::{Markdown, html_to_markdown, text_of};
+use crate::text::html::text_of;
 use crate::text::quoted;
-
-/// Notes writes these entities with no semicolon, so a semicolon that follows in the text is
-/// mistaken for the entity's end.
-const ENTITIES: [&str; 5] = ["&amp", "&lt", "&gt", "&quot", "&nbsp"];
 
 pub fn object(id: &str) -> Path {
     Path::app().to("notes").id(id)
@@ -35,7 +32,7 @@ pub async fn html(session: &mut Session, id: &str, body: &Value) -> Result<Strin
     let body = required_text(body)?;
     if !ENTITIES
         .iter()
-        .any(|name| body.contains(&format!("{name};")))
+        .any(|(name, _)| body.contains(&format!("{name};")))
     {
         return Ok(body.to_owned());
     }
@@ -43,7 +40,8 @@ pub async fn html(session: &mut Session, id: &str, body: &Value) -> Result<Strin
     Ok(with_semicolons(body, required_text(&plaintext)?))
 }
 
-/// Ends each entity, if the plain text shows that `body` would otherwise lose semicolons.
+/// Ends each entity, if the plain text shows that `body` would otherwise lose semicolons. Notes
+/// leaves an entity open, so a semicolon that follows in the text is mistaken for its end.
 pub fn with_semicolons(body: &str, plaintext: &str) -> String {
     let count = |text: &str| text.matches(';').count();
     if !plaintext.contains(';') || count(&text_of(body)) >= count(plaintext) {
@@ -51,7 +49,7 @@ pub fn with_semicolons(body: &str, plaintext: &str) -> String {
     }
     let ended = |piece: &str| {
         let (text, tag) = piece.split_at(piece.find('<').unwrap_or(piece.len()));
-        let end = |text: String, name: &&str| text.replace(name, &format!("{name};"));
+        let end = |text: String, (name, _): &(&str, _)| text.replace(name, &format!("{name};"));
         ENTITIES.iter().fold(text.to_owned(), end) + tag
     };
     body.split_inclusive('>').map(ended).collect()
@@ -93,51 +91,17 @@ pub async fn default_folder(session: &mut Session, account: Path) -> Result<Stri
     id_of(&session.get(account.to("default folder")).await?)
 }
 
+/// Notes gives scripts the text of a locked note while the user has it open, so this check is all
+/// that protects it.
 pub fn refuse_locked(entry: &Entry) -> Result<()> {
     if entry.locked {
-        return Err(Error::failed(format!(
-            "{} is locked. Only the user can read or change it, in Notes: notes.show opens it.",
-            quoted(&entry.title)
-        )));
+        return Err(locked(&quoted(&entry.title)));
     }
     Ok(())
 }
 
-pub fn markdown(body: &str) -> Markdown {
-    // Notes puts each table in an `object`, which elsewhere holds nothing to read.
-    let mut read = html_to_markdown(&with_headings(
-        &body.replace("<object>", "").replace("</object>", ""),
-    ));
-    // Notes makes its headings bold, which Markdown's headings need not repeat.
-    let unbold = |line: &str| match line.split_once(" **") {
-        Some((level, rest)) if !level.is_empty() && level.chars().all(|c| c == '#') => rest
-            .strip_suffix("**")
-            .filter(|title| !title.contains("**"))
-            .map_or_else(|| line.to_owned(), |title| format!("{level} {title}")),
-        _ => line.to_owned(),
-    };
-    read.text = read.text.lines().map(unbold).collect::<Vec<_>>().join("\n");
-    read
-}
-
-/// Restores headings, as Notes keeps a heading from a script as a line of large bold text.
-fn with_headings(body: &str) -> String {
-    let heading = |line: &str| {
-        let (size, rest) = line
-            .strip_prefix("<div><b><span style=\"font-size: ")?
-            .split_once("px\">")?;
-        let level = match size {
-            "24" => 1,
-            "18" => 2,
-            _ => return None,
-        };
-        let (text, end) = rest.split_once("</span></b>")?;
-        ["</div>", "<br></div>"]
-            .contains(&end)
-            .then(|| format!("<h{level}>{text}</h{level}>"))
-    };
-    let lines = body
-        .lines()
-        .map(|line| heading(line).unwrap_or_else(|| line.to_owned()));
-    lines.collect::<Vec<_>>().join("\n")
+pub fn locked(note: &str) -> Error {
+    Error::failed(format!(
+        "{note} is locked. Only the user can read or change it, in Notes: notes.show opens it."
+    ))
 }

@@ -2,14 +2,17 @@
 //! filter.
 
 use std::cmp::Reverse;
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use jiff::ZonedDateTime;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::database::{Attached, note_row};
 use super::grid::Columns;
 use super::library::{Entry, Library, NoteSummary};
+use super::styles::{PLACEHOLDER, Styles};
 use super::{APP, Notes, SEARCH};
 use crate::action::{Action, Context, Output, Planned};
 use crate::apps::kit::{Dated, Listed, Listing, Page, Paging, Query, dated, nearest_titles};
@@ -17,6 +20,7 @@ use crate::error::Result;
 use crate::policy::Effect;
 use crate::task::blocking;
 use crate::text::dates::{self, PastRange};
+use crate::text::html::{escape, html_to_markdown};
 use crate::text::{Name, counted, given, shorten};
 
 const DEFAULT_LIMIT: usize = 20;
@@ -57,6 +61,7 @@ struct Match {
 
 impl Listed for Match {
     const KEY: &'static str = "notes";
+    const MAY_BE_INCOMPLETE: bool = true;
 }
 
 async fn plan(
@@ -69,66 +74,118 @@ async fn plan(
     let page = input.paging.page(DEFAULT_LIMIT, &context)?;
     Ok(APP.read_plan("Search the notes").commit(async move {
         let (_, library) = notes.open(Columns::ForSearching, &context).await?;
-        let found = blocking(move || scan(&library, &input, &range, page)).await??;
-        Ok(found.map(dated))
+        let mut attached = HashMap::new();
+        let has_attachment = |entry: &Entry| entry.text.contains(PLACEHOLDER);
+        if !input.query.is_empty() && library.entries.iter().any(has_attachment) {
+            attached = notes.database.attached(&context).await;
+        }
+        let found = blocking(move || Found::scan(library, &attached, &input, &range)).await??;
+        let upcoming = page.upcoming(&found.matches, |(entry, _)| &entry.id)?;
+        let rows = upcoming.iter().filter_map(|(entry, _)| note_row(&entry.id));
+        let styles = notes.database.styles(rows.collect(), &context).await;
+        let listing = blocking(move || found.list(&styles, page)).await??;
+        Ok(listing.map(dated))
     }))
 }
 
-fn scan(
-    library: &Library,
-    input: &Input,
-    range: &PastRange,
-    page: Page,
-) -> Result<Output<Listing<Match>>> {
-    let scope = given(&input.folder)
-        .map(|it| library.folder(it))
-        .transpose()?;
-    let is_in_scope = |entry: &&Entry| {
-        let mut folders = entry.folders.iter().map(|&at| &library.folders[at]);
-        entry.deleted == scope.is_some_and(|scope| scope.is_trash)
-            && scope.is_none_or(|scope| folders.any(|it| it.names.starts_with(&scope.names)))
-            && range.contains(entry.modified)
-    };
-    let in_scope = library.entries.iter().filter(is_in_scope);
-    let query = &input.query;
-    let words = Vec::from_iter(query.terms()).join(" ");
-    let phrase = Query::phrase(&words);
-    let ranked = |entry| Some((rank(entry, query, &phrase)?, entry));
-    let mut found = Vec::from_iter(in_scope.clone().filter_map(ranked));
-    found.sort_by_key(|(rank, entry)| (*rank, Reverse(entry.modified), &entry.id));
-    // A snippet is found word by word, so the query's phrases are taken apart for it.
-    let words = Query::parse(&words).unwrap_or_default();
-    let render = |(_, entry): &(Rank, &Entry)| Match {
-        note: library.describe(entry),
-        modified: entry.modified.map(dates::shown),
-        snippet: snippet(readable(entry), &words),
-    };
-    let output = Output::new(page.list(&found, |(_, entry)| &entry.id, render)?);
-    if query.is_empty() {
-        return Ok(output);
-    }
-    let mut remarks = Vec::new();
-    if let count @ 1.. = in_scope.clone().filter(|it| it.locked).count() {
-        let count = counted(count, "locked note");
-        remarks.push(format!("Searched by title only: {count}."));
-    }
-    // The plain text has only a placeholder where a table or a file is.
-    let has_attachment = |entry: &&Entry| readable(entry).contains('\u{fffc}');
-    if let count @ 1.. = in_scope.clone().filter(has_attachment).count() {
-        let count = counted(count, "note");
-        remarks.push(format!(
-            "Tables, tags and attachments were not searched, in {count}."
-        ));
-    }
-    if found.is_empty() {
-        remarks.extend(nearest_titles(query, in_scope.map(|it| &*it.title)));
-    }
-    Ok(output.with_notes(remarks))
+struct Found {
+    library: Library,
+    /// The notes that match, best first, each with the text of what is attached to it.
+    matches: Vec<(Entry, String)>,
+    /// The query word by word, which is how a snippet is found.
+    words: Query,
+    /// Why other notes may match too.
+    gaps: Vec<String>,
+    advice: Option<String>,
 }
 
-/// A locked note's text is never used, even while the user has it unlocked.
-fn readable(entry: &Entry) -> &str {
-    if entry.locked { "" } else { &entry.text }
+impl Found {
+    fn scan(
+        mut library: Library,
+        attached: &HashMap<i64, Attached>,
+        input: &Input,
+        range: &PastRange,
+    ) -> Result<Self> {
+        let entries = std::mem::take(&mut library.entries);
+        let scope = given(&input.folder)
+            .map(|it| library.folder(it))
+            .transpose()?;
+        let is_in_scope = |entry: &Entry| {
+            let mut folders = entry.folders.iter().map(|&at| &library.folders[at]);
+            entry.deleted == scope.is_some_and(|scope| scope.is_trash)
+                && scope.is_none_or(|scope| folders.any(|it| it.names.starts_with(&scope.names)))
+                && range.contains(entry.modified)
+        };
+        let (query, nothing) = (&input.query, Attached::default());
+        let words = Vec::from_iter(query.terms()).join(" ");
+        let phrase = Query::phrase(&words);
+        let (mut found, mut other_titles) = (Vec::new(), Vec::new());
+        let (mut locked, mut unread) = (0, 0);
+        for entry in entries.into_iter().filter(is_in_scope) {
+            let placeholders = entry.text.matches(PLACEHOLDER).count();
+            let row = note_row(&entry.id).filter(|_| placeholders > 0);
+            let attached = row.and_then(|row| attached.get(&row)).unwrap_or(&nothing);
+            if let Some(rank) = rank(&entry, &attached.text, query, &phrase) {
+                found.push((rank, (entry, attached.text.clone())));
+            } else {
+                locked += usize::from(entry.locked);
+                unread += usize::from(attached.count < placeholders);
+                other_titles.push(entry.title);
+            }
+        }
+        found.sort_by_cached_key(|(rank, (it, _))| (*rank, Reverse(it.modified), it.id.clone()));
+        let mut gaps = Vec::new();
+        if locked > 0 {
+            let count = counted(locked, "locked note");
+            gaps.push(format!("Searched by title only: {count}."));
+        }
+        if unread > 0 {
+            gaps.push(format!(
+                "Tables, tags and attachments were not searched, in {}. That needs Notes' \
+                 database, and so Full Disk Access.",
+                counted(unread, "note")
+            ));
+        }
+        let similar = || nearest_titles(query, other_titles.iter().map(String::as_str));
+        Ok(Self {
+            advice: (found.is_empty() && !query.is_empty())
+                .then(similar)
+                .flatten(),
+            matches: found.into_iter().map(|(_, note)| note).collect(),
+            words: Query::parse(&words).unwrap_or_default(),
+            gaps,
+            library,
+        })
+    }
+
+    fn list(self, styles: &HashMap<i64, Styles>, page: Page) -> Result<Output<Listing<Match>>> {
+        let render = |(entry, attached): &(Entry, String)| {
+            let styles = note_row(&entry.id).and_then(|row| styles.get(&row));
+            let text = with_marks(&entry.text, styles);
+            Match {
+                note: self.library.describe(entry),
+                modified: entry.modified.map(dates::shown),
+                snippet: snippet(&format!("{text}\n{attached}"), &self.words),
+            }
+        };
+        let listing = page.list(&self.matches, |(entry, _)| &entry.id, render)?;
+        Ok(Output::new(listing.partial(self.gaps)).with_notes(self.advice))
+    }
+}
+
+/// Marks what is struck, raised or lowered as `notes.get` does, if `styles` are of this very text.
+fn with_marks(text: &str, styles: Option<&Styles>) -> String {
+    let Some(styles) = styles.filter(|it| it.has_marked_text() && it.text == text) else {
+        return text.to_owned();
+    };
+    let mark = |(stretch, tag): (String, Option<&str>)| match (tag, stretch.trim()) {
+        (None, _) | (_, "") => stretch,
+        (Some(tag), words) => {
+            let marked = html_to_markdown(&format!("<{tag}>{}</{tag}>", escape(words)));
+            stretch.replacen(words, &marked.text, 1)
+        }
+    };
+    styles.marked_text().into_iter().map(mark).collect()
 }
 
 /// How well a note matches, best first.
@@ -141,15 +198,15 @@ enum Rank {
 }
 
 /// Returns how well a note matches, or None if it does not. `phrase` is the query as one phrase.
-fn rank(entry: &Entry, query: &Query, phrase: &Query) -> Option<Rank> {
-    let text = readable(entry);
+fn rank(entry: &Entry, attached: &str, query: &Query, phrase: &Query) -> Option<Rank> {
+    let text = &*entry.text;
     Some(if query.matches(&[&entry.title]) {
         if !query.is_empty() && Name::key(&entry.title) == phrase.as_str() {
             Rank::WholeTitle
         } else {
             Rank::InTitle
         }
-    } else if !query.matches(&[&entry.title, text]) {
+    } else if !query.matches(&[&entry.title, text, attached]) {
         return None;
     } else if query.terms().count() == 1 || phrase.matches(&[text]) {
         Rank::AsPhrase
@@ -161,7 +218,7 @@ fn rank(entry: &Entry, query: &Query, phrase: &Query) -> Option<Rank> {
 /// The text below the title, from just before the first of the `wanted` words.
 fn snippet(text: &str, wanted: &Query) -> Option<String> {
     let (_title, body) = text.trim_start().split_once('\n')?;
-    let body = body.replace('\u{fffc}', " ");
+    let body = body.replace(PLACEHOLDER, " ");
     let words: Vec<_> = body.split_whitespace().collect();
     let is_wanted = |word: &&str| wanted.is_empty() || wanted.hits(&[word]) != 0;
     let first = words.iter().position(is_wanted).unwrap_or(0);

@@ -291,7 +291,7 @@ fn formatting_that_an_edit_would_lose_for_good_is_asked_about() {
         ("<h2>Monday</h2>", ["delete", "delete"]),
         (r#"<a href="things:///x">Task</a>"#, ["delete", "delete"]),
         (
-            r##"<font color="#FF0000">Late</font>"##,
+            r##"<font color="#FF0000">Late</font></div><div>Later"##,
             ["write", "delete"],
         ),
         (
@@ -422,7 +422,7 @@ fn words_that_occur_once_are_replaced_and_the_rest_is_left_alone() {
         )
     };
     for (old, problem, kind) in [
-        ("ar", "2 times", BadInput),
+        ("ar", "not in", NotFound),
         ("amp", "not in", NotFound),
         ("div", "not in", NotFound),
         ("the garden", "one style", NotFound),

@@ -87,8 +87,8 @@ fn trashing_is_never_permanent_in_any_language() {
         assert_eq!(
             client
                 .call("notes_search", json!({"query": "garden"}))
-                .json()["total"],
-            0
+                .json()["notes"],
+            json!([])
         );
         assert!(mac.log("dialogs").is_empty());
     }

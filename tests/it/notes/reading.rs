@@ -57,9 +57,9 @@ fn a_search_of_a_thousand_notes_takes_ten_events() {
     let (_, events) = mac.cost_of(|| {
         assert_eq!(
             client
-                .call("notes_search", json!({"query": "entry"}))
+                .call("notes_search", json!({"query": ["entry", "passwords"]}))
                 .json()["total"],
-            990
+            991
         );
     });
     assert_eq!(events, 10);
@@ -77,7 +77,6 @@ fn a_note_reads_as_markdown() {
     let picture = get("whiteboard");
     assert_eq!(picture.json()["attachments"], json!(["board.png"]));
     assert_lacks(&picture.ok(), "iVBOR");
-    assert_has(&get("Groceries").texts().concat(), "It has a checklist");
     assert_has(&get("Passwords").fails(Failed), "is locked");
     assert_has(&get("Meeting").fails(BadInput), &id(107));
     assert_has(&get("Meet").fails(NotFound), "notes.search");
@@ -195,7 +194,6 @@ fn a_straight_apostrophe_finds_and_hides_a_curly_one() {
     for query in ["dad's", "don't forget", "“Don’t”"] {
         let found = client.call("notes_search", json!({"query": query}));
         assert_eq!(titles(&found.json()), ["Dad’s shed"], "{query}");
-        assert_has(&found.texts().concat(), "were not searched, in 1 note");
     }
     client.call("notes_get", json!({"id": "Dad's shed"})).ok();
     assert_lacks(&client.call("notes_search", json!({})).ok(), "Crème");
@@ -206,7 +204,7 @@ fn a_search_that_finds_nothing_offers_similar_titles() {
     let found = Mac::sample()
         .connect()
         .call("notes_search", json!({"query": "grocery"}));
-    assert_eq!(found.json()["total"], 0);
+    assert_eq!(found.json()["notes"], json!([]));
     assert_has(&found.texts().concat(), "Groceries");
 }
 
