@@ -88,7 +88,7 @@ const classes = {
     },
   },
   playlist: {
-    defaults: () => ({ name: "Playlist", "special kind": "none", smart: false, $tracks: [] }),
+    defaults: () => ({ name: "Playlist", "special kind": "none", smart: false, shared: false, $tracks: [] }),
     get: { "persistent ID": ({ data }) => persistentId(data.id) },
     elements: { tracks: tracksOf },
   },

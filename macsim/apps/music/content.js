@@ -5,6 +5,7 @@ const playlist = (id, name, $class, $tracks, more) => ({
   name,
   "special kind": "none",
   smart: false,
+  shared: false,
   $class,
   $tracks,
   ...more,

@@ -1,6 +1,6 @@
 //! Music: the player, the library and playlists. Our ids are Music's persistent ones, since its
-//! `id` changes between launches. Results hold little but names from the user's own library, so
-//! none counts as a read of private content.
+//! `id` changes between launches. Results hold little but names from the library, which others
+//! wrote, so they are marked as that but do not count as a read of private content.
 
 mod play;
 mod player;
@@ -50,13 +50,13 @@ fn with_id(collection: &Path, id: &str) -> Path {
 
 fn read_plan(summary: &str) -> Plan {
     let mut plan = APP.read_plan(summary);
-    plan.returns(Content::Own);
+    plan.returns(Content::Names);
     plan
 }
 
 /// Starts a plan for a change. No Music action overwrites or removes an item of the user's.
 fn write_plan(summary: String) -> Plan {
     let mut plan = Plan::new(Effect::Write, summary);
-    plan.changes_items(0).returns(Content::Own);
+    plan.changes_items(0).returns(Content::Names);
     plan
 }

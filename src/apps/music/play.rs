@@ -17,7 +17,7 @@ use crate::error::{Error, Result};
 use crate::macos::apple_events::{Row, Table};
 use crate::policy::Effect;
 use crate::task::blocking;
-use crate::text::{Name, given, quoted};
+use crate::text::{Name, given, plain_name, quoted};
 
 /// This is about three hours of music. Each track costs Music a search of the library before
 /// anything plays.
@@ -67,7 +67,7 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<S
     let (object, label) = match (&track, &playlist) {
         (Some(track), _) => (with_id(&among, &track.id), quoted(&track.label())),
         (None, Some(playlist)) => {
-            let name = quoted(&playlist.name);
+            let name = quoted(&plain_name(&playlist.name));
             if session.count(among).await? == 0 {
                 return Err(Error::failed(format!("The playlist {name} has no tracks.")));
             }

@@ -129,6 +129,16 @@ impl Control {
             .collect()
     }
 
+    /// Leaves out a volume or a position that is the present one. Both are read rounded, so setting
+    /// them again would move them.
+    fn beyond(&self, present: &Status) -> Self {
+        Self {
+            volume: self.volume.filter(|_| self.volume != present.volume),
+            position: self.position.filter(|_| self.position != present.position),
+            ..*self
+        }
+    }
+
     fn shows(&self, before: &Status, now: &Status) -> bool {
         let is_near = |wanted: Option<u32>, found: Option<u32>, slack| {
             wanted.is_none_or(|wanted| found.is_some_and(|found| found.abs_diff(wanted) <= slack))
@@ -163,7 +173,7 @@ impl Control {
             repeat: before.repeat.filter(|_| before.repeat != now.repeat),
             position: before
                 .position
-                .filter(|_| self.position.is_some() || has_restarted),
+                .filter(|_| self.beyond(before).position.is_some() || has_restarted),
         }
     }
 
@@ -191,7 +201,7 @@ impl Control {
         }
         // The settings go first, so that playback does not start loud or on the wrong track.
         let set = |(term, value)| Op::set(Path::app(), term, value);
-        let mut steps: Vec<_> = self.settings().into_iter().map(set).collect();
+        let mut steps = Vec::from_iter(self.beyond(&before).settings().into_iter().map(set));
         steps.extend(self.command.map(|it| Op::command(it.term(), None, [])));
         let answers = session.each(&steps).await?;
         if let Some(Err(error)) = answers.last() {

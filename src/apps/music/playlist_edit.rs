@@ -15,7 +15,7 @@ use crate::apps::kit::{Batch, Edit, Editor, Mac, ReadBack, check_batch_size};
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Path, Session, Value};
 use crate::policy::{Effect, Plan};
-use crate::text::{Name, counted, given, quoted};
+use crate::text::{Name, counted, given, plain_name, quoted};
 
 const ADD: &str = "music.add_to_playlist";
 pub const CREATE: &str = "music.create_playlist";
@@ -81,7 +81,7 @@ async fn plan_create(
     if let Some(taken) = all.iter().find(|it| wanted.is_taken_by(&it.name)) {
         return Err(Error::bad_input(format!(
             "There is already a playlist {} ({}). Use music.add_to_playlist, or another name.",
-            quoted(&taken.name),
+            quoted(&plain_name(&taken.name)),
             taken.id
         )));
     }
@@ -112,7 +112,7 @@ async fn plan_add(mac: Arc<Mac>, input: AddInput, context: Context) -> Result<Pl
     check_batch_size(input.ids.len())?;
     let mut session = APP.session_to_plan(&mac, &context).await?;
     let playlist = playlists::find(&mut session, &input.playlist).await?;
-    let name = quoted(&playlist.name);
+    let name = quoted(&plain_name(&playlist.name));
     if playlist.kind != Kind::Plain {
         return Err(Error::bad_input(format!(
             "{name} is a folder, or Music fills it by itself. Choose a playlist whose kind \
@@ -120,7 +120,12 @@ async fn plan_add(mac: Arc<Mac>, input: AddInput, context: Context) -> Result<Pl
         )));
     }
     let found = tracks::find(&mut session, &tracks::library(), &input.ids).await?;
-    let plan = plan_for(&found, format!("Add to the playlist {name} in Music"));
+    let mut plan = plan_for(&found, format!("Add to the playlist {name} in Music"));
+    let own = with_id(&Path::app().to("user playlists"), &playlist.id);
+    if session.get(own.to("shared")).await?.flag() == Some(true) {
+        plan.add_effect(Effect::Send)
+            .add_target("Shared", "Other people will see this change");
+    }
     let edit = additions(input.ids, found)?;
     Ok(plan.commit(async move {
         let output = add(&mac, &playlist, edit, &context).await?.map(Some);

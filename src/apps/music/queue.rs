@@ -1,6 +1,5 @@
 //! Plays several tracks. Scripting has no queue, so a playlist stands in for one.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use super::status::Status;
@@ -10,7 +9,7 @@ use crate::action::{Context, Inverse, Output, Planned};
 use crate::apps::kit::Mac;
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Path, Session, Value};
-use crate::text::{counted, quoted};
+use crate::text::{counted, fingerprint, quoted};
 
 const NAME: &str = "Assistant Queue";
 const MARK: &str = "Replaced when your assistant next plays several songs, unless you change it.";
@@ -36,7 +35,7 @@ async fn play(
     let ids = Vec::from_iter(tracks.iter().map(|track| Value::from(&*track.id)));
     let labels = tracks.iter().map(Track::label).collect();
     let edit = playlist_edit::additions(labels, tracks.into_iter().map(Ok))?;
-    let playlist = playlist_edit::create(mac, NAME, Some(&description(&ids)), context).await?;
+    let playlist = playlist_edit::create(mac, NAME, Some(&description(&[])), context).await?;
     let is_it = |now: &Status| {
         now.playlist.as_deref() == Some(NAME) && ids.iter().any(|id| id.text() == now.track_id())
     };
@@ -45,10 +44,8 @@ async fn play(
         let mut session = APP.session(mac, context).await?;
         // Music may not have taken every track, and the digest must be of those that it took.
         let taken = Vec::from_iter(added.value.done().map(|track| Value::from(&*track.id)));
-        if taken.len() != ids.len() {
-            let set = Op::set(playlist.object(), "description", description(&taken));
-            session.one(set).await?;
-        }
+        let set = Op::set(playlist.object(), "description", description(&taken));
+        session.one(set).await?;
         let status = Status::start(&mut session, playlist.object(), &is_it).await?;
         Result::Ok((session, status, taken.len()))
     };
@@ -70,15 +67,11 @@ async fn play(
         .with_inverse(Inverse::NOTHING))
 }
 
-/// Returns a queue's description, which ends with a digest of its tracks. Their order does not
-/// count, since Music lists them as its window sorts them. A playlist that no longer fits its
-/// digest has been changed by the user, and is kept.
+/// Returns a queue's description, which ends with a digest of its tracks in their order. A playlist
+/// that no longer fits its digest has been changed by the user, and is kept.
 fn description(ids: &[Value]) -> String {
-    let digest = ids.iter().fold(0_u64, |sum, id| {
-        let mut hasher = DefaultHasher::new();
-        id.text().hash(&mut hasher);
-        sum.wrapping_add(hasher.finish())
-    });
+    let ids = Vec::from_iter(ids.iter().filter_map(Value::text));
+    let digest = fingerprint(ids.join(" ").as_bytes());
     format!("{MARK} ({digest:016x})")
 }
 
@@ -97,10 +90,12 @@ async fn remove_earlier(session: &mut Session, new_id: &str) -> Result<bool> {
         }
         let playlist = with_id(&own, id);
         let tracks = playlist.to("tracks");
-        // A queue that could not be filled is empty, and Music fails a read of no tracks.
-        if session.count(tracks.clone()).await? == 0
-            || description(session.get(tracks.to(ID)).await?.items()) == described
-        {
+        // Music fails a read of no tracks.
+        let held = match session.count(tracks.clone()).await? {
+            0 => Value::Null,
+            _ => session.get(tracks.to(ID)).await?,
+        };
+        if description(held.items()) == described {
             session.one(Op::delete(playlist)).await?;
             let left = session.get(own.to(ID)).await?;
             are_gone &= !left.items().contains(row.get(ID));

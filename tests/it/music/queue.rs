@@ -64,8 +64,9 @@ fn a_queue_that_the_user_has_changed_is_kept() {
         (json!([3, 4, 5]), true),
         (json!([3, 4, 4]), true),
         (json!([3]), true),
-        (json!([4, 3]), false),
-        (json!([]), false),
+        (json!([4, 3]), true),
+        (json!([]), true),
+        (json!([3, 4]), false),
     ] {
         let mac = Mac::sample();
         let mut client = mac.connect();
@@ -99,4 +100,23 @@ fn a_queue_that_music_filled_only_in_part_is_still_replaced() {
         (&playlists[6]["$tracks"], &playlists[7]),
         (&json!([1, 2]), &Value::Null)
     );
+}
+
+#[test]
+fn adding_to_a_shared_playlist_asks() {
+    let mac = Mac::sample();
+    mac.edit_content(APP, |content| {
+        content["playlists"][1]["shared"] = json!(true)
+    });
+    let mut client = mac.connect();
+    let mut add = |playlist| {
+        client.action(
+            "music.add_to_playlist",
+            json!({"playlist": playlist, "ids": [id(1)]}),
+        )
+    };
+    add("Running").ok();
+    add("Dinner").fails(Refused);
+    assert_has(&mac.log("dialogs")[0].to_string(), "Other people will see");
+    assert_eq!(mac.content(APP)["playlists"][1]["$tracks"], json!([3, 4]));
 }
