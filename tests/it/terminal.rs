@@ -211,3 +211,30 @@ fn a_command_is_refused_wherever_a_script_is() {
         }
     }
 }
+
+#[test]
+fn no_line_repeats_when_a_tab_prints_between_pages() {
+    for scrollback in [true, false] {
+        let mac = allowing("terminal.read");
+        let mut client = mac.connect();
+        let mut read = |limit, cursor: &Value| {
+            let arguments = json!({"scrollback": scrollback, "limit": limit, "cursor": cursor});
+            client.action("terminal.read", arguments).json()
+        };
+        let (whole, mut page) = (read(999, &Value::Null), read(10, &Value::Null));
+        let mut pages = vec![page["text"].take()];
+        while let Some(cursor) = page.get("next_cursor") {
+            mac.edit_content(APP, |all| {
+                let history = &mut all["windows"][0]["tabs"][0]["history"];
+                *history = json!(format!(
+                    "{}more\nand more\n",
+                    history.as_str().expect("text")
+                ));
+            });
+            page = read(10, cursor);
+            pages.insert(0, page["text"].take());
+        }
+        let pages = Vec::from_iter(pages.iter().filter_map(Value::as_str));
+        assert_eq!(pages.join("\n"), whole["text"]);
+    }
+}

@@ -1,6 +1,8 @@
 //! Safari: its open tabs by Apple events, and its Reading List.
 
+mod ids;
 mod page;
+mod private;
 mod probe;
 mod reading_list;
 mod tab_edit;

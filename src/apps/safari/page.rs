@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::tabs::{Tab, Tabs};
 use super::{APP, OPEN};
 use crate::action::{Action, Context, Inverse, Output, Planned};
-use crate::apps::kit::{Mac, Page};
+use crate::apps::kit::{Mac, PagedFrom, Unread};
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Value};
 use crate::policy::{Content, Effect, Plan};
@@ -51,7 +51,7 @@ async fn read(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<P
     Ok(APP.read_plan("Read a page in Safari").commit(async move {
         let term = if input.source { "source" } else { "text" };
         let mut session = APP.session(&mac, &context).await?;
-        let tabs = Tabs::read(&mut session).await?;
+        let tabs = Tabs::read(&mac, &mut session).await?;
         // A cursor names its tab, so that reading goes on there after the user has left it.
         let cursor = given(&input.cursor).map(str::trim);
         let cursor_id = cursor.and_then(|cursor| Some(cursor.split_once('/')?.0));
@@ -69,8 +69,8 @@ async fn read(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<P
                  `source` and no `id`, or leave it out.",
             )
         };
-        let start = cursor.map(|cursor| cursor.strip_prefix(&prefix).ok_or_else(mismatch));
-        let start = Page::new(start.transpose()?, usize::MAX, context.budget())?.start()?;
+        let unread = cursor.map(|it| Unread::parse(it.strip_prefix(&prefix).ok_or_else(mismatch)?));
+        let unread = unread.transpose()?;
         if let Some(url) = (tab.whole_url().text()).filter(|url| url.starts_with("file:")) {
             let file = url.split(['?', '#']).next().unwrap_or(url);
             mac.files.existing(file)?;
@@ -88,12 +88,14 @@ async fn read(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<P
                  a web page. Switching to it loads it."
             )));
         }
-        let (all, budget) = (pieces(whole), context.budget().beside(&tab));
-        let shown = budget.fill(all.iter().copied().skip(start));
-        let end = start.saturating_add(shown.len());
+        let (whole, unread) = Unread::resume(unread, whole, PagedFrom::Start)?;
+        let unread = &whole[whole.len() - unread..];
+        let budget = context.budget().beside(&tab);
+        let text = budget.fill(pieces(unread).into_iter()).concat();
+        let next = Unread::cursor(&whole, &unread[text.len()..]);
         Ok(Output::new(PageText {
-            text: shown.concat(),
-            next_cursor: (end < all.len()).then(|| format!("{prefix}{end}")),
+            text,
+            next_cursor: next.map(|next| prefix + &next),
             tab,
         }))
     }))
@@ -153,7 +155,7 @@ async fn run_javascript(
     // The page controls what any script in it returns, so the result is others' words.
     Ok(plan.returns(Content::Others).commit(async move {
         let mut session = APP.session(&mac, &context).await?;
-        let tab = Tabs::read(&mut session).await?.find(&tab.id)?;
+        let tab = Tabs::read(&mac, &mut session).await?.find(&tab.id)?;
         let run = Op::command(
             "do JavaScript",
             Some(input.code.into()),

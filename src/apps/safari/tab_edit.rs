@@ -7,8 +7,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::tabs::{Tab, Tabs, current_position, id_of, window};
-use super::{APP, OPEN, fetch_plan};
+use super::tabs::{Tab, Tabs, current_position, window};
+use super::{APP, OPEN, fetch_plan, ids};
 use crate::action::{Action, Context, Inverse, Output, Planned};
 use crate::apps::kit::{Batch, Edit, Editor, Mac, ReadBack, Undo, check_batch_size};
 use crate::error::{Error, Result};
@@ -66,10 +66,7 @@ async fn open(mac: Arc<Mac>, input: OpenInput, context: Context) -> Result<Plann
             Ok(()) => "It is the `selected` tab, and may still be loading.".to_owned(),
             Err(error) => format!("It is open, but may not be in front. {error}"),
         };
-        let last = urls.len() - 1;
-        let all_urls = after.iter().flat_map(|(_, urls)| urls);
-        let copies = all_urls.filter(|it| it.text() == urls[last].text()).count();
-        let inverse = Inverse::call(CLOSE, json!({"ids": [id_of(*id, urls, last, copies)]}));
+        let inverse = Inverse::call(CLOSE, json!({"ids": [ids::of_window(*id, urls).pop()]}));
         Ok(Output::new(Opened { url: address.url })
             .with_notes([note])
             .with_inverse(inverse))
@@ -133,7 +130,7 @@ async fn switch(mac: Arc<Mac>, input: SwitchInput, context: Context) -> Result<P
     plan.add_target("Tab", tab.label()).changes_items(0);
     Ok(plan.commit(async move {
         let mut session = APP.session(&mac, &context).await?;
-        let tabs = Tabs::read(&mut session).await?;
+        let tabs = Tabs::read(&mac, &mut session).await?;
         let mut tab = tabs.find(&tab.id)?;
         show(&mut session, tab.window, tab.position).await?;
         let unchanged = std::mem::replace(&mut tab.selected, true);
@@ -162,7 +159,8 @@ struct CloseInput {
 
 async fn close(mac: Arc<Mac>, input: CloseInput, context: Context) -> Result<Planned<Batch<Tab>>> {
     check_batch_size(input.ids.len())?;
-    let tabs = Tabs::read_to_plan(&mac, &context).await?;
+    let mut session = APP.session_to_plan(&mac, &context).await?;
+    let tabs = Tabs::read(&mac, &mut session).await?;
     let find = |id: &String| match id.trim() {
         "" => Err(Error::bad_input(
             "An id is empty. For the front tab, give `selected`.",
@@ -175,18 +173,49 @@ async fn close(mac: Arc<Mac>, input: CloseInput, context: Context) -> Result<Pla
     let summary = format!("Close {} in Safari", counted(labels.len(), "tab"));
     let mut plan = Plan::new(Effect::Write, summary);
     plan.changes_items(labels.len()).add_targets("Tab", labels);
+    for tab in Vec::from_iter(edit.changes()) {
+        if may_hold_typing(&mut session, tab).await? {
+            plan.add_effect(Effect::Delete)
+                .extend_summary(". Anything typed there and not yet sent or saved will be lost");
+            break;
+        }
+    }
     Ok(plan.commit(async move {
         let mac = &*mac;
         let open = |context| async move {
             let mut session = APP.session(mac, &context).await?;
             Ok(TabCloser {
-                tabs: Tabs::read(&mut session).await?,
+                tabs: Tabs::read(mac, &mut session).await?,
                 session,
                 closed: HashSet::new(),
             })
         };
         edit.apply(&context, open).await
     }))
+}
+
+/// Whether the user could have typed into the tab's page. Safari does not tell whether they have,
+/// and the source is the page as it was fetched, to which any script may have added fields.
+async fn may_hold_typing(session: &mut Session, tab: &Tab) -> Result<bool> {
+    const SIGNS: [&str; 6] = [
+        "<input",
+        "<textarea",
+        "contenteditable",
+        "<script",
+        "<iframe",
+        "<frame",
+    ];
+    let Some(url) = &tab.url else {
+        return Ok(false);
+    };
+    let read = Op::get(tab.object().to("source"));
+    let Ok(source) = session.try_one(read).await? else {
+        return Ok(true);
+    };
+    let source = source.text().unwrap_or_default().to_ascii_lowercase();
+    // A PDF may be a form. Any other tab without a source has no page loaded.
+    let is_pdf = source.is_empty() && url.to_ascii_lowercase().contains(".pdf");
+    Ok(is_pdf || SIGNS.iter().any(|sign| source.contains(sign)))
 }
 
 struct TabCloser {
@@ -200,6 +229,12 @@ struct TabCloser {
 impl TabCloser {
     fn is_closed(&self, window: i64, position: usize) -> bool {
         self.closed.contains(&(window, position))
+    }
+
+    /// The tab's position in its window now, from 0.
+    fn index(&self, tab: &Tab) -> usize {
+        let to_its_left = (1..tab.position).filter(|at| !self.is_closed(tab.window, *at));
+        to_its_left.count()
     }
 
     /// The addresses that the tab's window should hold now.
@@ -226,8 +261,7 @@ impl Editor for TabCloser {
     }
 
     async fn write(&mut self, tab: &mut Tab) -> Result<()> {
-        let to_its_left = (1..tab.position).filter(|at| !self.is_closed(tab.window, *at));
-        let object = window(tab.window).to("tabs").at(to_its_left.count());
+        let object = window(tab.window).to("tabs").at(self.index(tab));
         let close = Op::command("close", Some(object.into()), []);
         self.session.one(close).await.map(drop)
     }
@@ -242,6 +276,8 @@ impl Editor for TabCloser {
                 .unconfirmed("close the tab", "It is still open.");
             return Ok(ReadBack::Pending(error));
         }
+        let urls = self.expected_urls(tab).cloned().collect();
+        ids::learn_closed(tab.window, urls, self.index(tab));
         self.closed.insert((tab.window, tab.position));
         // Reopening the address restores neither the tab's place, its history nor what was typed.
         Ok(ReadBack::Applied(tab.clone(), Inverse::Irreversible))

@@ -1,13 +1,12 @@
-//! The open tabs, the ids that we give them, and `safari.tabs`.
+//! The open tabs, finding one, and `safari.tabs`.
 
-use std::collections::HashMap;
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{APP, TABS};
+use super::private::Addresses;
+use super::{APP, TABS, ids};
 use crate::action::{Action, Context, Output, Planned};
 use crate::apps::kit::{Listed, Listing, Mac, Resolver, Search, is_selected, one_selected};
 use crate::error::{Error, Result};
@@ -16,7 +15,6 @@ use crate::policy::Effect;
 use crate::text::{given, shorten};
 
 const DEFAULT_LIMIT: usize = 100;
-const ID_PREFIX: &str = "tab-";
 /// An address is cut to this length, as a `data:` address holds a whole file.
 const SHOWN_URL_CHARS: usize = 4000;
 
@@ -63,30 +61,30 @@ impl Tab {
     }
 }
 
-/// All the open tabs, from the front window to the back one.
 #[derive(Default)]
-pub struct Tabs(pub Vec<Tab>);
+pub struct Tabs {
+    /// From the front window to the back one, without those of private windows.
+    open: Vec<Tab>,
+    has_private: bool,
+}
 
 impl Tabs {
     /// Reads the tabs. Returns `None` if Safari is closed, and does not start it.
-    pub async fn if_running(session: &mut Session) -> Result<Option<Self>> {
+    pub async fn if_running(mac: &Mac, session: &mut Session) -> Result<Option<Self>> {
         if !session.is_running().await? {
             return Ok(None);
         }
         let (windows, keys) = (Path::app().to("windows"), ["id", "tabs.URL"]);
         let windows = session.columns(&windows, &keys, &["tabs.name"]).await?;
-        let mut copies: HashMap<Option<&str>, usize> = HashMap::new();
-        for url in windows.rows().flat_map(|row| row.get("tabs.URL").items()) {
-            *copies.entry(url.text()).or_default() += 1;
-        }
         let mut tabs = Vec::new();
         for row in windows.rows() {
             let window = row.get("id").number().unwrap_or_default() as i64;
             let urls = Arc::new(row.get("tabs.URL").items().to_vec());
-            for (at, url) in urls.iter().map(Value::text).enumerate() {
+            for (at, id) in ids::of_window(window, &urls).into_iter().enumerate() {
+                let url = urls[at].text();
                 let title = row.get("tabs.name").items().get(at).and_then(Value::text);
                 tabs.push(Tab {
-                    id: id_of(window, &urls, at, copies[&url]),
+                    id,
                     title: title.unwrap_or_default().to_owned(),
                     url: url.and_then(given).map(|url| shorten(url, SHOWN_URL_CHARS)),
                     window,
@@ -104,21 +102,31 @@ impl Tabs {
                 tab.selected = tab.window == front && Some(tab.position as f64) == showing;
             }
         }
-        Ok(Some(Self(tabs)))
+        let (addresses, count) = (Addresses::read(mac).await, tabs.len());
+        tabs.retain(|tab| !addresses.is_private(&tab.window_urls));
+        Ok(Some(Self {
+            has_private: tabs.len() < count,
+            open: tabs,
+        }))
     }
 
-    pub async fn read(session: &mut Session) -> Result<Self> {
-        let tabs = Self::if_running(session).await?;
+    pub async fn read(mac: &Mac, session: &mut Session) -> Result<Self> {
+        let tabs = Self::if_running(mac, session).await?;
         tabs.ok_or_else(|| Error::not_found("Safari is not running, so it has no tabs."))
     }
 
     pub async fn read_to_plan(mac: &Mac, context: &Context) -> Result<Self> {
-        Self::read(&mut APP.session_to_plan(mac, context).await?).await
+        Self::read(mac, &mut APP.session_to_plan(mac, context).await?).await
     }
 
     pub fn selected(&self) -> Result<Tab> {
-        let selection = self.0.iter().filter(|tab| tab.selected).cloned();
-        one_selected("tab", APP.name, selection.collect())
+        let selection = Vec::from_iter(self.open.iter().filter(|tab| tab.selected).cloned());
+        if selection.is_empty() && self.has_private {
+            return Err(Error::refused(
+                "Safari's front window is private, so its tabs are not read or changed.",
+            ));
+        }
+        one_selected("tab", APP.name, selection)
     }
 
     /// Finds a tab by its id, whole title or whole address. An empty name means `selected`.
@@ -128,16 +136,17 @@ impl Tabs {
         };
         // Unlike a title, an address must match exactly, as another case can be another page.
         let address = |tab: &Tab| Vec::from_iter(tab.url.clone().filter(|url| url == name));
-        let resolver = Resolver::new("tab", &self.0, |tab| &tab.title)
+        let resolver = Resolver::new("tab", &self.open, |tab| &tab.title)
             .with_ids(|tab| &tab.id)
             .with_aliases(address)
             .with_detail(|tab| format!("window {}, position {}", tab.window, tab.position));
-        let digits = name.strip_prefix(ID_PREFIX).unwrap_or_default();
+        let digits = name.strip_prefix(ids::PREFIX).unwrap_or_default();
         if u64::from_str_radix(digits, 16).is_err() {
             return resolver.one(name).cloned();
         }
         // A page chooses its own title, so an id is never compared with titles.
-        let found = self.0.iter().filter(|tab| tab.id == name).collect();
+        let with_id = |id: &str| self.open.iter().find(|tab| tab.id == id);
+        let found = Vec::from_iter(with_id(name).or_else(|| with_id(&ids::successor(name)?)));
         let advice = "That tab is closed, shows another page, or can no longer be told from \
                       another. List the tabs again.";
         resolver.with_advice(advice).only(name, found).cloned()
@@ -146,19 +155,6 @@ impl Tabs {
 
 pub fn current_position(id: i64) -> Op {
     Op::get(window(id).to("current tab.index"))
-}
-
-/// Makes an id for a tab, as Safari gives none. A tab that is alone at its address is known by that
-/// address and its window, so it keeps its id when it moves within the window. Tabs that share an
-/// address differ only in position, so any change to their window ends their ids.
-pub fn id_of(window: i64, urls: &[Value], at: usize, copies: usize) -> String {
-    let mut hasher = DefaultHasher::new();
-    (window, urls[at].text(), copies).hash(&mut hasher);
-    if copies > 1 {
-        at.hash(&mut hasher);
-        urls.iter().for_each(|url| url.text().hash(&mut hasher));
-    }
-    format!("{ID_PREFIX}{:012x}", hasher.finish() >> 16)
 }
 
 pub fn action(mac: &Arc<Mac>) -> Action {
@@ -180,9 +176,11 @@ struct OpenTabs {
 async fn plan(mac: Arc<Mac>, input: Search, context: Context) -> Result<Planned<OpenTabs>> {
     let page = input.paging.page(DEFAULT_LIMIT, &context)?;
     Ok(APP.read_plan("List the tabs in Safari").commit(async move {
-        let open = Tabs::if_running(&mut APP.session(&mac, &context).await?).await?;
+        let open = Tabs::if_running(&mac, &mut APP.session(&mac, &context).await?).await?;
         let not_running = open.is_none();
-        let (Tabs(mut found), query) = (open.unwrap_or_default(), input.query);
+        let (open, query) = (open.unwrap_or_default(), input.query);
+        let note = open.has_private.then_some("Private windows are left out.");
+        let mut found = open.open;
         found.retain(|tab| query.matches(&[&tab.title, tab.url.as_deref().unwrap_or_default()]));
         // A tab's window and address outlast its id, which other tabs can change. Tabs that share
         // both are known by their ids, so after a change they may come again but are never skipped.
@@ -195,6 +193,6 @@ async fn plan(mac: Arc<Mac>, input: Search, context: Context) -> Result<Planned<
             |tab| (tab.window, &tab.url, id_if_twin(tab)),
             Tab::clone,
         )?;
-        Ok(Output::new(OpenTabs { tabs, not_running }))
+        Ok(Output::new(OpenTabs { tabs, not_running }).with_notes(note))
     }))
 }

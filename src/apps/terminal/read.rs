@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::tabs::{self, Tab};
 use super::{APP, READ};
 use crate::action::{Action, Context, Output, Planned};
-use crate::apps::kit::{Mac, Page};
+use crate::apps::kit::{Mac, PagedFrom, Unread};
 use crate::error::{Error, Result};
 use crate::policy::Effect;
 use crate::text::{given, quoted};
@@ -48,8 +48,13 @@ struct Text {
 
 async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<Text>> {
     let limit = input.limit.unwrap_or(DEFAULT_LINES);
-    let start = Page::new(input.cursor.as_deref(), limit, context.budget())?.start()?;
-    let wanted = given(&input.id).unwrap_or("selected").to_owned();
+    // A cursor names its tab, so that reading goes on there after the user has left it.
+    let cursor = input.cursor.as_deref().and_then(given).map(str::trim);
+    let cursor = cursor.map(|cursor| cursor.split_once('/').unwrap_or(("", cursor)));
+    let unread = cursor.map(|(_, rest)| Unread::parse(rest)).transpose()?;
+    let cursor_id = cursor.map(|(id, _)| id.to_owned());
+    let wanted = given(&input.id).or(cursor_id.as_deref());
+    let wanted = wanted.unwrap_or("selected").to_owned();
     let (property, noun) = if input.scrollback {
         ("history", "scrollback")
     } else {
@@ -59,6 +64,11 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<T
     Ok(APP.read_plan(summary).commit(async move {
         let mut session = APP.session(&mac, &context).await?;
         let tab = tabs::find(&mut session, &wanted).await?;
+        if cursor_id.is_some_and(|id| id != tab.id) {
+            return Err(Error::bad_input(
+                "That cursor is not for this tab. Pass it with no `id`, or leave it out.",
+            ));
+        }
         let [text, tty] = session.properties(&tab.path, [property, "tty"]).await?;
         // Scripting names a tab only by its position, so the tty proves which tab was read.
         if tty.text() != Some(&tab.tty) {
@@ -69,17 +79,18 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<T
         let whole = text
             .text()
             .ok_or_else(|| Error::failed("Terminal gave no text for that tab."))?;
-        let all: Vec<_> = whole.trim_end().lines().collect();
-        let wanted = all.iter().rev().skip(start).take(limit);
+        let (whole, unread) = Unread::resume(unread, whole.trim_end(), PagedFrom::End)?;
+        let earlier = Vec::from_iter(whole[..unread].split_inclusive('\n'));
+        let wanted = earlier.iter().rev().take(limit);
         let budget = context.budget().beside(&tab);
         let mut lines = budget.fill(wanted.map(|line| line.trim_end()));
         lines.reverse();
-        let end = start.saturating_add(lines.len());
+        let next = Unread::cursor(&whole, &earlier[..earlier.len() - lines.len()].concat());
         Ok(Output::new(Text {
-            tab,
-            total: all.len(),
+            total: whole.lines().count(),
             text: lines.join("\n"),
-            next_cursor: (end < all.len()).then(|| end.to_string()),
+            next_cursor: next.map(|next| format!("{}/{next}", tab.id)),
+            tab,
         }))
     }))
 }

@@ -31,7 +31,7 @@ struct OpenTabs {
 
 #[derive(Clone, Serialize, JsonSchema)]
 pub struct Tab {
-    id: String,
+    pub id: String,
     /// Its window's.
     title: String,
     /// Empty once its shell has ended.

@@ -70,12 +70,111 @@ fn twins_are_told_apart_only_while_their_window_stays_as_it_was() {
     );
     assert_has(&close(json!([" "])).fails(BadInput), "empty");
     let tabs = mac.cli(&["call", "safari.tabs"]).json()["tabs"].take();
-    close(json!([tabs[0]["id"], tabs[2]["id"]])).ok();
+    close(json!([tabs[0]["id"]])).ok();
+    close(json!([tabs[0]["id"]])).fails(NotFound);
+    edit_tabs(&mac, |tabs| drop(tabs.remove(1)));
     assert_has(
         &close(json!([tabs[1]["id"]])).fails(NotFound),
         "List the tabs again",
     );
     assert_eq!(front(&mac, "text"), json!(["b", "d"]));
+}
+
+#[test]
+fn tabs_that_share_an_address_can_be_closed_one_by_one() {
+    for order in [[0, 1, 2, 5], [5, 3, 1, 0], [2, 4, 0, 3]] {
+        let mac = browsing();
+        let names = ["a", "b", "a", "a", "b"];
+        let tab = |(at, name)| json!({"URL": format!("https://{name}.example/"), "text": at});
+        edit_tabs(&mac, |tabs| {
+            *tabs = names.iter().enumerate().map(tab).collect()
+        });
+        mac.edit_content(APP, |all| all["windows"][2]["tabs"][0] = tab((5, &"a")));
+        let mut client = mac.connect();
+        let tabs = client.action("safari.tabs", json!({})).json()["tabs"].take();
+        for at in order {
+            let one = json!({"ids": [tabs[at]["id"]]});
+            client.action("safari.close", one.clone()).ok();
+            client.action("safari.close", one).fails(NotFound);
+        }
+        let left = Vec::from_iter((0..5).filter(|at| !order.contains(at)));
+        assert_eq!(front(&mac, "text"), json!(left));
+    }
+}
+
+#[test]
+fn closing_a_page_that_could_hold_typed_text_asks() {
+    let mac = browsing();
+    let mut client = mac.connect();
+    let mut close = || client.action("safari.close", json!({"ids": ["Timetable", "selected"]}));
+    let sources = [
+        "<TEXTAREA>",
+        "<input>",
+        "<p contenteditable>",
+        "<script src=a.js>",
+    ];
+    for (turn, source) in sources.into_iter().enumerate() {
+        edit_tabs(&mac, |tabs| tabs[1]["source"] = json!(source));
+        close().fails(Refused);
+        assert_has(&mac.log("dialogs")[turn].to_string(), "Anything typed");
+    }
+    edit_tabs(&mac, |tabs| tabs[1]["source"] = json!("<p>Only words</p>"));
+    close().ok();
+    assert_eq!(front(&mac, "name"), json!(["Morning News"]));
+}
+
+#[test]
+fn a_private_window_is_not_listed_read_or_named() {
+    let mac = browsing();
+    let file = "Library/Containers/com.apple.Safari/Data/Library/Safari/SafariTabs.db";
+    let store = rusqlite::Connection::open(mac.write(file, "")).expect("store");
+    let run = |sql| store.execute_batch(sql).expect("a change");
+    run("CREATE TABLE windows (active_tab_group_id, private_tab_group_id, date_closed);
+        CREATE TABLE bookmarks (parent, url);
+        INSERT INTO windows VALUES (1, 1, NULL), (2, 3, NULL);
+        INSERT INTO bookmarks VALUES (1, 'https://news.example/'), (2, 'https://docs.example/guide')");
+    let mut client = mac.connect();
+    // The second time, Safari has not stored the private window's addresses.
+    for change in ["", "DELETE FROM bookmarks WHERE parent = 1"] {
+        run(change);
+        let listed = client.action("safari.tabs", json!({}));
+        assert_eq!(listed.json()["total"], 2);
+        assert_has(&listed.ok(), "Private windows are left out");
+        let mut read = |id| client.action("safari.read", json!({"id": id}));
+        assert_has(&read("selected").fails(Refused), "private");
+        assert_lacks(&read("Timetable").fails(NotFound), "Morning");
+        read("Guide").ok();
+    }
+    run("UPDATE windows SET date_closed = 1 WHERE active_tab_group_id = 1");
+    assert_eq!(client.action("safari.tabs", json!({})).json()["total"], 5);
+}
+
+#[test]
+fn a_page_that_changes_between_cursors_neither_repeats_nor_skips() {
+    let mac = browsing();
+    let text: String = (0..20_000).map(|line| format!("{line}\n")).collect();
+    let show = |text: &str| edit_tabs(&mac, |tabs| tabs[1]["text"] = json!(text));
+    show(&text);
+    let mut client = mac.connect();
+    let mut page = client.action("safari.read", json!({})).json();
+    let second = json!({"cursor": page["next_cursor"]}).to_string();
+    // Another process has not kept the text, so it goes on only if the rest is still the same.
+    show(&format!("Breaking news\n{text}"));
+    mac.cli(&["call", "safari.read", &second]).ok();
+    show(&format!("Breaking news\n{text}Comments"));
+    let error = mac.cli(&["call", "safari.read", &second]).failed_with(1);
+    assert_has(&error, "has changed");
+    let mut read = String::new();
+    loop {
+        read += page["text"].as_str().expect("text");
+        let Some(cursor) = page.get("next_cursor") else {
+            break;
+        };
+        page = client
+            .action("safari.read", json!({"cursor": cursor}))
+            .json();
+    }
+    assert!(read == text);
 }
 
 #[test]
