@@ -199,3 +199,20 @@ fn announcements_stay_text_and_off_the_command_line() {
         }
     }
 }
+
+#[test]
+fn the_automatic_appearance_is_told_and_put_back() {
+    let mac = Mac::sample();
+    put_state(&mac, "desktop", json!({"autoAppearance": true}));
+    let mut client = mac.connect();
+    let mut set = |arguments| client.action("system.dark_mode", arguments).json();
+    let before = json!({"mode": "light", "auto": true});
+    assert_eq!(set(json!({})), before);
+    let changed = set(json!({"mode": "dark", "auto": false}));
+    assert_eq!(changed, json!({"mode": "dark", "previous": before}));
+    assert_eq!(
+        set(before.clone())["previous"],
+        json!({"mode": "dark", "auto": false})
+    );
+    assert_eq!(set(json!({})), before);
+}

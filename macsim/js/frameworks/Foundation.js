@@ -1,6 +1,7 @@
 // Strings, data, files and the run loop. Data is only ever text here, or bytes that are not UTF-8.
 const { host, notModelled } = require("../host.js");
-const { object, nil, integer, contentOf, unwrap, wrap: wrapAny } = require("../jxa/objc.js");
+const { ObjC, object, nil, integer, contentOf, unwrap, wrap: wrapAny } = require("../jxa/objc.js");
+const { withDesktop } = require("../model/desktop.js");
 
 const UTF8 = 4;
 
@@ -90,6 +91,21 @@ const runLoop = object("NSRunLoop", {
   },
 });
 
+const bundleWithPath = (path) =>
+  object("NSBundle", {
+    get load() {
+      ObjC.import(/(\w+)\.framework$/.exec(unwrap(path))?.[1] ?? notModelled("loading anything but a framework"));
+      return true;
+    },
+  });
+
+const standardUserDefaults = object("NSUserDefaults", {
+  boolForKey: (key) =>
+    unwrap(key) === "AppleInterfaceStyleSwitchesAutomatically"
+      ? withDesktop(false, ({ autoAppearance }) => autoAppearance === true)
+      : notModelled(`the preference ${unwrap(key)}`),
+});
+
 const symbols = {
   NSUTF8StringEncoding: UTF8,
   NSDate: object("NSDate", {
@@ -113,6 +129,8 @@ const symbols = {
       return mutableArray();
     },
   }),
+  NSBundle: object("NSBundle", { bundleWithPath }),
+  NSUserDefaults: object("NSUserDefaults", { standardUserDefaults }),
   NSNumber: object("NSNumber", { numberWithInt: number }),
   NSRunLoop: object("NSRunLoop", { currentRunLoop: runLoop }),
   NSFileHandle: object("NSFileHandle", {

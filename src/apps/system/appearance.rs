@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{system_events, system_plan};
+use super::{desktop, read_op, system_events, system_plan};
 use crate::action::{Action, Context, Output, Planned};
 use crate::apps::kit::{Mac, Undo};
 use crate::error::{Error, Result};
@@ -23,8 +23,10 @@ pub fn action(mac: &Arc<Mac>) -> Action {
 
 #[derive(Deserialize, JsonSchema)]
 struct Input {
-    /// Leave it out to change nothing.
+    /// Leave both out to change nothing.
     mode: Option<Mode>,
+    /// Whether macOS switches by the time of day.
+    auto: Option<bool>,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -37,20 +39,30 @@ enum Mode {
 #[derive(Serialize, JsonSchema)]
 struct Appearance {
     mode: Mode,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    auto: bool,
     #[serde(flatten)]
     undo: Undo<Setting>,
 }
 
+#[serde_with::skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 struct Setting {
     mode: Mode,
+    auto: Option<bool>,
 }
 
 async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<Appearance>> {
-    let (effect, summary) = match input.mode {
-        None => (Effect::Read, "See whether dark mode is on"),
-        Some(Mode::Dark) => (Effect::Write, "Turn dark mode on"),
-        Some(Mode::Light) => (Effect::Write, "Turn dark mode off"),
+    let state = |is_on| if is_on { "on" } else { "off" };
+    let mode = input
+        .mode
+        .map(|it| format!("dark mode {}", state(it == Mode::Dark)));
+    let auto = input
+        .auto
+        .map(|it| format!("the automatic appearance {}", state(it)));
+    let (effect, summary) = match Vec::from_iter(mode.into_iter().chain(auto)).join(" and ") {
+        changes if changes.is_empty() => (Effect::Read, "See whether dark mode is on".to_owned()),
+        changes => (Effect::Write, format!("Turn {changes}")),
     };
     let mut plan = system_plan(effect, summary);
     // The app is named here and not on the action, or `find_actions` would take this action to
@@ -63,18 +75,48 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<A
             .await?;
         // Other programs share System Events, which quits by itself.
         session.leave_app_running();
-        let before = current(&mut session).await?;
-        let Some(mode) = input.mode else {
-            let (mode, undo) = (before, Undo::EMPTY);
-            return Ok(Output::new(Appearance { mode, undo }));
-        };
-        if mode != before {
-            switch(&mut session, mode).await?;
+        let mut desktop = desktop(&mac, &context).await?;
+        let before = (current(&mut session).await?, is_auto(&mut desktop).await?);
+        let (mut mode, mut auto) = before;
+        if let Some(wanted) = input.mode.filter(|wanted| *wanted != mode) {
+            switch(&mut session, wanted).await?;
+            (mode, auto) = (
+                wanted,
+                is_auto(&mut desktop).await.map_err(Error::unconfirmed)?,
+            );
         }
-        let undo = Undo::of((mode != before).then_some(Setting { mode: before }));
+        if let Some(wanted) = input.auto.filter(|wanted| *wanted != auto) {
+            set_auto(&mut desktop, wanted).await?;
+            (mode, auto) = (
+                current(&mut session).await.map_err(Error::unconfirmed)?,
+                wanted,
+            );
+        }
+        let previous = Setting {
+            mode: before.0,
+            auto: (before.1 || auto).then_some(before.1),
+        };
+        let undo = Undo::of(((mode, auto) != before).then_some(previous));
+        if effect == Effect::Read {
+            let undo = Undo::EMPTY;
+            return Ok(Output::new(Appearance { mode, auto, undo }));
+        }
         let inverse = undo.inverse(ID, json!({}));
-        Ok(Output::new(Appearance { mode, undo }).with_inverse(inverse))
+        Ok(Output::new(Appearance { mode, auto, undo }).with_inverse(inverse))
     }))
+}
+
+async fn is_auto(desktop: &mut Session) -> Result<bool> {
+    Ok(desktop.one(read_op("autoAppearance")).await?.flag() == Some(true))
+}
+
+async fn set_auto(desktop: &mut Session, is_on: bool) -> Result<()> {
+    let set = Op::local("setAutoAppearance", json!({"on": is_on}));
+    desktop.one(set.changing()).await?;
+    let holds = |now: &[Value]| now[0].flag() == Some(is_on);
+    let reads = [read_op("autoAppearance")];
+    let change = "change the automatic appearance";
+    desktop.read_back(change, &reads, &holds).await.map(drop)
 }
 
 fn preferences() -> Path {

@@ -8,9 +8,9 @@ use serde_json::json;
 
 use super::{READ_CLIPBOARD, desktop, read_op, system_plan};
 use crate::action::{Action, Context, Inverse, Output, Planned};
-use crate::apps::kit::{Mac, NoInput};
+use crate::apps::kit::{Mac, NoInput, changed_meanwhile};
 use crate::error::{Error, Result};
-use crate::macos::apple_events::{Op, Value};
+use crate::macos::apple_events::{Op, Session, Value};
 use crate::policy::{Caution, Effect, Plan};
 
 const CAUTION: Caution =
@@ -23,6 +23,16 @@ const PRIVATE_MARKS: [&str; 5] = [
     "de.petermaurer.TransientPasteboardType",
     "com.agilebits.onepassword",
     "net.antelle.keeweb",
+];
+/// The types of what text cannot stand in for, even if the clipboard has a text beside it.
+const BEYOND_TEXT: [(&str, &str); 7] = [
+    ("public.file-url", "files"),
+    ("NSFilenamesPboardType", "files"),
+    ("public.png", "a picture"),
+    ("public.tiff", "a picture"),
+    ("public.jpeg", "a picture"),
+    ("public.heic", "a picture"),
+    ("com.compuserve.gif", "a picture"),
 ];
 
 pub fn read_action(mac: &Arc<Mac>) -> Action {
@@ -97,12 +107,31 @@ async fn set(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<Co
     let characters = input.text.chars().count();
     let op = Op::local("setClipboard", json!({"text": input.text})).changing();
     let mut plan = system_plan(Effect::Write, "Replace what is on the clipboard");
+    let lost = beyond_text(&mut desktop(&mac, &context).await?).await?;
+    if let Some(lost) = lost {
+        plan.add_effect(Effect::Delete)
+            .add_target("Lost", format!("The clipboard holds {lost}"));
+    }
     Ok(plan.show_excerpt("Text", &input.text).commit(async move {
-        if desktop(&mac, &context).await?.one(op).await? != Value::Bool(true) {
+        let mut session = desktop(&mac, &context).await?;
+        // The user may have copied something else while a dialog was open.
+        if (beyond_text(&mut session).await?).is_some_and(|now| Some(now) != lost) {
+            return Err(changed_meanwhile());
+        }
+        if session.one(op).await? != Value::Bool(true) {
             return Err(Error::failed(
                 "The clipboard does not hold the text afterwards, and what it held may be gone.",
             ));
         }
         Ok(Output::new(Copied { characters }).with_inverse(Inverse::Irreversible))
     }))
+}
+
+/// Says what the clipboard holds, unless that is only text or nothing.
+async fn beyond_text(session: &mut Session) -> Result<Option<&'static str>> {
+    let types = session.one(read_op("clipboardTypes")).await?;
+    let has = |wanted| types.items().iter().any(|kind| kind.text() == Some(wanted));
+    let known = BEYOND_TEXT.iter().find(|(kind, _)| has(*kind));
+    let has_no_text = !types.items().is_empty() && !has(PLAIN_TEXT);
+    Ok((known.map(|(_, name)| *name)).or(has_no_text.then_some("something that is not text")))
 }

@@ -1,5 +1,5 @@
-// Loaded after bridge.js. The clipboard, the running apps and the standard additions, none of
-// which needs the Automation permission.
+// Loaded after bridge.js. The clipboard, the running apps, the automatic appearance and the
+// standard additions, none of which needs the Automation permission.
 "use strict";
 
 const PLAIN_TEXT = "public.utf8-plain-text";
@@ -19,9 +19,18 @@ Object.assign(LOCAL_OPERATIONS, {
   // The comparison is made here, so that nothing that someone else copied leaves the worker.
   setClipboard(op) {
     const board = generalBoard();
+    // The same text is left as it is, with its formatting.
+    if (ObjC.unwrap(board.stringForType(PLAIN_TEXT)) === op.text) return true;
     board.clearContents;
     board.setStringForType(op.text, PLAIN_TEXT);
     return ObjC.unwrap(board.stringForType(PLAIN_TEXT)) === op.text;
+  },
+  autoAppearance: () => $.NSUserDefaults.standardUserDefaults.boolForKey("AppleInterfaceStyleSwitchesAutomatically"),
+  // No public call sets this, and macOS does not notice a change to the preference itself.
+  setAutoAppearance(op) {
+    $.NSBundle.bundleWithPath("/System/Library/PrivateFrameworks/SkyLight.framework").load;
+    ObjC.bindFunction("SLSSetAppearanceThemeSwitchesAutomatically", ["void", ["bool"]]);
+    $.SLSSetAppearanceThemeSwitchesAutomatically(op.on);
   },
   volume: () => additions().getVolumeSettings(),
   setVolume: (op) => additions().setVolume(null, op.settings),

@@ -78,8 +78,11 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<V
         // the sound back.
         let is_lowered = level.is_some_and(|level| level < before.level);
         let muted = muted.or((before.muted && is_lowered).then_some(true));
+        // Asking a muted Mac for the level that it has is asking for the sound back.
+        let muted = muted.or((level == Some(before.level) && before.level > 0).then_some(false));
         let settings = [
-            level.map(|level| json!({"outputVolume": level})),
+            // The level is read rounded, so setting the present one again could move it.
+            (level.filter(|level| *level != before.level)).map(|it| json!({"outputVolume": it})),
             muted.map(|muted| json!({"outputMuted": muted})),
         ];
         let set = |settings| Op::local("setVolume", json!({"settings": settings})).changing();

@@ -104,3 +104,32 @@ fn a_denial_covers_a_manifest_that_uses_the_clipboard() {
         "remove `system.read_clipboard`",
     );
 }
+
+#[test]
+fn replacing_a_picture_or_files_asks_and_the_same_text_keeps_its_formatting() {
+    let mac = Mac::sample();
+    let mut client = mac.connect();
+    let mut set = || client.action("system.set_clipboard", json!({"text": "a.pdf"}));
+    let held = [
+        (json!({"public.png": "picture"}), "a picture"),
+        (
+            json!({TEXT: "caption", "public.tiff": "picture"}),
+            "a picture",
+        ),
+        (
+            json!({TEXT: "b.pdf", "public.file-url": "file:///b.pdf"}),
+            "files",
+        ),
+        (json!({"com.example.shapes": "circle"}), "not text"),
+    ];
+    for (turn, (item, name)) in held.into_iter().enumerate() {
+        copy(&mac, json!([item]));
+        set().fails(Refused);
+        assert_has(&mac.log("dialogs")[turn].to_string(), name);
+        assert_eq!(mac.content("pasteboard")["items"], json!([item]));
+    }
+    let bold = json!([{TEXT: "a.pdf", "public.html": "<b>a.pdf</b>"}]);
+    copy(&mac, bold.clone());
+    set().ok();
+    assert_eq!(mac.content("pasteboard")["items"], bold);
+}
