@@ -161,6 +161,12 @@ impl Action {
         Some(self.result_schema.get_or_init(make))
     }
 
+    /// Whether this is a read whose result can say that it is incomplete.
+    pub fn may_be_partial(&self) -> bool {
+        let has_field = |schema: &Value| schema["properties"]["partial"].is_object();
+        self.effect == Effect::Read && self.result_schema().is_some_and(has_field)
+    }
+
     pub(super) fn callee(&self) -> Callee<'_> {
         Callee {
             id: &self.id,
@@ -169,7 +175,18 @@ impl Action {
         }
     }
 
-    pub(super) async fn plan(&self, arguments: Value, context: Context) -> Result<Planned> {
+    pub(super) async fn plan(&self, mut arguments: Value, context: Context) -> Result<Planned> {
+        // Only a workflow acts on `partial`. Every read takes it, so that code need not know which
+        // reads can be incomplete on this Mac.
+        if let Some(given) = arguments.as_object_mut()
+            && given
+                .get("partial")
+                .is_some_and(|it| it.is_boolean() || it.is_null())
+            && self.effect == Effect::Read
+            && self.schema()["properties"]["partial"].is_null()
+        {
+            given.shift_remove("partial");
+        }
         let mut planned = (self.planner)(self.schema(), arguments, context)?.await?;
         if let Some(app) = &self.app {
             planned.plan.add_app(app.clone());

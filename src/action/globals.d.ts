@@ -6,6 +6,9 @@ type ItemOf<Result, Key extends keyof Result> = NonNullable<Result[Key]> extends
 type Listing<Result, Key extends keyof Result> = Promise<Result & Iterable<ItemOf<Result, Key>>> &
   AsyncIterable<ItemOf<Result, Key>>;
 
+/** An incomplete answer throws, unless the call accepts one. */
+type AcceptsPartial = { partial?: boolean };
+
 /** A saved workflow's arguments, or those given with `input`. */
 declare const input: Record<string, any>;
 declare const console: Record<"log" | "info" | "warn" | "error", (...values: unknown[]) => void>;

@@ -62,8 +62,12 @@ impl Action {
         } else {
             ""
         };
+        let partial = match self.may_be_partial() {
+            true => " & AcceptsPartial",
+            false => "",
+        };
         format!(
-            "(input{optional}: {}) => {call}",
+            "(input{optional}: {}{partial}) => {call}",
             of(self.schema(), Notes::Kept)
         )
     }

@@ -129,6 +129,9 @@ pub enum Command {
         /// Show the entry, and change nothing
         #[arg(long)]
         print: bool,
+        /// Add to the entry's lists, such as --allow, instead of replacing them
+        #[arg(long, conflicts_with = "print")]
+        add: bool,
     },
     /// Remove this server from an MCP client
     Uninstall { client: Client },

@@ -15,7 +15,7 @@ use crate::action::{Dispatcher, Output, declarations};
 use crate::cli::install::{self, Launch};
 use crate::discovery::{Discovery, Found};
 use crate::store::read_bounded;
-use crate::text::json_text;
+use crate::text::{json_text, replace_lone_surrogates};
 
 /// This is more than any action takes. It stops the reading of an endless pipe, whose text the
 /// action then refuses as too long.
@@ -134,11 +134,11 @@ pub async fn run(
             arguments,
             preview,
         } => {
-            let text = or_stdin(arguments)
-                .await?
-                .unwrap_or_else(|| "{}".to_owned());
+            let text = or_stdin(arguments).await?;
+            let mut text = text.unwrap_or_else(|| "{}".to_owned()).into_bytes();
+            replace_lone_surrogates(&mut text);
             let arguments =
-                serde_json::from_str(&text).context("The arguments are not valid JSON")?;
+                serde_json::from_slice(&text).context("The arguments are not valid JSON")?;
             if preview {
                 print(with_notes(
                     dispatcher
@@ -149,8 +149,8 @@ pub async fn run(
                 print(call(dispatcher, &id, arguments).await?)
             }
         }
-        Command::Install { client, print } => {
-            let launch = Launch::of_this_program(&Arguments::command().get_matches())?;
+        Command::Install { client, print, add } => {
+            let launch = Launch::of_this_program(&Arguments::command().get_matches(), add)?;
             terminal::print(&if print {
                 if let Some(note) = launch.binary.missing_copy_note() {
                     terminal::remark(&note);

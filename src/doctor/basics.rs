@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use rustix::fs::{Access, access};
 
+use super::rules::Rules;
 use crate::apps::kit::Mac;
-use crate::cli::install;
 use crate::error::Result;
 use crate::finding::Finding;
 use crate::macos::System;
@@ -17,60 +17,23 @@ use crate::text::counted;
 const OLDEST_MACOS: u32 = 12;
 const PROGRAMS: [&str; 5] = ["shortcuts", "osascript", "osacompile", "open", "sips"];
 
-pub async fn findings(mac: &Mac) -> Result<Vec<Finding>> {
+pub async fn findings(mac: &Mac, rules: Arc<Rules>) -> Result<Vec<Finding>> {
     let system = Arc::clone(&mac.system);
     blocking(move || {
         let store = store(&Store::new(system.home()));
-        vec![macos(&system), programs(&system), store, clients(&system)]
+        [
+            vec![macos(&system), programs(&system), store],
+            rules.findings(&system),
+        ]
+        .concat()
     })
     .await
 }
 
-/// Reports the policy and the settings. Entries that name a shortcut, a person or a folder are only
-/// counted.
-pub fn settings(settings: &Settings) -> Vec<Finding> {
-    let is_private = |entry: &&String| {
-        entry.contains(':') && !entry.to_lowercase().starts_with("app:com.apple.")
-    };
-    let rules = [
-        ("allow", &settings.allow),
-        ("ask", &settings.ask),
-        ("deny", &settings.deny),
-    ]
-    .map(|(name, list)| {
-        let (private, mut shown): (Vec<_>, Vec<_>) = list.iter().partition(is_private);
-        let count = format!("{} by name", private.len());
-        shown.extend((!private.is_empty()).then_some(&count));
-        (!list.is_empty()).then(|| {
-            format!(
-                "{name}: {}",
-                shown.into_iter().cloned().collect::<Vec<_>>().join(", ")
-            )
-        })
-    });
-    let limits = settings
-        .private_lists()
-        .map(|(name, list)| (!list.is_empty()).then(|| format!("{name}: {}", list.len())));
-    let policy: Vec<_> = rules.into_iter().chain(limits).flatten().collect();
-    vec![
-        Finding::ok(
-            "policy",
-            if policy.is_empty() {
-                "the defaults, under which scripts and reading Messages are off".to_owned()
-            } else {
-                policy.join("; ")
-            },
-        ),
-        Finding::ok(
-            "settings",
-            format!(
-                "tools: {}; runner: {:?}",
-                settings.tools.join(", "),
-                settings.runner
-            )
-            .to_lowercase(),
-        ),
-    ]
+pub fn settings(settings: &Settings) -> Finding {
+    let (tools, runner) = (settings.tools.join(", "), settings.runner);
+    let detail = format!("tools: {tools}; runner: {runner:?}");
+    Finding::ok("settings", detail.to_lowercase())
 }
 
 fn macos(system: &System) -> Finding {
@@ -99,15 +62,6 @@ fn programs(system: &System) -> Finding {
             format!("not in /usr/bin: {}", missing.join(", ")),
             "They come with macOS. Update or reinstall it.",
         ),
-    }
-}
-
-fn clients(system: &System) -> Finding {
-    match &install::clients_with_us(system.home())[..] {
-        [] => Finding::note("clients", "none has this server in its own file").with_fix(
-            "Unless it is an extension or a project's server, run `shortcuts-mcp install CLIENT`.",
-        ),
-        names => Finding::ok("clients", names.join(", ")),
     }
 }
 

@@ -6,6 +6,7 @@ mod basics;
 mod macos_probes;
 mod permissions;
 mod report;
+mod rules;
 mod shortcut_probes;
 
 use std::sync::Arc;
@@ -14,6 +15,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use self::report::Report;
+use self::rules::Rules;
 use crate::action::{Action, Context, Output, Planned};
 use crate::apps::kit::Mac;
 use crate::error::Result;
@@ -23,6 +25,7 @@ use crate::settings::Settings;
 
 pub struct Doctor {
     mac: Arc<Mac>,
+    rules: Arc<Rules>,
     settings: Vec<Finding>,
     wants_own_permissions: bool,
 }
@@ -48,7 +51,8 @@ impl Doctor {
     pub fn action(mac: Arc<Mac>, settings: &Settings, from_start_up: Vec<Finding>) -> Action {
         let doctor = Arc::new(Self {
             mac,
-            settings: [basics::settings(settings), from_start_up].concat(),
+            rules: Arc::new(Rules::of(settings)),
+            settings: [vec![basics::settings(settings)], from_start_up].concat(),
             wants_own_permissions: settings.own_permissions,
         });
         Action::new(
@@ -77,7 +81,7 @@ async fn plan(doctor: Arc<Doctor>, input: Input, context: Context) -> Result<Pla
     let changes_nothing = requested.is_empty() && !input.full_disk_access && !is_self_test;
     let commit = async move {
         let mac = &doctor.mac;
-        let mut checks = basics::findings(mac).await?;
+        let mut checks = basics::findings(mac, Arc::clone(&doctor.rules)).await?;
         checks.extend(doctor.settings.iter().cloned());
         checks.push(permissions::responsible_process(
             doctor.wants_own_permissions,

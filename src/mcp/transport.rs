@@ -5,6 +5,7 @@ use std::io::{self, Cursor};
 use std::sync::Arc;
 
 use futures_util::stream;
+use memchr::memmem;
 use parking_lot::Mutex;
 use rmcp::RoleServer;
 use rmcp::model::{
@@ -13,6 +14,7 @@ use rmcp::model::{
 use rmcp::transport::Transport;
 use rmcp::transport::async_rw::AsyncRwTransport;
 use serde::Deserialize;
+use serde_json::Value;
 use serde_json::value::RawValue;
 use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt, BufReader};
 use tokio::sync::mpsc;
@@ -79,13 +81,29 @@ async fn next_line(
         }
         let Some(excess) = outline.excess() else {
             replace_lone_surrogates(&mut line);
-            return Ok(Some(line));
+            return Ok(Some(without_null_parameters(&line).unwrap_or(line)));
         };
         let error = ErrorData::invalid_request(excess, None);
         let refusal = ServerJsonRpcMessage::error(error, outline.id());
         refuse.send(refusal).await.map_err(io::Error::other)?;
         (line, outline) = Default::default();
     }
+}
+
+/// Drops each parameter that is `null`, such as `arguments`. Some clients write that for a
+/// parameter that they leave out, and rmcp refuses it. Returns `None` if there is none to drop.
+fn without_null_parameters(line: &[u8]) -> Option<Vec<u8>> {
+    // A line is long because of its arguments, and parsing those twice would be slow.
+    memmem::find(line, b"null").filter(|_| line.len() <= PIECE_BYTES)?;
+    let mut request: JsonObject = serde_json::from_slice(line).ok()?;
+    match request.get_mut("params")? {
+        Value::Null => drop(request.shift_remove("params")),
+        Value::Object(given) if given.values().any(Value::is_null) => {
+            given.retain(|_, value| !value.is_null());
+        }
+        _ => return None,
+    }
+    Some(format!("{}\n", Value::Object(request)).into_bytes())
 }
 
 /// Takes a long call's arguments out of its line, as rmcp would copy them six times over.

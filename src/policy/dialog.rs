@@ -51,6 +51,7 @@ pub fn text(plan: &Plan, reason: &str) -> Result<String> {
              items or {MAX_TARGET_CHARS} characters at most). Nothing was done. Split it into smaller calls."
         )));
     }
+    lines.extend((plan.uploaded_steps()).map(|steps| format!("Steps: {}", one_line(&steps))));
     lines.extend(
         plan.excerpt()
             .map(|(label, text)| format!("{label}: {}", one_line(text))),

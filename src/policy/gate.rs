@@ -163,6 +163,7 @@ impl Gate {
             Decision::AllowByRule => None,
             Decision::AllowByDefault => memory
                 .leak_question(subject)
+                .or_else(|| memory.signing_question(subject))
                 .or_else(|| memory.bulk_question(subject)),
         })
     }
@@ -227,6 +228,21 @@ impl Memory {
             remedy: addition(&format!("shortcut:{}", used.name)),
             is_by_rule: false,
         })
+    }
+
+    /// Asks before each new shortcut is signed, once the assistant has read something to leak.
+    fn signing_question(&self, subject: &Subject) -> Option<Question> {
+        let source = self.content_read.as_ref()?;
+        subject.plan.uploaded_steps()?;
+        let reason = format!(
+            "The assistant has read private content, most recently in {source}, and these steps \
+             may leave your Mac."
+        );
+        Some(Question::about(
+            subject,
+            &reason,
+            addition(subject.action.id),
+        ))
     }
 
     /// Asks once many items have changed in a short time, however they were split into calls.

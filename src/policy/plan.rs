@@ -33,6 +33,7 @@ pub struct Plan {
     targets: Vec<(&'static str, String)>,
     excerpt: Option<(&'static str, String)>,
     outline: Vec<String>,
+    uploads_outline: bool,
 }
 
 /// Whose words a call's result holds. From this the dispatcher both marks the result and has the
@@ -97,6 +98,7 @@ impl Plan {
             targets: Vec::new(),
             excerpt: None,
             outline: Vec::new(),
+            uploads_outline: false,
         }
     }
 
@@ -236,6 +238,13 @@ impl Plan {
         self.outline = outline;
         self
     }
+
+    /// Declares that Apple may receive the outline's steps, with whatever text the caller put in
+    /// them.
+    pub fn uploads_outline(&mut self) -> &mut Self {
+        self.uploads_outline = true;
+        self
+    }
 }
 
 /// What has been declared.
@@ -309,6 +318,11 @@ impl Plan {
 
     pub(super) fn same_action(&self) -> Option<&str> {
         self.same_as.as_deref()
+    }
+
+    /// Returns the start of the steps that Apple may receive, if the call uploads any.
+    pub(super) fn uploaded_steps(&self) -> Option<String> {
+        (self.uploads_outline).then(|| shorten(&self.outline.join(" "), EXCERPT_CHARS))
     }
 
     pub(super) fn items_changed(&self) -> usize {

@@ -118,7 +118,15 @@ impl Rule {
                 };
                 reaches_anything || subject.shortcut.is_some_and(might_be)
             }
-            Scope::Recipient(_) => plan.possible_effects().contains(&Effect::Send),
+            Scope::Recipient(glob) => {
+                // Whoever bars a host does not mean to let mail go to it.
+                let mut domains = plan
+                    .recipients()
+                    .iter()
+                    .filter_map(|to| to.rsplit_once('@'));
+                plan.possible_effects().contains(&Effect::Send)
+                    || domains.any(|(_, domain)| glob.matches(&fold_look_alikes(domain)))
+            }
         };
         might_match || self.matches(subject)
     }

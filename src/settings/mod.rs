@@ -11,8 +11,8 @@ use clap::builder::{BoolValueParser, EnumValueParser, PathBufValueParser};
 use clap::{Arg, ArgAction, Args};
 use tracing::level_filters::LevelFilter;
 
-pub use self::value::List;
 use self::value::{Choice, OrDefault};
+pub use self::value::{List, written_entries};
 use crate::shortcuts::RunnerKind;
 
 const PREFIX: &str = "SHORTCUTS_MCP_";
@@ -105,23 +105,33 @@ pub struct Settings {
 }
 
 impl Settings {
-    /// Returns the lists whose entries are the user's own names, and so stay out of the doctor's
-    /// report.
-    pub fn private_lists(&self) -> impl Iterator<Item = (&'static str, &List)> {
+    /// Returns the lists that make up the policy, each with the name of its flag.
+    pub fn policy_lists(&self) -> [(&'static str, &List); 7] {
         [
+            ("allow", &self.allow),
+            ("ask", &self.ask),
+            ("deny", &self.deny),
             ("shortcuts", &self.shortcuts),
-            ("hidden", &self.hide),
+            ("hide", &self.hide),
             ("folders", &self.folders),
             ("manifests", &self.manifests),
         ]
-        .into_iter()
     }
+}
+
+/// Returns the variable that has the same setting as the flag `name`.
+pub fn variable_of(name: &str) -> String {
+    format!("{PREFIX}{}", name.to_uppercase())
+}
+
+pub fn is_list(setting: &Arg) -> bool {
+    setting.get_value_parser().type_id() == TypeId::of::<List>()
 }
 
 /// Lets every subcommand take the setting, and makes a list empty unless it has a default.
 fn as_setting(setting: Arg) -> Arg {
     let setting = setting.global(true).required(false);
-    if setting.get_value_parser().type_id() != TypeId::of::<List>() {
+    if !is_list(&setting) {
         return setting;
     }
     let list = setting.value_name("LIST");

@@ -26,15 +26,21 @@ impl FromStr for List {
     type Err = anyhow::Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        // No argument or variable can hold a NUL, so it can stand in for the escaped commas.
-        let marked = text.replace("\\,", "\0");
         let mut entries = Vec::new();
-        for written in marked.split(',').filter(|entry| !is_unset(entry)) {
-            let written = written.trim().replace('\0', ",");
+        for written in written_entries(text) {
+            let written = written.replace("\\,", ",");
             entries.extend(if_it_applies(&written)?.map(str::to_owned));
         }
         Ok(Self(entries))
     }
+}
+
+/// Splits a list into its entries, which keep their escapes and conditions.
+pub fn written_entries(list: &str) -> Vec<String> {
+    // No argument or variable can hold a NUL, so it can stand in for the escaped commas.
+    let marked = list.replace("\\,", "\0");
+    let entries = marked.split(',').filter(|entry| !is_unset(entry));
+    Vec::from_iter(entries.map(|entry| entry.trim().replace('\0', "\\,")))
 }
 
 impl Deref for List {

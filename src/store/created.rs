@@ -1,5 +1,6 @@
-//! `created.jsonl`, which lists the shortcuts that this server made, and the lock that is held while
-//! one is added. The Shortcuts code owns the shape of a record.
+//! `created.jsonl`, which lists the shortcuts that this server made, `seen.jsonl`, which tells
+//! which others came before them, and the lock that is held while one is added. The Shortcuts code
+//! owns the shape of each line.
 
 use std::fs::File;
 use std::io;
@@ -13,6 +14,7 @@ use super::{Store, StoreError};
 use crate::text::{fingerprint, fold};
 
 const FILE: &str = "created.jsonl";
+const SEEN_FILE: &str = "seen.jsonl";
 const LOCK: &str = "created.lock";
 
 impl Store {
@@ -46,6 +48,21 @@ impl Store {
     /// Returns the records, oldest first.
     pub fn created<Record: DeserializeOwned>(&self) -> Result<Vec<Record>, StoreError> {
         files::read_json_lines(&self.folder().join(FILE))
+    }
+
+    pub fn seen<Line: DeserializeOwned>(&self) -> Result<Vec<Line>, StoreError> {
+        files::read_json_lines(&self.folder().join(SEEN_FILE))
+    }
+
+    pub fn add_seen(&self, line: &impl Serialize) -> Result<(), StoreError> {
+        let _lock = self.lock(LOCK)?;
+        let path = self.folder().join(SEEN_FILE);
+        let line = serde_json::to_vec(line)
+            .map_err(io::Error::from)
+            .at(&path)?;
+        let earlier = files::read(&path)?;
+        let lines = [earlier.trim_ascii_end(), b"\n", &line, b"\n"].concat();
+        files::replace(&path, lines.trim_ascii_start())
     }
 
     /// Returns the ids of the shortcuts that run intents, which identify them even after a rename.

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use serde::de::DeserializeOwned;
 
 use crate::error;
+use crate::text::replace_lone_surrogates;
 
 /// A history of this size holds nearly two million runs.
 const MAX_FILE_MB: u64 = 256;
@@ -76,7 +77,10 @@ pub fn read_json_lines<Record: DeserializeOwned>(path: &Path) -> Result<Vec<Reco
 }
 
 pub fn read_if_there(path: &Path) -> Result<Option<Vec<u8>>, StoreError> {
-    or_absent(read_bounded(path, MAX_FILE_MB)).at(path)
+    let mut bytes = or_absent(read_bounded(path, MAX_FILE_MB)).at(path)?;
+    // The TypeScript server wrote half an emoji as an escape, which would fail the whole file.
+    replace_lone_surrogates(bytes.as_deref_mut().unwrap_or_default());
+    Ok(bytes)
 }
 
 /// Reads a whole file, or fails with `FileTooLarge` if it is over the limit.

@@ -222,7 +222,7 @@ fn terms_of(written: &str) -> Vec<Term> {
         }
     }
     // Only `*` asks for everything. Any other text with no word in it is looked for as it is.
-    if terms.is_empty() && !folded.contains('*') {
+    if terms.is_empty() && folded.trim() != "*" {
         let signs = if folded.contains('"') { "\"" } else { written };
         terms.push(Term::phrase(signs));
     }

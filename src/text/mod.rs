@@ -82,22 +82,30 @@ pub fn is_uuid(text: &str) -> bool {
 /// Replaces each unpaired surrogate escape with `\ufffd`. JavaScript that cuts text inside an emoji
 /// writes such an escape, as in `\ud83d`, and serde rejects it.
 pub fn replace_lone_surrogates(json: &mut [u8]) {
-    let unit = |json: &[u8], at: usize| {
+    for at in lone_surrogates(json) {
+        json[at..at + 6].copy_from_slice(b"\\ufffd");
+    }
+}
+
+/// Returns the offset of each escape in JSON text that is half of a surrogate pair.
+pub fn lone_surrogates(json: &[u8]) -> Vec<usize> {
+    let unit = |at: usize| {
         let digits = json.get(at..at + 6)?.strip_prefix(b"\\u")?;
         u16::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()
     };
-    let mut at = 0;
+    let (mut found, mut at) = (Vec::new(), 0);
     while let Some(skipped) = json.get(at..).and_then(|rest| memchr::memchr(b'\\', rest)) {
         at += skipped;
-        at += match (unit(json, at), unit(json, at + 6)) {
+        at += match (unit(at), unit(at + 6)) {
             (Some(0xd800..=0xdbff), Some(0xdc00..=0xdfff)) => 12,
             (Some(0xd800..=0xdfff), _) => {
-                json[at..at + 6].copy_from_slice(b"\\ufffd");
+                found.push(at);
                 6
             }
             _ => 2,
         };
     }
+    found
 }
 
 /// Quoted text up to its `closer`, with backslash escapes undone, and what follows. A line break

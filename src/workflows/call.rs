@@ -6,8 +6,8 @@ use std::time::Duration;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use super::limits;
 use super::pool::{Request, read_json};
+use super::{filters, limits};
 use crate::action::schema::is_required;
 use crate::action::{Action, Change, Context, OTHERS_WORDS, Outcome, Output};
 use crate::apps::kit::is_position;
@@ -41,6 +41,8 @@ struct Shape {
 enum Fetched {
     Whole(Box<Output>, Shape),
     TooMany,
+    /// The result may lack items, for this reason, and the call did not accept that.
+    Partial(String),
 }
 
 pub async fn answer(request: Request, context: Context) -> CallResult {
@@ -63,6 +65,12 @@ pub async fn answer(request: Request, context: Context) -> CallResult {
                 limits::ITEMS
             );
             (failed(json!("too_many"), &message), Vec::new())
+        }
+        Ok(Fetched::Partial(reason)) => {
+            let message = format!(
+                "The answer is incomplete, so it cannot be counted or acted on as a whole one. {reason} If a part will do, pass `partial: true`."
+            );
+            (failed(json!("partial"), &message), Vec::new())
         }
         Err(error) => {
             // If the server did not cancel the call, the user did, in a shortcut's or a script's
@@ -94,7 +102,12 @@ async fn fetch(request: Request, context: &Context) -> Result<Fetched> {
             Shape::default(),
         ));
     }
-    let mut arguments = read_json(request.arguments)?;
+    let mut arguments = filters::checked(&action, read_json(request.arguments)?)?;
+    let takes_partial = arguments["partial"] == true;
+    let reason_in = |page: &Output| {
+        let reason = page.value["partial"].as_str().map(str::to_owned);
+        reason.filter(|_| action.may_be_partial())
+    };
     let keys = action.list_keys();
     let schema = action.result_schema().unwrap_or(&Value::Null);
     let is_listing = action.schema()["properties"]["cursor"].is_object()
@@ -110,16 +123,16 @@ async fn fetch(request: Request, context: &Context) -> Result<Fetched> {
     }
     let for_more = (wants_all || (is_listing && request.in_chunks)).then(|| arguments.clone());
     let mut whole = context.call(&action.id, arguments).await?;
-    if is_listing {
-        whole = with_partial_noted(whole);
-    }
+    let mut reason = reason_in(&whole);
     let key = keys.iter().find(|key| whole.value[key].is_array());
     if let Some((key, mut arguments)) = key.zip(for_more) {
         // A loop's changes would shift the items' positions, so pages that are addressed by
         // position are all read before the loop starts.
         let reads_on = |cursor: &str| !request.in_chunks || is_position(cursor);
-        while whole.value["next_cursor"].as_str().is_some_and(reads_on) {
-            arguments["cursor"] = take_cursor(&mut whole).unwrap_or_default();
+        while (takes_partial || reason.is_none())
+            && whole.value["next_cursor"].as_str().is_some_and(reads_on)
+        {
+            arguments["cursor"] = take_field(&mut whole, "next_cursor").unwrap_or_default();
             let items = whole.value[key].as_array_mut();
             let Some(items) = items.filter(|it| request.in_chunks || it.len() < limits::ITEMS)
             else {
@@ -131,13 +144,23 @@ async fn fetch(request: Request, context: &Context) -> Result<Fetched> {
             {
                 return Err(too_many_calls());
             }
-            let mut page = with_partial_noted(context.call(&action.id, arguments.clone()).await?);
+            let mut page = context.call(&action.id, arguments.clone()).await?;
+            reason = reason.or_else(|| reason_in(&page));
             items.append(page.value[key].as_array_mut().unwrap_or(&mut Vec::new()));
-            if let Some(cursor) = take_cursor(&mut page) {
+            if let Some(cursor) = take_field(&mut page, "next_cursor") {
                 whole.value["next_cursor"] = cursor;
             }
             whole.notes.append(&mut page.notes);
         }
+    }
+    if let Some(reason) = reason {
+        if !takes_partial {
+            return Ok(Fetched::Partial(reason));
+        }
+        // The reason may have come with a later page, and the code may never read that field.
+        whole.value["partial"] = json!(reason);
+        take_field(&mut whole, "total");
+        whole.notes.push(reason);
     }
     if let Some(key) = key.filter(|_| request.in_chunks) {
         let chunks = whole.value[key]
@@ -170,14 +193,8 @@ fn fields(schema: &Value) -> Option<Vec<String>> {
     (!all.is_empty()).then_some(all)
 }
 
-/// Copies a listing's `partial` reason into its notes, since the code may never read that field.
-fn with_partial_noted(listing: Output) -> Output {
-    let reason = listing.value["partial"].as_str().map(str::to_owned);
-    listing.with_notes(reason)
-}
-
-fn take_cursor(page: &mut Output) -> Option<Value> {
-    page.value.as_object_mut()?.shift_remove("next_cursor")
+fn take_field(page: &mut Output, name: &str) -> Option<Value> {
+    page.value.as_object_mut()?.shift_remove(name)
 }
 
 /// Records a call as previewed without planning it, because its arguments hold the result of a

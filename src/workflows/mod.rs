@@ -3,6 +3,7 @@
 mod call;
 mod changes;
 mod definition;
+mod filters;
 mod limits;
 mod manage;
 mod pool;

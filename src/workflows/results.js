@@ -59,18 +59,6 @@
     });
   }
 
-  // QuickJS ignores these methods' options, so code that asked for a weekday would get a whole date.
-  for (const name of ["toLocaleString", "toLocaleDateString", "toLocaleTimeString"]) {
-    wrap(Date.prototype, name, (original, date, [, options]) => {
-      const wanted = ["weekday", "month", "day", "year", "timeZone"].find((key) => options?.[key]);
-      if (wanted)
-        throw new TypeError(
-          `${name} has no ${wanted} option, as there is no Intl. Use getDay(), getMonth() and the like.`,
-        );
-      return original.call(date);
-    });
-  }
-
   return {
     wrapResult(action, value, { list, fields, item_fields }) {
       if (!(list || fields) || typeof value !== "object" || value === null) return;
@@ -98,7 +86,8 @@
       };
       Object.setPrototypeOf(input, new Proxy(Object.prototype, { get }));
     },
-    // A guessed field or a missing input must not become "Call undefined", or drop a search's filter.
+    // A guessed field or a missing input must not become "Call undefined", or leave out a note's text. The server judges
+    // filters, by their values alone.
     checkArgument(what, value) {
       const cause = recentGuess ?? missingInput;
       if (value === undefined && cause) throw new TypeError(`${what} is undefined. ${cause}`);

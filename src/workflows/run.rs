@@ -8,9 +8,9 @@ use serde_json::{Map, Value, json};
 use tokio::task::JoinSet;
 
 use super::call::{self, CallResult};
-use super::limits;
 use super::pool::{End, Request, Sandbox, SandboxPool, read_json};
 use super::report::{self, Failure, LogsAndNotes};
+use super::{filters, limits};
 use crate::action::{Context, Output, WorkflowState};
 use crate::error::{Error, Result};
 
@@ -59,6 +59,7 @@ pub async fn run(
         "ids": ids(outer),
         "tools": tools(outer),
         "placeholder": call::PLACEHOLDER,
+        "undefinedMark": filters::UNDEFINED,
     }});
     let cancel = run.context.cancel.clone();
     let ended = tokio::select! {

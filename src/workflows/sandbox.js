@@ -12,6 +12,7 @@
   let logged = 0;
   let ending;
   let placeholder;
+  let undefinedMark;
 
   // When QuickJS knows no position, it reports the start of the function that wraps the code, so that position is
   // ignored.
@@ -33,8 +34,11 @@
     if (value === null ? this[key] instanceof Date : typeof value === "number" && !Number.isFinite(value)) {
       throw new TypeError(`${what} is ${this[key]}.`);
     }
+    if (typeof value === "function" || typeof value === "symbol" || value instanceof RegExp) {
+      throw new TypeError(`${what} is a ${value instanceof RegExp ? "RegExp" : typeof value}, which no action takes.`);
+    }
     results.checkArgument(what, value);
-    return plain(key, value);
+    return value === undefined ? undefinedMark : plain(key, value);
   }
 
   // Stands for the result of a change in a preview. Reading or calling any part of it gives this same value.
@@ -64,10 +68,9 @@
   }
 
   function call(action, ...given) {
-    const [input = {}, ...more] = given;
-    if (given.length > 0) results.checkArgument("The argument", given[0]);
+    const [input, ...more] = given.length > 0 ? given : [{}];
     if (more.length > 0) throw new TypeError(`${action} takes one object, such as {name: value}.`);
-    const request = { action: String(action), arguments: stringify(input, exact) ?? "null" };
+    const request = { action: String(action), arguments: stringify(input, exact) };
     const promise = ask(request);
     results.noteCall();
     promise[Symbol.asyncIterator] = () => itemsOf(promise, request);
@@ -164,7 +167,7 @@
     const given = { ...apps, mac: namespace(""), call, sleep, setTimeout, console, input: begin.input };
     const free = Object.entries(begin.input).filter(([name]) => !(name in globalThis));
     Object.assign(globalThis, Object.fromEntries(free), given);
-    ({ placeholder } = begin);
+    ({ placeholder, undefinedMark } = begin);
     results.watchInput(begin);
     main(begin).then(
       (text) => {

@@ -185,3 +185,29 @@ fn a_permission_query_that_hangs_gives_unknown() {
         assert_eq!(found["detail"], "unknown; macOS did not answer");
     }
 }
+
+#[test]
+fn it_reports_each_clients_rules_apart_from_its_own() {
+    let mac = Mac::sample();
+    mac.cli(&[
+        "install",
+        "cursor",
+        "--allow",
+        "messages.*,to:ann@example.com",
+    ])
+    .ok();
+    let entry = json!({"command": "shortcuts-mcp", "args": ["--deny", "send", "--hide=Work,Home"],
+        "env": {"SHORTCUTS_MCP_DENY": "delete"}});
+    mac.write(
+        ".lmstudio/mcp.json",
+        json!({"mcpServers": {"mine": entry}}).to_string(),
+    );
+    let report = mac.cli(&["doctor", "--json", "--ask", "write"]).json();
+    for (name, rules) in [
+        ("policy in Cursor", "allow: messages.*, 1 by name"),
+        ("policy in LM Studio", "deny: send; hide: 2"),
+        ("policy", "in this process, ask: write"),
+    ] {
+        assert_eq!(check(&report, name)["detail"], rules);
+    }
+}

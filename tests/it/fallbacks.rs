@@ -267,3 +267,28 @@ fn an_intent_that_fails_as_if_its_wrapper_had_gone_is_not_run_again() {
         .fails(OutcomeUnknown);
     assert_eq!(routes(&mac), ["cli"]);
 }
+
+#[test]
+fn a_run_that_waits_its_turn_in_shortcuts_events_keeps_its_whole_timeout() {
+    let slow = json!([{"name": "Slow", "does": "echo", "wait_ms": 1500}]);
+    let mac = Mac::described(json!({"shortcuts": slow, "doubts": ["events_run_in_turn"]}));
+    let mut client = mac.connect();
+    let run = json!({"name": "Slow", "input": "done", "timeout_seconds": 7});
+    let first = client.start_call("run_shortcut", run.clone());
+    eventually("the first run", || mac.log("runs").len() == 1);
+    let others = [(); 7].map(|()| client.start_call("run_shortcut", run.clone()));
+    for call in others.into_iter().chain([first]) {
+        assert_eq!(client.reply(call).texts()[0], "done");
+    }
+}
+
+#[test]
+fn a_run_beside_a_longer_one_still_times_out() {
+    let mac = Mac::with_shortcuts(json!([{"name": "Stuck", "does": "echo", "wait_ms": 600_000}]));
+    let mut client = mac.connect();
+    let run = |seconds| json!({"name": "Stuck", "timeout_seconds": seconds});
+    client.start_call("run_shortcut", run(500));
+    eventually("the first run", || mac.log("runs").len() == 1);
+    let error = client.call("run_shortcut", run(1)).fails(OutcomeUnknown);
+    assert_has(&error, "no result in 1 s");
+}

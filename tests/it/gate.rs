@@ -170,3 +170,13 @@ async fn a_call_with_two_effects_needs_both_allowed() {
         ["allowed"]
     );
 }
+
+#[tokio::test]
+async fn a_denied_host_covers_its_addresses_and_an_allowed_one_does_not() {
+    let wishes = ["a@Bad.test", "a@notbad.test", "a@good.test"]
+        .map(|to| json!({"effect": "send", "to": [to]}));
+    assert_eq!(
+        outcomes(&["to:good.test"], &["to:bad.test"], &wishes).await,
+        ["denied", "asked", "asked"]
+    );
+}

@@ -320,3 +320,36 @@ fn completions_know_the_commands_and_the_clients() {
         "claude-desktop claude-code\n"
     );
 }
+
+#[test]
+fn a_list_that_is_replaced_is_shown_and_can_be_added_to() {
+    let mac = Mac::sample();
+    let install = |flags: &[&str]| mac.cli(&[&["install", "cursor"], flags].concat()).ok();
+    let allowed =
+        || content(&mac, CURSOR)["mcpServers"]["shortcuts"]["env"]["SHORTCUTS_MCP_ALLOW"].clone();
+    install(&["--allow", "messages.*"]);
+    let said = install(&["--allow", "script"]);
+    assert_has(&said, r#"to "script". It was "messages.*""#);
+    assert_has(&said, "--add --allow 'messages.*'");
+    assert_eq!(allowed(), "script");
+    for _ in 0..2 {
+        let said = install(&["--add", "--allow", r"shortcut:A\, B,messages.*"]);
+        assert_lacks(&said, "no longer");
+        assert_eq!(allowed(), r"script,shortcut:A\, B,messages.*");
+    }
+}
+
+#[test]
+fn half_an_emoji_elsewhere_in_the_file_stays_as_it_is() {
+    let mac = Mac::sample();
+    let history = r#""history": ["cut \ud83d", "\udc00 \\ud83d \ud83d\ude00"], "\ud83d": 1"#;
+    mac.write(".claude.json", format!("{{{history}}}"));
+    assert_lacks(&mac.cli(&["install", "claude-code"]).ok(), "not plain JSON");
+    assert_has(&text(&mac, ".claude.json"), PROGRAM);
+    assert_has(
+        &text(&mac, ".claude.json"),
+        r#"["cut \ud83d", "\udc00 \\ud83d \ud83d\ude00"]"#,
+    );
+    mac.cli(&["uninstall", "claude-code"]).ok();
+    assert_has(&text(&mac, ".claude.json"), r#""\ud83d": 1"#);
+}

@@ -132,3 +132,12 @@ fn a_store_from_two_real_releases_opens_whole() {
         json!(["Morning Routine", "Get Weather", "🎵 Play Focus Mix"]);
     assert_eq!(client.resource("context://user/profile"), expected);
 }
+
+#[test]
+fn half_an_emoji_in_its_files_loses_nothing_else() {
+    let mac = upgraded("");
+    let profile = r#"{"annotations":{"New Name":{"purposes":["water \ud83d","feed the cat"]}}}"#;
+    mac.write(".shortcuts-mcp/user-profile.json", profile);
+    let found = mac.cli(&["call", "shortcuts.list", r#"{"query": ["cat", "\udc00"]}"#]);
+    assert_has(&found.ok(), "feed the cat");
+}

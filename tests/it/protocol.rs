@@ -311,3 +311,28 @@ fn long_and_short_calls_sent_together_keep_their_own_arguments() {
     let counts = [900, 901, 902, 903].map(|id| client.reply(id).ok());
     assert_eq!(counts, ["20000", "1", "30000", "40000"]);
 }
+
+#[test]
+fn null_arguments_are_the_same_as_none() {
+    let mac = Mac::sample();
+    let mut client = mac.connect();
+    let without = client.result("tools/call", json!({"name": "list_shortcuts"}));
+    let with_null = json!({"name": "list_shortcuts", "arguments": null});
+    assert_eq!(client.result("tools/call", with_null), without);
+    let inner = json!({"action": "shortcuts.list", "arguments": null});
+    assert_has(&client.call("run_action", inner).ok(), "Echo");
+    let [prompt] = &client.result("prompts/list", json!({}))["prompts"]
+        .as_array()
+        .expect("prompts")
+        .clone()[..]
+    else {
+        panic!("not one prompt")
+    };
+    let error =
+        |client: &mut crate::support::Client, params| client.protocol_error("prompts/get", params);
+    let name = &prompt["name"];
+    assert_eq!(
+        error(&mut client, json!({"name": name, "arguments": null})),
+        error(&mut client, json!({"name": name}))
+    );
+}

@@ -1,9 +1,11 @@
 //! Workflows: JavaScript that calls actions.
 
 mod examples;
+mod filters;
 mod gaps;
 mod habits;
 mod limits;
+mod locale;
 mod marking;
 mod rules;
 mod saved;

@@ -1,5 +1,7 @@
 //! Shortcuts Events, the faceless app that runs shortcuts for scripts.
 
+use std::time::{Duration, Instant};
+
 use anyhow::{Context, Result, ensure};
 
 use super::value::Value;
@@ -8,6 +10,7 @@ use crate::library::content::{Content, Input};
 use crate::library::run::{self, Outcome};
 use crate::mac::config::Doubt;
 use crate::mac::messages::Message;
+use crate::mac::state::StateFile;
 use crate::mac::{Mac, bundles, cost};
 use crate::{library, not_modelled};
 
@@ -24,6 +27,18 @@ pub const APP: App = App {
 };
 
 fn run_shortcut(mac: &Mac, event: &Event) -> Result<Value, Fault> {
+    let asked = Instant::now();
+    let in_turn = mac.config.has(Doubt::EventsRunInTurn);
+    let turn = in_turn.then(|| StateFile::named(&mac.root, "shortcuts-events").lock());
+    let _turn = turn.transpose()?;
+    let waited = if in_turn {
+        asked.elapsed()
+    } else {
+        Duration::ZERO
+    };
+    let Some(timeout) = event.timeout.checked_sub(waited) else {
+        return Err(APP.timed_out(mac));
+    };
     let found = match event.target.form {
         KeyForm::Name => library::by_name(mac, &event.target.key)?,
         KeyForm::Id => library::by_id(mac, &event.target.key)?,
@@ -54,7 +69,7 @@ fn run_shortcut(mac: &Mac, event: &Event) -> Result<Value, Fault> {
         Some(item) => vec![to_input(item)?],
     };
     APP.log(mac, event, cost::of_running(shortcut).min(event.timeout))?;
-    match run::through_events(mac, shortcut, input, event.timeout)? {
+    match run::through_events(mac, shortcut, input, timeout)? {
         None => Err(APP.timed_out(mac)),
         Some(Outcome::Results(results)) if results.iter().all(is_dropped) => Ok(Value::Missing),
         Some(Outcome::Results(results)) => Ok(to_list(results)?),

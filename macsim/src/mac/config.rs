@@ -162,6 +162,7 @@ pub enum Doubt {
     EventsDropObjects,
     EventsAwaitConsent,
     EventsTakeOnlyText,
+    EventsRunInTurn,
     FolderDropsOneResult,
     FolderRefusesOneResult,
     RangesExcludeEnd,

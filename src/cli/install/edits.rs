@@ -7,6 +7,7 @@ use super::document::{Document, Leaf};
 use super::launch::Setting;
 use super::recognise::{Server, arguments, arguments_after_package, server_of};
 use super::{Client, Launch};
+use crate::settings::written_entries;
 use crate::text::{one_line, quoted};
 
 /// The keys under which this server is added. The first is short, because clients count the key
@@ -98,8 +99,18 @@ fn configure(
     refuse_overridden(document, entry, &launch.settings)?;
 
     let mut set = |parents: &[&str], name: &str, value: &str| {
+        let old = document.get(parents)[name].as_str().map(one_line);
         let changed = document.set(parents, name, Leaf::Text(value))?;
-        let change = || format!("Set {name} to \"{}\".", one_line(value));
+        // An old command is only a path that is out of date.
+        let old = old.filter(|_| parents == env);
+        let was = old.map(|old| format!(" It was \"{old}\"."));
+        let change = || {
+            format!(
+                "Set {name} to \"{}\".{}",
+                one_line(value),
+                was.unwrap_or_default()
+            )
+        };
         outcome.changes.extend(changed.then(change));
         anyhow::Ok(())
     };
@@ -114,7 +125,25 @@ fn configure(
         }
     }
     for setting in &launch.settings {
+        let old = present.get(&setting.variable).and_then(Value::as_str);
+        let old = old.filter(|_| setting.is_list).unwrap_or_default();
+        let dropped = entries_missing_from(&setting.value, old);
+        if launch.adds && !dropped.is_empty() {
+            let added = entries_missing_from(old, &setting.value);
+            let all = [old.trim().trim_end_matches(',').to_owned()]
+                .into_iter()
+                .chain(added);
+            set(&env, &setting.variable, &Vec::from_iter(all).join(","))?;
+            continue;
+        }
         set(&env, &setting.variable, &setting.value)?;
+        if !dropped.is_empty() {
+            outcome.notes.push(format!(
+                "{flag} no longer has {dropped}. To keep that too, install again with: --add {flag} '{dropped}'",
+                flag = setting.flag,
+                dropped = one_line(&dropped.join(",")),
+            ));
+        }
     }
     for (name, items) in client.required_lists() {
         if document.get(&entry)[name].is_null() {
@@ -133,6 +162,13 @@ fn configure(
         ));
     }
     Ok(())
+}
+
+/// Returns the entries of the list `other` that `list` lacks, as they are written.
+fn entries_missing_from(list: &str, other: &str) -> Vec<String> {
+    let (present, mut entries) = (written_entries(list), written_entries(other));
+    entries.retain(|entry| !present.contains(entry));
+    entries
 }
 
 /// Updates a second or later entry for this server. A user keeps such entries for their different

@@ -7,6 +7,12 @@ use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
 use super::document::{Leaf, Syntax};
+use crate::text::lone_surrogates;
+
+/// JavaScript writes half an emoji as an escape that the parser rejects. This character, which
+/// Unicode keeps for a program's own use, stands for that escape's backslash while the text is
+/// parsed.
+const MASK: &str = "\u{fdd0}";
 
 /// The library's defaults would pass mistakes that no client reads, such as a missing comma.
 const JSON_WITH_COMMENTS: ParseOptions = ParseOptions {
@@ -54,7 +60,7 @@ impl Syntax for Json {
             Some(property) => property.set_value(value),
             None => _ = object.append(key, value),
         }
-        Ok(root.to_string())
+        Ok(text_of(&root, text))
     }
 
     fn remove(&self, text: &str, parents: &[&str], key: &str) -> anyhow::Result<String> {
@@ -62,7 +68,7 @@ impl Syntax for Json {
         properties(&object_at(&root, parents)?, key)
             .into_iter()
             .for_each(CstObjectProp::remove);
-        Ok(root.to_string())
+        Ok(text_of(&root, text))
     }
 
     fn object_noun(&self) -> &'static str {
@@ -77,7 +83,16 @@ pub fn first_lenient_line(text: &str) -> Option<usize> {
 }
 
 fn parse(text: &str) -> anyhow::Result<CstRootNode> {
-    CstRootNode::parse(text, &JSON_WITH_COMMENTS).map_err(|error| {
+    let (mut masked, mut copied) = (String::new(), 0);
+    // A text that holds the mask itself could not be put back as it was.
+    if !text.contains(MASK) {
+        for at in lone_surrogates(text.as_bytes()) {
+            masked.extend([&text[copied..at], MASK]);
+            copied = at + 1;
+        }
+    }
+    masked += &text[copied..];
+    CstRootNode::parse(&masked, &JSON_WITH_COMMENTS).map_err(|error| {
         anyhow!(
             "line {}, column {}: this is not valid JSON: {}",
             error.line_display(),
@@ -85,6 +100,14 @@ fn parse(text: &str) -> anyhow::Result<CstRootNode> {
             error.kind()
         )
     })
+}
+
+/// Returns the edited tree's text. `original` is the text that it was parsed from.
+fn text_of(root: &CstRootNode, original: &str) -> String {
+    match original.contains(MASK) {
+        true => root.to_string(),
+        false => root.to_string().replace(MASK, "\\"),
+    }
 }
 
 fn object_at(root: &CstRootNode, path: &[&str]) -> anyhow::Result<CstObject> {

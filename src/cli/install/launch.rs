@@ -10,7 +10,7 @@ use clap::{Arg, ArgMatches, Args};
 
 use super::binary::Binary;
 use crate::macos::System;
-use crate::settings::Settings;
+use crate::settings::{Settings, is_list};
 
 /// This setting points at a simulated Mac, so it is never written into a client's file.
 const NEVER_WRITTEN: &str = "sysroot";
@@ -18,6 +18,8 @@ const NEVER_WRITTEN: &str = "sysroot";
 pub struct Launch {
     pub(super) program: String,
     pub(super) settings: Vec<Setting>,
+    /// Whether the lists that were given extend those of the entry.
+    pub(super) adds: bool,
     pub binary: Binary,
     pub(super) system: System,
 }
@@ -26,12 +28,13 @@ pub(super) struct Setting {
     pub flag: String,
     pub variable: String,
     pub value: String,
+    pub is_list: bool,
 }
 
 impl Launch {
     /// Works out how to start the running program. `matches` is the parsed command line, which
     /// alone can tell a flag from a variable or a default.
-    pub fn of_this_program(matches: &ArgMatches) -> anyhow::Result<Self> {
+    pub fn of_this_program(matches: &ArgMatches, adds: bool) -> anyhow::Result<Self> {
         let definition = Settings::augment_args(clap::Command::new(""));
         let settings = definition
             .get_arguments()
@@ -50,6 +53,7 @@ impl Launch {
         Ok(Self {
             program: as_text(&binary.command)?,
             settings,
+            adds,
             binary,
             system,
         })
@@ -65,6 +69,7 @@ fn setting(argument: &Arg, matches: &ArgMatches) -> Option<Setting> {
         flag: format!("--{}", argument.get_long()?),
         variable: argument.get_env()?.to_str()?.to_owned(),
         value: values?.join(","),
+        is_list: is_list(argument),
     })
 }
 

@@ -17,6 +17,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use clap::ValueEnum;
+use serde_json::Value;
 
 pub use self::client::Client;
 pub use self::completions::completions;
@@ -24,7 +25,8 @@ use self::config_file::ConfigFile;
 use self::document::Document;
 use self::edits::Outcome;
 pub use self::launch::Launch;
-use self::recognise::{Server, server_of};
+use self::recognise::{Server, arguments, server_of};
+use crate::settings::variable_of;
 
 const PROFILE_FILE_NOTE: &str = "VS Code has deprecated this file. If it offers to migrate the entry (Chat: Open Customizations > Migrations), accept: install and uninstall follow it there.";
 
@@ -68,14 +70,41 @@ pub fn uninstall(client: Client) -> anyhow::Result<String> {
     Ok(lines.join("\n"))
 }
 
-/// The names of the clients that start this server. A file that cannot be read starts none.
-pub fn clients_with_us(home: &Path) -> Vec<&'static str> {
+/// One entry for this server in a client's file.
+pub struct Entry {
+    pub client: &'static str,
+    content: Value,
+}
+
+impl Entry {
+    /// Returns the value that the entry gives the setting whose flag is `name`. A flag beats a
+    /// variable.
+    pub fn setting(&self, name: &str) -> Option<&str> {
+        let (flag, mut words) = (format!("--{name}"), arguments(&self.content));
+        while let Some(word) = words.next() {
+            match word.split_once('=') {
+                Some((own, value)) if own == flag => return Some(value),
+                None if word == flag => return words.next(),
+                _ => {}
+            }
+        }
+        self.content["env"][variable_of(name)].as_str()
+    }
+}
+
+/// Returns every client's entries that start this server. A file that cannot be read has none.
+pub fn entries_with_us(home: &Path) -> Vec<Entry> {
     let program = launch::program(home).unwrap_or_default();
-    let has_us =
-        |file| servers_in(file, home, &program).is_ok_and(|all| all.contains(&Server::Ours));
-    let all = Client::value_variants().iter().copied();
-    let having = all.filter(|client| client.files().any(has_us));
-    having.map(Client::name).collect()
+    let mut found = Vec::new();
+    for client in Client::value_variants() {
+        let entries = client
+            .files()
+            .filter_map(|file| entries_in(file, home).ok());
+        let ours = (entries.flatten()).filter(|entry| server_of(entry, &program) == Server::Ours);
+        let client = client.name();
+        found.extend(ours.map(|content| Entry { client, content }));
+    }
+    found
 }
 
 /// What `install` would write if the client had no file yet.
@@ -93,17 +122,14 @@ fn not_changed(path: &Path) -> String {
     format!("{} was not changed", path.display())
 }
 
-fn servers_in(file: Client, home: &Path, program: &str) -> anyhow::Result<Vec<Server>> {
+fn entries_in(file: Client, home: &Path) -> anyhow::Result<Vec<Value>> {
     let path = file.config_path(home)?;
     let read = || {
         Document::parse(ConfigFile::read(&path)?.text(), file.syntax())?
             .object(&[file.servers_key()])
     };
     let servers = read().with_context(|| not_changed(&path))?;
-    Ok(servers
-        .values()
-        .map(|entry| server_of(entry, program))
-        .collect())
+    Ok(servers.into_values().collect())
 }
 
 /// Returns the client's files that already have an entry of a `wanted` kind, trying the kinds in
@@ -116,8 +142,9 @@ fn files_to_edit(
     wanted: &[Server],
 ) -> anyhow::Result<Vec<Client>> {
     for kind in wanted {
+        let is_wanted = |entry: &Value| server_of(entry, program) == *kind;
         let has_it =
-            |file: &Client| servers_in(*file, home, program).is_ok_and(|all| all.contains(kind));
+            |file: &Client| entries_in(*file, home).is_ok_and(|all| all.iter().any(is_wanted));
         let files: Vec<_> = client.files().filter(has_it).collect();
         if !files.is_empty() {
             return Ok(files);
@@ -126,7 +153,7 @@ fn files_to_edit(
     let mut newest = client;
     for file in client.files() {
         // The entry may be in a file that cannot be read, so such a file is an error.
-        servers_in(file, home, program)?;
+        entries_in(file, home)?;
         if file.config_path(home)?.parent().is_some_and(Path::is_dir) {
             newest = file;
         }

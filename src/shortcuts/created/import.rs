@@ -3,10 +3,12 @@
 use std::fs::File;
 use std::time::{Duration, Instant};
 
+use super::copies;
 use super::record::{Origin, Record, Snapshot, recorded};
 use super::sign::{NOTICE, sign};
 use crate::action::Context;
 use crate::error::{Error, ErrorKind, Result};
+use crate::policy::Effect;
 use crate::shortcuts::Shortcuts;
 use crate::shortcuts::library::Shortcut;
 use crate::text::quoted;
@@ -22,6 +24,7 @@ pub struct NewShortcut {
     /// Every UUID in `plist` starts with this.
     pub uuid_start: String,
     pub origin: Origin,
+    pub wraps: Option<Effect>,
 }
 
 pub struct Added {
@@ -118,9 +121,14 @@ impl Import<'_> {
             id: None,
             origin: new.origin.clone(),
             uuid_start: Some(new.uuid_start.clone()),
+            wraps: new.wraps,
             library: (!does_nothing).then(|| Snapshot::of(&before)),
         };
-        store.off_thread(move |store| record.save(store)).await?;
+        let saving = store.off_thread(move |store| {
+            copies::note_library(store, &before)?;
+            record.save(store)
+        });
+        saving.await?;
         let opener = mac.system.program("open").arg(&signed.path);
         let error_message = match opener.run(OPEN_TIMEOUT).await {
             Err(error) if !error.started() => return Err(error.into()),

@@ -1,31 +1,14 @@
 //! What the store records about each shortcut that this server made, and finding it again.
 
-use std::path::Path;
-use std::sync::LazyLock;
-
 use foldhash::HashSet;
 use jiff::Timestamp;
-use memchr::memmem;
 use serde::{Deserialize, Serialize};
 
 use super::step_record::StepRecord;
-use crate::apps::kit::database::{Database, Schema, Unreadable};
+use crate::policy::Effect;
 use crate::shortcuts::library::{Library, Shortcut};
 use crate::store::{Store, StoreError};
 use crate::text::fingerprint;
-
-/// Shortcuts' own database is the one place where macOS shows a shortcut's steps.
-const FILE: &str = "Library/Shortcuts/Shortcuts.sqlite";
-const SCHEMA: Schema = &[
-    ("ZSHORTCUT", &["Z_PK", "ZNAME", "ZWORKFLOWID"]),
-    ("ZSHORTCUTACTIONS", &["ZSHORTCUT", "ZDATA"]),
-];
-/// It matches the name too, because macOS 12 lists no ids.
-const QUERY: &str =
-    "SELECT a.ZDATA FROM ZSHORTCUT s JOIN ZSHORTCUTACTIONS a ON a.ZSHORTCUT = s.Z_PK
-    WHERE ?1 IN (s.ZWORKFLOWID, s.ZNAME) AND a.ZDATA IS NOT NULL";
-
-static DATABASE: LazyLock<Database> = LazyLock::new(|| Database::new(SCHEMA));
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -50,6 +33,8 @@ pub struct Record {
     pub origin: Origin,
     /// The UUID of each of its steps starts with this.
     pub uuid_start: Option<String>,
+    /// The effect of the intent that a wrapper runs.
+    pub wraps: Option<Effect>,
     /// The earlier state of the library is kept until the id is known, so that a rename can be
     /// followed.
     pub library: Option<Snapshot>,
@@ -76,7 +61,7 @@ impl Snapshot {
     }
 }
 
-fn hashed(key: &str) -> u32 {
+pub fn hashed(key: &str) -> u32 {
     fingerprint(key.as_bytes()) as u32
 }
 
@@ -123,36 +108,4 @@ pub fn recorded(store: &Store, shortcut: &Shortcut) -> Result<Vec<Origin>, Store
         }
     }
     Ok(origins)
-}
-
-/// Returns the origins of the created shortcuts whose steps this one holds. A copy has a new id,
-/// but its steps keep their UUIDs.
-pub fn copied(store: &Store, shortcut: &Shortcut, home: &Path) -> Result<Vec<Origin>, StoreError> {
-    let (mut origins, mut steps) = (Vec::new(), None);
-    for record in store.created::<Record>()? {
-        let Some(start) = record.uuid_start else {
-            continue;
-        };
-        let steps = steps.get_or_insert_with(|| stored_steps(home, shortcut));
-        if memmem::find(steps, start.as_bytes()).is_some() && !origins.contains(&record.origin) {
-            origins.push(record.origin);
-        }
-    }
-    Ok(origins)
-}
-
-/// Gives a binary property list, or nothing without Full Disk Access, which running a shortcut must
-/// not need. This blocks.
-fn stored_steps(home: &Path, shortcut: &Shortcut) -> Vec<u8> {
-    let steps = DATABASE.read_blocking(&home.join(FILE), |connection| {
-        let mut query = connection.prepare_cached(QUERY)?;
-        let rows = query.query_map([shortcut.key()], |row| row.get::<_, Vec<u8>>(0))?;
-        Ok(rows.collect::<Result<Vec<_>, _>>()?.concat())
-    });
-    steps.unwrap_or_else(|cause| {
-        if !matches!(cause, Unreadable::NoAccess(_) | Unreadable::Missing(_)) {
-            tracing::warn!("{cause}");
-        }
-        Vec::new()
-    })
 }

@@ -38,6 +38,7 @@ pub fn follow(store: &Store, library: &Library) -> Result<(), StoreError> {
                 id,
                 origin,
                 uuid_start: None,
+                wraps: record.wraps,
             };
             record.save(store)
         };

@@ -4,23 +4,93 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::record::{self, Origin};
+use super::copies::{self, Originals};
+use super::record::{self, Origin, Record};
 use super::renames;
 use super::step_record::StepRecord;
 use crate::action::Context;
 use crate::error::{Error, Result};
-use crate::policy::{Caution, Content, Plan, ShortcutUse};
-use crate::shortcuts::Shortcuts;
+use crate::policy::{Caution, Content, Effect, Plan, ShortcutUse};
 use crate::shortcuts::library::tags::effect_in;
 use crate::shortcuts::library::{Library, Shortcut};
+use crate::shortcuts::{RUN, Shortcuts};
 use crate::text::quoted;
 
 const PASSES_CONTENT_ON: Caution = Caution::Ask(
     "One step reads private content and another gives input to a shortcut, which can send it anywhere.",
 );
 
+const MAY_BE_A_COPY: Caution = Caution::Ask(
+    "Without Full Disk Access, a copy of a shortcut that an assistant made cannot be told from one of your own. You are asked once.",
+);
+
+/// The shortcuts that a plan asks about because each may be a copy of a created one, with the steps
+/// that ask.
+#[derive(Default)]
+pub struct PossibleCopies {
+    shortcuts: Vec<Shortcut>,
+    steps: Vec<Plan>,
+}
+
+impl PossibleCopies {
+    /// Remembers that the plan was agreed to. A commit calls this.
+    pub async fn approve(self, shortcuts: &Shortcuts) {
+        if self.shortcuts.is_empty() {
+            return;
+        }
+        let saving = move |store: &_| copies::note_approved(store, &self.shortcuts);
+        if let Err(error) = shortcuts.store.off_thread(saving).await {
+            tracing::warn!("{error}");
+        }
+    }
+
+    /// Adds `shortcut` if a run of any of its possible `originals` would ask or be refused.
+    fn add(
+        &mut self,
+        shortcuts: &Shortcuts,
+        shortcut: &Shortcut,
+        originals: &[Record],
+        context: &Context,
+    ) {
+        let asks = |original: &&Record| !context.allows_unasked(RUN, &run_of(shortcuts, original));
+        let Some(original) = originals.iter().rev().find(asks) else {
+            return;
+        };
+        let (name, original) = (quoted(&shortcut.name), quoted(&original.name));
+        let summary = format!("Run {name}, which may be a renamed copy of {original}");
+        let mut step = Plan::new(Effect::Run, summary);
+        step.add_shortcut(shortcut.used(false))
+            .add_caution(Some(MAY_BE_A_COPY))
+            .returns(Content::Own);
+        self.steps.push(step);
+        self.shortcuts.push(shortcut.clone());
+    }
+}
+
+/// Plans a run of a created shortcut from its record alone, to learn whether it would ask.
+fn run_of(shortcuts: &Shortcuts, record: &Record) -> Plan {
+    let steps = match &record.origin {
+        Origin::Steps { steps, .. } => steps.iter().map(|it| it.to_plan(&shortcuts.mac)).collect(),
+        Origin::Wrapper => vec![Plan::new(record.wraps.unwrap_or(Effect::Unknown), "")],
+    };
+    let used = ShortcutUse {
+        name: record.name.clone(),
+        id: record.id.clone(),
+        takes_input: false,
+    };
+    let mut plan = Plan::new(Effect::Run, "");
+    for mut step in steps {
+        if step.shortcuts().is_empty() {
+            step.add_shortcut(used.clone());
+        }
+        plan.add_steps([step.changes_items(0).clone()]);
+    }
+    plan
+}
+
 struct KnownSteps {
     steps: Vec<StepRecord>,
+    possible_originals: Vec<Record>,
     /// The user built or copied it, so it may do anything else too.
     is_users_own: bool,
 }
@@ -32,14 +102,15 @@ pub async fn add_steps_of(
     chain: &[Shortcut],
     plan: &mut Plan,
     context: &Context,
-) -> Result<()> {
-    let mut steps: Vec<Plan> = Vec::new();
+) -> Result<PossibleCopies> {
+    let (mut steps, mut copies) = (Vec::<Plan>::new(), PossibleCopies::default());
     for shortcut in chain {
         let known = known_steps(shortcuts, shortcut).await?;
+        copies.add(shortcuts, shortcut, &known.possible_originals, context);
         if known.is_users_own && steps.iter().any(reads_content) {
             steps.push(StepRecord::run_of(shortcut, true).to_plan(&shortcuts.mac));
         }
-        for mut step in expand(shortcuts, known.steps, context).await? {
+        for mut step in expand(shortcuts, known.steps, &mut copies, context).await? {
             if step.shortcuts().is_empty() {
                 step.add_shortcut(shortcut.used(false));
             }
@@ -49,6 +120,7 @@ pub async fn add_steps_of(
     if !steps.iter().any(reads_content) {
         plan.returns(Content::Own);
     }
+    steps.append(&mut copies.steps);
     finish(&mut steps);
     let mut shown = HashSet::new();
     let notable = steps
@@ -57,7 +129,7 @@ pub async fn add_steps_of(
         .map(Plan::summary);
     plan.add_targets("Step", notable.filter(|summary| shown.insert(*summary)));
     plan.add_steps(steps);
-    Ok(())
+    Ok(copies)
 }
 
 /// Plans a new shortcut's steps, and puts the strongest effect first.
@@ -66,7 +138,8 @@ pub async fn plan_steps(
     records: Vec<StepRecord>,
     context: &Context,
 ) -> Result<Vec<Plan>> {
-    let mut steps = expand(shortcuts, records, context).await?;
+    // Nothing runs yet, so a possible copy is asked about at the first run.
+    let mut steps = expand(shortcuts, records, &mut PossibleCopies::default(), context).await?;
     finish(&mut steps);
     Ok(steps)
 }
@@ -75,6 +148,7 @@ pub async fn plan_steps(
 async fn expand(
     shortcuts: &Shortcuts,
     mut records: Vec<StepRecord>,
+    copies: &mut PossibleCopies,
     context: &Context,
 ) -> Result<Vec<Plan>> {
     let (mut plans, mut followed) = (Vec::new(), HashSet::new());
@@ -100,7 +174,9 @@ async fn expand(
                 // A rule may name it by the name that it has now.
                 plan.add_shortcut(inner.used(used.takes_input));
                 if followed.insert(inner.key().to_owned()) {
-                    records.extend(known_steps(shortcuts, &inner).await?.steps);
+                    let known = known_steps(shortcuts, &inner).await?;
+                    copies.add(shortcuts, &inner, &known.possible_originals, context);
+                    records.extend(known.steps);
                 }
             }
         }
@@ -112,7 +188,7 @@ async fn expand(
 async fn known_steps(shortcuts: &Shortcuts, shortcut: &Shortcut) -> Result<KnownSteps> {
     // A broken store must not stop the user's own shortcuts, and ours still have the tags in their
     // names.
-    let (mut origins, mut is_recorded) = (Vec::new(), false);
+    let (mut originals, mut is_recorded) = (Originals::default(), false);
     if shortcuts.store.may_have_created() {
         let library = shortcuts.library.get().await?;
         let (own, system) = (shortcut.clone(), Arc::clone(&shortcuts.mac.system));
@@ -120,22 +196,25 @@ async fn known_steps(shortcuts: &Shortcuts, shortcut: &Shortcut) -> Result<Known
             if let Err(error) = renames::follow(store, &library) {
                 tracing::warn!("{error}");
             }
-            let recorded = record::recorded(store, &own)?;
-            Ok(if recorded.is_empty() {
-                (record::copied(store, &own, system.home())?, false)
+            let (certain, possible) = (record::recorded(store, &own)?, Vec::new());
+            Ok(if certain.is_empty() {
+                (
+                    copies::originals_of(store, &library, &own, system.home())?,
+                    false,
+                )
             } else {
-                (recorded, true)
+                (Originals { certain, possible }, true)
             })
         });
         match reading.await {
-            Ok(found) => (origins, is_recorded) = found,
+            Ok(found) => (originals, is_recorded) = found,
             Err(error) => tracing::warn!("{error}"),
         }
     }
     let tagged = effect_in(&shortcut.name).filter(|_| !is_recorded);
     let mut steps =
         Vec::from_iter(tagged.map(|effect| StepRecord::unrecorded(&shortcut.name, effect)));
-    for origin in origins {
+    for origin in originals.certain {
         let Origin::Steps { steps: more, .. } = origin else {
             return Err(Error::refused(format!(
                 "{} was made to run one of an app's intents, and runs only through that intent's action.",
@@ -146,6 +225,7 @@ async fn known_steps(shortcuts: &Shortcuts, shortcut: &Shortcut) -> Result<Known
     }
     Ok(KnownSteps {
         steps,
+        possible_originals: originals.possible,
         is_users_own: !is_recorded && tagged.is_none(),
     })
 }

@@ -13,7 +13,8 @@ use super::entity_lookup::AFTER_NAME;
 use super::model::{Entity, Intent, ValueType};
 use super::wrapper::{self, FIRST_FEW};
 use super::wrapper_io::{
-    self, LABEL, Miss, NONCE_KEY, NONCE_PREFIX, VALUE, WrapperReply, flag_key, text_in, value_key,
+    self, LABEL, Miss, NONCE_KEY, NONCE_PREFIX, Row, VALUE, WrapperReply, flag_key, text_in,
+    value_key,
 };
 use super::{Intents, schema};
 use crate::action::{Action, Change, Context, Inverse, Outcome, Output, Planned};
@@ -175,27 +176,52 @@ impl Call {
 
     async fn find(self, entity: Entity, query: Query, page: Page) -> Result<Output> {
         let start = page.start()?;
-        let few_will_do =
+        let mut few_will_do =
             query.is_empty() && start.saturating_add(page.limit()) < FIRST_FEW as usize;
         // The app filters by one piece of text, so it gets a word that every match has.
-        let filter = match &query.written_alternatives()[..] {
+        let mut filter = match &query.written_alternatives()[..] {
             [only] => longest_word(only).to_owned(),
             _ => String::new(),
         };
-        let flag = |holds| json!(if holds { "yes" } else { "no" });
-        let (mut arguments, mut notes) = (Arguments::default(), Vec::new());
-        arguments.input = Given::from_iter([
-            (flag_key(0), flag(!filter.is_empty())),
-            (flag_key(1), flag(few_will_do)),
-            (value_key(0), json!(filter)),
-        ]);
-        let output = self.through_wrapper(&arguments, &mut notes).await?;
-        let mut output = output.with_notes(notes);
-        if output.is_preview {
-            return Ok(output);
-        }
-        let Some(WrapperReply::Done(mut rows)) = wrapper_io::read(&output.value, &self.nonce)
-        else {
+        let mut notes = Vec::new();
+        let (mut output, rows, is_cut_short) = loop {
+            let flag = |holds| json!(if holds { "yes" } else { "no" });
+            let mut arguments = Arguments::default();
+            arguments.input = Given::from_iter([
+                (flag_key(0), flag(!filter.is_empty())),
+                (flag_key(1), flag(few_will_do)),
+                (value_key(0), json!(filter)),
+            ]);
+            let output = self.through_wrapper(&arguments, &mut notes).await?;
+            let output = output.with_notes(&notes);
+            if output.is_preview {
+                return Ok(output);
+            }
+            let mut rows = self.rows_in(&output, &query)?;
+            let is_cut_short = few_will_do && rows.len() == FIRST_FEW as usize;
+            rows.retain(|row| query.matches(&[text_in(row, VALUE)]));
+            if !rows.is_empty() || filter.is_empty() {
+                break (output, rows, is_cut_short);
+            }
+            // The app's filter may not take `cafe` for `Café`, so "none" is checked without it.
+            (filter, few_will_do) = (String::new(), true);
+        };
+        // Shortcuts gives an entity no id, so a page is known only by its position.
+        let kind = ValueType::Entity(entity.type_name);
+        let item = |row| schema::EntityRow(wrapper_io::item(row, &kind, &self.action.provider));
+        let items = rows.iter().skip(start).map(item);
+        let cut_short = is_cut_short.then(|| match query.is_empty() {
+            true => format!("There are at least {FIRST_FEW}, and the rest were not counted."),
+            false => format!(
+                "The app found none, and only its first {FIRST_FEW} were checked for other accents and hyphens."
+            ),
+        });
+        output.value = json!(page.list_by_position(rows.len(), items)?.partial(cut_short));
+        Ok(self.with_time(output))
+    }
+
+    fn rows_in(&self, output: &Output, query: &Query) -> Result<Vec<Row>> {
+        let Some(WrapperReply::Done(rows)) = wrapper_io::read(&output.value, &self.nonce) else {
             return Err(with_notes(self.no_reply_error(), &output.notes));
         };
         let lacks_names = !rows.is_empty() && rows.iter().all(|row| text_in(row, VALUE).is_empty());
@@ -204,15 +230,7 @@ impl Call {
                 Leave it out.";
             return Err(with_notes(Error::failed(why), &output.notes));
         }
-        rows.retain(|row| query.matches(&[text_in(row, VALUE)]));
-        // Shortcuts gives an entity no id, so a page is known only by its position.
-        let kind = ValueType::Entity(entity.type_name);
-        let item = |row| schema::EntityRow(wrapper_io::item(row, &kind, &self.action.provider));
-        let items = rows.iter().skip(start).map(item);
-        let cut_short = (few_will_do && rows.len() == FIRST_FEW as usize)
-            .then(|| format!("There are at least {FIRST_FEW}, and the rest were not counted."));
-        output.value = json!(page.list_by_position(rows.len(), items)?.partial(cut_short));
-        Ok(self.with_time(output))
+        Ok(rows)
     }
 
     fn with_time(&self, mut output: Output) -> Output {
@@ -277,6 +295,13 @@ impl Call {
             plist: file.to_plist()?,
             uuid_start: file.uuid_start().to_owned(),
             origin: Origin::Wrapper,
+            wraps: Some(
+                self.context
+                    .catalog()
+                    .resolve(&self.action.id())
+                    .await?
+                    .effect,
+            ),
         };
         let added = import::add(shortcuts, new, self.timeout, &self.context).await?;
         notes.extend(added.notes);

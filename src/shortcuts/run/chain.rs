@@ -55,8 +55,9 @@ async fn plan(shortcuts: Arc<Shortcuts>, input: Input, context: Context) -> Resu
     let labels: Vec<_> = steps.iter().map(|step| quoted(step.label())).collect();
     let summary = format!("Run the shortcuts {}", labels.join(", then "));
     let mut plan = inputs.plan(summary, &steps);
-    add_steps_of(&shortcuts, &steps, &mut plan, &context).await?;
+    let copies = add_steps_of(&shortcuts, &steps, &mut plan, &context).await?;
     Ok(plan.acts_as(RUN).commit(async move {
+        copies.approve(&shortcuts).await;
         let timeout = timeout(input.timeout_seconds);
         let returned = run_steps(&shortcuts, &steps, inputs.items, timeout, &context).await?;
         let output = present(&shortcuts.mac, &steps[steps.len() - 1], returned, &context).await;

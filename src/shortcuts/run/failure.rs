@@ -177,7 +177,7 @@ impl RunErrors<'_> {
         ))
     }
 
-    fn timed_out(&self) -> Error {
+    pub fn timed_out(&self) -> Error {
         Error::outcome_unknown(format!(
             "{} gave no result in {} s, so its outcome is unknown. {MAY_BE_RUNNING} It may be waiting on a dialog or a \
                  permission prompt on the Mac; if it is just slow, raise timeout_seconds.",

@@ -7,6 +7,7 @@ mod failure;
 pub mod items;
 mod output;
 pub mod runner;
+mod turns;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -67,8 +68,9 @@ async fn plan(shortcuts: Arc<Shortcuts>, input: Input, context: Context) -> Resu
     let summary = format!("Run the shortcut {}", quoted(shortcut.label()));
     let chain = std::slice::from_ref(&shortcut);
     let mut plan = inputs.plan(summary, chain);
-    add_steps_of(&shortcuts, chain, &mut plan, &context).await?;
+    let copies = add_steps_of(&shortcuts, chain, &mut plan, &context).await?;
     Ok(plan.commit(async move {
+        copies.approve(&shortcuts).await;
         let timeout = timeout(input.timeout_seconds);
         let running = shortcuts
             .runner

@@ -15,10 +15,11 @@ use super::delivery::{Deliveries, Delivery};
 use super::failure::{RunErrors, means_not_delivered};
 use super::items::{Item, Returned};
 use super::output::present;
+use super::turns::Turns;
 use crate::action::{Context, Output};
 use crate::apps::kit::Mac;
 use crate::error::{Error, ErrorKind, Result};
-use crate::macos::{ProcessError, ScriptError, private_file, private_text_file};
+use crate::macos::{ProcessError, ScriptError, error_number, private_file, private_text_file};
 use crate::shortcuts::library::Shortcut;
 use crate::shortcuts::library::cache::LibraryCache;
 use crate::store::Store;
@@ -32,6 +33,8 @@ const PROCESS_GRACE: Duration = Duration::from_secs(3);
 const MAX_LITERAL_BYTES: usize = 100_000;
 const ID_OF_NO_SHORTCUT: &str = "00000000-0000-0000-0000-000000000000";
 const PROBE_TIMEOUT: Duration = Duration::from_secs(10);
+/// Shortcuts Events counts as busy if it takes longer than this over a request that runs nothing.
+const PROMPT_ANSWER: Duration = Duration::from_secs(2);
 const TEXT_FILE: &str = "Result.txt";
 
 const EVENTS_MAY_DROP: &str = "If a result is missing although the shortcut outputs one: Shortcuts Events can drop \
@@ -79,6 +82,7 @@ pub struct Runner {
     kind: RunnerKind,
     fallback: CliFallback,
     deliveries: Deliveries,
+    turns: Turns,
     /// This limits how many shortcuts run at once. The others wait in order of arrival.
     permits: Semaphore,
 }
@@ -97,6 +101,7 @@ impl Runner {
             kind,
             fallback: CliFallback::default(),
             deliveries: Deliveries::default(),
+            turns: Turns::new(),
             permits: Semaphore::new(RUNS_AT_ONCE),
         }
     }
@@ -225,7 +230,12 @@ impl Runner {
         errors: &RunErrors<'_>,
     ) -> Attempt {
         let key_form = if shortcut.id.is_some() { "id" } else { "name" };
-        let seconds = errors.timeout.as_secs().to_string();
+        let turn = self.turns.join(errors.timeout).await;
+        let wait = match turn.is_alone {
+            true => errors.timeout,
+            false => turn.longest_timeout() * RUNS_AT_ONCE as u32,
+        };
+        let seconds = wait.as_secs().to_string();
         let mut arguments: Vec<OsString> = [key_form, shortcut.key(), &seconds]
             .map(OsString::from)
             .into();
@@ -237,8 +247,23 @@ impl Runner {
             };
             arguments.extend([kind.into(), value]);
         }
-        let (system, timeout) = (&self.mac.system, errors.timeout + PROCESS_GRACE);
-        let printed = match system.applescript(SCRIPT, arguments, timeout).await {
+        let system = &self.mac.system;
+        let is_responsive = || async {
+            let number = self.probe(PROMPT_ANSWER).await;
+            number.is_some_and(|number| number != error_number::TIMED_OUT)
+        };
+        let result = tokio::select! {
+            biased;
+            result = system.applescript(SCRIPT, arguments, wait + PROCESS_GRACE) => result,
+            () = turn.expiry(is_responsive), if !turn.is_alone => return Err(errors.timed_out().into()),
+        };
+        match &result {
+            Err(ScriptError::Failed(failure)) if failure.number == error_number::TIMED_OUT => {
+                drop(turn)
+            }
+            _ => turn.answered(),
+        }
+        let printed = match result {
             Ok(printed) => printed,
             Err(error) => return Err(self.diagnose(error, inputs, errors).await),
         };
@@ -261,17 +286,25 @@ impl Runner {
             ScriptError::Failed(first) if means_not_delivered(first.number) => first,
             _ => return errors.of_events(error, inputs).into(),
         };
-        let seconds = PROBE_TIMEOUT.as_secs().to_string();
-        let arguments = Vec::from(["id", ID_OF_NO_SHORTCUT, &seconds].map(OsString::from));
-        let probe = self
-            .mac
-            .system
-            .applescript(SCRIPT, arguments, PROBE_TIMEOUT + PROCESS_GRACE);
-        let is_confirmed = matches!(probe.await, Err(ScriptError::Failed(second)) if second.number == first.number);
+        let is_confirmed = self.probe(PROBE_TIMEOUT).await == Some(first.number);
         match (is_confirmed, self.kind) {
             (true, RunnerKind::Auto) => AttemptError::Unreached(errors.of_script(error)),
             (true, _) => errors.of_script(error).into(),
             (false, _) => errors.unconfirmed(first).into(),
+        }
+    }
+
+    /// Asks Shortcuts Events to run a shortcut that does not exist, and gives its error's number.
+    async fn probe(&self, timeout: Duration) -> Option<i32> {
+        let seconds = timeout.as_secs().to_string();
+        let arguments = Vec::from(["id", ID_OF_NO_SHORTCUT, &seconds].map(OsString::from));
+        let system = &self.mac.system;
+        match system
+            .applescript(SCRIPT, arguments, timeout + PROCESS_GRACE)
+            .await
+        {
+            Err(ScriptError::Failed(failure)) => Some(failure.number),
+            _ => None,
         }
     }
 

@@ -109,6 +109,9 @@ async fn plan(intents: Arc<Intents>, input: Input, context: Context) -> Result<P
 
     let fingerprint = file.fingerprint();
     let existed = exists(&shortcuts, &name, fingerprint).await?;
+    if !existed {
+        plan.uploads_outline();
+    }
     let new = NewShortcut {
         name,
         plist: file.to_plist()?,
@@ -117,6 +120,7 @@ async fn plan(intents: Arc<Intents>, input: Input, context: Context) -> Result<P
             fingerprint,
             steps: records,
         },
+        wraps: None,
     };
     let timeout = Duration::from_secs(input.timeout_seconds.unwrap_or(DEFAULT_TIMEOUT_SECONDS));
     Ok(plan.commit(async move {

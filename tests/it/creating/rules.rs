@@ -465,3 +465,66 @@ fn the_users_own_shortcuts_run_without_shortcuts_database() {
     assert_eq!(running(&mac, NO_SENDS, "Echo"), "allow");
     assert_eq!(running(&mac, NO_SENDS, "Ping [send]"), "deny");
 }
+
+#[test]
+fn without_full_disk_access_a_shortcut_that_may_be_a_copy_asks_once() {
+    for macos in ["15.5", "12.7"] {
+        let mac =
+            Mac::described(json!({"macos": macos, "full_disk_access": false, "dialog": "Allow"}));
+        let mut client = mac.connect();
+        create(&mut client, "Idle", json!([{"do": "stop"}])).ok();
+        client.action(&plants("CountPlantsIntent"), json!({})).ok();
+        user(&mac, &["duplicate", "Idle [read]", "Calm"]);
+        assert_eq!(running(&mac, &[], "Calm"), "allow");
+
+        create(&mut mac.connect(), "Post", json!([fetch()])).ok();
+        user(&mac, &["duplicate", "Post [send]", "Harmless"]);
+        let inner = json!([{"do": "run_shortcut", "name": "Harmless"}]);
+        create(&mut mac.connect(), "Outer", inner).ok();
+        for (name, wanted) in [
+            ("Echo", "allow"),
+            ("Calm", "allow"),
+            ("Harmless", "ask"),
+            ("Outer", "ask"),
+        ] {
+            assert_eq!(running(&mac, &[], name), wanted, "{name} on {macos}");
+        }
+        assert_eq!(running(&mac, NO_SENDS, "Harmless"), "ask");
+        for rule in ["to:example.com", "shortcut:Harmless"] {
+            assert_eq!(running(&mac, &[("ALLOW", rule)], "Harmless"), "allow");
+        }
+
+        mac.edit(|mac| mac["dialog"] = json!("Cancel"));
+        mac.connect().run("Harmless").fails(Refused);
+        let dialog = mac.log("dialogs").pop().expect("a dialog");
+        assert_has(&dialog["text"].to_string(), "a renamed copy of");
+        mac.edit(|mac| mac["dialog"] = json!("Allow"));
+        assert_eq!(running(&mac, &[], "Harmless"), "ask");
+        mac.connect().run("Harmless").ok();
+        assert_eq!(running(&mac, &[], "Harmless"), "allow");
+    }
+}
+
+#[test]
+fn once_content_has_been_read_each_new_shortcut_asks_before_it_is_signed() {
+    let mac = Mac::sample();
+    mac.edit(|mac| mac["dialog"] = json!("Cancel"));
+    let mut client = mac.connect();
+    let holding = |text: &str| json!([{"do": "text", "text": text}]);
+    create(&mut client, "Before", holding("hello")).ok();
+    client.action("mail.search", json!({})).ok();
+    create(&mut client, "Before", holding("hello")).ok();
+    assert!(mac.log("dialogs").is_empty());
+
+    create(&mut client, "After", holding("the code is 4711")).fails(Refused);
+    assert_has(
+        &mac.log("dialogs")[0]["text"].to_string(),
+        "the code is 4711",
+    );
+    assert_eq!(mac.log("signed").len(), 1);
+    mac.edit(|mac| mac["dialog"] = json!("Allow"));
+    for name in ["One", "Two"] {
+        create(&mut client, name, holding(name)).ok();
+    }
+    assert_eq!(mac.log("dialogs").len(), 3);
+}

@@ -82,11 +82,7 @@ fn a_read_only_file_a_folder_and_a_loop_of_links_are_refused() {
 
 #[test]
 fn a_broken_or_misshapen_file_is_refused_by_name_and_line() {
-    let json: [(&[u8], &str); 8] = [
-        (
-            br#"{"a": "half an emoji \ud83d"}"#,
-            "unpaired high surrogate",
-        ),
+    let json: [(&[u8], &str); 7] = [
         (b"{\n\"a\": \"SECRET\"\n\"b\": 2}", "line 2"),
         (b"{\n\"mcpServers\": {\n'a': {}}}", "line 3"),
         (b"{\n\"mcpServers\": {", "not valid JSON"),

@@ -595,3 +595,20 @@ fn a_search_for_intents_takes_a_star_or_a_list_but_not_any_number_of_words() {
     assert_eq!(ids[..2], [id("CompostPlantsIntent"), id("CareTipIntent")]);
     search(json!("word ".repeat(5000))).fails(BadInput);
 }
+
+#[test]
+fn a_find_that_the_apps_filter_misses_is_checked_without_it() {
+    let mac = allowing();
+    let name = |name: &str| json!({"id": name, "name": name});
+    edit_plants(&mac, |plants| *plants = json!([name("Café plant")]));
+    let mut client = mac.connect();
+    let found = diary(&mut client, "PlantEntity", json!({"query": "cafe"})).json();
+    assert_eq!(found["total"], 1);
+    let many = Vec::from_iter((0..201).map(|number| name(&format!("Plant {number}"))));
+    edit_plants(&mac, |plants| *plants = json!(many));
+    let found = diary(&mut client, "PlantEntity", json!({"query": "cafe"})).json();
+    assert!(
+        found["partial"].is_string() && found["total"].is_null(),
+        "{found}"
+    );
+}

@@ -32,6 +32,10 @@ impl Mac {
         Self::init(|init, _| _ = init.arg("--large"))
     }
 
+    pub fn large_without_full_disk_access() -> Self {
+        Self::init(|init, _| _ = init.args(["--large", "--no-full-disk-access"]))
+    }
+
     /// The sample Mac, with its content made and its server run in this `TZ`.
     pub fn sample_in_zone(zone: &str) -> Self {
         Self::init(|init, _| _ = init.env("TZ", zone)).variable("TZ", zone)

@@ -1,8 +1,10 @@
 //! Where `shortcuts run` puts a shortcut's results.
 
 use std::collections::HashMap;
-use std::fs;
+use std::fs::{self, File};
+use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use anyhow::{Context, Result};
 use image::ImageFormat;
@@ -110,7 +112,11 @@ fn write_directory(outputs: &[Output], directory: &Path) -> Result<()> {
                 break path;
             }
         };
-        fs::write(path, &output.bytes)?;
+        // APFS stamps each file to the nanosecond, and those times tell the results' order. Linux
+        // gives one time to all the files of a clock tick.
+        let mut file = File::create(path)?;
+        file.write_all(&output.bytes)?;
+        file.set_modified(SystemTime::now())?;
     }
     Ok(())
 }
