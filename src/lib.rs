@@ -5,6 +5,7 @@
 
 pub mod action;
 pub mod apps;
+pub mod changes;
 pub mod cli;
 pub mod discovery;
 pub mod doctor;
@@ -13,6 +14,7 @@ pub mod error;
 pub mod finding;
 #[cfg(fuzzing)]
 pub mod fuzzing;
+pub mod journal;
 pub mod macos;
 pub mod mcp;
 pub mod policy;
@@ -33,8 +35,10 @@ use anyhow::bail;
 use crate::action::AppLocks;
 use crate::action::{Action, Catalog, Dispatcher, Family, ToolSelection};
 use crate::apps::kit::Mac;
+use crate::changes::Changes;
 use crate::discovery::Discovery;
 use crate::doctor::Doctor;
+use crate::journal::Journal;
 use crate::macos::System;
 use crate::macos::apple_events::{Engine, Installed};
 use crate::policy::Caution;
@@ -82,6 +86,14 @@ pub fn assemble(settings: &Settings, home: PathBuf) -> anyhow::Result<Assembly> 
         apps: apps::ALL,
     });
     let store = Arc::new(Store::new(system.home()));
+    let hiding = [&settings.hide[..], &settings.shortcuts[..]];
+    let hiding = (!hiding.concat().is_empty()).then(|| journal::digest(&serde_json::json!(hiding)));
+    let journal = Journal::new(Arc::clone(&store), settings.journal_days, hiding);
+    let changes = Changes::new(
+        Arc::clone(&journal),
+        Arc::clone(&mac),
+        !settings.shortcuts.is_empty(),
+    );
     let workflows = Workflows::new(Arc::clone(&store));
     let shortcuts = Shortcuts::new(&mac, &store, settings.runner, &settings.shortcuts);
     let mut actions = shortcuts.actions();
@@ -91,6 +103,7 @@ pub fn assemble(settings: &Settings, home: PathBuf) -> anyhow::Result<Assembly> 
     actions.extend(intents.actions());
     actions.extend(shortcuts::steps::actions(&intents));
     actions.extend(workflows.actions());
+    actions.extend(changes.actions());
     // Manifests are loaded after the features' actions, so that no command can take one of their
     // ids.
     let manifests = Manifests::load(&settings.manifests, &mac, &mut actions);
@@ -144,7 +157,12 @@ pub fn assemble(settings: &Settings, home: PathBuf) -> anyhow::Result<Assembly> 
         .with_guess(move |actions, name| guesser.guess(actions, name))
         .on_shutdown(move || Box::pin(Arc::clone(&engine).shut_down()))
         .on_shutdown(move || shortcuts.shut_down());
-    let dispatcher = Dispatcher::new(catalog, Gate::new(policy, system), AppLocks::new(store));
+    let dispatcher = Dispatcher::new(
+        catalog,
+        Gate::new(policy, system),
+        AppLocks::new(store),
+        journal,
+    );
     Ok(Assembly {
         dispatcher,
         discovery,

@@ -8,7 +8,7 @@ use wildmatch::WildMatch;
 use super::budget::SMALL_REPLY_BYTES;
 use super::{Action, BoxFuture, Family, Members, same_name};
 use crate::error::{Error, Result};
-use crate::policy::action_glob;
+use crate::policy::{Effect, action_glob};
 use crate::text::{quoted, rank};
 
 #[derive(Debug, Clone, Copy, PartialEq, Default)]
@@ -30,6 +30,7 @@ pub struct ToolSelection {
 
 pub struct Catalog {
     actions: Vec<Arc<Action>>,
+    undo_only: Vec<Arc<Action>>,
     families: Vec<Family>,
     selection: ToolSelection,
     guess: Box<SuggestAction>,
@@ -95,8 +96,13 @@ impl ToolSelection {
 
 impl Catalog {
     pub fn new(actions: Vec<Action>, selection: ToolSelection) -> Self {
+        let (undo_only, actions) = actions
+            .into_iter()
+            .map(Arc::new)
+            .partition(|it| it.is_undo_only);
         Self {
-            actions: actions.into_iter().map(Arc::new).collect(),
+            actions,
+            undo_only,
             families: Vec::new(),
             selection,
             guess: Box::new(|_, _| None),
@@ -216,6 +222,16 @@ impl Catalog {
         let name = name.trim();
         self.fixed(name)
             .ok_or_else(|| no_such_action(name, &self.actions, None))
+    }
+
+    pub(super) fn undo_only(&self, id: &str) -> Option<&Arc<Action>> {
+        self.undo_only.iter().find(|action| action.id == id)
+    }
+
+    /// Whether this is the id of an action that is listed as `delete`.
+    pub fn deletes(&self, id: &str) -> bool {
+        let action = self.undo_only(id).or_else(|| self.fixed(id));
+        action.is_some_and(|action| action.effect == Effect::Delete)
     }
 
     fn fixed(&self, name: &str) -> Option<&Arc<Action>> {

@@ -4,7 +4,9 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde_json::Value;
+use jiff::Timestamp;
+use serde::Serialize;
+use serde_json::{Value, json};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
@@ -13,8 +15,11 @@ use super::catalog::Catalog;
 use super::dispatcher::Dispatcher;
 use super::output::Output;
 use super::planned::BoxFuture;
+use super::trail::Trail;
+use super::undoing::Undoing;
 use super::workflow_state::{Change, WorkflowState};
 use crate::error::{Error, Result};
+use crate::journal::Journal;
 use crate::macos::App;
 use crate::policy::{Effect, Plan};
 
@@ -36,6 +41,9 @@ pub struct Context {
     pub(super) self_test: Option<SelfTest>,
     /// The bundle id of the app whose lock the call holds, which its inner calls must not wait for.
     pub(super) locked_app: Option<String>,
+    pub(super) trail: Option<Arc<Trail>>,
+    pub(super) undoing: Option<Arc<Undoing>>,
+    is_rolling_back: bool,
     workflow: Option<WorkflowState>,
     status: watch::Sender<String>,
     dispatcher: Arc<Dispatcher>,
@@ -64,6 +72,9 @@ impl Context {
             is_preview: false,
             self_test: None,
             locked_app: None,
+            trail: None,
+            undoing: None,
+            is_rolling_back: false,
             workflow: None,
             status: watch::Sender::new("Starting".to_owned()),
         }
@@ -179,6 +190,12 @@ impl Context {
         self.dispatcher.gate().refuse_if_barred(None, Some(app))
     }
 
+    /// Whether the rules deny this app, or this action of it, whatever the arguments.
+    pub fn is_barred(&self, action: Option<&str>, app: &App) -> bool {
+        let gate = self.dispatcher.gate();
+        gate.refuse_if_barred(action, Some(app)).is_err()
+    }
+
     /// Refuses now what would be refused later as a call of `action`.
     pub fn refuse_if_denied(&self, action: &str, plan: &Plan) -> Result<()> {
         self.would_ask(action, plan).map(drop)
@@ -204,6 +221,75 @@ impl Context {
         self.dispatcher.authorize(action, plan, self).await?;
         self.dispatcher.note_commit(plan, self);
         Ok(())
+    }
+}
+
+/// The journal.
+impl Context {
+    pub fn journal(&self) -> &Journal {
+        self.dispatcher.journal()
+    }
+
+    /// In an undo, fails unless the item with this id is still as the change left it. `now` must
+    /// give what was passed to [`State`](super::State) then. Outside an undo it is not called.
+    pub fn check_untouched<T: Serialize>(&self, id: &str, now: impl FnOnce() -> T) -> Result<()> {
+        let check = |undoing: &Arc<Undoing>| undoing.check(id, || json!(now()));
+        self.undoing.as_ref().map_or(Ok(()), check)
+    }
+
+    pub fn is_undo(&self) -> bool {
+        self.undoing.is_some()
+    }
+
+    /// Notes an account or container that the change touches, by the names that
+    /// [`Hidden::covers`](crate::policy::Hidden::covers) takes. A server that hides it then hides the
+    /// change too. A change that notes none is hidden by any new `HIDE` that could concern its app.
+    pub fn note_place(&self, names: &[&str]) {
+        let place = Vec::from_iter(names.iter().map(|name| (*name).to_owned()));
+        let places = self.trail.as_ref().map(|trail| trail.places.lock());
+        if let Some(mut places) = places.filter(|places| !places.contains(&place)) {
+            places.push(place);
+        }
+    }
+
+    /// Returns when this very call was made before and ended with an unknown outcome. A call that
+    /// creates or appends must then look for what that one made, so that it makes no twin.
+    pub fn doubtful_attempt(&self) -> Option<Timestamp> {
+        let fingerprint = &self.trail.as_ref()?.fingerprint;
+        self.journal().doubtful_attempt(fingerprint)
+    }
+
+    /// Returns [`Self::change_id`] if some of the changes can be undone.
+    pub fn undoable_id(&self) -> Option<&str> {
+        self.trail
+            .as_ref()
+            .filter(|it| it.has_inverse())?
+            .recorded_id()
+    }
+
+    /// Returns this call's id in the journal, once it has changed something.
+    pub fn change_id(&self) -> Option<&str> {
+        self.trail.as_ref()?.recorded_id()
+    }
+
+    /// Returns the context for one of an undo's calls.
+    pub fn for_undo(&self, undoing: Arc<Undoing>) -> Self {
+        Self {
+            undoing: Some(undoing),
+            ..self.clone()
+        }
+    }
+
+    /// Returns the context in which a failed or cancelled call undoes its own changes.
+    pub fn for_roll_back(&self) -> Self {
+        Self {
+            is_rolling_back: true,
+            ..self.after_cancel().0
+        }
+    }
+
+    pub fn is_rolling_back(&self) -> bool {
+        self.is_rolling_back
     }
 }
 

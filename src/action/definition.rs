@@ -8,14 +8,18 @@ use std::sync::{Arc, OnceLock};
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::context::Context;
+use super::inverse::Inverse;
+use super::output::Output;
 use super::planned::{BoxFuture, Planned};
 use super::{arguments, schema};
 use crate::error::Result;
 use crate::macos::App;
 use crate::policy::{Callee, Effect};
+
+const CHANGE: &str = "change";
 
 type MakeSchema = Box<dyn Fn() -> Value + Send + Sync>;
 type Planner =
@@ -38,6 +42,10 @@ pub struct Action {
     pub open_world: bool,
     /// Whether a call holds its app's lock from planning to the end of its commit.
     pub(super) locks_app: bool,
+    /// Whether the journal records the action's changes.
+    pub(super) is_recorded: bool,
+    /// Whether only an undo can call the action.
+    pub(super) is_undo_only: bool,
     // The schemas are built on first use, so that start-up pays only for the tools that are listed.
     schema: OnceLock<Value>,
     make_schema: MakeSchema,
@@ -96,6 +104,8 @@ impl Action {
             is_compact_tool: false,
             open_world: true,
             locks_app: false,
+            is_recorded: true,
+            is_undo_only: false,
             schema: OnceLock::new(),
             make_schema: Box::new(schema),
             result_schema: OnceLock::new(),
@@ -136,6 +146,20 @@ impl Action {
         self
     }
 
+    /// Leaves the action's own change out of the journal. Any calls that it makes are recorded.
+    pub fn unrecorded(mut self) -> Self {
+        self.is_recorded = false;
+        self
+    }
+
+    /// Hides the action from every caller but an undo. This is for an inverse that no public action
+    /// can give, such as one that restores a note's markup. The journal stores its arguments, so
+    /// later releases must go on taking them.
+    pub fn undo_only(mut self) -> Self {
+        self.is_undo_only = true;
+        self
+    }
+
     pub fn keywords(mut self, keywords: impl Into<Cow<'static, str>>) -> Self {
         self.keywords = keywords.into();
         self
@@ -158,7 +182,25 @@ impl Action {
 
     pub fn result_schema(&self) -> Option<&Value> {
         let make = self.make_result_schema.as_ref()?;
-        Some(self.result_schema.get_or_init(make))
+        Some(self.result_schema.get_or_init(|| {
+            let mut schema = make();
+            if let Some(Value::Object(fields)) = schema.get_mut("properties")
+                && self.effect != Effect::Read
+            {
+                fields.insert(CHANGE.to_owned(), json!({"type": "string"}));
+            }
+            schema
+        }))
+    }
+
+    /// Adds the id of the call's entry in the journal to its result. What a shortcut, a script or a
+    /// workflow returns is the user's own value, so it is left as it is.
+    pub(super) fn name_change(&self, output: &mut Output, id: &str) {
+        let is_ours = self.make_result_schema.is_some()
+            || (output.inverses.iter()).any(|it| matches!(it, Inverse::Guarded(_)));
+        if let Some(fields) = output.value.as_object_mut().filter(|_| is_ours) {
+            fields.entry(CHANGE).or_insert(json!(id));
+        }
     }
 
     /// Whether this is a read whose result can say that it is incomplete.

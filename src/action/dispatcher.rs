@@ -13,8 +13,11 @@ use super::definition::Action;
 use super::locks::{AppLock, AppLocks};
 use super::output::Output;
 use super::planned::Planned;
+use super::recording::{self, Recording};
+use super::trail::Trail;
 use super::workflow_state::{Change, Outcome};
 use crate::error::{Error, Result};
+use crate::journal::{Attempt, Journal};
 use crate::policy::{Content, Effect, Gate, Plan};
 
 /// How long calls get to clean up once the server is stopping. Clients kill it after two seconds.
@@ -24,16 +27,18 @@ pub struct Dispatcher {
     catalog: Catalog,
     gate: Gate,
     locks: AppLocks,
+    journal: Arc<Journal>,
     shutdown: CancellationToken,
     calls: TaskTracker,
 }
 
 impl Dispatcher {
-    pub fn new(catalog: Catalog, gate: Gate, locks: AppLocks) -> Arc<Self> {
+    pub fn new(catalog: Catalog, gate: Gate, locks: AppLocks, journal: Arc<Journal>) -> Arc<Self> {
         Arc::new(Self {
             catalog,
             gate,
             locks,
+            journal,
             shutdown: CancellationToken::new(),
             calls: TaskTracker::new(),
         })
@@ -45,6 +50,10 @@ impl Dispatcher {
 
     pub fn gate(&self) -> &Gate {
         &self.gate
+    }
+
+    pub(super) fn journal(&self) -> &Journal {
+        &self.journal
     }
 
     /// Returns the context for a new call, which a shutdown cancels.
@@ -61,8 +70,7 @@ impl Dispatcher {
         let _in_flight = self.calls.token();
         let action = self.resolve(action, &context).await?;
         let mut lock = self.lock(&action, &mut context).await?;
-        let planning = action.plan(arguments, context.clone());
-        let planned = context.unless_halted(planning).await??;
+        let (planned, recording) = self.plan(&action, arguments, &mut context).await?;
         if context.is_preview && planned.plan.changes_anything() {
             return self.describe(&action, &planned.plan, &context);
         }
@@ -74,7 +82,7 @@ impl Dispatcher {
                 lock = Some(self.locks.acquire(app, &context).await?);
             }
         }
-        let result = self.commit(&action, planned, &context).await;
+        let result = self.commit(&action, planned, recording, &context).await;
         drop(lock);
         result
     }
@@ -89,19 +97,38 @@ impl Dispatcher {
         let _in_flight = self.calls.token();
         context.is_preview = true;
         let action = self.resolve(action, &context).await?;
-        let planning = action.plan(arguments, context.clone());
-        let planned = context.unless_halted(planning).await??;
+        let (planned, _) = self.plan(&action, arguments, &mut context).await?;
         if !planned.previews_itself {
             return self.describe(&action, &planned.plan, &context);
         }
         self.authorize(&action, &planned.plan, &context).await?;
-        self.commit(&action, planned, &context).await
+        self.commit(&action, planned, None, &context).await
     }
 
     async fn resolve(&self, name: &str, context: &Context) -> Result<Arc<Action>> {
-        let action = context.unless_halted(self.catalog.resolve(name)).await??;
+        let action = match self.catalog.undo_only(name).filter(|_| context.is_undo()) {
+            Some(action) => Arc::clone(action),
+            None => context.unless_halted(self.catalog.resolve(name)).await??,
+        };
         self.refuse_if_barred(&action)?;
         Ok(action)
+    }
+
+    async fn plan(
+        &self,
+        action: &Action,
+        arguments: Value,
+        context: &mut Context,
+    ) -> Result<(Planned, Option<Recording>)> {
+        context.trail = Some(Trail::new(context.trail.take(), &action.id, &arguments));
+        let planning = action.plan(arguments, context.clone());
+        let mut planned = context.unless_halted(planning).await??;
+        let recording = Recording::prepare(&self.journal, action, &mut planned.plan, context);
+        if context.is_undo() {
+            // The undo's own plan has counted these items.
+            planned.plan.changes_items(0);
+        }
+        Ok((planned, recording))
     }
 
     /// Refuses an action that is denied whatever its arguments.
@@ -138,6 +165,10 @@ impl Dispatcher {
     /// Whether a plan needs a dialog. A denied plan is an error.
     fn must_ask(&self, action: &Action, plan: &Plan, context: &Context) -> Result<bool> {
         let would_ask = self.gate.would_ask(action.callee(), plan)?;
+        if would_ask && context.undoing.as_ref().is_some_and(|it| it.covers(plan)) {
+            let is_approved = context.trail.as_ref().is_some_and(|it| it.is_approved());
+            return Ok(!is_approved && self.gate.would_ask_by_rule(action.callee(), plan)?);
+        }
         let Some(test) = context.self_test.filter(|_| would_ask) else {
             return Ok(would_ask);
         };
@@ -157,7 +188,11 @@ impl Dispatcher {
         context.set_status("Waiting for the user to answer the dialog on the Mac");
         let on_declined = |error| context.record_decline(error);
         let asking = self.gate.ask(action.callee(), plan, &on_declined);
-        context.unless_halted(asking).await?
+        context.unless_halted(asking).await??;
+        if let Some(trail) = context.trail.as_ref().filter(|_| plan.changes_anything()) {
+            trail.note_approval();
+        }
+        Ok(())
     }
 
     /// Has the gate remember a commit, except in the self-test, whose reads the assistant never
@@ -168,11 +203,30 @@ impl Dispatcher {
         }
     }
 
-    async fn commit(&self, action: &Action, planned: Planned, context: &Context) -> Result<Output> {
-        let Planned { plan, commit, .. } = planned;
+    async fn commit(
+        &self,
+        action: &Action,
+        planned: Planned,
+        recording: Option<Recording>,
+        context: &Context,
+    ) -> Result<Output> {
+        let Planned {
+            mut plan, commit, ..
+        } = planned;
         context.unless_halted(async {}).await?;
+        let attempt = recording.as_ref().map(|it| it.begin(action, &plan));
+        if attempt.as_ref().is_some_and(Attempt::is_unsaved) && recording::mark_unsaved(&mut plan) {
+            self.authorize(action, &plan, context).await?;
+        }
         self.note_commit(&plan, context);
-        let result = commit.await.map(|output| marked(output, &plan));
+        let mut result = commit.await;
+        if let Some((recording, attempt)) = recording.zip(attempt) {
+            recording.finish(attempt, &mut result, context).await;
+        }
+        if let (Ok(output), Some(id)) = (&mut result, context.change_id()) {
+            action.name_change(output, id);
+        }
+        let result = result.map(|output| marked(output, &plan));
         // Messages can quote the user's data, so only the kind is logged.
         let error = result.as_ref().err().map(|error| error.kind);
         tracing::info!(action = action.id, ?error, "call ended");
@@ -224,6 +278,9 @@ impl Dispatcher {
         }
         let clean_ups = self.catalog.clean_ups.iter().map(|clean_up| clean_up());
         futures_util::future::join_all(clean_ups).await;
+        if let Err(error) = self.journal.prune() {
+            tracing::warn!("{error}");
+        }
     }
 }
 

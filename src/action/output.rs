@@ -2,6 +2,8 @@
 
 use serde_json::Value;
 
+use super::inverse::Inverse;
+use crate::error::Error;
 use crate::text::is_invisible;
 
 /// The note on a result that holds other people's words. No route may cut it or leave it out.
@@ -28,21 +30,14 @@ pub struct Output<T = Value> {
     pub failures: Option<Failures>,
 }
 
-/// How to reverse the change to one item.
-#[derive(Debug, Clone, PartialEq)]
-pub enum Inverse {
-    /// The calls that put the item back, in order. An empty list means that there is nothing to put
-    /// back.
-    Calls(Vec<(&'static str, Value)>),
-    Irreversible,
-}
-
 #[derive(Debug, Clone)]
 pub struct Failures {
     /// How many items the batch had, including those that succeeded.
     pub total: usize,
     /// Each failed item, as the result shows it.
     pub items: Vec<Value>,
+    /// The position of each failed item in the batch, and its error.
+    pub errors: Vec<(usize, Error)>,
 }
 
 #[derive(Debug, Clone)]
@@ -56,16 +51,6 @@ pub struct Resource {
     pub key: &'static str,
     pub uri: &'static str,
     pub mime_type: &'static str,
-}
-
-impl Inverse {
-    /// The inverse for an item that was already as asked, or for a passing thing such as a
-    /// notification.
-    pub const NOTHING: Self = Self::Calls(Vec::new());
-
-    pub fn call(action: &'static str, arguments: Value) -> Self {
-        Self::Calls(vec![(action, arguments)])
-    }
 }
 
 impl Image {
@@ -95,6 +80,12 @@ impl<T> Output<T> {
     pub fn with_inverse(mut self, inverse: Inverse) -> Self {
         self.inverses.push(inverse);
         self
+    }
+
+    /// Returns the error of the batch's item at this position, if it failed.
+    pub fn failure_of(&self, position: usize) -> Option<&Error> {
+        let mut errors = self.failures.iter().flat_map(|failures| &failures.errors);
+        errors.find_map(|(at, error)| (*at == position).then_some(error))
     }
 
     /// Replaces the value, and keeps all that goes with it.

@@ -96,9 +96,43 @@ pub enum Command {
         /// Make the reads, and only list the changes
         #[arg(long)]
         preview: bool,
+        /// Undo its changes if it fails
+        #[arg(long)]
+        atomic: bool,
         /// How long it may take [default: 600]
         #[arg(long, value_name = "SECONDS")]
         timeout: Option<u32>,
+    },
+    /// Show what was changed, sent or deleted, newest first
+    Changes {
+        query: Vec<String>,
+        /// From this time: today, "2 hours ago", 2027-01-05
+        #[arg(long, value_name = "WHEN")]
+        since: Option<String>,
+        /// Up to the end of this time
+        #[arg(long, value_name = "WHEN")]
+        until: Option<String>,
+        /// At most this many rows
+        #[arg(long, short = 'n', default_value_t = 20)]
+        limit: u32,
+        /// Erase the journal instead, or its part up to --until
+        #[arg(long, conflicts_with_all = ["query", "since", "limit"])]
+        forget: bool,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Undo the last call, the one with this id, or everything since a time
+    Undo {
+        /// An id from `changes`
+        id: Option<String>,
+        /// Undo everything from this time on: today, "10 minutes ago"
+        #[arg(long, value_name = "WHEN", conflicts_with = "id")]
+        since: Option<String>,
+        /// Show what would be undone, and do nothing
+        #[arg(long)]
+        preview: bool,
+        #[command(flatten)]
+        format: Format,
     },
     /// Check this Mac's set-up and permissions, with a fix for each problem
     Doctor {

@@ -81,10 +81,11 @@ pub async fn run(
             file,
             input,
             preview,
+            atomic,
             timeout,
         } => {
             let code = read_code(file).await?;
-            let arguments = json!({"code": code, "input": input, "preview": preview, "timeout_seconds": timeout});
+            let arguments = json!({"code": code, "input": input, "preview": preview, "atomic": atomic, "timeout_seconds": timeout});
             print(call(dispatcher, "workflows.run", arguments).await?)
         }
         Command::Actions { query, format, .. } => {
@@ -102,6 +103,39 @@ pub async fn run(
                 print(found.iter().map(describe).collect())
             } else {
                 terminal::print(&views::actions(&found))
+            }
+        }
+        Command::Changes {
+            until,
+            forget: true,
+            ..
+        } => print(call(dispatcher, "changes.forget", json!({"until": until})).await?),
+        Command::Changes {
+            query,
+            since,
+            until,
+            limit,
+            format,
+            ..
+        } => {
+            let arguments =
+                json!({"query": query.join(" "), "since": since, "until": until, "limit": limit});
+            let changes = call(dispatcher, "changes.search", arguments).await?;
+            show(&changes, &format, views::changes)
+        }
+        Command::Undo {
+            id,
+            since,
+            preview,
+            format,
+        } => {
+            let arguments = json!({"id": id, "since": since});
+            if preview {
+                print(call_preview(dispatcher, "changes.undo", arguments).await?)
+            } else {
+                let undone = call(dispatcher, "changes.undo", arguments).await?;
+                show(&undone, &format, views::undone)?;
+                return Ok(ExitCode::from(u8::from(undone["failed"].is_number())));
             }
         }
         Command::Doctor {
@@ -140,11 +174,7 @@ pub async fn run(
             let arguments =
                 serde_json::from_slice(&text).context("The arguments are not valid JSON")?;
             if preview {
-                print(with_notes(
-                    dispatcher
-                        .preview(&id, arguments, dispatcher.context(usize::MAX))
-                        .await?,
-                ))
+                print(call_preview(dispatcher, &id, arguments).await?)
             } else {
                 print(call(dispatcher, &id, arguments).await?)
             }
@@ -179,6 +209,17 @@ async fn call(
         terminal::with_spinner(context.status(), dispatcher.run(action, arguments, context))
             .await?;
     Ok(with_notes(output))
+}
+
+async fn call_preview(
+    dispatcher: &Arc<Dispatcher>,
+    action: &str,
+    arguments: Value,
+) -> anyhow::Result<Value> {
+    let context = dispatcher.context(usize::MAX);
+    Ok(with_notes(
+        dispatcher.preview(action, arguments, context).await?,
+    ))
 }
 
 async fn usage(

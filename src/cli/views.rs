@@ -1,4 +1,4 @@
-//! How the results of `list`, `history`, `stats`, `actions` and `doctor` look.
+//! How the results of the commands look.
 
 use serde_json::Value;
 
@@ -52,14 +52,8 @@ pub fn shortcuts(result: &Value) -> String {
 pub fn history(history: &Value) -> String {
     let runs = items(&history["runs"]);
     let rows = runs.iter().map(|run| {
-        let time = text(&run["time"]);
-        let time = if is_interactive() {
-            time.replace('T', " ").chars().take(19).collect()
-        } else {
-            time
-        };
         [
-            time,
+            time(&run["time"]),
             text(&run["shortcut"]),
             duration(&run["ms"]),
             run["error"].as_str().unwrap_or("ok").to_owned(),
@@ -74,6 +68,45 @@ pub fn history(history: &Value) -> String {
             counted(count(&history["total"]) as usize, "run")
         ),
     }
+}
+
+pub fn changes(result: &Value) -> String {
+    let changes = items(&result["changes"]);
+    if changes.is_empty() && is_interactive() {
+        return "No changes.".to_owned();
+    }
+    let rows = changes.iter().map(|change| {
+        let state = match (&change["outcome"], &change["can_undo"], &change["undone"]) {
+            (_, Value::Bool(true), Value::Null) => "can be undone",
+            (_, Value::Bool(true), _) => "partly undone",
+            (_, _, Value::Number(_)) => "undone",
+            (Value::String(outcome), ..) => outcome,
+            _ => "final",
+        };
+        let details = items(&change["details"]).iter().take(2);
+        let what = [&change["summary"]].into_iter().chain(details).map(text);
+        [
+            time(&change["time"]),
+            text(&change["id"]),
+            text(&change["part_of"]),
+            state.to_owned(),
+            Vec::from_iter(what).join(". "),
+        ]
+    });
+    table(["When", "Id", "Part of", "State", "What"], rows)
+}
+
+pub fn undone(result: &Value) -> String {
+    let line = |item: &Value| match item["error"].as_str() {
+        Some(error) => format!("Not undone: {}: {error}\n", text(&item["item"])),
+        None => format!("Undone: {}\n", text(&item["undone"])),
+    };
+    let lines: String = items(&result["results"]).iter().map(line).collect();
+    let again = result["change"].as_str();
+    lines
+        + &again.map_or_else(String::new, |id| {
+            format!("To redo it: shortcuts-mcp undo {id}")
+        })
 }
 
 pub fn statistics(statistics: &Value) -> String {
@@ -164,6 +197,14 @@ fn chart(runs_by_day: &Value) -> String {
         )
     };
     fields(runs_by_day).map(line).collect()
+}
+
+/// Formats a time for the eye in a terminal, and with its offset in a pipe.
+fn time(time: &Value) -> String {
+    match is_interactive() {
+        true => text(time).replace('T', " ").chars().take(19).collect(),
+        false => text(time),
+    }
 }
 
 /// Formats a duration with its unit in a terminal, and as bare milliseconds in a pipe.

@@ -135,6 +135,10 @@ impl Plan {
         self
     }
 
+    pub fn add_warning(&mut self, text: impl Into<String>) -> &mut Self {
+        self.add_target("Warning", text)
+    }
+
     pub fn returns(&mut self, content: Content) -> &mut Self {
         self.content = content;
         self
@@ -303,6 +307,10 @@ impl Plan {
         &self.shortcuts
     }
 
+    pub fn targets(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.targets.iter().map(|(label, text)| (*label, &**text))
+    }
+
     pub fn recipients(&self) -> &[String] {
         &self.recipients
     }
@@ -325,7 +333,7 @@ impl Plan {
         (self.uploads_outline).then(|| shorten(&self.outline.join(" "), EXCERPT_CHARS))
     }
 
-    pub(super) fn items_changed(&self) -> usize {
+    pub fn items_changed(&self) -> usize {
         let is_edit = self.has(Effect::Write) || self.has(Effect::Delete);
         self.items_changed.unwrap_or(usize::from(is_edit))
     }
@@ -343,7 +351,7 @@ impl Plan {
     /// read them.
     pub(super) fn whole_lines(&self) -> impl Iterator<Item = (&str, &str)> {
         let recipients = self.recipients.iter().map(|to| ("To", to.as_str()));
-        recipients.chain(self.targets.iter().map(|(label, text)| (*label, &**text)))
+        recipients.chain(self.targets())
     }
 
     pub(super) fn excerpt(&self) -> Option<(&str, &str)> {

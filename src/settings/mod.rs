@@ -84,6 +84,15 @@ pub struct Settings {
         value_parser = OrDefault(clap::value_parser!(u64).range(1..=120))
     )]
     pub app_timeout: u64,
+    /// How long changes can be undone; 0 keeps them in memory, until the server quits
+    #[arg(
+        long,
+        env = "SHORTCUTS_MCP_JOURNAL_DAYS",
+        value_name = "DAYS",
+        default_value_t = 7,
+        value_parser = OrDefault(clap::value_parser!(u32).range(0..=365))
+    )]
+    pub journal_days: u32,
     /// What to log on stderr: off, error, warn, info or debug
     #[arg(
         long,

@@ -2,7 +2,7 @@
 
 use std::fs::{self, DirBuilder, File, OpenOptions};
 use std::io::{self, Read, Write};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::os::unix::fs::{DirBuilderExt, FileExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
@@ -37,6 +37,59 @@ impl<T> AtPath<T> for io::Result<T> {
             cause,
         })
     }
+}
+
+/// A file of lines, open to take one more. Its user holds the file's lock.
+pub struct LineFile<'a> {
+    path: &'a Path,
+    file: File,
+    length: u64,
+    /// A full disk can leave half a line, which must not swallow the next.
+    is_torn: bool,
+}
+
+impl<'a> LineFile<'a> {
+    pub fn open(path: &'a Path) -> Result<Self, StoreError> {
+        let open = || {
+            let file = open_to_append(path)?;
+            let (length, mut last) = (file.metadata()?.len(), [b'\n']);
+            file.read_at(&mut last, length.saturating_sub(1))?;
+            let is_torn = last != [b'\n'];
+            Ok(Self {
+                path,
+                file,
+                length,
+                is_torn,
+            })
+        };
+        open().at(path)
+    }
+
+    /// Returns where the next line will start.
+    pub fn next_offset(&self) -> u64 {
+        self.length + u64::from(self.is_torn)
+    }
+
+    pub fn append(mut self, mut line: Vec<u8>) -> Result<(), StoreError> {
+        line.splice(..0, self.is_torn.then_some(b'\n'));
+        line.push(b'\n');
+        // It is a single write, so that a kill leaves the whole line or none of it.
+        self.file.write_all(&line).at(self.path)
+    }
+}
+
+pub(super) fn open_to_append(path: &Path) -> io::Result<File> {
+    let mut options = OpenOptions::new();
+    options.read(true).append(true).create(true).mode(0o600);
+    options.open(path)
+}
+
+/// A folder that does not exist is empty.
+pub fn names_in(folder: &Path) -> Result<Vec<String>, StoreError> {
+    let entries = or_absent(fs::read_dir(folder)).at(folder)?;
+    let name = |entry: fs::DirEntry| entry.file_name().to_string_lossy().into_owned();
+    let names = entries.into_iter().flatten().map(|entry| entry.map(name));
+    names.collect::<io::Result<_>>().at(folder)
 }
 
 /// Replaces a file in one step, so that a reader sees the old one or the new one. The caller holds

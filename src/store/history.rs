@@ -178,6 +178,13 @@ pub struct FilterSummary {
 }
 
 impl Filter {
+    /// Whether the filter wants a run that ended at this time, leaving aside its shortcut.
+    pub fn covers(&self, ended: Timestamp, succeeded: bool) -> bool {
+        self.since.is_none_or(|since| ended >= since)
+            && self.until.is_none_or(|until| ended < until)
+            && !(self.failed && succeeded)
+    }
+
     /// Describes the filter for a result, or returns None if it lets everything through.
     pub fn describe(&self) -> Option<FilterSummary> {
         let only = FilterSummary {
@@ -204,11 +211,7 @@ impl<'a> Collector<'a> {
 
     /// Turns the record into a run, if the filter wants it and the assistant may see it.
     fn select(&mut self, record: &RunRecord) -> Option<PastRun> {
-        let filter = self.filter;
-        let wanted = filter.since.is_none_or(|since| record.timestamp >= since)
-            && filter.until.is_none_or(|until| record.timestamp < until)
-            && !(filter.failed && record.success);
-        if !wanted {
+        if !self.filter.covers(record.timestamp, record.success) {
             return None;
         }
         let key = record.id.unwrap_or(&record.shortcut);

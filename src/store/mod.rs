@@ -4,7 +4,7 @@
 //! and those locks, and each kind of file has a module that adds its methods to [`Store`].
 
 mod created;
-mod files;
+pub mod files;
 mod history;
 mod legacy;
 mod profile;
@@ -12,9 +12,9 @@ mod run_record;
 pub mod statistics;
 mod workflows;
 
-use std::fs::{self, File, OpenOptions, Permissions, TryLockError};
-use std::io::{self, Write};
-use std::os::unix::fs::{FileExt, OpenOptionsExt, PermissionsExt};
+use std::fs::{self, File, Permissions, TryLockError};
+use std::io;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -23,7 +23,7 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 use serde::Serialize;
 
-use self::files::AtPath;
+use self::files::{AtPath, LineFile};
 pub use self::files::{StoreError, read_bounded};
 pub use self::history::{Filter, FilterSummary, History, PastRun, RecentUse};
 use self::profile::file::CachedProfile;
@@ -86,14 +86,7 @@ impl Store {
 
     fn open_to_append(&self, name: &str) -> Result<File, StoreError> {
         let path = self.folder.join(name);
-        let open = || {
-            OpenOptions::new()
-                .read(true)
-                .append(true)
-                .create(true)
-                .mode(0o600)
-                .open(&path)
-        };
+        let open = || files::open_to_append(&path);
         if self.made_private.load(Ordering::Relaxed)
             && let Ok(file) = open()
         {
@@ -121,22 +114,13 @@ impl Store {
         name: &str,
         record: &impl Serialize,
     ) -> Result<(), StoreError> {
-        let mut file = self.open_to_append(name)?;
-        let mut append = || {
-            // A full disk can leave half a line, which must not swallow this one.
-            let mut last = [b'\n'];
-            file.read_at(&mut last, file.metadata()?.len().saturating_sub(1))?;
-            let mut line = Vec::from_iter((last != [b'\n']).then_some(b'\n'));
-            serde_json::to_writer(&mut line, record)?;
-            line.push(b'\n');
-            // It is a single write, so that a kill leaves the whole line or none of it.
-            file.write_all(&line)
-        };
-        append().at(&self.folder.join(name))
+        let path = self.folder.join(name);
+        let line = serde_json::to_vec(record).map_err(io::Error::from);
+        LineFile::open(&path)?.append(line.at(&path)?)
     }
 
     /// Works like [`Self::lock`], but returns None instead of waiting.
-    fn try_lock(&self, name: &str) -> Result<Option<File>, StoreError> {
+    pub fn try_lock(&self, name: &str) -> Result<Option<File>, StoreError> {
         let file = self.open_to_append(name)?;
         match file.try_lock() {
             Ok(()) => Ok(Some(file)),
@@ -147,7 +131,7 @@ impl Store {
 
     /// The lock is held until the file is dropped. It is not the data's own file, since replacing
     /// that gives it a new inode.
-    fn lock(&self, name: &str) -> Result<File, StoreError> {
+    pub fn lock(&self, name: &str) -> Result<File, StoreError> {
         let file = self.open_to_append(name)?;
         let started = Instant::now();
         loop {

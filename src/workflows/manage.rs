@@ -9,7 +9,7 @@ use serde_json::json;
 use super::definition::{Definition, FORMAT_VERSION, Parameter, name_from};
 use super::saved::{PREFIX, parse};
 use super::{Workflows, check_size};
-use crate::action::{Action, Context, Inverse, Output, Planned};
+use crate::action::{Action, Context, Inverse, Output, Planned, State};
 use crate::apps::kit::{Listed, Listing, Search, changed_meanwhile};
 use crate::error::{Error, Result};
 use crate::policy::{Content, Effect, Plan};
@@ -117,7 +117,11 @@ impl Listed for Summary {
     const KEY: &'static str = "workflows";
 }
 
-async fn save(workflows: Arc<Workflows>, input: Save, _: Context) -> Result<Planned<Changed>> {
+async fn save(
+    workflows: Arc<Workflows>,
+    input: Save,
+    context: Context,
+) -> Result<Planned<Changed>> {
     let name = name_from(&input.name)?;
     check_size(&input.code)?;
     let definition = Definition {
@@ -128,6 +132,7 @@ async fn save(workflows: Arc<Workflows>, input: Save, _: Context) -> Result<Plan
     definition.check()?;
     workflows.check_syntax(&definition.code).await?;
     let old = workflows.file(&name).await?;
+    context.check_untouched(&name, || old.as_deref().map(String::from_utf8_lossy))?;
     if old.is_some() && !input.replace {
         return Err(Error::bad_input(format!(
             "There is already a workflow {}. Choose another name, or pass `replace`.",
@@ -149,8 +154,13 @@ async fn save(workflows: Arc<Workflows>, input: Save, _: Context) -> Result<Plan
     Ok(plan.commit(swap.apply(|id, previous| Changed { id, previous })))
 }
 
-async fn delete(workflows: Arc<Workflows>, input: Named, _: Context) -> Result<Planned<Deleted>> {
+async fn delete(
+    workflows: Arc<Workflows>,
+    input: Named,
+    context: Context,
+) -> Result<Planned<Deleted>> {
     let (name, file) = workflows.existing(&input.id).await?;
+    context.check_untouched(&name, || String::from_utf8_lossy(&file))?;
     let swap = FileChange {
         workflows,
         name,
@@ -250,6 +260,7 @@ impl FileChange {
                 Inverse::call(SAVE, arguments)
             }
         };
+        let inverse = inverse.of(&self.name, &id, State::of(&self.new));
         let Self {
             workflows,
             name,

@@ -42,6 +42,9 @@ struct Run {
     /// Make the reads, and only list the changes.
     #[serde(default)]
     preview: bool,
+    /// Undo its changes if it fails.
+    #[serde(default)]
+    atomic: bool,
     /// Default 600.
     #[schemars(range(min = 1, max = 3600))]
     timeout_seconds: Option<u64>,
@@ -104,12 +107,20 @@ impl Workflows {
 async fn plan(workflows: Arc<Workflows>, input: Run, mut context: Context) -> Result<Planned> {
     check_size(&input.code)?;
     context.is_preview |= input.preview;
+    if input.atomic {
+        // It must not start on a promise that the rules would not let it keep.
+        context.refuse_if_denied(
+            crate::changes::UNDO,
+            &Plan::new(Effect::Read, "Undo a workflow"),
+        )?;
+    }
     let plan = running("Run a workflow".to_owned(), &input.code);
     let program = Program {
         code: input.code,
         input: input.input,
         parameters: Vec::new(),
         is_preview: input.preview,
+        is_atomic: input.atomic,
         timeout: Duration::from_secs(input.timeout_seconds.unwrap_or(limits::DEFAULT_SECONDS)),
     };
     let commit = async move { run::run(&workflows.sandboxes, program, &context).await };

@@ -6,6 +6,7 @@ use super::changes::{failures, listed, made, previewed, tally};
 use super::pool::Thrown;
 use super::{limits, sandbox};
 use crate::action::{Catalog, Change, Context, OTHERS_WORDS, Outcome, Output, WorkflowState};
+use crate::changes::UNDO;
 use crate::error::{Error, ErrorKind};
 use crate::text::rank;
 use crate::text::{shorten, shorten_to_bytes};
@@ -170,6 +171,7 @@ pub fn success(
             notes.push("A preview: the reads were made, and none of these changes.".to_owned());
         } else {
             notes.extend(tally(&changes).map(|tally| format!("Changes made: {tally}.")));
+            notes.extend(undo_hint(context));
             // The changes are listed in full or not at all, since part of the list would serve
             // neither to report them nor to find them again.
             let made: Vec<_> = changes.iter().filter_map(made).collect();
@@ -194,15 +196,26 @@ pub fn success(
     Output::new(value).with_notes(notes)
 }
 
-/// Builds the error for a failed workflow. Its cause and the changes already made share `budget`
-/// bytes, so that both are on the first page.
+/// A workflow's result is the caller's own value, so its id in the journal comes in a note.
+fn undo_hint(context: &Context) -> Option<String> {
+    let id = context.undoable_id()?;
+    Some(format!(
+        "To reverse them, call {UNDO} with {}.",
+        json!({"id": id})
+    ))
+}
+
+/// Builds the error for a failed workflow. Its cause and the changes already made share a page, so
+/// that both are on the first. `rolled_back` has what an atomic workflow could not undo, and why.
 pub fn failure(
     failure: Failure,
     code: &str,
     remarks: &LogsAndNotes,
     state: &WorkflowState,
-    budget: usize,
+    rolled_back: Option<Vec<(String, String)>>,
+    context: &Context,
 ) -> Error {
+    let budget = context.page_bytes;
     let Failure { line, mut error } = failure;
     // A mistake at the very end is found on the line that closes our wrapper.
     let last = code.lines().count().max(1);
@@ -219,7 +232,17 @@ pub fn failure(
     )];
     let source = line.and_then(|line| Some((line, code.lines().nth(line - 1)?)));
     lines.extend(source.map(|(line, text)| format!("{line}: {}", shorten(text.trim(), 200))));
-    if state.reports {
+    if let Some(left) = rolled_back {
+        let left = left
+            .iter()
+            .map(|(item, why)| format!("{item}: {}", shorten(why, 200)));
+        let left = listed(
+            "As it is atomic, its changes were undone, apart from",
+            left,
+            budget / 3,
+        );
+        lines.push(left.unwrap_or_else(|| "As it is atomic, all its changes were undone.".into()));
+    } else if state.reports {
         let changes = state.changes();
         let done = tally(&changes).and_then(|tally| {
             let heading = format!("Already done, so do not repeat them ({tally})");
@@ -233,6 +256,7 @@ pub fn failure(
             "Nothing was changed."
         };
         lines.push(done.unwrap_or_else(|| untouched.to_owned()));
+        lines.extend(undo_hint(context));
         lines.extend(listed(
             "Changes that also failed",
             changes.iter().filter(is_news).flat_map(failures),

@@ -12,6 +12,7 @@ use super::pool::{End, Request, Sandbox, SandboxPool, read_json};
 use super::report::{self, Failure, LogsAndNotes};
 use super::{filters, limits};
 use crate::action::{Context, Output, WorkflowState};
+use crate::changes::roll_back;
 use crate::error::{Error, Result};
 
 pub struct Program {
@@ -21,6 +22,8 @@ pub struct Program {
     pub parameters: Vec<String>,
     /// Whether this call itself asked for a preview, as opposed to running inside its caller's.
     pub is_preview: bool,
+    /// Whether its changes are undone if it fails or is cancelled.
+    pub is_atomic: bool,
     pub timeout: Duration,
 }
 
@@ -81,12 +84,17 @@ pub async fn run(
             // Changes that are under way may finish, so that the report about them is true.
             run.state.halt.cancel();
             while run.running.join_next().await.is_some() {}
+            let rolled_back = match outer.change_id().filter(|_| program.is_atomic) {
+                Some(id) => Some(roll_back(id, outer).await),
+                None => None,
+            };
             Err(report::failure(
                 failure,
                 &program.code,
                 &run.remarks,
                 &run.state,
-                outer.page_bytes,
+                rolled_back,
+                outer,
             ))
         }
     }

@@ -103,6 +103,7 @@ impl Workflows {
             code: definition.code,
             input,
             is_preview: false,
+            is_atomic: false,
             timeout: Duration::from_secs(limits::DEFAULT_SECONDS),
         };
         let plan = running(

@@ -8,6 +8,7 @@ use shortcuts_mcp::action::{
     Action, AppLocks, Catalog, Context, Dispatcher, Output, Planned, ToolSelection,
 };
 use shortcuts_mcp::error::Result;
+use shortcuts_mcp::journal::Journal;
 use shortcuts_mcp::macos::System;
 use shortcuts_mcp::policy::{Content, Effect, Gate, Plan, Policy, ShortcutUse};
 use shortcuts_mcp::store::Store;
@@ -75,6 +76,7 @@ async fn outcomes(allow: &[&str], deny: &[&str], wishes: &[Value]) -> Vec<&'stat
             Arc::new(System::new(mac.root().into(), mac.home(""))),
         ),
         AppLocks::new(Arc::new(Store::new(&mac.home("")))),
+        Journal::new(Arc::new(Store::new(&mac.home(""))), 0, None),
     );
     let mut outcomes = Vec::new();
     for wish in wishes {

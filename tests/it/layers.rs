@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// A module may use only those before it. `lib.rs` joins them, and only `cli` uses that.
-const LAYERS: &str = "error finding task text macos store policy action discovery documents apps shortcuts \
+const LAYERS: &str = "error finding task text macos store policy journal action discovery documents apps changes shortcuts \
     scripts workflows settings install doctor mcp fuzzing lib cli main";
 
 /// What an app may use inside `apps`, besides the kit. `Owners` and `Recipient` are what a

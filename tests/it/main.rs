@@ -48,5 +48,6 @@ mod store_faults;
 mod support;
 mod system;
 mod terminal;
+mod undo;
 mod vocabulary;
 mod workflows;

@@ -55,6 +55,9 @@ impl<Done> Batch<Done> {
     pub fn output(names: &[String], outcomes: Vec<Result<Done>>) -> Result<Output<Self>> {
         require_any(names, &outcomes)?;
         let (mut results, mut failures) = (Vec::new(), Vec::new());
+        let errors = outcomes.iter().enumerate();
+        let errors = errors.filter_map(|(at, it)| Some((at, it.as_ref().err()?.clone())));
+        let errors = errors.collect();
         for (name, outcome) in names.iter().zip(outcomes) {
             let (done, error) = match outcome {
                 Ok(done) => (Some(done), None),
@@ -73,6 +76,7 @@ impl<Done> Batch<Done> {
         output.failures = failed.map(|_| Failures {
             total: names.len(),
             items: failures,
+            errors,
         });
         Ok(output)
     }

@@ -109,6 +109,7 @@ pub async fn deliver(
     let failures = has_failed.then(|| Failures {
         total: parts.len(),
         items: failed.map(|part| json!(part)).collect(),
+        errors: Vec::new(),
     });
     let mut output = Output::new(Delivery {
         addressee,

@@ -154,7 +154,7 @@ pub fn in_turn(inverses: impl IntoIterator<Item = Inverse>) -> Inverse {
     for inverse in inverses {
         match inverse {
             Inverse::Calls(calls) => all.extend(calls),
-            Inverse::Irreversible => return inverse,
+            _ => return Inverse::Irreversible,
         }
     }
     Inverse::Calls(all)

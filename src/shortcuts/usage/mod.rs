@@ -14,16 +14,18 @@ use serde_json::json;
 use self::report::{Report, Section, Usage};
 use super::library::Library;
 use super::{LIST, Shortcuts};
-use crate::action::{Action, Context, Inverse, Output, Planned};
+use crate::action::{Action, Context, Inverse, Output, Planned, State};
 use crate::apps::kit::Page;
 use crate::error::{Error, Result};
-use crate::policy::{Content, Effect, Plan};
+use crate::journal::{Ending, Entry};
+use crate::policy::{Content, Effect, Plan, ShortcutUse};
 use crate::store::{Filter, Names, Profile, ProfileChange, Store};
 use crate::task::blocking;
 use crate::text::dates::{self, PastRange};
-use crate::text::{counted, given, quoted};
+use crate::text::{counted, fold, given, quoted};
 
 const ID: &str = "shortcuts.usage";
+const PROFILE: &str = "The profile";
 const DEFAULT_LIMIT: usize = 20;
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -109,10 +111,14 @@ async fn plan(
             let plan = Plan::new(Effect::Read, "Read the usage of shortcuts");
             commit_with(&plan, store, |store| report.write(store, Usage::default()))
         }
-        Operation::Update | Operation::Remove => {
-            plan_edit(store, input.action == Operation::Update, input.data, report)?
-        }
-        Operation::Forget => plan_forget(store, report).await?,
+        Operation::Update | Operation::Remove => plan_edit(
+            store,
+            input.action == Operation::Update,
+            input.data,
+            report,
+            context,
+        )?,
+        Operation::Forget => plan_forget(store, report, context).await?,
     };
     // The store is this server's own, so changing it does not count towards a bulk change.
     let plan = planned.plan_mut().returns(Content::Own).changes_items(0);
@@ -200,6 +206,7 @@ fn plan_edit(
     adds: bool,
     mut data: ProfileChange,
     mut report: Report,
+    context: Context,
 ) -> Result<Planned<Usage>> {
     let unknown = respell_names(&mut data, &report.library)?;
     if adds && !unknown.is_empty() {
@@ -219,6 +226,7 @@ fn plan_edit(
         let (names, mut result) = (&*report.library, Usage::default());
         let (inverse, warning) = store.edit_profile(names, |profile| {
             let before = profile.clone();
+            context.check_untouched(PROFILE, || before.patterns())?;
             if adds {
                 profile.add(data);
                 // As in the TypeScript server, the new profile is the result unless it was asked for by name.
@@ -227,8 +235,9 @@ fn plan_edit(
             } else {
                 result.removed = Some(profile.remove(&data, names));
             }
-            inverse_of(&before, profile, names)
+            Ok::<_, Error>(inverse_of(&before, profile, names))
         })?;
+        let inverse = inverse?;
         report.notes.extend(warning);
         if result.removed.as_ref().is_some_and(ProfileChange::is_empty) {
             let note = "None of that was in the profile, so nothing was removed.";
@@ -251,15 +260,16 @@ fn inverse_of(before: &Profile, after: &Profile, names: &dyn Names) -> Inverse {
     }
     let changes = [("remove", added), ("update", dropped)].into_iter();
     let call = |(action, data)| (ID, json!({"action": action, "data": data}));
-    Inverse::Calls(
-        changes
-            .filter(|(_, data)| !data.is_empty())
-            .map(call)
-            .collect(),
-    )
+    let calls = changes.filter(|(_, data)| !data.is_empty()).map(call);
+    // The other parts are sets, in which adding or removing one entry disturbs no other.
+    Inverse::Calls(calls.collect()).of(PROFILE, PROFILE, State::of(&after.patterns()))
 }
 
-async fn plan_forget(store: Arc<Store>, mut report: Report) -> Result<Planned<Usage>> {
+async fn plan_forget(
+    store: Arc<Store>,
+    mut report: Report,
+    context: Context,
+) -> Result<Planned<Usage>> {
     let mut filter = std::mem::take(&mut report.filter);
     let targets = [
         ("Shortcut", filter.shortcut.clone()),
@@ -290,9 +300,22 @@ async fn plan_forget(store: Arc<Store>, mut report: Report) -> Result<Planned<Us
     }
     Ok(commit_with(&plan, store, move |store| {
         let forgotten = store.forget(&*report.library, &filter)?;
+        let is_erased = |entry: &Entry| is_run_of(entry, &filter, &*report.library);
+        context.journal().erase(&is_erased)?;
         let output = report.write(store, Usage::forgotten(forgotten));
+        // An entry for this call would name the shortcut again, so it is to leave none.
         Ok(output
             .map_err(Error::unconfirmed)?
-            .with_inverse(Inverse::Irreversible))
+            .with_inverse(Inverse::NOTHING))
     }))
+}
+
+/// The journal lists runs too, and must not keep those that the history forgets.
+fn is_run_of(entry: &Entry, filter: &Filter, names: &dyn Names) -> bool {
+    let is_named = |used: &ShortcutUse| {
+        let current = names.current(&used.name, used.id.as_deref());
+        let name = current.map_or(&*used.name, |(name, _)| name);
+        names.is_visible(name) && (filter.shortcut.iter()).all(|only| fold(only) == fold(name))
+    };
+    filter.covers(entry.time, entry.ending == Ending::Done) && entry.shortcuts.iter().any(is_named)
 }

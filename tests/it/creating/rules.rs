@@ -471,9 +471,7 @@ fn without_full_disk_access_a_shortcut_that_may_be_a_copy_asks_once() {
     for macos in ["15.5", "12.7"] {
         let mac =
             Mac::described(json!({"macos": macos, "full_disk_access": false, "dialog": "Allow"}));
-        let mut client = mac.connect();
-        create(&mut client, "Idle", json!([{"do": "stop"}])).ok();
-        client.action(&plants("CountPlantsIntent"), json!({})).ok();
+        create(&mut mac.connect(), "Idle", json!([{"do": "stop"}])).ok();
         user(&mac, &["duplicate", "Idle [read]", "Calm"]);
         assert_eq!(running(&mac, &[], "Calm"), "allow");
 

@@ -8,6 +8,7 @@ use shortcuts_mcp::action::{
 };
 use shortcuts_mcp::apps::kit::{Edit, Editor, ReadBack};
 use shortcuts_mcp::error::{Error, Result};
+use shortcuts_mcp::journal::Journal;
 use shortcuts_mcp::macos::System;
 use shortcuts_mcp::policy::{Effect, Gate, Plan, Policy, ShortcutUse};
 use shortcuts_mcp::store::Store;
@@ -25,6 +26,7 @@ fn context(mac: &Mac, id: &str) -> Context {
         Catalog::new(vec![action], ToolSelection::default()),
         Gate::new(Policy::default(), system),
         AppLocks::new(Arc::new(Store::new(&mac.home("")))),
+        Journal::new(Arc::new(Store::new(&mac.home(""))), 0, None),
     );
     dispatcher.context(usize::MAX)
 }

@@ -7,43 +7,11 @@ use std::sync::Arc;
 use clap::{Args, FromArgMatches};
 use serde_json::{Value, json};
 use shortcuts_mcp::action::{Dispatcher, Inverse, Output};
-use shortcuts_mcp::policy::Effect;
 use shortcuts_mcp::settings::Settings;
 use tokio::runtime::Runtime;
 
+use crate::support::Mac;
 use crate::support::calls::{ALLOW, Examples};
-use crate::support::{Mac, family_of, test_each_family};
-
-/// The `write` actions whose example no call can reverse.
-const IRREVERSIBLE: &[&str] = &[
-    "notes.create_folder",
-    "music.add_to_playlist",
-    "safari.close",
-    "system.set_clipboard",
-    "system.quit_app",
-    "finder.trash",
-    "shortcuts.create",
-];
-
-/// Those that leave nothing to reverse, such as showing a window.
-const PASSING: &[&str] = &[
-    "notes.show",
-    "music.play",
-    "safari.switch",
-    "system.open_settings",
-    "system.notify",
-    "system.speak",
-    "system.open_app",
-    "finder.open",
-    "finder.reveal",
-    "mail.check",
-    "numbers.open",
-];
-
-/// What differs between two reads of an item that has been changed and changed back.
-const VOLATILE: [&str; 4] = ["now", "modified", "id", "position"];
-
-test_each_family!(reverse_each_change);
 
 struct Server {
     runtime: Runtime,
@@ -82,32 +50,6 @@ impl Server {
             .block_on(self.dispatcher.run(action, arguments.clone(), context));
         called.unwrap_or_else(|error| panic!("{action} {arguments}: {error}"))
     }
-
-    /// An action that is listed as `write` may have an example that changes nothing.
-    fn only_reads(&self, action: &str, arguments: &Value) -> bool {
-        let context = self.dispatcher.context(usize::MAX);
-        let preview = self.dispatcher.preview(action, arguments.clone(), context);
-        self.runtime.block_on(preview).expect("a preview").value["effect"] == "read"
-    }
-
-    /// All that the family's actions can show.
-    fn view(&self, family: &str) -> Value {
-        let mut view: Value = (views(family).as_array().into_iter().flatten())
-            .map(|read| self.call(read[0].as_str().expect("an id"), &read[1]).value)
-            .collect();
-        let mut pending = vec![&mut view];
-        while let Some(value) = pending.pop() {
-            match value {
-                Value::Array(items) => pending.extend(items),
-                Value::Object(fields) => {
-                    fields.retain(|key, _| !VOLATILE.contains(&key.as_str()));
-                    pending.extend(fields.values_mut());
-                }
-                _ => {}
-            }
-        }
-        view
-    }
 }
 
 #[test]
@@ -134,105 +76,6 @@ fn a_removal_from_a_card_that_cannot_be_added_back_is_irreversible() {
             "{value}"
         );
     }
-}
-
-fn views(family: &str) -> Value {
-    let all = 1000;
-    match family {
-        "calendar" => {
-            json!([["calendar.search", {"start": "today", "end": "next month", "limit": all}], ["calendar.get", {"id": "Budget review"}], ["calendar.get", {"id": "Focus time"}], ["calendar.calendars", {}]])
-        }
-        "contacts" => {
-            json!([["contacts.search", {"query": "*", "limit": all}], ["contacts.get", {"id": "Sam Okafor"}], ["contacts.groups", {}]])
-        }
-        "finder" => {
-            json!([["finder.list", {"folder": "~/Documents"}], ["finder.list", {"folder": "~/Desktop"}]])
-        }
-        "mail" => {
-            json!([["mail.search", {"limit": all}], ["finder.list", {"folder": "~/Documents"}]])
-        }
-        "music" => {
-            json!([["music.playlists", {}], ["music.search", {"playlist": "Running"}], ["music.now_playing", {}]])
-        }
-        "notes" => json!([["notes.search", {"limit": all}], ["notes.get", {"id": "Ideas"}]]),
-        "numbers" => {
-            json!([["numbers.list", {}], ["numbers.read", {"table": "Expenses"}], ["finder.list", {"folder": "~/Desktop"}]])
-        }
-        "reminders" => {
-            json!([["reminders.search", {"status": "all", "limit": all}], ["reminders.get", {"ids": ["Call the plumber"]}], ["reminders.lists", {}]])
-        }
-        "safari" => json!([["safari.tabs", {}]]),
-        "system" => json!([
-            ["system.volume", {}],
-            ["system.dark_mode", {}],
-            ["system.read_clipboard", {}],
-            ["system.running_apps", {}]
-        ]),
-        _ => json!([]),
-    }
-}
-
-fn reverse_each_change(family: &str) {
-    // Saving a workflow starts the running program as its sandbox, which here is the test.
-    if family == "workflows" {
-        return reverse_deleting_a_workflow();
-    }
-    let examples = Examples::read().expect("examples");
-    let listing = Server::start(&examples);
-    let is_write = |id: &str| {
-        listing
-            .dispatcher
-            .catalog()
-            .get(id)
-            .expect("an action")
-            .effect
-            == Effect::Write
-    };
-    let mut faults = Vec::new();
-    for (id, arguments) in
-        (examples.calls.iter()).filter(|(id, _)| family_of(id) == family && is_write(id))
-    {
-        let server = Server::start(&examples);
-        let look_up = &mut |id: &str, arguments: &Value| Ok(server.call(id, arguments).value);
-        let arguments = examples.filled(arguments, look_up).expect("ids");
-        if server.only_reads(id, &arguments) {
-            continue;
-        }
-        let before = server.view(family);
-        let inverses = server.call(id, &arguments).inverses;
-        let expected = if inverses.is_empty() || inverses.contains(&Inverse::Irreversible) {
-            Some(IRREVERSIBLE)
-        } else {
-            inverses
-                .iter()
-                .all(|it| *it == Inverse::NOTHING)
-                .then_some(PASSING)
-        };
-        if let Some(list) = expected {
-            faults
-                .extend((!list.contains(&id.as_str())).then(|| format!("{id} gave {inverses:?}")));
-            continue;
-        }
-        for inverse in inverses.iter().rev() {
-            if let Inverse::Calls(calls) = inverse {
-                for (action, arguments) in calls {
-                    assert!(
-                        server.call(action, arguments).failures.is_none(),
-                        "{action}"
-                    );
-                }
-            }
-        }
-        let after = server.view(family);
-        if after != before {
-            faults.push(format!(
-                "{id}, reversed by {inverses:?}, left\n{after}\nand not\n{before}"
-            ));
-        } else if [IRREVERSIBLE, PASSING].concat().contains(&id.as_str()) {
-            faults.push(format!("{id} can be reversed now, so take it off its list"));
-        }
-    }
-    assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
 
 #[test]
@@ -393,26 +236,4 @@ fn a_generic_set_is_reversed_by_its_old_values() {
         server.call(action, arguments);
     }
     assert_eq!(server.call("apps.get", &read).value, before);
-}
-
-fn reverse_deleting_a_workflow() {
-    let server = Server::start(&Examples::read().expect("examples"));
-    let call = |action: &str, arguments: &Value| {
-        server
-            .mac
-            .cli(&["call", action, &arguments.to_string()])
-            .json()
-    };
-    let id = json!({"id": "one"});
-    call(
-        "workflows.save",
-        &json!({"name": "one", "description": "Gives one.", "code": "1"}),
-    );
-    let before = call("workflows.get", &id);
-    let inverses = server.call("workflows.delete", &id).inverses;
-    let [Inverse::Calls(calls)] = &inverses[..] else {
-        panic!("{inverses:?}");
-    };
-    call(calls[0].0, &calls[0].1);
-    assert_eq!(call("workflows.get", &id), before);
 }

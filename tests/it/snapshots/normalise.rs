@@ -67,6 +67,8 @@ pub struct Normaliser {
     /// A weekday that is computed from a date. One in a message's text stays as it is.
     weekday: Regex,
     duration: Regex,
+    /// The id of a change in the journal, which is random.
+    change: Regex,
     /// The doctor asks the real system for this, so on a Mac it names whatever ran the tests.
     responsible_process: Regex,
     /// The same name, in the advice about an app's data.
@@ -86,6 +88,7 @@ impl Normaliser {
             occurrence: pattern(r"@(\d{8}T\d{6}Z)"),
             weekday: pattern(r#"("(?:now|weekday)":")([A-Z][a-z]+day)"#),
             duration: pattern(&format!(r#"("(?:{})"):\d+"#, DURATIONS.join("|"))),
+            change: pattern(r#""[bcdfghjkmnpqrstvwxz2-9]{10}""#),
             responsible_process: pattern(r#"("check":"responsible process"),[^}]*\}"#),
             responsible_row: pattern(r#"(may need) [^"]+? (to be switched on)"#),
         }
@@ -93,6 +96,7 @@ impl Normaliser {
 
     pub fn reply(&self, action: &str, reply: &Value) -> Value {
         let text = reply.to_string().replace(&self.root, "<root>");
+        let text = self.change.replace_all(&text, r#""<change>""#).into_owned();
         let text = match action {
             "shortcuts.usage" => self.duration.replace_all(&text, r#"$1:"<ms>""#).into(),
             "doctor.check" => self

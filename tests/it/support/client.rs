@@ -201,6 +201,13 @@ impl Drop for Client {
     }
 }
 
+pub(super) fn without_change(mut result: Value) -> Value {
+    if let Some(fields) = result.as_object_mut() {
+        fields.shift_remove("change");
+    }
+    result
+}
+
 impl Reply {
     fn blocks(&self, kind: &str) -> Vec<&Value> {
         self.0["content"]
@@ -229,9 +236,21 @@ impl Reply {
         self.texts().join("\n")
     }
 
-    /// The data of a success.
+    /// The data of a success, without [`Self::change`], which is different each time.
     #[track_caller]
     pub fn json(&self) -> Value {
+        without_change(self.whole_json())
+    }
+
+    /// The id of the change in the journal.
+    #[track_caller]
+    pub fn change(&self) -> String {
+        let id = self.whole_json()["change"].as_str().map(str::to_owned);
+        id.unwrap_or_else(|| panic!("no change in {}", self.0))
+    }
+
+    #[track_caller]
+    pub fn whole_json(&self) -> Value {
         serde_json::from_str(self.texts().first().unwrap_or(&&*self.ok()))
             .unwrap_or_else(|_| panic!("not JSON: {}", self.0))
     }

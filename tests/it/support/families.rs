@@ -10,7 +10,7 @@ pub fn family_of(action: &str) -> &str {
 macro_rules! test_each_family {
     ($check:ident) => {
         $crate::support::test_each_family!(
-            $check: apps calendar calls contacts doctor finder intents mail messages music notes
+            $check: apps calendar calls changes contacts doctor finder intents mail messages music notes
             numbers reminders safari script shortcuts system terminal workflows
         );
     };

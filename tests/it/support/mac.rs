@@ -7,6 +7,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 use super::Client;
+use super::client::without_change;
 
 const SERVER: &str = env!("CARGO_BIN_EXE_shortcuts-mcp");
 
@@ -239,7 +240,7 @@ impl Ran {
 
     #[track_caller]
     pub fn json(self) -> Value {
-        serde_json::from_str(&self.ok()).expect("JSON")
+        without_change(serde_json::from_str(&self.ok()).expect("JSON"))
     }
 
     #[track_caller]

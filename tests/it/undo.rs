@@ -1,0 +1,4 @@
+//! The journal, and undoing changes with it.
+
+mod round_trip;
+mod sweep;
