@@ -38,6 +38,29 @@ impl Name {
         fold_accents(&fold_look_alikes(name))
     }
 
+    /// Returns a key that sorts names as Finder does: without case or accents, with signs before
+    /// digits and digits before letters, and with numbers by their value, so `2` precedes `10`.
+    pub fn order(name: &str) -> Vec<u32> {
+        const SIGNS: &str = " _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$";
+        const NUMBER: u32 = SIGNS.len() as u32;
+        let (folded, mut key) = (fold_accents(name), Vec::with_capacity(name.len()));
+        let mut rest = folded.as_str();
+        while let Some(first) = rest.chars().next() {
+            let digits = rest.bytes().take_while(u8::is_ascii_digit).count();
+            if digits == 0 {
+                let sign = SIGNS.find(first);
+                key.push(sign.map_or(NUMBER + 1 + u32::from(first), |place| place as u32));
+            } else {
+                // Of two numbers, the one with more digits is the greater.
+                let number = rest[..digits].trim_start_matches('0');
+                key.extend([NUMBER, number.len() as u32]);
+                key.extend(number.bytes().map(u32::from));
+            }
+            rest = &rest[digits.max(first.len_utf8())..];
+        }
+        key
+    }
+
     /// Returns a name's words, without case, accents or punctuation, for a person who is named by
     /// some of them. An apostrophe or a full stop splits no word, so `obrien` is `O’Brien`.
     pub fn words(name: &str) -> Vec<String> {

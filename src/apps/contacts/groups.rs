@@ -16,7 +16,7 @@ use crate::apps::kit::{
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Row, Session, Value};
 use crate::policy::{Content, Effect, Plan};
-use crate::text::{Name, fold_accents, given, quoted};
+use crate::text::{Name, given, quoted};
 
 const UPDATE: &str = "contacts.update_group";
 const CREATE: &str = "contacts.create_group";
@@ -124,7 +124,7 @@ async fn list(mac: Arc<Mac>, input: Search, context: Context) -> Result<Planned<
             .await?;
         let mut rows = Vec::from_iter(table.rows());
         rows.retain(|row| input.query.matches(&[row.text("name")]));
-        rows.sort_by_cached_key(|row| (fold_accents(row.text("name")), row.text("id")));
+        rows.sort_by_cached_key(|row| (Name::order(row.text("name")), row.text("id")));
         let render = |row: &Row| Counted {
             group: Named::in_row(*row),
             members: row.get("people.id").items().len(),

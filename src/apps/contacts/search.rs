@@ -20,7 +20,7 @@ use crate::macos::apple_events::{Op, Path, Row, Session, Table};
 use crate::policy::Effect;
 use crate::task::blocking;
 use crate::text::dates::{self, PastRange};
-use crate::text::{fold_accents, given, shorten};
+use crate::text::{Name, given, shorten};
 
 const DEFAULT_LIMIT: usize = 20;
 const MAX_EVENTS: usize = 15;
@@ -205,7 +205,7 @@ fn best_first(table: &Table, filters: &[Filter], range: &PastRange) -> Vec<usize
     let ranked = |row: Row<'_>| filters.iter().filter_map(|it| it.rank(row)).min();
     let rows = table.rows().filter(is_in_range);
     let mut found = Vec::from_iter(rows.filter_map(|row| Some((ranked(row)?, row))));
-    found.sort_by_cached_key(|(rank, row)| (*rank, fold_accents(row.text("name")), row.text("id")));
+    found.sort_by_cached_key(|(rank, row)| (*rank, Name::order(row.text("name")), row.text("id")));
     found.iter().map(|(_, row)| row.index).collect()
 }
 

@@ -14,7 +14,7 @@ use crate::documents::reader::name_of;
 use crate::error::Result;
 use crate::policy::Effect;
 use crate::task::blocking;
-use crate::text::{fold_accents, given};
+use crate::text::{Name, given};
 
 pub fn action(mac: &Arc<Mac>) -> Action {
     let description = "List the files in a folder on the disk.";
@@ -62,7 +62,7 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<D
                 Order::Largest => entry.bytes().map(i128::from),
             };
             let name = name_of(&entry.path);
-            (Reverse(measure), fold_accents(&name), name)
+            (Reverse(measure), Name::order(&name), name)
         });
         Ok(Output::new(dated(Items::new(page, &entries, hidden)?)))
     };

@@ -13,7 +13,7 @@ use crate::apps::kit::{Listed, Listing, Resolver, Search};
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Path, Value};
 use crate::policy::{Content, Effect};
-use crate::text::{Name, fold_accents, one_line, quoted};
+use crate::text::{Name, one_line, quoted};
 
 const CREATE: &str = "notes.create_folder";
 const DEFAULT_LIMIT: usize = 200;
@@ -51,7 +51,7 @@ async fn list(
         let mut found = Vec::from_iter(library.folders.iter().enumerate());
         found.retain(|(_, folder)| input.query.matches(&[&folder.path()]));
         found.sort_by_cached_key(|(_, folder)| {
-            Vec::from_iter(folder.names.iter().map(|name| fold_accents(name)))
+            Vec::from_iter(folder.names.iter().map(|name| Name::order(name)))
         });
         let render = |(at, folder): &(usize, &Folder)| ListedFolder {
             folder: folder.summary(),

@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 use super::dictionary::Dictionary;
 use crate::error::{Error, Result};
 use crate::macos::{App, System, property_list};
-use crate::text::{Name, Resolver, closest, fold_accents};
+use crate::text::{Name, Resolver, closest};
 
 /// Where apps are looked for, along with the folders directly inside these, such as Utilities.
 const FOLDERS: [&str; 3] = [
@@ -157,7 +157,7 @@ impl Installed {
                 None => apps.push(found),
             }
         }
-        apps.sort_by_cached_key(|found| fold_accents(&found.app.name));
+        apps.sort_by_cached_key(|found| Name::order(&found.app.name));
         Arc::clone(
             &kept
                 .insert((Instant::now(), apps.into_iter().map(Arc::new).collect()))

@@ -16,7 +16,7 @@ use crate::policy::{Content, Effect, Plan};
 use crate::shortcuts::{LIST, Shortcuts};
 use crate::store::{Names, Profile, RecentUse};
 use crate::text::rank::{self, Ranker};
-use crate::text::{Name, fold_accents, given, is_uuid, quoted};
+use crate::text::{Name, given, is_uuid, quoted};
 
 /// If a search finds nothing among this many shortcuts or fewer, its note names them all.
 const FEW: usize = 30;
@@ -119,7 +119,7 @@ async fn list(
         no_match = ranked.is_empty().then(|| nothing_matches(&found));
         found = ranked.into_iter().map(|position| found[position]).collect();
     } else {
-        found.sort_by_cached_key(|shortcut| fold_accents(shortcut.label()));
+        found.sort_by_cached_key(|shortcut| Name::order(shortcut.label()));
     }
 
     // An id costs as many tokens as the rest of its row, so a small page has it only where names

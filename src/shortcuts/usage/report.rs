@@ -15,8 +15,8 @@ use crate::store::statistics::{self, Statistics};
 use crate::store::{
     AnyObject, Filter, FilterSummary, History, PastRun, Profile, ProfileChange, Store,
 };
+use crate::text::Name;
 use crate::text::dates::{self, describe_now};
-use crate::text::fold_accents;
 
 pub const AVAILABLE: Resource = Resource {
     key: "shortcuts",
@@ -181,7 +181,7 @@ impl Report {
 
     fn available(&self, profile: &Profile) -> IndexMap<String, Available> {
         let mut shortcuts: Vec<_> = self.library.visible().collect();
-        shortcuts.sort_by_cached_key(|shortcut| fold_accents(shortcut.label()));
+        shortcuts.sort_by_cached_key(|shortcut| Name::order(shortcut.label()));
         let entries = shortcuts.into_iter().map(|shortcut| {
             let entry = Available {
                 id: shortcut.key().to_owned(),
