@@ -29,6 +29,7 @@ const SCRIPTS: &[(&str, &str)] = &[
     ("paste.js", apps::mail::PASTE_SCRIPT),
     ("desktop.js", apps::system::SCRIPT),
     ("pdf.js", crate::documents::reader::PDF_SCRIPT),
+    ("sharing.js", apps::kit::SHARING_SCRIPT),
     ("run_javascript.js", scripts::JAVASCRIPT_RUNNER),
     ("eventkit.js", apps::eventkit::SCRIPT),
 ];

@@ -18,5 +18,5 @@ pub use applescript::{ScriptError, ScriptFailure, error_number};
 pub use backoff::Backoff;
 pub use piped_child::PipedChild;
 pub use process::{Finished, Process, ProcessError};
-pub use scratch::{private_file, private_folder, private_text_file};
+pub use scratch::{discard, private_file, private_folder, private_text_file, write_new_file};
 pub use system::{System, own_program};

@@ -1,9 +1,10 @@
-//! Temporary files. Each is named after the process that made it, so that the next one can remove
-//! what a SIGKILL left behind.
+//! Temporary files, and new files that are kept only if they are whole. A temporary file is named
+//! after the process that made it, so that the next one can remove what a SIGKILL left behind.
 
-use std::fs;
+use std::fs::{self, File};
 use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
 use std::sync::LazyLock;
 
 use rustix::io::Errno;
@@ -42,13 +43,30 @@ pub fn private_folder() -> io::Result<TempDir> {
         .tempdir()
 }
 
+/// Writes a file under a name that is free. If that fails, as on a full disk, no file is left.
+pub fn write_new_file(path: &Path, bytes: &[u8]) -> io::Result<File> {
+    let mut file = File::create_new(path)?;
+    // A server's disk may report that it is full only once the file is flushed.
+    let flush = |file: &File| match rustix::fs::fsync(file) {
+        Err(Errno::NOTSUP | Errno::INVAL) => Ok(()),
+        flushed => flushed.map_err(io::Error::from),
+    };
+    let written = file.write_all(bytes).and_then(|()| flush(&file));
+    written.inspect_err(|_| discard(path)).map(|()| file)
+}
+
+/// Removes an unfinished file or folder that this server made, or had an app make. A failure is
+/// passed over, since the caller has the first error to report.
+pub fn discard(path: &Path) {
+    let _ = fs::remove_file(path).or_else(|_| fs::remove_dir_all(path));
+}
+
 fn remove_orphans() {
     let entries = fs::read_dir(std::env::temp_dir()).into_iter().flatten();
     for entry in entries.flatten() {
         let owner = entry.file_name().to_str().and_then(owner_of);
         if owner.is_some_and(|owner| test_kill_process(owner) == Err(Errno::SRCH)) {
-            // Another server may be clearing the same folder.
-            let _ = fs::remove_file(entry.path()).or_else(|_| fs::remove_dir_all(entry.path()));
+            discard(&entry.path());
         }
     }
 }

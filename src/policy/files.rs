@@ -2,6 +2,7 @@
 
 mod folders;
 mod paths;
+mod sharing;
 mod writes;
 
 use std::collections::HashSet;
@@ -16,7 +17,8 @@ use parking_lot::Mutex;
 use tempfile::TempDir;
 
 use self::paths::{canonicalize_existing, inside, is_file_url};
-pub use self::paths::{expand, expand_full, shown};
+pub use self::paths::{expand, expand_full, is_full_path, shown};
+pub use self::sharing::add_sharing;
 use crate::error::{Error, ErrorKind, Result};
 use crate::macos::System;
 use crate::task::blocking;
@@ -142,6 +144,17 @@ impl FileRules {
                 quoted(given)
             ))),
         }
+    }
+
+    /// Does what [`Self::new_file`] does, for a file that must have one of these extensions.
+    pub fn new_file_ending_in(&self, given: &str, extensions: &[&str]) -> Result<PathBuf> {
+        let path = expand(given, self.system.home())?;
+        let own = path.extension().unwrap_or_default();
+        if !extensions.iter().any(|it| own.eq_ignore_ascii_case(it)) {
+            let endings = extensions.join(" or .");
+            return Err(Error::bad_input(format!("`path` must end in .{endings}.")));
+        }
+        self.new_file(given)
     }
 
     /// Returns the real path of a file that a program may read or create. A look-alike will not do,

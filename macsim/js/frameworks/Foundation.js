@@ -56,6 +56,24 @@ function wrap(value) {
 
 const url = (text) => object("NSURL", { absoluteString: string(text) }, { text });
 
+const isAmong = (folders, path) => folders.some((folder) => `${path}/`.startsWith(`${folder}/`));
+
+const RESOURCE_VALUES = {
+  // Only iCloud says of an item that it is not shared.
+  NSURLUbiquitousItemIsSharedKey: (path) =>
+    isAmong(host("sharedItems"), path) || (path.includes("/Library/Mobile Documents/") ? false : undefined),
+  NSURLVolumeIsLocalKey: (path) => !isAmong(host("servers"), path),
+};
+
+function fileUrl(path) {
+  const lookUp = (key) => (RESOURCE_VALUES[key] ?? notModelled(`the resource value ${key}`))(path);
+  const resourceValuesForKeysError = (keys) => {
+    const values = new Map(unwrap(keys).map((key) => [unwrap(key), lookUp(unwrap(key))]));
+    return object("NSDictionary", { objectForKey: (key) => wrapAny(values.get(unwrap(key))) });
+  };
+  return object("NSURL", { resourceValuesForKeysError }, { path });
+}
+
 const zone = object("NSTimeZone", {});
 
 const DATE_PARTS = ["year", "month", "day", "hour", "minute"];
@@ -122,7 +140,7 @@ const symbols = {
   NSTimeZone: object("NSTimeZone", { localTimeZone: zone }),
   NSURL: object("NSURL", {
     URLWithString: (text) => (/\s/.test(unwrap(text)) ? nil : url(unwrap(text))),
-    fileURLWithPath: (path) => object("NSURL", {}, { path: unwrap(path) }),
+    fileURLWithPath: (path) => fileUrl(unwrap(path)),
   }),
   NSMutableArray: object("NSMutableArray", {
     get array() {

@@ -57,7 +57,13 @@ impl Host {
             "readFile" => json!(fs::read_to_string(text()?).ok()),
             "writeFile" => {
                 let (path, contents): (PathBuf, String) = from_str(json)?;
-                json!(fs::write(path, contents).is_ok())
+                let is_full = self.current()?.config.disk_is_full;
+                let fitting = if is_full {
+                    contents.len() / 2
+                } else {
+                    contents.len()
+                };
+                json!(fs::write(path, &contents.as_bytes()[..fitting]).is_ok() && !is_full)
             }
             "listFolder" => json!(files::list(Path::new(&text()?))),
             "trash" => {
@@ -70,6 +76,8 @@ impl Host {
             "mailStoreState" => json!(mail_store::state(root)),
             "faults" => json!(self.current()?.config.faults_of(&text()?)),
             "strike" => json!(strike::event(self.current()?, &text()?)?),
+            "sharedItems" => json!(self.current()?.config.shared_items),
+            "servers" => json!(self.current()?.config.servers),
             "macos" => json!(self.current()?.config.macos),
             "shortcuts" => json!(Mac::open(root)?.config.shortcuts),
             "permission" => {

@@ -23,6 +23,12 @@ pub struct Config {
     pub escaped_newlines: bool,
     pub full_disk_access: bool,
     pub permission_query_hangs: bool,
+    /// The full paths of the files and folders that are shared through a cloud.
+    pub shared_items: Vec<String>,
+    /// The full paths at which a server's disk is mounted.
+    pub servers: Vec<String>,
+    /// Whether an app that writes a file leaves half of it, and fails.
+    pub disk_is_full: bool,
     pub program_signature: ProgramSignature,
     pub eventkit: EventKit,
     /// By bundle id.
@@ -49,6 +55,9 @@ impl Default for Config {
             escaped_newlines: false,
             full_disk_access: true,
             permission_query_hangs: false,
+            shared_items: Vec::new(),
+            servers: Vec::new(),
+            disk_is_full: false,
             program_signature: ProgramSignature::AdHoc,
             eventkit: EventKit::default(),
             apps: BTreeMap::new(),

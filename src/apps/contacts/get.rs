@@ -1,7 +1,5 @@
 //! `contacts.get`: one whole card, or its vCard.
 
-use std::fs::File;
-use std::io::Write;
 use std::sync::Arc;
 
 use schemars::JsonSchema;
@@ -15,6 +13,7 @@ use crate::action::{Action, Context, Inverse, Output, Planned};
 use crate::apps::kit::Mac;
 use crate::error::{Error, Result};
 use crate::macos::apple_events::Session;
+use crate::macos::write_new_file;
 use crate::policy::{Effect, Plan};
 use crate::task::blocking;
 use crate::text::quoted;
@@ -83,11 +82,8 @@ async fn plan_export(
     input: Input,
     context: Context,
 ) -> Result<Planned<CardDetails>> {
-    if !input.path.to_lowercase().ends_with(".vcf") {
-        return Err(Error::bad_input("`path` must end in .vcf."));
-    }
     let files = Arc::clone(&mac.files);
-    let path = blocking(move || files.new_file(&input.path)).await??;
+    let path = blocking(move || files.new_file_ending_in(&input.path, &["vcf"])).await??;
     let mut session = APP.session_to_plan(&mac, &context).await?;
     let mut directory = Directory::new(&mac, &context);
     let person = directory.one(&mut session, &input.id).await?;
@@ -96,9 +92,10 @@ async fn plan_export(
     let shown = path.display().to_string();
     plan.changes_items(0).add_target("File", &shown);
     mac.files.add_write_effects(&mut plan, &path, None);
+    mac.add_sharing_effects(&mut plan, &path, &context).await?;
     Ok(plan.commit(async move {
         let text = vcard(&mut APP.session(&mac, &context).await?, &person.id).await?;
-        let write = move || File::create_new(path)?.write_all(text.as_bytes());
+        let write = move || write_new_file(&path, text.as_bytes());
         blocking(write)
             .await?
             .map_err(|cause| Error::failed(format!("Cannot write {shown}: {cause}.")))?;

@@ -22,6 +22,7 @@ mod listing;
 pub mod probe;
 mod selection;
 mod shapes;
+mod sharing;
 mod unread;
 
 pub use self::batch::{Batch, MAX_BATCH, check_batch_size, per_item};
@@ -33,5 +34,6 @@ pub use self::listing::{Listed, Listing, Page, Paging, Search};
 pub use self::probe::Probe;
 pub use self::selection::{all_selected, is_selected, one_selected};
 pub use self::shapes::{Dated, NoInput, Undo, dated};
+pub use self::sharing::SCRIPT as SHARING_SCRIPT;
 pub use self::unread::{PagedFrom, Unread};
 pub use crate::text::{Query, Resolver, nearest_titles};

@@ -1,8 +1,8 @@
 //! `mail.read_attachment` and `mail.save_attachments`, and getting at an attachment's bytes. A
 //! file's name is the sender's choice, so it is never used as a path.
 
-use std::fs::{self, File};
-use std::io::{self, Write};
+use std::fs;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -21,6 +21,7 @@ use crate::apps::kit::{Batch, Edit, Editor, ReadBack, Resolver};
 use crate::documents::reader::{self, Document, Request};
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Value};
+use crate::macos::write_new_file;
 use crate::policy::{Effect, Plan};
 use crate::task::blocking;
 use crate::text::{choices, fold, given, is_invisible, quoted};
@@ -117,16 +118,20 @@ async fn plan(mail: Arc<Mail>, input: Input, context: Context) -> Result<Planned
         for file in &files {
             rules.add_write_effects(&mut plan, file, None);
         }
+        (mail.mac.add_sharing_effects(&mut plan, folder, &context)).await?;
         let check = move |file: &PathBuf| rules.check_change(file, &file.to_string_lossy());
         blocking(move || files.iter().try_for_each(check)).await??;
     }
     let changes = chosen.into_iter().map(|at| Ok((at, PathBuf::new())));
     let edit = Edit::new(names, changes.collect())?;
     Ok(plan.commit(async move {
-        let is_temporary = folder.is_none();
+        let (is_temporary, mut temporary) = (folder.is_none(), None);
         let folder = match folder {
             Some(folder) => folder,
-            None => mail.mac.files.result_folder().map_err(cannot_save)?.keep(),
+            None => {
+                let made = mail.mac.files.result_folder().map_err(cannot_save)?;
+                temporary.insert(made).path().to_owned()
+            }
         };
         let (mail, fetched, folder) = (&*mail, &fetched, &*folder);
         let open = |context| async move {
@@ -138,7 +143,9 @@ async fn plan(mail: Arc<Mail>, input: Input, context: Context) -> Result<Planned
                 context,
             })
         };
-        edit.apply(&context, open).await
+        let saved = edit.apply(&context, open).await?;
+        let _ = temporary.map(tempfile::TempDir::keep);
+        Ok(saved)
     }))
 }
 
@@ -285,8 +292,8 @@ pub fn safe_name(name: &str) -> String {
 fn write_new(folder: &Path, name: &str, bytes: &[u8]) -> io::Result<PathBuf> {
     let (stem, extension) = name.split_at(name.rfind('.').unwrap_or(name.len()));
     let (mut path, mut number) = (folder.join(name), 1);
-    let mut file = loop {
-        match File::create_new(&path) {
+    let file = loop {
+        match write_new_file(&path, bytes) {
             Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists => {
                 number += 1;
                 path = folder.join(format!("{stem} {number}{extension}"));
@@ -299,5 +306,5 @@ fn write_new(folder: &Path, name: &str, bytes: &[u8]) -> io::Result<PathBuf> {
     let mark = format!("0081;{:08x};shortcuts-mcp;", Timestamp::now().as_second());
     let flags = XattrFlags::empty();
     let _ = fsetxattr(&file, "com.apple.quarantine", mark.as_bytes(), flags);
-    file.write_all(bytes).map(|()| path)
+    Ok(path)
 }

@@ -240,11 +240,12 @@ async fn copies_to_forward(
     };
     // Mail may read them after this call has ended.
     let folder = mail.mac.files.result_folder();
-    let folder = folder.map_err(attachments::cannot_save)?.keep();
+    let folder = folder.map_err(attachments::cannot_save)?;
     let mut copies = Vec::new();
     for at in 0..fetched.email.attachments.len() {
-        copies.push(attachments::save(mail, fetched, at, &folder, context).await?);
+        copies.push(attachments::save(mail, fetched, at, folder.path(), context).await?);
     }
+    let _ = folder.keep();
     Ok(copies)
 }
 

@@ -1,11 +1,29 @@
 //! The file rules for folders and their entries: which may be listed, moved or made.
 
 use std::collections::HashMap;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Component, Path, PathBuf};
 
 use super::{FileRules, HOLDS_HOME, RESULTS, inside, unusable};
 use crate::error::{Error, Result};
 use crate::text::quoted;
+
+/// The folders in the home folder that macOS and its apps find by their names.
+const STANDARD_FOLDERS: [&str; 13] = [
+    "Applications",
+    "Desktop",
+    "Documents",
+    "Downloads",
+    "Dropbox",
+    "Library",
+    "Movies",
+    "Music",
+    "Pictures",
+    "Public",
+    "Public/Drop Box",
+    "Sites",
+    ".Trash",
+];
 
 impl FileRules {
     /// As [`Self::existing`], but the home folder and those above it are allowed too. The caller
@@ -41,7 +59,38 @@ impl FileRules {
         entry
             .symlink_metadata()
             .map_err(|cause| unusable(given, &cause))?;
+        if self.is_standard_folder(&entry) {
+            return Err(Error::refused(format!(
+                "Refused: {} is or holds one of the Mac's standard folders, which apps expect to \
+                find in its place. Name the items in it.",
+                quoted(given)
+            )));
+        }
         Ok(entry)
+    }
+
+    /// Whether a standard folder would go with this entry. Such a folder may itself be a link, and
+    /// then both the link and what it leads to count.
+    fn is_standard_folder(&self, entry: &Path) -> bool {
+        let identity = |path: &Path| path.symlink_metadata().ok().map(|it| (it.dev(), it.ino()));
+        let (home, own) = (self.system.home(), identity(entry));
+        let in_home = STANDARD_FOLDERS.map(|name| home.join(name));
+        let others = ["/Users/Shared", "/Volumes", "/tmp"].map(|it| self.system.path(it));
+        // While iCloud syncs Desktop and Documents, its drive has links to them.
+        let drive = entry
+            .parent()
+            .filter(|it| it.ends_with("com~apple~CloudDocs"));
+        let synced = drive
+            .into_iter()
+            .flat_map(|it| [it.join("Desktop"), it.join("Documents")]);
+        in_home
+            .into_iter()
+            .chain(others)
+            .chain(synced)
+            .any(|folder| {
+                let is_inside = |real: PathBuf| real.ancestors().any(|it| identity(it) == own);
+                identity(&folder) == own || folder.canonicalize().is_ok_and(is_inside)
+            })
     }
 
     /// Returns the real path for an item that is to be kept, whose folders need not exist yet. The

@@ -9,10 +9,75 @@ use url::Url;
 
 use crate::error::{Error, Result};
 use crate::text::url::scheme;
-use crate::text::{is_invisible, quoted};
+use crate::text::{fold, is_invisible, quoted};
 
 /// As [`expand_full`], but the path may also start with the name of a folder in Finder's sidebar.
 pub fn expand(given: &str, home: &Path) -> Result<PathBuf> {
+    as_meant(given, |text| from_sidebar(text, home))
+}
+
+/// Expands a path that is written in full, from `~`, or as a `file:` URL. It may be quoted or
+/// escaped as for a shell, unless a file has just that name.
+pub fn expand_full(given: &str, home: &Path) -> Result<PathBuf> {
+    as_meant(given, |text| in_full(text, home))
+}
+
+/// Whether text is written as a full path, with or without quotes.
+pub fn is_full_path(text: &str) -> bool {
+    unquoted(text).starts_with(['/', '~'])
+}
+
+/// Picks between a path as it is written and as a shell would read it, which is how Terminal gives
+/// a dragged file. The reading of which most exists wins, and for a new file that is the shell's.
+fn as_meant(given: &str, expand: impl Fn(&str) -> Result<PathBuf>) -> Result<PathBuf> {
+    let (written, bare) = (expand(given), unquoted(given));
+    let unescaped = unescaped(given, &bare);
+    // An app that is given the text itself must find the file that the rules have judged.
+    let is_exact = is_file_url(given) || given.split('/').any(|name| name == "..");
+    if is_exact || unescaped == given {
+        return written;
+    }
+    let missing = |path: &Path| {
+        let folders = path.ancestors();
+        folders
+            .take_while(|it| it.symlink_metadata().is_err())
+            .count()
+    };
+    let readings = [written.clone(), expand(&bare), expand(&unescaped)];
+    let readings = Vec::from_iter(readings.into_iter().flatten());
+    let existing = readings.iter().find(|path| missing(path) == 0);
+    let nearest = || readings.iter().rev().min_by_key(|path| missing(path));
+    existing.or_else(nearest).cloned().map_or(written, Ok)
+}
+
+/// Removes the spaces and the one pair of quotes around a path.
+fn unquoted(given: &str) -> String {
+    let text = given.trim();
+    let between = |(open, close): (char, char)| text.strip_prefix(open)?.strip_suffix(close);
+    let quotes = [('\'', '\''), ('"', '"'), ('‘', '’'), ('“', '”')];
+    // Between single quotes, a shell spells an apostrophe as '\''.
+    let inner = quotes.into_iter().find_map(between);
+    inner.map_or_else(|| text.to_owned(), |inner| inner.replace(r"'\''", "'"))
+}
+
+/// Removes each backslash before a space or a sign from `bare`, which is `given` unquoted.
+fn unescaped(given: &str, bare: &str) -> String {
+    let (mut text, mut chars) = (String::new(), bare.chars().peekable());
+    while let Some(c) = chars.next() {
+        let is_escaped =
+            |next: &char| c == '\\' && !next.is_alphanumeric() && !"./".contains(*next);
+        // A name's last space was trimmed, although it was escaped.
+        let lost_space = c == '\\' && chars.peek().is_none() && given.ends_with(' ');
+        text.push(
+            chars
+                .next_if(is_escaped)
+                .unwrap_or(if lost_space { ' ' } else { c }),
+        );
+    }
+    text
+}
+
+fn from_sidebar(given: &str, home: &Path) -> Result<PathBuf> {
     const SIDEBAR: [&str; 6] = [
         "Desktop",
         "Documents",
@@ -26,17 +91,16 @@ pub fn expand(given: &str, home: &Path) -> Result<PathBuf> {
     let icloud =
         is_first(&"iCloud Drive").then_some("Library/Mobile Documents/com~apple~CloudDocs");
     match SIDEBAR.into_iter().find(is_first).or(icloud) {
-        Some(folder) => expand_full(&format!("~/{folder}/{rest}"), home),
+        Some(folder) => in_full(&format!("~/{folder}/{rest}"), home),
         None if is_file_url(given) => from_url(given),
-        None => expand_full(given, home).map_err(|error| {
+        None => in_full(given, home).map_err(|error| {
             let advice = "Desktop/, Documents/ and Downloads/ will do too.";
             Error::new(error.kind, format!("{error} {advice}"))
         }),
     }
 }
 
-/// Expands a path that is written in full, from `~`, or as a `file:` URL.
-pub fn expand_full(given: &str, home: &Path) -> Result<PathBuf> {
+fn in_full(given: &str, home: &Path) -> Result<PathBuf> {
     if is_file_url(given) {
         return from_url(given);
     }
@@ -119,4 +183,17 @@ pub(super) fn inside<'a>(path: &'a Path, folder: &Path) -> Option<&'a Path> {
         .ancestors()
         .find(|ancestor| identity(ancestor) == Some(wanted))?;
     path.strip_prefix(found).ok()
+}
+
+/// Whether `path` is inside `folder`, which, unlike for [`inside`], need not exist yet: a move
+/// could be what creates it.
+pub(super) fn is_within(path: &Path, folder: &Path) -> bool {
+    inside(path, folder).is_some() || comparison_key(path).starts_with(comparison_key(folder))
+}
+
+/// Returns the one canonical spelling of a path, whether or not anything is there.
+pub(super) fn comparison_key(path: &Path) -> PathBuf {
+    let folded = fold(&canonicalize_existing(path).to_string_lossy());
+    let on_data_volume = Path::new(&folded).strip_prefix("/system/volumes/data");
+    Path::new("/").join(on_data_volume.unwrap_or(Path::new(&folded)))
 }

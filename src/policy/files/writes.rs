@@ -4,12 +4,11 @@
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
+use super::paths::{comparison_key, is_within};
 use super::{CLOUDS, FileRules, canonicalize_existing, inside, refusal};
 use crate::error::{Error, Result};
-use crate::policy::{Effect, Plan};
-use crate::text::{fold, quoted};
-
-const SHARED: &str = ", where others may see it";
+use crate::policy::Plan;
+use crate::text::quoted;
 
 impl FileRules {
     /// Forbids changes to the manifests, this program and the paths that `others` returns, whatever
@@ -84,25 +83,6 @@ impl FileRules {
         }
     }
 
-    /// Makes the plan a send if it puts something in a cloud or shared folder, from where it leaves
-    /// the Mac. Call this for each real path that the plan writes, with its source if that is a
-    /// file.
-    pub fn add_write_effects(&self, plan: &mut Plan, to: &Path, from: Option<&Path>) {
-        if !self.shares(from.unwrap_or(Path::new("/")), to) {
-            return;
-        }
-        plan.extend_summary(SHARED);
-        if plan.has(Effect::Unknown) && plan.steps().is_empty() {
-            // A step is judged apart, so allowing a general action does not allow this send too.
-            let mut sending = Plan::new(Effect::Send, plan.summary());
-            for app in plan.apps() {
-                sending.add_app(app.clone());
-            }
-            plan.add_steps([sending]);
-        }
-        plan.add_effect(Effect::Send);
-    }
-
     /// Judges the real path of a file that an app may write, or of a folder that it may write in.
     pub fn add_output_effects(&self, plan: &mut Plan, place: &Path) -> Result<()> {
         let mut file = place.to_owned();
@@ -112,30 +92,6 @@ impl FileRules {
         Ok(())
     }
 
-    /// Whether others may get to see what goes from one real path to the other. Which folders of a
-    /// cloud drive are shared cannot be told, so any may be.
-    fn shares(&self, from: &Path, to: &Path) -> bool {
-        let home = self.system.home();
-        let drives = CLOUDS.iter().filter_map(|cloud| {
-            let cloud = home.join(cloud);
-            Some(cloud.join(inside(to, &cloud)?.iter().next()?))
-        });
-        let folders = [
-            home.join("Public"),
-            home.join("Dropbox"),
-            self.system.path("/Users/Shared"),
-        ];
-        drives
-            .chain(folders)
-            .any(|place| is_within(to, &place) && !is_within(from, &place))
-    }
-
-    /// Whether the hidden files in a folder would still be refused to callers, and unshared, after
-    /// this move.
-    pub fn keeps_closed(&self, from: &Path, to: &Path) -> bool {
-        !self.shares(from, to) && !self.exceptions.iter().any(|open| overlap(to, open))
-    }
-
     /// Whether the items in this real folder are whole disks or cloud drives.
     pub(super) fn holds_drives(&self, folder: &Path) -> bool {
         let clouds = CLOUDS.iter().map(|cloud| self.system.home().join(cloud));
@@ -143,21 +99,4 @@ impl FileRules {
             .chain([self.system.path("/Volumes")])
             .any(|place| inside(folder, &place) == Some(Path::new("")))
     }
-}
-
-fn overlap(one: &Path, other: &Path) -> bool {
-    is_within(one, other) || is_within(other, one)
-}
-
-/// Whether `path` is inside `folder`, which, unlike for [`inside`], need not exist yet: a move
-/// could be what creates it.
-fn is_within(path: &Path, folder: &Path) -> bool {
-    inside(path, folder).is_some() || comparison_key(path).starts_with(comparison_key(folder))
-}
-
-/// Returns the one canonical spelling of a path, whether or not anything is there.
-fn comparison_key(path: &Path) -> PathBuf {
-    let folded = fold(&canonicalize_existing(path).to_string_lossy());
-    let on_data_volume = Path::new(&folded).strip_prefix("/system/volumes/data");
-    Path::new("/").join(on_data_volume.unwrap_or(Path::new(&folded)))
 }

@@ -8,9 +8,10 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use serde_json::{Value, json};
+use tempfile::TempDir;
 
-use crate::macos::System;
 use crate::macos::source_form::{self, Value as AppleScriptValue};
+use crate::macos::{System, write_new_file};
 use crate::policy::FileRules;
 
 #[derive(Debug, Clone)]
@@ -142,7 +143,7 @@ struct Converter<'a> {
     what_ran: &'static str,
     system: &'a System,
     files: &'a FileRules,
-    folder: Option<PathBuf>,
+    folder: Option<TempDir>,
     saved: usize,
     notes: Vec<String>,
 }
@@ -200,13 +201,16 @@ impl<'a> Converter<'a> {
     }
 
     fn save(&mut self, bytes: &[u8]) -> io::Result<PathBuf> {
-        let folder = match &self.folder {
+        let folder = match &mut self.folder {
             Some(folder) => folder,
-            None => self.folder.insert(self.files.result_folder()?.keep()),
+            none => none.insert(self.files.result_folder()?),
         };
         self.saved += 1;
         let extension = infer::get(bytes).map_or("bin", |kind| kind.extension());
-        let path = folder.join(format!("result-{}.{extension}", self.saved));
-        fs::write(&path, bytes).map(|()| path)
+        let name = format!("result-{}.{extension}", self.saved);
+        let path = folder.path().join(name);
+        write_new_file(&path, bytes)?;
+        folder.disable_cleanup(true);
+        Ok(path)
     }
 }
