@@ -2,12 +2,14 @@
 
 mod changing;
 mod dictionaries;
+mod files;
 mod names;
 mod paging;
 mod paths;
 mod reading;
 mod rules;
 mod workers;
+mod writing_back;
 
 use serde_json::{Value, json};
 

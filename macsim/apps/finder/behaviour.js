@@ -39,6 +39,7 @@ const application = {
   get: {
     selection: (root) => root.data.$selection.map((path) => itemAt(root, path)),
     "startup disk": startupDisk,
+    home: (root) => item(root, "folder", root.data.$home, { property: "home" }),
     trash: (root) => item(root, "trash-object", trashOf(root), { name: "Trash", property: "trash" }),
   },
   elements: {
@@ -60,15 +61,17 @@ const classes = {
   item: {
     referredToBy: "name",
     get: { URL: ({ data }) => `file://${data.$path.split("/").map(encodeURIComponent).join("/")}` },
+    set: { name: () => notModelled("renaming an item") },
   },
 };
 
 const commands = {
   delete({ root, direct }) {
-    const path = direct.$file ?? notModelled("deleting anything but a path");
+    const path = direct.$file ?? direct.data?.$path ?? notModelled("deleting anything but one item");
     if (root.data.$locked.includes(lastName(path))) return;
     if (!host("trash", [path, trashOf(root)])) refuse(-1728);
   },
+  move: () => notModelled("moving an item"),
   empty({ root }) {
     const names = host("listFolder", trashOf(root)).map(([name]) => name);
     if (names.length === 0) refuse(-128);

@@ -47,6 +47,10 @@ const commands = {
     if (!host("writeFile", [parameters.to.$file, lines.map((line) => `${line}\n`).join("")])) refuse(-10000);
   },
 
+  stamp({ direct, parameters }) {
+    if (!host("writeFile", [direct?.$file ?? parameters.path ?? parameters.output, "Library Card\n"])) refuse(-10000);
+  },
+
   search({ root, parameters }) {
     const wanted = parameters.for.toLowerCase();
     const books = root.elements("shelves").flatMap((shelf) => shelf.elements("books"));

@@ -8,7 +8,9 @@ use serde_json::{Map, Value as Json, json};
 
 use super::effects::{declare_change, show_values};
 use super::examples::dedicated_action;
+use super::file_objects::{FileObjects, Use};
 use super::locate::{paths_in, resolve_last, resolve_last_in, resolve_names};
+use super::named_files::{self, Outputs, check_texts, declare_overwrites};
 use super::pin::Pinned;
 use super::reference::{Reference, Shape};
 use super::scriptable::{Scriptable, unknown_term};
@@ -18,11 +20,14 @@ use crate::apps::kit::{Editor, Mac, ReadBack, apply_one};
 use crate::error::{Error, ErrorKind, Result};
 use crate::macos::apple_events::dictionary::{Command, Field, find_field, same_term};
 use crate::macos::apple_events::{Op, Path, Session, Value};
-use crate::policy::risk::{command_runs_code, is_file_manager};
+use crate::policy::files::{is_full_path, shown};
+use crate::policy::risk::command_runs_code;
 use crate::policy::{Effect, Plan};
 
 const ID: &str = "apps.command";
 const MAX_OBJECTS: usize = 100;
+/// The commands that take their direct parameter from its place.
+const REMOVING: [&str; 3] = ["move", "delete", "erase"];
 
 pub fn action(mac: &Arc<Mac>) -> Action {
     let description = "Send any scriptable app one of the commands in its dictionary.";
@@ -54,13 +59,14 @@ struct Call {
     parameters: NamedValues,
     /// For a move or copy, the collection that should grow.
     destination: Option<Path>,
-    /// Files that the app is to write.
-    outputs: Vec<String>,
+    outputs: Outputs,
+    /// The objects that are given, with what the command does with each.
+    objects: Vec<(Reference, Use)>,
 }
 
 async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<Answer>> {
     let app = Scriptable::open(mac, input.app.clone(), context).await?;
-    let (call, values) = Call::check(&app, &input)?;
+    let (mut call, values) = Call::check(&app, &input)?;
     if values.references.len() > MAX_OBJECTS {
         return Err(Error::bad_input(format!(
             "A command takes at most {MAX_OBJECTS} objects."
@@ -78,7 +84,10 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<A
     }
     let mut terms = vec![&*call.name];
     terms.extend(call.parameters.iter().map(|(name, _)| &**name));
-    declare_change(&app, &mut plan, &terms, None, &values)?;
+    declare_change(&app, &mut plan, &terms, None, &values).await?;
+    declare_overwrites(&app, &mut plan, &call.name, &values)?;
+    let objects = std::mem::take(&mut call.objects);
+    let file_objects = FileObjects::declare(&app, &mut plan, objects).await?;
     app.context.refuse_if_denied(ID, &plan)?;
 
     let mut pins = Vec::new();
@@ -99,6 +108,7 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<A
         let sender = Sender {
             session: app.session().await?,
             pins,
+            file_objects,
             count_before: 0,
             result: Value::Null,
         };
@@ -109,6 +119,7 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<A
 struct Sender {
     session: Session,
     pins: Vec<Pinned>,
+    file_objects: FileObjects,
     /// How many objects the call's destination held.
     count_before: usize,
     result: Value,
@@ -125,6 +136,10 @@ impl Editor for Sender {
             }
             call.replace_path(&pinned.reference.path, &pinned.path);
         }
+        self.file_objects
+            .verify(&mut self.session, &self.pins)
+            .await?;
+        call.outputs.require_free()?;
         Ok(true)
     }
 
@@ -148,7 +163,12 @@ impl Editor for Sender {
             call.direct.take(),
             borrow_names(&call.parameters),
         );
-        self.result = session.one(op).await?;
+        self.result = session.one(op).await.inspect_err(|error| {
+            // An app that has not answered may still be writing.
+            if !error.concerns_app() {
+                call.outputs.discard_after(&call.name);
+            }
+        })?;
         Ok(())
     }
 
@@ -165,7 +185,7 @@ impl Editor for Sender {
                 return Err(Error::outcome_unknown(message));
             }
         }
-        let missing = (call.outputs.iter()).filter(|file| !std::path::Path::new(file).exists());
+        let missing = call.outputs.missing().map(shown);
         let why = "The app may still be writing it, or may have added an extension.";
         let mut notes = Vec::from_iter(missing.map(|it| format!("{it} does not exist yet. {why}")));
         if self.result == Value::Null && call.outputs.is_empty() {
@@ -187,7 +207,7 @@ impl Call {
     fn check<'a>(app: &'a Scriptable, input: &Input) -> Result<(Self, Converter<'a>)> {
         // `apps.delete` takes only objects, so Finder's `delete` of a file is sent from here.
         let deletes_a_file = same_term("delete", &input.command)
-            && (input.target.as_ref()).is_some_and(|target| target.starts_with(['/', '~']));
+            && (input.target.as_ref()).is_some_and(|target| is_full_path(target));
         if let Some((name, action)) = dedicated_action(&input.command).filter(|_| !deletes_a_file) {
             return Err(Error::bad_input(format!("For `{name}`, use {action}.")));
         }
@@ -237,18 +257,24 @@ impl Call {
             }
             (declared, _) => declared.as_ref().map(|_| Value::Null),
         };
-        if is_file_manager(&app.app) && ["move", "delete"].contains(&name) {
-            for file in &values.files {
-                app.mac.files.entry(file)?;
-            }
+        let removes = REMOVING.contains(&name);
+        for file in values.files.iter().filter(|_| removes) {
+            app.mac.files.entry(file)?;
+        }
+        let is_code = command_runs_code(&app.app, name);
+        if let Some(direct) = call.direct.as_mut().filter(|_| !is_code) {
+            check_texts(app, direct, values)?;
         }
         let subjects = values.references.clone();
+        let usage = if removes { Use::Remove } else { Use::Read };
+        call.objects
+            .extend(subjects.iter().map(|it| (it.clone(), usage)));
         values.subject = subjects.first().and_then(|subject| subject.class.clone());
         for (given, json) in input.parameters.iter().filter(|(_, json)| !json.is_null()) {
             let choices = command.parameters.iter().map(|field| &*field.term.name);
             let field = find_field(&command.parameters, given)
                 .ok_or_else(|| unknown_term(&format!("parameter of `{name}`"), given, choices))?;
-            call.add_parameter(field, json, &subjects, values)?;
+            call.add_parameter(app, field, json, &subjects, values)?;
         }
         let is_given = |it: &Field| call.parameters.iter().any(|(own, _)| *own == it.term.name);
         match (command.parameters.iter()).find(|field| !field.optional && !is_given(field)) {
@@ -263,6 +289,7 @@ impl Call {
     /// Converts and adds one parameter. `subjects` are the objects in the direct parameter.
     fn add_parameter(
         &mut self,
+        app: &Scriptable,
         field: &Field,
         json: &Json,
         subjects: &[Reference],
@@ -271,16 +298,20 @@ impl Call {
         let name = &*field.term.name;
         let is_location = field.types.has("location specifier")
             || (name == "to" && ["move", "duplicate"].contains(&&*self.name));
-        let is_output = !is_location && ["to", "in", "saving in", "into"].contains(&name);
+        let is_output = !is_location && named_files::is_output(name);
         let (files_before, references_before) = (values.files.len(), values.references.len());
         values.writes_files = is_output;
-        let value = values.field(field, json)?;
+        let mut value = values.field(field, json)?;
+        check_texts(app, &mut value, values)?;
+        let usage = if is_location { Use::Fill } else { Use::Read };
+        let objects = values.references[references_before..].iter();
+        self.objects.extend(objects.map(|it| (it.clone(), usage)));
         let files = &values.files[files_before..];
         if is_output || is_location {
             values.destinations.extend_from_slice(files);
         }
         if is_output {
-            self.outputs.extend_from_slice(files);
+            self.outputs.extend(files);
         }
         if is_location && let Some(place) = values.references.get(references_before) {
             self.destination = container_for(subjects, place)?;

@@ -7,6 +7,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value as Json};
 
 use super::effects::{declare_change, show_values};
+use super::file_objects::{FileObjects, Use};
 use super::get::Object;
 use super::locate::resolve_last_in;
 use super::pin::Pinned;
@@ -67,13 +68,22 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<O
     if command_runs_code(&app.app, "make") {
         plan.add_effect(Effect::Script);
     }
-    declare_change(&app, &mut plan, &[name], Some(&container), &converter)?;
+    declare_change(&app, &mut plan, &[name], Some(&container), &converter).await?;
+    let mut objects = Vec::from_iter(
+        converter
+            .references
+            .iter()
+            .map(|it| (it.clone(), Use::Read)),
+    );
+    objects.push((container.clone(), Use::Fill));
+    let file_objects = FileObjects::declare(&app, &mut plan, objects).await?;
     app.context.refuse_if_denied(ID, &plan)?;
     let pinned = Pinned::new(&app, &container).await?;
     plan.add_target("In", &pinned.description);
     Ok(plan.commit(async move {
         let creator = Creator {
             session: app.session().await?,
+            file_objects,
             class,
             properties,
             created: Path::app(),
@@ -84,6 +94,7 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<O
 
 struct Creator {
     session: Session,
+    file_objects: FileObjects,
     class: Class,
     properties: NamedValues,
     created: Path,
@@ -94,7 +105,9 @@ impl Editor for Creator {
     type Done = Object;
 
     async fn is_current(&mut self, pinned: &mut Pinned) -> Result<bool> {
-        pinned.is_current(&mut self.session).await
+        self.file_objects
+            .is_current(&mut self.session, pinned)
+            .await
     }
 
     async fn write(&mut self, container: &mut Pinned) -> Result<()> {

@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::effects::declare_change;
+use super::file_objects::{FileObjects, Use};
 use super::pin::Pinned;
 use super::reference::Reference;
 use super::scriptable::Scriptable;
@@ -42,13 +43,16 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<D
     let (object, no_values) = (Reference::parse(&app, &input.path)?, Converter::new(&app));
     let summary = format!("Delete an object in {}", app.name());
     let mut plan = Plan::new(Effect::Unknown, summary);
-    declare_change(&app, &mut plan, &["delete"], Some(&object), &no_values)?;
+    declare_change(&app, &mut plan, &["delete"], Some(&object), &no_values).await?;
+    let objects = vec![(object.clone(), Use::Remove)];
+    let file_objects = FileObjects::declare(&app, &mut plan, objects).await?;
     app.context.refuse_if_denied(ID, plan.changes_items(1))?;
     let pinned = Pinned::new(&app, &object).await?;
     plan.add_target("Object", &pinned.description);
     Ok(plan.commit(async move {
         let deleter = Deleter {
             session: app.session().await?,
+            file_objects,
             count_before: 0,
         };
         apply_one(deleter, pinned).await
@@ -57,6 +61,7 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<D
 
 struct Deleter {
     session: Session,
+    file_objects: FileObjects,
     count_before: usize,
 }
 
@@ -65,7 +70,9 @@ impl Editor for Deleter {
     type Done = Deleted;
 
     async fn is_current(&mut self, pinned: &mut Pinned) -> Result<bool> {
-        pinned.is_current(&mut self.session).await
+        self.file_objects
+            .is_current(&mut self.session, pinned)
+            .await
     }
 
     async fn write(&mut self, Pinned { path, .. }: &mut Pinned) -> Result<()> {

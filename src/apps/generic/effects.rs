@@ -34,7 +34,22 @@ pub fn read_plan(app: &Scriptable, summary: &str, object: &Reference, properties
 /// Adds a change's effects, targets and rules to `plan`. `terms` are the command with its
 /// parameters, or the class that is made. The result stays marked as others' words, since it names
 /// objects and old values.
-pub fn declare_change(
+pub async fn declare_change(
+    app: &Scriptable,
+    plan: &mut Plan,
+    terms: &[&str],
+    subject: Option<&Reference>,
+    values: &Converter<'_>,
+) -> Result<()> {
+    declare_by_terms(app, plan, terms, subject, values)?;
+    for place in values.destinations.iter().map(Path::new) {
+        app.mac.files.add_output_effects(plan, place)?;
+        (app.mac.add_sharing_effects(plan, place, &app.context)).await?;
+    }
+    Ok(())
+}
+
+fn declare_by_terms(
     app: &Scriptable,
     plan: &mut Plan,
     terms: &[&str],
@@ -69,9 +84,6 @@ pub fn declare_change(
     }
     bind(app, plan);
     plan.add_targets("File", &values.files);
-    for place in &values.destinations {
-        app.mac.files.add_output_effects(plan, Path::new(place))?;
-    }
     Ok(())
 }
 

@@ -2,6 +2,7 @@
 //! reading the column, and drops items.
 
 use std::cmp::Ordering;
+use std::mem::discriminant;
 
 use jiff::ZonedDateTime;
 use serde_json::{Map, Value as Json};
@@ -10,10 +11,11 @@ use super::rows::Rows;
 use super::scriptable::Scriptable;
 use super::values::Converter;
 use crate::error::{Error, Result};
-use crate::macos::apple_events::Value;
 use crate::macos::apple_events::dictionary::{Class, Field, same_term};
+use crate::macos::apple_events::{Path, Step, Value};
+use crate::policy::files::expand;
 use crate::text::dates::{self, Direction, Frame, Gap, When};
-use crate::text::{Query, fold_accents, json_text, quoted};
+use crate::text::{Name, Query, fold_accents, json_text, quoted};
 
 const OPERATORS: [(&str, &[&str], Operator); 9] = [
     ("is", &["=", "==", "eq", "equals"], Operator::Is),
@@ -66,6 +68,10 @@ struct Condition {
     most: Key,
     /// For `contains`: the texts of which one must be there, matched as any search's phrase is.
     phrases: Vec<Query>,
+    /// Whether a list is compared as a whole, and not item by item.
+    is_whole_list: bool,
+    /// The object that the property is compared with, if the operand is one.
+    object: Option<Path>,
 }
 
 struct Sort {
@@ -78,6 +84,8 @@ struct Sort {
 enum Key {
     Number(f64),
     Text(String),
+    /// Text as it is sorted, with its numbers by their value.
+    Ordered(Vec<u32>),
     Missing,
 }
 
@@ -94,7 +102,12 @@ impl Filter {
         for (name, condition) in conditions {
             let field = app.property(class, name)?;
             match condition {
-                Json::Object(comparisons) if !comparisons.is_empty() => {
+                Json::Object(comparisons) if comparisons.is_empty() => {
+                    return Err(Error::bad_input(format!(
+                        "`{name}` has no comparison. Give a value, or leave it out of the filter."
+                    )));
+                }
+                Json::Object(comparisons) => {
                     for (word, operand) in comparisons {
                         filter.add(app, field, operator(word)?, operand)?;
                     }
@@ -122,18 +135,24 @@ impl Filter {
     }
 
     /// Returns the positions in [`Rows::objects`] of the objects that pass, in sorted order.
-    pub fn apply(&self, rows: &Rows) -> Vec<usize> {
+    pub fn apply(&self, rows: &Rows) -> Result<Vec<usize>> {
         let objects = rows.objects();
+        for condition in &self.conditions {
+            condition.check_form(objects.iter().map(|it| it.get(&condition.property)))?;
+        }
         let kept = (0..objects.len()).filter(|&position| {
             (self.conditions.iter()).all(|it| it.passes(objects[position].get(&it.property)))
         });
         let Some(sort) = &self.sort else {
-            return kept.collect();
+            return Ok(kept.collect());
         };
-        let key = |position: usize| Key::of(objects[position].get(&sort.property));
+        let key = |position: usize| match Key::of(objects[position].get(&sort.property)) {
+            Key::Text(text) => Key::Ordered(Name::order(&text)),
+            other => other,
+        };
         let mut keyed = Vec::from_iter(kept.map(|position| (key(position), position)));
         keyed.sort_by(|one, other| sort.compare(&one.0, &other.0));
-        keyed.into_iter().map(|(_, position)| position).collect()
+        Ok(keyed.into_iter().map(|(_, position)| position).collect())
     }
 
     fn add(
@@ -151,6 +170,14 @@ impl Filter {
                 "`{property}` is {types}, not text. Compare it with is, not, >, >=, < or <=."
             )));
         }
+        let is_equality = matches!(operator, Operator::Is | Operator::Not);
+        if !is_equality && is_blank(operand) {
+            return Err(Error::bad_input(format!(
+                "`{property}` is compared with {operand}, which would pass every object or none. \
+                 Give a value, or leave the comparison out."
+            )));
+        }
+        let mut object = None;
         let phrase = |part: &Json| Query::phrase(&json_text(part.clone()));
         let phrases = match (operator, operand) {
             (Contains, Json::Array(parts)) => parts.iter().map(phrase).collect(),
@@ -166,10 +193,36 @@ impl Filter {
                 self.period(text, operator)?
             }
             Json::Null => exactly(Value::Null),
-            _ if is_textual || types.has("file") => {
-                exactly(Value::Text(json_text(operand.clone())))
+            Json::Array(items) if items.is_empty() => exactly(Value::Null),
+            // A space at the inner end counts, so that `Dr ` does not start `Drew`.
+            Json::String(text) if is_textual && !types.has("file") => {
+                let (before, after) = if operator == EndsWith {
+                    ("|", "")
+                } else {
+                    ("", "|")
+                };
+                let folded = fold_accents(&format!("{before}{text}{after}"));
+                let part = Key::Text(folded[before.len()..folded.len() - after.len()].to_owned());
+                (part.clone(), part)
             }
-            _ => exactly(Converter::new(app).field(field, operand)?),
+            _ if is_textual || types.has("file") => {
+                let text = json_text(operand.get("file").unwrap_or(operand).clone());
+                let is_whole = |text: &&String| text.starts_with('~') || is_equality;
+                let path = Some(&text)
+                    .filter(is_whole)
+                    .map(|it| expand(it, app.mac.system.home()));
+                let path = path
+                    .transpose()?
+                    .map(|it| it.to_string_lossy().into_owned());
+                exactly(Value::Text(path.unwrap_or(text)))
+            }
+            _ => {
+                let value = Converter::new(app).field(field, operand)?;
+                if let Value::Object(path) = value.items().first().unwrap_or(&value) {
+                    object = Some(path.clone());
+                }
+                exactly(value)
+            }
         };
         self.conditions.push(Condition {
             property,
@@ -177,6 +230,8 @@ impl Filter {
             least,
             most,
             phrases,
+            is_whole_list: is_equality && operand.as_array().is_some_and(|it| it.len() > 1),
+            object,
         });
         Ok(())
     }
@@ -210,8 +265,34 @@ impl Filter {
 }
 
 impl Condition {
+    /// Refuses an object that is named in another way than the app names those in `values`. One
+    /// object has many paths, so it would seem to differ from them all.
+    fn check_form<'a>(&self, values: impl Iterator<Item = &'a Value>) -> Result<()> {
+        let Some(wanted) = &self.object else {
+            return Ok(());
+        };
+        let form = |path: &Path| Vec::from_iter(path.0.iter().map(discriminant::<Step>));
+        let objects = values.filter_map(|value| match value.items().first().unwrap_or(value) {
+            Value::Object(path) => Some(path),
+            _ => None,
+        });
+        let objects = Vec::from_iter(objects);
+        match objects.first() {
+            Some(example) if objects.iter().all(|it| form(it) != form(wanted)) => {
+                Err(Error::bad_input(format!(
+                    "`{}` cannot be compared with `{wanted}`. Give the object as a read of that \
+                     property does, such as `{example}`.",
+                    self.property
+                )))
+            }
+            _ => Ok(()),
+        }
+    }
+
     fn passes(&self, value: &Value) -> bool {
         match (value, self.operator) {
+            (Value::List(items), _) if items.is_empty() => self.compare(Key::Missing),
+            _ if self.is_whole_list => self.compare(Key::of(value)),
             (Value::List(items), Operator::Not) => items.iter().all(|item| self.passes(item)),
             (Value::List(items), _) => items.iter().any(|item| self.passes(item)),
             _ => self.compare(Key::of(value)),
@@ -219,8 +300,7 @@ impl Condition {
     }
 
     fn compare(&self, key: Key) -> bool {
-        let is_comparable = std::mem::discriminant(&key) == std::mem::discriminant(&self.least)
-            && key != Key::Missing;
+        let is_comparable = discriminant(&key) == discriminant(&self.least) && key != Key::Missing;
         let is_equal = || key >= self.least && key <= self.most;
         match (self.operator, &key, &self.least) {
             (Operator::Is, ..) => is_equal(),
@@ -266,6 +346,17 @@ impl Key {
             }
             other => Self::Text(fold_accents(&other.to_json().to_string())),
         }
+    }
+}
+
+/// Whether an operand, or any text in its list, has nothing to compare.
+fn is_blank(operand: &Json) -> bool {
+    match operand {
+        Json::Null => true,
+        Json::String(text) => fold_accents(text).trim().is_empty(),
+        Json::Array(items) => items.is_empty() || items.iter().any(is_blank),
+        Json::Object(fields) => fields.is_empty(),
+        _ => false,
     }
 }
 

@@ -27,7 +27,7 @@ const DEFAULT_LIMIT: usize = 50;
 /// A column that fails in bulk is read one object at a time, which is slow, for at most this many.
 const MAX_SINGLE_READS: usize = 50;
 /// How much of a text is shown if the caller did not name its property.
-const PREVIEW_CHARS: usize = 300;
+pub const PREVIEW_CHARS: usize = 300;
 /// These properties, and those of these types, are slow or huge, so they are read only when named.
 const BULKY_PROPERTIES: [&str; 3] = ["properties", "entire contents", "class"];
 const BULKY_TYPES: [&str; 6] = ["picture", "data", "TIFF", "icon", "image", "raw"];
@@ -254,7 +254,7 @@ impl Read {
         let mut objects = rows.objects();
         if !compared.is_empty() {
             let (filter, rows) = (Arc::clone(&self.filter), Arc::clone(&rows));
-            let kept = blocking(move || filter.apply(&rows)).await?;
+            let kept = blocking(move || filter.apply(&rows)).await??;
             objects = kept.into_iter().map(|position| objects[position]).collect();
         }
         if only_counts {

@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json, json};
 
 use super::effects::{declare_change, show_values};
+use super::file_objects::{FileObjects, Use};
+use super::get::PREVIEW_CHARS;
 use super::locate::resolve_last_in;
 use super::pin::Pinned;
 use super::reference::Reference;
@@ -17,8 +19,11 @@ use crate::apps::kit::{Editor, Mac, ReadBack, apply_one};
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Path, Session, Step, Value};
 use crate::policy::{Effect, Plan};
+use crate::text::{is_invisible, shorten};
 
 const ID: &str = "apps.set";
+/// The properties of a file manager's item that can give it another name.
+const RENAMING: [&str; 3] = ["name", "name extension", "properties"];
 
 pub fn action(mac: &Arc<Mac>) -> Action {
     let description = "Change properties of one object in any scriptable app. Returns the old and \
@@ -43,6 +48,8 @@ struct Changed {
     r#ref: String,
     /// As they were read back.
     properties: Map<String, Json>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    unchanged: bool,
     /// As `properties`, these undo the change.
     previous: Map<String, Json>,
 }
@@ -60,23 +67,46 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<C
     // `name` and `index` go last, as a path by name or position stops leading to the object once
     // they change.
     values.sort_by_key(|(name, _)| ["name", "index"].contains(&&**name));
-    let mut fields = values
-        .iter()
-        .flat_map(|(name, _)| app.property(class, name));
-    let has_rich_text = fields.any(|field| field.types.has("rich text"));
+    let is_rich = |name: &&String| {
+        app.property(class, name)
+            .is_ok_and(|it| it.types.has("rich text"))
+    };
+    let rich_texts = Vec::from_iter(values.iter().map(|(name, _)| name).filter(is_rich).cloned());
+    let named = |(name, json): (&String, &Json)| {
+        Some((
+            app.property(class, name).ok()?.term.name.clone(),
+            json.clone(),
+        ))
+    };
+    let given = Map::from_iter(input.properties.iter().filter_map(named));
     let summary = format!("Change an object in {}", app.name());
     let mut plan = Plan::new(Effect::Unknown, summary);
     show_values(plan.changes_items(1), "Set", &values);
-    declare_change(&app, &mut plan, &[], Some(&object), &converter)?;
+    declare_change(&app, &mut plan, &[], Some(&object), &converter).await?;
+    let renames = values.iter().any(|(name, _)| RENAMING.contains(&&**name));
+    let mut objects = Vec::from_iter(
+        converter
+            .references
+            .iter()
+            .map(|it| (it.clone(), Use::Read)),
+    );
+    objects.push((
+        object.clone(),
+        if renames { Use::Remove } else { Use::Change },
+    ));
+    let file_objects = FileObjects::declare(&app, &mut plan, objects).await?;
     app.context.refuse_if_denied(ID, &plan)?;
     let pinned = Pinned::new(&app, &object).await?;
     plan.add_target("Object", &pinned.description);
     Ok(plan.commit(async move {
         let setter = Setter {
             session: app.session().await?,
+            file_objects,
             values,
+            given,
             before: Vec::new(),
-            has_rich_text,
+            changing: Vec::new(),
+            rich_texts,
         };
         apply_one(setter, pinned).await
     }))
@@ -84,12 +114,17 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<C
 
 struct Setter {
     session: Session,
+    file_objects: FileObjects,
     values: NamedValues,
+    /// The same values as the caller wrote them.
+    given: Map<String, Json>,
     /// The value that each property had, if it could be read.
     before: Vec<Option<Value>>,
-    /// Whether any property is rich text. That is read without its formatting, so its old value
+    /// The positions in `values` of those that the object did not have already.
+    changing: Vec<usize>,
+    /// The properties that are rich text. That is read without its formatting, so its old value
     /// cannot restore it.
-    has_rich_text: bool,
+    rich_texts: Vec<String>,
 }
 
 impl Setter {
@@ -98,11 +133,39 @@ impl Setter {
         Map::from_iter(pairs.map(|((name, _), value)| (name.clone(), shown(value))))
     }
 
+    /// Whether a property was given something else than a read shows of it. To set the same again
+    /// would drop what a read leaves out: formatting, a formula, or the end of a long text.
+    fn is_changing(&self, at: usize) -> Result<bool> {
+        let ((name, wanted), Some(old)) = (&self.values[at], &self.before[at]) else {
+            return Ok(true);
+        };
+        let given = &self.given[name];
+        if let (Value::Text(old), Some(given)) = (old, given.as_str()) {
+            let visible = |text: &str| text.replace(is_invisible, "");
+            let (whole, start) = (visible(old), visible(&shorten(old, PREVIEW_CHARS)));
+            if start != whole && given != start && given.contains(&start) {
+                return Err(Error::bad_input(format!(
+                    "`{name}` was cut short when it was read, and its end would be lost, so \
+                     nothing was set. Read it whole by naming it in `properties` of apps.get."
+                )));
+            }
+            if given == start {
+                return Ok(false);
+            }
+        }
+        Ok(old != wanted && as_read(old.to_json()) != *given)
+    }
+
     fn inverse(&self, path: &Path, after: &[Option<Value>]) -> Inverse {
+        if self.changing.is_empty() {
+            return Inverse::NOTHING;
+        }
+        let is_rich = |at: &usize| self.rich_texts.contains(&self.values[*at].0);
+        let has_rich_text = self.changing.iter().any(is_rich);
         let is_lost = |old: &Option<Value>| matches!(old, None | Some(Value::Opaque(_)));
         let has_moved = matches!(path.0.last(), Some(Step::At(_)))
             && self.values.iter().any(|(name, _)| name == "index");
-        if self.has_rich_text || has_moved || self.before.iter().any(is_lost) {
+        if has_rich_text || has_moved || self.before.iter().any(is_lost) {
             return Inverse::Irreversible;
         }
         if self.before == after {
@@ -121,7 +184,9 @@ impl Editor for Setter {
     type Done = Changed;
 
     async fn is_current(&mut self, pinned: &mut Pinned) -> Result<bool> {
-        pinned.is_current(&mut self.session).await
+        self.file_objects
+            .is_current(&mut self.session, pinned)
+            .await
     }
 
     async fn write(&mut self, Pinned { path, .. }: &mut Pinned) -> Result<()> {
@@ -129,7 +194,15 @@ impl Editor for Setter {
         let given = Vec::from_iter(values.iter_mut().map(|it| &mut it.1));
         resolve_last_in(given, session).await?;
         self.before = read(session, path, values).await?;
-        let set = |(name, value): &(String, Value)| Op::set(path.clone(), name, value.clone());
+        for at in 0..self.values.len() {
+            self.changing.extend(self.is_changing(at)?.then_some(at));
+        }
+        if self.changing.is_empty() {
+            return Ok(());
+        }
+        let session = &mut self.session;
+        let values = Vec::from_iter(self.changing.iter().map(|at| &self.values[*at]));
+        let set = |(name, value): &&(String, Value)| Op::set(path.clone(), name, value.clone());
         let writes = Vec::from_iter(values.iter().map(set));
         let attempt = session.attempt(&writes, |_| ()).await;
         let done = attempt.results.iter().take_while(|it| it.is_ok()).count();
@@ -139,7 +212,7 @@ impl Editor for Setter {
             let stopped_at = values.get(done).map_or("", |(name, _)| name);
             error.message = format!("Setting `{stopped_at}` failed. {error}");
             if done > 0 {
-                let old_values = json!(self.named(&self.before[..done]));
+                let old_values = json!(self.named(&self.before[..=self.changing[done - 1]]));
                 error.message += &format!(" Already set, with their old values: {old_values}.");
             }
             return Err(error);
@@ -166,7 +239,8 @@ impl Editor for Setter {
             return Err(unconfirmed("Look the object up again."));
         }
         let mut notes = Vec::new();
-        for (((name, wanted), old), new) in self.values.iter().zip(&self.before).zip(&after) {
+        for &at in &self.changing {
+            let ((name, wanted), old, new) = (&self.values[at], &self.before[at], &after[at]);
             notes.push(match new {
                 Some(new) if is_same(wanted, new) => continue,
                 // One object has many paths, so a property that holds the same path proves nothing.
@@ -183,6 +257,7 @@ impl Editor for Setter {
         let changed = Changed {
             r#ref: path.to_string(),
             properties: self.named(&after),
+            unchanged: self.changing.is_empty(),
             previous,
         };
         Ok(ReadBack::Noted(changed, self.inverse(path, &after), notes))
@@ -212,6 +287,19 @@ pub fn is_same(wanted: &Value, stored: &Value) -> bool {
         }
         (Value::Null, Value::Text(text)) | (Value::Text(text), Value::Null) => text.is_empty(),
         _ => wanted == stored,
+    }
+}
+
+/// Returns a value as the caller gets it, which is without invisible characters.
+fn as_read(value: Json) -> Json {
+    match value {
+        Json::String(text) => json!(text.replace(is_invisible, "")),
+        Json::Array(items) => items.into_iter().map(as_read).collect(),
+        Json::Object(fields) => fields
+            .into_iter()
+            .map(|(key, it)| (key, as_read(it)))
+            .collect(),
+        other => other,
     }
 }
 

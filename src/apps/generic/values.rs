@@ -1,5 +1,7 @@
 //! Turns a caller's JSON into the type that the dictionary declares. JXA checks none of this.
 
+use std::path::PathBuf;
+
 use jiff::ZonedDateTime;
 use serde_json::{Map, Value as Json, json};
 
@@ -8,6 +10,7 @@ use super::scriptable::{Scriptable, unknown_term};
 use crate::error::{Error, Result};
 use crate::macos::apple_events::dictionary::{Class, Field, Types, find_field, same_term};
 use crate::macos::apple_events::{Value, jxa_name};
+use crate::policy::files::is_full_path;
 use crate::policy::risk::{is_file_manager, takes_urls};
 use crate::text::dates;
 use crate::text::{given, json_text, shorten};
@@ -19,6 +22,8 @@ pub type NamedValues = Vec<(String, Value)>;
 pub struct Converter<'a> {
     app: &'a Scriptable,
     pub files: Vec<String>,
+    /// The existing files whose paths are given as plain text.
+    pub files_in_texts: Vec<PathBuf>,
     pub references: Vec<Reference>,
     /// Texts that are given where a URL is expected.
     pub urls: Vec<String>,
@@ -40,6 +45,7 @@ impl<'a> Converter<'a> {
         Self {
             app,
             files: Vec::new(),
+            files_in_texts: Vec::new(),
             references: Vec::new(),
             urls: Vec::new(),
             command: String::new(),
@@ -175,7 +181,7 @@ impl<'a> Converter<'a> {
                 Ok(Value::record(borrow_names(&properties)))
             }
             _ if kind.ends_with("specifier") || self.class_named(kind).is_some() => match json {
-                Json::String(path) if !path.starts_with(['/', '~']) => self.object(kind, path),
+                Json::String(path) if !is_full_path(path) => self.object(kind, path),
                 Json::String(path) => self.file(path),
                 Json::Array(items) if kind == "specifier" => self.list(kind, items),
                 _ => self.tagged(kind, json).unwrap_or_else(|| Err(wrong())),
@@ -233,7 +239,7 @@ impl<'a> Converter<'a> {
         Value::Text(text)
     }
 
-    fn file(&mut self, given: &str) -> Result<Value> {
+    pub fn file(&mut self, given: &str) -> Result<Value> {
         let rules = &self.app.mac.files;
         let path = match rules.existing(given) {
             // Some apps export into a folder.

@@ -47,6 +47,9 @@ fn each_fault_gives_a_true_error_and_the_next_call_works() {
         json!({"path": FICTION}),
         json!({"path": format!("{FICTION}[1]"), "properties": {"rating": 1}}),
     );
+    // The write that hangs is made, and to set the same value again would send nothing.
+    let mut other_write = write.clone();
+    other_write["properties"]["rating"] = json!(2);
     let cases = [
         (
             json!({"automation": "denied", "language": "ja"}),
@@ -79,7 +82,7 @@ fn each_fault_gives_a_true_error_and_the_next_call_works() {
         (
             json!({"crash": "writes"}),
             "set",
-            &write,
+            &other_write,
             "may or may not have been made",
             OutcomeUnknown,
         ),
