@@ -4,8 +4,12 @@ mod appending;
 mod files;
 mod peer_tools;
 mod reading;
+mod sharing;
 mod structure;
+mod totals;
+mod types;
 mod writing;
+mod writing_back;
 
 use serde_json::{Value, json};
 
@@ -39,6 +43,16 @@ fn guests(mac: &Mac) -> Value {
 
 fn edit_guests(mac: &Mac, fields: Value) {
     mac.edit_content(APP, |content| merge(guests_in(content), fields));
+}
+
+/// Makes Guests a table of one header and these cells, all with one look, beside a column of names.
+fn fill_guests(mac: &Mac, cells: Value, look: Value) {
+    let (mut rows, mut looks) = (vec![json!(["Name", "Value"])], vec![json!([null, null])]);
+    for cell in cells.as_array().expect("cells") {
+        rows.push(json!(["Guest", cell]));
+        looks.push(json!([null, look]));
+    }
+    edit_guests(mac, json!({"$rows": rows, "$looks": looks}));
 }
 
 fn on_guests(client: &mut Client, verb: &str, mut arguments: Value) -> crate::support::Reply {

@@ -16,7 +16,7 @@ const {
   removeLine,
   rowsOf,
 } = require("./grid.js");
-const { computed, formulaAt, shownAt, stored, valueAt } = require("./values.js");
+const { computed, formulaAt, measured, shownAt, stored, valueAt } = require("./values.js");
 
 const USUAL_LOOK = {
   format: "automatic",
@@ -67,7 +67,8 @@ function readLook(range, name) {
 
 function writeLook(range, name, value) {
   if (name === "font name" && !FONTS.test(value)) refuse(-10000);
-  restyle(range, { [name]: value });
+  // Setting a format gives it the region's currency.
+  restyle(range, { [name]: value, ...(name === "format" && { currency: undefined }) });
   if (name !== "format" || value !== "checkbox") return;
   const [rows] = layers(range.parent.data);
   for (const [row, column] of positions(range.data)) rows[row][column] = [true, 1].includes(rows[row][column]);
@@ -82,7 +83,9 @@ function writeValue(cell, value) {
   const table = cell.parent.data;
   if (table.$failsAt === nameOf(top, left)) refuse(table.$failsWith ?? -10000);
   const { format } = lookAt(table, top, left);
-  layers(table)[0][top][left] = stored(faults(cell), value, format);
+  const measure = typeof value === "string" && format !== "text" ? measured(faults(cell), value) : null;
+  layers(table)[0][top][left] = measure ? measure.number : stored(faults(cell), value, format);
+  if (measure) return restyle(cell, measure.look);
   const resets = typeof value === "number" && ["currency", "duration", "date and time"].includes(format);
   restyle(cell, resets ? { format: "automatic" } : {});
 }

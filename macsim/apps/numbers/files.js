@@ -16,16 +16,27 @@ function alert(root) {
   refuse(-1712);
 }
 
+/** The fields of a CSV file, which may be quoted, with any kind of line break. */
+function recordsIn(text, separator) {
+  const field = new RegExp(`(?:"((?:[^"]|"")*)"|([^${separator}\\r\\n]*))(${separator}|\\r\\n?|\\n|$)`, "g");
+  const records = [[]];
+  for (const [, quoted, plain, end] of text.trimEnd().matchAll(field)) {
+    records[records.length - 1].push(plain ?? quoted.replace(/""/g, '"'));
+    if (!end) break;
+    if (end !== separator) records.push([]);
+  }
+  return records;
+}
+
 function open({ root, direct: { $file: path } }) {
   const text = host("readFile", path) ?? "";
   const isImport = path.endsWith(".csv");
   if (!isImport && !text.startsWith("PK[")) alert(root);
   const { data } = STANDARD_COMMANDS.make({ root, parameters: { new: "document" } });
   if (isImport) {
-    const lines = text.trimEnd().split("\n");
-    const rows = lines.map((line) =>
-      line.split(isHungarian(root.data) ? ";" : ",").map((cell) => stored(root.data, cell)),
-    );
+    const records = recordsIn(text, isHungarian(root.data) ? ";" : ",");
+    const length = Math.max(...records.map((fields) => fields.length));
+    const rows = records.map((fields) => Array.from({ length }, (_, at) => stored(root.data, fields[at] ?? "")));
     Object.assign(data, {
       name: fileName(path).slice(0, -4),
       sheets: [{ name: "Sheet 1", tables: [newTable("Table 1", rows)] }],

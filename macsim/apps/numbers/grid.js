@@ -68,7 +68,8 @@ function insertLine(table, isRow, index, like) {
     for (const row of looks) row.splice(index, 0, row[like]);
     for (const row of rows) row.splice(index, 0, null);
   }
-  shiftReferences(rows, isRow, index, 1);
+  const isLast = index === (isRow ? rows.length : rows[0].length) - 1;
+  if (!isLast) shiftReferences(rows, isRow, index, 1);
 }
 
 function removeLine(table, isRow, index) {

@@ -40,6 +40,15 @@ function stored(root, value, format) {
   return number ? number[1] / (number[2] ? 100 : 1) : value;
 }
 
+/** Text such as `90s` or `€5`, which gives its cell a format as well as a number. */
+function measured(root, text) {
+  const [, count, unit] = /^(-?\d+)(s|ms)$/.exec(text) ?? [];
+  if (unit) return { number: count / (unit === "ms" ? 1000 : 1), look: { format: "duration" } };
+  const [, sign, currency, digits] = /^(-?)([€£])([\d.,]+)$/.exec(text) ?? [];
+  const number = currency && stored(root, sign + digits);
+  return typeof number === "number" ? { number, look: { format: "currency", currency } } : null;
+}
+
 /** A formula's result, or `null` for an error. */
 function computed(root, table, row, column, depth = 0) {
   const cell = rowsOf(table)[row]?.[column] ?? null;
@@ -84,10 +93,12 @@ function shownAt(root, table, row, column) {
     const time = ` ${hour % 12 || 12}:${minute} ${hour < 12 ? "AM" : "PM"}`;
     return `${Number(month)}/${Number(day)}/${year}${hasTime ? time : ""}`;
   }
-  const { format } = lookAt(table, row, column);
+  const { format, currency } = lookAt(table, row, column);
+  if (format === "duration") return `${Math.floor(value / 3600)}h ${Math.floor((value % 3600) / 60)}m`;
+  if (format === "currency" && currency) return currency + value.toFixed(2).replace(".", isHungarian(root) ? "," : ".");
   if (format === "currency") return isHungarian(root) ? `${Math.round(value)} Ft` : `$${value.toFixed(2)}`;
   const text = format === "percent" ? `${value * 100}%` : String(value);
   return isHungarian(root) ? text.replace(".", ",") : text;
 }
 
-module.exports = { computed, formulaAt, isHungarian, shownAt, stored, valueAt };
+module.exports = { computed, formulaAt, isHungarian, measured, shownAt, stored, valueAt };

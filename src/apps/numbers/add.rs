@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::area::Lines;
+use super::growth::check_new_size;
 use super::place::{self, Place};
 use super::rename::{Renamer, check_free};
 use super::workspace::{Document, Shape, Sheet, Workspace, documents};
@@ -121,6 +122,7 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<A
                     "A new table needs at least 2 rows and 2 columns.",
                 ));
             }
+            check_new_size(0, size[0], size[1])?;
             let (mut session, open) = Workspace::to_plan(&mac, &context).await?;
             let (document, sheet) = input.place.sheet(&mut session, &open).await?;
             check_free(&input.name, sheet.tables.iter().map(|it| &it.name))?;
@@ -132,6 +134,9 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<A
     let mut plan = Plan::new(Effect::Write, format!("{verb} in Numbers"));
     plan.add_targets("In", label)
         .add_targets("Name", given(&input.name));
+    if let New::Sheet(document) | New::Table(document, ..) = &new {
+        document.declare_sharing(&mut plan, &mac, &context).await?;
+    }
     Ok(plan.changes_items(0).commit(async move {
         let creator = Creator {
             session: session::to_change(&mac, &context).await?,
@@ -153,7 +158,10 @@ async fn plan_lines(
     let before = given(&input.before).map(|given| lines.parse(given, &planned.shape.whole()));
     let before = before.transpose()?.map(|span| span.start);
     let summary = format!("Add {} to a table in Numbers", counted(count, lines.noun()));
-    let mut plan = planned.plan(Effect::Write, summary);
+    let whole = planned.shape.whole();
+    let grown = lines.area(0..lines.span(&whole).end + count, whole.clone());
+    check_new_size(whole.size(), grown.rows.end, grown.columns.end)?;
+    let mut plan = planned.plan(Effect::Write, summary, &mac, &context).await?;
     Ok(plan.changes_items(0).commit(async move {
         let mut table = planned.open(&mac, &context).await?;
         let area = table.insert(lines, before, count).await?;

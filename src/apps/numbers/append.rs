@@ -9,23 +9,28 @@ use serde_json::{Map, Value as Json, json};
 
 use super::area::{Area, Lines};
 use super::cell::{Cell, Entry};
+use super::draft::Draft;
+use super::given::Given;
+use super::growth::{check_new_size, grow, shrink_after};
 use super::headers::ROW_KEY;
 use super::place::Place;
 use super::table::{Formulas, Location, Table, in_turn};
-use super::writer::{Block, Written, check_size, grow};
+use super::totals::{ShortRange, Totals};
+use super::writer::{Block, Written, check_size};
 use crate::action::{Action, Context, Output, Planned};
 use crate::apps::kit::Mac;
 use crate::error::{Error, Result};
 use crate::policy::Effect;
 use crate::text::{counted, given, quoted};
 
+const ID: &str = "numbers.append";
 /// How many rows are read at first in search of the last record.
 const FIRST_LOOK: usize = 32;
 
 pub fn action(mac: &Arc<Mac>) -> Action {
     let description = "Add rows to a Numbers table by header name. To change cells, use the \
         action numbers.write.";
-    Action::new("numbers.append", Effect::Write, description, mac, plan)
+    Action::new(ID, Effect::Write, description, mac, plan)
         .tool("numbers_append")
         .keywords(
             "spreadsheet sheet log record entry receipt expense purchase tracker \
@@ -37,7 +42,7 @@ pub fn action(mac: &Arc<Mac>) -> Action {
 pub struct Input {
     #[serde(flatten)]
     place: Place,
-    /// [{"Item":"Tea","Cost":3.5,"Day":{"date":"2027-01-05"}}]. Text stays text.
+    /// [{"Item":"Tea","Cost":3.5,"Day":{"date":"2027-01-05"}}]. A string takes its column's type.
     records: Vec<Map<String, Json>>,
     /// Make a column for each unknown key.
     #[serde(default)]
@@ -56,13 +61,15 @@ pub struct Appended {
     added_columns: Vec<String>,
     #[serde(flatten)]
     written: Written,
-    /// The table's footer rows, such as its totals, as they are now.
+    /// The table's footer rows, such as its totals, as they are now. A stale total is null.
     footer: Vec<Vec<Json>>,
+    /// The formulas that leave the new rows out.
+    short_ranges: Vec<ShortRange>,
 }
 
 /// The records, arranged into the table's columns.
 struct Layout {
-    rows: Vec<Vec<Option<Entry>>>,
+    rows: Vec<Vec<Option<Given>>>,
     width: usize,
     /// The headers of the new columns, which come last among the `width` columns.
     new_headers: Vec<String>,
@@ -72,23 +79,35 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<A
     let mut table = input.place.table_to_plan(&mac, &context).await?;
     let layout = Layout::of(&mut table, &input).await?;
     let (planned, rows) = (table.with(()), counted(layout.rows.len(), "row"));
-    let mut plan = planned.plan(Effect::Write, format!("Add {rows} to a table in Numbers"));
-    plan.add_targets("New column", layout.new_headers);
+    let summary = format!("Add {rows} to a table in Numbers");
+    let mut plan = planned.plan(Effect::Write, summary, &mac, &context).await?;
+    plan.add_targets("New column", &layout.new_headers);
     plan.show_excerpt("Records", &json!(input.records).to_string());
+    // The user is not to be asked about values that would be refused.
+    if context.is_preview || !context.allows_unasked(ID, plan.changes_items(0)) {
+        layout.settle(&mut table).await?;
+    }
     Ok(plan.changes_items(0).commit(async move {
         // Others may have added rows or columns during a dialog, so the table is read again.
         let mut table = planned.open(&mac, &context).await?;
-        let layout = Layout::of(&mut table, &input).await?;
-        layout.append(&mut table, &context).await
+        let (before, layout) = (table.with(()), Layout::of(&mut table, &input).await?);
+        match layout.append(&mut table, &context).await {
+            Err(error) => Err(shrink_after(error, table, &before, &mac, &context).await),
+            appended => appended,
+        }
     }))
 }
 
-async fn footer(table: &mut Table) -> Result<Vec<Vec<Json>>> {
+async fn footer(table: &mut Table, stale: &[Area]) -> Result<Vec<Vec<Json>>> {
     let shape = &table.shape;
     let area = shape.whole().with_rows(shape.body_end()..shape.rows);
     let cells = table.cells(&area, Formulas::OfErrors).await?;
-    let row = |row: &[Cell]| row.iter().map(|cell| cell.value.to_json()).collect();
-    Ok(cells.chunks(table.shape.columns).map(row).collect())
+    let value = |(at, cell): (usize, &Cell)| match stale.contains(&area.at(at)) {
+        true => Json::Null,
+        false => cell.value.to_json(),
+    };
+    let values = Vec::from_iter(cells.iter().enumerate().map(value));
+    Ok(values.chunks(table.shape.columns).map(Vec::from).collect())
 }
 
 impl Layout {
@@ -135,7 +154,7 @@ impl Layout {
             for (key, value) in record.iter().filter(|(key, _)| *key != ROW_KEY) {
                 let column = columns[key];
                 row.resize(row.len().max(column + 1), None);
-                if row[column].replace(Entry::from_argument(value)?).is_some() {
+                if row[column].replace(Given::parse(value)?).is_some() {
                     return Err(Error::bad_input(format!(
                         "A record gives the column {} twice.",
                         quoted(key)
@@ -144,7 +163,7 @@ impl Layout {
             }
             // An absent value must not wipe a formula that Numbers has filled in.
             row.iter_mut()
-                .for_each(|entry| _ = entry.take_if(|entry| *entry == Entry::Empty));
+                .for_each(|entry| _ = entry.take_if(|entry| *entry == Given::EMPTY));
             rows.push(row);
         }
         if rows.is_empty() || rows.iter().any(|row| row.iter().all(Option::is_none)) {
@@ -160,8 +179,27 @@ impl Layout {
         })
     }
 
+    /// Returns the records as a block in the first free rows, with notes for the caller.
+    async fn settle(&self, table: &mut Table) -> Result<(Block, Vec<String>)> {
+        let (first, last_record) = self.first_free_row(table).await?;
+        let area = Area {
+            rows: first..first + self.rows.len(),
+            columns: 0..self.width,
+        };
+        let (shape, end) = (&table.shape, table.shape.body_end());
+        let rows = shape.rows + area.rows.end.saturating_sub(end);
+        check_new_size(shape.whole().size(), rows, self.width.max(shape.columns))?;
+        let padded = |row: &Vec<Option<Given>>| {
+            Vec::from_iter((0..self.width).map(|column| row.get(column).cloned().flatten()))
+        };
+        let values = self.rows.iter().flat_map(padded).collect();
+        Draft { area, values }
+            .settle(table, end, &last_record)
+            .await
+    }
+
     async fn append(self, table: &mut Table, context: &Context) -> Result<Output<Appended>> {
-        let (first, mut last_record) = self.first_free_row(table).await?;
+        let (block, notes) = self.settle(table).await?;
         let (size_before, top) = (table.shape.clone(), table.shape.first_record_row());
         let mut inverses = Vec::new();
         if !self.new_headers.is_empty() {
@@ -171,30 +209,24 @@ impl Layout {
             };
             grow(table, &area).await?;
             let entries = Vec::from_iter(self.new_headers.iter().map(|it| Some(Entry::text(it))));
-            let block = Block { area, entries };
-            inverses = block.write(table, &[], context).await?.inverses;
+            inverses = Block::new(area, entries)
+                .write(table, context)
+                .await?
+                .inverses;
         }
-        let area = Area {
-            rows: first..first + self.rows.len(),
-            columns: 0..self.width,
-        };
+        let area = block.area.clone();
         let lacking = area.rows.end.saturating_sub(table.shape.body_end());
         if lacking > 0 {
             table.insert(Lines::Rows, None, lacking).await?;
         }
-        last_record.resize(self.width, Cell::default());
-        let mut entries = Vec::new();
-        for mut row in self.rows {
-            row.resize(self.width, None);
-            entries.append(&mut row);
-        }
         let (range, record_rows) = (area.to_string(), area.rows.end - top);
-        let block = Block { area, entries };
-        let mut output = block.write(table, &last_record, context).await?;
+        let mut output = block.write(table, context).await?.with_notes(notes);
         inverses.append(&mut output.inverses);
         inverses.push(table.shrinkage(&size_before));
         // The records are in, so no failure here may suggest adding them again.
-        let footer = footer(table).await.unwrap_or_else(|error| {
+        let mut totals = Totals::check(table, &area).await;
+        output.notes.append(&mut totals.notes);
+        let footer = footer(table, &totals.stale).await.unwrap_or_else(|error| {
             let note = format!("The rows were added, but the footer could not be read. {error}");
             output.notes.push(note);
             Vec::new()
@@ -209,6 +241,7 @@ impl Layout {
                 added_columns,
                 written,
                 footer,
+                short_ranges: totals.short,
             }))
     }
 

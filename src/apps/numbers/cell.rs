@@ -1,20 +1,12 @@
-//! What one cell holds, and its forms in arguments, results and Apple events.
+//! What one cell holds, and its forms in results and Apple events.
 
 use jiff::civil::DateTime;
-use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
-use schemars::JsonSchema;
-use serde::Serialize;
 use serde_json::{Value as Json, json};
 
-use super::area::Area;
 use super::dates;
-use crate::error::{Error, Result};
 use crate::macos::apple_events::Value;
 use crate::macos::source_form::real_as_json;
-use crate::text::{is_invisible, shorten};
-
-/// An Apple event carries a number as a double, which holds whole numbers exactly up to here.
-const EXACT_UP_TO: u64 = 1 << 53;
+use crate::text::is_invisible;
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub enum Entry {
@@ -23,8 +15,8 @@ pub enum Entry {
     Number(f64),
     Flag(bool),
     Text(String),
-    /// Text such as `2027-01-05`, which is a date in a column of dates and text anywhere else.
-    TextOrDate(String, DateTime),
+    /// A length of time in seconds, which a read gives as a plain number.
+    Duration(f64),
     Date(DateTime),
     Formula(String),
 }
@@ -38,44 +30,6 @@ pub struct Cell {
 }
 
 impl Entry {
-    pub fn from_argument(given: &Json) -> Result<Self> {
-        let refusal = |why: &str| {
-            let value = shorten(&given.to_string(), 100);
-            Error::bad_input(format!("{value} cannot go in a cell. {why}"))
-        };
-        let fields = given.as_object().filter(|fields| fields.len() == 1);
-        let only_field = fields.and_then(|fields| fields.iter().next());
-        let tagged = only_field.and_then(|(tag, text)| Some((tag.as_str(), text.as_str()?)));
-        match (given, tagged) {
-            (Json::Null, _) => Ok(Self::Empty),
-            (Json::Bool(flag), _) => Ok(Self::Flag(*flag)),
-            (Json::Number(number), _) => {
-                let whole = number.as_u64().or(number.as_i64().map(i64::unsigned_abs));
-                match number.as_f64() {
-                    Some(exact) if whole <= Some(EXACT_UP_TO) => Ok(Self::Number(exact)),
-                    _ => Err(refusal("It would lose digits, so pass it as text.")),
-                }
-            }
-            (Json::String(text), _) => Ok(match dates::parse_iso(text) {
-                Some(date) => Self::TextOrDate(text.clone(), date),
-                None => Self::text(text),
-            }),
-            (_, Some(("text", text))) => Ok(Self::text(text)),
-            (_, Some((tag @ ("encoded_text" | "encoded_formula"), text))) => {
-                let text = percent_decode_str(text).decode_utf8_lossy();
-                Self::from_argument(&json!({tag.trim_start_matches("encoded_"): text}))
-            }
-            (_, Some(("date", text))) => dates::parse(text).map(Self::Date),
-            (_, Some(("formula", text))) if !text.trim_matches(['=', ' ']).is_empty() => {
-                let body = text.trim().trim_start_matches('=');
-                Ok(Self::Formula(format!("={body}")))
-            }
-            _ => Err(refusal(
-                r#"Give text, a number, true, false, null, {"date":"2027-01-05"} or {"formula":"=SUM(B2:B9)"}."#,
-            )),
-        }
-    }
-
     pub fn text(text: &str) -> Self {
         if text.is_empty() {
             Self::Empty
@@ -84,22 +38,13 @@ impl Entry {
         }
     }
 
-    /// Decides whether a [`Self::TextOrDate`] is text or a date.
-    pub fn settled(self, among_dates: bool) -> Self {
-        match self {
-            Self::TextOrDate(_, date) if among_dates => Self::Date(date),
-            Self::TextOrDate(text, _) => Self::Text(text),
-            other => other,
-        }
-    }
-
     /// The value as a read shows it.
     pub fn to_json(&self) -> Json {
         match self {
             Self::Empty => Json::Null,
-            Self::Number(number) => real_as_json(*number),
+            Self::Number(number) | Self::Duration(number) => real_as_json(*number),
             Self::Flag(flag) => json!(flag),
-            Self::Text(text) | Self::TextOrDate(text, _) | Self::Formula(text) => json!(text),
+            Self::Text(text) | Self::Formula(text) => json!(text),
             Self::Date(date) => json!(dates::iso(*date, 'T')),
         }
     }
@@ -119,10 +64,11 @@ impl Entry {
         match self {
             Self::Empty => "".into(),
             Self::Number(number) => Value::Number(*number),
+            // A plain number would take the place of the duration.
+            Self::Duration(seconds) if seconds.fract() == 0.0 => format!("{seconds}s").into(),
+            Self::Duration(seconds) => format!("{}ms", (seconds * 1000.0).round()).into(),
             Self::Flag(flag) => Value::Bool(*flag),
-            Self::Text(text) | Self::TextOrDate(text, _) | Self::Formula(text) => {
-                text.as_str().into()
-            }
+            Self::Text(text) | Self::Formula(text) => text.as_str().into(),
             Self::Date(date) => dates::iso(*date, ' ').into(),
         }
     }
@@ -146,7 +92,30 @@ impl Cell {
             (Some(formula), Entry::Formula(wanted)) => {
                 formula == wanted || (!wanted.contains(['"', '\'']) && *formula == as_shown(wanted))
             }
+            (formula, Entry::Duration(seconds)) => {
+                formula.is_none() && self.value == Entry::Number(*seconds)
+            }
             (formula, _) => formula.is_none() && self.value == *entry,
+        }
+    }
+
+    /// Whether `entry` is what a read gives of this cell, which leaves out a formula, invisible
+    /// characters and parts of a second.
+    pub fn is_read_as(&self, entry: &Entry) -> bool {
+        let is_same =
+            |own: &str, given: &str| own == given || own.replace(is_invisible, "") == given;
+        match (&self.value, entry) {
+            (_, Entry::Formula(given)) => {
+                self.formula.as_ref().is_some_and(|own| is_same(own, given))
+            }
+            (Entry::Text(own), Entry::Text(given)) => is_same(own, given),
+            (Entry::Text(own), Entry::Empty) => is_same(own, ""),
+            // A sum such as 0.1 + 0.2 is out in its last digits, which a caller may drop.
+            (Entry::Number(own), Entry::Number(given) | Entry::Duration(given)) => {
+                own == given || (self.formula.is_some() && (own - given).abs() <= own.abs() * 1e-12)
+            }
+            (Entry::Date(_), Entry::Date(_)) => self.value.to_json() == entry.to_json(),
+            (own, given) => own == given,
         }
     }
 
@@ -159,6 +128,7 @@ impl Cell {
             (None, Entry::Number(held), Entry::Number(wanted)) => {
                 (held - wanted).abs() <= wanted.abs() * 1e-14
             }
+            (None, Entry::Number(held), Entry::Duration(wanted)) => (held - wanted).abs() < 0.001,
             (None, Entry::Text(held), Entry::Text(wanted)) => lines(held) == lines(wanted),
             _ => self.holds(entry),
         }
@@ -173,20 +143,6 @@ impl Cell {
             (_, value) => value.to_json(),
         }
     }
-
-    /// Returns the same as [`Self::to_argument`], but percent-encodes text with invisible
-    /// characters, because a result loses those.
-    fn to_exact_argument(&self) -> Json {
-        let (tag, text) = match (&self.formula, &self.value) {
-            (Some(formula), _) => ("encoded_formula", formula),
-            (_, Entry::Text(text)) => ("encoded_text", text),
-            _ => return self.to_argument(),
-        };
-        if !text.contains(is_invisible) {
-            return self.to_argument();
-        }
-        json!({tag: utf8_percent_encode(text, NON_ALPHANUMERIC).to_string()})
-    }
 }
 
 /// The formula with the operators that Numbers displays.
@@ -195,23 +151,4 @@ fn as_shown(formula: &str) -> String {
         .replace('*', "×")
         .replace('/', "÷")
         .replace('-', "−")
-}
-
-/// What a block of cells held, as `numbers.write` takes it.
-#[derive(Serialize, JsonSchema)]
-pub struct CellContent {
-    /// Absent once other cells have taken their place.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub range: Option<String>,
-    pub values: Vec<Vec<Json>>,
-}
-
-impl CellContent {
-    pub fn of(cells: &[Cell], area: &Area) -> Self {
-        let row = |row: &[Cell]| row.iter().map(Cell::to_exact_argument).collect();
-        Self {
-            range: Some(area.to_string()),
-            values: cells.chunks(area.columns.len()).map(row).collect(),
-        }
-    }
 }

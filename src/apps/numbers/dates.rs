@@ -1,12 +1,11 @@
 //! Reads and writes a cell's date, which is a local time with no time zone.
 
 use jiff::Timestamp;
-use jiff::civil::{Date, DateTime, Time};
+use jiff::civil::{DateTime, Time};
 use jiff::tz::TimeZone;
 
 use crate::error::Result;
-use crate::text::dates;
-use crate::text::dates::Direction;
+use crate::text::dates::{Direction, Frame, Point, When};
 
 /// The two local times that a cell's date may mean. Numbers converts a date with today's offset,
 /// not that date's own, so across a change of the clocks it arrives an hour out. That rule is only
@@ -64,16 +63,29 @@ pub fn iso(date: DateTime, separator: char) -> String {
     }
 }
 
+/// Reads one day or time. A time with a zone becomes the Mac's local time.
 pub fn parse(text: &str) -> Result<DateTime> {
-    let now = Timestamp::now().to_zoned_datetime(TimeZone::system());
-    let start = dates::parse(text, &now, Direction::Past)?.start.datetime();
-    Ok(start
-        .date()
-        .at(start.hour(), start.minute(), start.second(), 0))
+    if let Some(date) = parse_iso(text) {
+        return Ok(date);
+    }
+    let (when, zone) = (When::parse(text)?, TimeZone::system());
+    if when.is_vague() || when.length().is_some() {
+        return Err(
+            when.refusal("is not one whole date. Write it like 2027-01-05 or 2027-01-05 9:00")
+        );
+    }
+    let now = Timestamp::now().to_zoned_datetime(zone.clone());
+    Ok(match when.point(&Frame::new(&now, Direction::Past))? {
+        Point::Day(day) => day.into(),
+        Point::At(time) => {
+            let time = zone.to_datetime(time.timestamp());
+            time.date().at(time.hour(), time.minute(), time.second(), 0)
+        }
+    })
 }
 
-/// Reads a date in the form that a read gives, and returns `None` for any other text.
+/// Reads a date in the form that a read gives, and returns `None` for any other text. A cell has no
+/// zone, so it can hold a time that the clocks skip or repeat.
 pub fn parse_iso(text: &str) -> Option<DateTime> {
-    text.get(..10)?.parse::<Date>().ok()?;
-    parse(text).ok()
+    text.parse().ok().filter(|date| iso(*date, 'T') == text)
 }

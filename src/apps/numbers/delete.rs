@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::area::{Area, Lines};
-use super::cell::{Cell, CellContent, Entry};
+use super::cell::{Cell, Entry};
+use super::given::CellContent;
 use super::place::Place;
 use super::table::{Formulas, PlannedTable, Table, in_turn};
 use super::workspace::{Document, Workspace};
@@ -112,7 +113,11 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<D
         inverse: Inverse::Irreversible,
     };
     let is_safe = deletion.is_empty() || deletion.keeps_formats();
-    let plan = plan_loss(&deletion.deleted, table.label(), &deletion.cells, is_safe);
+    let mut plan = plan_loss(&deletion.deleted, table.label(), &deletion.cells, is_safe);
+    table
+        .document
+        .declare_sharing(&mut plan, &mac, &context)
+        .await?;
     Ok(plan.commit(async move {
         let table = deletion.planned.open(&mac, &context).await?;
         let mut output = apply_one(Deleter { table, context }, deletion).await?;
@@ -272,7 +277,7 @@ impl Editor for Deleter {
         }
         let area = deletion.area.clone();
         let entries = vec![Some(Entry::Empty); area.size()];
-        let emptying = Block { area, entries }.write(&mut self.table, &[], &self.context);
+        let emptying = Block::new(area, entries).write(&mut self.table, &self.context);
         deletion.inverse = in_turn(emptying.await?.inverses);
         Ok(())
     }
@@ -304,6 +309,7 @@ async fn plan_sheet(
     let deleted = format!("the sheet {}", quoted(&name));
     let is_empty = contents.other_items == 0 && contents.cells.iter().all(Cell::is_empty);
     let mut plan = plan_loss(&deleted, document.name.clone(), &contents.cells, is_empty);
+    document.declare_sharing(&mut plan, &mac, &context).await?;
     if contents.other_items > 0 {
         plan.add_target("Also", "Charts, pictures or other items");
     }

@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json, json};
 
 use super::area::Area;
-use super::cell::{Cell, CellContent};
+use super::cell::Cell;
+use super::given::CellContent;
 use super::place::Place;
 use super::style::{Setting, Style, font_with};
 use super::table::{Formulas, Location, Table, in_turn};
@@ -86,7 +87,9 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<F
         .merge
         .map_or("Format", |merge| if merge { "Merge" } else { "Unmerge" });
     let planned = table.with(());
-    let mut plan = planned.plan(effect, format!("{verb} {area} in Numbers"));
+    let mut plan = planned
+        .plan(effect, format!("{verb} {area} in Numbers"), &mac, &context)
+        .await?;
     let describe = |it: &Setting| format!("{} {}", it.name, it.show(&it.value));
     plan.add_targets("Set", settings.iter().map(describe));
     Ok(plan.commit(async move {
@@ -232,13 +235,21 @@ async fn faces(
 /// Applies one setting, reads it back, and returns its old value.
 async fn apply(table: &mut Table, area: &Area, setting: &Setting) -> Result<Json> {
     let before = current(table, area, setting).await?;
+    // To set a format again would reset its currency, its decimals or its menu's items.
+    let wanted = setting.show(&setting.value);
+    let is_due = |index: &usize| {
+        before[*index] != wanted && (setting.cells.is_empty() || setting.cells.contains(index))
+    };
+    let due = Vec::from_iter((0..before.len()).filter(is_due));
     let objects: Vec<_> = match setting.lines() {
-        Some(lines) => lines
-            .span(area)
-            .map(|index| table.line(lines, index))
-            .collect(),
-        None if setting.cells.is_empty() => table.cover(area),
-        None => table.cover_cells(area, setting.cells.clone()),
+        Some(lines) => {
+            let first = lines.span(area).start;
+            due.iter()
+                .map(|index| table.line(lines, first + index))
+                .collect()
+        }
+        None if due.len() == area.size() => table.cover(area),
+        None => table.cover_cells(area, due),
     };
     let set = |object| Op::set(object, setting.term, setting.value.clone());
     let ops = Vec::from_iter(objects.into_iter().map(set));

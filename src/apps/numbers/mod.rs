@@ -1,13 +1,20 @@
 //! The actions for Numbers, which work on its open documents by Apple events.
 
 mod add;
+mod amount;
 mod append;
 mod area;
 mod cell;
+mod column;
+mod currency;
 mod dates;
 mod delete;
+mod draft;
 mod format;
+mod given;
+mod growth;
 mod headers;
+mod import;
 mod list;
 mod open;
 mod place;
@@ -19,6 +26,7 @@ mod session;
 mod sort;
 mod style;
 mod table;
+mod totals;
 mod workspace;
 mod write;
 mod writer;

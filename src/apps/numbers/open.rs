@@ -8,8 +8,11 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::import::keep_codes;
 use super::list::{Described, describe_all};
 use super::session::{self, Wait};
+use super::table::PlannedTable;
+use super::workspace::Document;
 use crate::action::{Action, Context, Inverse, Output, Planned};
 use crate::apps::kit::Mac;
 use crate::documents::reader::extension_of;
@@ -20,8 +23,7 @@ use crate::policy::{Effect, Plan};
 use crate::task::blocking;
 use crate::text::{fold, quoted};
 
-const IMPORTED: &str = "This is an imported copy, which numbers.save with a `path` keeps. Numbers \
-    reads CSV as if typed, by the Mac's region, so 007 becomes 7.";
+const IMPORTED: &str = "This is an imported copy, which numbers.save with a `path` keeps.";
 
 pub fn action(mac: &Arc<Mac>) -> Action {
     let description = "Open a Numbers, Excel or CSV file in Numbers.";
@@ -48,10 +50,35 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<D
         if !input.background {
             session::activate(&mut session).await?;
         }
-        let note = document.path.is_none().then_some(IMPORTED);
-        let output = Output::new(document).with_notes(note);
+        let mut notes = Vec::from_iter(document.path.is_none().then(|| IMPORTED.to_owned()));
+        if ["csv", "tsv"].contains(&&*extension_of(&file)) {
+            let repaired = repair(session, &document.id, &file, &context).await;
+            notes.extend(repaired.map_err(|error| {
+                let opened = "The file was opened, but codes such as 007 may have become numbers.";
+                Error::outcome_unknown(format!("{opened} {error}"))
+            })?);
+        }
+        let output = Output::new(document).with_notes(notes);
         Ok(output.with_inverse(Inverse::NOTHING))
     }))
+}
+
+async fn repair(
+    mut session: Session,
+    id: &str,
+    file: &Path,
+    context: &Context,
+) -> Result<Option<String>> {
+    let document = Document::read(&mut session, id).await?;
+    let first = document
+        .sheets
+        .first()
+        .and_then(|sheet| Some((sheet, sheet.tables.first()?)));
+    let Some((sheet, shape)) = first else {
+        return Ok(None);
+    };
+    let mut table = PlannedTable::new(&document, sheet, shape).with(session);
+    keep_codes(&mut table, file, context).await
 }
 
 /// Refuses a file that is not a spreadsheet. Opening such a file brings up an alert, which blocks

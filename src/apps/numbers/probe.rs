@@ -39,12 +39,12 @@ pub fn probes() -> Vec<Probe> {
         write(
             "writing text and dates",
             "B2:D3",
-            json!([["007", "=1+1", "TRUE"], [dates[0], dates[1], 1.5]]),
+            json!([[{"text": "007"}, "=1+1", "TRUE"], [dates[0], dates[1], 1.5]]),
         ),
         write(
             "replacing and emptying text",
             "B2:D3",
-            json!([[7, {"formula": "=SUM(6*2)/3"}, null], ["1/2", null, true]]),
+            json!([[7, {"formula": "=SUM(6*2)/3"}, null], [{"text": "1/2"}, null, true]]),
         )
         .keep("written"),
         write(

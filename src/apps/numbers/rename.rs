@@ -14,7 +14,7 @@ use crate::apps::kit::{Editor, Mac, ReadBack, Undo, apply_one};
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Path, Session};
 use crate::policy::{Effect, Plan};
-use crate::text::{Name, given, quoted};
+use crate::text::{Name, given, is_invisible, quoted};
 
 const ID: &str = "numbers.rename";
 
@@ -55,17 +55,18 @@ struct Named {
 async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<Renamed>> {
     let name = given(&input.name).ok_or_else(|| Error::bad_input("`name` is empty."))?;
     let (mut session, open) = Workspace::to_plan(&mac, &context).await?;
-    let (object, old, label, mut siblings, target): (_, _, _, Vec<_>, _);
+    let (object, old, label, mut siblings, target, holder): (_, _, _, Vec<_>, _, _);
     if input.what == ElementKind::Sheet {
         let (document, sheet) = input.place.sheet(&mut session, &open).await?;
         (old, label) = (sheet.name.clone(), document.name.clone());
-        object = document.sheet_path(&old);
+        (object, holder) = (document.sheet_path(&old), document.clone());
         siblings = document.sheets.iter().map(|it| &it.name).collect();
         target = json!({"what": "sheet", "document": document.id, "sheet": name});
     } else {
         let table = input.place.table(session, &open).await?;
         let (document, sheet) = (&table.document, &table.sheet);
         (object, old, label) = (table.path(), table.shape.name.clone(), table.label());
+        holder = document.clone();
         let tables = &open.same_sheet(document, sheet)?.tables;
         siblings = tables.iter().map(|it| &it.name).collect();
         target = json!({"what": "table", "document": document.id, "sheet": sheet, "table": name});
@@ -74,8 +75,11 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<R
     check_free(name, siblings)?;
     let summary = format!("Rename {} to {} in Numbers", quoted(&old), quoted(name));
     let mut plan = Plan::new(Effect::Write, summary);
+    holder.declare_sharing(&mut plan, &mac, &context).await?;
     Ok(plan.add_target("In", label).commit(async move {
-        let name = input.name;
+        // A read gives the name without its invisible characters.
+        let is_as_read = input.name == old.replace(is_invisible, "");
+        let name = if is_as_read { old.clone() } else { input.name };
         if name != old {
             let mut session = session::to_read(&mac, &context).await?;
             apply_one(Renamer(&mut session, object), name.clone()).await?;

@@ -16,6 +16,7 @@ use crate::apps::kit::Mac;
 use crate::documents::reader::extension_of;
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Session, Value};
+use crate::macos::discard;
 use crate::policy::files::shown;
 use crate::policy::{Effect, Plan};
 use crate::task::blocking;
@@ -53,17 +54,20 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<S
         Some(path) => Some(new_file(&mac, path).await?),
         None => None,
     };
-    let (mut session, workspace) = Workspace::to_plan(&mac, &context).await?;
+    let (_, workspace) = Workspace::to_plan(&mac, &context).await?;
     let document = place::document(&workspace, &input.document)?.clone();
     let file = match &new {
         Some(file) => file.clone(),
-        None => own_file(&mut session, &document).await?,
+        None => own_file(&document).await?,
     };
     let mut plan = Plan::new(Effect::Write, "Save a document in Numbers");
     plan.add_target("In", &document.name)
         .add_target("File", shown(&file));
     if new.is_some() {
         mac.files.add_write_effects(&mut plan, &file, None);
+        mac.add_sharing_effects(&mut plan, &file, &context).await?;
+    } else {
+        document.declare_sharing(&mut plan, &mac, &context).await?;
     }
     Ok(plan.changes_items(0).commit(async move {
         let mut session = session::to_read(&mac, &context).await?;
@@ -73,7 +77,13 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<S
         } else {
             // Numbers would overwrite a file that has appeared since the plan.
             new_file(&mac, &path).await?;
-            is_folder = save_as(&mac, &mut session, &document, &file).await?;
+            let saved = save_as(&mac, &mut session, &document, &file).await;
+            // An error that Numbers has reported, as for a full disk, can leave part of a file.
+            if saved.as_ref().is_err_and(|error| !error.concerns_app()) {
+                let file = file.clone();
+                blocking(move || discard(&file)).await?;
+            }
+            is_folder = saved?;
             // Only an export can be trashed, since a new .numbers file becomes the document's own.
             if export_format(&file).is_some() {
                 inverse = Inverse::call("finder.trash", json!({"paths": [path]}));
@@ -90,21 +100,15 @@ fn export_format(file: &Path) -> Option<&'static str> {
 }
 
 async fn new_file(mac: &Mac, path: &str) -> Result<PathBuf> {
-    if extension_of(Path::new(path)) != "numbers" && export_format(Path::new(path)).is_none() {
-        return Err(Error::bad_input(
-            "`path` must end in .numbers, .pdf, .xlsx or .csv.",
-        ));
-    }
     let (rules, path) = (Arc::clone(&mac.files), path.to_owned());
-    blocking(move || rules.new_file(&path)).await?
+    blocking(move || rules.new_file_ending_in(&path, &["numbers", "pdf", "xlsx", "csv"])).await?
 }
 
 /// Returns the document's own file, or an error if it has none. Saving a document with no file
 /// would bring up a panel, which blocks Numbers.
-async fn own_file(session: &mut Session, document: &Document) -> Result<PathBuf> {
-    let read = Op::get(document.path().to("file"));
-    if let Ok(Value::File(path)) = session.try_one(read).await? {
-        let file = PathBuf::from(&path);
+async fn own_file(document: &Document) -> Result<PathBuf> {
+    if let Some(file) = document.file.clone() {
+        let path = file.clone();
         let is_draft = move || rustix::fs::getxattr(path, DRAFT_ATTRIBUTE, &mut [0_u8; 0]).is_ok();
         if !blocking(is_draft).await? {
             return Ok(file);
@@ -151,11 +155,18 @@ async fn save_as(
     loop {
         wait.next_look("write the file").await?;
         let path = file.to_owned();
-        if let Ok(written) = blocking(move || fs::metadata(path)).await? {
+        if blocking(move || path.exists()).await? {
             // Numbers answers this only once it has finished writing.
             let answered = session.count(documents()).await;
             answered.map_err(Error::unconfirmed)?;
-            return Ok(written.is_dir() && format.is_some());
+            let path = file.to_owned();
+            return match blocking(move || fs::metadata(path)).await? {
+                Ok(written) if written.is_dir() => Ok(format.is_some()),
+                Ok(written) if written.len() > 0 => Ok(false),
+                _ => Err(Error::failed(
+                    "Numbers wrote nothing in the file. The disk may be full.",
+                )),
+            };
         }
     }
 }

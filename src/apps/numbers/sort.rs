@@ -20,7 +20,7 @@ use crate::apps::kit::{Editor, Mac, ReadBack, apply_one};
 use crate::error::{Error, Result};
 use crate::macos::apple_events::Op;
 use crate::policy::Effect;
-use crate::text::{fold_accents, given, quoted};
+use crate::text::{Name, fold_accents, given, quoted};
 
 const ID: &str = "numbers.sort";
 
@@ -80,7 +80,14 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<S
     let mut table = input.place.table_to_plan(&mac, &context).await?;
     if input.transpose {
         let planned = table.with(());
-        let plan = planned.plan(Effect::Write, "Transpose a table in Numbers");
+        let plan = planned
+            .plan(
+                Effect::Write,
+                "Transpose a table in Numbers".to_owned(),
+                &mac,
+                &context,
+            )
+            .await?;
         return Ok(plan.commit(async move { transpose(planned.open(&mac, &context).await?).await }));
     }
     let (column, headers) = key_column(&mut table, &input.by).await?;
@@ -91,7 +98,8 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<S
     } else {
         (Effect::Delete, ", losing its present order")
     };
-    let plan = planned.plan(effect, format!("Sort a table in Numbers by {name}{loss}"));
+    let summary = format!("Sort a table in Numbers by {name}{loss}");
+    let plan = planned.plan(effect, summary, &mac, &context).await?;
     Ok(plan.commit(async move {
         let mut table = planned.open(&mac, &context).await?;
         let (column, headers) = key_column(&mut table, &input.by).await?;
@@ -244,7 +252,9 @@ fn compare(first: &Cell, second: &Cell) -> Option<Ordering> {
         (Entry::Date(first), Entry::Date(second)) => Some(first.cmp(second)),
         (Entry::Flag(first), Entry::Flag(second)) => Some(first.cmp(second)),
         (Entry::Text(first), Entry::Text(second)) => {
-            Some(fold_accents(first).cmp(&fold_accents(second)))
+            // Digits may be ordered by their value or as characters, so the two must agree.
+            let by_value = Name::order(first).cmp(&Name::order(second));
+            Some(by_value).filter(|it| *it == fold_accents(first).cmp(&fold_accents(second)))
         }
         _ => None,
     }

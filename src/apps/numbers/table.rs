@@ -42,6 +42,8 @@ pub struct Table<S = Session> {
     /// Whether ranges work. Some releases are reported to fail on every range, which the first read
     /// finds out.
     has_ranges: bool,
+    /// Whether this call has sent Numbers a request for more rows or columns.
+    pub has_grown: bool,
 }
 
 /// What a plan keeps for its commit. It holds no session, since a dialog may come between.
@@ -57,17 +59,13 @@ pub struct Location {
 
 impl PlannedTable {
     pub fn new(document: &Document, sheet: &Sheet, shape: &Shape) -> Self {
-        let document = Document {
-            id: document.id.clone(),
-            name: document.name.clone(),
-            sheets: Vec::new(),
-        };
         Self {
             session: (),
-            document,
+            document: document.clone(),
             sheet: sheet.name.clone(),
             shape: shape.clone(),
             has_ranges: true,
+            has_grown: false,
         }
     }
 
@@ -90,6 +88,7 @@ impl<S> Table<S> {
             sheet: self.sheet.clone(),
             shape: self.shape.clone(),
             has_ranges: self.has_ranges,
+            has_grown: self.has_grown,
         }
     }
 
@@ -116,10 +115,19 @@ impl<S> Table<S> {
     }
 
     /// Starts a plan that changes this table.
-    pub fn plan(&self, effect: Effect, summary: impl Into<String>) -> Plan {
+    pub async fn plan(
+        &self,
+        effect: Effect,
+        summary: String,
+        mac: &Mac,
+        context: &Context,
+    ) -> Result<Plan> {
         let mut plan = Plan::new(effect, summary);
         plan.add_target("In", self.label());
-        plan
+        self.document
+            .declare_sharing(&mut plan, mac, context)
+            .await?;
+        Ok(plan)
     }
 
     /// An inverse that calls `action` on this table.
@@ -175,7 +183,7 @@ impl Table {
         let (old_rows, old_columns) = (self.shape.rows, self.shape.columns);
         let stopped = |cause: Error| {
             Error::outcome_unknown(format!(
-                "{} The table had {old_rows} rows and {old_columns} columns, and any new ones are empty.",
+                "{} The table had {old_rows} rows and {old_columns} columns, and any new ones were empty.",
                 cause.unconfirmed()
             ))
         };
@@ -209,6 +217,7 @@ impl Table {
         };
         let neighbour = self.line(lines, before.unwrap_or(end.saturating_sub(1)));
         let op = Op::command(command, Some(neighbour.into()), []);
+        self.has_grown = true;
         self.resize(&vec![op; count], rows, columns).await?;
         let first = before.unwrap_or(end);
         Ok(lines.area(first..first + count, self.shape.whole()))

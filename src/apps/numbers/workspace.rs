@@ -1,5 +1,7 @@
 //! The open documents, with their sheets and the sizes of their tables.
 
+use std::path::PathBuf;
+
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -9,6 +11,8 @@ use crate::action::Context;
 use crate::apps::kit::Mac;
 use crate::error::{Error, ErrorKind, Result};
 use crate::macos::apple_events::{Op, Path, Session, Value, jxa_name};
+use crate::policy::Plan;
+use crate::policy::files::add_sharing;
 use crate::text::quoted;
 
 pub struct Workspace {
@@ -21,6 +25,8 @@ pub struct Document {
     /// The document's id. A read leaves it out if the name is unique, which saves an Apple event.
     pub id: Option<String>,
     pub name: String,
+    /// The document's file, which only a planner reads. A new document may have none.
+    pub file: Option<PathBuf>,
     pub sheets: Vec<Sheet>,
 }
 
@@ -57,7 +63,13 @@ impl Workspace {
     pub async fn to_plan(mac: &Mac, context: &Context) -> Result<(Session, Self)> {
         APP.authorize_lookup(context).await?;
         let mut session = session::to_change(mac, context).await?;
-        let workspace = Self::with_ids(&mut session).await?;
+        let mut workspace = Self::with_ids(&mut session).await?;
+        for document in &mut workspace.documents {
+            let read = Op::get(document.path().to("file"));
+            if let Ok(Value::File(path)) = session.try_one(read).await? {
+                document.file = Some(path.into());
+            }
+        }
         Ok((session, workspace))
     }
 
@@ -94,6 +106,7 @@ impl Workspace {
             )?;
             Some(Document {
                 id: None,
+                file: None,
                 name,
                 sheets,
             })
@@ -172,9 +185,26 @@ impl Document {
         let shapes = shapes(session, &path.to("sheets.tables")).await?;
         Ok(Self {
             id: Some(id.to_owned()),
+            file: None,
             name: name.text().ok_or_else(changing)?.to_owned(),
             sheets: sheets(&sheet_names, &shapes).ok_or_else(changing)?,
         })
+    }
+
+    /// Makes a change to the document a send if other people may see it. Numbers does not say so,
+    /// but the document's file does.
+    pub async fn declare_sharing(
+        &self,
+        plan: &mut Plan,
+        mac: &Mac,
+        context: &Context,
+    ) -> Result<()> {
+        if let Some(file) = &self.file
+            && mac.is_shared_document(file, context).await?
+        {
+            add_sharing(plan);
+        }
+        Ok(())
     }
 
     pub fn path(&self) -> Path {

@@ -8,14 +8,19 @@ use serde_json::{Value as Json, json};
 
 use super::WRITE;
 use super::area::Area;
-use super::cell::{Cell, CellContent, Entry};
+use super::cell::{Cell, Entry};
+use super::draft::Draft;
+use super::given::{CellContent, Given};
+use super::growth::{grow, growth, shrink_after};
 use super::place::Place;
-use super::table::{Formulas, Location, in_turn};
-use super::writer::{Block, Written, check_size, grow, growth};
-use crate::action::{Action, Context, Planned};
+use super::table::{Location, Table, in_turn};
+use super::totals::{ShortRange, Totals};
+use super::writer::{Block, Written, check_size};
+use crate::action::{Action, Context, Output, Planned};
 use crate::apps::kit::Mac;
 use crate::error::{Error, Result};
 use crate::policy::Effect;
+use crate::text::shorten;
 
 pub fn action(mac: &Arc<Mac>) -> Action {
     let description = "Write values or formulas into cells of a Numbers table, which grows to \
@@ -32,8 +37,8 @@ pub struct Input {
     place: Place,
     /// The top left cell, such as B2, or the whole block.
     range: String,
-    /// Rows of cells: [["Rent",950]]. Text stays text, and null empties a cell. Also
-    /// {"formula":"=SUM(B2:B9)"} and {"date":"2027-01-05"}.
+    /// Rows of cells: [["Rent",950]]. A string takes its column's type, and null empties a cell.
+    /// Also {"formula":"=SUM(B2:B9)"}, {"date":"2027-01-05"} and {"text":"007"}.
     values: Vec<Json>,
 }
 
@@ -47,44 +52,92 @@ pub struct Overwritten {
     written: Written,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     unchanged: bool,
+    /// The formulas that leave out cells that were filled.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    short_ranges: Vec<ShortRange>,
     /// Absent if the range was empty.
     previous: Option<CellContent>,
 }
 
 async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<Overwritten>> {
-    let planned = input.place.table_to_plan(&mac, &context).await?.with(());
-    let block = block_of(&input, &planned.shape.whole())?;
-    let area = block.area.clone();
-    growth(&planned.shape, &area)?;
-    let mut plan = planned.plan(Effect::Write, format!("Write to {area} in Numbers"));
+    let mut table = input.place.table_to_plan(&mac, &context).await?;
+    let draft = draft_of(&input, &table.shape.whole())?;
+    growth(&table.shape, &draft.area)?;
+    let summary = format!("Write to {} in Numbers", draft.area);
+    let mut plan = table.plan(Effect::Write, summary, &mac, &context).await?;
     plan.show_excerpt("Values", &json!(input.values).to_string());
+    // The commit reads the cells itself, so they are read here only if someone sees the plan.
+    if context.is_preview || !context.allows_unasked(WRITE, &plan) {
+        let end = table.shape.rows;
+        let (block, _) = draft.clone().settle(&mut table, end, &[]).await?;
+        plan.add_targets("Replaces formulas in", formulas_under(&block));
+    }
+    let planned = table.with(());
     Ok(plan.commit(async move {
         let mut table = planned.open(&mac, &context).await?;
-        let size_before = table.shape.clone();
-        grow(&mut table, &area).await?;
-        let (top, mut above) = (area.rows.start, Vec::new());
-        let may_be_date = |entry: &Entry| matches!(entry, Entry::TextOrDate(..));
-        if top > 0 && block.entries.iter().flatten().any(may_be_date) {
-            let row = area.with_rows(top - 1..top);
-            above = table.cells(&row, Formulas::OfErrors).await?;
+        let before = table.with(());
+        match write(&mut table, draft, &context).await {
+            Err(error) => Err(shrink_after(error, table, &before, &mac, &context).await),
+            written => written,
         }
-        let mut output = block.write(&mut table, &above, &context).await?;
-        output.inverses.push(table.shrinkage(&size_before));
-        output.inverses = vec![in_turn(output.inverses)];
-        Ok(output.map(|written| {
-            let replaced = written.changed > 0 && !written.before.iter().all(Cell::is_empty);
-            Overwritten {
-                location: table.location(),
-                range: area.to_string(),
-                unchanged: written.changed == 0 && table.shape == size_before,
-                previous: replaced.then(|| CellContent::of(&written.before, &area)),
-                written,
-            }
-        }))
     }))
 }
 
-fn block_of(input: &Input, whole: &Area) -> Result<Block> {
+async fn write(table: &mut Table, draft: Draft, context: &Context) -> Result<Output<Overwritten>> {
+    let (area, size_before) = (draft.area.clone(), table.shape.clone());
+    let (block, notes) = draft.settle(table, size_before.rows, &[]).await?;
+    grow(table, &area).await?;
+    let mut output = block.write(table, context).await?.with_notes(notes);
+    output.inverses.push(table.shrinkage(&size_before));
+    output.inverses = vec![in_turn(output.inverses)];
+    let totals = match newly_filled(&output.value, &area, table) {
+        Some(new) => Totals::check(table, &new).await,
+        None => Totals::default(),
+    };
+    Ok(output.with_notes(totals.notes).map(|written| {
+        let replaced = written.changed > 0 && !written.before.iter().all(Cell::is_empty);
+        Overwritten {
+            location: table.location(),
+            range: area.to_string(),
+            unchanged: written.changed == 0 && table.shape == size_before,
+            short_ranges: totals.short,
+            previous: replaced
+                .then(|| CellContent::replaced(&written.before, &written.after, &area)),
+            written,
+        }
+    }))
+}
+
+/// Names the cells whose formulas the block would replace, if there are any.
+fn formulas_under(
+    Block {
+        area,
+        entries,
+        seen,
+    }: &Block,
+) -> Option<String> {
+    let is_replaced = |at: &usize| {
+        let cell = &seen[*at];
+        cell.formula.is_some() && entries[*at].as_ref().is_some_and(|it| !cell.holds(it))
+    };
+    let cells = Vec::from_iter((0..seen.len()).filter(is_replaced));
+    (!cells.is_empty()).then(|| shorten(&area.names(cells), 200))
+}
+
+/// Returns the block around the records' cells that were empty and have been given a number.
+fn newly_filled(written: &Written, area: &Area, table: &Table) -> Option<Area> {
+    let body = table.shape.first_record_row()..table.shape.body_end();
+    let pairs = written.before.iter().zip(&written.after).enumerate();
+    let filled = pairs.filter(|(_, (old, new))| {
+        old.is_empty() && new.formula.is_none() && matches!(new.value, Entry::Number(_))
+    });
+    let cells = filled.map(|(at, _)| area.at(at));
+    cells
+        .filter(|it| body.contains(&it.rows.start))
+        .reduce(Area::joined)
+}
+
+fn draft_of(input: &Input, whole: &Area) -> Result<Draft> {
     let range = Area::parse(&input.range, whole)?;
     let lists = input.values.iter().map(|row| Some(&row.as_array()?[..]));
     let rows: Vec<&[Json]> = match lists.collect() {
@@ -116,8 +169,8 @@ fn block_of(input: &Input, whole: &Area) -> Result<Block> {
     let cells = rows
         .iter()
         .flat_map(|row| (0..width).map(|column| row.get(column)));
-    let entries = cells
-        .map(|given| given.map(Entry::from_argument).transpose())
+    let values = cells
+        .map(|given| given.map(Given::parse).transpose())
         .collect::<Result<_>>()?;
-    Ok(Block { area, entries })
+    Ok(Draft { area, values })
 }

@@ -4,10 +4,12 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value as Json, json};
 
-use super::area::{Area, MAX_COLUMNS, MAX_ROWS};
-use super::cell::{Cell, CellContent, Entry};
+use super::amount::Amount;
+use super::area::Area;
+use super::cell::{Cell, Entry};
+use super::currency::Currencies;
+use super::given::CellContent;
 use super::table::{Formulas, Table, in_turn};
-use super::workspace::Shape;
 use super::{FORMAT, WRITE, dates, ignored};
 use crate::action::{Context, Inverse, Output};
 use crate::apps::kit::{Editor, ReadBack, apply_one};
@@ -15,6 +17,8 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::macos::apple_events::{Op, Value};
 use crate::text::counted;
 
+/// The formats whose items or limits no script can set again.
+const CONTROLS: [&str; 4] = ["pop up menu", "slider", "stepper", "rating"];
 /// The most cells that one call writes. Each takes an Apple event, which is about 20 ms.
 pub const MAX_CELLS: usize = 5_000;
 
@@ -23,6 +27,8 @@ pub struct Block {
     pub area: Area,
     /// The entries, row by row. A cell whose entry is `None` is left alone.
     pub entries: Vec<Option<Entry>>,
+    /// The cells as they have just been read. It is empty if they are yet to be read.
+    pub seen: Vec<Cell>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -32,8 +38,13 @@ pub struct Written {
     /// The formulas that were written, as Numbers has them.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     formulas: Vec<Computed>,
+    /// The formulas that the cells had, and have lost.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    replaced_formulas: Vec<Computed>,
     #[serde(skip)]
     pub before: Vec<Cell>,
+    #[serde(skip)]
+    pub after: Vec<Cell>,
 }
 
 #[serde_with::skip_serializing_none]
@@ -54,62 +65,19 @@ pub fn check_size(cells: usize) -> Result<()> {
     Ok(())
 }
 
-/// Returns how many rows and columns a table needs to hold `area`.
-pub fn growth(shape: &Shape, area: &Area) -> Result<(usize, usize)> {
-    let rows = area.rows.end.max(shape.rows);
-    let columns = area.columns.end.max(shape.columns);
-    if rows > MAX_ROWS || columns > MAX_COLUMNS {
-        return Err(Error::bad_input(format!(
-            "{area} is beyond the largest table that Numbers has."
-        )));
-    }
-    if rows > shape.rows + MAX_CELLS {
-        return Err(Error::bad_input(format!(
-            "{area} is far below the table, which ends at row {}. One call adds at most \
-            {MAX_CELLS} rows.",
-            shape.rows
-        )));
-    }
-    if rows > shape.rows && shape.footer_rows > 0 {
-        return Err(Error::bad_input(format!(
-            "{area} goes below the table's footer, which ends at row {}. Use numbers.append, or \
-            make room with numbers.add.",
-            shape.rows
-        )));
-    }
-    Ok((rows, columns))
-}
-
-pub async fn grow(table: &mut Table, area: &Area) -> Result<()> {
-    let (rows, columns) = growth(&table.shape, area)?;
-    let counts = [
-        ("row count", rows, table.shape.rows),
-        ("column count", columns, table.shape.columns),
-    ];
-    let larger = counts.into_iter().filter(|(_, wanted, now)| wanted > now);
-    let ops: Vec<_> = larger
-        .map(|(term, count, _)| Op::set(table.path(), term, count as f64))
-        .collect();
-    if ops.is_empty() {
-        return Ok(());
-    }
-    table.resize(&ops, rows, columns).await
-}
-
 impl Block {
-    /// Writes the block to a table that is already large enough. `above` is a row whose types the
-    /// block follows.
-    pub async fn write(
-        self,
-        table: &mut Table,
-        above: &[Cell],
-        context: &Context,
-    ) -> Result<Output<Written>> {
-        let writer = Writer {
-            table,
-            above,
-            context,
-        };
+    pub fn new(area: Area, entries: Vec<Option<Entry>>) -> Self {
+        let seen = Vec::new();
+        Self {
+            area,
+            entries,
+            seen,
+        }
+    }
+
+    /// Writes the block to a table that is already large enough.
+    pub async fn write(self, table: &mut Table, context: &Context) -> Result<Output<Written>> {
+        let writer = Writer { table, context };
         let change = Change {
             block: self,
             ..Change::default()
@@ -149,9 +117,28 @@ impl Change {
         self.among(|at, entry| entry.format() == format && cells.binary_search(&at).is_ok())
     }
 
+    /// Whether the cell has a format that could not be set again just as it is.
+    fn has_own_format(&self, at: usize) -> bool {
+        let format = self.formats[at].text();
+        !matches!(format, None | Some("automatic" | "text" | "checkbox"))
+    }
+
+    fn is_control(&self, at: usize) -> bool {
+        self.formats[at]
+            .text()
+            .is_some_and(|it| CONTROLS.contains(&it))
+    }
+
     fn surely_needs_format(&self, at: usize, entry: &Entry) -> bool {
         match entry {
             Entry::Empty => false,
+            // Such a format is given up only for text that Numbers is sure to take for a value.
+            Entry::Text(text) if self.has_own_format(at) => {
+                let is_number = |it: Amount| it.unit.chars().all(|c| !c.is_alphabetic());
+                text.starts_with('=')
+                    || Amount::parse(text).is_some_and(is_number)
+                    || dates::parse_iso(text).is_some()
+            }
             Entry::Text(text) => {
                 !text.starts_with(char::is_alphabetic) || text.contains(char::is_numeric)
             }
@@ -162,7 +149,7 @@ impl Change {
         }
     }
 
-    fn notes(&self, above: &[Cell]) -> Vec<String> {
+    fn notes(&self) -> Vec<String> {
         let (area, before, after) = (&self.block.area, &self.before, &self.after);
         let mut notes = Vec::new();
         let mut note = |remark: &str, test: &dyn Fn(usize, &Entry) -> bool| {
@@ -182,24 +169,22 @@ impl Change {
             },
         );
         note(
-            r#"kept as text. For a number, true or false pass one without quotes, for a date {"date":"…"}, and for a formula {"formula":"…"}."#,
-            &|index, entry| {
-                // Sums and sorts silently skip the text `$3.50` in a column of numbers.
-                let mut near = above
-                    .get(index % area.columns.len())
-                    .into_iter()
-                    .chain([&before[index]]);
-                matches!(entry, Entry::Text(text) if text.starts_with('=')
-                    || text.parse::<f64>().is_ok()
-                    || dates::parse_iso(text).is_some()
-                    || near.any(|cell| matches!(cell.value, Entry::Number(_) | Entry::Date(_) | Entry::Flag(_))))
-            },
+            "a formula was replaced. It is in `replaced_formulas`.",
+            &|index, _| self.replaced(index).is_some(),
         );
+        note("the cell's format gave way to the value.", &|index, _| {
+            self.has_own_format(index) && self.reformatted.contains(&index)
+        });
         notes
     }
 
-    fn computed(&self, at: usize) -> Option<Computed> {
-        let cell = &self.after[at];
+    fn replaced(&self, at: usize) -> Option<Computed> {
+        let (before, after) = (&self.before[at], &self.after[at]);
+        self.computed(at, before)
+            .filter(|_| before.formula != after.formula)
+    }
+
+    fn computed(&self, at: usize, cell: &Cell) -> Option<Computed> {
         Some(Computed {
             cell: self.block.area.at(at).to_string(),
             formula: cell.formula.clone()?,
@@ -227,7 +212,10 @@ impl Change {
             .runs(plain)
             .into_iter()
             .map(|run| table.call(FORMAT, format(run)));
-        in_turn(formats.chain([table.call(WRITE, json!(CellContent::of(&self.before, area)))]))
+        in_turn(formats.chain([table.call(
+            WRITE,
+            json!(CellContent::replaced(&self.before, &self.after, area)),
+        )]))
     }
 
     /// Returns an error that says how far the write got, with the old values needed to undo it.
@@ -252,7 +240,6 @@ impl Change {
 
 struct Writer<'a> {
     table: &'a mut Table,
-    above: &'a [Cell],
     context: &'a Context,
 }
 
@@ -262,16 +249,17 @@ impl Editor for Writer<'_> {
 
     /// A write replaces whatever is there, and returns that, so this only notes the old values.
     async fn is_current(&mut self, change: &mut Change) -> Result<bool> {
-        let Block { area, entries } = &mut change.block;
-        let before = self.table.cells(area, Formulas::All).await?;
-        let width = area.columns.len();
-        let has_dates = |column: usize| {
-            let cells = self.above.iter().chain(&before);
-            cells.skip(column).step_by(width).any(Cell::is_date)
+        let Block {
+            area,
+            entries,
+            seen,
+        } = &mut change.block;
+        let before = match seen.is_empty() || self.table.has_grown {
+            // Numbers may fill a new row with the formulas of the row above.
+            true => self.table.cells(area, Formulas::All).await?,
+            false => std::mem::take(seen),
         };
-        let dated = Vec::from_iter((0..width).map(has_dates));
-        for (at, entry) in entries.iter_mut().enumerate() {
-            *entry = entry.take().map(|entry| entry.settled(dated[at % width]));
+        for (at, entry) in entries.iter().enumerate() {
             if entry.as_ref().is_some_and(|entry| !before[at].holds(entry)) {
                 change.changing.push(at);
             }
@@ -287,19 +275,33 @@ impl Editor for Writer<'_> {
             return Ok(());
         }
         change.formats = self.table.property(&change.block.area, "format").await?;
-        // The checkbox format would replace a pop-up menu or a currency for good.
-        let unfit = change.among(|at, entry| {
-            let format = change.formats[at].text();
-            let is_plain = matches!(format, None | Some("automatic" | "text" | "checkbox"));
-            matches!(entry, Entry::Flag(_)) && !is_plain
+        for at in change.among(|at, _| change.formats[at].text() == Some("duration")) {
+            if let Some(Entry::Number(seconds)) = change.block.entries[at] {
+                change.block.entries[at] = Some(Entry::Duration(seconds));
+            }
+        }
+        // The checkbox or text format would replace a pop-up menu, or a currency, for good.
+        let unfit = change.among(|at, entry| match entry {
+            Entry::Flag(_) => change.has_own_format(at),
+            _ => change.is_control(at) && change.surely_needs_format(at, entry),
         });
         if !unfit.is_empty() {
             return Err(Error::bad_input(format!(
-                "No value was written: true and false need a checkbox, and there is another format \
-                in {}. Change it with numbers.format, or write text.",
+                "No value was written: true and false need a checkbox, and text such as 007 the \
+                text format, but there is another format in {}. Change it with numbers.format, or \
+                write another value.",
                 change.block.area.names(unfit)
             )));
         }
+        let priced = change.among(|at, _| change.formats[at].text() == Some("currency"));
+        let priced = priced
+            .into_iter()
+            .filter_map(|at| match change.block.entries[at] {
+                Some(Entry::Number(number)) => Some((at, number)),
+                _ => None,
+            });
+        let priced = priced.collect();
+        let currencies = Currencies::read(self.table, &change.block.area, priced).await?;
         change.reformatted = change.among(|at, entry| change.surely_needs_format(at, entry));
         change.after = self
             .send(change, &change.reformatted, &change.changing, &[])
@@ -308,7 +310,9 @@ impl Editor for Writer<'_> {
         // Words such as `March` or `TRUE` are parsed too, in the user's language.
         let misread = change.among(|at, entry| {
             let (before, after) = (&change.before[at], &change.after[at]);
-            !after.took(entry) && (after != before || matches!(entry, Entry::Text(_)))
+            !after.took(entry)
+                && (after != before || matches!(entry, Entry::Text(_)))
+                && !change.is_control(at)
         });
         if !misread.is_empty() {
             change.after = self
@@ -318,7 +322,7 @@ impl Editor for Writer<'_> {
         }
         change.refused = change.among(|at, entry| !change.after[at].took(entry));
         if change.refused.is_empty() {
-            let restored = self.restore_currency(change).await;
+            let restored = currencies.restore(self.table, &change.block.area).await;
             restored.map_err(|error| change.stopped(error, change.changing.clone()))?;
         }
         Ok(())
@@ -327,7 +331,7 @@ impl Editor for Writer<'_> {
     async fn read_back(&mut self, change: &Change) -> Result<ReadBack<Written>> {
         let mut refused = change.refused.clone();
         // A formula that reads as before may be the same in other words, but not in a locked table.
-        if refused.is_empty() && change.after == change.before {
+        if refused.is_empty() && !change.changing.is_empty() && change.after == change.before {
             let locked = self.table.path().to("locked");
             if self.table.session.get(locked).await?.flag() == Some(true) {
                 refused = change.changing.clone();
@@ -343,10 +347,19 @@ impl Editor for Writer<'_> {
         }
         let written = Written {
             changed: change.changing.len(),
-            formulas: Vec::from_iter(change.changing.iter().filter_map(|at| change.computed(*at))),
+            formulas: Vec::from_iter(
+                change
+                    .changing
+                    .iter()
+                    .filter_map(|at| change.computed(*at, &change.after[*at])),
+            ),
+            replaced_formulas: Vec::from_iter(
+                change.changing.iter().filter_map(|at| change.replaced(*at)),
+            ),
             before: change.before.clone(),
+            after: change.after.clone(),
         };
-        let notes = change.notes(self.above);
+        let notes = change.notes();
         Ok(ReadBack::Noted(written, change.inverse(self.table), notes))
     }
 }
@@ -361,7 +374,7 @@ impl Writer<'_> {
         cells: &[usize],
         earlier: &[usize],
     ) -> Result<Vec<Cell>> {
-        let Block { area, entries } = &change.block;
+        let Block { area, entries, .. } = &change.block;
         let mut ops = Vec::new();
         for format in ["text", "automatic", "checkbox"] {
             ops.extend(self.set_format(area, change.given_format(reformatted, format), format));
@@ -403,23 +416,5 @@ impl Writer<'_> {
     fn set_format(&self, area: &Area, cells: Vec<usize>, format: &str) -> Vec<Op> {
         let ranges = self.table.cover_cells(area, cells).into_iter();
         ranges.map(|it| Op::set(it, "format", format)).collect()
-    }
-
-    /// Restores the currency format, which writing a number can take away. The format is set only
-    /// where it was lost, since setting it resets the currency and decimals.
-    async fn restore_currency(&mut self, change: &Change) -> Result<()> {
-        let (area, formats) = (&change.block.area, &change.formats);
-        let mut cells = change.among(|at, entry| {
-            formats[at].text() == Some("currency") && matches!(entry, Entry::Number(_))
-        });
-        if !cells.is_empty() {
-            let now = self.table.property(area, "format").await?;
-            cells.retain(|at| now[*at] != formats[*at]);
-        }
-        if !cells.is_empty() {
-            let ops = self.set_format(area, cells, "currency");
-            self.table.session.all(&ops).await?;
-        }
-        Ok(())
     }
 }

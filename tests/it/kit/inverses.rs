@@ -99,7 +99,7 @@ fn each_kind_of_change_to_a_spreadsheet_is_reversed() {
     for (verb, arguments) in [
         (
             "write",
-            json!({"table": "Guests", "range": "B4", "values": [["007", true], [1, 2]]}),
+            json!({"table": "Guests", "range": "B4", "values": [[{"text": "007"}, true], [1, 2]]}),
         ),
         (
             "append",

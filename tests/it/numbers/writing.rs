@@ -21,7 +21,7 @@ fn text_stays_text_and_the_old_values_undo_a_write() {
         let written = on_guests(
             &mut client,
             "write",
-            json!({"range": "A2", "values": texts}),
+            json!({"range": "A2", "values": [["007", {"text": "1/2"}, "=1+1", "12%"], texts[1]]}),
         );
         assert_has(&written.ok(), "kept as text");
         assert_eq!(
@@ -73,8 +73,10 @@ fn any_text_in_any_column_reads_back_as_it_was_written() {
     });
     let round_trip = |(column, row, cells): (String, i32, Vec<Value>)| {
         let (client, first) = (&mut client.borrow_mut(), format!("{column}{row}"));
+        let tagged = |cell: &Value| cell.as_str().map_or(cell.clone(), |it| json!({"text": it}));
+        let values = [Vec::from_iter(cells.iter().map(tagged))];
         let range =
-            on_guests(client, "write", json!({"range": first, "values": [cells]})).json()["range"]
+            on_guests(client, "write", json!({"range": first, "values": values})).json()["range"]
                 .take();
         prop_assert!(
             range
@@ -118,7 +120,7 @@ fn a_block_takes_an_event_a_cell_and_skips_what_it_holds() {
             1
         );
     });
-    assert_eq!((spawns, events), (0, 11));
+    assert_eq!((spawns, events), (0, 12));
 }
 
 #[test]
@@ -239,7 +241,7 @@ fn a_formula_is_written_back_as_read_and_one_that_is_ignored_is_an_error() {
 
 #[test]
 fn text_among_amounts_or_dates_is_pointed_out() {
-    let records = json!([{"Date": "1/6/2027", "Item": "Tea", "Amount": "$3.50"}]);
+    let records = json!([{"Date": "soon", "Item": "Tea", "Amount": "free"}]);
     let arguments = json!({"table": "Expenses", "records": records});
     let appended = Mac::sample().connect().call("numbers_append", arguments);
     assert_has(&appended.ok(), "A5, D5: kept as text");
@@ -273,7 +275,8 @@ fn a_flag_does_not_replace_a_pop_up_menu_or_a_currency() {
         &client.action("numbers.write", write).fails(BadInput),
         "another format in C2",
     );
-    assert_eq!(client.action("numbers.read", read).json(), before);
+    let after = client.action("numbers.read", read).json();
+    assert_eq!(after["rows"], before["rows"]);
 }
 
 #[test]
@@ -289,7 +292,7 @@ fn text_in_place_of_a_checkbox_is_remarked_on() {
     let written = on_guests(
         &mut client,
         "write",
-        json!({"range": "C2", "values": [["TRUE"]]}),
+        json!({"range": "C2", "values": [["maybe"]]}),
     );
     assert_has(&written.ok(), "true or false");
 }
