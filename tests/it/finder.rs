@@ -1,6 +1,7 @@
 //! Finder and files.
 
 mod changing;
+mod dragging;
 mod looking;
 mod names;
 mod places;

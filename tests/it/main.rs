@@ -14,6 +14,7 @@ mod faults;
 mod finder;
 mod finding;
 mod finding_actions;
+mod full_disk;
 mod gate;
 mod installing;
 mod intents;

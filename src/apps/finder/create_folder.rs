@@ -41,12 +41,13 @@ pub struct Created {
     existed: bool,
 }
 
-async fn plan(mac: Arc<Mac>, input: Input, _: Context) -> Result<Planned<Created>> {
+async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<Created>> {
     let files = Arc::clone(&mac.files);
     let path = blocking(move || files.destination(&files.locate(&input.path)?)).await??;
     let mut plan = Plan::new(Effect::Write, "Create a folder");
     plan.add_target("Folder", shown(&path)).changes_items(0);
     mac.files.add_write_effects(&mut plan, &path, None);
+    mac.add_sharing_effects(&mut plan, &path, &context).await?;
     let create = move || {
         let path = mac.files.destination(&path)?;
         let missing = path

@@ -4,7 +4,7 @@
 use std::fs::{self, File};
 use std::io;
 use std::os::unix::fs::FileTypeExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use rustix::fs::{CWD, RenameFlags, renameat_with};
@@ -13,7 +13,8 @@ use tempfile::TempDir;
 use tokio_util::sync::CancellationToken;
 
 use super::item::{Entry, cannot, children};
-use crate::error::{Error, Result};
+use crate::documents::reader::name_of;
+use crate::error::{Error, ErrorKind, Result};
 use crate::macos::System;
 use crate::policy::FileRules;
 use crate::policy::files::shown;
@@ -101,7 +102,41 @@ fn rename_over_placeholder(from: &Path, to: &Path) -> io::Result<()> {
     })
 }
 
-/// Copies an item into a hidden folder, and moves the copy to `to` once it is seen to hold
+/// The first free one of `a copy.txt`, `a copy 2.txt` and so on, as Finder names a duplicate.
+pub fn duplicate_path(path: &Path) -> PathBuf {
+    let name = name_of(path);
+    let (stem, extension) = name.split_at(name.rfind('.').unwrap_or(name.len()));
+    let (mut twin, mut number) = (path.with_file_name(format!("{stem} copy{extension}")), 1);
+    while twin.symlink_metadata().is_ok() {
+        number += 1;
+        twin.set_file_name(format!("{stem} copy {number}{extension}"));
+    }
+    twin
+}
+
+/// A whole copy in a hidden folder, which is removed on drop.
+pub struct Staged(TempDir);
+
+impl Staged {
+    fn path(&self) -> PathBuf {
+        self.0.path().join("copy")
+    }
+
+    /// Moves the copy to `to`, and returns where it is. A duplicate, which is `named_after` its
+    /// original, takes the next free name if another copy has taken that one.
+    pub fn keep(self, mut to: PathBuf, named_after: Option<&Path>) -> Result<PathBuf> {
+        loop {
+            let Err(error) = rename(&self.path(), &to) else {
+                return Ok(to);
+            };
+            let is_taken = error.kind == ErrorKind::Refused;
+            let next = named_after.filter(|_| is_taken).map(duplicate_path);
+            to = next.filter(|next| *next != to).ok_or(error)?;
+        }
+    }
+}
+
+/// Copies an item into a hidden folder beside `to`, and checks that the copy holds
 /// `expected`. `ditto` keeps dates, tags and the mark of quarantine.
 pub async fn copy(
     system: &System,
@@ -109,30 +144,29 @@ pub async fn copy(
     to: &Path,
     expected: Contents,
     cancel: &CancellationToken,
-) -> Result<()> {
+) -> Result<Staged> {
     let folder = to.parent().unwrap_or(to).to_owned();
     let staging = blocking(move || {
         TempDir::with_prefix_in(".shortcuts-mcp-", &folder).map_err(cannot("write in", &folder))
     })
     .await??;
-    let (staged, to, cancel) = (staging.path().join("copy"), to.to_owned(), cancel.clone());
+    let (staged, cancel) = (Staged(staging), cancel.clone());
     let ditto = system
         .program("ditto")
         .arg(from)
-        .arg(&staged)
+        .arg(staged.path())
         .run(COPY_DEADLINE);
     let finished = cancel.run_until_cancelled(ditto).await;
     blocking(move || {
-        let _removed_on_return = staging;
         let finished =
             finished.ok_or_else(|| Error::cancelled("Cancelled. No copy was left."))??;
         finished.require_success("It could not be copied")?;
-        if Contents::of(&staged, None, &cancel)? != expected {
+        if Contents::of(&staged.path(), None, &cancel)? != expected {
             return Err(Error::failed(
                 "The copy differed from the original, which may be in use, so it was not kept.",
             ));
         }
-        rename(&staged, &to)
+        Ok(staged)
     })
     .await?
 }

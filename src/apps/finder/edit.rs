@@ -19,7 +19,7 @@ use crate::apps::kit::{Batch, Edit, Editor, Mac, ReadBack, check_batch_size, is_
 use crate::documents::reader::{extension_of, name_of};
 use crate::error::{Error, ErrorKind, Result};
 use crate::macos::apple_events::{Op, Value};
-use crate::policy::files::shown;
+use crate::policy::files::{add_sharing, shown};
 use crate::policy::risk::is_alias;
 use crate::policy::{Content, Effect, FileRules, Plan};
 use crate::task::blocking;
@@ -53,6 +53,8 @@ pub struct Change {
     /// Where the item or its copy goes, or `None` if the item only goes to the Trash.
     pub to: Option<PathBuf>,
     pub route: Route,
+    /// For a duplicate, the path that it is named after. Its own name may be any that is free.
+    pub named_after: Option<PathBuf>,
     /// The disk and inode of the item, which tell whether another has taken its place.
     identity: (u64, u64),
     /// What the item holds. This is left empty for a rename that cannot expose anything inside.
@@ -105,6 +107,7 @@ impl Change {
             from: path,
             to,
             route,
+            named_after: None,
             identity: (meta.dev(), meta.ino()),
             contents,
         })
@@ -176,7 +179,7 @@ impl Paths {
         })
     }
 
-    pub fn prepare(self, prepare: impl Fn(&str) -> Result<Change>) -> Result<Edit<Change>> {
+    fn prepare(self, prepare: impl Fn(&str) -> Result<Change>) -> Result<Edit<Change>> {
         let changes = self.names.iter().map(|name| match &self.selection_error {
             Some(error) if is_selected(name) => Err(error.clone()),
             _ => prepare(name),
@@ -188,19 +191,69 @@ impl Paths {
     }
 }
 
-pub fn plan(
-    edit: Edit<Change>,
-    summary: &str,
+/// Plans the change that `prepare` gives for each item. That reads the disk, so it runs off the
+/// runtime's thread.
+pub async fn plan(
+    paths: Paths,
+    prepare: impl Fn(&Mac, &str, &Context) -> Result<Change> + Send + 'static,
+    summary: String,
     content: Content,
     mac: Arc<Mac>,
     context: Context,
-) -> Planned<Batch<Outcome>> {
+) -> Result<Planned<Batch<Outcome>>> {
+    let (edit, mut plan, mac, context) = blocking(move || {
+        let edit = paths.prepare(|path| prepare(&mac, path, &context))?;
+        let plan = describe(&edit, summary, &mac.files);
+        Result::Ok((edit, plan, mac, context))
+    })
+    .await??;
+    let changes = edit.changes().cloned().collect();
+    declare_sharing(&mut plan, changes, &mac, &context).await?;
+    Ok(plan.returns(content).commit(async move {
+        let mac = &*mac;
+        let open = |context| async move { Ok(FileEditor::new(mac, context)) };
+        edit.apply(&context, open).await
+    }))
+}
+
+/// Makes the plan a send if it changes a shared folder or a server's disk. A new name is the
+/// caller's text, so it also counts in a place that only may be shared.
+pub async fn declare_sharing(
+    plan: &mut Plan,
+    mut changes: Vec<Change>,
+    mac: &Mac,
+    context: &Context,
+) -> Result<()> {
+    if plan.has(Effect::Send) {
+        return Ok(());
+    }
+    changes.retain(|it| it.to.as_ref() != Some(&it.from));
+    let left = changes.iter().filter(|it| it.route != Route::Copy);
+    let reached = changes.iter().filter_map(|it| it.to.clone());
+    let places = Vec::from_iter(left.map(|it| it.from.clone()).chain(reached));
+    let mut is_shared = mac.is_any_shared(places, context).await?;
+    for change in &changes {
+        if let Some(to) = &change.to
+            && !is_shared
+            && change.named_after.is_none()
+            && to.file_name() != change.from.file_name()
+        {
+            is_shared = mac.is_shared_document(to, context).await?;
+        }
+    }
+    if is_shared {
+        add_sharing(plan);
+    }
+    Ok(())
+}
+
+fn describe(edit: &Edit<Change>, summary: String, files: &FileRules) -> Plan {
     let (mut plan, mut items) = (Plan::new(Effect::Write, summary), 0);
     for change in edit.changes() {
         let (from, to, route) = (&change.from, &change.to, change.route);
         plan.add_target("Item", shown(from));
         if let Some(to) = to {
-            mac.files.add_write_effects(&mut plan, to, Some(from));
+            files.add_write_effects(&mut plan, to, Some(from));
         }
         if route == Route::Trash && to.is_some() {
             plan.acts_as(COPY).acts_as(TRASH);
@@ -212,13 +265,8 @@ pub fn plan(
             _ => 1,
         };
     }
-    plan.changes_items(items)
-        .returns(content)
-        .commit(async move {
-            let mac = &*mac;
-            let open = |context| async move { Ok(FileEditor::new(mac, context)) };
-            edit.apply(&context, open).await
-        })
+    plan.changes_items(items);
+    plan
 }
 
 pub struct FileEditor<'a> {
@@ -261,7 +309,8 @@ impl Editor for FileEditor<'_> {
             let is_in_place = |path: &PathBuf| path.parent().is_some_and(is_real);
             let is_same = now.identity == planned.identity
                 && now.to.iter().chain([&now.from]).all(is_in_place);
-            Result::Ok((is_same, now))
+            let named_after = planned.named_after;
+            Result::Ok((is_same, Change { named_after, ..now }))
         };
         let is_same;
         (is_same, *change) = blocking(vet_again).await??;
@@ -276,7 +325,9 @@ impl Editor for FileEditor<'_> {
                 return blocking(move || disk::rename(&from, &to)).await?;
             }
             Some(to) => {
-                disk::copy(&mac.system, &from, &to, change.contents, &context.cancel).await?;
+                let copy = disk::copy(&mac.system, &from, &to, change.contents, &context.cancel);
+                let (copy, named_after) = (copy.await?, change.named_after.clone());
+                change.to = Some(blocking(move || copy.keep(to, named_after.as_deref())).await??);
             }
             None => {}
         }

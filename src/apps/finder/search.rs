@@ -1,7 +1,7 @@
 //! `finder.search`: files by their name, text, kind and date, as Spotlight knows them.
 
 use std::cmp::Reverse;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use jiff::ZonedDateTime;
@@ -18,7 +18,7 @@ use crate::policy::files::shown;
 use crate::policy::{Effect, FileRules};
 use crate::task::blocking;
 use crate::text::dates::PastRange;
-use crate::text::quoted;
+use crate::text::{Name, quoted};
 
 const RECENT: &str = "7 days ago";
 /// How many of a folder's items are looked up to see whether it is indexed.
@@ -81,11 +81,10 @@ async fn plan(
     let now = ZonedDateTime::now();
     let page = input.paging.page(20, &context)?;
     let mut range = PastRange::parse(&input.since, &input.until, &now)?;
-    let mut tests = Vec::from_iter(spotlight::in_name_or_text(&input.query));
-    tests.extend(spotlight::in_name(&input.name));
+    let mut tests = Vec::from_iter(spotlight::in_name(&input.name));
     tests.extend(input.kind.map(Kind::test));
     let mut notes = Vec::new();
-    if tests.is_empty() && !range.is_bounded() {
+    if tests.is_empty() && input.query.as_str().is_empty() && !range.is_bounded() {
         range = PastRange::parse(RECENT, "", &now)?;
         notes.push(format!(
             "With nothing to look for, these are the items changed since {RECENT}."
@@ -95,7 +94,7 @@ async fn plan(
     Ok(APP.read_plan("Search for files").commit(async move {
         let (files, given) = (Arc::clone(&mac.files), input.folder.clone());
         let folder = blocking(move || item::folder(&files, &given)).await??;
-        let paths = spotlight::find(&mac, &folder, &tests.join(" && "), &context).await?;
+        let paths = find(&mac, &folder, &input.query, &tests, &context).await?;
         let files = Arc::clone(&mac.files);
         let found = blocking(move || matches(&files, paths, &input, &range, page)).await??;
         if found.listing.items().is_empty() {
@@ -103,6 +102,38 @@ async fn plan(
         }
         Ok(Output::new(dated(found)).with_notes(notes))
     }))
+}
+
+/// Returns the files that pass `tests` and have the query in their name or text. A name may spell a
+/// word in more ways than can be listed, so a second, looser search finds names to match here.
+async fn find(
+    mac: &Mac,
+    folder: &Path,
+    query: &Query,
+    tests: &[String],
+    context: &Context,
+) -> Result<Vec<PathBuf>> {
+    let run = async |words: Option<String>| {
+        let tests = Vec::from_iter(words.into_iter().chain(tests.iter().cloned()));
+        spotlight::find(mac, folder, &tests.join(" && "), context).await
+    };
+    let sure = run(spotlight::in_name_or_text(query));
+    if query.is_empty() {
+        return sure.await;
+    }
+    let (mut paths, named) = tokio::try_join!(sure, run(spotlight::in_name(query)))?;
+    let query = query.clone();
+    blocking(move || {
+        paths.extend(
+            named
+                .into_iter()
+                .filter(|it| query.matches(&[&name_of(it)])),
+        );
+        paths.sort_unstable();
+        paths.dedup();
+        paths
+    })
+    .await
 }
 
 /// Returns a page of what Spotlight found, with matches by name first and then the newest. The page
@@ -124,11 +155,20 @@ fn matches(
     entries.retain(|entry| range.contains(entry.modified()));
     entries.sort_by_cached_key(|entry| {
         let is_in_name = input.query.matches(&[&name_of(&entry.path)]);
-        (Reverse((is_in_name, entry.modified())), entry.path.clone())
+        let order = Name::order(&entry.path.to_string_lossy());
+        (Reverse((is_in_name, entry.modified())), order)
     });
     let mut found = Items::new(page, &entries, 0)?;
     let reason = withheld.map(|error| format!("Some matches are left out. {error}"));
-    found.listing = found.listing.partial(reason);
+    let is_long = !spotlight::is_respelled(&input.query);
+    let unspelt = is_long.then(|| {
+        format!(
+            "A `query` of over {} bytes finds a file's text only as it is spelt, with the same \
+            hyphens and apostrophes.",
+            spotlight::MAX_RESPELLED_BYTES
+        )
+    });
+    found.listing = found.listing.partial(reason.into_iter().chain(unspelt));
     Ok(found)
 }
 

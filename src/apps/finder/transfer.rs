@@ -7,6 +7,7 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::disk::duplicate_path;
 use super::edit::{self, Change, FileEditor, Outcome, Paths, Route, checked_name};
 use super::item::{self, Entry};
 use super::{COPY, MOVE, RENAME, selection};
@@ -86,25 +87,33 @@ async fn plan_rename(
     input: RenameInput,
     context: Context,
 ) -> Result<Planned<Renamed>> {
-    let name = checked_name(&input.name)?;
+    let mut name = checked_name(&input.name)?;
     let content = selection::content_of([&input.path]);
     let given = selection::one(&mac, input.path, &context).await?;
-    let (files, cancel, new_name) = (Arc::clone(&mac.files), context.cancel.clone(), name.clone());
+    let (files, cancel) = (Arc::clone(&mac.files), context.cancel.clone());
     let prepare = move || {
         let from = files.entry(&given)?;
-        let to = files.destination(&from.with_file_name(&new_name))?;
+        // The name as it was read is no new name, although it may have spaces at its ends.
+        if input.name == name_of(&from) {
+            name = input.name;
+        }
+        let to = files.destination(&from.with_file_name(&name))?;
         // Most disks ignore case, so there the new spelling finds the item itself.
-        if fold(&new_name) != fold(&name_of(&from)) && to.symlink_metadata().is_ok() {
+        if fold(&name) != fold(&name_of(&from)) && to.symlink_metadata().is_ok() {
             return Err(FileRules::taken(&shown(&to)));
         }
-        Change::vet(&files, from, Some(to), Route::Rename, &cancel)
+        Ok((
+            Change::vet(&files, from, Some(to), Route::Rename, &cancel)?,
+            name,
+        ))
     };
-    let change = blocking(prepare).await??;
+    let (change, name) = blocking(prepare).await??;
     let from = change.from.clone();
     let mut plan = Plan::new(Effect::Write, "Rename a file or folder");
     plan.add_target("Item", shown(&from))
         .add_target("New name", &name)
         .returns(content);
+    edit::declare_sharing(&mut plan, vec![change.clone()], &mac, &context).await?;
     Ok(plan.commit(async move {
         let output = apply_one(FileEditor::new(&mac, context), change).await?;
         let previous = Some(name_of(&from)).filter(|old| *old != name);
@@ -141,20 +150,19 @@ async fn plan(
     if name.is_some() && paths.names.len() > 1 {
         return Err(Error::bad_input("`name` is for one item."));
     }
-    blocking(move || {
-        let folder = given(&input.folder)
-            .map(|folder| item::folder(&mac.files, folder))
-            .transpose()?;
-        let edit = paths.prepare(|path| prepare(&mac, path, &folder, &name, route, &context))?;
-        let verb = if route == Route::Copy { "Copy" } else { "Move" };
-        let mut summary = match &folder {
-            Some(folder) => format!("{verb} files to \"{}\"", shown(folder)),
-            None => "Duplicate files".to_owned(),
-        };
-        summary.extend(name.map(|name| format!(", as \"{name}\"")));
-        Ok(edit::plan(edit, &summary, content, mac, context))
-    })
-    .await?
+    let files = Arc::clone(&mac.files);
+    let find = move || given(&input.folder).map(|it| item::folder(&files, it));
+    let folder = blocking(find).await?.transpose()?;
+    let verb = if route == Route::Copy { "Copy" } else { "Move" };
+    let mut summary = match &folder {
+        Some(folder) => format!("{verb} files to \"{}\"", shown(folder)),
+        None => "Duplicate files".to_owned(),
+    };
+    summary.extend(name.as_ref().map(|name| format!(", as \"{name}\"")));
+    let each = move |mac: &Mac, path: &str, context: &Context| {
+        prepare(mac, path, &folder, &name, route, context)
+    };
+    edit::plan(paths, each, summary, content, mac, context).await
 }
 
 /// Decides where one item goes, and whether it can get there by a rename.
@@ -187,7 +195,8 @@ fn prepare(
         (None, Some(name)) => named.with_file_name(name),
         (None, None) => duplicate_path(named),
     })?;
-    if to.symlink_metadata().is_ok() {
+    let is_duplicate = folder.is_none() && name.is_none();
+    if !is_duplicate && to.symlink_metadata().is_ok() {
         return Err(FileRules::taken(&shown(&to)));
     }
     if to.starts_with(&path) {
@@ -200,17 +209,8 @@ fn prepare(
     if route == Route::Rename && disk(to.parent().unwrap_or(&to))? != disk(&path)? {
         route = Route::Trash;
     }
-    Change::vet(files, path, Some(to), route, &context.cancel)
-}
-
-/// The first free one of `a copy.txt`, `a copy 2.txt` and so on, as Finder names a duplicate.
-fn duplicate_path(path: &Path) -> PathBuf {
-    let name = name_of(path);
-    let (stem, extension) = name.split_at(name.rfind('.').unwrap_or(name.len()));
-    let (mut twin, mut number) = (path.with_file_name(format!("{stem} copy{extension}")), 1);
-    while twin.symlink_metadata().is_ok() {
-        number += 1;
-        twin.set_file_name(format!("{stem} copy {number}{extension}"));
-    }
-    twin
+    let named_after = is_duplicate.then(|| named.clone());
+    let mut change = Change::vet(files, path, Some(to), route, &context.cancel)?;
+    change.named_after = named_after;
+    Ok(change)
 }

@@ -12,7 +12,6 @@ use crate::apps::kit::{Batch, Editor, Mac, NoInput, ReadBack, apply_one};
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Path, Session};
 use crate::policy::{Content, Effect, Plan};
-use crate::task::blocking;
 use crate::text::counted;
 
 pub fn action(mac: &Arc<Mac>) -> Action {
@@ -50,15 +49,12 @@ pub struct Emptied {
 async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<Batch<Outcome>>> {
     let content = selection::content_of(&input.paths);
     let paths = edit::Paths::expand(&mac, input.paths, &context).await?;
-    blocking(move || {
-        let edit = paths.prepare(|given| {
-            let path = mac.files.entry(given)?;
-            Change::vet(&mac.files, path, None, Route::Trash, &context.cancel)
-        })?;
-        let summary = "Move files to the Trash";
-        Ok(edit::plan(edit, summary, content, mac, context))
-    })
-    .await?
+    let prepare = |mac: &Mac, given: &str, context: &Context| {
+        let path = mac.files.entry(given)?;
+        Change::vet(&mac.files, path, None, Route::Trash, &context.cancel)
+    };
+    let summary = "Move files to the Trash".to_owned();
+    edit::plan(paths, prepare, summary, content, mac, context).await
 }
 
 async fn plan_empty(mac: Arc<Mac>, _: NoInput, context: Context) -> Result<Planned<Emptied>> {

@@ -106,7 +106,7 @@ fn a_search_puts_names_first_and_tells_nothing_of_closed_files() {
             ["Plumber quote.pdf", "notes.txt", "old.txt"]
         );
     });
-    assert_eq!(cost, (1, 0));
+    assert_eq!(cost, (2, 0));
     for (arguments, found) in [
         (json!({"query": "\"plumber friday\""}), "notes.txt"),
         (

@@ -181,3 +181,91 @@ fn a_page_follows_the_last_although_its_files_have_gone_and_a_bad_path_fails_alo
         ["c", "d"]
     );
 }
+
+#[test]
+fn a_list_is_in_finders_order() {
+    let mac = Mac::sample();
+    let all = [
+        "_a", "1", "2", "010", "10.5", "100", "a 2 b", "A 10", "a.txt", "a2", "é", "f",
+    ];
+    for name in all {
+        mac.write(&format!("Work/{name}"), "");
+    }
+    let listed = mac
+        .connect()
+        .action("finder.list", json!({"folder": "~/Work"}));
+    assert_eq!(names(&listed.json()), all);
+}
+
+#[test]
+fn a_search_finds_any_spelling_of_a_name_and_the_usual_ones_of_a_text() {
+    let mac = Mac::sample();
+    let mut client = mac.connect();
+    for (query, own, is_in_text) in [
+        ("rocknroll", "rock'n'roll", true),
+        ("rock'n'roll", "rock’n’roll", true),
+        ("motherinlaw", "mother-in-law", true),
+        ("standup", "stand-up", true),
+        ("stand-up", "standup", true),
+        ("stand-up", "stand up", true),
+        ("obrien", "O’Brien", true),
+        ("jackinthebox", "jack–in–the–box", false),
+        ("smorrebrods", "Smørrebrød’s", false),
+    ] {
+        let named = mac.write(&format!("Work/{own}.txt"), "");
+        let holding = mac.write("Work/holding", if is_in_text { own } else { "" });
+        let apart = String::from_iter(query.chars().flat_map(|c| [c, 'x']));
+        let decoy = mac.write(&format!("Work/{apart}"), "");
+        for (key, count) in [("query", 1 + usize::from(is_in_text)), ("name", 1)] {
+            let found = client
+                .action("finder.search", json!({"folder": "~/Work", key: query}))
+                .json();
+            assert_eq!(found["total"], count, "{key} {query}");
+            assert_eq!(found["items"][0]["path"], json!(named));
+        }
+        [named, holding, decoy]
+            .iter()
+            .try_for_each(std::fs::remove_file)
+            .expect("tidy");
+    }
+    for length in [8, 16, 32, 120] {
+        let words = vec!["s".repeat(length); 121 / (length + 1)];
+        let query = json!({"query": words.join(" ")});
+        assert_eq!(client.action("finder.search", query).json()["total"], 0);
+    }
+    let long = json!({"query": format!("plumber {}", "x".repeat(120))});
+    let found = client.action("finder.search", long).json();
+    assert!(found["partial"].is_string() && found.get("total").is_none());
+}
+
+#[test]
+fn a_name_that_is_given_back_changes_nothing() {
+    let mac = Mac::sample();
+    let mut client = mac.connect();
+    for name in ["a.txt", " padded ", "Ana’s", "e\u{301}", r"a\ b"] {
+        let path = mac.write(&format!("Work/{name}"), "");
+        let renamed = client.action("finder.rename", json!({"path": path, "name": name}));
+        assert!(
+            renamed.json()["unchanged"] == true && path.exists(),
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn duplicates_that_are_made_at_once_each_get_a_name() {
+    let mac = Mac::sample();
+    let file = mac.write("Work/a.txt", "tea");
+    super::meanwhile(&mac, "ditto", "echo other > 'Work/a copy.txt'");
+    let mut client = mac.connect();
+    let call = json!({"action": "finder.copy", "arguments": {"paths": [file]}});
+    let calls = [0, 1].map(|_| client.start_call("run_action", call.clone()));
+    for call in calls {
+        let path = client.reply(call).json()["results"][0]["path"].take();
+        assert_eq!(
+            std::fs::read_to_string(path.as_str().expect("path")).expect("copy"),
+            "tea"
+        );
+    }
+    assert_eq!(count(&mac, "Work"), 4);
+}

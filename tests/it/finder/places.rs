@@ -159,3 +159,139 @@ fn an_alias_is_known_by_its_flag() {
         .action("finder.trash", json!({"paths": alias}));
     assert_has(&trashed.fails(Refused), "an alias");
 }
+
+#[test]
+fn a_standard_folder_stays_in_place_however_it_is_named() {
+    let mac = Mac::sample()
+        .set("FOLDERS", "~/Documents")
+        .set("ALLOW", "unknown,delete,send");
+    mac.write("Storage/Films/a.mov", "");
+    super::link(&mac, "Movies", "Storage/Films");
+    super::link(&mac, "Downloads/home", "");
+    let url = format!("file://{}/", mac.home("Desktop").display());
+    let mut client = mac.connect();
+    for path in [
+        "~/Documents",
+        "documents/",
+        "~/DOCUMENTS/.",
+        "'~/Desktop' ",
+        "~/Downloads/../Desktop",
+        "~/Downloads/home/Desktop",
+        &url,
+        "~/Movies",
+        "~/Storage/Films",
+        "~/Storage",
+    ] {
+        let mut calls = vec![
+            ("finder.trash", json!({"paths": [path]})),
+            ("finder.rename", json!({"path": path, "name": "Old"})),
+            (
+                "finder.move",
+                json!({"paths": [path], "folder": "~/Downloads"}),
+            ),
+        ];
+        // The app takes only a full path, which the disk must have as it is spelt.
+        if path.contains("~/") && !path.contains("DOCUMENTS") {
+            calls.push((
+                "apps.command",
+                json!({"app": "Finder", "command": "delete", "target": path}),
+            ));
+        }
+        for (action, arguments) in calls {
+            assert_has(
+                &client.action(action, arguments).fails(Refused),
+                "standard folders",
+            );
+        }
+    }
+    assert_eq!(mac.events(), "");
+    mac.write("Downloads/Documents/a.txt", "");
+    client
+        .action("finder.trash", json!({"paths": ["~/Downloads/Documents"]}))
+        .ok();
+}
+
+#[test]
+fn any_change_on_a_server_or_in_a_shared_folder_of_a_cloud_asks() {
+    let mac = Mac::sample();
+    let drive = "Library/Mobile Documents/com~apple~CloudDocs";
+    let private = mac.write(&format!("{drive}/Private/plan.txt"), "");
+    let (team, server) = (
+        mac.home(drive).join("Team"),
+        mac.root().join("Volumes/Office"),
+    );
+    let synced = mac.home("Documents/Family");
+    super::link(&mac, &format!("{drive}/Documents"), "Documents");
+    mac.edit(|mac| {
+        (mac["shared_items"], mac["servers"]) = (json!([team, synced]), json!([server]))
+    });
+    let mut client = mac.connect();
+    for shared in [team, server, synced] {
+        let folder = shared.join("Sub");
+        fs::create_dir_all(&folder).expect("folder");
+        let own = shared.join("own.txt");
+        fs::write(&own, "").expect("file");
+        for (action, arguments) in [
+            ("finder.move", json!({"paths": own, "folder": folder})),
+            (
+                "finder.move",
+                json!({"paths": own, "folder": "~/Downloads"}),
+            ),
+            ("finder.copy", json!({"paths": own})),
+            ("finder.rename", json!({"path": own, "name": "secret.txt"})),
+            ("finder.trash", json!({"paths": own})),
+            ("finder.copy", json!({"paths": private, "folder": folder})),
+            ("finder.move", json!({"paths": private, "folder": folder})),
+            (
+                "finder.create_folder",
+                json!({"path": folder.join("New/Deep")}),
+            ),
+            ("numbers.save", json!({"path": folder.join("a.pdf")})),
+        ] {
+            assert_has(
+                &client.action(action, arguments).fails(Refused),
+                "chose Cancel",
+            );
+        }
+        let taking = json!({"paths": own, "folder": "~/Downloads"});
+        client.action("finder.copy", taking).ok();
+        fs::remove_file(mac.home("Downloads/own.txt")).expect("the copy");
+    }
+    client
+        .action(
+            "finder.copy",
+            json!({"paths": private, "folder": mac.home(drive)}),
+        )
+        .ok();
+    client
+        .action(
+            "finder.copy",
+            json!({"paths": private, "folder": "~/Documents"}),
+        )
+        .ok();
+}
+
+#[test]
+fn a_new_name_asks_wherever_others_may_read_it() {
+    let mac = Mac::sample();
+    let mut client = mac.connect();
+    for (place, asks) in [
+        ("Public", true),
+        ("Library/CloudStorage/Box", true),
+        ("Library/Mobile Documents/com~apple~CloudDocs", false),
+    ] {
+        let file = mac.write(&format!("{place}/a.txt"), "");
+        for (action, arguments) in [
+            ("finder.copy", json!({"paths": file, "name": "b.txt"})),
+            ("finder.rename", json!({"path": file, "name": "c.txt"})),
+        ] {
+            let reply = client.action(action, arguments);
+            if asks {
+                assert_has(&reply.fails(Refused), "chose Cancel");
+            } else {
+                reply.ok();
+            }
+        }
+        assert_eq!(file.exists(), asks);
+    }
+}

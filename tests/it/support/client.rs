@@ -180,8 +180,12 @@ impl Client {
         self.server.stdin.take();
     }
 
+    pub fn pid(&self) -> Pid {
+        Pid::from_child(&self.server)
+    }
+
     pub fn signal(&self, signal: Signal) {
-        kill_process(Pid::from_child(&self.server), signal).expect("signal");
+        kill_process(self.pid(), signal).expect("signal");
     }
 
     /// Waits for the server to exit, and reads all that it sent.
