@@ -116,7 +116,6 @@ fn shown(entry: &Entry, undone: &HashSet<usize>) -> Change {
         let more = details.split_off(SHOWN_DETAILS).len();
         details.push(format!("and {more} more"));
     }
-    let mut items = entry.items.iter().enumerate();
     Change {
         id: entry.id.clone(),
         time: dates::shown(entry.time),
@@ -131,7 +130,7 @@ fn shown(entry: &Entry, undone: &HashSet<usize>) -> Change {
             Ending::Failed => Some(Outcome::Failed),
             Ending::Unknown => Some(Outcome::Unknown),
         },
-        can_undo: items.any(|(at, item)| item.reversal.is_some() && !undone.contains(&at)),
+        can_undo: entry.has_reversal_besides(undone),
         undone: Some(undone.len()).filter(|count| *count > 0),
         undoes: entry.undoes.clone(),
         part_of: entry.part_of.first().cloned(),

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::ControlFlow;
 
+use indexmap::IndexMap;
 use jiff::Timestamp;
 
 use super::Changes;
@@ -27,6 +28,21 @@ pub struct Selected {
     /// The items still to be put back, the last first: each one's position in the entry, and the id
     /// that later changes have left it with.
     pub items: Vec<(usize, String)>,
+}
+
+/// How far a call has been undone.
+#[derive(Default)]
+struct Progress {
+    started: Timestamp,
+    has_undone: bool,
+    /// Whether any item is left that could be put back.
+    has_more: bool,
+}
+
+impl Progress {
+    fn is_spent(&self) -> bool {
+        self.has_undone && !self.has_more
+    }
 }
 
 /// Maps an id, as it was at the entry that is being read, to the id that the item has now. Ids are
@@ -119,38 +135,32 @@ impl Changes {
     }
 
     /// Returns the id of the latest call that has an entry which `is_wanted`. It passes over undos,
-    /// and over calls that an undo has been at, so that each undo goes one call further back.
+    /// and over calls that are undone as far as they can be, so that each undo goes further back.
     pub(super) fn last_call(
         &self,
         context: &Context,
         is_wanted: impl Fn(&Entry) -> bool,
     ) -> Result<Option<String>> {
-        let (mut undone, mut passed) = (Undone::default(), HashSet::new());
-        // A call's later entries may be irreversible while an earlier one has been undone, so a
-        // candidate stands only once all of its entries have been read.
-        let mut candidates: Vec<(String, Timestamp)> = Vec::new();
+        let (mut undone, mut calls) = (Undone::default(), IndexMap::<String, Progress>::new());
         self.journal.scan(None, |entry| {
-            if candidates
-                .first()
-                .is_some_and(|(_, start)| entry.time < *start)
-            {
+            // Only once all of a call's entries have been read is it known to be spent.
+            calls.retain(|_, call| entry.time >= call.started || !call.is_spent());
+            let is_sure = |call: &Progress| call.has_more || entry.time < call.started;
+            if calls.first().is_some_and(|(_, call)| is_sure(call)) {
                 return ControlFlow::Break(());
             }
-            let call = entry.outermost().to_owned();
-            if !undone.read(&entry).is_empty() {
-                candidates.retain(|(id, _)| *id != call);
-                passed.insert(call);
-            } else if entry.undoes.is_none()
-                && !passed.contains(&call)
-                && candidates.iter().all(|(id, _)| *id != call)
-                && is_wanted(&entry)
-                && self.may_show(&entry, context)
-            {
-                candidates.push((call, entry.started));
+            let positions = undone.read(&entry);
+            if entry.undoes.is_none() && is_wanted(&entry) && self.may_show(&entry, context) {
+                let call = calls.entry(entry.outermost().to_owned()).or_default();
+                call.started = entry.started;
+                call.has_undone |= !positions.is_empty();
+                call.has_more |= entry.has_reversal_besides(&positions);
             }
             ControlFlow::Continue(())
         })?;
-        Ok(candidates.into_iter().next().map(|(id, _)| id))
+        Ok(calls
+            .into_iter()
+            .find_map(|(id, call)| (!call.is_spent()).then_some(id)))
     }
 
     fn reach(&self) -> String {

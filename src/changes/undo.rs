@@ -68,20 +68,20 @@ pub async fn plan(
         (None, since) => since.map_or(Wanted::Last, Wanted::Since),
     };
     let (reader, reading) = (Arc::clone(&changes), context.clone());
-    let selected = blocking(move || {
-        let selected = reader.select(&wanted, &reading)?;
-        match wanted {
-            Wanted::Last => refuse_if_final(&reader, selected, &reading),
-            _ => Ok(selected),
-        }
-    });
-    let selected = selected.await??;
+    let is_last = matches!(wanted, Wanted::Last);
+    let selected = blocking(move || reader.select(&wanted, &reading)).await??;
     let mut work = Vec::from_iter(selected.iter().flat_map(|it| work_for(&changes, it)));
     let mut plan = describe(&selected, &mut work, &context);
     if context.is_preview && asks_later(&work, &context).await {
         plan.add_caution(Some(Caution::Ask("Undoing this needs the user's consent.")));
     }
-    Ok(plan.commit(carry_out(work, context)))
+    let last = selected[0].entry.outermost().to_owned();
+    Ok(plan.commit(async move {
+        match carry_out(work, &context).await {
+            Err(error) if is_last => Err(with_earlier_call(error, changes, last, context).await),
+            result => result,
+        }
+    }))
 }
 
 /// Undoes all that a failed workflow has changed. Returns each thing that is left, with the reason.
@@ -94,28 +94,19 @@ pub async fn roll_back(id: &str, context: &Context) -> Vec<(String, String)> {
     Vec::from_iter(failures.map(|item| (text(&item, "item"), text(&item, "error"))))
 }
 
-/// Fails if nothing of the last call can be undone. Going on to an earlier call unasked would undo
-/// something that the user did not mean.
-fn refuse_if_final(
-    changes: &Changes,
-    selected: Vec<Selected>,
-    context: &Context,
-) -> Result<Vec<Selected>> {
-    let has_inverse = |entry: &Entry| entry.reversals().next().is_some();
-    let Some(last) = selected
-        .first()
-        .filter(|_| !selected.iter().any(|it| has_inverse(&it.entry)))
-    else {
-        return Ok(selected);
-    };
-    let earlier = changes.last_call(context, has_inverse)?;
-    let earlier = earlier.map(|id| format!(" The latest that can be undone has the id {id}."));
-    Err(Error::failed(format!(
-        "The last call was: {}. {}{}",
-        last.entry.summary,
-        irreversible(&last.entry),
-        earlier.unwrap_or_default()
-    )))
+/// Adds the id of the call before `last`, which nothing could be undone of. Going on to that call
+/// unasked would undo something that the user did not mean.
+async fn with_earlier_call(
+    mut error: Error,
+    changes: Arc<Changes>,
+    last: String,
+    context: Context,
+) -> Error {
+    let is_wanted = move |it: &Entry| it.outermost() != last && it.reversals().next().is_some();
+    if let Ok(Ok(Some(id))) = blocking(move || changes.last_call(&context, is_wanted)).await {
+        error.message += &format!("\nThe latest other call that can be undone has the id {id}.");
+    }
+    error
 }
 
 fn irreversible(entry: &Entry) -> Error {
@@ -243,7 +234,7 @@ fn calls_of(targets: &[(usize, Reversal)]) -> Vec<Call> {
     calls
 }
 
-async fn carry_out(work: Vec<Work>, outer: Context) -> Result<Output<Batch<Restored>>> {
+async fn carry_out(work: Vec<Work>, outer: &Context) -> Result<Output<Batch<Restored>>> {
     // As in a workflow, a Cancel in any dialog stops the calls that follow.
     let context = outer.in_workflow(WorkflowState::within(outer.workflow(), true));
     let (mut names, mut outcomes, mut notes) = (Vec::new(), Vec::new(), Vec::new());
@@ -282,6 +273,10 @@ async fn carry_out(work: Vec<Work>, outer: Context) -> Result<Output<Batch<Resto
             outcomes.push(result.map(|id| Restored { undone, id }));
             names.push(reversal.name);
         }
+    }
+    if let ([name], [Err(error)]) = (&names[..], &mut outcomes[..]) {
+        // The caller may not know which item this is about.
+        error.message = format!("{name}: {error}");
     }
     Ok(Batch::output(&names, outcomes)?.with_notes(notes))
 }

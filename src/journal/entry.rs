@@ -1,5 +1,6 @@
 //! What the journal keeps of one call that changed something. These types are the stored format.
 
+use std::collections::HashSet;
 use std::hash::Hasher;
 
 use jiff::Timestamp;
@@ -221,6 +222,12 @@ impl Entry {
 
     pub fn reversals(&self) -> impl Iterator<Item = &Reversal> {
         self.items.iter().filter_map(|item| item.reversal.as_ref())
+    }
+
+    /// Whether an item can be put back, leaving out those at these positions.
+    pub fn has_reversal_besides(&self, positions: &HashSet<usize>) -> bool {
+        let mut items = self.items.iter().enumerate();
+        items.any(|(at, item)| item.reversal.is_some() && !positions.contains(&at))
     }
 
     /// The texts in which a search looks.

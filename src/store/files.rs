@@ -86,7 +86,10 @@ pub(super) fn open_to_append(path: &Path) -> io::Result<File> {
 
 /// A folder that does not exist is empty.
 pub fn names_in(folder: &Path) -> Result<Vec<String>, StoreError> {
-    let entries = or_absent(fs::read_dir(folder)).at(folder)?;
+    let entries = match fs::read_dir(folder) {
+        Err(cause) if cause.kind() == io::ErrorKind::NotADirectory => None,
+        entries => or_absent(entries).at(folder)?,
+    };
     let name = |entry: fs::DirEntry| entry.file_name().to_string_lossy().into_owned();
     let names = entries.into_iter().flatten().map(|entry| entry.map(name));
     names.collect::<io::Result<_>>().at(folder)

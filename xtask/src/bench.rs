@@ -3,6 +3,7 @@
 mod app_calls;
 mod apps;
 mod every_action;
+mod journal;
 mod large_payloads;
 mod large_store;
 mod modelled;
@@ -67,6 +68,7 @@ pub fn run(flags: &Flags) -> Result<()> {
     modelled::measure(&tools.programs)?;
     apps::measure(&tools.programs, flags.dictionaries.as_deref())?;
     workflows::measure(&tools.programs)?;
+    journal::measure(&tools.programs)?;
 
     eprintln!("\nMeasured in {} s.", started.elapsed().as_secs());
     Ok(())

@@ -8,12 +8,12 @@ use serde_json::{Value, json};
 use crate::calls::update;
 use crate::client::names_in;
 use crate::mac::{Library, Mac};
-use crate::workspace::{self, Profile};
+use crate::workspace::{self, Profile, output_of};
 use conversation::Conversation;
 
 type Scene = fn(&mut Conversation, &Mac) -> Result<()>;
 
-const SCENES: [(&str, Scene); 11] = [
+const SCENES: [(&str, Scene); 13] = [
     ("What is in my Utilities folder?", list_a_folder),
     ("Make the photo on my desktop smaller.", run_with_a_purpose),
     ("Which one resizes photos, again?", find_by_purpose),
@@ -25,6 +25,8 @@ const SCENES: [(&str, Scene); 11] = [
     ("Erase my history.", ask_first),
     ("Did Inés write back about lunch?", read_mail),
     ("Book it for Friday, and tell her.", book_and_reply),
+    ("Make it one o'clock.", move_the_lunch),
+    ("No, put it back.", undo),
 ];
 
 const DENIED: &str = "shortcut:Send*";
@@ -161,6 +163,23 @@ fn book_and_reply(conversation: &mut Conversation, mac: &Mac) -> Result<()> {
     let question = show_dialog(conversation, mac)?;
     conversation.server_says(&json!({"sent": sent["sent"], "to": sent["to"]}).to_string());
     ensure!(sent["sent"] == true && question.contains("To: ines@example.com"));
+    Ok(())
+}
+
+fn move_the_lunch(conversation: &mut Conversation, _: &Mac) -> Result<()> {
+    let later = json!({"id": "Lunch with Inés", "start": "friday 13:00"});
+    let event = conversation.call("calendar_update", later)?.json()?;
+    conversation
+        .server_says(&json!({"start": event["start"], "change": event["change"]}).to_string());
+    ensure!(text(&event["start"])?.contains("T13:00"));
+    Ok(())
+}
+
+fn undo(conversation: &mut Conversation, mac: &Mac) -> Result<()> {
+    let undone = conversation.call("undo", json!({}))?.json()?;
+    conversation.server_says(&json!({"results": undone["results"]}).to_string());
+    let get = ["call", "calendar.get", r#"{"id": "Lunch with Inés"}"#];
+    ensure!(output_of(mac.server().args(get))?.contains("T12:00"));
     Ok(())
 }
 

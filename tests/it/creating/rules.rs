@@ -469,8 +469,9 @@ fn the_users_own_shortcuts_run_without_shortcuts_database() {
 #[test]
 fn without_full_disk_access_a_shortcut_that_may_be_a_copy_asks_once() {
     for macos in ["15.5", "12.7"] {
-        let mac =
-            Mac::described(json!({"macos": macos, "full_disk_access": false, "dialog": "Allow"}));
+        let mac = Mac::described(
+            json!({"macos": macos, "full_disk_access": false, "dialog": "Allow", "shortcuts": [{"name": "Echo"}]}),
+        );
         create(&mut mac.connect(), "Idle", json!([{"do": "stop"}])).ok();
         user(&mac, &["duplicate", "Idle [read]", "Calm"]);
         assert_eq!(running(&mac, &[], "Calm"), "allow");

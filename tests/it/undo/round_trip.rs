@@ -43,6 +43,10 @@ impl<'a> RoundTrip<'a> {
         })
     }
 
+    pub fn view(&self) -> Value {
+        (self.view)()
+    }
+
     #[track_caller]
     pub fn check(&self, action: &str, arguments: &Value) {
         self.check_by(Route::Tool, action, arguments);

@@ -142,11 +142,14 @@ impl<'a> Driver<'a> {
                 .faults
                 .push(format!("{} gave {answer}", call.arguments));
         }
+        self.ledger.note_change(&text);
         let text = text.to_lowercase();
         // Of a chain, such words may be about its second step alone.
         let did_nothing =
             call.runs.len() < 2 && NOTHING_HAPPENED.iter().any(|words| text.contains(words));
         let outcome = match (failed, did_nothing) {
+            _ if call.undoes_itself && is_expected => Outcome::Undone,
+            _ if call.undoes_itself => Outcome::Unknown,
             (false, _) => Outcome::Done,
             (true, true) => Outcome::NotDone,
             (true, false) => Outcome::Unknown,

@@ -1,18 +1,20 @@
 //! What each call was told, to hold against what is on the Mac at the end.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use anyhow::Result;
 use serde_json::Value;
 
 use super::mix::{Call, MARK_START};
 use crate::mac::Mac;
+use crate::workspace::output_of;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Outcome {
     Done,
     /// It failed, and said that nothing had happened.
     NotDone,
+    Undone,
     Unknown,
 }
 
@@ -20,6 +22,8 @@ pub enum Outcome {
 pub struct Ledger {
     /// Only the calls that leave a trace.
     calls: Vec<(Call, Outcome)>,
+    /// The ids that answers gave for their changes.
+    changes: Vec<String>,
     pub faults: Vec<String>,
     pub tally: BTreeMap<&'static str, usize>,
 }
@@ -34,13 +38,22 @@ impl Ledger {
             self.count(match outcome {
                 Outcome::Done => "changes acknowledged",
                 Outcome::NotDone => "changes said not to have been made",
+                Outcome::Undone => "changes undone",
                 Outcome::Unknown => "changes in doubt",
             });
             self.calls.push((call, outcome));
         }
     }
 
+    pub fn note_change(&mut self, answer: &str) {
+        let id = answer
+            .split_once("\"change\":\"")
+            .and_then(|(_, rest)| rest.split_once('"'));
+        self.changes.extend(id.map(|(id, _)| id.to_owned()));
+    }
+
     pub fn merge(&mut self, other: Self) {
+        self.changes.extend(other.changes);
         self.calls.extend(other.calls);
         self.faults.extend(other.faults);
         for (what, count) in other.tally {
@@ -51,6 +64,7 @@ impl Ledger {
     /// Every fault, with those that were noted on the way.
     pub fn audit(mut self, mac: &Mac) -> Result<Vec<String>> {
         self.audit_history(mac)?;
+        self.audit_journal(mac)?;
         let mut files = HashMap::new();
         for (call, outcome) in &self.calls {
             let Some((file, times)) = call.trace else {
@@ -62,7 +76,7 @@ impl Ledger {
             let found = marks.get(&call.mark).copied().unwrap_or_default();
             let is_right = match outcome {
                 Outcome::Done => found == times,
-                Outcome::NotDone => found == 0,
+                Outcome::NotDone | Outcome::Undone => found == 0,
                 Outcome::Unknown => found <= times,
             };
             if !is_right {
@@ -73,6 +87,18 @@ impl Ledger {
             }
         }
         Ok(self.faults)
+    }
+
+    fn audit_journal(&mut self, mac: &Mac) -> Result<()> {
+        let listed = output_of(mac.server().args(["changes", "-n", "1000000"]))?;
+        let ids = listed
+            .lines()
+            .flat_map(|row| row.split('\t').skip(1).take(2));
+        let ids = HashSet::<&str>::from_iter(ids);
+        let lost = self.changes.iter().filter(|id| !ids.contains(id.as_str()));
+        let faults = lost.map(|id| format!("the journal lacks the answered change {id}"));
+        self.faults.extend(faults);
+        Ok(())
     }
 
     fn audit_history(&mut self, mac: &Mac) -> Result<()> {

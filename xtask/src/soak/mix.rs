@@ -35,6 +35,8 @@ pub struct Call {
     pub must_fail: bool,
     /// A file on the Mac, and how often a success leaves the mark in it.
     pub trace: Option<(&'static str, usize)>,
+    /// Whether the call undoes its own change, so that the expected answer leaves no trace.
+    pub undoes_itself: bool,
     /// The shortcuts that a success adds to the history.
     pub runs: Vec<String>,
 }
@@ -63,6 +65,7 @@ impl Call {
             expected: expected.to_owned(),
             must_fail: false,
             trace: None,
+            undoes_itself: false,
             runs: Vec::new(),
         };
         let action = |id: &str, arguments: Value, expected: &str| {
@@ -155,7 +158,18 @@ impl Call {
                 json!({"path": "~/Documents/notes.txt"}),
                 "plumber",
             ),
-            350..550 => call("list_shortcuts", json!({"query": echo}), &echo),
+            350..353 => workflow(
+                format!("const {{change}} = await reminders.create({{title: '{mark}'}}); return changes.undo({{id: change}})"),
+                "\"undone\"",
+            )
+            .undoing(),
+            353..356 => {
+                let code = format!("await reminders.create({{title: '{mark}'}}); throw new Error('no')");
+                let atomic = json!({"code": code, "atomic": true});
+                call("run_workflow", atomic, "all its changes were undone").failing().undoing()
+            }
+            356..370 => action("changes.search", json!({"query": echo}), "changes"),
+            370..550 => call("list_shortcuts", json!({"query": echo}), &echo),
             550..750 => call(
                 "find_actions",
                 json!({"query": "send an email"}),
@@ -199,6 +213,11 @@ impl Call {
     fn leaving(mut self, file: &'static str, times: usize) -> Self {
         self.trace = Some((file, times));
         self
+    }
+
+    fn undoing(mut self) -> Self {
+        self.undoes_itself = true;
+        self.leaving(REMINDERS, 1)
     }
 
     fn failing(mut self) -> Self {
