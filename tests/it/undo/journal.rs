@@ -332,22 +332,26 @@ fn an_entry_that_its_segment_cannot_take_is_kept_in_a_file_of_its_own() {
 #[test]
 fn the_dialog_for_a_send_says_that_the_same_one_may_have_gone() {
     let mac = Mac::sample();
-    let mail = json!({"to": ["ines@example.com"], "subject": "Hi", "text": "Noon."});
-    let send = |arguments: &Value| {
-        let reply = mac.connect().action("mail.send", arguments.clone());
-        let dialog = mac.log("dialogs").pop().expect("a dialog")["text"].to_string();
-        (reply, dialog.contains("may have gone"))
+    let message = |text| json!({"to": "+12025550143", "text": text});
+    let warns = || {
+        let dialog = mac.log("dialogs").pop().expect("a dialog");
+        dialog["text"].to_string().contains("may have gone")
     };
+    let send = |text| mac.connect().action("messages.send", message(text)).ok();
     mac.edit(|mac| (mac["dialog"], mac["strike"]) = (json!("Allow"), json!({})));
-    send(&mail).0.ok();
+    send("Noon");
     let steps = mac.log("steps");
-    let last_change = steps.iter().rposition(|step| step["changed"] == true);
-    let at = steps.len() + last_change.expect("a change");
-    mac.edit(|mac| mac["strike"] = json!({"at": at, "with": "times_out"}));
-    let (lost, warns) = send(&mail);
-    lost.fails(OutcomeUnknown);
-    assert!(!warns);
-    assert!(!send(&json!({"to": ["ines@example.com"], "subject": "Other", "text": "One."})).1);
-    assert!(send(&mail).1);
-    assert!(!send(&mail).1);
+    let change = steps.iter().position(|step| step["changed"] == true);
+    let at = steps.len() + change.expect("a change");
+    mac.edit(|mac| mac["strike"] = json!({"at": at, "with": "hangs"}));
+    let mut client = mac.connect();
+    client.start_call("messages_send", message("Noon"));
+    eventually("it goes", || mac.log("steps").len() > at);
+    assert!(!warns());
+    client.close_stdin();
+    client.exit_status();
+    for (text, is_warned) in [("One", false), ("Noon", true), ("Noon", false)] {
+        send(text);
+        assert_eq!(warns(), is_warned, "{text}");
+    }
 }
