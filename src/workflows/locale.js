@@ -71,7 +71,8 @@
     const advice = "Leave it out.";
     if (!isUnnamed(locale) && !/^en\b/.test(locale)) refuse("localeCompare", locale, undefined, advice);
     const levels = LEVELS[options?.sensitivity ?? "variant"];
-    const unknown = options && givenKeys(options).find((key) => key !== "numeric" && !(key === "sensitivity" && levels));
+    const unknown =
+      options && givenKeys(options).find((key) => key !== "numeric" && !(key === "sensitivity" && levels));
     if (unknown) refuse("localeCompare", locale, unknown, advice);
     const text = options?.numeric ? (given) => padNumbers(String(given)) : String;
     const [one, other] = [text(this), text(that)];
