@@ -135,7 +135,8 @@ impl Clock {
             }),
             // jiff would take an offset too, and drop it.
             _ if text.contains(['+', '-', 'z']) => None,
-            (_, Some(iso)) if !iso.contains(':') => iso.parse().ok().map(Self::at),
+            // Without its T, jiff refuses a time such as 091000, which could be a year and a month.
+            (_, Some(iso)) if !iso.contains(':') => format!("T{iso}").parse().ok().map(Self::at),
             _ => Self::in_figures(iso.unwrap_or(&text)),
         }
     }

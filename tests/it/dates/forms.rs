@@ -172,6 +172,19 @@ fn a_range_is_the_nearest_one_and_ends_after_it_starts() {
     }
 }
 
+#[test]
+fn every_minute_of_a_day_is_read_in_the_form_of_an_rrule() {
+    let midnight: Timestamp = "2031-03-27T00:00:00Z".parse().expect("a time");
+    for time in midnight
+        .series(61.seconds())
+        .take(1440)
+        .chain(midnight.series(1.minute()).take(1440))
+    {
+        let text = time.strftime("%Y%m%dT%H%M%SZ").to_string();
+        assert_eq!(instant(&text, &now()).expect(&text).timestamp(), time);
+    }
+}
+
 const DAYS: [&str; 9] = [
     "%F",
     "%Y/%m/%d",
