@@ -15,6 +15,7 @@ pub mod logs;
 pub mod messages;
 pub mod note_store;
 pub mod processes;
+pub mod schedule_stores;
 pub mod shortcuts_db;
 pub mod signature;
 pub mod state;

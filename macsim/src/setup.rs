@@ -18,12 +18,14 @@ use crate::mac::{CONFIG_FILE, HOME, STARTUP_DISK, state};
 use crate::programs;
 
 /// In the home folder.
-const NEED_FULL_DISK_ACCESS: [&str; 6] = [
+const NEED_FULL_DISK_ACCESS: [&str; 8] = [
     crate::mac::address_book::FOLDER,
     "Library/Mail",
     "Library/Messages",
     "Library/Safari",
     crate::mac::note_store::FOLDER,
+    crate::mac::schedule_stores::CALENDAR,
+    crate::mac::schedule_stores::REMINDERS,
     crate::mac::shortcuts_db::FOLDER,
 ];
 

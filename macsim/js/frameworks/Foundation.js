@@ -75,6 +75,7 @@ function fileUrl(path) {
 }
 
 const zone = object("NSTimeZone", {});
+const timeZone = (name) => object("NSTimeZone", { name: string(name) }, { name });
 
 const DATE_PARTS = ["year", "month", "day", "hour", "minute"];
 const UNDEFINED_PART = "9223372036854775807";
@@ -137,7 +138,7 @@ const symbols = {
       },
     }),
   }),
-  NSTimeZone: object("NSTimeZone", { localTimeZone: zone }),
+  NSTimeZone: object("NSTimeZone", { localTimeZone: zone, timeZoneWithName: (name) => timeZone(unwrap(name)) }),
   NSURL: object("NSURL", {
     URLWithString: (text) => (/\s/.test(unwrap(text)) ? nil : url(unwrap(text))),
     fileURLWithPath: (path) => fileUrl(unwrap(path)),
@@ -174,4 +175,4 @@ const symbols = {
   }),
 };
 
-module.exports = { symbols, wrap, runLoopObservers, url, dateComponents };
+module.exports = { symbols, wrap, runLoopObservers, url, dateComponents, timeZone };

@@ -2,6 +2,7 @@
 const { host } = require("../host.js");
 
 const loaded = new Map();
+const SCHEDULES = ["com.apple.iCal", "com.apple.reminders"];
 
 /**
  * Calls `work(content, derived)` while no other process can, and saves the content if `writes`.
@@ -18,6 +19,9 @@ function withContent(id, writes, work) {
     if (writes) {
       entry.derived = new WeakMap();
       host("saveContent", entry.content);
+    }
+    if ((fresh || writes) && SCHEDULES.includes(id)) {
+      require("../schedule/stores.js").writeFiles(id, entry.content, Boolean(fresh));
     }
     host("unlockContent");
   }

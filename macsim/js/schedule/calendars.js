@@ -1,6 +1,6 @@
 // EKCalendar, which stands for a calendar of events or a list of reminders.
 const { color } = require("../frameworks/AppKit.js");
-const { contentOf, object, wrap } = require("../jxa/objc.js");
+const { contentOf, integer, object, wrap } = require("../jxa/objc.js");
 const { editable, field } = require("./parts.js");
 const { newId } = require("./times.js");
 
@@ -58,6 +58,7 @@ function calendar(entity, { id, account, data } = { data: {} }) {
     source: field(draft, "account", source, (own) => contentOf(own, "EKSource").name),
     color: field(draft, "rgb", color, (own) => contentOf(own, "NSColor").rgb),
     allowsContentModifications: [() => data.writable !== false],
+    sharingStatus: [() => integer(data.shared ? 1 : 0)],
   };
   return editable("EKCalendar", members, { entity, draft });
 }

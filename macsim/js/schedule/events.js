@@ -1,5 +1,5 @@
 // EKEvent: one occurrence, over the record that Calendar's Apple events also see.
-const { url } = require("../frameworks/Foundation.js");
+const { timeZone, url } = require("../frameworks/Foundation.js");
 const { contentOf, integer, object, wrap } = require("../jxa/objc.js");
 const calendars = require("./calendars.js");
 const { arrayOrNil, dateField, editable, field, itemMembers } = require("./parts.js");
@@ -59,6 +59,12 @@ function event(home, occurrence) {
     ),
     startDate: dateField(draft, "start"),
     endDate: dateField(draft, "end"),
+    timeZone: field(
+      draft,
+      "zone",
+      (name) => wrap(name && timeZone(name)),
+      (own) => contentOf(own, "NSTimeZone").name,
+    ),
     allDay: field(draft, "allday event", Boolean),
     isDetached: [() => Boolean(draft.series)],
     status: [() => integer(STATUSES.indexOf(draft.status ?? "none"))],

@@ -1,24 +1,27 @@
 // EKReminder, over the record that Reminders' Apple events also see. It has no flag.
-const { dateComponents } = require("../frameworks/Foundation.js");
+const { dateComponents, timeZone } = require("../frameworks/Foundation.js");
 const { contentOf, nil, wrap } = require("../jxa/objc.js");
 const calendars = require("./calendars.js");
 const { editable, field, integerField, itemMembers } = require("./parts.js");
 const { ID_PREFIX, complete } = require("./tasks.js");
 const { dayOf, newId } = require("./times.js");
+const { fromZone, toZone } = require("./zones.js");
 
-function dueComponents({ due, allDay }) {
+function dueComponents({ due, allDay, zone }) {
   if (!due) return nil;
-  const date = new Date(due);
-  const time = allDay ? {} : { hour: date.getHours(), minute: date.getMinutes() };
+  const date = zone && !allDay ? fromZone(zone, new Date(due)) : new Date(due);
+  const time = allDay ? {} : { hour: date.getHours(), minute: date.getMinutes(), timeZone: zone && timeZone(zone) };
   return dateComponents({ year: date.getFullYear(), month: date.getMonth() + 1, day: date.getDate(), ...time });
 }
 
 function setDue(draft, components) {
   if (components === nil) return Object.assign(draft, { due: undefined, allDay: undefined });
-  const { year, month, day, hour, minute } = contentOf(components, "NSDateComponents").parts;
-  const date = new Date(year, month - 1, day, hour ?? 12, minute ?? 0);
+  const { year, month, day, hour, minute, timeZone: own } = contentOf(components, "NSDateComponents").parts;
+  const clock = new Date(year, month - 1, day, hour ?? 12, minute ?? 0);
+  const zone = own && contentOf(own, "NSTimeZone").name;
+  const date = zone ? toZone(zone, clock) : clock;
   const allDay = hour === undefined;
-  return Object.assign(draft, { due: allDay ? `${dayOf(date)}T00:00:00` : date.toISOString(), allDay });
+  return Object.assign(draft, { due: allDay ? `${dayOf(date)}T00:00:00` : date.toISOString(), allDay, zone });
 }
 
 /** A start with no time reads back as midnight. */
@@ -61,7 +64,7 @@ function save(root, { draft, calendar }) {
   const was = draft.id && current(root, draft);
   if (!calendars.isWritable(target) || (draft.id && !was) || (draft.recurrence && !draft.due)) return false;
   if (new Date(draft.start) > new Date(draft.due)) return false;
-  if (was && was.home !== target.data && (was.home.shared || target.data.shared)) return false;
+  if (was && was.home !== target.data && (was.home.shared || target.data.shared || draft.hasSubtasks)) return false;
   if (was?.record.locked) return true;
   if (Boolean(draft.completed) !== Boolean(was?.record.completed)) complete(draft, draft.completed);
   draft.id ??= ID_PREFIX + newId(root);

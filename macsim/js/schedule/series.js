@@ -1,6 +1,7 @@
 // Events as Calendar stores them: a series is one record, and a changed occurrence is another.
 const rules = require("./rules.js");
 const { addDays, dayOf, fitToDays, newId } = require("./times.js");
+const { startsOf } = require("./zones.js");
 
 /** `{record, start, end}` for each occurrence that touches the range. */
 function occurrences(record, from, to) {
@@ -11,7 +12,7 @@ function occurrences(record, from, to) {
   const days = Math.round(length / rules.DAY_MS) - 1;
   const endOf = (start) =>
     new Date(record["allday event"] ? `${dayOf(addDays(start, days))}T23:59:59` : +start + length);
-  return [...rules.starts(record.recurrence, first, new Date(from - length - rules.DAY_MS), to)]
+  return [...startsOf(record, new Date(from - length - rules.DAY_MS), to)]
     .filter((start) => endOf(start) >= from && !record.excluded?.includes(start.toISOString()))
     .map((start) => ({ record, start, end: endOf(start) }));
 }
@@ -29,7 +30,7 @@ function cut(calendar, record, start, withFuture) {
   drop((each) => each.series === record.uid && new Date(each.start) >= start);
   const rule = rules.parse(record.recurrence);
   const first = new Date(record.start);
-  const before = rule.COUNT ? [...rules.starts(record.recurrence, first, first, new Date(start - 1000))].length : 0;
+  const before = rule.COUNT ? [...startsOf(record, first, new Date(start - 1000))].length : 0;
   if (start <= first) drop((each) => each === record || each.series === record.uid);
   record.recurrence = rules.print({ ...rule, COUNT: "", UNTIL: rules.stamp(new Date(start - 1000)) });
   return rules.print({ ...rule, COUNT: rule.COUNT && rule.COUNT - before });
@@ -45,7 +46,7 @@ function save(root, target, draft, was, withFuture) {
     const keepsRule = draft.recurrence === was.record.recurrence;
     const rest = cut(was.calendar, was.record, was.start, withFuture);
     if (keepsRule || !withFuture) draft.recurrence = rest;
-    if (!withFuture) draft.series = was.record.uid;
+    if (!withFuture) Object.assign(draft, { series: was.record.uid, usualStart: was.start.toISOString() });
     draft.uid = newId(root);
   }
   target.events.push(draft);

@@ -1,6 +1,7 @@
 // What Reminders does whichever way it is asked.
 const rules = require("./rules.js");
 const { dayOf } = require("./times.js");
+const { startsOf } = require("./zones.js");
 
 const ID_PREFIX = "x-apple-reminder://";
 
@@ -8,7 +9,8 @@ const ID_PREFIX = "x-apple-reminder://";
 function complete(reminder, completed) {
   if (completed && reminder.recurrence && reminder.due) {
     const due = new Date(reminder.due);
-    const [, next] = rules.starts(reminder.recurrence, due, due, new Date(+due + 3000 * rules.DAY_MS));
+    const series = { ...reminder, start: due, "allday event": reminder.allDay };
+    const [, next] = startsOf(series, due, new Date(+due + 3000 * rules.DAY_MS));
     if (next) {
       reminder.due = reminder.allDay ? `${dayOf(next)}T00:00:00` : next.toISOString();
       reminder.start &&= reminder.due;

@@ -84,6 +84,10 @@ impl Host {
                 let (id, may_prompt): (String, bool) = from_str(json)?;
                 json!(permission(self.current()?, &id, may_prompt)?)
             }
+            "zoneOffset" => {
+                let (zone, time): (String, _) = from_str(json)?;
+                json!(crate::mac::schedule_stores::zone_offset(&zone, time)?)
+            }
             "doubts" => json!(self.current()?.config.doubts),
             "eventKitStatus" => {
                 let (entity, asks) = from_str(json)?;
@@ -135,6 +139,10 @@ impl Host {
             "sleep" => std::thread::sleep(Duration::try_from_secs_f64(from_str(json)?)?),
             "saveToNoteStore" => crate::mac::note_store::save(root, &from_str::<Vec<_>>(json)?)?,
             "writeAddressBook" => crate::mac::address_book::write(root, &from_str(json)?)?,
+            "writeScheduleStore" => {
+                let (is_calendar, file, tables): (_, String, _) = from_str(json)?;
+                crate::mac::schedule_stores::write(root, is_calendar, &file, &tables)?;
+            }
             "crash" => strike::die(),
             "hang" => strike::hang(),
             _ => bail!("the host has no answer to {name} {json}"),
