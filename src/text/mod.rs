@@ -61,6 +61,16 @@ pub fn plain_name(text: &str) -> String {
     one_line(text).replace(is_invisible, "")
 }
 
+/// Whether `text` is `stored`, as it is or as a result shows it, without its invisible characters.
+/// Writing such a text back must change nothing.
+pub fn is_shown_as(stored: &str, text: &str) -> bool {
+    stored == text
+        || stored
+            .chars()
+            .filter(|c| !is_invisible(*c))
+            .eq(text.chars())
+}
+
 /// Puts a caller's value in quotes, cut short enough to repeat in a message.
 pub fn quoted(text: &str) -> String {
     format!("\"{}\"", shorten(text, 200))

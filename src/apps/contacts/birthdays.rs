@@ -7,7 +7,7 @@ use jiff::{ToSpan, ZonedDateTime};
 
 use super::card::{NO_YEAR, day_text};
 use crate::error::{Error, Result};
-use crate::text::dates::{self, Direction};
+use crate::text::dates::{self, Direction, Frame, When};
 use crate::text::{Name, quoted};
 
 pub enum Birthdays {
@@ -24,6 +24,18 @@ impl Birthdays {
         let padding = "0000-01-01".get(text.len()..).filter(|_| text.len() >= 4);
         if padding.is_some_and(|rest| format!("{text}{rest}").parse::<Date>().is_ok()) {
             return Ok(Self::Born(text.to_owned()));
+        }
+        let when = When::parse(text).ok();
+        let frame = Frame::new(now, Direction::Past);
+        if let Some(period) = when
+            .filter(When::has_year)
+            .map(|it| it.period(&frame))
+            .transpose()?
+            && period.end.year() <= now.year()
+        {
+            let is_one_day = period.start.date().tomorrow().ok() == Some(period.end.date());
+            let form = if is_one_day { "%F" } else { "%Y-%m" };
+            return Ok(Self::Born(period.start.strftime(form).to_string()));
         }
         let year_from = |first: Date| first.series(1.day()).take(366);
         let wanted = Name::words(text);

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value as Json, json};
 
 use super::card::{self, ADDRESSES, Card, Entry, List};
-use super::fields::{Assignment, Fields};
+use super::fields::{Assignment, Fields, is_written_back};
 use super::{label, people};
 use crate::apps::kit::Resolver;
 use crate::error::{Error, Result};
@@ -34,7 +34,12 @@ pub struct Difference {
 }
 
 impl Request {
-    pub fn new(fields: &Fields, clear: &[String], removals: Vec<String>) -> Result<Self> {
+    pub fn new(
+        fields: &Fields,
+        clear: &[String],
+        removals: Vec<String>,
+        present: &[Entry],
+    ) -> Result<Self> {
         let mut assignments = fields.assignments()?;
         for key in clear {
             let clearing = Assignment::clearing(key)?;
@@ -47,7 +52,7 @@ impl Request {
         }
         Ok(Self {
             assignments,
-            additions: fields.entries()?,
+            additions: fields.entries(present)?,
             removals,
             appended: None,
         })
@@ -105,9 +110,9 @@ impl Difference {
         }
         let kept = this.entries.clone();
         let mut were_empty = Vec::new();
-        for Assignment { key, term, value } in &request.assignments {
+        for assignment @ Assignment { key, term, value } in &request.assignments {
             let old = card.fields.get(*key);
-            if old != card::shown(term, value).as_ref() {
+            if !assignment.is_met_by(card) {
                 this.ops.push(Op::set(person.clone(), term, value.clone()));
                 match old {
                     Some(old) => _ = this.previous.insert((*key).to_owned(), old.clone()),
@@ -142,14 +147,15 @@ impl Difference {
     /// Whether `previous` puts the card back. For example, it cannot add back a malformed value.
     pub fn is_reversible(&self) -> bool {
         let fields = serde_json::from_value::<Fields>(json!(self.previous));
-        !self.is_irreversible && fields.is_ok_and(|it| it.entries().is_ok())
+        !self.is_irreversible && fields.is_ok_and(|it| it.entries(&[]).is_ok())
     }
 
     /// Adds entries. An entry that the card already has only takes the new label, unless the
     /// request also lists it under its present label, as a number can have two.
     pub fn add(&mut self, person: &Path, additions: &[Entry]) {
         let is_same = |own: &Entry, new: &Entry| {
-            own.is_twin_of(new) && own.text("label") == new.text("label")
+            (own.is_twin_of(new) && own.text("label") == new.text("label"))
+                || is_written_back(own, new)
         };
         for new in additions {
             let label = new.text("label");
@@ -209,10 +215,10 @@ impl Difference {
 
     /// The keys in which the card, as it was read back, is not what was asked for.
     pub fn missed_by(&self, card: &Card, request: &Request) -> Vec<&'static str> {
-        let is_wrong = |own: &&Assignment| {
-            card.fields.get(own.key) != card::shown(own.term, &own.value).as_ref()
-        };
-        let wrong = request.assignments.iter().filter(is_wrong);
+        let wrong = request
+            .assignments
+            .iter()
+            .filter(|own| !own.is_met_by(card));
         let mut missed = Vec::from_iter(wrong.map(|own| own.key));
         let mut others: Vec<_> = card.entries.iter().collect();
         // An entry with no label would match any twin, so it goes last.

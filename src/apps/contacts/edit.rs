@@ -61,7 +61,7 @@ pub struct Updated {
 }
 
 async fn create(mac: Arc<Mac>, fields: Fields, context: Context) -> Result<Planned<Contact>> {
-    let mut request = Request::new(&fields, &[], Vec::new())?;
+    let mut request = Request::new(&fields, &[], Vec::new(), &[])?;
     let text = |key| request.value_of(key)?.text();
     let personal = Vec::from_iter(["first_name", "last_name"].into_iter().filter_map(text));
     let mut name = personal.join(" ");
@@ -96,7 +96,16 @@ async fn create(mac: Arc<Mac>, fields: Fields, context: Context) -> Result<Plann
 }
 
 async fn update(mac: Arc<Mac>, input: Update, context: Context) -> Result<Planned<Updated>> {
-    let mut request = Request::new(&input.fields, &input.clear, input.remove)?;
+    let mut session = APP.session_to_plan(&mac, &context).await?;
+    let mut directory = Directory::new(&mac, &context);
+    let person = directory.one(&mut session, &input.id).await?;
+    // An entry that we would refuse may be one that the card has already.
+    let card = match input.fields.entries(&[]).is_err() || !input.remove.is_empty() {
+        true => Some(Card::read(&mut session, &person.id).await?),
+        false => None,
+    };
+    let present = card.as_ref().map_or(&[][..], |card| &card.entries);
+    let mut request = Request::new(&input.fields, &input.clear, input.remove, present)?;
     request.appended = given(&input.append_notes).map(str::to_owned);
     if request.appended.is_some() && request.value_of("notes").is_some() {
         return Err(Error::bad_input(
@@ -112,15 +121,11 @@ async fn update(mac: Arc<Mac>, input: Update, context: Context) -> Result<Planne
             "Give something to change. To empty a field, name it in `clear`.",
         ));
     }
-    let mut session = APP.session_to_plan(&mac, &context).await?;
-    let mut directory = Directory::new(&mac, &context);
-    let person = directory.one(&mut session, &input.id).await?;
     let summary = format!("Edit the contact {}", quoted(&person.name));
     let mut plan = Plan::new(Effect::Write, summary);
     plan.show_excerpt("New values", &request.excerpt());
     let mut change = Change::new(Some(person.id.clone()), request, Difference::default());
-    if !change.request.removals.is_empty() {
-        let card = Card::read(&mut session, &person.id).await?;
+    if let Some(card) = card {
         change.difference = Difference::between(&card, &change.request)?;
         plan.add_targets("Remove", change.removed());
     }

@@ -7,12 +7,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json, json};
 
-use super::card::{EDITABLE, EMAILS, Entry, FIELDS, List, NO_YEAR, PHONES};
+use super::card::{self, Card, EDITABLE, EMAILS, Entry, FIELDS, List, NO_YEAR, PHONES};
 use super::label;
 use crate::error::{Error, Result};
 use crate::macos::apple_events::Value;
-use crate::text::dates::{self, Direction};
-use crate::text::{given, handle, quoted};
+use crate::text::dates::{Direction, Frame, Gap, Point, When};
+use crate::text::{given, handle, is_invisible, is_shown_as, quoted};
 
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -87,11 +87,27 @@ impl Fields {
         Ok(assignments)
     }
 
-    pub fn entries(&self) -> Result<Vec<Entry>> {
+    /// Returns the entries to add. An item that is just how a result shows one of `present` stands
+    /// for that entry as it is, however it is spelt.
+    pub fn entries(&self, present: &[Entry]) -> Result<Vec<Entry>> {
         let all = json!(self);
         let in_list = |list: &'static List| {
             let items = all[list.key].as_array().into_iter().flatten();
-            items.map(move |item| entry(list, item))
+            items.map(move |item| {
+                let is_shown = |own: &&Entry| {
+                    let fits = |term: &&str| {
+                        is_shown_as(own.text(term), item[term].as_str().unwrap_or_default())
+                    };
+                    own.list == list && list.terms.iter().all(fits)
+                };
+                match present.iter().find(is_shown) {
+                    Some(own) => Ok(Entry {
+                        id: String::new(),
+                        ..own.clone()
+                    }),
+                    None => entry(list, item),
+                }
+            })
         };
         EDITABLE.into_iter().flat_map(in_list).collect()
     }
@@ -123,7 +139,28 @@ fn entry(list: &'static List, item: &Json) -> Result<Entry> {
     Ok(Entry { list, id, fields })
 }
 
+/// Returns whether `new` is what becomes of `own` when a result's text for it is passed back.
+pub fn is_written_back(own: &Entry, new: &Entry) -> bool {
+    let shown =
+        |(key, _): (&String, _)| (key.clone(), json!(own.text(key).replace(is_invisible, "")));
+    let shown = Json::Object(own.fields.iter().map(shown).collect());
+    own.list == new.list && entry(own.list, &shown).is_ok_and(|it| it.fields == new.fields)
+}
+
 impl Assignment {
+    /// Whether the card has this value, apart from what a result leaves out or an argument loses.
+    pub fn is_met_by(&self, card: &Card) -> bool {
+        match (
+            card.fields.get(self.key),
+            card::shown(self.term, &self.value),
+        ) {
+            (Some(Json::String(own)), Some(Json::String(new))) => {
+                is_shown_as(own, &new) || own.replace(is_invisible, "").trim() == new
+            }
+            (own, new) => own == new.as_ref(),
+        }
+    }
+
     pub fn clearing(key: &str) -> Result<Self> {
         let is_meant = |(own, term): &&(&str, &str)| [*own, *term].contains(&key.trim());
         let Some(&(key, term)) = FIELDS.iter().find(is_meant) else {
@@ -147,12 +184,18 @@ impl Assignment {
 
 /// Parses a birthday as noon on that day, so that no change of time zone rules moves the day.
 fn birthday(text: &str) -> Result<Value> {
+    let now = ZonedDateTime::now();
     let day = match text.strip_prefix("--") {
         Some(rest) => format!("{NO_YEAR}-{rest}").parse::<Date>().ok(),
-        None => dates::parse(text, &ZonedDateTime::now(), Direction::Past)
-            .ok()
-            .filter(|period| period.start.date().tomorrow().ok() == Some(period.end.date()))
-            .map(|period| period.start.date()),
+        None => When::recognise(text)?.and_then(|when| {
+            let frame = Frame::new(&now, Direction::Future);
+            // A year of two digits leaves the century open.
+            let is_clear = when.gap() == Some(Gap::Year) || !when.is_vague();
+            match when.point(&frame.counting_from(Date::constant(NO_YEAR, 1, 1))) {
+                Ok(Point::Day(day)) if is_clear && when.gap() != Some(Gap::Week) => Some(day),
+                _ => None,
+            }
+        }),
     };
     let noon = day.map(|day| day.at(12, 0, 0, 0));
     let noon = noon.and_then(|it| it.to_zoned_datetime(TimeZone::system()).ok());

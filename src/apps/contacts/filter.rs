@@ -9,10 +9,10 @@ use super::birthdays::Birthdays;
 use super::card::local_day;
 use super::database::StoredCard;
 use crate::apps::kit::Query;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::macos::apple_events::Row;
 use crate::text::handle::{self, Kind};
-use crate::text::{Name, fold_accents, given};
+use crate::text::{Name, fold_accents, given, quoted};
 
 #[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -45,6 +45,12 @@ impl Filter {
             Some(Kind::Email) if query.terms().count() == 1 => Some(Field::Email),
             _ => None,
         };
+        if field == Some(Field::Phone) && !query.is_empty() && handle::digits(text).is_empty() {
+            return Err(Error::bad_input(format!(
+                "{} has no digits to look for among phones. To find a name, leave `field` out.",
+                quoted(text)
+            )));
+        }
         let names_days = field == Some(Field::Birthday) && !query.is_empty();
         Ok(Self {
             birthdays: names_days

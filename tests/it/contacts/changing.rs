@@ -363,3 +363,37 @@ fn undoing_a_removal_keeps_the_label_of_the_same_number_that_stayed() {
         phones
     );
 }
+
+#[test]
+fn a_birthday_is_read_as_people_write_it_unless_it_is_unclear() {
+    let mac = Mac::sample();
+    let mut client = mac.connect();
+    let mut set = |text| {
+        client.action(
+            "contacts.update",
+            json!({"id": "Sam Lee", "birthday": text}),
+        )
+    };
+    for text in ["3/4/1985", "5/15/85", "the 27th", "friday"] {
+        set(text).fails(BadInput);
+    }
+    for (text, wanted) in [("Feb 29", "--02-29"), ("15.05.1985", "1985-05-15")] {
+        assert_eq!(set(text).json()["birthday"], wanted);
+    }
+    for (query, is_found) in [
+        ("May 15, 1985", true),
+        ("May 1985", true),
+        ("May 15, 1986", false),
+    ] {
+        let found = client.action(
+            "contacts.search",
+            json!({"query": query, "field": "birthday"}),
+        );
+        assert_eq!(found.ok().contains("Sam Lee"), is_found, "{query}");
+    }
+    let by_phone = json!({"query": "Sam", "field": "phone"});
+    assert_has(
+        &client.action("contacts.search", by_phone).fails(BadInput),
+        "no digits",
+    );
+}
