@@ -30,7 +30,7 @@ pub use self::inverse::Inverse;
 pub use self::locks::AppLocks;
 pub use self::output::{Failures, Image, OTHERS_WORDS, Output, Resource};
 pub use self::planned::{BoxFuture, Planned};
-pub use self::schema::LISTING_KEYWORD;
+pub use self::schema::{LISTING_KEYWORD, READ_WHOLE_KEYWORD};
 pub use self::typescript::declarations;
 pub use self::undoing::Undoing;
 pub use self::workflow_state::{Change, Outcome, WorkflowState};

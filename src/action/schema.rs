@@ -6,6 +6,8 @@ use serde_json::{Map, Value};
 
 /// The keyword that marks a listing's list of items in the schema of its result.
 pub const LISTING_KEYWORD: &str = "x-listing";
+/// Marks a listing that may lack its total although every item is read for each page.
+pub const READ_WHOLE_KEYWORD: &str = "x-read-whole";
 
 /// Returns the schema of an action's arguments. It has no `$ref`, null unions, formats or `true` as
 /// a schema: each of those makes some client drop the tool, or all of a server's tools.

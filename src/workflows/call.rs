@@ -9,7 +9,7 @@ use serde_json::{Map, Value, json};
 use super::pool::{Request, read_json};
 use super::{filters, limits};
 use crate::action::schema::is_required;
-use crate::action::{Action, Change, Context, OTHERS_WORDS, Outcome, Output};
+use crate::action::{Action, Change, Context, OTHERS_WORDS, Outcome, Output, READ_WHOLE_KEYWORD};
 use crate::apps::kit::is_position;
 use crate::error::{Error, ErrorKind, Result};
 
@@ -114,9 +114,10 @@ async fn fetch(request: Request, context: &Context) -> Result<Fetched> {
         && !keys.is_empty()
         && arguments.is_object();
     let wants_all = is_listing && arguments["limit"].is_null() && arguments["cursor"].is_null();
-    if is_listing && request.in_chunks && is_required(schema, "total") {
-        // A listing with a total reads every item for each page, so one page is asked to hold them
-        // all.
+    let is_read_whole =
+        is_required(schema, "total") || schema["properties"]["total"][READ_WHOLE_KEYWORD] == true;
+    if is_listing && request.in_chunks && is_read_whole {
+        // Such a listing reads every item for each page, so one page is asked to hold them all.
         arguments["limit"] = json!(u32::MAX);
     } else if wants_all || (is_listing && request.in_chunks) {
         arguments["limit"] = json!(limits::ITEMS);

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Map, json};
 
 use super::cursor::{self, Cursor, Shown, SortKey, not_a_cursor};
-use crate::action::{ByteBudget, Context, LISTING_KEYWORD};
+use crate::action::{ByteBudget, Context, LISTING_KEYWORD, READ_WHOLE_KEYWORD};
 use crate::error::Result;
 use crate::text::{Query, given};
 
@@ -20,6 +20,8 @@ pub trait Listed: Serialize + JsonSchema {
     const KEY: &'static str;
     /// Whether a listing of these can lack its `total`, or be `partial`.
     const MAY_BE_INCOMPLETE: bool = false;
+    /// Whether every item is read for each page even so, which makes one long page the cheapest.
+    const IS_READ_WHOLE: bool = false;
 }
 
 /// One page of items. It can be a whole result, or be flattened into a larger result.
@@ -282,6 +284,9 @@ impl<T: Listed> JsonSchema for Listing<T> {
         properties.insert("total".into(), json!({"type": "integer"}));
         if T::MAY_BE_INCOMPLETE {
             properties["total"]["description"] = json!("Only if every match was counted.");
+            if T::IS_READ_WHOLE {
+                properties["total"][READ_WHOLE_KEYWORD] = json!(true);
+            }
             let partial = json!({"type": "string", "description": "Why others may match too."});
             properties.insert("partial".into(), partial);
         } else {
