@@ -1,6 +1,7 @@
 //! Calendar and Reminders, through EventKit and through Apple events.
 
 mod calendar;
+mod completeness;
 mod doubts;
 mod everyday;
 mod guards;
@@ -12,7 +13,10 @@ mod recurrence;
 mod reminders;
 mod rescheduling;
 mod series;
+mod series_ends;
+mod sharing;
 mod undoing;
+mod writing_back;
 
 use serde_json::{Value, json};
 
@@ -33,6 +37,11 @@ fn routes() -> impl Iterator<Item = (Mac, bool)> {
         .map(|status| (with_access(Mac::sample(), status), status == "full"))
 }
 
+/// The sample Mac without Full Disk Access, so that the apps' databases cannot be read.
+fn without_store(status: &str) -> Mac {
+    with_access(Mac::described(json!({"full_disk_access": false})), status)
+}
+
 /// One field of each item in a list.
 fn each(list: &Value, key: &str) -> Value {
     list.as_array()
@@ -45,7 +54,9 @@ fn each(list: &Value, key: &str) -> Value {
 /// A result's item alone.
 fn item(mut result: Value) -> Value {
     let fields = result.as_object_mut().expect("an object");
-    fields.retain(|key, _| !["now", "previous", "conflicts"].contains(&key.as_str()));
+    fields.retain(|key, _| {
+        !["now", "previous", "conflicts", "conflicts_in_doubt"].contains(&key.as_str())
+    });
     result
 }
 

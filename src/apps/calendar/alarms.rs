@@ -13,7 +13,8 @@ use crate::apps::eventkit::Service;
 use crate::apps::eventkit::alarm::{self, Alarm};
 use crate::apps::kit::Dated;
 use crate::error::{Error, Result};
-use crate::policy::{Effect::Write, Plan};
+use crate::policy::Effect::{Delete, Write};
+use crate::policy::Plan;
 use crate::text::given;
 
 pub fn action(service: &Arc<Service>) -> Action {
@@ -57,7 +58,7 @@ async fn plan(
     let target = Target::resolve(&mut backend, &input.id, input.scope).await?;
     let day = target.named.first_day();
     let new = |text: &String| {
-        let mut alarm = Alarm::parse(text, day)?;
+        let mut alarm = Alarm::parse_among(text, day, &target.first.alarms)?;
         alarm.mail |= input.email;
         alarm.sound = sound.clone().or(alarm.sound).filter(|_| !alarm.mail);
         Ok(alarm)
@@ -65,19 +66,21 @@ async fn plan(
     let added = input.add.iter().map(new).collect::<Result<_>>()?;
     let (before, mut after) = (target.first.alarms.clone(), target.first.clone());
     after.alarms = alarm::edited(&before, &input.remove, added, day)?;
-    let change = Change::new(Some(target), after.normalised());
+    let mut change = Change::new(Some(target), after.normalised());
     let mut plan = match &change.target {
         Some(target) if change.adds_email_alarm() => {
             target.require_whole_series("Email alarms")?;
             let mut plan = Plan::new(Write, "Have Calendar email you about an event");
             target.add_to(&mut plan, &backend);
             plan.add_target("Alarms", alarm::describe(&change.after.alarms).join(", "))
-                .add_recipients(["your own address".to_owned()]);
+                .add_recipients(["your own address".to_owned()])
+                .add_recipients(backend.sharers(&target.first.calendar));
             plan
         }
         // An alarm is the user's own, so no invitee sees it.
         _ => change.plan(&backend, Vec::new()),
     };
     alarm::declare_losses(&mut plan, &before, &change.after.alarms);
+    change.is_lossy = plan.has(Delete);
     Ok(change.into_commit(&plan, &backend, service, context))
 }

@@ -22,6 +22,7 @@ const TERMS: [&str; 10] = [
     "recurrence",
     "status",
 ];
+pub const PEOPLE: [&str; 2] = ["attendees.display name", "attendees.email"];
 const ALARM_CLASSES: [&str; 3] = ["display alarm", "sound alarm", "mail alarm"];
 /// The terms for the fields that a listing of events shows.
 const SHOWN: [&str; 8] = [
@@ -62,6 +63,17 @@ impl FromColumns for Event {
             "end date" => self.end = value.date().unwrap_or_default(),
             "allday event" => self.all_day = value.flag() == Some(true),
             "status" => self.status = number_of(&STATUSES, text),
+            _ if PEOPLE.contains(&term) => {
+                let values = value.items();
+                self.attendees.resize_with(values.len(), Attendee::default);
+                for (person, value) in self.attendees.iter_mut().zip(values) {
+                    let field = match term == PEOPLE[0] {
+                        true => &mut person.name,
+                        false => &mut person.url,
+                    };
+                    value.text().unwrap_or_default().clone_into(field);
+                }
+            }
             _ if text.is_empty() => {}
             _ => {
                 self.rule = Rule::from_text(text);
@@ -152,7 +164,7 @@ async fn read_singly(backend: &mut Backend, columns: &mut Columns<Event>) -> Res
         columns.is_aligned &= columns.cells.iter().all(|(term, cells)| {
             let own = record.field(&jxa_name(term));
             let cell = cells.get(*at).unwrap_or(&Value::Null);
-            own == cell || (is_blank(own) && is_blank(cell))
+            PEOPLE.contains(term) || own == cell || (is_blank(own) && is_blank(cell))
         });
         rows.push((*at, event));
     }

@@ -109,7 +109,8 @@ async fn plan(
     if let Some(notes) = given(&target.first.notes) {
         plan.show_excerpt("Notes", notes);
     }
-    let recipients = [&target.first.invitees()[..], &add, &remove].concat();
+    let mut recipients = [&target.first.invitees()[..], &add, &remove].concat();
+    recipients.extend(backend.sharers(&target.first.calendar));
     edit::add_audience(&mut plan, recipients);
     let change = Change {
         target,

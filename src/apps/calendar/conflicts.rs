@@ -11,7 +11,7 @@ const MAX_SHOWN: usize = 10;
 /// save.
 const MAX_EVENTS_SCANNED: usize = 1000;
 
-/// Returns the events that conflict with `saved`, and notes on how complete the check was.
+/// Returns the events that conflict with `saved`, and each reason why there may be more or fewer.
 pub async fn find(
     backend: &mut Backend,
     saved: &Event,
@@ -21,17 +21,20 @@ pub async fn find(
         return Ok((Vec::new(), vec![note.to_owned()]));
     }
     let (checked, skipped) = affordable(backend, &saved.calendar).await?;
-    let found = routes::between(backend, &checked, &(saved.start..saved.end), None).await?;
+    let mut found = routes::between(backend, &checked, &(saved.start..saved.end), None).await?;
     // Another occurrence of the saved event's own series is a conflict too.
     let is_conflict =
-        |own: &&Event| (&own.id, own.start) != (&saved.id, saved.start) && own.blocks_time(backend);
-    let conflicts = found.events.iter().filter(is_conflict).take(MAX_SHOWN);
-    let conflicts = Vec::from_iter(conflicts.map(|own| own.brief(backend)));
-    let mut notes = Vec::new();
-    if !conflicts.is_empty() {
+        |own: &Event| (&own.id, own.start) != (&saved.id, saved.start) && own.blocks_time(backend);
+    found.events.retain(is_conflict);
+    let mut notes = found.doubts(backend);
+    if !found.events.is_empty() {
         notes.extend(backend.route_note(routes::LIMITS));
-        notes.extend(found.omissions);
     }
+    if found.events.len() > MAX_SHOWN {
+        notes.push(format!("These are the first of {}.", found.events.len()));
+    }
+    let conflicts = found.events.iter().take(MAX_SHOWN);
+    let conflicts = Vec::from_iter(conflicts.map(|own| own.brief(backend)));
     if !skipped.is_empty() {
         let labels = Vec::from_iter(skipped.iter().map(|id| quoted(backend.label(id))));
         notes.push(format!(

@@ -71,11 +71,8 @@ async fn create(
         title: title.to_owned(),
         ..Event::default()
     };
-    times::set(&mut after, (&input.start, &input.end), None, None)?;
+    let zone = times::set(&mut after, (&input.start, &input.end), None, None)?;
     let host = input.details.apply(&mut after)?;
-    if let Some(rule) = &after.rule {
-        rule.require_start(after.start)?;
-    }
     for text in &input.alarms {
         after.alarms.push(Alarm::parse(text, after.first_day())?);
     }
@@ -85,6 +82,11 @@ async fn create(
         ));
     }
     let mut backend = service.open(&context).await?;
+    let start = after.start;
+    times::repeat_in(&mut after, zone, start, &backend)?;
+    if let Some(rule) = &after.rule {
+        rule.require_start(&after.first_time())?;
+    }
     after.calendar = backend.destination(&input.calendar).await?;
     let change = Change::new(None, after);
     let plan = change.plan(&backend, Vec::from_iter(host));
@@ -100,6 +102,7 @@ async fn duplicate(
     let original = target::find(&mut backend, &input.id).await?;
     let mut after = Event {
         rule: None,
+        zone: None,
         attendees: Vec::new(),
         organizer: None,
         ..original.clone()
@@ -112,7 +115,8 @@ async fn duplicate(
         after.calendar = backend.destination(&input.calendar).await?;
     }
     let change = Change::new(None, after);
-    let mut plan = change.plan(&backend, Vec::new());
+    let account = backend.other_account(&original.calendar, &change.after.calendar);
+    let mut plan = change.plan(&backend, Vec::from_iter(account));
     plan.acts_as("calendar.create");
     Ok(change.into_commit(&plan, &backend, service, context))
 }

@@ -67,6 +67,7 @@ async fn plan(
     for target in edit.changes() {
         target.add_to(&mut plan, &backend);
         invitees.extend(target.first.invitees());
+        invitees.extend(backend.sharers(&target.first.calendar));
     }
     edit::add_audience(&mut plan, invitees);
     Ok(plan.changes_items(count).commit(async move {

@@ -11,13 +11,13 @@ use super::target::Target;
 use super::{apple_events, conflicts, routes};
 use crate::action::{Context, Inverse, Output, Planned};
 use crate::apps::eventkit::change::{self, ignored};
-use crate::apps::eventkit::{Backend, Route, Rule, Service, alarm};
+use crate::apps::eventkit::{Backend, Route, Rule, Service, alarm, moment};
 use crate::apps::kit::{Dated, Editor, ReadBack, Undo, apply_one, dated};
 use crate::error::{Error, Result};
 use crate::macos::apple_events::Path;
 use crate::policy::{Effect, Plan};
 use crate::text::url::WebAddress;
-use crate::text::{given, quoted};
+use crate::text::{given, is_shown_as, quoted};
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -37,23 +37,25 @@ pub struct Saved {
     undo: Undo,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     conflicts: Vec<EventSummary>,
+    /// Why there may be more conflicts, or fewer.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    conflicts_in_doubt: String,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    in_the_past: bool,
 }
 
 impl Details {
     /// Sets these details on `event`, and returns the host of a new URL. A new URL makes the change
     /// a send, because whatever previews or opens it passes the whole URL to that host.
     pub fn apply(&self, event: &mut Event) -> Result<Option<String>> {
-        if let Some(location) = given(&self.location) {
-            event.location = location.to_owned();
-        }
-        if let Some(notes) = given(&self.notes) {
-            event.notes = notes.to_owned();
-        }
+        change::set_text(&mut event.location, &self.location);
+        change::set_text(&mut event.notes, &self.notes);
         if let Some(text) = given(&self.repeat) {
-            event.rule = Some(Rule::parse(text)?);
+            let first = event.first_day().max(moment::today());
+            event.rule = Some(Rule::replacing(event.rule.as_ref(), text, first)?);
         }
         let url = self.url.trim();
-        if url.is_empty() || url == event.url {
+        if url.is_empty() || url == event.url || is_shown_as(&event.url, &self.url) {
             return Ok(None);
         }
         event.url = url.to_owned();
@@ -90,11 +92,20 @@ pub fn plan_nothing<T: Send + 'static>(output: Output<T>) -> Planned<T> {
 pub struct Change {
     pub target: Option<Target>,
     pub after: Event,
+    /// Whether it is given a start that has passed.
+    pub is_past: bool,
+    /// Whether it loses something that no call can put back.
+    pub is_lossy: bool,
 }
 
 impl Change {
     pub fn new(target: Option<Target>, after: Event) -> Self {
-        Self { target, after }
+        Self {
+            is_past: target.is_none() && after.starts().has_passed(),
+            is_lossy: false,
+            target,
+            after,
+        }
     }
 
     fn before(&self) -> Option<&Event> {
@@ -114,7 +125,7 @@ impl Change {
 
     /// Returns the plan that shows this change to the user. `recipients` are those who would see
     /// it.
-    pub fn plan(&self, backend: &Backend, recipients: Vec<String>) -> Plan {
+    pub fn plan(&self, backend: &Backend, mut recipients: Vec<String>) -> Plan {
         let (summary, label) = match self.target {
             Some(_) => ("Change a calendar event", "Becomes"),
             None => ("Add an event to the calendar", "Event"),
@@ -131,6 +142,7 @@ impl Change {
                 ("Location", event.location.clone()),
                 ("URL", event.url.clone()),
                 ("Repeats", rule.unwrap_or_default()),
+                ("Time zone", event.zone.clone().unwrap_or_default()),
                 ("Alarms", alarm::describe(&event.alarms).join(", ")),
             ]
         };
@@ -140,7 +152,11 @@ impl Change {
                 plan.add_target(label, given(&new).unwrap_or("none"));
             }
         }
-        if self.after.notes != before.notes {
+        let home = self.before().map(|own| &*own.calendar);
+        let audience = backend.audience(home, &self.after.calendar);
+        let brings_notes = !audience.is_empty() && home != Some(&self.after.calendar);
+        recipients.extend(audience);
+        if self.after.notes != before.notes || (brings_notes && !before.notes.is_empty()) {
             plan.show_excerpt("Notes", given(&self.after.notes).unwrap_or("none"));
         }
         add_audience(&mut plan, recipients);
@@ -155,22 +171,22 @@ impl Change {
         service: Arc<Service>,
         context: Context,
     ) -> Planned<Dated<Saved>> {
-        if self.before().map(Event::fields) == Some(self.after.fields()) {
+        let state = |own: &Event| (own.fields(), own.zone.clone());
+        if self.before().map(state) == Some(state(&self.after)) {
             let saved = Saved {
                 event: self.after.whole(backend),
                 undo: Undo::of(None),
                 conflicts: Vec::new(),
+                conflicts_in_doubt: String::new(),
+                in_the_past: false,
             };
             return plan_nothing(Output::new(dated(saved)).with_notes([
                 "Empty text changes nothing. To empty a field, name it in calendar.update's `clear`.",
             ]));
         }
-        // A write is also a delete only where it loses something that no call can put back.
-        let is_lossy = plan.has(Effect::Delete);
         plan.commit(async move {
             let saver = Saver {
                 backend: service.open(&context).await?,
-                is_lossy,
                 path_in_app: None,
             };
             Ok(apply_one(saver, self).await?.map(dated))
@@ -180,7 +196,6 @@ impl Change {
 
 struct Saver {
     backend: Backend,
-    is_lossy: bool,
     /// The event's path in the app, set when an email alarm is written and used to read it back.
     path_in_app: Option<Path>,
 }
@@ -217,17 +232,19 @@ impl Editor for Saver {
             }
             None => routes::find_again(backend, after, change.scope()).await?,
         };
-        let Some(saved) = saved else {
+        let Some(mut saved) = saved else {
             let what = format!("the event {} at that time, in that calendar", after.id);
             return Ok(ReadBack::Ignored(ignored(&what)));
         };
+        // What was just written is no guess.
+        saved.unconfirmed = false;
         let was = change.before().cloned().unwrap_or_default();
         if let Err(error) = change::verify(&was.fields(), &after.fields(), &saved.fields()) {
             return Ok(ReadBack::Ignored(error));
         }
         let (mut conflicts, mut notes) = (Vec::new(), Vec::new());
         if !saved.all_day && (was.start, was.end) != (saved.start, saved.end) {
-            // The change is made by now, so trouble in looking for conflicts is only a note.
+            // The change is made by now, so trouble in looking for conflicts is no error.
             match conflicts::find(backend, &saved).await {
                 Ok(found) => (conflicts, notes) = found,
                 Err(error) => notes.push(format!(
@@ -245,7 +262,7 @@ impl Editor for Saver {
                 (Undo::EMPTY, Inverse::call("calendar.delete", delete))
             }
         };
-        let can_undo = !self.is_lossy && is_restorable(backend, &was, &saved, change.scope());
+        let can_undo = !change.is_lossy && is_restorable(backend, &was, &saved, change.scope());
         let inverse = if can_undo {
             inverse
         } else {
@@ -255,8 +272,11 @@ impl Editor for Saver {
             event: saved.whole(backend),
             undo,
             conflicts,
+            conflicts_in_doubt: notes.join(" "),
+            in_the_past: change.is_past,
         };
-        Ok(ReadBack::Noted(result, inverse, notes))
+        let note = change.is_past.then(|| moment::past_note(saved.starts()));
+        Ok(ReadBack::Noted(result, inverse, Vec::from_iter(note)))
     }
 }
 
@@ -264,6 +284,9 @@ impl Editor for Saver {
 fn undo_change(backend: &Backend, target: &Target, saved: &Event) -> (Undo, Inverse) {
     let (before, mut action) = (&target.first, "calendar.update");
     let mut previous = change::old_values(&before.whole(backend), &saved.whole(backend));
+    if let Some(start) = start_in_old_zone(before, saved) {
+        previous.insert("start".to_owned(), json!(start));
+    }
     if previous.contains_key("start") {
         // A start alone would keep the new length.
         previous.insert("end".to_owned(), json!(before.ends().to_string()));
@@ -289,6 +312,12 @@ fn undo_change(backend: &Backend, target: &Target, saved: &Event) -> (Undo, Inve
     (undo, inverse)
 }
 
+/// Returns the old start with the name of its zone, if the series has been given another.
+fn start_in_old_zone(before: &Event, saved: &Event) -> Option<String> {
+    let is_rezoned = moment::drift_apart(&before.time_zone(), &saved.time_zone(), before.start);
+    (is_rezoned && !before.all_day && !saved.all_day).then(|| before.first_time().to_string())
+}
+
 /// Returns whether a call could restore `before`: its arguments must be able to express every
 /// field, and this route to write them. For a new event, `before` is blank.
 fn is_restorable(backend: &Backend, before: &Event, saved: &Event, scope: Scope) -> bool {
@@ -296,13 +325,15 @@ fn is_restorable(backend: &Backend, before: &Event, saved: &Event, scope: Scope)
         _ if saved.detached || before.rule == saved.rule => true,
         // The count includes the earlier occurrences, which are now a series of their own.
         Some(rule) if scope == Scope::Following && rule.has_count() => false,
-        Some(rule) => rule.can_be_set(before.start),
+        Some(rule) => rule.can_be_set(&before.first_time()),
         // Only EventKit can end or delete a series.
         None => backend.route() == Route::EventKit && !before.has_unreadable_rule,
     };
     // An email alarm can be added only to a whole series.
     let has_lost_email = (before.alarms.iter()).any(|it| it.mail && !saved.alarms.contains(it));
+    let is_nameless = |start: String| !before.id.is_empty() && !start.contains('/');
     can_restore_rule
+        && !start_in_old_zone(before, saved).is_some_and(is_nameless)
         && !(has_lost_email && before.repeats() && scope != Scope::Series)
         && (before.id.is_empty() || before.title == saved.title || !before.title.is_empty())
         && (before.url == saved.url || before.url.is_empty() || web_host(&before.url).is_ok())

@@ -4,16 +4,17 @@ use std::cmp::Ordering;
 use std::ops::Range;
 
 use jiff::civil::Date;
-use jiff::{SignedDuration, Timestamp};
+use jiff::tz::TimeZone;
+use jiff::{SignedDuration, Timestamp, ZonedDateTime};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::apps::eventkit::alarm::{self, Alarm};
-use crate::apps::eventkit::change::{self, Fields};
+use crate::apps::eventkit::change::{self, Fields, LISTED_CHARS};
 use crate::apps::eventkit::moment::{self, Moment};
 use crate::apps::eventkit::{Backend, Rule};
-use crate::apps::kit::Listed;
+use crate::apps::kit::{Listed, Query};
 use crate::text::{quoted, shorten};
 
 /// An event's statuses and an attendee's answers are numbered as in EventKit, and spelt as in
@@ -45,11 +46,15 @@ pub struct Event {
     #[serde(with = "jiff::fmt::serde::timestamp::second::required")]
     pub end: Timestamp,
     pub all_day: bool,
+    /// The zone in which it repeats. EventKit gives it only for an event that is read whole.
+    pub zone: Option<String>,
     pub rule: Option<Rule>,
     /// Whether the event has a rule that we cannot read.
     pub has_unreadable_rule: bool,
     /// Whether this is an occurrence that was changed on its own.
     pub detached: bool,
+    /// Whether only the rule says that this occurrence takes place.
+    pub unconfirmed: bool,
     pub status: usize,
     /// Whether the event is marked busy or free, which Apple events do not give.
     pub availability: Option<i8>,
@@ -97,11 +102,15 @@ pub struct EventSummary {
     status: Option<&'static str>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     declined: bool,
+    /// It may have been deleted or moved on its own.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    unconfirmed: bool,
 }
 
 impl Listed for EventSummary {
     const KEY: &'static str = "events";
     const MAY_BE_INCOMPLETE: bool = true;
+    const IS_READ_WHOLE: bool = true;
 }
 
 #[serde_with::skip_serializing_none]
@@ -109,6 +118,8 @@ impl Listed for EventSummary {
 pub struct EventDetails {
     #[serde(flatten)]
     pub brief: EventSummary,
+    /// In which it repeats, if that is not the Mac's.
+    time_zone: Option<String>,
     #[serde(skip_serializing_if = "String::is_empty")]
     notes: String,
     #[serde(skip_serializing_if = "String::is_empty")]
@@ -177,6 +188,16 @@ impl Event {
         self.rule.is_some() || self.detached || self.has_unreadable_rule
     }
 
+    pub fn time_zone(&self) -> TimeZone {
+        let own = self.zone.as_deref().filter(|_| !self.all_day);
+        (own.and_then(moment::zone_called)).unwrap_or_else(TimeZone::system)
+    }
+
+    /// The start, in the zone in which the event repeats.
+    pub fn first_time(&self) -> ZonedDateTime {
+        self.start.to_zoned_datetime(self.time_zone())
+    }
+
     pub fn first_day(&self) -> Date {
         moment::local(self.start).date()
     }
@@ -200,13 +221,14 @@ impl Event {
         };
         // The length is measured in local time, so that an all-day event still ends with its day
         // when the clocks change.
-        let length = moment::local(self.start).duration_until(moment::local(self.end));
+        let (first, zone) = (self.first_time(), self.time_zone());
+        let length = first.datetime().duration_until(zone.to_datetime(self.end));
         let margin = length + SignedDuration::from_hours(2);
         let earliest = range.start.checked_sub(margin).unwrap_or(Timestamp::MIN);
-        let first = moment::zoned(self.start);
         let at = |start| Self {
             start,
-            end: moment::instant(moment::local(start).saturating_add(length)),
+            end: (zone.to_timestamp(zone.to_datetime(start).saturating_add(length)))
+                .unwrap_or(start),
             ..self.clone()
         };
         let occurrences = rule.starts(&first, earliest, range.end).into_iter().map(at);
@@ -228,6 +250,21 @@ impl Event {
             && !self.is_declined()
             && self.availability != Some(FREE)
             && (!self.all_day || is_marked_busy)
+    }
+
+    /// Returns whether the words are in the title, the location, the notes or the names of the
+    /// other people. Only a whole address counts, or `com` would find every meeting.
+    pub fn matches(&self, query: &Query) -> bool {
+        let own = query.hits(&[&self.title, &self.location, &self.notes]);
+        let people = self.attendees.iter().chain(&self.organizer);
+        let hits = people.filter(|person| !person.me).map(|person| {
+            let (email, mut name) = (person.email(), &*person.name);
+            if name.is_empty() || name == email {
+                name = email.split_once('@').unwrap_or_default().0;
+            }
+            (query.hits(&[name]) & !query.addresses()) | (query.hits(&[email]) & query.addresses())
+        });
+        query.accepts(hits.fold(own, |all, hits| all | hits))
     }
 
     /// Returns the addresses of the other people who would see a change to the event.
@@ -295,16 +332,17 @@ impl Event {
         let status = STATUSES.get(self.status).copied();
         EventSummary {
             id: self.public_id(),
-            title: shorten(&self.title, 300),
+            title: shorten(&self.title, LISTED_CHARS),
             weekday: self.starts().weekday(),
             start: self.starts().to_string(),
             end: self.ends().to_string(),
             all_day: self.all_day,
             calendar: backend.label(&self.calendar).to_owned(),
-            location: shorten(&self.location, 300),
+            location: shorten(&self.location, LISTED_CHARS),
             repeat: self.rule.as_ref().map(Rule::to_string),
             status: status.filter(|_| self.status >= TENTATIVE),
             declined: self.is_declined(),
+            unconfirmed: self.unconfirmed,
         }
     }
 
@@ -315,6 +353,10 @@ impl Event {
                 location: self.location.clone(),
                 ..self.brief(backend)
             },
+            time_zone: self.zone.clone().filter(|_| {
+                self.rule.is_some()
+                    && moment::drift_apart(&self.time_zone(), &TimeZone::system(), self.start)
+            }),
             notes: self.notes.clone(),
             url: self.url.clone(),
             alarms: alarm::describe(&self.alarms),

@@ -16,10 +16,10 @@ use crate::action::{Action, Context, Output, Planned};
 use crate::apps::eventkit::Service;
 use crate::apps::eventkit::moment::{self, Moment, local};
 use crate::apps::kit::{Listed, Listing, Paging};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::policy::Effect::Read;
 use crate::text::dates::{Hours, Outlook};
-use crate::text::{given, shorten};
+use crate::text::{choices, given, quoted, shorten};
 
 const DEFAULT_LIMIT: usize = 30;
 const DEFAULT_MINUTES: u32 = 30;
@@ -76,27 +76,58 @@ struct Slot {
 
 impl Listed for Slot {
     const KEY: &'static str = "free";
+    const MAY_BE_INCOMPLETE: bool = true;
+    const IS_READ_WHOLE: bool = true;
 }
 
 async fn plan(service: Arc<Service>, input: Input, context: Context) -> Result<Planned<Free>> {
     let range = range::parse(&input.start, &input.end, false, Outlook::Ahead)?;
+    if range.end <= Timestamp::now() {
+        let (end, now) = (Moment::At(range.end), moment::now_described());
+        return Err(Error::bad_input(format!(
+            "That range ended at {end}, and it is now {now}. Free time is only in the future."
+        )));
+    }
     let hours = Hours::parse(given(&input.hours).unwrap_or("9:00-17:00"))?;
     let page = input.paging.page(DEFAULT_LIMIT, &context)?;
     let plan = APP.read_plan("Find free time in the calendar");
     Ok(plan.commit(async move {
         let mut backend = service.open(&context).await?;
         let calendars = backend.select(&input.calendars)?;
-        let found = routes::between(&mut backend, &calendars, &range, None).await?;
+        let mut found = routes::between(&mut backend, &calendars, &range, None).await?;
+        let weekends = (input.weekends).unwrap_or_else(|| days(&range).all(is_weekend));
+        let mut windows = windows(&range, &hours, weekends)?;
+        windows.retain(|window| !window.is_empty());
+        let is_in_hours = |own: &Event| {
+            let next = windows.partition_point(|window| window.end <= own.start);
+            windows.get(next).is_some_and(|window| own.overlaps(window))
+        };
+        found.events.retain(|own| own.all_day || is_in_hours(own));
+        let mut doubts = found.omissions.clone();
+        let guesses = found
+            .events
+            .iter()
+            .filter(|own| own.unconfirmed && !own.all_day);
+        let mut titles = Vec::from_iter(guesses.map(|own| quoted(&own.title)));
+        titles.sort();
+        titles.dedup();
+        doubts.extend((!titles.is_empty()).then(|| {
+            let titles = choices(titles.iter());
+            format!("These are unconfirmed, and may have been deleted or moved: {titles}.")
+        }));
+        // Any event might be one that the user declined, and any all-day one might be marked busy.
+        let is_in_doubt = |own: &Event| is_in_hours(own) && backend.writable(&own.calendar).is_ok();
+        let has_events = found.events.iter().any(is_in_doubt);
+        doubts.extend(backend.route_note(routes::LIMITS).filter(|_| has_events));
         let events = found.events.iter();
         let (busy, others): (Vec<_>, Vec<_>) = events.partition(|own| own.blocks_time(&backend));
         let mut busy = Vec::from_iter(busy.iter().map(|own| own.start..own.end));
         busy.retain(|time| !time.is_empty());
         let minutes = |slot: &Range<Timestamp>| slot.start.duration_until(slot.end).as_mins();
         let shortest = i64::from(input.minutes.unwrap_or(DEFAULT_MINUTES));
-        let weekends = (input.weekends).unwrap_or_else(|| days(&range).all(is_weekend));
-        let windows = windows(&range, &hours, weekends)?.into_iter();
-        let windows = windows.filter(|window| !window.is_empty());
-        let gaps = windows.flat_map(|window| gaps(window, &busy));
+        let gaps = windows
+            .iter()
+            .flat_map(|window| gaps(window.clone(), &busy));
         let slots = Vec::from_iter(gaps.filter(|slot| minutes(slot) >= shortest));
 
         let all_day = others.into_iter().filter(|own| own.all_day);
@@ -115,12 +146,9 @@ async fn plan(service: Arc<Service>, input: Input, context: Context) -> Result<P
             hours: hours.to_string(),
             weekends,
             all_day_not_counted: all_day,
-            listing,
+            listing: listing.partial(doubts),
         };
-        Ok(Output::new(free)
-            .with_notes(backend.route_note(routes::LIMITS))
-            .with_notes(found.omissions)
-            .with_notes(backend.hides_any().then_some(HIDDEN)))
+        Ok(Output::new(free).with_notes(backend.hides_any().then_some(HIDDEN)))
     }))
 }
 

@@ -33,7 +33,7 @@ async fn plan(
     Ok(APP.read_plan("Read a calendar event").commit(async move {
         let mut backend = service.open(&context).await?;
         let event = target::find(&mut backend, &input.id).await?;
-        let note = (backend.route_note(routes::LIMITS)).filter(|_| event.repeats());
+        let note = (backend.route_note(routes::UNCONFIRMED)).filter(|_| event.unconfirmed);
         Ok(Output::new(dated(event.whole(&backend))).with_notes(note))
     }))
 }

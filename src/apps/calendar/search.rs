@@ -37,7 +37,7 @@ pub fn action(service: &Arc<Service>) -> Action {
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Input {
-    /// Words in the title, location or notes. Without dates, looks a month back and a year ahead.
+    /// In the title, location, notes or attendees. Without dates, looks a month back and a year ahead.
     query: Query,
     /// Like 2027-03-05, today, friday 15:00 or next week. Alone, just that day or period.
     start: String,
@@ -80,7 +80,7 @@ async fn plan(service: Arc<Service>, input: Input, context: Context) -> Result<P
             let heading = range::heading(&range);
             let listing = (page.beside(&heading))
                 .list(&found.events, Event::public_id, |own| own.brief(&backend))?
-                .partial(found.omissions);
+                .partial(found.doubts(&backend));
             let titles = others.events.iter().map(|own| &*own.title);
             Ok(Output::new(Events { heading, listing })
                 .with_notes(backend.route_note(routes::LIMITS))

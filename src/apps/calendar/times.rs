@@ -5,7 +5,8 @@ use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp, ToSpan};
 
 use super::event::Event;
-use crate::apps::eventkit::moment::{self, Moment, instant, local};
+use crate::apps::eventkit::Backend;
+use crate::apps::eventkit::moment::{self, Moment, local};
 use crate::error::{Error, Result};
 use crate::text::dates::{Gap, Point, When};
 use crate::text::given;
@@ -23,13 +24,14 @@ enum End {
 }
 
 /// Sets `event`'s times from the arguments. `was` is the event before the change, whose length is
-/// kept if no end is given, and whose time of day is kept if the start is only a day.
+/// kept if no end is given, and whose time of day is kept if the start is only a day. Returns the
+/// time zone that the start names, if any.
 pub fn set(
     event: &mut Event,
     (start, end): (&str, &str),
     all_day: Option<bool>,
     was: Option<&Event>,
-) -> Result<()> {
+) -> Result<Option<TimeZone>> {
     let parse = |text| given(text).map(When::parse).transpose();
     let (start, end) = (parse(start)?, parse(end)?);
     // With a new start, `+1h` as the end can only be a length.
@@ -40,6 +42,8 @@ pub fn set(
         (Some(when), None) => Some(moment::of_new(when)?),
         (None, _) => None,
     };
+    let zone = start.as_ref().zip(written.as_ref());
+    let zone = zone.and_then(|(when, point)| moment::named_zone(when, point));
     let end = match (end, was, &written) {
         (Some(end), Some(was), _) if shifts_end => End::At(was.ends().changed(&end)?.into()),
         (Some(end), _, Some(Point::At(start))) => End::Said(end.after(start, &TimeZone::system())),
@@ -63,15 +67,41 @@ pub fn set(
         Moment::Day(first) => moment::last_second_of(last_day(first, end, was)?),
         Moment::At(start) => end_time(start, end, timed)?,
     };
-    moment::ordered(event.start..event.end).map(drop)
+    moment::ordered(event.start..event.end)?;
+    Ok(zone.filter(|_| !event.all_day))
 }
 
-/// Moves `event` by as many days as lie between `from` and `to`, and keeps its times of day.
-pub fn move_by_days(event: &mut Event, from: Date, to: Date) {
-    let shift = |time| instant(local(time).saturating_add(from.duration_until(to)));
-    if from != to {
-        (event.start, event.end) = (shift(event.start), shift(event.end));
+/// Makes a series that begins at `start` keep its time of day in `zone`.
+pub fn repeat_in(
+    event: &mut Event,
+    zone: Option<TimeZone>,
+    start: Timestamp,
+    backend: &Backend,
+) -> Result<()> {
+    if let Some(zone) = zone.filter(|_| event.rule.is_some())
+        && moment::drift_apart(&zone, &event.time_zone(), start)
+    {
+        backend.require_eventkit("Repeating an event in another time zone")?;
+        event.zone = zone.iana_name().map(str::to_owned);
     }
+    Ok(())
+}
+
+/// Gives `after` the times of `moved`, as many days away as `first` is from `named`. The caller's
+/// times are for the named occurrence, but a series is changed through its first.
+pub fn carry_over(moved: &Event, named: &Event, first: &Event, after: &mut Event) {
+    let times = |event: &Event| (event.starts(), event.ends());
+    if times(moved) == times(named) && after.zone == first.zone {
+        return;
+    }
+    after.all_day = moved.all_day;
+    let days = (named.first_time().date()).duration_until(first.first_time().date());
+    let zone = after.time_zone();
+    let shift = |time| {
+        let there = zone.to_timestamp(zone.to_datetime(time).saturating_add(days));
+        there.ok().filter(|_| !days.is_zero()).unwrap_or(time)
+    };
+    (after.start, after.end) = (shift(moved.start), shift(moved.end));
 }
 
 fn last_day(first: Date, end: End, was: Option<&Event>) -> Result<Date> {

@@ -6,16 +6,15 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::edit::{Change, Details, Saved};
-use super::event::{Event, Scope};
+use super::event::Scope;
+use super::losses::Losses;
 use super::target::Target;
-use super::{routes, times};
+use super::times;
 use crate::action::{Action, Context, Planned};
-use crate::apps::eventkit::moment::{Moment, start_of_next};
-use crate::apps::eventkit::{Backend, Service};
+use crate::apps::eventkit::{Service, change};
 use crate::apps::kit::Dated;
 use crate::error::{Error, Result};
-use crate::policy::Effect::{Delete, Write};
-use crate::text::dates::When;
+use crate::policy::Effect::Write;
 use crate::text::given;
 
 pub fn action(service: &Arc<Service>) -> Action {
@@ -50,7 +49,7 @@ pub struct Input {
     clear: Vec<Clearable>,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 enum Clearable {
     Location,
@@ -75,19 +74,24 @@ async fn plan(
             Clearable::Repeat => after.rule = None,
         }
     }
-    if let Some(title) = given(&input.title) {
-        after.title = title.to_owned();
-    }
+    change::set_text(&mut after.title, &input.title);
     let mut recipients = before.invitees();
     recipients.extend(input.details.apply(&mut after)?);
+    let mut is_past = false;
     if given(&input.start).or(given(&input.end)).is_some() || input.all_day.is_some() {
         let (named, texts) = (&target.named, (&*input.start, &*input.end));
-        times::set(&mut after, texts, input.all_day, Some(named))?;
-        // The caller's times are for the named occurrence, but a series is changed through its
-        // first occurrence.
-        times::move_by_days(&mut after, named.first_day(), before.first_day());
+        let mut moved = named.clone();
+        let zone = times::set(&mut moved, texts, input.all_day, Some(named))?;
+        if target.includes_later() || !before.repeats() {
+            times::repeat_in(&mut after, zone, moved.start, &backend)?;
+        }
+        times::carry_over(&moved, named, before, &mut after);
+        // A series is often changed through an occurrence that is over.
+        is_past = moved.starts() != named.starts()
+            && moved.starts().has_passed()
+            && !(target.includes_later() && named.starts().has_passed());
     }
-    if given(&input.calendar).is_some() {
+    if given(&input.calendar).is_some_and(|name| name != backend.label(&before.calendar)) {
         after.calendar = backend.destination(&input.calendar).await?;
     }
 
@@ -102,55 +106,29 @@ async fn plan(
     if moves {
         backend.require_eventkit("Moving an event to another calendar")?;
     }
-    if changes_rule && after.rule.is_none() {
+    let clears_unread = before.has_unreadable_rule && input.clear.contains(&Clearable::Repeat);
+    if (changes_rule || clears_unread) && after.rule.is_none() {
         backend.require_eventkit("Stopping an event's repeats")?;
+    }
+    if let Some(rule) = &before.rule
+        && !changes_rule
+        && target.includes_later()
+    {
+        let (from, to) = (before.first_time(), after.first_time());
+        after.rule = Some(rule.moved(&from, &to, after.all_day)?);
     }
     if let Some(rule) = &after.rule
         && (changes_rule || (target.includes_later() && after.first_day() != before.first_day()))
     {
-        rule.require_start(after.start)?;
+        rule.require_start(&after.first_time())?;
     }
-    let dropped = dropped_occurrences(&mut backend, &target, &after, &input.start).await?;
-    let change = Change::new(Some(target), after);
-    let mut plan = change.plan(&backend, recipients);
-    if let Some(dropped) = dropped {
-        plan.add_target("Drops", dropped).add_effect(Delete);
-    }
-    Ok(change.into_commit(&plan, &backend, service, context))
-}
-
-/// Describes the occurrences that would be lost if `start` moves a series up to or past its next
-/// occurrence. Usually the caller has named the wrong occurrence, so such a move is refused unless
-/// the date has its year.
-async fn dropped_occurrences(
-    backend: &mut Backend,
-    target: &Target,
-    after: &Event,
-    start: &str,
-) -> Result<Option<String>> {
-    let (named, days) = (&target.named, [&target.first, after].map(Event::first_day));
-    let moved_by = days[0].duration_until(days[1]);
-    if !target.includes_later() || !moved_by.is_positive() {
-        return Ok(None);
-    }
-    let day = named.first_day().saturating_add(moved_by);
-    let range = start_of_next(named.first_day())..start_of_next(day);
-    let calendar = std::slice::from_ref(&named.calendar);
-    let found =
-        routes::between(backend, calendar, &range, routes::with_title(&named.title)).await?;
-    let is_passed = |event: &&Event| event.id == named.id && range.contains(&event.start);
-    let Some(last) = found.events.iter().rfind(is_passed) else {
-        return Ok(None);
+    let losses = Losses::of(&mut backend, &target, &after, &input.start).await?;
+    let change = Change {
+        is_past,
+        is_lossy: !losses.can_be_restored(),
+        ..Change::new(Some(target), after)
     };
-    let [from, to] = days.map(|day| Moment::Day(day).worded());
-    let dropped = format!("The occurrences from {from} until before {to}");
-    if When::parse(start).is_ok_and(|start| start.has_year()) {
-        return Ok(Some(dropped));
-    }
-    Err(Error::bad_input(format!(
-        "{dropped} would be dropped, so nothing was changed. To change it from a later day on, give \
-         that occurrence's id, such as {}, with `scope` following. To drop them, write the date \
-         with its year.",
-        last.public_id()
-    )))
+    let mut plan = change.plan(&backend, recipients);
+    losses.add_to(&mut plan);
+    Ok(change.into_commit(&plan, &backend, service, context))
 }

@@ -10,7 +10,7 @@ use super::moment::{self, Moment};
 use crate::error::{Error, Result};
 use crate::policy::{Effect, Plan};
 use crate::text::dates::{self, Gap, When};
-use crate::text::{fold, fold_look_alikes, quoted};
+use crate::text::{fold, fold_look_alikes, is_shown_as, quoted};
 
 /// A larger offset is a mistake, such as the date `20270105` read as minutes.
 const MAX_OFFSET: SignedDuration = SignedDuration::from_hours(10 * 366 * 24);
@@ -61,6 +61,18 @@ impl Alarm {
             mail,
             ..Self::parse_trigger(trigger, day)?
         })
+    }
+
+    /// Does what [`Self::parse`] does, but words that describe one of `present` mean that very
+    /// alarm, with whatever the words leave out.
+    pub fn parse_among(text: &str, day: Date, present: &[Self]) -> Result<Self> {
+        match describe(present)
+            .iter()
+            .position(|words| is_shown_as(words, text))
+        {
+            Some(at) => Ok(present[at].clone()),
+            None => Self::parse(text, day),
+        }
     }
 
     fn parse_trigger(text: &str, day: Date) -> Result<Self> {

@@ -4,6 +4,10 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use crate::error::{Error, Result};
+use crate::text::{given, is_shown_as, shorten};
+
+/// How much of a title or a location a listing shows.
+pub const LISTED_CHARS: usize = 300;
 
 /// The keys of a result that an update also takes as arguments.
 const ARGUMENTS: &str = "title start end all_day calendar location notes url repeat list due \
@@ -16,6 +20,14 @@ pub fn fields(object: Value) -> Fields {
     match object {
         Value::Object(fields) => fields,
         _ => Fields::new(),
+    }
+}
+
+/// Sets a field to a caller's text, unless that is blank or is just how a result shows the field.
+pub fn set_text(field: &mut String, text: &str) {
+    let is_same = is_shown_as(field, text) || is_shown_as(&shorten(field, LISTED_CHARS), text);
+    if given(text).is_some() && !is_same {
+        text.clone_into(field);
     }
 }
 

@@ -22,6 +22,15 @@ impl<T> Stage<T> {
         let (terms, keeps) = (terms.to_vec(), Arc::new(keeps));
         Self { terms, keeps }
     }
+
+    pub fn reads(&self, term: &str) -> bool {
+        self.terms.contains(&term)
+    }
+
+    pub fn without(mut self, terms: &[&str]) -> Self {
+        self.terms.retain(|term| !terms.contains(term));
+        self
+    }
 }
 
 /// An item that is put together from columns.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::backend::{Container, GROUPED_LISTS};
+use super::backend::Container;
 use super::container_edit::{
     Change, Deleter, Saver, from_hex, read_colors, require_deletable, to_hex,
 };
@@ -46,6 +46,7 @@ pub struct Shown {
     color: Option<String>,
     default: bool,
     read_only: bool,
+    shared: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -70,6 +71,7 @@ pub struct Entry<const ENTITY: usize>(Shown);
 
 impl<const ENTITY: usize> Listed for Entry<ENTITY> {
     const KEY: &'static str = ["calendars", "lists"][ENTITY];
+    const MAY_BE_INCOMPLETE: bool = true;
 }
 
 pub async fn list<const ENTITY: usize>(
@@ -83,17 +85,18 @@ pub async fn list<const ENTITY: usize>(
         let mut backend = service.open(&context).await?;
         backend.read_default().await?;
         read_colors(&mut backend).await?;
-        let note = backend.route_note(match service.entity {
-            Entity::Events => "accounts and the default calendar are unknown.",
-            Entity::Reminders => GROUPED_LISTS,
-        });
+        let note = backend.route_note("accounts and the default calendar are unknown.");
+        let note = note.filter(|_| service.entity == Entity::Events);
+        // A query may be an account's name.
+        let missing = backend.missing_lists();
+        let missing = missing.or(note.clone().filter(|_| !input.query.is_empty()));
         let mut found = backend.containers;
         found.retain(|own| {
             let account = own.account.as_deref().unwrap_or_default();
             input.query.matches(&[&own.name, account])
         });
         let listing = page.list(&found, |own| &own.id, |own| Entry(describe(own)))?;
-        Ok(Output::new(listing).with_notes(note))
+        Ok(Output::new(listing.partial(missing)).with_notes(note))
     }))
 }
 
@@ -120,6 +123,7 @@ pub async fn edit(
         (None, account) => (None, backend.neighbour(account).await?),
     };
     let name = match (given(&input.name), &before) {
+        (Some(name), Some(before)) if name == before.name => before.name.clone(),
         (Some(name), _) => name.trim().to_owned(),
         (None, Some(before)) => before.name.clone(),
         (None, None) => {
@@ -161,6 +165,14 @@ pub async fn edit(
     let mut plan = Plan::new(Effect::Write, summary);
     plan.returns(Content::Own)
         .changes_items(before.iter().count());
+    // A colour that is as it was shown would be rounded by writing it.
+    let shown = before
+        .as_ref()
+        .and_then(|own| from_hex(&to_hex(own.color?)));
+    let color = color.filter(|color| Some(*color) != shown);
+    let is_changed = |own: &&Container| own.name != name || color.is_some();
+    let changed = before.as_ref().filter(is_changed);
+    plan.add_recipients(changed.and_then(|own| backend.sharers(&own.id)));
     Ok(plan.add_target("Name", &name).commit(async move {
         let change = Change {
             before,
@@ -184,6 +196,7 @@ pub async fn delete(
     let (noun, label) = (service.entity.container(), quoted(&container.label));
     let summary = format!("Delete the {noun} {label} and everything in it");
     let mut plan = Plan::new(Effect::Delete, summary);
+    plan.add_recipients(backend.sharers(&container.id));
     Ok(plan.returns(Content::Own).commit(async move {
         let output = apply_one(Deleter(service.open(&context).await?), container).await?;
         Ok(output.map(|own| Deleted {
@@ -208,5 +221,6 @@ fn describe(own: &Container) -> Shown {
         color: own.color.map(to_hex),
         default: own.is_default,
         read_only: !own.writable,
+        shared: own.is_shared,
     }
 }

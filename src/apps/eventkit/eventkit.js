@@ -15,8 +15,6 @@ const NUMBER_LISTS = {
 };
 const EVENT_RULES =
   "An invitation may not be editable or movable, and an event or its alarm may not outlast the gap between its repeats";
-const MOVE_RULES =
-  "Only the Reminders app can move a reminder that has subtasks, or move one into or out of a shared list";
 const DATE_PARTS = ["year", "month", "day", "hour", "minute"];
 
 const statusOf = (entity) => Number($.EKEventStore.authorizationStatusForEntityType(entity));
@@ -28,6 +26,7 @@ const secondsOf = (date) => unlessNil(date, () => Math.floor(Number(date.timeInt
 const itemsOf = (array) => unlessNil(array, ObjC.unwrap) ?? [];
 const calendarIdOf = (item) => unlessNil(item.calendar, (calendar) => textOf(calendar.calendarIdentifier));
 const dateAt = (seconds) => $.NSDate.dateWithTimeIntervalSince1970(seconds);
+const zoneCalled = (name) => existing($.NSTimeZone.timeZoneWithName($(name)));
 const orNil = (value, make = $) => (value === null || value.length === 0 ? $() : make(value));
 
 // macOS limits how many stores a process may open, and one made before a grant stays empty.
@@ -60,6 +59,8 @@ function readCalendar(calendar) {
     name: textOf(calendar.title),
     account: unlessNil(calendar.source, (source) => textOf(source.title)),
     writable: Boolean(calendar.allowsContentModifications),
+    // This property is not public, so it may be undefined.
+    is_shared: Number(calendar.sharingStatus) > 0,
     color: rgb && unlessNil(rgb, () => [rgb.redComponent, rgb.greenComponent, rgb.blueComponent].map(Number)),
   };
 }
@@ -151,8 +152,8 @@ function readPerson(person) {
   };
 }
 
-function readEvent(event, whole) {
-  const attendees = itemsOf(event.attendees).filter((person) => whole || person.isCurrentUser);
+function readEvent(event, whole, people = whole) {
+  const attendees = itemsOf(event.attendees).filter((person) => people || person.isCurrentUser);
   return {
     ...readItem(event, whole),
     start: secondsOf(event.startDate),
@@ -164,7 +165,8 @@ function readEvent(event, whole) {
     status: Number(event.status),
     availability: Number(event.availability),
     attendees: attendees.map(readPerson),
-    organizer: whole ? unlessNil(event.organizer, readPerson) : undefined,
+    organizer: people ? unlessNil(event.organizer, readPerson) : undefined,
+    zone: whole ? unlessNil(event.timeZone, (zone) => textOf(zone.name)) : undefined,
   };
 }
 
@@ -181,15 +183,16 @@ function readReminder(reminder, whole) {
     completed: Boolean(reminder.completed),
     completed_at: secondsOf(reminder.completionDate),
     due: unlessNil(reminder.dueDateComponents, readComponents),
+    zone: unlessNil(reminder.dueDateComponents, readComponents)?.zone,
     starts: whole ? unlessNil(reminder.startDateComponents, readComponents) : undefined,
   };
 }
 
 // The components name no calendar system, as EventKit throws on the user's unless that is Gregorian.
-function makeComponents({ parts }) {
+function makeComponents({ parts, zone }) {
   const components = $.NSDateComponents.alloc.init;
   for (const [index, part] of parts.entries()) components[DATE_PARTS[index]] = part;
-  if (parts.length > 3) components.timeZone = $.NSTimeZone.localTimeZone;
+  if (parts.length > 3) components.timeZone = zone ? zoneCalled(zone) : $.NSTimeZone.localTimeZone;
   return components;
 }
 
@@ -200,6 +203,7 @@ const FIELDS = {
   location: ["location", (text) => orNil(text)],
   url: ["URL", (url) => orNil(url, () => $.NSURL.URLWithString($(url)))],
   all_day: ["allDay", Boolean],
+  zone: ["timeZone", zoneCalled],
   start: ["startDate", dateAt],
   end: ["endDate", dateAt],
   priority: ["priority", Number],
@@ -267,7 +271,7 @@ const STORE_OPERATIONS = {
   removeCalendar: (op, store) => accepted(store.removeCalendarCommitError(calendarWithId(store, op.id), true, $())),
   events: (op, store) =>
     eventsBetween(store, op.start, op.end, calendarsWithIds(store, op.calendars)).map((event) =>
-      readEvent(event, false),
+      readEvent(event, false, op.people),
     ),
   event: (op, store) => readIfAmong(eventAt(store, op.key), op.calendars, readEvent),
   saveEvent(op, store) {
@@ -296,8 +300,7 @@ const STORE_OPERATIONS = {
   saveReminder(op, store) {
     const reminder = op.id ? existing(itemWithId(store, op.id)) : $.EKReminder.reminderWithEventStore(store);
     write(reminder, op.fields, store);
-    const isMove = op.id && op.fields.calendar;
-    accepted(store.saveReminderCommitError(reminder, true, $()), isMove ? MOVE_RULES : undefined);
+    accepted(store.saveReminderCommitError(reminder, true, $()));
     return textOf(reminder.calendarItemIdentifier);
   },
   removeReminder: (op, store) =>

@@ -12,7 +12,7 @@ pub mod moment;
 mod rule;
 
 pub use self::access::permission_check;
-pub use self::backend::{Backend, Labels, Route, Service};
+pub use self::backend::{Backend, Labels, Route, Service, stored_time};
 pub use self::rule::Rule;
 
 pub const SCRIPT: &str = include_str!("eventkit.js");

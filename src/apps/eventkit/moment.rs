@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use jiff::civil::{Date, DateTime, Time};
-use jiff::tz::TimeZone;
+use jiff::tz::{Offset, TimeZone};
 use jiff::{Timestamp, ToSpan, ZonedDateTime};
 
 use crate::error::{Error, Result};
@@ -139,6 +139,41 @@ fn require_clear_day(when: &When, own: Date) -> Result<()> {
         }
         _ => Ok(()),
     }
+}
+
+/// Returns the zone of a place, if `when` names one. An offset or UTC only says which instant.
+pub fn named_zone(when: &When, point: &Point) -> Option<TimeZone> {
+    let Point::At(time) = point else {
+        return None;
+    };
+    let is_place = time.time_zone().iana_name()?.contains('/');
+    (when.has_zone() && is_place).then(|| time.time_zone().clone())
+}
+
+/// Finds a zone by Apple's name for it, in which a fixed offset is like `GMT+0800`.
+pub fn zone_called(name: &str) -> Option<TimeZone> {
+    TimeZone::get(name).ok().or_else(|| {
+        let midnight = format!("1970-01-01T00:00{}", name.strip_prefix("GMT")?);
+        let seconds = -midnight.parse::<Timestamp>().ok()?.as_second();
+        Some(Offset::from_seconds(seconds as i32).ok()?.to_time_zone())
+    })
+}
+
+/// Whether something that repeats from `start` would fall on other days or times in these zones.
+pub fn drift_apart(one: &TimeZone, other: &TimeZone, start: Timestamp) -> bool {
+    let gap = |time| one.to_offset(time).duration_until(other.to_offset(time));
+    let mut weeks = start.series((7 * 24).hours()).take(53);
+    one.to_datetime(start).date() != other.to_datetime(start).date()
+        || weeks.any(|time| gap(time) != gap(start))
+}
+
+/// Returns the note for an item that was given a time in the past, which is mostly a wrong year.
+pub fn past_note(time: Moment) -> String {
+    let today = Moment::Day(today()).worded();
+    format!(
+        "{} is in the past: today is {today}. If that was not meant, change it.",
+        time.worded()
+    )
 }
 
 pub fn zoned(time: Timestamp) -> ZonedDateTime {

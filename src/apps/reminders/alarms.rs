@@ -60,7 +60,10 @@ async fn plan(
     let before = target::find_one(&mut backend, &input.id).await?;
     let day = before.due.map_or_else(moment::today, Moment::day);
     // Apple events know only alarms at a fixed time.
-    let fixed = |text: &String| before.time_of_new(&Alarm::parse(text, day)?).map(Alarm::at);
+    let fixed = |text: &String| match Alarm::parse_among(text, day, &before.alarms)? {
+        alarm if before.alarms.contains(&alarm) => Ok(alarm),
+        alarm => before.time_of_new(&alarm).map(Alarm::at),
+    };
     let mut added = input.add.iter().map(fixed).collect::<Result<Vec<_>>>()?;
     added.extend(input.place.map(|place| Alarm {
         place: Some(place.name),

@@ -171,16 +171,27 @@ pub async fn save(
         return Ok(id.trim_start_matches(ID_PREFIX).to_owned());
     };
     let set = |(term, value): (&str, Value)| Op::set(path_of(&before.id), term, value);
-    let mut ops = Vec::from_iter(changed.into_iter().map(set));
+    let ops = Vec::from_iter(changed.into_iter().map(set));
     if !fields.contains_key("calendar") {
         return backend.send_changes(&ops).await.map(|()| before.id.clone());
     }
+    move_to(backend, after, &after.list, ops).await
+}
+
+/// Sends `ops`, and then moves the reminder to a list. Returns its id there.
+pub async fn move_to(
+    backend: &mut Backend,
+    reminder: &Reminder,
+    list: &str,
+    mut ops: Vec<Op>,
+) -> Result<String> {
+    let list = Path::app().to("lists").id(list);
     let ids = list.to("reminders.id");
     let ids_before = backend.session().await?.get(ids.clone()).await?;
-    let moved = Some(path_of(&before.id).into());
+    let moved = Some(path_of(&reminder.id).into());
     ops.push(Op::command("move", moved, [("to", list.into())]).changing());
     backend.send_changes(&ops).await?;
-    id_after_move(backend, after, ids, ids_before.items())
+    id_after_move(backend, reminder, ids, ids_before.items())
         .await
         .map_err(Error::unconfirmed)
 }

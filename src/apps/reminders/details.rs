@@ -2,12 +2,13 @@
 //! them.
 
 use jiff::Timestamp;
+use jiff::tz::TimeZone;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::reminder::Reminder;
-use crate::apps::eventkit::Rule;
+use super::reminder::{Reminder, priority_name};
 use crate::apps::eventkit::moment::{self, Moment};
+use crate::apps::eventkit::{Rule, change};
 use crate::error::{Error, Result};
 use crate::text::dates::{Gap, When};
 use crate::text::given;
@@ -58,41 +59,66 @@ impl Details {
     /// Returns `before` with the fields in `clear` emptied and these details set.
     pub fn applied(&self, before: &Reminder, clear: &[Clearable]) -> Result<Reminder> {
         let mut due = before.due.filter(|_| !clear.contains(&Clearable::Due));
+        let mut zone = None;
         if let Some(text) = given(&self.due) {
-            due = Some(parse_due(text, due)?);
+            let read = parse_due(text, due)?;
+            (due, zone) = (Some(read.0), read.1);
         }
         let mut after = before.with_due(due);
-        if let Some(title) = given(&self.title) {
-            after.title = title.to_owned();
+        change::set_text(&mut after.title, &self.title);
+        if clear.contains(&Clearable::Notes) {
+            after.notes.clear();
         }
-        if let Some(notes) = given(&self.notes).or(clear.contains(&Clearable::Notes).then_some(""))
-        {
-            after.notes = notes.to_owned();
-        }
+        change::set_text(&mut after.notes, &self.notes);
         after.rule.take_if(|_| clear.contains(&Clearable::Repeat));
         if let Some(text) = given(&self.repeat) {
-            let rule = after.rule.insert(Rule::parse(text)?);
-            due.map_or(Ok(()), |due| rule.require_start(due.start()))?;
+            let first = due.map_or_else(moment::today, Moment::day);
+            after.rule = Some(Rule::replacing(after.rule.as_ref(), text, first)?);
         }
+        // A series keeps its zone unless another is named. A single reminder's says nothing.
+        if let Some(name) = zone.as_ref().and_then(TimeZone::iana_name) {
+            after.zone = Some(name.to_owned());
+        } else if before.rule.is_none() && due != before.due {
+            after.zone = None;
+        }
+        fit_rule(before, &mut after)?;
         if after.rule.is_some() && due.is_none() {
             return Err(Error::bad_input("A repeating reminder needs a `due` date."));
         }
-        after.priority = self.priority.map_or(after.priority, |level| level as u8);
+        // Other apps use every number from 1 to 9, and a result gives several the same name.
+        let is_other = |level: &u8| priority_name(*level) != priority_name(before.priority);
+        let priority = self.priority.map(|level| level as u8).filter(is_other);
+        after.priority = priority.unwrap_or(before.priority);
         after.flagged = self.flagged.or(after.flagged);
         Ok(after)
     }
 }
 
-/// Reads a due date. Given only a time it keeps the day of `was`, and given only a day it keeps the
-/// time of `was`.
-fn parse_due(text: &str, was: Option<Moment>) -> Result<Moment> {
+/// Checks a new rule against the due date, or moves the end of a rule that stays along with it.
+fn fit_rule(before: &Reminder, after: &mut Reminder) -> Result<()> {
+    let (Some(first), Some(rule)) = (after.first_time(), &mut after.rule) else {
+        return Ok(());
+    };
+    match (before.first_time()).filter(|_| before.rule.as_ref() == Some(rule)) {
+        None => rule.require_start(&first)?,
+        // Going back to an earlier occurrence undoes a completion, which left the end alone.
+        Some(was) if first < was && rule.reaches(&first, was.timestamp()) => {}
+        Some(was) => *rule = rule.moved(&was, &first, matches!(after.due, Some(Moment::Day(_))))?,
+    }
+    Ok(())
+}
+
+/// Reads a due date, and any zone that it names. Given only a time it keeps the day of `was`, and
+/// given only a day it keeps the time of `was`.
+fn parse_due(text: &str, was: Option<Moment>) -> Result<(Moment, Option<TimeZone>)> {
     let when = When::parse(text)?;
-    let due = Moment::from(match was {
+    let point = match was {
         // A weekday whose time has passed today means next week, as it does for a new reminder.
         Some(was) if when.gap() != Some(Gap::Week) => was.changed(&when)?,
         _ => moment::of_new(&when)?,
-    });
-    Ok(match (due, was) {
+    };
+    let (zone, due) = (moment::named_zone(&when, &point), Moment::from(point));
+    let due = match (due, was) {
         _ if Some(due) == was => due,
         // A due time has no seconds.
         (Moment::At(time), _) => {
@@ -100,5 +126,6 @@ fn parse_due(text: &str, was: Option<Moment>) -> Result<Moment> {
         }
         (Moment::Day(day), Some(Moment::At(was))) => Moment::at_time_of(day, was),
         (day, _) => day,
-    })
+    };
+    Ok((due, zone))
 }

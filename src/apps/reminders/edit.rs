@@ -9,12 +9,15 @@ use super::reminder::{Reminder, ReminderDetails};
 use super::routes;
 use crate::action::{Context, Inverse};
 use crate::apps::eventkit::change::{self, Fields, ignored};
-use crate::apps::eventkit::moment::Moment;
+use crate::apps::eventkit::moment::{self, Moment};
 use crate::apps::eventkit::{Backend, Route, Rule, Service, alarm};
 use crate::apps::kit::{Editor, ReadBack, Undo};
 use crate::error::Result;
 use crate::policy::{Effect, Plan};
-use crate::text::counted;
+use crate::text::{counted, shorten};
+
+/// How much of its notes a dialog shows for each reminder that others get to see.
+const NOTES_SHOWN: usize = 200;
 
 #[serde_with::skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
@@ -28,6 +31,8 @@ pub struct Saved {
     pub moved_to_next_date: bool,
     /// An early alarm, which the app shows in place of the due date.
     app_shows_alarm: Option<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    in_the_past: bool,
 }
 
 /// The action whose arguments describe a change, in its dialog and in its inverse.
@@ -44,6 +49,9 @@ impl Via {
             return alarm::arguments_between(&from.alarms, &into.alarms);
         }
         let mut arguments = change::old_values(&into.whole(backend), &from.whole(backend));
+        if let Some(due) = due_with_zone(from, into) {
+            arguments.insert("due".to_owned(), json!(due));
+        }
         let mut also_clear = Vec::new();
         // Passing only a day would keep the time, so the due date is cleared as well.
         if let (Some(Moment::At(_)), Some(Moment::Day(_))) = (from.due, into.due) {
@@ -78,6 +86,13 @@ impl Via {
     }
 }
 
+/// Returns the due time of `into` with the name of its zone, if `from` repeats in another.
+fn due_with_zone(from: &Reminder, into: &Reminder) -> Option<String> {
+    let has_zone = into.rule.is_some() && matches!(into.due, Some(Moment::At(_)));
+    let due = into.first_time().filter(|_| has_zone)?;
+    (from.foreign_zone() != into.foreign_zone()).then(|| due.to_string())
+}
+
 /// A reminder's present state, if it exists yet, and the state that it should have.
 pub struct Change {
     pub before: Option<Reminder>,
@@ -97,6 +112,11 @@ impl Change {
             after,
             saved_id: None,
         })
+    }
+
+    /// Returns whether the reminder is already as it should be.
+    fn is_empty(&self) -> bool {
+        self.before.as_ref().map(Reminder::fields) == Some(self.after.fields())
     }
 
     /// Returns the id and the list under which the reminder can be read now.
@@ -128,13 +148,19 @@ fn require_route(backend: &Backend, from: &Reminder, into: &Reminder) -> Result<
 /// field, and this route to write them.
 fn is_restorable(backend: &Backend, before: &Reminder, saved: &Reminder) -> bool {
     let can_add = |alarm| saved.alarms.contains(alarm) || before.time_of_new(alarm).is_ok();
-    let can_set = |rule: &Rule| before.due.is_some_and(|due| rule.can_be_set(due.start()));
     require_route(backend, saved, before).is_ok()
         && before.alarms.iter().all(can_add)
         && (before.title == saved.title || !before.title.is_empty())
         && (before.priority == saved.priority || [0, 1, 5, 9].contains(&before.priority))
-        && (before.rule == saved.rule || before.rule.as_ref().is_none_or(can_set))
+        && !loses_rule(before, saved)
+        && due_with_zone(saved, before).is_none_or(|due| due.contains('/'))
         && (before.starts == saved.starts || before.starts == saved.with_due(before.due).starts)
+}
+
+/// Returns whether the change replaces a rule that no call could set again.
+fn loses_rule(before: &Reminder, after: &Reminder) -> bool {
+    let can_set = |rule: &Rule| before.first_time().is_some_and(|it| rule.can_be_set(&it));
+    before.rule != after.rule && !before.rule.as_ref().is_none_or(can_set)
 }
 
 /// Returns the plan for a batch of changes. `verb` starts the summary, as in "Add 3 reminders".
@@ -150,8 +176,27 @@ pub fn plan<'a>(
     let shown = changes
         .iter()
         .map(|it| it.before.as_ref().unwrap_or(&it.after));
+    let edited = changes
+        .iter()
+        .filter(|it| it.before.is_some() && !it.is_empty());
     plan.add_targets("Reminder", shown.map(|own| own.headline(backend)))
-        .changes_items(changes.iter().filter(|it| it.before.is_some()).count());
+        .changes_items(edited.count());
+    for Change { before, after, .. } in changes.iter().filter(|it| !it.is_empty()) {
+        let lost = before.as_ref().filter(|own| loses_rule(own, after));
+        if let Some(rule) = lost.and_then(|own| own.rule.as_ref()) {
+            plan.add_effect(Effect::Delete)
+                .add_target("Removed for good", rule.to_string());
+        }
+        let home = before.as_ref().map(|own| &*own.list);
+        let audience = backend.audience(home, &after.list);
+        if audience.is_empty() {
+            continue;
+        }
+        plan.add_recipients(audience);
+        if home != Some(&after.list) && !after.notes.is_empty() {
+            plan.add_target("Notes", shorten(&after.notes, NOTES_SHOWN));
+        }
+    }
     let arguments = |it: &&Change| Some(via.arguments(backend, it.before.as_ref()?, &it.after));
     let mut described = changes.iter().filter_map(arguments);
     if let Some(first) = described.find(|it| !it.is_empty()) {
@@ -241,9 +286,14 @@ impl Editor for Saver {
             wanted.alarms.clone_from(&saved.alarms);
         }
         let was = change.before.clone().unwrap_or_default();
-        if let Err(error) = change::verify(&was.fields(), &wanted.fields(), &saved.fields()) {
-            return Ok(ReadBack::Ignored(error));
+        // A move that made a copy has to bring along all that did not change, too.
+        let blank = (was.id != saved.id).then(Reminder::default);
+        for from in blank.iter().chain([&was]) {
+            if let Err(error) = change::verify(&from.fields(), &wanted.fields(), &saved.fields()) {
+                return Ok(ReadBack::Ignored(error));
+            }
         }
+        let past = (change.after.due).filter(|due| Some(*due) != was.due && due.has_passed());
         let (undo, inverse) = match &change.before {
             None => {
                 let delete = Inverse::call("reminders.delete", json!({"ids": [saved.id]}));
@@ -264,7 +314,9 @@ impl Editor for Saver {
             undo,
             moved_to_next_date: change.after.completed && !saved.completed,
             app_shows_alarm: saved.early_alarm().map(|time| Moment::At(time).to_string()),
+            in_the_past: past.is_some(),
         };
-        Ok(ReadBack::Applied(result, inverse))
+        let note = past.map(moment::past_note);
+        Ok(ReadBack::Noted(result, inverse, Vec::from_iter(note)))
     }
 }

@@ -13,6 +13,7 @@ mod reminder;
 mod routes;
 mod search;
 mod show;
+mod stored;
 mod target;
 mod update;
 

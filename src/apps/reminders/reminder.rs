@@ -2,13 +2,13 @@
 
 use jiff::civil::{Date, Time};
 use jiff::tz::TimeZone;
-use jiff::{SignedDuration, Timestamp};
+use jiff::{SignedDuration, Timestamp, ZonedDateTime};
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Value, json};
 
 use crate::apps::eventkit::alarm::{self, Alarm};
-use crate::apps::eventkit::change::{self, Fields};
+use crate::apps::eventkit::change::{self, Fields, LISTED_CHARS};
 use crate::apps::eventkit::moment::{self, Moment};
 use crate::apps::eventkit::{Backend, Rule};
 use crate::apps::kit::Listed;
@@ -25,6 +25,8 @@ pub struct Reminder {
     pub notes: String,
     #[serde(deserialize_with = "from_components")]
     pub due: Option<Moment>,
+    /// The zone of the due time, which only EventKit gives.
+    pub zone: Option<String>,
     /// The start date, which the app never shows and only EventKit gives.
     #[serde(deserialize_with = "from_components")]
     pub starts: Option<Moment>,
@@ -61,12 +63,17 @@ pub struct ReminderSummary {
 
 impl Listed for ReminderSummary {
     const KEY: &'static str = "reminders";
+    const MAY_BE_INCOMPLETE: bool = true;
+    const IS_READ_WHOLE: bool = true;
 }
 
 #[derive(Serialize, JsonSchema)]
 pub struct ReminderDetails {
     #[serde(flatten)]
     brief: ReminderSummary,
+    /// In which it repeats, if that is not the Mac's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    time_zone: Option<String>,
     #[serde(skip_serializing_if = "String::is_empty")]
     notes: String,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -91,17 +98,26 @@ fn from_components<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Moment>
     let minute = minute.first().map_or(0, |minute| *minute as i8);
     let time = Time::new(hour as i8, minute, 0, 0);
     let local = day.to_datetime(time.map_err(serde::de::Error::custom)?);
-    let in_zone = |name: String| match TimeZone::get(&name) {
-        Ok(zone) => zone.to_timestamp(local).ok(),
-        // A fixed offset is named like GMT+0800.
-        Err(_) => format!("{local}{}", name.strip_prefix("GMT")?).parse().ok(),
-    };
+    let in_zone = |name: String| moment::zone_called(&name)?.to_timestamp(local).ok();
     let time = zone.and_then(in_zone);
     Ok(Some(Moment::At(time.unwrap_or(moment::instant(local)))))
 }
 
-pub fn to_components(when: Moment) -> Value {
-    let local = moment::local(when.start());
+pub fn priority_name(priority: u8) -> Option<&'static str> {
+    match priority {
+        0 => None,
+        1..=4 => Some("high"),
+        5 => Some("medium"),
+        _ => Some("low"),
+    }
+}
+
+/// Returns date components in the named zone, or else in the Mac's.
+pub fn to_components(when: Moment, zone: Option<&str>) -> Value {
+    let local = match (when, zone.and_then(moment::zone_called)) {
+        (Moment::At(time), Some(zone)) => zone.to_datetime(time),
+        _ => moment::local(when.start()),
+    };
     let parts = [
         local.year(),
         local.month().into(),
@@ -109,7 +125,7 @@ pub fn to_components(when: Moment) -> Value {
         local.hour().into(),
         local.minute().into(),
     ];
-    json!({"parts": parts[..if matches!(when, Moment::Day(_)) { 3 } else { 5 }]})
+    json!({"parts": parts[..if matches!(when, Moment::Day(_)) { 3 } else { 5 }], "zone": zone})
 }
 
 impl Reminder {
@@ -118,6 +134,21 @@ impl Reminder {
         self.rule = self.rule.map(Rule::sorted);
         alarm::sort(&mut self.alarms);
         self
+    }
+
+    /// Returns the zone in which the reminder repeats, unless the Mac's would give the same times.
+    pub fn foreign_zone(&self) -> Option<&str> {
+        let (Some(Moment::At(due)), Some(_)) = (self.due, &self.rule) else {
+            return None;
+        };
+        let drifts = |zone| moment::drift_apart(&zone, &TimeZone::system(), due);
+        (self.zone.as_deref()).filter(|name| moment::zone_called(name).is_some_and(drifts))
+    }
+
+    /// Returns the due date, in the zone in which the reminder repeats.
+    pub fn first_time(&self) -> Option<ZonedDateTime> {
+        let zone = self.foreign_zone().and_then(moment::zone_called);
+        Some((self.due?.start()).to_zoned_datetime(zone.unwrap_or_else(TimeZone::system)))
     }
 
     /// A reminder with no time of day is not late until its day is over.
@@ -193,11 +224,12 @@ impl Reminder {
 
     /// Returns the writable fields, in the order in which they have to be set.
     pub fn fields(&self) -> Fields {
-        let due = self.due.map(to_components);
+        let due = self.due.map(|due| to_components(due, None));
         change::fields(json!({
             "calendar": self.list, "title": self.title, "notes": self.notes, "due": due,
             "priority": self.priority, "rule": self.rule, "alarms": self.alarms,
             "completed": self.completed, "flagged": self.flagged == Some(true),
+            "zone": self.foreign_zone(),
         }))
     }
 
@@ -219,17 +251,12 @@ impl Reminder {
         let completed_at = self.completed_at.filter(|_| self.completed);
         ReminderSummary {
             id: self.id.clone(),
-            title: shorten(&self.title, 300),
+            title: shorten(&self.title, LISTED_CHARS),
             list: backend.label(&self.list).to_owned(),
             weekday: self.due.map(Moment::weekday),
             due: self.due.map(|due| due.to_string()),
             overdue: self.is_overdue(),
-            priority: match self.priority {
-                0 => None,
-                1..=4 => Some("high"),
-                5 => Some("medium"),
-                _ => Some("low"),
-            },
+            priority: priority_name(self.priority),
             flagged: self.flagged == Some(true),
             repeat: self.rule.as_ref().map(Rule::to_string),
             completed: self.completed,
@@ -243,6 +270,7 @@ impl Reminder {
                 title: self.title.clone(),
                 ..self.brief(backend)
             },
+            time_zone: self.foreign_zone().map(str::to_owned),
             notes: self.notes.clone(),
             alarms: alarm::describe(&self.alarms),
         }

@@ -2,15 +2,15 @@
 
 use serde_json::json;
 
-use super::apple_events::{self, path_of};
+use super::apple_events::{self, path_of, read_flag};
 use super::reminder::{Reminder, to_components};
 use crate::apps::eventkit::columns::{Stage, scan};
 use crate::apps::eventkit::{Backend, Route, change};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::macos::apple_events::Op;
 
-pub const LIMITS: &str = "lists inside a group may be missing, repeats and alarms at a place are \
-                          unknown, and a reminder due at midnight shows as having no time.";
+pub const LIMITS: &str = "repeats and alarms at a place are unknown, and a reminder due at midnight \
+                          shows as having no time.";
 
 /// Returns the reminders in `lists` that pass every stage. `only_open` lets EventKit leave out the
 /// completed ones, but on the other route only a stage can drop them.
@@ -68,16 +68,73 @@ pub async fn save(
     after: &Reminder,
 ) -> Result<String> {
     backend.writable(&after.list)?;
-    let was = before.cloned().unwrap_or_default();
-    let mut fields = change::difference(&was.fields(), &after.fields());
     if backend.route() == Route::AppleEvents {
+        let was = before.cloned().unwrap_or_default();
+        let fields = change::difference(&was.fields(), &after.fields());
         return apple_events::save(backend, before, after, &fields).await;
     }
+    match (save_by_eventkit(backend, before, after).await, before) {
+        // EventKit refuses to move a reminder that has subtasks, or into or out of a shared list.
+        (Err(refusal), Some(before))
+            if refusal.kind == ErrorKind::Failed && before.list != after.list =>
+        {
+            move_by_apple_events(backend, before, after, refusal).await
+        }
+        (saved, _) => saved,
+    }
+}
+
+/// Has the app move the reminder, and then writes whatever else differs. The app may make a copy,
+/// so that includes anything which the copy lacks.
+async fn move_by_apple_events(
+    backend: &mut Backend,
+    before: &Reminder,
+    after: &Reminder,
+    refusal: Error,
+) -> Result<String> {
+    let (lists, ids) = ([before.list.clone()], [before.id.clone()]);
+    // If it has left its list, what failed was not the move.
+    let mut before = with_ids(backend, &lists, &ids)
+        .await?
+        .pop()
+        .ok_or(refusal)?;
+    read_flag(backend, &mut before).await.map_err(|cause| {
+        let message = format!("Only the Reminders app can make this move. {cause}");
+        Error::new(cause.kind, message)
+    })?;
+    let id = apple_events::move_to(backend, &before, &after.list, Vec::new()).await?;
+    let finish = async {
+        let (lists, ids) = ([after.list.clone()], [id.clone()]);
+        let Some(mut moved) = with_ids(backend, &lists, &ids).await?.pop() else {
+            return Ok(id);
+        };
+        read_flag(backend, &mut moved).await?;
+        let mut wanted = after.clone();
+        wanted.flagged = after.flagged.or(before.flagged);
+        // An alarm at a place cannot be written without its coordinates.
+        (wanted.alarms).retain(|alarm| alarm.place.is_none() || moved.alarms.contains(alarm));
+        save_by_eventkit(backend, Some(&moved), &wanted).await
+    };
+    finish.await.map_err(Error::unconfirmed)
+}
+
+async fn save_by_eventkit(
+    backend: &mut Backend,
+    before: Option<&Reminder>,
+    after: &Reminder,
+) -> Result<String> {
+    let was = before.cloned().unwrap_or_default();
+    let mut fields = change::difference(&was.fields(), &after.fields());
     let flag = fields.shift_remove("flagged");
+    let components =
+        |date: Option<_>| json!(date.map(|it| to_components(it, after.foreign_zone())));
+    // The zone is a part of the due date, which has to be there before a rule is.
+    if fields.shift_remove("zone").is_some() || fields.contains_key("due") {
+        fields.shift_insert(0, "due".to_owned(), components(after.due));
+    }
     if was.starts != after.starts {
         // The start comes first, as whichever date is set last decides whether there is a time.
-        let starts = json!(after.starts.map(to_components));
-        fields.shift_insert(0, "starts".to_owned(), starts);
+        fields.shift_insert(0, "starts".to_owned(), components(after.starts));
     }
     let id: String = match before.map(|own| &own.id) {
         Some(id) if fields.is_empty() => id.clone(),

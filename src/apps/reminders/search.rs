@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::ops::Range;
 use std::sync::Arc;
 
-use jiff::{Timestamp, ZonedDateTime};
+use jiff::{SignedDuration, Timestamp, ZonedDateTime};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -12,9 +12,10 @@ use super::reminder::{Reminder, ReminderSummary};
 use super::{APP, apple_events, routes};
 use crate::action::{Action, Context, Output, Planned};
 use crate::apps::eventkit::columns::Stage;
-use crate::apps::eventkit::{Route, Service, moment};
+use crate::apps::eventkit::moment::{self, Moment};
+use crate::apps::eventkit::{Route, Service};
 use crate::apps::kit::{Dated, Listing, Paging, Query, dated, nearest_titles};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::policy::Effect::Read;
 use crate::task::blocking;
 use crate::text::dates::{Outlook, PastRange};
@@ -72,8 +73,8 @@ impl Input {
             [None, None] => None,
             [Some(start), None] if start.is_empty() => Some(start.start..Timestamp::MAX),
             [Some(start), None] => Some(start),
-            [None, Some(end)] => Some(Timestamp::MIN..end.end),
-            [Some(start), Some(end)] => Some(moment::ordered(start.start..end.end)?),
+            [None, Some(end)] => Some(Timestamp::MIN..just_after(end)),
+            [Some(start), Some(end)] => Some(moment::ordered(start.start..just_after(end))?),
         };
         let completed = PastRange::parse(&self.since, &self.until, &ZonedDateTime::now())?;
         let (since, until) = completed.bounds();
@@ -81,11 +82,22 @@ impl Input {
             .then(|| since.unwrap_or(Timestamp::MIN)..until.unwrap_or(Timestamp::MAX));
         let implied = done.as_ref().map_or(Status::Open, |_| Status::Completed);
         let (status, overdue) = (self.status.unwrap_or(implied), self.overdue);
+        if status == Status::Open && done.is_some() {
+            return Err(Error::bad_input(
+                "`since` and `until` are when a reminder was completed. For open ones, give the \
+                 due dates as `start` and `end`.",
+            ));
+        }
         let has_status = move |own: &Reminder| {
             status == Status::All || own.completed == (status == Status::Completed)
         };
         let is_due = move |own: &Reminder| {
-            within(&due, own.due.map(|due| due.start())) && (!overdue || own.is_overdue())
+            // A reminder with no time is due all through its day.
+            let time = own.due.map(|own| match &due {
+                Some(range) if own == Moment::Day(moment::local(range.start).date()) => range.start,
+                _ => own.start(),
+            });
+            within(&due, time) && (!overdue || own.is_overdue())
         };
         let completion = (status != Status::Open).then_some("completion date");
         let stages = vec![
@@ -97,6 +109,12 @@ impl Input {
         ];
         Ok((status, stages))
     }
+}
+
+/// Returns the first time that is not due by `end`. What is due at 17:00 is due by 17:00.
+fn just_after(end: Range<Timestamp>) -> Timestamp {
+    let next = end.end.checked_add(SignedDuration::from_secs(1));
+    next.ok().filter(|_| end.is_empty()).unwrap_or(end.end)
 }
 
 /// Returns whether `time` is in `range`, which is always true if there is no range.
@@ -142,6 +160,8 @@ async fn plan(
             let has_dates = given(&input.start).or(given(&input.end)).is_some();
             let titles = others.iter().map(|own| &*own.title);
             let listing = page.list(&found, |own| &own.id, render)?;
+            let listing =
+                listing.partial(backend.missing_lists().filter(|_| input.lists.is_empty()));
             Ok(Output::new(dated(listing))
                 .with_notes(backend.route_note(routes::LIMITS))
                 .with_notes(nearest_titles(&input.query, titles))

@@ -9,10 +9,11 @@ use super::apple_events::read_flag;
 use super::details::{Clearable, Details};
 use super::edit::{self, Change, Saved, Saver, Via};
 use super::reminder::Reminder;
+use super::stored::Ends;
 use super::target::{self, Ids};
 use crate::action::{Action, Context, Planned};
 use crate::apps::eventkit::Service;
-use crate::apps::eventkit::alarm::Alarm;
+use crate::apps::eventkit::alarm::{self, Alarm};
 use crate::apps::eventkit::moment::{self, Moment};
 use crate::apps::kit::{Batch, Dated, Edit, dated};
 use crate::error::Result;
@@ -73,12 +74,14 @@ async fn plan(
         && input.details.is_blank()
         && (found.iter().flatten()).any(|own| own.rule.is_some() && !own.completed);
     let clears_alarms = input.clear.contains(&Clearable::Alarms);
+    let ends = Ends::read(&backend).await;
     let change = |before: Result<Reminder>| {
         let before = before?;
         let mut after = input.details.applied(&before, &input.clear)?;
         replace_alarms(&mut after, &input.alarms, clears_alarms)?;
         after.completed = input.completed.unwrap_or(after.completed);
         after.list = list.clone().unwrap_or(after.list);
+        ends.require_kept(&backend, &before, &after)?;
         Change::new(&backend, Some(before), after)
     };
     let changes = found.into_iter().map(change).collect();
@@ -100,16 +103,17 @@ fn replace_alarms(reminder: &mut Reminder, texts: &[String], clears: bool) -> Re
     let day = reminder.due.map_or_else(moment::today, Moment::day);
     let mut alarms = Vec::new();
     for text in texts.iter().filter_map(|text| given(text)) {
-        let alarm = Alarm::parse(text, day)?;
+        let alarm = Alarm::parse_among(text, day, &reminder.alarms)?;
         // An alarm that the app itself gave the reminder may stay, although we could not add it.
-        if alarm.mail || !reminder.alarms.contains(&alarm) {
+        if !reminder.alarms.contains(&alarm) {
             reminder.time_of_new(&alarm)?;
         }
         alarms.push(alarm);
     }
     if clears || !alarms.is_empty() {
         reminder.alarms.retain(|alarm| alarm.place.is_some());
-        reminder.alarms.extend(alarms);
+        (reminder.alarms).extend(alarms.into_iter().filter(|alarm| alarm.place.is_none()));
+        alarm::sort(&mut reminder.alarms);
     }
     Ok(())
 }

@@ -99,7 +99,7 @@ fn each_calendar_tool_has_a_call_that_does_its_job() {
 #[test]
 fn each_reminders_tool_has_a_call_that_does_its_job() {
     for (mac, _) in routes() {
-        let mac = mac.set("ALLOW", "delete");
+        let mac = mac.set("ALLOW", "delete,send");
         let (mut client, mut table) = (mac.connect(), PeerTable::in_doc("reminders.md"));
         let mut call =
             |tool: &str, id: &Value| table.call(&mut client, tool, &[("REMINDER_ID", id)]).json();

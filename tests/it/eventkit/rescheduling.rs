@@ -124,8 +124,9 @@ fn a_start_follows_the_due_date_unless_it_is_an_earlier_one_of_its_own() {
 }
 
 #[test]
-fn a_move_out_of_a_shared_list_is_explained_or_gives_the_new_id() {
-    for (mac, has_eventkit) in routes() {
+fn a_move_out_of_a_shared_list_gives_the_new_id() {
+    for (mac, _) in routes() {
+        let mac = mac.set("ALLOW", "send");
         edit_state(&mac, REMINDERS, |content| {
             content["accounts"][0]["lists"][1]["shared"] = json!(true);
         });
@@ -135,10 +136,6 @@ fn a_move_out_of_a_shared_list_is_explained_or_gives_the_new_id() {
             "reminders_update",
             json!({"ids": "Milk", "list": "Projects"}),
         );
-        if has_eventkit {
-            assert_has(&reply.fails(Failed), "shared list");
-            continue;
-        }
         let id = reply.json()["results"][0]["id"].take();
         assert!(!old_id.contains(id.as_str().expect("an id")));
         let found = client.action("reminders.get", json!({"ids": id})).json();

@@ -22,6 +22,8 @@ pub struct Container {
     pub account: Option<String>,
     pub writable: bool,
     pub is_default: bool,
+    /// Whether EventKit or the store says that others see it too.
+    pub is_shared: bool,
     /// Fractions of red, green and blue.
     pub color: Option<[f64; 3]>,
     /// The shortest name that tells this container from the others.
@@ -70,6 +72,7 @@ impl Backend {
             );
             return Err(Error::new(kind, message));
         }
+        self.missing_lists = self.compare_with_store(&mut all).await;
         all.retain(|container| !self.hides(container.account.as_deref(), &container.name));
         self.containers = all;
         self.containers = self.with_labels();

@@ -1,7 +1,9 @@
 //! One call's connection to Calendar or Reminders: through EventKit where macOS allows that, and
 //! otherwise by Apple events.
 
+mod audience;
 mod containers;
+mod store;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -11,6 +13,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value as Json, json};
 
 pub use self::containers::{Container, Labels};
+pub use self::store::stored_time;
 use super::Entity;
 use super::access::{self, Access, Authorizer};
 use crate::action::Context;
@@ -20,7 +23,6 @@ use crate::macos::apple_events::{Op, Session, Value};
 use crate::task::blocking;
 use crate::text::replace_lone_surrogates;
 
-pub(super) const GROUPED_LISTS: &str = "lists inside a group may be missing.";
 /// How long an `EKEventStore` is reused, so that calls in quick succession share one.
 const EVENT_STORE_LIFE: Duration = Duration::from_secs(1);
 
@@ -45,6 +47,8 @@ pub struct Backend {
     /// The calendars or lists that are not hidden. Nothing outside them is ever returned or
     /// changed.
     pub(super) containers: Vec<Container>,
+    /// How many lists in a group the route did not give, or `None` if that is unknown.
+    missing_lists: Option<usize>,
     mac: Arc<Mac>,
     app: &'static AppDescriptor,
     context: Context,
@@ -108,6 +112,7 @@ impl Service {
         let mut backend = Backend {
             entity: self.entity,
             containers: Vec::new(),
+            missing_lists: None,
             mac: Arc::clone(&self.mac),
             app: self.app,
             context: context.clone(),
@@ -177,10 +182,19 @@ impl Backend {
             .then(|| format!("Read without the {permission} permission (EventKit): {limits}"))
     }
 
+    /// Says why an answer about all lists may be incomplete, unless it is known to have them all.
+    pub fn missing_lists(&self) -> Option<String> {
+        match (self.entity, self.missing_lists) {
+            (Entity::Events, _) | (_, Some(0)) => None,
+            (_, Some(_)) => self.route_note("lists inside a group are missing."),
+            (_, None) => self.route_note("lists inside a group may be missing."),
+        }
+    }
+
     /// Adds a note to a not-found error from Reminders that Apple events may miss lists in a group.
     pub fn with_group_note(&self, mut error: Error) -> Error {
-        if (self.entity, error.kind) == (Entity::Reminders, ErrorKind::NotFound)
-            && let Some(note) = self.route_note(GROUPED_LISTS)
+        if error.kind == ErrorKind::NotFound
+            && let Some(note) = self.missing_lists()
         {
             error.message = format!("{error} {note}");
         }

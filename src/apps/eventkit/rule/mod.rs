@@ -5,12 +5,13 @@ mod expand;
 use std::fmt;
 use std::num::NonZero;
 
-use jiff::{Timestamp, ToSpan};
+use jiff::civil::Date;
+use jiff::{Timestamp, ToSpan, ZonedDateTime};
 use serde::{Deserialize, Serialize};
 
-use super::moment::{self, local};
+use super::moment::{self, Moment, last_second_of};
 use crate::error::{Error, Result};
-use crate::text::dates::{self, Direction};
+use crate::text::dates::{self, Direction, When};
 use crate::text::{fold, quoted};
 
 /// The RRULE frequencies, numbered from 0 as in EventKit.
@@ -19,11 +20,15 @@ const UNITS: [&str; 4] = ["day", "week", "month", "year"];
 /// The RRULE weekdays, numbered from 1 as in EventKit.
 const WEEKDAYS: [&str; 7] = ["SU", "MO", "TU", "WE", "TH", "FR", "SA"];
 
+const UNTIL: &str = "%Y%m%dT%H%M%SZ";
+
 const DAILY: usize = 0;
 const WEEKLY: usize = 1;
 const MONTHLY: usize = 2;
 const YEARLY: usize = 3;
 const MONDAY: i8 = 2;
+/// An end that is further away than this is as good as none.
+const MAX_YEARS: i16 = 100;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -78,6 +83,25 @@ impl Rule {
         (rule.frequency <= YEARLY).then(|| rule.sorted())
     }
 
+    /// Reads the rule for an item that begins on `first` and has `present` so far. The text in
+    /// which a result shows `present` keeps it, even if it is a rule that no call could set.
+    pub fn replacing(present: Option<&Self>, text: &str, first: Date) -> Result<Self> {
+        let shown = Self::from_text(text).map(|rule| rule.to_string());
+        if let Some(present) = present.filter(|rule| Some(rule.to_string()) == shown) {
+            return Ok(present.clone());
+        }
+        let folded = fold(text);
+        let Some((words, end)) = folded.split_once(" until ") else {
+            return Self::parse(text);
+        };
+        let rule = Self::parse(words.trim_end_matches(','))?;
+        let until = match Moment::from(moment::read(&When::parse(end)?, first, first)?) {
+            Moment::Day(day) => last_second_of(day),
+            Moment::At(time) => time,
+        };
+        Self::parse(&format!("{rule};UNTIL={}", until.strftime(UNTIL)))
+    }
+
     /// Reads a caller's words or RRULE, and refuses a rule that a route would not keep as it is.
     pub fn parse(text: &str) -> Result<Self> {
         let folded = fold(text);
@@ -98,7 +122,8 @@ impl Rule {
         rule.filter(Self::suits_eventkit).ok_or_else(|| {
             Error::bad_input(format!(
                 "{} is no rule that Apple's apps keep. Write daily, weekdays, weekly, monthly, \
-                 yearly, every 2 weeks, or an RRULE such as FREQ=WEEKLY;BYDAY=MO,TH;COUNT=10.",
+                 yearly, every 2 weeks, weekly until 2027-06-30, or an RRULE such as \
+                 FREQ=WEEKLY;BYDAY=MO,TH;COUNT=10.",
                 quoted(text)
             ))
         })
@@ -125,8 +150,56 @@ impl Rule {
     }
 
     /// Returns whether a call could give this rule to an item that begins at `start`.
-    pub fn can_be_set(&self, start: Timestamp) -> bool {
+    pub fn can_be_set(&self, start: &ZonedDateTime) -> bool {
         self.suits_eventkit() && self.require_start(start).is_ok()
+    }
+
+    pub fn is_endless(&self) -> bool {
+        self.count.is_none() && self.until.is_none()
+    }
+
+    /// Returns the rule for a series whose first start moves from `from` to `to`. Its end moves
+    /// too, if it would otherwise have more or fewer occurrences.
+    pub fn moved(&self, from: &ZonedDateTime, to: &ZonedDateTime, all_day: bool) -> Result<Self> {
+        let horizon = to.saturating_add(MAX_YEARS.years()).timestamp();
+        let is_near = |until: &Timestamp| *until < horizon && self.count.is_none();
+        let is_moved = from != to || from.time_zone() != to.time_zone();
+        let Some(until) = self.until.filter(is_near).filter(|_| is_moved) else {
+            return Ok(self.clone());
+        };
+        let count = |first: &ZonedDateTime| {
+            let last = until.max(first.timestamp());
+            self.starts(first, first.timestamp(), last).len()
+        };
+        let wanted = count(from);
+        if count(to) == wanted && to.timestamp() <= until {
+            return Ok(self.clone());
+        }
+        if !self.suits_eventkit() {
+            return Err(Error::bad_input(format!(
+                "The move would change how often it occurs, and the end of {self} can be moved \
+                 only in the app."
+            )));
+        }
+        let counted = Self {
+            count: Some(wanted as u32),
+            until: None,
+            ..self.clone()
+        };
+        let last = counted.starts(to, to.timestamp(), horizon).pop();
+        let end = |last| match all_day {
+            true => last_second_of(Moment::At(last).day()),
+            false => last,
+        };
+        Ok(Self {
+            until: last.map(end).or(self.until),
+            ..self.clone()
+        })
+    }
+
+    /// Whether a series that begins at `first` has an occurrence at `time`.
+    pub fn reaches(&self, first: &ZonedDateTime, time: Timestamp) -> bool {
+        !self.starts(first, time, time).is_empty()
     }
 
     pub fn has_count(&self) -> bool {
@@ -154,8 +227,8 @@ impl Rule {
     }
 
     /// Refuses a start that does not fall on the rule, as it would be a stray first occurrence.
-    pub fn require_start(&self, start: Timestamp) -> Result<()> {
-        let day = local(start).date();
+    pub fn require_start(&self, start: &ZonedDateTime) -> Result<()> {
+        let (day, start) = (start.date(), start.timestamp());
         let first = self
             .days(day, day)
             .next()
@@ -185,7 +258,7 @@ impl fmt::Display for Rule {
         let weekdays = Vec::from_iter(self.weekdays.iter().map(weekday)).join(",");
         let interval = Some(self.interval).filter(|interval| *interval > 1);
         let week_start = self.depends_on_week_start().then(|| name(self.week_start));
-        let until = self.until.map(|until| until.strftime("%Y%m%dT%H%M%SZ"));
+        let until = self.until.map(|until| until.strftime(UNTIL));
         let parts = [
             ("INTERVAL", or_empty(interval)),
             ("BYMONTH", numbers(&self.months)),
