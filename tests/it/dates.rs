@@ -1,4 +1,5 @@
 mod forms;
+mod zones;
 
 use jiff::ZonedDateTime;
 use proptest::prelude::*;
