@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::inverse::Inverse;
 use crate::error::Error;
-use crate::text::is_invisible;
+use crate::text::{is_invisible, without_invisible};
 
 /// The note on a result that holds other people's words. No route may cut it or leave it out.
 pub const OTHERS_WORDS: &str =
@@ -109,7 +109,7 @@ impl Output {
         while let Some(value) = pending.pop() {
             match value {
                 Value::String(text) if text.contains(is_invisible) => {
-                    text.retain(|c| !is_invisible(c))
+                    *text = without_invisible(text).into_owned();
                 }
                 Value::Array(items) => pending.extend(items),
                 Value::Object(fields) => pending.extend(fields.values_mut()),

@@ -1,12 +1,12 @@
 //! Reads a text, PDF, Word or image file, a page at a time: for Finder and for Mail's attachments.
 
 mod pdf;
+mod rich;
 
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
-use std::time::Duration;
 
 use encoding_rs::{Encoding, UTF_8};
 use schemars::JsonSchema;
@@ -24,7 +24,6 @@ use crate::text::{given, quoted};
 const MAX_TEXT_MB: u64 = 64;
 /// The room that is left for the keys around the text, the file's name and the notes.
 const MARGIN_BYTES: usize = 700;
-const TEXTUTIL_DEADLINE: Duration = Duration::from_secs(60);
 const ZIP: &[u8] = b"PK\x03\x04";
 const COMPOUND_FILE: &[u8] = b"\xd0\xcf\x11\xe0";
 
@@ -108,7 +107,7 @@ pub async fn read(
         Format::Pdf => pdf::read(engine, path, &request, budget, context).await?,
         Format::Rich(format) => Document::page_of(
             "document",
-            &convert(system, path, format).await?,
+            &rich::text_of(system, path, format).await?,
             &request,
             budget,
         )?,
@@ -183,33 +182,6 @@ fn read_text(path: &Path, request: &Request, budget: usize) -> Result<Document> 
         garbled,
         ..Document::page_of("text", &text, request, budget)?
     })
-}
-
-/// Converts a document to plain text. The format is forced, or `textutil` could take the file for a
-/// web page and fetch its pictures.
-async fn convert(system: &System, path: &Path, format: &str) -> Result<String> {
-    let textutil = system.program("textutil").args([
-        "-convert",
-        "txt",
-        "-stdout",
-        "-encoding",
-        "UTF-8",
-        "-format",
-        format,
-    ]);
-    let finished = textutil.arg(path).run(TEXTUTIL_DEADLINE).await?;
-    // `textutil` exits with 0 even for a file that it cannot read.
-    if !finished.status.success() || finished.stdout.is_empty() && !finished.stderr.is_empty() {
-        return Err(unreadable(
-            path,
-            finished.error_message().trim_end_matches('.'),
-        ));
-    }
-    // A page break, a table cell's end and a soft line break would be dropped as invisible, joining
-    // words.
-    Ok(finished
-        .stdout
-        .replace(['\u{7}', '\u{b}', '\u{c}', '\u{2028}'], "\n"))
 }
 
 /// Returns the start of `text` that fits in `budget` bytes as JSON, and an upper bound on its size.

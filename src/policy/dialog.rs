@@ -35,7 +35,8 @@ pub enum Choice {
 }
 
 /// Returns the dialog's text: recipients, targets and attachments first and whole, then the start
-/// of any long text. Each value stays on its own line, so that none can pose as our words.
+/// of any long text and what that leaves out. Each value stays on its own line, so that none can
+/// pose as our words.
 pub fn text(plan: &Plan, reason: &str) -> Result<String> {
     let targets = plan
         .whole_lines()
@@ -52,10 +53,8 @@ pub fn text(plan: &Plan, reason: &str) -> Result<String> {
         )));
     }
     lines.extend((plan.uploaded_steps()).map(|steps| format!("Steps: {}", one_line(&steps))));
-    lines.extend(
-        plan.excerpt()
-            .map(|(label, text)| format!("{label}: {}", one_line(text))),
-    );
+    let excerpt = plan.excerpt_lines().into_iter();
+    lines.extend(excerpt.map(|(label, text)| format!("{label}: {}", one_line(&text))));
     Ok(format!("{}\n\n{reason}", lines.join("\n")))
 }
 

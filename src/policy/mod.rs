@@ -5,6 +5,7 @@
 
 pub mod dialog;
 mod effect;
+mod excerpt;
 pub mod files;
 mod gate;
 mod hidden;

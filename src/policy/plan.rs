@@ -4,11 +4,14 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::effect::{Effect, Effects};
+use super::excerpt::{self, Excerpt};
 use crate::macos::App;
 use crate::text::{fold_look_alikes, is_invisible, one_line, shorten};
 
-/// How much of a long text a preview or the dialog shows.
-const EXCERPT_CHARS: usize = 400;
+/// How much the dialog can hold of targets and of a text that is to be sent, together.
+const SENT_CHARS: usize = 1600;
+/// A target takes a line of the dialog, however short it is.
+const LINE_CHARS: usize = 60;
 /// How much code the dialog can hold beside a few arguments.
 const WHOLE_CODE_CHARS: usize = 900;
 
@@ -31,7 +34,7 @@ pub struct Plan {
     shortcuts: Vec<ShortcutUse>,
     recipients: Vec<String>,
     targets: Vec<(&'static str, String)>,
-    excerpt: Option<(&'static str, String)>,
+    excerpt: Option<Excerpt>,
     outline: Vec<String>,
     uploads_outline: bool,
 }
@@ -218,9 +221,9 @@ impl Plan {
         self
     }
 
-    /// Shows the start of a text. It is cut here, so that a plan never copies a long input.
+    /// Shows the start of a text, and says what that leaves out.
     pub fn show_excerpt(&mut self, label: &'static str, text: &str) -> &mut Self {
-        self.excerpt = Some((label, shorten(text, EXCERPT_CHARS)));
+        self.excerpt = Some(Excerpt::new(label, text));
         self
     }
 
@@ -330,7 +333,7 @@ impl Plan {
 
     /// Returns the start of the steps that Apple may receive, if the call uploads any.
     pub(super) fn uploaded_steps(&self) -> Option<String> {
-        (self.uploads_outline).then(|| shorten(&self.outline.join(" "), EXCERPT_CHARS))
+        (self.uploads_outline).then(|| shorten(&self.outline.join(" "), excerpt::USUAL_CHARS))
     }
 
     pub fn items_changed(&self) -> usize {
@@ -354,20 +357,33 @@ impl Plan {
         recipients.chain(self.targets())
     }
 
-    pub(super) fn excerpt(&self) -> Option<(&str, &str)> {
-        self.excerpt.as_ref().map(|(label, text)| (*label, &**text))
+    /// Returns the excerpt's lines. Words that others will read get the room that the targets leave.
+    pub(super) fn excerpt_lines(&self) -> Vec<(&'static str, String)> {
+        let taken = self
+            .whole_lines()
+            .map(|(_, text)| text.chars().count().max(LINE_CHARS));
+        let room = match self.has(Effect::Send) {
+            true => SENT_CHARS.saturating_sub(taken.sum()),
+            false => 0,
+        };
+        let count = room.clamp(excerpt::USUAL_CHARS, excerpt::MOST_CHARS);
+        Vec::from_iter(self.excerpt.iter().flat_map(|it| it.lines(count)))
     }
 
     /// Returns the summary with enough detail to tell similar changes apart.
     pub fn headline(&self) -> String {
-        let details = self.whole_lines().take(2).chain(self.excerpt());
+        let excerpt = self.excerpt_lines();
+        let excerpt = excerpt.first().map(|(label, text)| (*label, &**text));
+        let details = self.whole_lines().take(2).chain(excerpt);
         let details = details.map(|(label, text)| format!(". {label}: {}", shorten(text, 60)));
         one_line(&format!("{}{}", self.summary, details.collect::<String>()))
             .replace(is_invisible, "")
     }
 
     pub fn preview(&self) -> Map<String, Value> {
-        let lines = self.whole_lines().chain(self.excerpt());
+        let excerpt = self.excerpt_lines();
+        let excerpt = excerpt.iter().map(|(label, text)| (*label, &**text));
+        let lines = self.whole_lines().chain(excerpt);
         let details = Vec::from_iter(lines.map(|(label, text)| format!("{label}: {text}")));
         let plans = self.steps.iter().chain([self]);
         let strongest = plans.map(Self::strongest_effect).max();

@@ -1,5 +1,6 @@
 //! Makes equal the spellings that people take to be the same, at three levels of leniency.
 
+use std::borrow::Cow;
 use std::cell::RefCell;
 
 use caseless::Caseless;
@@ -70,7 +71,7 @@ fn look_alike(c: char) -> Option<char> {
         '‘' | '’' | '‚' | '‛' | 'ʼ' | '′' => '\'',
         _ if is_double_quote(c) => '"',
         '\u{2010}'..='\u{2015}' | '\u{2212}' => '-',
-        _ if c.is_whitespace() => ' ',
+        _ if c.is_whitespace() || c.is_control() => ' ',
         _ if is_invisible(c) => return None,
         _ => c,
     })
@@ -107,4 +108,30 @@ pub fn is_invisible(c: char) -> bool {
     (c.is_control() && !['\n', '\r', '\t'].contains(&c))
         || matches!(c, '\u{ad}' | '\u{34f}' | '\u{61c}' | '\u{180e}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}'
             | '\u{2060}'..='\u{206f}' | '\u{3164}' | '\u{fe00}'..='\u{fe0d}' | '\u{feff}' | '\u{e0000}'..='\u{e0fff}')
+}
+
+/// Whether `c` ends a line, a page or a record.
+pub fn is_line_break(c: char) -> bool {
+    matches!(c, '\n'..='\r' | '\u{1c}'..='\u{1e}' | '\u{85}' | '\u{2028}' | '\u{2029}')
+}
+
+/// Removes what [`is_invisible`], without joining what it kept apart: a break stays a break, and a
+/// control or a filler between two words becomes a space. A character of no width just goes, as a
+/// reader sees its neighbours joined.
+pub fn without_invisible(text: &str) -> Cow<'_, str> {
+    if !text.contains(is_invisible) {
+        return text.into();
+    }
+    let (mut kept, mut owes_space) = (String::with_capacity(text.len()), false);
+    for c in text.chars() {
+        if !is_invisible(c) || is_line_break(c) {
+            if std::mem::take(&mut owes_space) && !c.is_whitespace() && !is_line_break(c) {
+                kept.push(' ');
+            }
+            kept.push(if is_invisible(c) { '\n' } else { c });
+        } else if c.is_control() || c == '\u{3164}' {
+            owes_space = kept.ends_with(|last: char| !last.is_whitespace());
+        }
+    }
+    kept.into()
 }

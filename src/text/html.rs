@@ -2,25 +2,33 @@
 //! and loads nothing.
 
 mod bounds;
-mod definitions;
+mod layout;
+mod line;
+mod lists;
 mod outline;
 mod parse_cost;
+mod restore;
 mod sanitize;
 mod style;
 #[cfg(test)]
 mod tests;
 
 use htmd::HtmlToMarkdown;
-use htmd::options::{BulletListMarker, HrStyle, Options};
-use pulldown_cmark::{Event, Parser, Tag, TagEnd};
+use htmd::node::Node;
+use pulldown_cmark::{Event, Tag};
 
 use self::bounds::{MAX_BYTES, MAX_TAGS, truncate_to_limits, without_base64};
+use self::outline::Outline;
+pub use self::restore::restore_meaning;
 pub use self::sanitize::sanitize_html;
-use super::url::scheme;
+use super::url::{as_link_address, is_safe_link};
+use super::{is_line_break, markdown};
 
 #[derive(Debug, Default)]
 pub struct Markdown {
     pub text: String,
+    /// The same words as plain text, as [`markdown_to_text`] gives them.
+    pub plain: String,
     /// The HTML was too big or too deep to read whole.
     pub cut: bool,
     /// The HTML had text that a reader would not see.
@@ -37,10 +45,10 @@ pub struct Parts {
 }
 
 impl Parts {
-    pub fn markdown(&mut self, html: &str) -> String {
+    pub fn read(&mut self, html: &str) -> Markdown {
         self.cut |= self.bytes > MAX_BYTES || self.tags > MAX_TAGS;
         if self.cut {
-            return String::new();
+            return Markdown::default();
         }
         let html = without_base64(html);
         let read = html_to_markdown(&html);
@@ -48,7 +56,7 @@ impl Parts {
         self.tags += html.matches('<').count();
         self.cut = read.cut;
         self.dropped_hidden |= read.dropped_hidden;
-        read.text
+        read
     }
 }
 
@@ -57,33 +65,23 @@ impl Parts {
 pub fn html_to_markdown(html: &str) -> Markdown {
     let html = without_base64(html);
     let within = truncate_to_limits(&html);
-    let converter = HtmlToMarkdown::builder()
-        .options(Options {
-            bullet_list_marker: BulletListMarker::Dash,
-            hr_style: HrStyle::Dashes,
-            ul_bullet_spacing: 1,
-            ol_number_spacing: 1,
-            pad_table_cells: false,
-            bare_pre_as_code_block: true,
-            ..Options::default()
-        })
-        .build();
-    let converted = converter.html_to_tree(within).and_then(|tree| {
-        let (visible, found) = outline::visible_html(&tree.root());
-        Ok(Markdown {
-            text: tidy(&converter.convert(visible.as_str())?),
-            cut: found.cut || within.len() < html.len(),
-            ..found
-        })
-    });
-    converted.unwrap_or(Markdown {
-        cut: true,
-        ..Markdown::default()
-    })
+    let Ok(tree) = HtmlToMarkdown::new().html_to_tree(within) else {
+        return Markdown {
+            cut: true,
+            ..Markdown::default()
+        };
+    };
+    let outline = Outline::of(&tree.root());
+    Markdown {
+        text: markdown::to_markdown(&outline.blocks),
+        plain: markdown::to_plain_text(&outline.blocks),
+        cut: outline.cut || within.len() < html.len(),
+        dropped_hidden: outline.dropped_hidden,
+    }
 }
 
-/// Converts Markdown to HTML. Raw HTML stays text, an image becomes a link to its address, and
-/// every line break is kept.
+/// Converts Markdown to HTML. Whatever is not a deliberate mark stays as typed, raw HTML included.
+/// An image becomes a link to its address, and every line break is kept.
 pub fn markdown_to_html(markdown: &str) -> String {
     let mut html = String::new();
     pulldown_cmark::html::push_html(&mut html, harmless_events(markdown));
@@ -91,92 +89,21 @@ pub fn markdown_to_html(markdown: &str) -> String {
 }
 
 /// The words that a reader of [`markdown_to_html`] sees, for a dialog or a message in plain text.
+/// A link is followed by its address, and struck words keep their `~~`.
 pub fn markdown_to_text(markdown: &str) -> String {
-    let mut text = String::new();
-    for event in harmless_events(markdown) {
-        match event {
-            Event::Text(words) | Event::Code(words) => text += &words,
-            Event::HardBreak | Event::End(TagEnd::Item | TagEnd::Heading(_)) => text += "\n",
-            Event::End(TagEnd::Paragraph) => text += "\n\n",
-            _ => {}
-        }
-    }
-    text.trim_end().to_owned()
+    markdown::to_plain_text(&markdown::parse(markdown))
 }
 
 /// The events behind [`markdown_to_html`], for an app that lays blocks out in its own way.
 pub fn harmless_events(markdown: &str) -> impl Iterator<Item = Event<'_>> {
-    use pulldown_cmark::Options;
-    let extensions = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH;
-    let mut kept_links = Vec::new();
-    let markdown = definitions::kept_as_text(markdown, extensions);
-    let events = Vec::from_iter(Parser::new_ext(&markdown, extensions).map(Event::into_static));
-    flattened(events).flat_map(move |event| match event {
-        Event::Start(Tag::HtmlBlock) => vec![Event::Start(Tag::Paragraph)],
-        Event::End(TagEnd::HtmlBlock) => vec![Event::End(TagEnd::Paragraph)],
-        Event::Html(line) if line.ends_with('\n') => {
-            vec![
-                Event::Text(line.trim_end().to_owned().into()),
-                Event::HardBreak,
-            ]
+    let events = markdown::to_events(&markdown::parse(markdown));
+    // The crate's own writer would percent-encode brackets and letters, and so change an address.
+    events.into_iter().map(|event| match event {
+        Event::Start(Tag::Link { dest_url, .. }) => {
+            let address = escape(&as_link_address(&dest_url));
+            Event::InlineHtml(format!("<a href=\"{address}\">").into())
         }
-        Event::Html(text) | Event::InlineHtml(text) => vec![Event::Text(text)],
-        Event::SoftBreak => vec![Event::HardBreak],
-        Event::Start(
-            Tag::Link {
-                link_type,
-                dest_url,
-                title,
-                id,
-            }
-            | Tag::Image {
-                link_type,
-                dest_url,
-                title,
-                id,
-            },
-        ) => {
-            let is_address = link_type == pulldown_cmark::LinkType::Email;
-            let keep = (is_address || is_safe_link(&dest_url)) && !kept_links.contains(&true);
-            kept_links.push(keep);
-            Vec::from_iter(keep.then_some(Event::Start(Tag::Link {
-                link_type,
-                dest_url,
-                title,
-                id,
-            })))
-        }
-        Event::End(TagEnd::Link | TagEnd::Image) => {
-            Vec::from_iter((kept_links.pop() == Some(true)).then_some(Event::End(TagEnd::Link)))
-        }
-        other => vec![other],
-    })
-}
-
-/// Drops each quotation, list or emphasis that is nested too deeply, and keeps all of its text.
-fn flattened(events: Vec<Event<'_>>) -> impl Iterator<Item = Event<'_>> {
-    const MAX_LEVELS: usize = 60;
-    use TagEnd::{BlockQuote, Emphasis, Item, List, Strikethrough, Strong};
-    let nests = |end| {
-        matches!(
-            end,
-            BlockQuote(_) | List(_) | Item | Emphasis | Strong | Strikethrough
-        )
-    };
-    let mut depth = 0;
-    events.into_iter().filter_map(move |event| match &event {
-        Event::Start(tag) if nests(tag.to_end()) => {
-            depth += 1;
-            (depth <= MAX_LEVELS).then_some(event)
-        }
-        Event::End(end) if nests(*end) => {
-            depth -= 1;
-            match depth < MAX_LEVELS {
-                true => Some(event),
-                false => (*end == Item).then_some(Event::HardBreak),
-            }
-        }
-        _ => Some(event),
+        other => other,
     })
 }
 
@@ -189,6 +116,7 @@ pub fn text_to_html(text: &str) -> String {
             None => format!("<div>{line}</div>"),
         },
     };
+    let text = text.replace("\r\n", "\n").replace(is_line_break, "\n");
     text.lines().map(line).collect()
 }
 
@@ -202,6 +130,15 @@ pub fn text_of(html: &str) -> String {
         });
     }
     text
+}
+
+/// Returns how the text in a `<sup>` or `<sub>` tag reads after a word, if that is not as it stands.
+pub fn shifted_text(tag: &str, text: &str) -> Option<String> {
+    match tag {
+        "sup" => line::shifted(text, layout::Shift::Up, true),
+        "sub" => line::shifted(text, layout::Shift::Down, true),
+        _ => None,
+    }
 }
 
 /// Makes text safe to put between tags or in a quoted attribute.
@@ -223,14 +160,9 @@ fn among(names: &str, name: &str) -> bool {
     names.split(' ').any(|listed| listed == name)
 }
 
-fn is_safe_link(url: &str) -> bool {
-    let safe = "http https mailto tel sms facetime message notes applenotes";
-    scheme(url).is_some_and(|scheme| among(safe, &scheme))
-}
-
-/// Removes the spaces at the ends of lines, and all but one of several blank lines in a row.
-fn tidy(markdown: &str) -> String {
-    let mut lines: Vec<&str> = markdown.lines().map(str::trim_end).collect();
-    lines.dedup_by(|a, b| a.is_empty() && b.is_empty());
-    lines.join("\n").trim().to_owned()
+/// The address that an element links to, unless it is unsafe or too long to show.
+fn link_of(node: &Node) -> Option<String> {
+    const MAX_BYTES: usize = 8_000;
+    let address = node.attr("href").filter(|it| it.len() <= MAX_BYTES)?;
+    is_safe_link(&address).then(|| as_link_address(&address))
 }

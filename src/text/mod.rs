@@ -5,6 +5,7 @@ pub mod dates;
 mod fold;
 pub mod handle;
 pub mod html;
+mod markdown;
 pub mod matcher;
 mod name;
 pub mod rank;
@@ -13,7 +14,9 @@ pub mod url;
 
 use serde_json::Value;
 
-pub use self::fold::{fold, fold_accents, fold_look_alikes, is_invisible};
+pub use self::fold::{
+    fold, fold_accents, fold_look_alikes, is_invisible, is_line_break, without_invisible,
+};
 pub use self::matcher::Query;
 pub use self::name::{Name, NameMatch, closest};
 pub use self::resolver::{MAX_CHOICES, Resolver, choices, nearest_titles};

@@ -1,6 +1,6 @@
 //! URLs and their hosts. Every `to:HOST` rule rests on this module, so all routes agree on a host.
 
-use percent_encoding::percent_decode_str;
+use percent_encoding::{percent_decode_str, percent_encode_byte};
 use unicode_normalization::char::is_combining_mark;
 use url::{Host, Url};
 
@@ -69,6 +69,52 @@ pub fn scheme(text: &str) -> Option<String> {
     let (scheme, _) = text.split_once(':')?;
     let url = Url::parse(&format!("{scheme}://host")).ok()?;
     Some(url.scheme().to_owned())
+}
+
+/// Whether following a link can only open a page, a message or a note, or start a call.
+pub fn is_safe_link(url: &str) -> bool {
+    let safe = "http https mailto tel sms facetime message notes applenotes";
+    scheme(url).is_some_and(|scheme| safe.split(' ').any(|own| own == scheme))
+}
+
+/// Returns a link's address in a form that leads to the same place and can stand between
+/// parentheses. It is otherwise as it was written.
+pub fn as_link_address(url: &str) -> String {
+    let url = url
+        .trim_matches(|c| c <= ' ')
+        .replace(['\t', '\n', '\r'], "");
+    let depth = |depth: u8, c| match c {
+        '(' => (depth < 2).then_some(depth + 1),
+        ')' => depth.checked_sub(1),
+        _ => Some(depth),
+    };
+    let is_balanced = url.chars().try_fold(0, depth) == Some(0);
+    let mut address = String::new();
+    for c in url.chars() {
+        if c.is_whitespace()
+            || is_invisible(c)
+            || "<>".contains(c)
+            || (!is_balanced && "()".contains(c))
+        {
+            address.extend(c.to_string().bytes().map(percent_encode_byte));
+        } else {
+            address.push(c);
+        }
+    }
+    address
+}
+
+/// If `text` starts with a web or mail address in angle brackets, returns that and its link.
+pub fn address_in_brackets(text: &str) -> Option<(&str, String)> {
+    let rest = text.strip_prefix('<')?;
+    let (shown, rest) = rest.split_at(rest.find(|c: char| "<>".contains(c) || c.is_whitespace())?);
+    let is_mail = shown.split_once('@').is_some_and(|(name, domain)| {
+        let is_plain = |c: char| c.is_alphanumeric() || "._+-'".contains(c);
+        !name.is_empty() && name.chars().all(is_plain) && is_domain_name(domain)
+    });
+    let is_web = shown.starts_with("https://") || shown.starts_with("http://");
+    let scheme = if is_mail { "mailto:" } else { "" };
+    (rest.starts_with('>') && (is_mail || is_web)).then(|| (shown, format!("{scheme}{shown}")))
 }
 
 /// Whether the text starts with a host and a port, as `localhost:3000` and `example.org:8080` do,

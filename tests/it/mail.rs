@@ -7,6 +7,7 @@ mod quoting;
 mod reading;
 mod real_files;
 mod searching;
+mod wording;
 mod writing;
 
 use serde_json::{Value, json};

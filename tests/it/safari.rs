@@ -287,3 +287,39 @@ fn part_of_a_title_never_saves_the_front_tab() {
     assert_has(&add(json!({"title": "news"}), BadInput), "only labels");
     assert_has(&add(json!({"id": "news"}), NotFound), "Morning News");
 }
+
+#[test]
+fn a_page_keeps_its_struck_and_raised_text_distinct() {
+    let mac = browsing();
+    let mut client = mac.connect();
+    let mut read = |source: &str, text: &str| {
+        edit_tabs(&mac, |tabs| {
+            for tab in tabs {
+                (tab["source"], tab["text"]) = (json!(source), json!(text));
+            }
+        });
+        client.call("safari_read", json!({}))
+    };
+    for (source, text, expected) in [
+        (
+            "<p><del>Not</del> approved: <s>$25<sup>50</sup></s>$19<sup>99</sup>, 10<sup>6</sup></p>",
+            "From a script\n\nNot approved: $2550$1999, 106\nMore",
+            "From a script\n\n~~Not~~ approved: ~~$25⁵⁰~~$19⁹⁹, 10⁶\nMore",
+        ),
+        (
+            "<style>.done { text-decoration: line-through }</style><li>Crème<li class=done>Crème<li>Crème",
+            "CRèME\nCRèME\nCRèME",
+            "CRèME\n~~CRèME~~\nCRèME",
+        ),
+        (
+            "<p>€7<small>45</small> and 1<b>2</b></p>",
+            "€745 and 12",
+            "€7 45 and 12",
+        ),
+        ("<p>Was <del>$25</del></p>", "Sold out", "Sold out"),
+    ] {
+        assert_eq!(read(source, text).json()["text"], expected);
+    }
+    let doubtful = read("<p>Only <del>$25</del> today</p>", "$25 or $25");
+    assert_has(&doubtful.ok(), "could not be marked");
+}

@@ -43,6 +43,12 @@ function bodyOf({ $written, $html, $pasted, $original, $kind }) {
   return { $text: $original?.$text, $html: $original?.$html, $files: $original?.$files };
 }
 
+function signed(body, signature) {
+  if (!signature) return body;
+  const $html = body.$html && `${body.$html}<div>${escaped(signature)}</div>`;
+  return { ...body, $text: `${body.$text}\n${signature}`, $html };
+}
+
 function asMessage({ app, data }) {
   const addresses = (kind) => (data[`${kind} recipients`] ?? []).map(({ address }) => address);
   const attached = data.content.attachments.map(({ "file name": { $file } }) => ({
@@ -50,7 +56,8 @@ function asMessage({ app, data }) {
     type: "application/octet-stream",
     text: host("readFile", $file) ?? "",
   }));
-  const body = bodyOf(data);
+  const usual = data.$kind === "redirect" ? null : app.root.data.$defaultSignature;
+  const body = signed(bodyOf(data), data.$signature ?? usual);
   const id = nextId(app.root);
   // Attachments load in the background, so the first saves can lack them.
   data.$saves = (data.$saves ?? 0) + 1;
@@ -116,6 +123,9 @@ const outgoingMessage = {
       if (composer.data.$kind) refuse(-1700);
       composer.data.$written = undefined;
       write(composer, text);
+    },
+    "message signature"({ app, data }, signature) {
+      if (!app.root.data.$keepsSignature) data.$signature = signature?.data.content ?? "";
     },
     "html content"({ app, data }, html) {
       if (!app.root.data.$ignoresHtml && !app.root.data.$dropsText && !data.$kind) data.$html = html;

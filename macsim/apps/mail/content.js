@@ -11,6 +11,7 @@ const account = (id, name, address, $scheme, mailboxes) => ({
   name,
   "full name": "Alex Morgan",
   "email addresses": [address],
+  "user name": address,
   enabled: true,
   $scheme,
   mailboxes,

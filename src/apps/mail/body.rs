@@ -18,6 +18,7 @@ pub enum Format {
 
 /// The caller's words and signature.
 pub struct Body {
+    /// The words that the recipient reads, which the dialog shows and a plain message holds.
     pub text: String,
     /// The same words as HTML that loads nothing from the network.
     pub html: String,
@@ -33,15 +34,19 @@ impl Body {
         format: Option<Format>,
         signature: Option<&str>,
     ) -> Result<Self> {
-        let given = given.unwrap_or_default().trim_matches(['\r', '\n']);
+        // An override would show the recipient the letters in another order than the dialog does.
+        let given = given
+            .unwrap_or_default()
+            .replace(['\u{202d}', '\u{202e}'], "");
+        let given = given.trim_matches(['\r', '\n']);
         let (mut text, mut html) = match format.unwrap_or(Format::Markdown) {
-            Format::Markdown => (given.to_owned(), html::markdown_to_html(given)),
-            Format::Text => (given.to_owned(), html::text_to_html(given)),
+            Format::Markdown => (html::markdown_to_text(given), html::markdown_to_html(given)),
+            Format::Text => (given.replace("\r\n", "\n"), html::text_to_html(given)),
             Format::Html => {
                 let html = html::sanitize_html(given).ok_or_else(|| {
                     Error::bad_input("That HTML is too big or too deep to check.")
                 })?;
-                (html::html_to_markdown(&html).text, html)
+                (html::html_to_markdown(&html).plain, html)
             }
         };
         if text.trim().is_empty() && !given.is_empty() {
@@ -74,12 +79,12 @@ pub fn quotation(original: &Email, is_reply: bool) -> String {
     let date = local.map(|date| date.strftime("%-d %b %Y, at %H:%M").to_string());
     let from = Person::joined(&original.from);
     if is_reply {
-        let lines = Vec::from_iter(original.body.lines().map(|line| format!("> {line}")));
+        let lines = Vec::from_iter(original.plain_body.lines().map(|line| format!("> {line}")));
         let when = date.map_or(String::new(), |date| format!("On {date}, "));
         format!("{when}{from} wrote:\n\n{}", lines.join("\n"))
     } else {
         let (date, to) = (date.unwrap_or_default(), Person::joined(&original.to));
-        let Email { subject, body, .. } = original;
+        let (subject, body) = (&original.subject, &original.plain_body);
         format!(
             "Begin forwarded message:\n\nFrom: {from}\nSubject: {subject}\nDate: {date}\nTo: {to}\n\n{body}"
         )

@@ -93,7 +93,7 @@ async fn draft(mail: Arc<Mail>, input: DraftInput, context: Context) -> Result<P
     let outgoing = Outgoing::new(&mail, &input.message, &context).await?;
     Ok(outgoing.plan(Effect::Write).commit(async move {
         let directory = mail.directory(&context).await?;
-        let (mut composer, draft) = compose(&mail, &outgoing, &context).await?;
+        let (mut composer, draft) = compose(&mail, &outgoing, false, &context).await?;
         let (contents, mut notes) = (contents(&outgoing, &draft), remarks(&outgoing, &draft));
         // The draft is saved by now, and an error would lead the caller to make a second one.
         let left = composer.leave(draft.id, input.show).await;
@@ -159,7 +159,7 @@ async fn send(mail: Arc<Mail>, input: Input, context: Context) -> Result<Planned
         return Err(Error::bad_input("Give the reply a `text`."));
     }
     Ok(outgoing.plan(Effect::Send).commit(async move {
-        let (mut composer, draft) = compose(&mail, &outgoing, &context).await?;
+        let (mut composer, draft) = compose(&mail, &outgoing, true, &context).await?;
         let unknown = |cause: &str| {
             let advice = "It may have been sent. Look in the sent mailbox and the Outbox, and do \
                           not send it again before that.";
@@ -187,13 +187,14 @@ async fn send(mail: Arc<Mail>, input: Input, context: Context) -> Result<Planned
 async fn compose<'a>(
     mail: &Mail,
     outgoing: &'a Outgoing,
+    is_to_be_sent: bool,
     context: &Context,
 ) -> Result<(Composer<'a>, Draft)> {
     let copies = copies_to_forward(mail, outgoing, context).await;
     let carried = copies.map_err(unsent)?;
     let opening = Composer::open(mail, outgoing, false, context);
     let mut composer = opening.await.map_err(unsent)?;
-    match composer.fill(&carried).await {
+    match composer.fill(&carried, is_to_be_sent).await {
         Ok(draft) => Ok((composer, draft)),
         Err(error) => Err(abandon(&mut composer, error).await),
     }
@@ -269,7 +270,7 @@ fn contents(outgoing: &Outgoing, draft: &Draft) -> Contents {
 
 fn remarks(outgoing: &Outgoing, draft: &Draft) -> Vec<String> {
     let lost_format = (outgoing.body.is_formatted && !draft.is_html).then_some(
-        "Mail took no HTML here, so the text went in as plain Markdown. For a reply, \
+        "Mail took no HTML here, so the text went in without its formatting. For a reply, \
          mail.paste_reply can format it.",
     );
     let wrapped = (draft.is_wrapped)

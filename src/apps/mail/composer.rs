@@ -16,7 +16,7 @@ use crate::action::Context;
 use crate::documents::reader::name_of;
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Path, Session, Value};
-use crate::text::{fold, split_chars};
+use crate::text::{fold, quoted, split_chars};
 
 /// Mail loads attachments in the background, so a draft that lacks one is saved again after this
 /// wait.
@@ -113,9 +113,13 @@ impl<'a> Composer<'a> {
 
     /// Fills in the message, saves it and checks the draft. `carried` holds copies of a forward's
     /// attachments, in their order.
-    pub async fn fill(&mut self, carried: &[PathBuf]) -> Result<Draft> {
+    pub async fn fill(&mut self, carried: &[PathBuf], is_to_be_sent: bool) -> Result<Draft> {
         let outgoing = self.outgoing;
         self.address().await?;
+        // Mail's own copy of an original is not touched without need.
+        if outgoing.original.is_none() || !outgoing.adds_nothing() {
+            self.remove_signature().await?;
+        }
         let mut is_html = self.write().await?;
         self.attach(&outgoing.files).await?;
         let mut draft = self.save().await?;
@@ -138,6 +142,17 @@ impl<'a> Composer<'a> {
             self.attach(&lost).await?;
         }
         draft = self.settled(draft, carried).await?;
+        if is_to_be_sent && self.added_signature(&draft.email).await?.is_some() {
+            self.remove_signature().await?;
+            draft = self.save().await?;
+            if let Some(name) = self.added_signature(&draft.email).await? {
+                return Err(Error::failed(format!(
+                    "Mail added the signature {}, which the user was not shown. To send it too, \
+                     give it as `signature`.",
+                    quoted(&name)
+                )));
+            }
+        }
         self.verify(&draft.email, carried).await?;
         Ok(Draft { is_html, ..draft })
     }
@@ -193,6 +208,13 @@ impl<'a> Composer<'a> {
             }
         }
         self.session.all(&ops).await.map(drop)
+    }
+
+    /// Removes the signature that Mail adds for the sender, which the user was not shown. A refusal
+    /// is no error, as the message may have none. The saved draft tells.
+    async fn remove_signature(&mut self) -> Result<()> {
+        let remove = Op::set(self.object.clone(), "message signature", Value::Null);
+        self.session.each(&[remove]).await.map(drop)
     }
 
     /// The addresses that the composer has now, for each of [`LISTS`].

@@ -3,6 +3,7 @@
 mod budget;
 mod files;
 
+use std::collections::VecDeque;
 use std::fmt;
 
 use jiff::Timestamp;
@@ -35,6 +36,9 @@ pub struct Email {
     pub in_reply_to: Option<String>,
     /// The text as Markdown. It comes from the HTML if there is any, as that is what the user sees.
     pub body: String,
+    /// The same words with no marks or escapes of ours, to be quoted in plain text.
+    pub plain_body: String,
+    pub has_html: bool,
     /// Whether its HTML was too big to read whole.
     pub is_cut: bool,
     pub had_hidden_text: bool,
@@ -167,7 +171,14 @@ impl Email {
     pub fn parse(source: &[u8]) -> Result<Self> {
         let message = parsed(source)?;
         let mut html = html::Parts::default();
-        let body = text_of(message.html_bodies(), |part| html.markdown(part));
+        let mut plain_parts = VecDeque::new();
+        let body = text_of(message.html_bodies(), |part| {
+            let read = html.read(part);
+            plain_parts.push_back(read.plain);
+            read.text
+        });
+        let has_html = !plain_parts.is_empty();
+        let next_plain = |_: &str| plain_parts.pop_front().unwrap_or_default();
         Ok(Self {
             from: people(message.from()),
             reply_to: people(message.reply_to()),
@@ -179,6 +190,8 @@ impl Email {
             message_id: message.message_id().map(str::to_owned),
             in_reply_to: message.in_reply_to().as_text().map(str::to_owned),
             body,
+            plain_body: text_of(message.html_bodies(), next_plain),
+            has_html,
             is_cut: html.cut,
             had_hidden_text: html.dropped_hidden,
             plain_forms: plain_forms(&message),

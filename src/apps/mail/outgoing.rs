@@ -159,9 +159,10 @@ impl Outgoing {
             let resolver = Resolver::new("signature", &all, |it| &it.name);
             signature = Some(resolver.one(name)?.text.clone());
         }
-        drop(session);
         let fetched = original.as_ref().map(|(_, fetched)| fetched);
-        let sender = sender(&directory, given(&basics.from), fetched, settings[0].text())?;
+        let (asked, primary) = (given(&basics.from), settings[0].text());
+        let sender = sender(&mut session, &directory, asked, fetched, primary).await?;
+        drop(session);
         let mut named = [&basics.to, &basics.cc, &basics.bcc].map(Vec::clone);
         for (list, copies_self) in named.iter_mut().zip(&settings).skip(1) {
             list.extend((copies_self.flag() == Some(true)).then(|| sender.address.clone()));
@@ -240,6 +241,12 @@ impl Outgoing {
             let from = email.from.first().map_or("", |person| &person.address);
             let quoted = shorten(&format!("{from}: {}", email.subject), MAX_SUBJECT_CHARS);
             plan.add_target("Quotes the message from", quoted);
+            if email.has_html && self.kind() == Some(Kind::Forward) && !self.adds_nothing() {
+                plan.add_target(
+                    "Left out of it",
+                    "its formatting, and pictures from the web",
+                );
+            }
         } else {
             plan.returns(Content::Own);
         }

@@ -5,9 +5,6 @@ use super::markup::{Piece, parse, render};
 use super::styles::{Item, PLACEHOLDER};
 use crate::text::html::{Markdown, html_to_markdown};
 
-/// The converter would escape a box's brackets, so these two noncharacters stand in for the boxes.
-const BOXES: [(&str, &str); 2] = [("\u{fdd0}", "[ ]"), ("\u{fdd1}", "[x]")];
-
 pub fn markdown(body: &str) -> Markdown {
     // Notes puts each table in an `object`, which elsewhere holds nothing to read.
     let mut read = html_to_markdown(&with_headings(
@@ -28,29 +25,21 @@ pub fn markdown(body: &str) -> Markdown {
 /// Does what [`markdown`] does, and gives each item of a checklist its box. Returns None if the
 /// stored `items` are not those of the body.
 pub fn with_boxes(body: &str, items: &[Item]) -> Option<Markdown> {
-    let body = body.replace(BOXES[0].0, "").replace(BOXES[1].0, "");
     let letters = |text: &str| String::from_iter(visible_chars(text).filter(|&c| c != PLACEHOLDER));
     let mut items = items.iter().filter(|it| !letters(&it.text).is_empty());
     let mut html = String::new();
-    for part in parse(&body).split_inclusive(|it| it.name() == "li" && it.opens()) {
+    for part in parse(body).split_inclusive(|it| it.name() == "li" && it.opens()) {
         let own = part
             .iter()
             .take_while(|it| !["li", "ul", "ol"].contains(&it.name()));
         let text = letters(&String::from_iter(own.filter_map(|it| it.shown)));
         if !html.is_empty() && !text.is_empty() {
             let item = items.next().filter(|item| letters(&item.text) == text)?;
-            html.extend(
-                item.ticked
-                    .map(|it| format!("{} ", BOXES[usize::from(it)].0)),
-            );
+            html.extend(item.ticked.map(|it| if it { "[x] " } else { "[ ] " }));
         }
         html += &render(part);
     }
-    let mut read = items.next().is_none().then(|| markdown(&html))?;
-    for (stand_in, shown) in BOXES {
-        read.text = read.text.replace(stand_in, shown);
-    }
-    Some(read)
+    items.next().is_none().then(|| markdown(&html))
 }
 
 /// Gives each heading one pair of tags. Notes keeps a heading from a script as a line of large bold

@@ -7,6 +7,7 @@ use std::ops::Range;
 use super::compose;
 use super::markdown::{markdown, with_headings};
 use super::markup::{Piece, parse, render};
+use crate::text::html::shifted_text;
 
 /// Comparing two sequences costs the product of their lengths. Past this, only their common start
 /// and end are found.
@@ -71,10 +72,35 @@ struct Word {
     places: Vec<usize>,
 }
 
+/// The characters as a caller read them, each with its place. Raised and lowered text is spelled
+/// in small characters, or else its tags stand for the signs around it.
+fn spelled(pieces: &[Piece]) -> Vec<(usize, char)> {
+    let (mut chars, mut opener) = (Vec::<(usize, char)>::new(), None);
+    for (at, piece) in pieces.iter().enumerate() {
+        chars.extend(piece.plain().map(|c| (at, c)));
+        if !["sup", "sub"].contains(&piece.name()) {
+            continue;
+        }
+        if piece.opens() {
+            opener = Some((at, chars.len()));
+        } else if let Some((open, first)) = opener.take() {
+            let text = String::from_iter(chars[first..].iter().map(|it| it.1));
+            let Some(read) = shifted_text(piece.name(), &text) else {
+                continue;
+            };
+            let mut places = Vec::from_iter(chars.drain(first..).map(|it| it.0));
+            if read.chars().count() > places.len() {
+                places = [vec![open, open], places, vec![at]].concat();
+            }
+            chars.extend(places.into_iter().zip(read.chars()));
+        }
+    }
+    chars
+}
+
 fn words(pieces: &[Piece]) -> Vec<Word> {
     let mut words: Vec<Word> = Vec::new();
-    for (at, piece) in pieces.iter().enumerate() {
-        let Some(c) = piece.plain() else { continue };
+    for (at, c) in spelled(pieces) {
         let is_space = c.is_whitespace();
         let text = if is_space && c != '\n' { ' ' } else { c };
         match words.last_mut() {

@@ -12,6 +12,8 @@ use crate::apps::kit::{Mac, PagedFrom, Unread};
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Value};
 use crate::policy::{Content, Effect, Plan};
+use crate::task::blocking;
+use crate::text::html::restore_meaning;
 use crate::text::{given, split_chars};
 
 const READ: &str = "safari.read";
@@ -75,7 +77,14 @@ async fn read(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<P
             let file = url.split(['?', '#']).next().unwrap_or(url);
             mac.files.existing(file)?;
         }
-        let [text, url] = session.properties(&tab.object(), [term, "URL"]).await?;
+        let read = |term| Op::get(tab.object().to(term));
+        let mut reads = vec![read(term)];
+        // Only the source tells which words are struck or raised.
+        reads.extend((!input.source).then(|| read("source").may_fail()));
+        reads.push(read("URL"));
+        let mut values = session.all_or_null(&reads).await?.into_iter();
+        let url = values.next_back().unwrap_or_default();
+        let [text, source] = [(); 2].map(|()| values.next().unwrap_or_default());
         if url != *tab.whole_url() {
             return Err(Error::failed(
                 "The tabs changed while the page was read. Try again.",
@@ -88,7 +97,14 @@ async fn read(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<P
                  a web page. Switching to it loads it."
             )));
         }
-        let (whole, unread) = Unread::resume(unread, whole, PagedFrom::Start)?;
+        drop(session);
+        let whole = whole.to_owned();
+        let restore = move || restore_meaning(&whole, source.text().unwrap_or_default());
+        let restored = blocking(restore).await?;
+        let doubt = restored.is_doubtful.then_some(
+            "Some of the page's struck or raised text could not be marked here. `source` shows it.",
+        );
+        let (whole, unread) = Unread::resume(unread, &restored.text, PagedFrom::Start)?;
         let unread = &whole[whole.len() - unread..];
         let budget = context.budget().beside(&tab);
         let text = budget.fill(pieces(unread).into_iter()).concat();
@@ -97,7 +113,8 @@ async fn read(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<P
             text,
             next_cursor: next.map(|next| prefix + &next),
             tab,
-        }))
+        })
+        .with_notes(doubt))
     }))
 }
 

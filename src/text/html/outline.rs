@@ -1,239 +1,360 @@
-//! Reduces a document to what a reader sees, in the few elements that Markdown has.
+//! Reduces a document to what a reader sees, in the few kinds of block that Markdown has.
+
+use std::mem::take;
 
 use htmd::node::Node;
+use pulldown_cmark::Alignment;
 
+use super::layout::{Layout, Spacing};
+use super::line::LineBuilder;
+use super::lists::{self, Item};
 use super::style::{Sheet, Visibility};
-use super::{BLOCKS, LINES, MAX_DEPTH, Markdown, UNSHOWN, among, escape, is_safe_link};
-use crate::text::is_invisible;
+use super::{BLOCKS, MAX_DEPTH, UNSHOWN, among, link_of};
+use crate::text::markdown::{Block, Line, Mark, words_of};
+use crate::text::url::is_safe_link;
+use crate::text::{is_line_break, shorten, without_invisible};
 
 /// A link is written again for each of its lines, so the outline can outgrow its document.
 const MAX_OUTLINE_BYTES: usize = 4_000_000;
 /// The limit on the bytes of style that are applied, and on the bytes that indenting will copy.
 const MAX_WORK: usize = 16_000_000;
 
-/// Returns the reduced HTML, and a [`Markdown`] whose flags say what was left out.
-pub fn visible_html(root: &Node) -> (String, Markdown) {
-    let mut outline = Outline {
-        sheet: Sheet::of(root),
-        ..Outline::default()
-    };
-    outline.children(root, &Context::default());
-    outline.close_marks(0);
-    (outline.html, outline.result)
+#[derive(Default)]
+pub struct Outline {
+    pub blocks: Vec<Block>,
+    /// The document was too big or too deep to read whole.
+    pub cut: bool,
+    pub dropped_hidden: bool,
+    sheet: Sheet,
+    line: LineBuilder,
+    /// The rank of the heading that is being read.
+    heading: Option<usize>,
+    /// The items so far of the list that is being read, and the rows so far of the table.
+    items: Vec<Item>,
+    rows: Vec<Vec<Line>>,
+    bytes: usize,
+    indenting: usize,
 }
 
 #[derive(Clone, Default)]
 struct Context {
     look: Visibility,
+    layout: Layout,
     depth: usize,
     /// How many lists and quotations enclose the node.
     indents: usize,
-    /// Opening tags of the emphasis and link in force. They are written around each run of text,
-    /// since in Markdown they cannot span blocks.
-    marks: Vec<String>,
-    in_grid: bool,
-    preformatted: bool,
+    marks: Vec<Mark>,
+    parent: Parent,
 }
 
-#[derive(Default)]
-struct Outline {
-    html: String,
-    sheet: Sheet,
-    open_marks: Vec<String>,
-    mid_line: bool,
-    owes_break: bool,
-    /// How many rows the current table has had so far.
-    rows: usize,
-    indenting: usize,
-    result: Markdown,
+/// The nearest block around a node that gathers blocks of its own.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Parent {
+    #[default]
+    Other,
+    List,
+    Grid,
 }
 
 impl Outline {
+    pub fn of(root: &Node) -> Self {
+        let mut outline = Self {
+            sheet: Sheet::of(root),
+            ..Self::default()
+        };
+        outline.blocks = spaced(outline.inside(root, &Context::default()), false);
+        outline
+    }
+
     fn is_spent(&self) -> bool {
-        self.html.len() > MAX_OUTLINE_BYTES
-            || self.indenting.max(self.sheet.applied.get()) > MAX_WORK
+        self.bytes > MAX_OUTLINE_BYTES || self.indenting.max(self.sheet.applied.get()) > MAX_WORK
+    }
+
+    /// Returns the blocks in an element, apart from those before it.
+    fn inside(&mut self, node: &Node, context: &Context) -> Vec<Block> {
+        self.end_line();
+        let before = take(&mut self.blocks);
+        self.children(node, context);
+        self.end_line();
+        std::mem::replace(&mut self.blocks, before)
     }
 
     fn children(&mut self, parent: &Node, context: &Context) {
         for node in &parent.children() {
             match (node.text(), node.tag_name()) {
-                _ if self.is_spent() => return self.result.cut = true,
+                _ if self.is_spent() => return self.cut = true,
                 (Some(text), _) => self.text(&text, context),
-                (_, Some(_)) if context.depth > MAX_DEPTH => self.result.cut = true,
-                (_, Some(tag)) if !among(UNSHOWN, tag) => self.element(&node, tag, context),
+                (_, Some(_)) if context.depth > MAX_DEPTH => self.cut = true,
+                (_, Some(tag)) if among(UNSHOWN, tag) => self.line.part(Spacing::Digits),
+                (_, Some(tag)) => self.element(&node, tag, context),
                 _ => {}
             }
         }
     }
 
     fn text(&mut self, text: &str, context: &Context) {
-        let text = text.replace(is_invisible, "");
-        let lines = if context.preformatted {
-            text.lines().count()
-        } else {
-            1
-        };
-        self.indenting += context.indents * (text.len() + lines * context.indents);
-        let is_blank = text.chars().all(|c| c.is_whitespace() || c == '\u{200c}');
-        if self.is_spent() {
-            self.result.cut = true;
-        } else if !context.look.shows_text() {
-            self.result.dropped_hidden |= !is_blank;
-        } else if is_blank && !context.preformatted {
-            self.close_marks_outside(&context.marks);
-            self.space();
-        } else {
-            if std::mem::take(&mut self.owes_break) {
-                self.boundary("<br>");
+        let text = without_invisible(text);
+        if !context.look.shows_text() {
+            self.dropped_hidden |= !text.chars().all(|c| c.is_whitespace() || c == '\u{200c}');
+            return;
+        }
+        let marks = context.marks.iter().map(|mark| match mark {
+            Mark::Link(address) => address.len(),
+            _ => 1,
+        });
+        let marks: usize = marks.sum();
+        let breaks = |c| context.layout.keeps_lines && is_line_break(c);
+        for (at, piece) in text.split(breaks).enumerate() {
+            self.bytes += piece.len() + marks;
+            self.indenting += context.indents * (piece.len() + context.indents);
+            if self.is_spent() {
+                return self.cut = true;
             }
-            let marks = if context.preformatted {
-                &[][..]
-            } else {
-                &context.marks
-            };
-            let text = if self.mid_line || context.preformatted {
-                &text
-            } else {
-                text.trim_ascii_start()
-            };
-            let shared = self.close_marks_outside(marks);
-            self.html.extend(marks[shared..].iter().map(String::as_str));
-            self.open_marks.extend_from_slice(&marks[shared..]);
-            self.html.push_str(&escape(&text.replace('\u{a0}', " ")));
-            self.mid_line = true;
+            if at > 0 {
+                self.line_break();
+            }
+            self.line.push(piece, &context.marks, &context.layout);
         }
     }
 
-    fn space(&mut self) {
-        if self.mid_line && !self.owes_break {
-            self.html.push(' ');
+    /// Ends the line, and returns whether it had any text.
+    fn end_line(&mut self) -> bool {
+        let mut line = take(&mut self.line).finish();
+        match (self.heading, self.blocks.last_mut()) {
+            _ if line.is_empty() => return false,
+            (Some(rank), _) => {
+                lists::unindent(&mut line);
+                self.blocks.push(Block::Heading(rank, line));
+            }
+            (None, Some(Block::Text(lines))) => lines.push(line),
+            (None, _) => self.blocks.push(Block::Text(vec![line])),
+        }
+        true
+    }
+
+    fn line_break(&mut self) {
+        if !self.end_line() {
+            self.blocks.push(Block::Gap);
         }
     }
 
-    /// Closes the open emphasis and links that are not in `marks`, and returns how many stay open.
-    fn close_marks_outside(&mut self, marks: &[String]) -> usize {
-        let shared = marks
-            .iter()
-            .zip(&self.open_marks)
-            .take_while(|(a, b)| a == b)
-            .count();
-        self.close_marks(shared);
-        shared
-    }
-
-    fn close_marks(&mut self, keep: usize) {
-        for mark in self.open_marks.drain(keep..).rev() {
-            let name = mark[1..].split([' ', '>']).next().unwrap_or_default();
-            self.html.push_str(&format!("</{name}>"));
-        }
-    }
-
-    fn boundary(&mut self, tag: &str) {
-        self.close_marks(0);
-        self.html.push_str(tag);
-        (self.mid_line, self.owes_break) = (false, false);
+    fn end_paragraph(&mut self) {
+        self.end_line();
+        self.blocks.push(Block::Gap);
     }
 
     fn element(&mut self, node: &Node, tag: &str, outer: &Context) {
+        let style = self.sheet.style_of(node);
         let mut context = Context {
-            look: outer.look.inside(node, &self.sheet),
+            look: outer.look.inside(node, &style),
+            layout: outer.layout.inside(node, &style),
             depth: outer.depth + 1,
+            indents: outer.indents + usize::from(among("ul ol blockquote", tag)),
             ..outer.clone()
         };
-        let attributes = node.attrs();
         if context.look.gone {
             return self.children(node, &context);
         }
-        context.preformatted |= tag == "pre";
-        if tag == "table" {
-            (context.in_grid, self.rows) = (is_grid(node), 0);
-        }
-        self.rows += usize::from(tag == "tr");
-        context.indents += usize::from(among("ul ol blockquote", tag));
-        if let Some(mark) = mark_of(node, tag).filter(|mark| !context.marks.contains(mark)) {
-            context.marks.push(mark);
-        }
+        add_marks(node, tag, &mut context);
         match tag {
-            "br" if context.preformatted => self.boundary("\n"),
-            "br" if self.owes_break => self.boundary("<br><br>"),
-            "br" => self.boundary("<br>"),
-            "img" => {
-                let is_remote = attributes.get("src").is_some_and(is_safe_link);
-                match attributes
-                    .get("alt")
-                    .map(str::trim)
-                    .filter(|alt| !alt.is_empty())
-                {
-                    Some(alt) => self.text(
-                        &format!("(image: {})", crate::text::shorten(alt, 80)),
-                        &context,
-                    ),
-                    None if !is_remote => self.text("(image)", &context),
-                    None => {}
-                }
+            "br" => self.line_break(),
+            "img" => self.image(node, &context),
+            "hr" => {
+                self.end_line();
+                self.blocks.push(Block::Rule);
             }
-            _ if among(BLOCKS, tag) || (context.in_grid && among("table tr td th", tag)) => {
-                // Markdown's tables need a heading row, and one kind of cell in each row.
-                let tag = match tag {
-                    "td" | "th" if self.rows == 1 => "th",
-                    "th" => "td",
-                    other => other,
-                };
-                let start = attributes
-                    .get("start")
-                    .and_then(|start| start.parse::<u32>().ok());
-                let start = start
-                    .map(|start| format!(" start={start}"))
-                    .unwrap_or_default();
-                // A list directly inside a list belongs to the item before it.
-                let is_sublist = among("ul ol", tag) && self.html.trim_end().ends_with("</li>");
-                if is_sublist {
-                    self.html
-                        .truncate(self.html.trim_end().len() - "</li>".len());
-                }
-                self.boundary(&format!("<{tag}{start}>"));
+            "blockquote" => {
+                context.parent = Parent::Other;
+                let inside = spaced(self.inside(node, &context), false);
+                self.end_paragraph();
+                self.blocks
+                    .extend((!inside.is_empty()).then_some(Block::Quote(inside)));
+            }
+            "pre" => {
+                context.parent = Parent::Other;
+                let inside = self.inside(node, &context);
+                self.end_paragraph();
+                self.blocks.extend(as_code(inside));
+                self.end_paragraph();
+            }
+            "ul" | "ol" => self.list(node, context),
+            "li" if context.parent == Parent::List => {
+                self.end_item();
+                self.items.push(Item::new(node, &context.layout));
                 self.children(node, &context);
-                self.boundary(&format!(
-                    "</{tag}>{}",
-                    if is_sublist { "</li>" } else { "" }
-                ));
+                self.end_line();
             }
-            _ if among(LINES, tag) || among("td th", tag) => {
-                let edge = |outline: &mut Self| match tag {
-                    "td" | "th" => outline.space(),
-                    _ => outline.owes_break = outline.mid_line,
-                };
-                edge(self);
+            "table" if is_grid(node) => self.grid(node, context),
+            "tr" if context.parent == Parent::Grid => {
+                self.rows.push(Vec::new());
                 self.children(node, &context);
-                edge(self);
             }
-            _ => self.children(node, &context),
+            "td" | "th" if context.parent == Parent::Grid => {
+                let cell = as_one_line(self.inside(node, &context));
+                self.rows
+                    .last_mut()
+                    .into_iter()
+                    .for_each(|row| row.push(cell.clone()));
+            }
+            "p" | "h1" | "h2" | "h3" | "h4" | "h5" | "h6" => {
+                self.end_paragraph();
+                let around = self.heading;
+                self.heading = tag[1..].parse().ok().or(around);
+                self.children(node, &context);
+                self.end_paragraph();
+                self.heading = around;
+            }
+            _ => {
+                self.part(context.layout.spacing);
+                self.children(node, &context);
+                self.part(context.layout.spacing);
+            }
+        }
+    }
+
+    fn part(&mut self, spacing: Spacing) {
+        match spacing {
+            Spacing::Line => drop(self.end_line()),
+            _ => self.line.part(spacing),
+        }
+    }
+
+    fn image(&mut self, node: &Node, context: &Context) {
+        let attributes = node.attrs();
+        let alt = attributes.get("alt").map(str::trim);
+        match alt.filter(|alt| !alt.is_empty()) {
+            Some(alt) => self.text(&format!("(image: {})", shorten(alt, 80)), context),
+            None if attributes.get("src").is_some_and(is_safe_link) => self.part(Spacing::Words),
+            None => self.text("(image)", context),
+        }
+    }
+
+    fn list(&mut self, node: &Node, mut context: Context) {
+        self.end_line();
+        if context.parent != Parent::List {
+            self.end_paragraph();
+        }
+        context.parent = Parent::List;
+        let (before, outer_items) = (take(&mut self.blocks), take(&mut self.items));
+        // Whatever comes before the first item has no marker.
+        self.items.push(Item::default());
+        self.children(node, &context);
+        self.end_item();
+        let items = std::mem::replace(&mut self.items, outer_items);
+        self.blocks = before;
+
+        self.blocks.extend(lists::blocks_of(node, items));
+        self.end_paragraph();
+    }
+
+    /// Gives the last item all that was read since it began, so a list directly inside a list
+    /// belongs to the item before it.
+    fn end_item(&mut self) {
+        self.end_line();
+        if let Some(item) = self.items.last_mut() {
+            item.blocks = spaced(take(&mut self.blocks), true);
+        }
+    }
+
+    fn grid(&mut self, node: &Node, mut context: Context) {
+        context.parent = Parent::Grid;
+        self.inside(node, &context);
+        let mut rows = take(&mut self.rows);
+        rows.retain(|row| !row.is_empty());
+        let width = rows.iter().map(Vec::len).max().unwrap_or(0);
+        rows.iter_mut()
+            .for_each(|row| row.resize(width, Line::new()));
+        if rows.iter().flatten().any(|cell| !cell.is_empty()) {
+            let columns = vec![Alignment::None; width];
+            self.blocks.push(Block::Table { columns, rows });
         }
     }
 }
 
-fn mark_of(node: &Node, tag: &str) -> Option<String> {
-    match tag {
-        "b" | "strong" => Some("<b>".to_owned()),
-        "i" | "em" => Some("<i>".to_owned()),
-        "s" | "strike" | "del" => Some("<del>".to_owned()),
-        "code" | "tt" => Some("<code>".to_owned()),
-        "a" => {
-            let url = node
-                .attr("href")
-                .filter(|url| is_safe_link(url) && url.len() <= 2_000)?;
-            Some(format!("<a href=\"{}\">", escape(url.trim())))
-        }
+fn add_marks(node: &Node, tag: &str, context: &mut Context) {
+    let mark = match tag {
+        "b" | "strong" | "i" | "em" if context.marks.contains(&Mark::Code) => None,
+        "b" | "strong" => Some(Mark::Bold),
+        "i" | "em" => Some(Mark::Italic),
+        "code" | "tt" => Some(Mark::Code),
+        "a" => link_of(node).map(|address| Mark::Link(address.into())),
         _ => None,
+    };
+    let marks = &mut context.marks;
+    if let Some(Mark::Link(_)) = mark {
+        marks.retain(|mark| !matches!(mark, Mark::Link(_)));
     }
+    let struck = context.layout.is_struck.then_some(Mark::Struck);
+    for mark in struck.into_iter().chain(mark) {
+        if !marks.contains(&mark) {
+            marks.push(mark);
+        }
+    }
+    // Markdown has no marks inside code.
+    marks.sort_by_key(|mark| *mark == Mark::Code);
+}
+
+/// Puts one blank line between blocks, and none at either end. Text runs on into text, unless the
+/// document had a blank line there, and in an item it runs on into a list.
+fn spaced(blocks: Vec<Block>, is_item: bool) -> Vec<Block> {
+    let (mut spaced, mut had_gap) = (Vec::new(), false);
+    for block in blocks {
+        if block == Block::Gap {
+            had_gap = true;
+            continue;
+        }
+        match (spaced.last_mut(), block, take(&mut had_gap)) {
+            (Some(Block::Text(lines)), Block::Text(more), false) => lines.extend(more),
+            (Some(Block::Text(_)), list @ Block::List { .. }, _) if is_item => spaced.push(list),
+            (None, block, _) => spaced.push(block),
+            (_, block, _) => spaced.extend([Block::Gap, block]),
+        }
+    }
+    spaced
+}
+
+/// Makes preformatted lines a block of code, unless that would lose a link or a struck word.
+fn as_code(blocks: Vec<Block>) -> Vec<Block> {
+    let has_meaning = |mark: &Mark| matches!(mark, Mark::Struck | Mark::Link(_));
+    let is_plain = |line: &Line| !line.iter().flat_map(|run| &run.marks).any(has_meaning);
+    let mut code = Vec::new();
+    for block in &blocks {
+        match block {
+            Block::Gap => code.push(String::new()),
+            Block::Text(lines) if lines.iter().all(is_plain) => {
+                code.extend(lines.iter().map(|line| words_of(line)));
+            }
+            _ => return blocks,
+        }
+    }
+    let code = code.join("\n").trim_matches('\n').to_owned();
+    Vec::from_iter((!code.is_empty()).then_some(Block::Code(code)))
+}
+
+/// Joins a cell's lines. Two numbers get a sign between them, as `1 200` could be one number.
+fn as_one_line(blocks: Vec<Block>) -> Line {
+    let mut joined = LineBuilder::default();
+    for block in blocks {
+        let lines = match block {
+            Block::Text(lines) => lines,
+            Block::Heading(_, line) => vec![line],
+            _ => continue,
+        };
+        for mut line in lines {
+            lists::unindent(&mut line);
+            joined.append(line);
+        }
+    }
+    joined.finish()
 }
 
 /// Whether a table holds data rather than layout: its rows are of equal length, and it has no
 /// pictures, tables or blocks other than paragraphs.
 fn is_grid(table: &Node) -> bool {
-    let mut widths = Vec::new();
+    let (mut widths, mut has_heading) = (Vec::new(), false);
     let has_layout = table.find(|node| {
         let tag = node.tag_name().unwrap_or_default();
+        has_heading |= tag == "thead";
         match (tag, widths.last_mut()) {
             ("tr", _) => widths.push(0),
             ("td" | "th", Some(width)) => *width += 1,
@@ -243,6 +364,6 @@ fn is_grid(table: &Node) -> bool {
     });
     has_layout.is_none()
         && table.attr("role").is_none_or(|role| role != "presentation")
-        && widths.len() > 1
-        && widths.iter().all(|&width| width > 1 && width == widths[0])
+        && (has_heading || (widths.len() > 1 && widths[0] > 1))
+        && widths.iter().all(|&width| width == widths[0])
 }

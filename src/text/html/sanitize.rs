@@ -5,10 +5,11 @@ use htmd::node::Node;
 
 use super::bounds::truncate_to_limits;
 use super::style::{Sheet, Visibility};
-use super::{BLOCKS, LINES, MAX_DEPTH, UNSHOWN, among, escape, is_safe_link};
+use super::{BLOCKS, LINES, MAX_DEPTH, UNSHOWN, among, escape, link_of};
+use crate::text::without_invisible;
 
 const OTHER_FORMATTING: &str = "a b strong i em u s strike del ins sub sup small big span font code tt br img thead tbody tfoot td th";
-const PLAIN_ATTRIBUTES: &str = "align valign alt bgcolor border cellpadding cellspacing color colspan rowspan dir face height width size start type";
+const PLAIN_ATTRIBUTES: &str = "align valign alt bgcolor border cellpadding cellspacing color colspan rowspan dir face height width size start type value reversed";
 
 /// Returns a caller's HTML with only formatting left: no script, style sheet, form, remote image or
 /// hidden text. Returns `None` if the HTML is too big or too deep to check.
@@ -33,12 +34,12 @@ fn copy_formatting(
     }
     for node in &parent.children() {
         if let Some(text) = node.text().filter(|_| visibility.shows_text()) {
-            clean.push_str(&escape(&text));
+            clean.push_str(&escape(&without_invisible(&text)));
         }
         let Some(tag) = node.tag_name().filter(|tag| !among(UNSHOWN, tag)) else {
             continue;
         };
-        let visibility = visibility.inside(&node, &Sheet::default());
+        let visibility = visibility.inside(&node, &Sheet::default().style_of(&node));
         let attributes = node.attrs();
         let is_embedded = |source: &str| {
             ["png", "jpeg", "gif"]
@@ -56,7 +57,7 @@ fn copy_formatting(
             clean.push_str(&format!("<{tag}"));
             for name in PLAIN_ATTRIBUTES.split(' ').chain(["href", "src", "style"]) {
                 let value = attributes.get(name).and_then(|value| match name {
-                    "href" => (tag == "a" && is_safe_link(value)).then(|| value.to_owned()),
+                    "href" => link_of(&node).filter(|_| tag == "a"),
                     "src" => (tag == "img").then(|| value.to_owned()),
                     "style" => Some(inert_style(value)).filter(|style| !style.is_empty()),
                     _ => Some(value.to_owned()),
@@ -75,12 +76,14 @@ fn copy_formatting(
     Some(())
 }
 
-/// Removes each declaration that could load something. CSS loads things only through functions, so
-/// only `rgb` and `rgba` are allowed.
+/// Removes each declaration that could load something, or turn letters round. CSS loads things only
+/// through functions, so only `rgb` and `rgba` are allowed.
 fn inert_style(style: &str) -> String {
     let is_inert = |declaration: &&str| {
         let rest = declaration.replace("rgb(", "").replace("rgba(", "");
-        declaration.contains(':') && !rest.contains(['(', '\\', '@'])
+        declaration.contains(':')
+            && !rest.contains(['(', '\\', '@'])
+            && !rest.to_ascii_lowercase().contains("unicode-bidi")
     };
     style
         .split(';')

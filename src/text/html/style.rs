@@ -1,4 +1,4 @@
-//! Reads as much CSS as it takes to tell whether text can be seen.
+//! Finds the CSS that applies to an element, and tells from it whether text can be seen.
 
 use std::cell::Cell;
 use std::collections::HashMap;
@@ -7,13 +7,33 @@ use htmd::node::Node;
 
 use super::among;
 
-/// The rules of a document's style sheets that name one tag, class or id and always apply.
+/// The rules of a document's style sheets that always apply, and name a tag, class or id, alone or
+/// inside others.
 #[derive(Default)]
 pub struct Sheet {
     rules: HashMap<String, String>,
+    /// For the last part of a longer selector, the parts before it and the declarations.
+    nested_rules: HashMap<String, Vec<(Vec<String>, String)>>,
     exists: bool,
-    /// How many bytes of declarations have been applied to elements.
+    /// How many bytes of selectors and declarations have been applied to elements.
     pub applied: Cell<usize>,
+}
+
+/// The declarations that hold for one element.
+pub struct Style {
+    declared: HashMap<String, String>,
+    has_sheet: bool,
+}
+
+impl Style {
+    pub fn get(&self, name: &str) -> Option<&str> {
+        self.declared.get(name).map(String::as_str)
+    }
+
+    pub fn font_size(&self) -> Option<&str> {
+        let is_size = |part: &&str| part.ends_with("px") || *part == "0";
+        (self.get("font-size")).or_else(|| self.get("font")?.split([' ', '/']).find(is_size))
+    }
 }
 
 impl Sheet {
@@ -31,7 +51,6 @@ impl Sheet {
     }
 
     fn add(&mut self, css: &str) {
-        const MAX_RULE_BYTES: usize = 2_000;
         self.exists = true;
         let mut depth = 0_usize;
         for block in css.split('}') {
@@ -39,37 +58,89 @@ impl Sheet {
                 && !body.contains('{')
             {
                 for selector in selectors.rsplit(';').next().unwrap_or_default().split(',') {
-                    let rule = self.rules.entry(selector.trim().to_owned()).or_default();
-                    if rule.len() + body.len() < MAX_RULE_BYTES {
-                        rule.push_str(&format!("{body};"));
-                    }
+                    self.add_rule(selector, body);
                 }
             }
             depth = (depth + block.matches('{').count()).saturating_sub(1);
         }
     }
 
-    /// The declarations for an element, the weakest first.
-    fn style_of(&self, node: &Node) -> String {
-        let attributes = node.attrs();
-        let value = |name| {
-            attributes
-                .get(name)
-                .unwrap_or_default()
-                .to_ascii_lowercase()
-        };
-        let tag = node.tag_name().unwrap_or_default();
-        let mut selectors = vec![tag.to_owned()];
-        for (sign, names) in [('.', value("class")), ('#', value("id"))] {
-            for name in names.split_whitespace().take(16) {
-                selectors.extend([format!("{sign}{name}"), format!("{tag}{sign}{name}")]);
+    fn add_rule(&mut self, selector: &str, body: &str) {
+        const MAX_RULE_BYTES: usize = 2_000;
+        const MAX_NESTED_RULES: usize = 8;
+        let parts = selector.split(|c: char| c.is_whitespace() || c == '>');
+        let mut parts = Vec::from_iter(parts.filter(|it| !it.is_empty()).map(str::to_owned));
+        let last = parts.pop().unwrap_or_default();
+        if parts.is_empty() {
+            let rule = self.rules.entry(last).or_default();
+            if rule.len() + body.len() < MAX_RULE_BYTES {
+                rule.push_str(&format!("{body};"));
+            }
+            return;
+        }
+        // Looking through an element's ancestors is slow, so only what changes a meaning is kept.
+        let matters =
+            |rule: &&str| rule.contains("line-through") || rule.contains("vertical-align");
+        if body.len() < MAX_RULE_BYTES {
+            let kept = body.split(';').filter(matters).map(|it| format!("{it};"));
+            let kept = String::from_iter(kept);
+            let rules = self.nested_rules.entry(last).or_default();
+            if !kept.is_empty() && rules.len() < MAX_NESTED_RULES {
+                rules.push((parts, kept));
             }
         }
-        let rules = selectors
-            .iter()
-            .filter_map(|selector| self.rules.get(selector));
-        rules.cloned().chain([plain_css(&value("style"))]).collect()
     }
+
+    pub fn style_of(&self, node: &Node) -> Style {
+        let selectors = selectors_of(node);
+        let rules = selectors.iter().filter_map(|it| self.rules.get(it));
+        let nested = selectors.iter().filter_map(|it| self.nested_rules.get(it));
+        let nested = nested.flatten().filter(|it| self.is_inside(node, &it.0));
+        let own = node.attr("style").map(|style| plain_css(&style));
+        // The weakest come first.
+        let css = rules.chain(nested.map(|it| &it.1)).chain(&own);
+        let css = String::from_iter(css.map(String::as_str));
+        self.applied.update(|bytes| bytes + css.len());
+        let mut declared = HashMap::new();
+        for is_important in [false, true] {
+            for (name, value) in css.split(';').filter_map(|rule| rule.split_once(':')) {
+                if value.contains('!') == is_important {
+                    let value = value.split('!').next().unwrap_or_default();
+                    declared.insert(name.trim().to_owned(), value.trim().to_owned());
+                }
+            }
+        }
+        Style {
+            declared,
+            has_sheet: self.exists,
+        }
+    }
+
+    /// Whether a node's ancestors include, in order, one for each of the selectors.
+    fn is_inside(&self, node: &Node, selectors: &[String]) -> bool {
+        let mut ancestors = std::iter::successors(node.parent(), Node::parent);
+        selectors.iter().rev().all(|selector| {
+            ancestors.any(|ancestor| {
+                let own = selectors_of(&ancestor);
+                let bytes = ["class", "id"].map(|it| ancestor.attr(it).map_or(8, |it| it.len()));
+                self.applied.update(|so_far| so_far + bytes[0] + bytes[1]);
+                own.contains(selector)
+            })
+        })
+    }
+}
+
+/// The simple selectors that match an element, the weakest first.
+fn selectors_of(node: &Node) -> Vec<String> {
+    let tag = node.tag_name().unwrap_or_default();
+    let mut selectors = vec![tag.to_owned()];
+    for (sign, attribute) in [('.', "class"), ('#', "id")] {
+        let names = node.attr(attribute).map(|names| names.to_ascii_lowercase());
+        for name in names.unwrap_or_default().split_whitespace().take(16) {
+            selectors.extend([format!("{sign}{name}"), format!("{tag}{sign}{name}")]);
+        }
+    }
+    selectors
 }
 
 /// The CSS in lower case and without its comments.
@@ -103,22 +174,9 @@ impl Visibility {
         !(self.gone || self.invisible || self.tiny || blends_in)
     }
 
-    pub fn inside(&self, node: &Node, sheet: &Sheet) -> Self {
-        let style = sheet.style_of(node);
-        sheet.applied.set(sheet.applied.get() + style.len());
-        let mut declared = HashMap::new();
-        for wanted in [false, true] {
-            for (name, value) in style.split(';').filter_map(|rule| rule.split_once(':')) {
-                if value.contains('!') == wanted {
-                    declared.insert(
-                        name.trim(),
-                        value.split('!').next().unwrap_or_default().trim(),
-                    );
-                }
-            }
-        }
+    pub fn inside(&self, node: &Node, style: &Style) -> Self {
         let attributes = node.attrs();
-        let get = |name: &str| declared.get(name).copied();
+        let get = |name: &str| style.get(name);
         let any_at_most = |names: &str, most: f32| {
             names
                 .split(' ')
@@ -152,17 +210,13 @@ impl Visibility {
         if let Some(visibility) = get("visibility").filter(|value| *value != "inherit") {
             look.invisible = among("hidden collapse", visibility);
         }
-        if let Some(size) = get("font-size").or_else(|| {
-            get("font")?
-                .split([' ', '/'])
-                .find(|part| part.ends_with("px") || *part == "0")
-        }) {
+        if let Some(size) = style.font_size() {
             let is_relative = size == "inherit"
                 || size.ends_with('%')
                 || (size.ends_with("em") && !size.ends_with("rem"));
             look.tiny = pixels(size).is_some_and(|size| size <= 2.0) || (is_relative && self.tiny);
         }
-        if node.tag_name() == Some("html") && !sheet.exists {
+        if node.tag_name() == Some("html") && !style.has_sheet {
             look.background = Some(colour("white"));
         }
         if let Some(value) = get("color").or(attributes.get("color")) {
@@ -186,7 +240,7 @@ impl Visibility {
     }
 }
 
-fn pixels(length: &str) -> Option<f32> {
+pub fn pixels(length: &str) -> Option<f32> {
     let number = length.trim_end_matches(|c: char| c.is_ascii_alphabetic() || c == '%');
     let scale = match &length[number.len()..] {
         "" | "px" => 1.0,

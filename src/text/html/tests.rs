@@ -1,3 +1,5 @@
+mod markdown;
+
 use proptest::prelude::*;
 
 use super::*;
@@ -43,6 +45,109 @@ fn html_reads_as_markdown() {
         ),
         ("<p style='background:#000;color:#fff'>a</p>", "a"),
         ("<pre>a\n  b</pre>", "```\na\n  b\n```"),
+    ] {
+        assert_eq!(read(html), markdown, "{html}");
+    }
+}
+
+#[test]
+fn reading_keeps_the_meaning() {
+    for (html, markdown) in [
+        (
+            "$19<sup>99</sup> 10<sup>-6</sup> H<sub>2</sub>O",
+            "$19⁹⁹ 10⁻⁶ H₂O",
+        ),
+        (
+            "2<sup>k+1</sup> 5<sup>1,2</sup> x<sub>max</sub>",
+            "2^(k+1) 5^(1,2) x_(max)",
+        ),
+        (
+            "1<sup>st</sup> A<sup>®</sup> 4<sup>[1]</sup>",
+            "1st A® 4[1]",
+        ),
+        ("19<span style='vertical-align:super'>99</span>", "19⁹⁹"),
+        (
+            "19<span style='vertical-align:top;font-size:60%'>99</span>",
+            "19⁹⁹",
+        ),
+        (
+            "19<span style='position:relative;top:-4px;font-size:9px'>99</span>",
+            "19⁹⁹",
+        ),
+        (
+            "<style>.p .c{vertical-align:super}</style><p class=p>1<i><u class=c>2</u></i></p>3<u class=c>4</u>",
+            "1{*²*}\n\n34",
+        ),
+        (
+            "<del>Not</del> <s>a</s> <strike>b</strike> ok",
+            "~~Not~~ ~~a~~ ~~b~~ ok",
+        ),
+        (
+            "<p style='text-decoration:underline line-through'>a<br>b</p>",
+            "~~a~~\n~~b~~",
+        ),
+        (
+            "<style>.old{text-decoration-line:line-through}</style>$<u class=old>20</u>15",
+            "$~~20~~15",
+        ),
+        ("15<del>20</del> <del>un</del>paid", "15{~~20~~} ~~un~~paid"),
+        ("<pre><del>a</del> 10<sup>6</sup></pre>", "~~a~~ 10⁶"),
+        (
+            "<span>12</span><span>34</span>, 1<small>2</small>, <b>1</b>2",
+            "1234, 1 2, {**1**}2",
+        ),
+        (
+            "1<span style='margin-left:4px'>2</span><span style='display:inline-block'>3</span>",
+            "1 2 3",
+        ),
+        (
+            "<div style='display:flex'><span>12</span><span>34</span></div>",
+            "12 34",
+        ),
+        (
+            "1<span style='display:block'>2</span>3<img src=https://a.example/x>4<button>5</button>",
+            "1\n2\n3 4 5",
+        ),
+        ("<table><tr><td>1</td><td>200</td></tr></table>", "1 | 200"),
+        (
+            "<table><tr><td>1<br>2</td><td>a|b</td></tr><tr><td><p>c</p><p>d</p><td></table>",
+            "| 1 \\| 2 | a|b |\n| - | - |\n| c d |  |",
+        ),
+        ("12&#12;34 5\u{7}6 7\u{200b}8", "12 34 5 6 78"),
+        ("<div style='white-space:pre-wrap'>1\n  2</div>", "1\n  2"),
+        (
+            "<ol start=4><li>a<li value=7>b<li>c</ol>",
+            "4. a\n7. b\n8. c",
+        ),
+        (
+            "<ol reversed><li>a<li>b</ol><ol type=I start=4><li>c</ol>",
+            "2. a\n1. b\n\nIV. c",
+        ),
+        (
+            "<ol><li>a<ol style='list-style-type:lower-alpha'><li>b<li>c</ol><li><li>d</ol>",
+            "1. a\n   a. b\n   b. c\n2.\n3. d",
+        ),
+        ("<h1><br></h1>a", "a"),
+        (
+            "https://a.example/a_b?c=1&amp;d=*2* a_b@c.example R&amp;D",
+            "https://a.example/a_b?c=1&d=*2* a_b@c.example R&D",
+        ),
+        (
+            "<b>sam</b>@a.example https://a.example/<i>b</i>/c <b>$19</b>.99",
+            "sam@a.example https://a.example/b/c $19.99",
+        ),
+        (
+            "<a href=' https://a.example/a_(b)?c=1&amp;d=e f'>a</a> <a href='https://a.example/)'>b</a>",
+            "[a](https://a.example/a_(b)?c=1&d=e%20f) [b](https://a.example/%29)",
+        ),
+        (
+            "Al &lt;<a href='mailto:al@a.example'>al@a.example</a>&gt;",
+            "Al <al@a.example>",
+        ),
+        (
+            "<div>*a* 2*3*4</div><div>- b</div><div>2. c</div>",
+            "\\*a\\* 2*3*4\n\\- b\n2. c",
+        ),
     ] {
         assert_eq!(read(html), markdown, "{html}");
     }
@@ -119,7 +224,7 @@ fn parsing_stops_however_its_cost_is_disguised() {
 fn written_html_runs_and_loads_nothing() {
     assert_eq!(
         markdown_to_html("a <b>\n![p](https://a.example/p) [j](javascript:f)"),
-        "<p>a &lt;b&gt;<br />\n<a href=\"https://a.example/p\">p</a> j</p>\n"
+        "<p>a &lt;b&gt;<br />\n<a href=\"https://a.example/p\">p</a> [j](javascript:f)</p>\n"
     );
     let html = "<p onclick=f() style='color:red;background:url(//a.example)'>a<script>f()</script><img src=//a.example><a href=javascript:f()>b</a><i hidden>c</i></p>";
     assert_eq!(

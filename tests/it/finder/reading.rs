@@ -154,6 +154,16 @@ fn documents_and_images_are_known_by_their_content_and_a_bad_one_is_an_error() {
         read("a.doc", br"{\rtf1 one\page two}").json()["text"],
         "one\ntwo"
     );
+    let marked = br"{\rtf1 $19\super 99\nosupersub , \strike not\strike0  paid}";
+    assert_eq!(
+        read("b.rtf", marked).json()["text"],
+        "$19⁹⁹, ~~not~~ paid\n"
+    );
+    let separated = "total 12\u{c}34\u{b}56\u{1f}78\u{85}9\u{7}0 a\u{200b}b";
+    assert_eq!(
+        read("a.txt", separated.as_bytes()).json()["text"],
+        "total 12\n34\n56 78\n9 0 ab"
+    );
     assert_has(
         &read("bad.docx", b"PK\x03\x04").fails(Failed),
         "correct format",

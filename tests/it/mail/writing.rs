@@ -5,11 +5,11 @@ use super::{APP, EMPTIED, edit_message, id_of, with_and_without_disk_access};
 use crate::support::ErrorKind::*;
 use crate::support::{Mac, assert_has, assert_lacks, seeded};
 
-fn sent(mac: &Mac) -> Vec<Value> {
+pub fn sent(mac: &Mac) -> Vec<Value> {
     mac.content(APP)["$sent"].as_array().expect("sent").clone()
 }
 
-fn last_source(mac: &Mac) -> String {
+pub fn last_source(mac: &Mac) -> String {
     sent(mac)
         .last()
         .and_then(|message| message["source"].as_str())

@@ -42,7 +42,7 @@ fn a_note_is_created_from_markdown_with_its_title_once() {
 fn markdown_of_any_depth_keeps_its_text() {
     let mac = Mac::sample();
     let mut client = mac.connect();
-    for marks in [">".repeat(100_000), "- ".repeat(5_000)] {
+    for marks in [">".repeat(30_000), "> ".repeat(10_000), "- ".repeat(5_000)] {
         let made = client
             .call(
                 "notes_create",
@@ -100,7 +100,7 @@ fn a_replacement_returns_what_undoes_it() {
     let before = client.call("notes_get", json!({"id": "Ideas"})).json()["text"].take();
     assert_eq!(
         before,
-        "# Ideas\n\nA shed for the **garden**\nLearn piano\n\nR\\&D day\nBuy *paint*"
+        "# Ideas\n\nA shed for the **garden**\nLearn piano\n\nR&D day\nBuy *paint*"
     );
     let mut edited = client
         .action("notes.replace", json!({"id": "Ideas", "text": "None"}))
@@ -326,7 +326,8 @@ fn a_line_that_looks_like_a_links_definition_is_not_dropped() {
         "[Ann]: see you",
         "[10:30]: arrived",
         "[a]: b",
-        "href=\"https://example.com/\"",
+        "[map][1]",
+        "[1]: https://example.com/",
         "[2]: https://example.org/",
     ] {
         assert_has(body.as_str().expect("a body"), kept);

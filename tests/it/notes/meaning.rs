@@ -121,7 +121,7 @@ fn every_note_that_is_written_back_stays_untouched() {
 }
 
 /// Lines as Notes gives them, each with one place for a word.
-const SHAPES: [&str; 12] = [
+const SHAPES: [&str; 13] = [
     "<div>plain WORD here</div>\n",
     "<div>WORD</div>\n<div><br></div>\n<div><br></div>\n",
     "<div><font face=\"Georgia\">set in WORD</font></div>\n",
@@ -132,6 +132,7 @@ const SHAPES: [&str; 12] = [
     "<div><strike>not</strike> WORD</div>\n",
     "<div>&nbsp &nbspR&ampD WORD &lt 2*3*4 a_b_c</div>\n",
     "<div>$19<sup>99</sup> for WORD</div>\n",
+    "<div>x<sup>ab</sup> and H<sub>2</sub>O on the 1<sup>st</sup> WORD</div>\n",
     "<ul class=\"Apple-dash-list\">\n<li>WORD</li>\n<li><font face=\"Menlo\">item</font></li>\n</ul>\n",
     "<div><b><span style=\"font-size: 18px\">On WORD</span></b></div>\n",
 ];
@@ -194,4 +195,45 @@ fn a_font_goes_only_if_the_user_agrees() {
         assert_has(&body(&mac), kept);
     }
     assert_lacks(&body(&mac), "24px");
+}
+
+#[test]
+fn any_text_reaches_a_notes_reader_as_the_preview_showed_it() {
+    let mac = with_disk_access(true);
+    let client = std::cell::RefCell::new(mac.connect());
+    let words = |text: &str| Vec::from_iter(text.split_whitespace()).join(" ");
+    let check = |given: &str| {
+        let mut client = client.borrow_mut();
+        let arguments = json!({"title": "T", "text": given});
+        let call = json!({"action": "notes.create", "arguments": arguments, "preview": true});
+        let preview = client.call("run_action", call).json();
+        let mut details = preview["details"].as_array().expect("details").iter();
+        let shown = details.find_map(|line| line.as_str()?.strip_prefix("Text: "));
+        let shown = words(shown.expect("a text"));
+        let note = client.action("notes.create", arguments).json()["id"].take();
+        let content = mac.content(APP);
+        let mut notes = content["notes"].as_array().expect("notes").iter();
+        let html = notes.find(|it| it["id"] == note).expect("the note")["body"].as_str();
+        // Notes leaves the semicolon off its entities, which this reader needs.
+        let mut html = html.expect("a body").replace("</div>", "<br>");
+        for name in ["&lt", "&gt", "&quot", "&nbsp", "&amp"] {
+            html = html.replace(name, &format!("{name};"));
+        }
+        let seen = mail_parser::decoders::html::html_to_text(&html);
+        assert_eq!(words(&seen), shown, "{html}");
+        let read = text(&mut client, note);
+        let copy = client.action("notes.create", json!({"text": read})).json();
+        assert_eq!(text(&mut client, copy["id"].clone()), read);
+        shown
+    };
+    let typed = "pa*ss*word, 2*3*4, \\\\server\\share\nhttps://x.example/_a_/b?c=1&d=2\n2. yes\n4. no\n\
+        7. maybe\n\n__init__ <b> #1 ~5 to ~10";
+    assert_eq!(check(typed), format!("T {}", words(typed)));
+    let config = Config {
+        cases: 12,
+        ..seeded()
+    };
+    proptest!(config, |(given in r"( \*\*b\*\* | _i_ |\\|\*|_|&|<i>|\n4\. |\n#1|[ \n]|é|7){4,12}")| {
+        check(&format!("a{given}z"));
+    });
 }

@@ -72,7 +72,7 @@ fn a_note_reads_as_markdown() {
     let mut get = |id: &str| client.call("notes_get", json!({"id": id}));
     assert_eq!(
         get("selected").json()["text"],
-        "# Ideas\n\nA shed for the **garden**\nLearn piano\n\nR\\&D day"
+        "# Ideas\n\nA shed for the **garden**\nLearn piano\n\nR&D day"
     );
     let picture = get("whiteboard");
     assert_eq!(picture.json()["attachments"], json!(["board.png"]));

@@ -6,9 +6,10 @@ use std::path::PathBuf;
 use jiff::SignedDuration;
 
 use super::{Composer, Draft, column, composers, drafts};
-use crate::apps::mail::body::squeezed;
-use crate::apps::mail::email::{Email, Person};
-use crate::apps::mail::outgoing::Kind;
+use crate::apps::mail::body::{quotation, squeezed};
+use crate::apps::mail::email::{Email, Person, bare_text};
+use crate::apps::mail::outgoing::{Kind, Outgoing};
+use crate::apps::mail::overview::read_signatures;
 use crate::apps::mail::safe_name;
 use crate::documents::reader::name_of;
 use crate::error::{Error, Result};
@@ -90,6 +91,29 @@ impl Composer<'_> {
         let forms = email.plain_forms.each_ref().map(|form| squeezed(form));
         let is_held = |text: &String| forms.iter().any(|form| form.contains(text));
         self.expected.is_empty() || self.expected.iter().any(is_held)
+    }
+
+    /// The name of a signature that is in the draft, and in nothing that was planned for it.
+    pub(super) async fn added_signature(&mut self, email: &Email) -> Result<Option<String>> {
+        let Outgoing { body, original, .. } = self.outgoing;
+        let mut planned = vec![body.text.clone(), bare_text(&body.html)];
+        if let Some((kind, fetched)) = original {
+            planned[0] += &quotation(&fetched.email, kind.is_reply());
+            planned.extend(fetched.email.plain_forms.clone());
+            planned.push(Person::joined(&fetched.email.cc));
+        }
+        planned.extend(email.attachments.iter().map(|file| file.name.clone()));
+        let planned = squeezed(&planned.concat());
+        let forms = email.plain_forms.each_ref().map(|form| squeezed(form));
+        if forms.iter().all(|form| planned.contains(form)) {
+            return Ok(None);
+        }
+        let signatures = read_signatures(&mut self.session).await?;
+        let added = signatures.into_iter().find(|signature| {
+            let text = squeezed(&signature.text);
+            !planned.contains(&text) && forms.iter().any(|form| form.contains(&text))
+        });
+        Ok(added.map(|signature| signature.name))
     }
 
     /// The name of a file that the draft should have and does not. An original attachment may be

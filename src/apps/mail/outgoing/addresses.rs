@@ -4,10 +4,11 @@ use std::collections::HashSet;
 
 use super::Kind;
 use crate::apps::contacts::Lookup;
-use crate::apps::mail::directory::{Account, Directory};
+use crate::apps::mail::directory::{Account, Directory, owner};
 use crate::apps::mail::email::Person;
 use crate::apps::mail::fetch::Fetched;
 use crate::error::{Error, Result};
+use crate::macos::apple_events::{Op, Session};
 use crate::text::{given, handle, one_line, quoted};
 
 const MAX_RECIPIENTS: usize = 500;
@@ -97,9 +98,10 @@ fn implied_recipients(
     ])
 }
 
-/// The sender that was asked for, or else the address that the original came to, or else Mail's
-/// primary one. It is never a hidden account's.
-pub fn sender(
+/// The sender that was asked for, or else the address that the original came to, or else the
+/// account's primary one. It is never a hidden account's.
+pub async fn sender(
+    session: &mut Session,
     directory: &Directory,
     asked: Option<&str>,
     original: Option<&Fetched>,
@@ -126,13 +128,37 @@ pub fn sender(
         }
         _ => {
             let account = usable().find(|it| primary.is_some_and(|primary| holds(it, primary)));
-            (account.or_else(|| usable().next()), Vec::from_iter(primary))
+            (account.or_else(|| usable().next()), Vec::new())
         }
     };
     let account = account.ok_or_else(|| {
         Error::bad_input("That account cannot send. Give `from`: mail.accounts lists the choices.")
     })?;
-    let address = preferred.into_iter().find(|it| holds(&account, it));
-    let address = address.unwrap_or(&account.addresses[0]);
+    let mut preferred = preferred.into_iter().chain(primary);
+    let address = match preferred.find(|it| holds(&account, it)) {
+        Some(address) => address,
+        None => login_address(session, account).await?,
+    };
     Ok(Person::new(&account.full_name, address))
+}
+
+/// The address that an account signs in with, or else its first. Mail lists aliases in no useful
+/// order, and a user name may lack its domain.
+async fn login_address<'a>(session: &mut Session, account: &'a Account) -> Result<&'a str> {
+    let (addresses, first) = (&account.addresses, &account.addresses[0]);
+    if addresses.len() == 1 {
+        return Ok(first);
+    }
+    let read = Op::get(owner(&account.id).to("user name")).may_fail();
+    let login = session
+        .all_or_null(&[read])
+        .await?
+        .pop()
+        .unwrap_or_default();
+    let login = login.text().unwrap_or_default();
+    let is_login = |address: &&String| {
+        let name = address.split('@').next().unwrap_or_default();
+        address.eq_ignore_ascii_case(login) || name.eq_ignore_ascii_case(login)
+    };
+    Ok(addresses.iter().find(is_login).unwrap_or(first))
 }
