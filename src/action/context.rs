@@ -1,7 +1,7 @@
 //! What a planner and its commit know about the call that they serve, and their way back to the
 //! dispatcher for further calls and for questions to the policy.
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -12,7 +12,9 @@ use tokio_util::sync::CancellationToken;
 
 use super::budget::ByteBudget;
 use super::catalog::Catalog;
+use super::definition::Action;
 use super::dispatcher::Dispatcher;
+use super::locks::PlanningLock;
 use super::output::Output;
 use super::planned::BoxFuture;
 use super::trail::Trail;
@@ -21,7 +23,7 @@ use super::workflow_state::{Change, WorkflowState};
 use crate::error::{Error, Result};
 use crate::journal::Journal;
 use crate::macos::App;
-use crate::policy::{Effect, Plan};
+use crate::policy::{Call, Callee, Effect, Forecast, Plan};
 
 /// How long a cancelled call may go on reading to learn what it changed.
 const GRACE: Duration = Duration::from_secs(20);
@@ -44,6 +46,10 @@ pub struct Context {
     pub(super) trail: Option<Arc<Trail>>,
     pub(super) undoing: Option<Arc<Undoing>>,
     is_rolling_back: bool,
+    pub(super) planning_lock: Weak<PlanningLock>,
+    /// What the gate knows of the client's call that this is, or is part of.
+    pub(super) whole_call: Call,
+    forecast: Option<Arc<Forecast>>,
     workflow: Option<WorkflowState>,
     status: watch::Sender<String>,
     dispatcher: Arc<Dispatcher>,
@@ -75,6 +81,9 @@ impl Context {
             trail: None,
             undoing: None,
             is_rolling_back: false,
+            planning_lock: Weak::new(),
+            whole_call: Call::default(),
+            forecast: None,
             workflow: None,
             status: watch::Sender::new("Starting".to_owned()),
         }
@@ -134,6 +143,15 @@ impl Context {
     pub fn for_self_test(&self, self_test: SelfTest) -> Self {
         Self {
             self_test: Some(self_test),
+            ..self.uncounted()
+        }
+    }
+
+    /// Returns a context for calls whose changes neither count as bulk work nor are asked about as
+    /// such. Every other question is still asked.
+    pub fn uncounted(&self) -> Self {
+        Self {
+            whole_call: self.whole_call.uncounted(),
             ..self.clone()
         }
     }
@@ -196,6 +214,11 @@ impl Context {
         gate.refuse_if_barred(action, Some(app)).is_err()
     }
 
+    /// Refuses an action that is denied whatever its arguments.
+    pub fn refuse_if_barred(&self, action: &Action) -> Result<()> {
+        self.dispatcher.refuse_if_barred(action)
+    }
+
     /// Refuses now what would be refused later as a call of `action`.
     pub fn refuse_if_denied(&self, action: &str, plan: &Plan) -> Result<()> {
         self.would_ask(action, plan).map(drop)
@@ -211,7 +234,9 @@ impl Context {
     /// error.
     pub fn would_ask(&self, action: &str, plan: &Plan) -> Result<bool> {
         let action = self.catalog().get(action)?;
-        self.dispatcher.gate().would_ask(action.callee(), plan)
+        self.dispatcher
+            .gate()
+            .would_ask(action.callee(), plan, &self.whole_call)
     }
 
     /// Has `plan` judged now as a call of `action`, with a dialog if the policy asks. This is for a
@@ -293,12 +318,46 @@ impl Context {
     }
 }
 
+/// What a preview says about the dialogs that the run would show.
+impl Context {
+    /// Makes this a preview of its own, whatever its caller is.
+    pub fn begin_preview(&mut self) {
+        self.is_preview = true;
+        let forecast = Forecast::new(self.dispatcher.gate(), &self.whole_call);
+        self.forecast = Some(Arc::new(forecast));
+    }
+
+    /// Notes that the run would have `plan` judged as a call of `action`, though the preview does not
+    /// list it.
+    pub fn foresee(&self, action: &str, plan: &Plan) -> Result<()> {
+        self.foresee_at(self.catalog().get(action)?.callee(), plan, None)
+    }
+
+    /// `place` is the plan's position among the workflow's changes, if it is to be one of them.
+    pub(super) fn foresee_at(
+        &self,
+        action: Callee,
+        plan: &Plan,
+        place: Option<usize>,
+    ) -> Result<()> {
+        let (forecast, gate) = (self.forecast.as_ref(), self.dispatcher.gate());
+        forecast.map_or(Ok(()), |it| it.add(gate, action, plan, place))
+    }
+
+    /// Returns the place of each plan that the run would ask about.
+    pub fn foreseen_dialogs(&self) -> Result<Vec<Option<usize>>> {
+        let (forecast, gate) = (self.forecast.as_ref(), self.dispatcher.gate());
+        forecast.map_or(Ok(Vec::new()), |it| it.dialogs(gate))
+    }
+}
+
 /// The workflow that the call is part of, if any.
 impl Context {
     /// Returns the context for a workflow's calls. Cancelling them does not cancel this call.
     pub fn in_workflow(&self, workflow: WorkflowState) -> Self {
         Self {
             cancel: self.cancel.child_token(),
+            whole_call: self.whole_call.in_workflow(),
             workflow: Some(workflow),
             ..self.clone()
         }

@@ -10,12 +10,12 @@ use tokio_util::task::TaskTracker;
 use super::catalog::Catalog;
 use super::context::Context;
 use super::definition::Action;
-use super::locks::{AppLock, AppLocks};
+use super::locks::{AppLock, AppLocks, PlanningLock};
 use super::output::Output;
 use super::planned::Planned;
 use super::recording::{self, Recording};
 use super::trail::Trail;
-use super::workflow_state::{Change, Outcome};
+use super::workflow_state::{Change, Outcome, WorkflowState};
 use crate::error::{Error, Result};
 use crate::journal::{Attempt, Journal};
 use crate::policy::{Content, Effect, Gate, Plan};
@@ -69,8 +69,11 @@ impl Dispatcher {
     ) -> Result<Output> {
         let _in_flight = self.calls.token();
         let action = self.resolve(action, &context).await?;
-        let mut lock = self.lock(&action, &mut context).await?;
+        let held = PlanningLock::new(self.lock(&action, &mut context).await?, action.app.as_ref());
+        context.planning_lock = Arc::downgrade(&held);
         let (planned, recording) = self.plan(&action, arguments, &mut context).await?;
+        let mut lock = held.take();
+        drop(held);
         if context.is_preview && planned.plan.changes_anything() {
             return self.describe(&action, &planned.plan, &context);
         }
@@ -95,7 +98,7 @@ impl Dispatcher {
         mut context: Context,
     ) -> Result<Output> {
         let _in_flight = self.calls.token();
-        context.is_preview = true;
+        context.begin_preview();
         let action = self.resolve(action, &context).await?;
         let (planned, _) = self.plan(&action, arguments, &mut context).await?;
         if !planned.previews_itself {
@@ -148,26 +151,34 @@ impl Dispatcher {
         self.locks.acquire(app, context).await.map(Some)
     }
 
-    /// Returns once the rules, and the user if asked, have agreed. An app's lock stays held, since
-    /// its holder may also have the app's session, which the next holder would wait for.
+    /// Returns once the rules, and the user if asked, have agreed. After a planner's first look-up
+    /// an app's lock stays held, since its holder may also have the app's session, which the next
+    /// holder would wait for.
     pub(super) async fn authorize(
         &self,
         action: &Action,
         plan: &Plan,
         context: &Context,
     ) -> Result<()> {
+        let may_let_go = PlanningLock::at_lookup(&context.planning_lock, plan.apps());
         if self.must_ask(action, plan, context)? {
+            drop(may_let_go.as_ref().map(|(held, _)| held.take()));
             self.ask(action, plan, context).await?;
+            if let Some((held, app)) = may_let_go {
+                held.put_back(self.locks.acquire(&app, context).await?);
+            }
         }
         Ok(())
     }
 
-    /// Whether a plan needs a dialog. A denied plan is an error.
+    /// Whether a plan needs a dialog. If not, the gate has let it through. A denied plan is an
+    /// error.
     fn must_ask(&self, action: &Action, plan: &Plan, context: &Context) -> Result<bool> {
-        let would_ask = self.gate.would_ask(action.callee(), plan)?;
+        let call = &context.whole_call;
+        let would_ask = !self.gate.admit(action.callee(), plan, call)?;
         if would_ask && context.undoing.as_ref().is_some_and(|it| it.covers(plan)) {
             let is_approved = context.trail.as_ref().is_some_and(|it| it.is_approved());
-            return Ok(!is_approved && self.gate.would_ask_by_rule(action.callee(), plan)?);
+            return Ok(!is_approved && self.gate.would_ask_by_rule(action.callee(), plan, call)?);
         }
         let Some(test) = context.self_test.filter(|_| would_ask) else {
             return Ok(would_ask);
@@ -175,7 +186,7 @@ impl Dispatcher {
         let stays_local = !plan.may_have(Effect::Send) && !plan.has(Effect::Script);
         if test.removes_scratch_item
             && stays_local
-            && !self.gate.would_ask_by_rule(action.callee(), plan)?
+            && !self.gate.would_ask_by_rule(action.callee(), plan, call)?
         {
             return Ok(false);
         }
@@ -187,7 +198,9 @@ impl Dispatcher {
     async fn ask(&self, action: &Action, plan: &Plan, context: &Context) -> Result<()> {
         context.set_status("Waiting for the user to answer the dialog on the Mac");
         let on_declined = |error| context.record_decline(error);
-        let asking = self.gate.ask(action.callee(), plan, &on_declined);
+        // A preview makes its reads, and the run would be asked about them again.
+        context.foresee_at(action.callee(), plan, None)?;
+        let asking = (self.gate).ask(action.callee(), plan, &context.whole_call, &on_declined);
         context.unless_halted(asking).await??;
         if let Some(trail) = context.trail.as_ref().filter(|_| plan.changes_anything()) {
             trail.note_approval();
@@ -195,11 +208,20 @@ impl Dispatcher {
         Ok(())
     }
 
-    /// Has the gate remember a commit, except in the self-test, whose reads the assistant never
-    /// sees and whose changes are to scratch items.
+    /// Has the gate remember what a commit reads, except in the self-test, whose reads the assistant
+    /// never sees.
     pub(super) fn note_commit(&self, plan: &Plan, context: &Context) {
         if context.self_test.is_none() {
-            self.gate.note_commit(plan);
+            self.gate.note_reading(plan);
+        }
+    }
+
+    /// Has the gate remember what a commit changed, except for the self-test's scratch items.
+    fn note_done(&self, action: &Action, plan: &Plan, result: &Result<Output>, context: &Context) {
+        if let (Ok(output), None) = (result, context.self_test) {
+            let failures = output.failures.as_ref();
+            let items = failures.map_or(usize::MAX, |it| it.total - it.items.len());
+            (self.gate).note_done(&action.id, plan, items, &context.whole_call);
         }
     }
 
@@ -227,6 +249,7 @@ impl Dispatcher {
             action.name_change(output, id);
         }
         let result = result.map(|output| marked(output, &plan));
+        self.note_done(action, &plan, &result, context);
         // Messages can quote the user's data, so only the kind is logged.
         let error = result.as_ref().err().map(|error| error.kind);
         tracing::info!(action = action.id, ?error, "call ended");
@@ -242,15 +265,22 @@ impl Dispatcher {
 
     fn describe(&self, action: &Action, plan: &Plan, context: &Context) -> Result<Output> {
         // A plan names its targets, so a refused call gets no preview either.
-        let would_ask = self.gate.would_ask(action.callee(), plan)?;
-        let mut preview = plan.preview();
-        preview.insert("asks_user".into(), json!(would_ask));
-        let mut output = Output::new(preview.into()).with_notes(["A preview: nothing was done."]);
-        output.is_preview = true;
+        (self.gate).would_ask(action.callee(), plan, &context.whole_call)?;
+        let place = context.workflow().map(WorkflowState::change_count);
+        context.foresee_at(action.callee(), plan, place)?;
+        let mut output = Output::new(plan.preview().into());
         // Planning a change looks its targets up, and the preview shows what was found.
         if !plan.has(Effect::Read) {
             self.gate.note_reading(plan);
             output = marked(output, plan);
+        }
+        output
+            .notes
+            .insert(0, "A preview: nothing was done.".to_owned());
+        output.is_preview = true;
+        // A workflow's report adds this for all its changes, once it has made all its reads.
+        if place.is_none() {
+            output.value["asks_user"] = json!(!context.foreseen_dialogs()?.is_empty());
         }
         context.record(|| Change {
             action: action.id.clone(),

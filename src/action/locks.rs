@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 use std::fs::{File, TryLockError};
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use parking_lot::Mutex;
@@ -27,6 +27,38 @@ pub struct AppLocks {
 pub(super) struct AppLock {
     _file: Option<File>,
     _turn: OwnedMutexGuard<()>,
+}
+
+/// The lock of a call that is being planned. Until its first look-up the planner has read nothing
+/// and holds no session, so the lock can be let go if the user is asked about that look-up.
+pub(super) struct PlanningLock {
+    lock: Mutex<Option<AppLock>>,
+    app: Mutex<Option<App>>,
+}
+
+impl PlanningLock {
+    pub(super) fn new(lock: Option<AppLock>, app: Option<&App>) -> Arc<Self> {
+        Arc::new(Self {
+            app: Mutex::new(app.filter(|_| lock.is_some()).cloned()),
+            lock: Mutex::new(lock),
+        })
+    }
+
+    /// Notes a look-up in `apps`. If it is the planner's first, and is in the locked app, this returns
+    /// the lock and the app.
+    pub(super) fn at_lookup(this: &Weak<Self>, apps: &[App]) -> Option<(Arc<Self>, App)> {
+        let this = this.upgrade()?;
+        let app = this.app.lock().take().filter(|app| apps.contains(app))?;
+        Some((this, app))
+    }
+
+    pub(super) fn take(&self) -> Option<AppLock> {
+        self.lock.lock().take()
+    }
+
+    pub(super) fn put_back(&self, lock: AppLock) {
+        *self.lock.lock() = Some(lock);
+    }
 }
 
 impl AppLocks {

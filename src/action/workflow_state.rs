@@ -92,6 +92,10 @@ impl WorkflowState {
         self.changes.lock().push(change);
     }
 
+    pub(super) fn change_count(&self) -> usize {
+        self.changes.lock().len()
+    }
+
     pub fn changes(&self) -> Vec<Change> {
         self.changes.lock().clone()
     }

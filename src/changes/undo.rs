@@ -191,27 +191,29 @@ fn describe(selected: &[Selected], work: &mut Vec<Work>, context: &Context) -> P
     });
     let mut plan = Plan::new(Effect::Write, summary);
     plan.changes_items(0)
-        .add_targets("Item", names)
+        .add_items("Item", names)
         .add_steps(steps);
     plan
 }
 
 /// Whether one of the calls would show a dialog of its own, as a send does.
-async fn asks_later(work: &[Work], context: &Context) -> bool {
+async fn asks_later(work: &[Work], outer: &Context) -> bool {
+    // These calls are previewed apart, so that a workflow's preview does not list them.
+    let mut context = outer.in_workflow(WorkflowState::within(outer.workflow(), true));
+    context.begin_preview();
     for one in work {
         if let Work::Calls(step) = one
             && step.may_ask
             && let Some((action, arguments)) = calls_of(&step.targets).into_iter().next()
-            && let Ok(preview) = undoing(step, true, context)
+        {
+            // A call that would fail shows no dialog.
+            _ = undoing(step, true, &context)
                 .1
                 .call(&action, arguments)
-                .await
-            && preview.value["asks_user"] == true
-        {
-            return true;
+                .await;
         }
     }
-    false
+    context.foreseen_dialogs().is_ok_and(|it| !it.is_empty())
 }
 
 fn undoing(step: &Step, is_first: bool, context: &Context) -> (Arc<Undoing>, Context) {

@@ -134,6 +134,8 @@ pub enum Command {
         #[command(flatten)]
         format: Format,
     },
+    /// List what you chose Always Allow for, or revoke it
+    Allowed(AllowedArgs),
     /// Check this Mac's set-up and permissions, with a fix for each problem
     Doctor {
         /// Bring up the permission prompts for these apps, or for all
@@ -186,6 +188,18 @@ pub struct HistoryArgs {
     /// At most this many rows
     #[arg(long, short = 'n', default_value_t = 20)]
     pub limit: u32,
+    #[command(flatten)]
+    pub format: Format,
+}
+
+#[derive(Args)]
+pub struct AllowedArgs {
+    /// Ask again about the answers with these ids
+    #[arg(long, value_name = "ID", num_args = 1..)]
+    pub revoke: Vec<String>,
+    /// Ask again about everything
+    #[arg(long, conflicts_with = "revoke")]
+    pub revoke_all: bool,
     #[command(flatten)]
     pub format: Format,
 }

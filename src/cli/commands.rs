@@ -10,7 +10,7 @@ use clap::CommandFactory;
 use serde_json::{Value, json};
 
 use super::arguments::{Arguments, Command, Format, HistoryArgs};
-use super::{terminal, views};
+use super::{allowed, terminal, views};
 use crate::action::{Dispatcher, Output, declarations};
 use crate::cli::install::{self, Launch};
 use crate::discovery::{Discovery, Found};
@@ -137,6 +137,10 @@ pub async fn run(
                 show(&undone, &format, views::undone)?;
                 return Ok(ExitCode::from(u8::from(undone["failed"].is_number())));
             }
+        }
+        Command::Allowed(arguments) => {
+            allowed::run(&arguments, dispatcher.gate().store())?;
+            Ok(())
         }
         Command::Doctor {
             request,

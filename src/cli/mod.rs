@@ -1,5 +1,6 @@
 //! The command line. Whatever reaches the Mac is a call through the dispatcher, under its policy.
 
+mod allowed;
 mod arguments;
 mod commands;
 pub mod install;

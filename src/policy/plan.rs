@@ -1,5 +1,7 @@
 //! What a call would do. The preview, the rules and the dialog all read this one description.
 
+use std::collections::HashSet;
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
@@ -33,10 +35,48 @@ pub struct Plan {
     steps: Vec<Plan>,
     shortcuts: Vec<ShortcutUse>,
     recipients: Vec<String>,
-    targets: Vec<(&'static str, String)>,
+    linked_host: Option<String>,
+    targets: Vec<Target>,
+    warnings: Vec<String>,
+    repeatable: Vec<Repeatable>,
     excerpt: Option<Excerpt>,
     outline: Vec<String>,
     uploads_outline: bool,
+}
+
+#[derive(Clone)]
+struct Target {
+    label: &'static str,
+    text: String,
+    is_item: bool,
+}
+
+/// One labelled line of a preview or the dialog.
+#[derive(Clone, Copy)]
+pub(super) struct Line<'a> {
+    pub label: &'a str,
+    pub text: &'a str,
+    /// Whether it is one item of a batch, which the dialog may leave out and count.
+    pub is_item: bool,
+}
+
+/// The kind of call that the user may allow for good, within one action and app. The store keeps
+/// this, so it is part of the store's format.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Repeatable {
+    /// The intent that the action is.
+    Intent,
+    /// A command of the app's dictionary.
+    Command(String),
+    /// Making an object of this class.
+    Create(String),
+    Set {
+        class: String,
+        property: String,
+    },
+    /// Fetching a page from exactly this host.
+    Host(String),
 }
 
 /// Whose words a call's result holds. From this the dispatcher both marks the result and has the
@@ -98,7 +138,10 @@ impl Plan {
             steps: Vec::new(),
             shortcuts: Vec::new(),
             recipients: Vec::new(),
+            linked_host: None,
             targets: Vec::new(),
+            warnings: Vec::new(),
+            repeatable: Vec::new(),
             excerpt: None,
             outline: Vec::new(),
             uploads_outline: false,
@@ -138,17 +181,13 @@ impl Plan {
         self
     }
 
-    pub fn add_warning(&mut self, text: impl Into<String>) -> &mut Self {
-        self.add_target("Warning", text)
-    }
-
     pub fn returns(&mut self, content: Content) -> &mut Self {
         self.content = content;
         self
     }
 
-    /// Sets how many existing items the call overwrites, moves or removes. Making a new item, or a
-    /// passing change such as the volume, counts as none.
+    /// Sets how many items the call makes, changes or removes. Only a passing change, such as the
+    /// volume, and a call with nothing to do count as none.
     pub fn changes_items(&mut self, count: usize) -> &mut Self {
         self.items_changed = Some(count);
         self
@@ -184,6 +223,7 @@ impl Plan {
     }
 
     /// Adds steps that happen in one go, as a shortcut's do. Each must pass the rules on its own.
+    /// Steps that change items are counted, and shown by app and kind, in place of the plan itself.
     pub fn add_steps(&mut self, steps: impl IntoIterator<Item = Self>) -> &mut Self {
         self.steps.extend(steps);
         self
@@ -205,10 +245,16 @@ impl Plan {
         self
     }
 
-    /// Adds a line that the user is always shown whole, such as an item or an attachment.
-    pub fn add_target(&mut self, label: &'static str, text: impl Into<String>) -> &mut Self {
-        self.targets.push((label, text.into()));
+    /// Declares that the call stores a link to `host` but fetches nothing. It is no send, yet the
+    /// `to:` rules that ask or deny that host bind it.
+    pub fn link_to(&mut self, host: String) -> &mut Self {
+        self.linked_host = Some(host);
         self
+    }
+
+    /// Adds a line that the user is always shown whole, such as a destination or an attachment.
+    pub fn add_target(&mut self, label: &'static str, text: impl Into<String>) -> &mut Self {
+        self.add_targets(label, [text])
     }
 
     pub fn add_targets(
@@ -216,8 +262,43 @@ impl Plan {
         label: &'static str,
         texts: impl IntoIterator<Item: Into<String>>,
     ) -> &mut Self {
-        let lines = texts.into_iter().map(|text| (label, text.into()));
-        self.targets.extend(lines);
+        self.add_lines(label, texts, false)
+    }
+
+    /// Adds items of a batch. If they do not fit the dialog, it shows the first few and counts the
+    /// rest.
+    pub fn add_items(
+        &mut self,
+        label: &'static str,
+        texts: impl IntoIterator<Item: Into<String>>,
+    ) -> &mut Self {
+        self.add_lines(label, texts, true)
+    }
+
+    fn add_lines(
+        &mut self,
+        label: &'static str,
+        texts: impl IntoIterator<Item: Into<String>>,
+        is_item: bool,
+    ) -> &mut Self {
+        self.targets.extend(texts.into_iter().map(|text| Target {
+            label,
+            text: text.into(),
+            is_item,
+        }));
+        self
+    }
+
+    /// Adds a sentence that the preview and any dialog show. It does not make the call ask.
+    pub fn add_warning(&mut self, text: impl Into<String>) -> &mut Self {
+        self.warnings.push(text.into());
+        self
+    }
+
+    /// Declares the kind of call that this is, so that its dialog can offer Always Allow. A call of
+    /// several kinds needs an answer for each. The policy still withholds the offer from a grave one.
+    pub fn repeats_as(&mut self, kind: Repeatable) -> &mut Self {
+        self.repeatable.push(kind);
         self
     }
 
@@ -311,7 +392,7 @@ impl Plan {
     }
 
     pub fn targets(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.targets.iter().map(|(label, text)| (*label, &**text))
+        self.targets.iter().map(|it| (it.label, &*it.text))
     }
 
     pub fn recipients(&self) -> &[String] {
@@ -336,9 +417,30 @@ impl Plan {
         (self.uploads_outline).then(|| shorten(&self.outline.join(" "), excerpt::USUAL_CHARS))
     }
 
+    pub(super) fn linked_host(&self) -> Option<&str> {
+        self.linked_host.as_deref()
+    }
+
+    pub(super) fn repeatable(&self) -> &[Repeatable] {
+        &self.repeatable
+    }
+
+    /// Returns how many items the call makes, changes or removes: the sum of its steps' if they have
+    /// any, and otherwise its own.
     pub fn items_changed(&self) -> usize {
         let is_edit = self.has(Effect::Write) || self.has(Effect::Delete);
-        self.items_changed.unwrap_or(usize::from(is_edit))
+        match self.steps.iter().map(Self::items_changed).sum() {
+            0 => self.items_changed.unwrap_or(usize::from(is_edit)),
+            in_steps => in_steps,
+        }
+    }
+
+    /// Returns the plans whose items make up [`Self::items_changed`], and whether each is a step.
+    pub(super) fn counted_parts(&self) -> impl Iterator<Item = (&Self, bool)> {
+        let counts = |plan: &&Self| plan.items_changed() > 0;
+        let own = Some(self).filter(|own| counts(own) && !self.steps.iter().any(|it| counts(&it)));
+        let steps = self.steps.iter().filter(counts).map(|step| (step, true));
+        steps.chain(own.map(|own| (own, false)))
     }
 
     /// Returns the sure and the possible effects of the plan and of its steps.
@@ -350,18 +452,21 @@ impl Plan {
 
 /// How a plan is put into words.
 impl Plan {
-    /// Returns the recipients and targets with their labels, in the order in which the user should
-    /// read them.
-    pub(super) fn whole_lines(&self) -> impl Iterator<Item = (&str, &str)> {
-        let recipients = self.recipients.iter().map(|to| ("To", to.as_str()));
-        recipients.chain(self.targets())
+    /// Returns the recipients, targets and items, in the order in which the user should read them.
+    pub(super) fn lines(&self) -> impl Iterator<Item = Line<'_>> {
+        let recipients = self.recipients.iter().map(|to| Line::whole("To", to));
+        recipients.chain(self.targets.iter().map(|target| Line {
+            label: target.label,
+            text: &target.text,
+            is_item: target.is_item,
+        }))
     }
 
     /// Returns the excerpt's lines. Words that others will read get the room that the targets leave.
     pub(super) fn excerpt_lines(&self) -> Vec<(&'static str, String)> {
         let taken = self
-            .whole_lines()
-            .map(|(_, text)| text.chars().count().max(LINE_CHARS));
+            .lines()
+            .map(|line| line.text.chars().count().max(LINE_CHARS));
         let room = match self.has(Effect::Send) {
             true => SENT_CHARS.saturating_sub(taken.sum()),
             false => 0,
@@ -370,21 +475,31 @@ impl Plan {
         Vec::from_iter(self.excerpt.iter().flat_map(|it| it.lines(count)))
     }
 
+    /// Returns the warnings of the plan and of its steps, without repeats.
+    pub(super) fn warnings(&self) -> Vec<&str> {
+        let mut seen = HashSet::new();
+        let plans = [self].into_iter().chain(&self.steps);
+        let all = plans.flat_map(|plan| &plan.warnings).map(String::as_str);
+        all.filter(|warning| seen.insert(*warning)).collect()
+    }
+
     /// Returns the summary with enough detail to tell similar changes apart.
     pub fn headline(&self) -> String {
         let excerpt = self.excerpt_lines();
-        let excerpt = excerpt.first().map(|(label, text)| (*label, &**text));
-        let details = self.whole_lines().take(2).chain(excerpt);
-        let details = details.map(|(label, text)| format!(". {label}: {}", shorten(text, 60)));
+        let excerpt = excerpt
+            .first()
+            .map(|(label, text)| Line::whole(label, text));
+        let details = self.lines().take(2).chain(excerpt);
+        let details = details.map(|line| format!(". {}: {}", line.label, shorten(line.text, 60)));
         one_line(&format!("{}{}", self.summary, details.collect::<String>()))
             .replace(is_invisible, "")
     }
 
     pub fn preview(&self) -> Map<String, Value> {
         let excerpt = self.excerpt_lines();
-        let excerpt = excerpt.iter().map(|(label, text)| (*label, &**text));
-        let lines = self.whole_lines().chain(excerpt);
-        let details = Vec::from_iter(lines.map(|(label, text)| format!("{label}: {text}")));
+        let excerpt = excerpt.iter().map(|(label, text)| Line::whole(label, text));
+        let lines = self.lines().chain(excerpt);
+        let details = Vec::from_iter(lines.map(|line| format!("{}: {}", line.label, line.text)));
         let plans = self.steps.iter().chain([self]);
         let strongest = plans.map(Self::strongest_effect).max();
         let mut preview = Map::new();
@@ -396,7 +511,21 @@ impl Plan {
         if !details.is_empty() {
             preview.insert("details".into(), json!(details));
         }
+        let warnings = self.warnings();
+        if !warnings.is_empty() {
+            preview.insert("warnings".into(), json!(warnings));
+        }
         preview
+    }
+}
+
+impl<'a> Line<'a> {
+    fn whole(label: &'a str, text: &'a str) -> Self {
+        Self {
+            label,
+            text,
+            is_item: false,
+        }
     }
 }
 

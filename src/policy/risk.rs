@@ -101,6 +101,21 @@ const TERMINALS: &[&str] = &[
 ];
 /// The apps that can reach every file, past the file rules, and open programs.
 const FILE_MANAGERS: &[&str] = &["com.apple.finder", SYSTEM_EVENTS];
+/// The apps for mail, messages and calls, in which even a harmless word may reach other people.
+const MESSENGERS: &[&str] = &[
+    "com.apple.mail",
+    "com.apple.MobileSMS",
+    "com.apple.FaceTime",
+    "com.apple.mobilephone",
+    "com.microsoft.Outlook",
+    "com.microsoft.teams2",
+    "com.tinyspeck.slackmacgap",
+    "net.whatsapp.WhatsApp",
+    "org.mozilla.thunderbird",
+    "org.whispersystems.signal-desktop",
+    "ru.keepcoder.Telegram",
+    "us.zoom.xos",
+];
 /// The bundle id of System Events, which can also read and operate every other app's windows.
 pub const SYSTEM_EVENTS: &str = "com.apple.systemevents";
 
@@ -224,6 +239,10 @@ pub fn is_terminal(app: &App) -> bool {
 
 pub fn is_file_manager(app: &App) -> bool {
     is_among(app, FILE_MANAGERS)
+}
+
+pub fn is_messenger(app: &App) -> bool {
+    is_among(app, MESSENGERS)
 }
 
 fn is_among(app: &App, bundle_ids: &[&str]) -> bool {

@@ -42,6 +42,18 @@ pub struct Subject<'a> {
     pub is_step: bool,
 }
 
+impl<'a> Subject<'a> {
+    /// Returns the subject for a call itself, apart from its steps and shortcuts.
+    pub(super) fn whole(action: Callee<'a>, plan: &'a Plan) -> Self {
+        Self {
+            action,
+            plan,
+            shortcut: None,
+            is_step: false,
+        }
+    }
+}
+
 impl Rule {
     pub fn parse(written: &str, action_ids: &[&str]) -> anyhow::Result<Self> {
         const FORMS: &str = "an effect (read, write, run, unknown, delete, send, script), an action \
@@ -120,12 +132,15 @@ impl Rule {
             }
             Scope::Recipient(glob) => {
                 // Whoever bars a host does not mean to let mail go to it.
-                let mut domains = plan
+                let addresses = plan
                     .recipients()
                     .iter()
                     .filter_map(|to| to.rsplit_once('@'));
+                let mut hosts = addresses
+                    .map(|(_, domain)| domain)
+                    .chain(plan.linked_host());
                 plan.possible_effects().contains(&Effect::Send)
-                    || domains.any(|(_, domain)| glob.matches(&fold_look_alikes(domain)))
+                    || hosts.any(|host| glob.matches(&fold_look_alikes(host)))
             }
         };
         might_match || self.matches(subject)

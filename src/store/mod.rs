@@ -3,6 +3,7 @@
 //! Clients often start two servers at once, so every write takes a lock. This file owns the folder
 //! and those locks, and each kind of file has a module that adds its methods to [`Store`].
 
+mod allowed;
 mod created;
 pub mod files;
 mod history;

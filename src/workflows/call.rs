@@ -97,6 +97,7 @@ async fn fetch(request: Request, context: &Context) -> Result<Fetched> {
     }
     let action = context.catalog().resolve(&request.action).await?;
     if context.is_preview && request.arguments.contains(PLACEHOLDER) {
+        context.refuse_if_barred(&action)?;
         return Ok(Fetched::Whole(
             Box::new(skipped(&action, context)),
             Shape::default(),
@@ -206,6 +207,7 @@ fn skipped(action: &Action, context: &Context) -> Output {
     let preview = Map::from_iter([
         ("would".to_owned(), json!(summary)),
         ("effect".to_owned(), json!(action.effect)),
+        ("asks_user".to_owned(), Value::Null),
     ]);
     context.record(|| Change {
         action: action.id.clone(),

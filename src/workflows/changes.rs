@@ -1,5 +1,7 @@
 //! Puts a workflow's changes into words for its report.
 
+use std::collections::HashSet;
+
 use serde_json::{Map, Value, json};
 
 use crate::action::{Change, Outcome};
@@ -73,10 +75,22 @@ pub fn failures(change: &Change) -> Vec<String> {
     }
 }
 
-pub fn previewed(change: &Change) -> Value {
-    let mut shown = Map::from_iter([("action".to_owned(), json!(change.action))]);
-    if let Outcome::Previewed(preview) = &change.outcome {
-        shown.extend(preview.clone());
-    }
-    shown.into()
+/// Returns a preview's result. `dialogs` has the position in `changes` of each call that would ask,
+/// or `None` for one that is not among them, such as a read.
+pub fn previewed(changes: &[Change], dialogs: &[Option<usize>], result: Value) -> Value {
+    let asking: HashSet<_> = dialogs.iter().flatten().collect();
+    let show = |(place, change): (usize, &Change)| {
+        let mut shown = Map::from_iter([("action".to_owned(), json!(change.action))]);
+        if let Outcome::Previewed(preview) = &change.outcome {
+            shown.extend(preview.clone());
+        }
+        (shown.entry("asks_user")).or_insert(json!(asking.contains(&place)));
+        Value::from(shown)
+    };
+    let changes = Vec::from_iter(changes.iter().enumerate().map(show));
+    let any_has = |answer: Value| changes.iter().any(|it| it["asks_user"] == answer);
+    let asks = !dialogs.is_empty() || any_has(json!(true));
+    // A call whose arguments are not known may or may not ask.
+    let asks = (asks || !any_has(Value::Null)).then_some(asks);
+    json!({"changes": changes, "asks_user": asks, "result": result})
 }

@@ -242,8 +242,7 @@ impl FileChange {
             effect,
             format!("{verb} the workflow {}", quoted(&self.name)),
         );
-        plan.changes_items(self.old.iter().count())
-            .returns(Content::Own);
+        plan.returns(Content::Own);
         plan
     }
 

@@ -106,7 +106,6 @@ impl Workflows {
 
 async fn plan(workflows: Arc<Workflows>, input: Run, mut context: Context) -> Result<Planned> {
     check_size(&input.code)?;
-    context.is_preview |= input.preview;
     if input.atomic {
         // It must not start on a promise that the rules would not let it keep.
         context.refuse_if_denied(
@@ -115,6 +114,10 @@ async fn plan(workflows: Arc<Workflows>, input: Run, mut context: Context) -> Re
         )?;
     }
     let plan = running("Run a workflow".to_owned(), &input.code);
+    if input.preview {
+        context.begin_preview();
+        context.foresee(RUN, &plan)?;
+    }
     let program = Program {
         code: input.code,
         input: input.input,

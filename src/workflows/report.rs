@@ -7,7 +7,7 @@ use super::pool::Thrown;
 use super::{limits, sandbox};
 use crate::action::{Catalog, Change, Context, OTHERS_WORDS, Outcome, Output, WorkflowState};
 use crate::changes::UNDO;
-use crate::error::{Error, ErrorKind};
+use crate::error::{Error, ErrorKind, Result};
 use crate::text::rank;
 use crate::text::{shorten, shorten_to_bytes};
 
@@ -157,7 +157,7 @@ pub fn success(
     mut remarks: LogsAndNotes,
     state: &WorkflowState,
     context: &Context,
-) -> Output {
+) -> Result<Output> {
     // A tool's reply cuts its notes to a quarter of the page.
     let budget = context.page_bytes / 4;
     let mut notes = Vec::new();
@@ -167,7 +167,7 @@ pub fn success(
             value = json!(std::mem::take(&mut remarks.logs).join("\n"));
         }
         if context.is_preview {
-            value = json!({"changes": changes.iter().map(previewed).collect::<Value>(), "result": value});
+            value = previewed(&changes, &context.foreseen_dialogs()?, value);
             notes.push("A preview: the reads were made, and none of these changes.".to_owned());
         } else {
             notes.extend(tally(&changes).map(|tally| format!("Changes made: {tally}.")));
@@ -193,7 +193,7 @@ pub fn success(
     notes.extend((more > 0).then(|| format!("{more} more notes from its calls are left out.")));
     let used: usize = notes.iter().map(|note| note.len() + 1).sum();
     notes.extend(remarks.logged(budget.saturating_sub(used + 60)));
-    Output::new(value).with_notes(notes)
+    Ok(Output::new(value).with_notes(notes))
 }
 
 /// A workflow's result is the caller's own value, so its id in the journal comes in a note.

@@ -77,7 +77,7 @@ pub async fn run(
     match ended {
         Ok(value) => {
             sandboxes.keep(sandbox).await;
-            Ok(report::success(value, run.remarks, &run.state, outer))
+            report::success(value, run.remarks, &run.state, outer)
         }
         Err(failure) => {
             drop(sandbox);

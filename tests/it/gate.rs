@@ -9,11 +9,11 @@ use shortcuts_mcp::action::{
 };
 use shortcuts_mcp::error::Result;
 use shortcuts_mcp::journal::Journal;
-use shortcuts_mcp::macos::System;
+use shortcuts_mcp::macos::{App, System};
 use shortcuts_mcp::policy::{Content, Effect, Gate, Plan, Policy, ShortcutUse};
 use shortcuts_mcp::store::Store;
 
-use crate::support::Mac;
+use crate::support::{Mac, assert_has};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -24,6 +24,9 @@ struct Wish {
     reads: bool,
     deletes_too: bool,
     feeds: Option<String>,
+    warns: Option<String>,
+    /// An app, an action and how many items it changes there.
+    steps: Vec<(String, String, usize)>,
 }
 
 async fn plan(wish: Wish, _: Context) -> Result<Planned> {
@@ -46,12 +49,18 @@ async fn plan(wish: Wish, _: Context) -> Result<Planned> {
             takes_input: true,
         });
     }
+    if let Some(warning) = wish.warns {
+        plan.add_warning(warning);
+    }
+    for (app, action, items) in wish.steps {
+        let mut step = Plan::new(Effect::Write, "A step");
+        step.add_app(App::new(&app, &app)).same_as(action);
+        plan.add_steps([step.changes_items(items).clone()]);
+    }
     Ok(plan.commit(async { Ok(Output::default()) }))
 }
 
-/// What became of each wish, with a user who answers Allow.
-async fn outcomes(allow: &[&str], deny: &[&str], wishes: &[Value]) -> Vec<&'static str> {
-    let mac = Mac::described(json!({"dialog": "Allow"}));
+fn dispatcher(mac: &Mac, allow: &[&str], deny: &[&str]) -> Arc<Dispatcher> {
     let list = |entries: &[&str]| {
         entries
             .iter()
@@ -69,7 +78,7 @@ async fn outcomes(allow: &[&str], deny: &[&str], wishes: &[Value]) -> Vec<&'stat
         )],
         ToolSelection::default(),
     );
-    let dispatcher = Dispatcher::new(
+    Dispatcher::new(
         catalog,
         Gate::new(
             policy,
@@ -77,7 +86,13 @@ async fn outcomes(allow: &[&str], deny: &[&str], wishes: &[Value]) -> Vec<&'stat
         ),
         AppLocks::new(Arc::new(Store::new(&mac.home("")))),
         Journal::new(Arc::new(Store::new(&mac.home(""))), 0, None),
-    );
+    )
+}
+
+/// What became of each wish, with a user who answers Allow.
+async fn outcomes(allow: &[&str], deny: &[&str], wishes: &[Value]) -> Vec<&'static str> {
+    let mac = Mac::described(json!({"dialog": "Allow"}));
+    let dispatcher = dispatcher(&mac, allow, deny);
     let mut outcomes = Vec::new();
     for wish in wishes {
         let asked_before = mac.log("dialogs").len();
@@ -143,6 +158,30 @@ async fn small_changes_add_up_to_a_question() {
     assert_eq!(
         outcomes(&[], &[], &wishes).await,
         ["allowed", "allowed", "allowed", "asked"]
+    );
+}
+
+#[tokio::test]
+async fn steps_are_summed_by_app_and_kind_and_a_warning_is_shown() {
+    let mac = Mac::described(json!({"dialog": "Allow"}));
+    let dispatcher = dispatcher(&mac, &[], &[]);
+    let steps = json!([
+        ["Mail", "mail.move", 15],
+        ["Finder", "finder.rename", 8],
+        ["Finder", "finder.trash", 1],
+        ["Mail", "mail.move", 2]
+    ]);
+    let wish = json!({"effect": "write", "steps": steps, "warns": "It may\nhave gone."});
+    let context = || dispatcher.context(usize::MAX);
+    let preview = dispatcher.preview("test.do", wish.clone(), context()).await;
+    let preview = preview.expect("a preview").value;
+    assert_eq!(preview["asks_user"], true);
+    assert_eq!(preview["warnings"], json!(["It may\nhave gone."]));
+    let ran = dispatcher.run("test.do", wish, context()).await;
+    ran.expect("it is approved");
+    assert_has(
+        mac.log("dialogs")[0]["text"].as_str().expect("text"),
+        "Do it?\nFinder: 8 items (rename), 1 item (trash)\nMail: 17 items (move)\n\nIt may have gone.\n\n",
     );
 }
 

@@ -7,6 +7,7 @@ mod command_line;
 mod contacts;
 mod creating;
 mod dates;
+mod dialogs;
 mod doctor;
 mod eventkit;
 mod fallbacks;

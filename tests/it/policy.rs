@@ -158,21 +158,15 @@ fn ask_beats_allow_and_only_a_yes_runs() {
         &client.call("run_shortcut", call.clone()).fails(Refused),
         "no answer",
     );
-    assert_has(
-        &client
-            .call(
-                "run_shortcut",
-                json!({"name": "Send Report", "files": vec![&notes; 30]}),
-            )
-            .fails(Refused),
-        "too big to show",
-    );
+    let many = json!({"name": "Send Report", "files": vec![&notes; 30]});
+    client.call("run_shortcut", many).fails(Refused);
+    assert_has(&mac.log("dialogs")[2].to_string(), "…and 25 more");
     assert!(mac.log("runs").is_empty());
     mac.edit(|mac| mac["dialog"] = json!("Allow"));
     client.call("run_shortcut", call).ok();
     client.run("Send Report").ok();
     client.run("Weather").ok();
-    assert_eq!((mac.log("dialogs").len(), mac.temporary_files()), (4, 0));
+    assert_eq!((mac.log("dialogs").len(), mac.temporary_files()), (5, 0));
 }
 
 #[test]

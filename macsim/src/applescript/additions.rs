@@ -130,17 +130,24 @@ fn display_dialog(mac: &Mac, text: &Value, parameters: &Parameters) -> Result<Va
 
 /// The button that the user presses, or `None` when the dialog gives up.
 fn await_answer<'a>(
-    mac: &'a Mac,
-    buttons: &[&str],
+    mac: &Mac,
+    buttons: &[&'a str],
     patience: Option<i64>,
 ) -> anyhow::Result<Option<&'a str>> {
-    match &mac.config.dialog {
-        DialogAnswer::Button(title) if buttons.contains(&title.as_str()) => Ok(Some(title)),
-        DialogAnswer::Button(title) => {
-            anyhow::bail!("mac.json presses {title:?}, but the dialog's buttons are {buttons:?}")
+    let mut reread = None;
+    loop {
+        match &reread.as_ref().unwrap_or(mac).config.dialog {
+            DialogAnswer::Button(title) => match buttons.iter().find(|it| *it == title) {
+                Some(button) => return Ok(Some(button)),
+                None => anyhow::bail!(
+                    "mac.json presses {title:?}, but the dialog's buttons are {buttons:?}"
+                ),
+            },
+            DialogAnswer::NoAnswer if patience > Some(0) => return Ok(None),
+            DialogAnswer::NoAnswer | DialogAnswer::Hang => strike::hang(),
+            DialogAnswer::Wait => std::thread::sleep(std::time::Duration::from_millis(20)),
         }
-        DialogAnswer::NoAnswer if patience > Some(0) => Ok(None),
-        DialogAnswer::NoAnswer | DialogAnswer::Hang => strike::hang(),
+        reread = Some(Mac::open(&mac.root)?);
     }
 }
 

@@ -227,6 +227,9 @@ pub enum DialogAnswer {
     NoAnswer,
     #[serde(rename = "hang")]
     Hang,
+    /// The dialog stays up until the description has another answer.
+    #[serde(rename = "wait")]
+    Wait,
     #[serde(untagged)]
     Button(String),
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::edit::{Change, Details, Saved};
+use super::edit::{Change, Details, Saved, add_link};
 use super::event::Event;
 use super::{target, times};
 use crate::action::{Action, Context, Planned};
@@ -89,7 +89,8 @@ async fn create(
     }
     after.calendar = backend.destination(&input.calendar).await?;
     let change = Change::new(None, after);
-    let plan = change.plan(&backend, Vec::from_iter(host));
+    let mut plan = change.plan(&backend, Vec::new());
+    add_link(&mut plan, host);
     Ok(change.into_commit(&plan, &backend, service, context))
 }
 

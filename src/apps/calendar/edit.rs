@@ -45,8 +45,7 @@ pub struct Saved {
 }
 
 impl Details {
-    /// Sets these details on `event`, and returns the host of a new URL. A new URL makes the change
-    /// a send, because whatever previews or opens it passes the whole URL to that host.
+    /// Sets these details on `event`, and returns the host of a new URL.
     pub fn apply(&self, event: &mut Event) -> Result<Option<String>> {
         change::set_text(&mut event.location, &self.location);
         change::set_text(&mut event.notes, &self.notes);
@@ -80,6 +79,15 @@ fn web_host(url: &str) -> Result<String> {
 pub fn add_audience(plan: &mut Plan, mut recipients: Vec<String>) {
     recipients.sort();
     plan.add_recipients(recipients);
+}
+
+/// Declares a new link to `host`. Calendar fetches nothing, so in the user's own event it is text, as
+/// it would be in the notes. An invitee's mail may preview it, and pass the whole URL to the host.
+pub fn add_link(plan: &mut Plan, host: Option<String>) {
+    match host {
+        Some(host) if plan.recipients().is_empty() => plan.link_to(host),
+        host => plan.add_recipients(host),
+    };
 }
 
 /// Returns the plan for a change that has nothing to do, so that nobody is asked or told.
@@ -131,9 +139,8 @@ impl Change {
             None => ("Add an event to the calendar", "Event"),
         };
         let mut plan = Plan::new(Effect::Write, summary);
-        match &self.target {
-            Some(target) => target.add_to(&mut plan, backend),
-            None => _ = plan.changes_items(0),
+        if let Some(target) = &self.target {
+            target.add_to(&mut plan, backend);
         }
         plan.add_target(label, self.after.headline(backend));
         let details = |event: &Event| {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::edit::{Change, Details, Saved};
+use super::edit::{Change, Details, Saved, add_link};
 use super::event::Scope;
 use super::losses::Losses;
 use super::target::Target;
@@ -75,8 +75,8 @@ async fn plan(
         }
     }
     change::set_text(&mut after.title, &input.title);
-    let mut recipients = before.invitees();
-    recipients.extend(input.details.apply(&mut after)?);
+    let recipients = before.invitees();
+    let host = input.details.apply(&mut after)?;
     let mut is_past = false;
     if given(&input.start).or(given(&input.end)).is_some() || input.all_day.is_some() {
         let (named, texts) = (&target.named, (&*input.start, &*input.end));
@@ -129,6 +129,7 @@ async fn plan(
         ..Change::new(Some(target), after)
     };
     let mut plan = change.plan(&backend, recipients);
+    add_link(&mut plan, host);
     losses.add_to(&mut plan);
     Ok(change.into_commit(&plan, &backend, service, context))
 }

@@ -53,7 +53,7 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<B
     );
     let mut plan = Plan::new(Effect::Delete, summary);
     plan.changes_items(count)
-        .add_targets("Contact", edit.changes().map(headline));
+        .add_items("Contact", edit.changes().map(headline));
     Ok(plan.commit(async move {
         let mac = &*mac;
         let open = |context| async move { Ok(CardDeleter(APP.session(mac, &context).await?)) };

@@ -75,7 +75,6 @@ async fn create(mac: Arc<Mac>, fields: Fields, context: Context) -> Result<Plann
     let summary = format!("Create the contact {}", quoted(&name));
     let mut plan = Plan::new(Effect::Write, summary);
     plan.returns(Content::Own)
-        .changes_items(0)
         .show_excerpt("New values", &request.excerpt());
     Ok(plan.commit(async move {
         let mut session = APP.session(&mac, &context).await?;
@@ -127,7 +126,7 @@ async fn update(mac: Arc<Mac>, input: Update, context: Context) -> Result<Planne
     let mut change = Change::new(Some(person.id.clone()), request, Difference::default());
     if let Some(card) = card {
         change.difference = Difference::between(&card, &change.request)?;
-        plan.add_targets("Remove", change.removed());
+        plan.add_items("Remove", change.removed());
     }
     Ok(plan.commit(async move {
         let editor = CardEditor(APP.session(&mac, &context).await?);

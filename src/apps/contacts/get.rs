@@ -90,7 +90,7 @@ async fn plan_export(
     let summary = format!("Save the card of {} to a file", quoted(&person.name));
     let mut plan = Plan::new(Effect::Write, summary);
     let shown = path.display().to_string();
-    plan.changes_items(0).add_target("File", &shown);
+    plan.add_target("File", &shown);
     mac.files.add_write_effects(&mut plan, &path, None);
     mac.add_sharing_effects(&mut plan, &path, &context).await?;
     Ok(plan.commit(async move {

@@ -152,7 +152,7 @@ async fn create(mac: Arc<Mac>, input: Creation, context: Context) -> Result<Plan
             format!("Create the contact group {}", quoted(&name)),
         ),
     };
-    plan.returns(Content::Own).changes_items(0);
+    plan.returns(Content::Own);
     Ok(plan.commit(async move {
         let output = match found {
             Some(group) => Output::new(group).with_inverse(Inverse::NOTHING),
@@ -174,7 +174,7 @@ async fn update(mac: Arc<Mac>, input: Update, context: Context) -> Result<Planne
     let group = directory::group(&mut session, &input.id).await?;
     let summary = format!("Change the contact group {}", quoted(&group.name));
     let mut plan = Plan::new(Effect::Write, summary);
-    plan.changes_items(1.max(input.remove.len()))
+    plan.changes_items(1.max(people.len()))
         .add_targets("New name", &name);
     if let Some(name) = &name
         && let Some(other) = namesake(&mut session, name, &group.id).await?
@@ -186,7 +186,7 @@ async fn update(mac: Arc<Mac>, input: Update, context: Context) -> Result<Planne
     let found = directory.each(&mut session, &people).await?;
     let moves = plan_moves(people, found, input.add.len())?;
     for Move { person, joins, .. } in moves.iter().flat_map(Edit::changes) {
-        plan.add_target(if *joins { "Add" } else { "Remove" }, &person.name);
+        plan.add_items(if *joins { "Add" } else { "Remove" }, [&person.name]);
     }
     Ok(plan.commit(async move {
         let (mac, id) = (&*mac, &*group.id);

@@ -163,8 +163,7 @@ pub async fn edit(
         None => format!("Create a {noun}"),
     };
     let mut plan = Plan::new(Effect::Write, summary);
-    plan.returns(Content::Own)
-        .changes_items(before.iter().count());
+    plan.returns(Content::Own);
     // A colour that is as it was shown would be rounded by writing it.
     let shown = before
         .as_ref()

@@ -45,7 +45,8 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<C
     let files = Arc::clone(&mac.files);
     let path = blocking(move || files.destination(&files.locate(&input.path)?)).await??;
     let mut plan = Plan::new(Effect::Write, "Create a folder");
-    plan.add_target("Folder", shown(&path)).changes_items(0);
+    plan.add_target("Folder", shown(&path))
+        .changes_items(usize::from(!path.is_dir()));
     mac.files.add_write_effects(&mut plan, &path, None);
     mac.add_sharing_effects(&mut plan, &path, &context).await?;
     let create = move || {

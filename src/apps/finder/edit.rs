@@ -251,7 +251,7 @@ fn describe(edit: &Edit<Change>, summary: String, files: &FileRules) -> Plan {
     let (mut plan, mut items) = (Plan::new(Effect::Write, summary), 0);
     for change in edit.changes() {
         let (from, to, route) = (&change.from, &change.to, change.route);
-        plan.add_target("Item", shown(from));
+        plan.add_items("Item", [shown(from)]);
         if let Some(to) = to {
             files.add_write_effects(&mut plan, to, Some(from));
         }
@@ -259,7 +259,6 @@ fn describe(edit: &Edit<Change>, summary: String, files: &FileRules) -> Plan {
             plan.acts_as(COPY).acts_as(TRASH);
         }
         items += match (route, to) {
-            (Route::Copy, _) => 0,
             // Each file counts, since a single folder can hold thousands.
             (Route::Trash, None) => (change.contents.files + change.contents.closed).max(1),
             _ => 1,

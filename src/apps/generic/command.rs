@@ -22,7 +22,7 @@ use crate::macos::apple_events::dictionary::{Command, Field, find_field, same_te
 use crate::macos::apple_events::{Op, Path, Session, Value};
 use crate::policy::files::{is_full_path, shown};
 use crate::policy::risk::command_runs_code;
-use crate::policy::{Effect, Plan};
+use crate::policy::{Effect, Plan, Repeatable};
 
 const ID: &str = "apps.command";
 const MAX_OBJECTS: usize = 100;
@@ -78,7 +78,11 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<A
     data.extend_from_slice(&call.parameters);
     // Files and objects are shown whole, on lines of their own.
     data.retain(|(_, value)| !matches!(value, Value::Null | Value::Object(_) | Value::File(_)));
-    show_values(plan.changes_items(values.references.len()), "With", &data);
+    show_values(
+        plan.changes_items(values.references.len().max(1)),
+        "With",
+        &data,
+    );
     if command_runs_code(&app.app, &call.name) {
         plan.add_effect(Effect::Script);
     }
@@ -89,6 +93,7 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<A
     let objects = std::mem::take(&mut call.objects);
     let file_objects = FileObjects::declare(&app, &mut plan, objects).await?;
     app.context.refuse_if_denied(ID, &plan)?;
+    plan.repeats_as(Repeatable::Command(call.name.clone()));
 
     let mut pins = Vec::new();
     for reference in &values.references {
@@ -102,7 +107,7 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<A
             Shape::Property(_) => reference.path.to_string(),
             _ => format!("all of {}", reference.path),
         };
-        plan.add_target("Object", description);
+        plan.add_items("Object", [description]);
     }
     Ok(plan.commit(async move {
         let sender = Sender {

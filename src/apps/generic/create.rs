@@ -21,7 +21,7 @@ use crate::error::{Error, Result};
 use crate::macos::apple_events::dictionary::Class;
 use crate::macos::apple_events::{Op, Path, Session, Value};
 use crate::policy::risk::command_runs_code;
-use crate::policy::{Effect, Plan};
+use crate::policy::{Effect, Plan, Repeatable};
 
 const ID: &str = "apps.create";
 
@@ -63,7 +63,7 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<O
     let properties = converter.properties(Some(&class), &input.properties, true)?;
     let summary = format!("Make a new {name} in {}", app.name());
     let mut plan = Plan::new(Effect::Unknown, summary);
-    show_values(plan.changes_items(0), "With", &properties);
+    show_values(plan.changes_items(1), "With", &properties);
     // In a terminal, a new tab or window starts a shell.
     if command_runs_code(&app.app, "make") {
         plan.add_effect(Effect::Script);
@@ -78,6 +78,7 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<O
     objects.push((container.clone(), Use::Fill));
     let file_objects = FileObjects::declare(&app, &mut plan, objects).await?;
     app.context.refuse_if_denied(ID, &plan)?;
+    plan.repeats_as(Repeatable::Create(name.clone()));
     let pinned = Pinned::new(&app, &container).await?;
     plan.add_target("In", &pinned.description);
     Ok(plan.commit(async move {

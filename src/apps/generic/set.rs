@@ -18,7 +18,7 @@ use crate::action::{Action, Context, Inverse, Planned};
 use crate::apps::kit::{Editor, Mac, ReadBack, apply_one};
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Path, Session, Step, Value};
-use crate::policy::{Effect, Plan};
+use crate::policy::{Effect, Plan, Repeatable};
 use crate::text::{is_invisible, shorten};
 
 const ID: &str = "apps.set";
@@ -96,6 +96,12 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<C
     ));
     let file_objects = FileObjects::declare(&app, &mut plan, objects).await?;
     app.context.refuse_if_denied(ID, &plan)?;
+    for (property, _) in &values {
+        plan.repeats_as(Repeatable::Set {
+            class: object.class_name().to_owned(),
+            property: property.clone(),
+        });
+    }
     let pinned = Pinned::new(&app, &object).await?;
     plan.add_target("Object", &pinned.description);
     Ok(plan.commit(async move {

@@ -110,7 +110,7 @@ async fn plan(mail: Arc<Mail>, input: Input, context: Context) -> Result<Planned
     let chosen = choose(&fetched, &input.name)?;
     let names = Vec::from_iter(chosen.iter().map(|at| file_name(&fetched, *at)));
     let mut plan = Plan::new(Effect::Write, "Save attachments from Mail");
-    plan.changes_items(0).add_targets("File", &names);
+    plan.changes_items(names.len()).add_items("File", &names);
     if let Some(folder) = &folder {
         plan.add_target("In", folder.display().to_string());
         let rules = Arc::clone(&mail.mac.files);

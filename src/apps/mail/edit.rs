@@ -99,7 +99,7 @@ pub async fn plan<Details: Clone + Send + Sync>(
     let summary = format!("{verb} {} in Mail", counted(total, "message"));
     let mut plan = Plan::new(Effect::Write, summary);
     let lines = (counts.iter()).map(|(path, count)| format!("{count} in {path}"));
-    plan.add_targets("Messages", lines);
+    plan.add_items("Messages", lines);
     plan.changes_items(total).returns(Content::Own);
     Ok((edit, plan))
 }

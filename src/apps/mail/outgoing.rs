@@ -260,7 +260,6 @@ impl Outgoing {
         if let Some(contacts) = &self.looked_in {
             plan.add_app(contacts.clone());
         }
-        plan.changes_items(0);
         plan
     }
 }

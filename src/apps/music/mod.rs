@@ -54,7 +54,7 @@ fn read_plan(summary: &str) -> Plan {
     plan
 }
 
-/// Starts a plan for a change. No Music action overwrites or removes an item of the user's.
+/// Starts a plan for a passing change, such as what is playing.
 fn write_plan(summary: String) -> Plan {
     let mut plan = Plan::new(Effect::Write, summary);
     plan.changes_items(0).returns(Content::Names);

@@ -136,7 +136,8 @@ async fn plan_add(mac: Arc<Mac>, input: AddInput, context: Context) -> Result<Pl
 fn plan_for(found: &[Result<Track>], summary: String) -> Plan {
     let labels = Vec::from_iter(found.iter().flatten().map(Track::label));
     let mut plan = write_plan(summary);
-    plan.add_target("Adding", counted(labels.len(), "track"));
+    plan.changes_items(1)
+        .add_target("Adding", counted(labels.len(), "track"));
     if !labels.is_empty() {
         plan.show_excerpt("Tracks", &labels.join("; "));
     }

@@ -134,7 +134,8 @@ async fn create(
             folder,
             existed: true,
         });
-        let plan = creation_plan(format!("Keep the folder {} in Notes", quoted(&path)), false);
+        let mut plan = creation_plan(format!("Keep the folder {} in Notes", quoted(&path)), false);
+        plan.changes_items(0);
         return Ok(plan.commit(async { Ok(output.with_inverse(Inverse::NOTHING)) }));
     }
     let properties = Value::record([("name", name.as_str().into())]);

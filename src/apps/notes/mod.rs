@@ -113,7 +113,6 @@ fn write_plan(summary: impl Into<String>, is_shared: bool) -> Plan {
 /// folder is shared, as they may have named it.
 fn creation_plan(summary: impl Into<String>, is_shared: bool) -> Plan {
     let mut plan = write_plan(summary, is_shared);
-    plan.changes_items(0);
     if !is_shared {
         plan.returns(Content::Own);
     }

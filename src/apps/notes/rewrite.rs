@@ -68,8 +68,7 @@ impl Rewrite {
         if !self.risks.is_empty() {
             plan.add_effect(Effect::Delete);
         }
-        plan.changes_items(usize::from(self.appended.is_none()))
-            .add_target("Folder", &self.note.folder)
+        plan.add_target("Folder", &self.note.folder)
             .add_targets("Risk", self.risks.iter().copied())
             .show_excerpt("Text", text);
         plan

@@ -125,8 +125,8 @@ async fn plan(
         plan.add_effect(Effect::Delete);
     }
     let line = |it: &Transfer| one_line(&format!("{}, in {}", it.entry.title, it.from.path()));
-    plan.add_targets("Note", edit.changes().map(line))
-        .add_targets("Left alone", left_alone);
+    plan.add_items("Note", edit.changes().map(line))
+        .add_items("Left alone", left_alone);
     Ok(plan.changes_items(total).commit(async move {
         let notes = &*notes;
         let open = |context| async move {

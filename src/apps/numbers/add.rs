@@ -137,7 +137,7 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<A
     if let New::Sheet(document) | New::Table(document, ..) = &new {
         document.declare_sharing(&mut plan, &mac, &context).await?;
     }
-    Ok(plan.changes_items(0).commit(async move {
+    Ok(plan.commit(async move {
         let creator = Creator {
             session: session::to_change(&mac, &context).await?,
             name: input.name,
@@ -161,8 +161,8 @@ async fn plan_lines(
     let whole = planned.shape.whole();
     let grown = lines.area(0..lines.span(&whole).end + count, whole.clone());
     check_new_size(whole.size(), grown.rows.end, grown.columns.end)?;
-    let mut plan = planned.plan(Effect::Write, summary, &mac, &context).await?;
-    Ok(plan.changes_items(0).commit(async move {
+    let plan = planned.plan(Effect::Write, summary, &mac, &context).await?;
+    Ok(plan.commit(async move {
         let mut table = planned.open(&mac, &context).await?;
         let area = table.insert(lines, before, count).await?;
         let mut added = Added::new(&table.document, &table.sheet, Some(&table.shape));

@@ -81,13 +81,13 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<A
     let (planned, rows) = (table.with(()), counted(layout.rows.len(), "row"));
     let summary = format!("Add {rows} to a table in Numbers");
     let mut plan = planned.plan(Effect::Write, summary, &mac, &context).await?;
-    plan.add_targets("New column", &layout.new_headers);
+    plan.add_items("New column", &layout.new_headers);
     plan.show_excerpt("Records", &json!(input.records).to_string());
     // The user is not to be asked about values that would be refused.
-    if context.is_preview || !context.allows_unasked(ID, plan.changes_items(0)) {
+    if context.is_preview || !context.allows_unasked(ID, &plan) {
         layout.settle(&mut table).await?;
     }
-    Ok(plan.changes_items(0).commit(async move {
+    Ok(plan.commit(async move {
         // Others may have added rows or columns during a dialog, so the table is read again.
         let mut table = planned.open(&mac, &context).await?;
         let (before, layout) = (table.with(()), Layout::of(&mut table, &input).await?);

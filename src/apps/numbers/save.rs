@@ -69,7 +69,7 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<S
     } else {
         document.declare_sharing(&mut plan, &mac, &context).await?;
     }
-    Ok(plan.changes_items(0).commit(async move {
+    Ok(plan.commit(async move {
         let mut session = session::to_read(&mac, &context).await?;
         let (path, mut is_folder, mut inverse) = (shown(&file), false, Inverse::Irreversible);
         if new.is_none() {

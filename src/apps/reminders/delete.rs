@@ -41,7 +41,7 @@ async fn plan(
     let count = edit.changes().count();
     let summary = format!("Delete {}, with any subtasks", counted(count, "reminder"));
     let mut plan = Plan::new(Delete, summary);
-    plan.add_targets("Reminder", edit.changes().map(|own| own.headline(&backend)));
+    plan.add_items("Reminder", edit.changes().map(|own| own.headline(&backend)));
     plan.add_recipients(edit.changes().filter_map(|own| backend.sharers(&own.list)));
     Ok(plan.changes_items(count).commit(async move {
         let service = &*service;

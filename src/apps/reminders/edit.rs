@@ -178,14 +178,14 @@ pub fn plan<'a>(
         .map(|it| it.before.as_ref().unwrap_or(&it.after));
     let edited = changes
         .iter()
-        .filter(|it| it.before.is_some() && !it.is_empty());
-    plan.add_targets("Reminder", shown.map(|own| own.headline(backend)))
+        .filter(|it| it.before.is_none() || !it.is_empty());
+    plan.add_items("Reminder", shown.map(|own| own.headline(backend)))
         .changes_items(edited.count());
     for Change { before, after, .. } in changes.iter().filter(|it| !it.is_empty()) {
         let lost = before.as_ref().filter(|own| loses_rule(own, after));
         if let Some(rule) = lost.and_then(|own| own.rule.as_ref()) {
             plan.add_effect(Effect::Delete)
-                .add_target("Removed for good", rule.to_string());
+                .add_items("Removed for good", [rule.to_string()]);
         }
         let home = before.as_ref().map(|own| &*own.list);
         let audience = backend.audience(home, &after.list);
@@ -194,7 +194,7 @@ pub fn plan<'a>(
         }
         plan.add_recipients(audience);
         if home != Some(&after.list) && !after.notes.is_empty() {
-            plan.add_target("Notes", shorten(&after.notes, NOTES_SHOWN));
+            plan.add_items("Notes", [shorten(&after.notes, NOTES_SHOWN)]);
         }
     }
     let arguments = |it: &&Change| Some(via.arguments(backend, it.before.as_ref()?, &it.after));

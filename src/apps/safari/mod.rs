@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use crate::action::Action;
 use crate::apps::kit::{AppDescriptor, Mac};
-use crate::policy::{Content, Effect, Plan};
+use crate::policy::{Content, Effect, Plan, Repeatable};
 use crate::text::url::WebAddress;
 
 const TABS: &str = "safari.tabs";
@@ -51,6 +51,8 @@ fn fetch_plan(summary: &str, address: &WebAddress) -> Plan {
     let mut plan = Plan::new(Effect::Send, summary);
     plan.add_recipients([address.host.clone()])
         .add_target("Address", &address.url)
+        .changes_items(1)
+        .repeats_as(Repeatable::Host(address.host.clone()))
         .returns(Content::Own);
     plan
 }

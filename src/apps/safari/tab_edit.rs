@@ -172,7 +172,7 @@ async fn close(mac: Arc<Mac>, input: CloseInput, context: Context) -> Result<Pla
     let labels = Vec::from_iter(edit.changes().map(Tab::label));
     let summary = format!("Close {} in Safari", counted(labels.len(), "tab"));
     let mut plan = Plan::new(Effect::Write, summary);
-    plan.changes_items(labels.len()).add_targets("Tab", labels);
+    plan.changes_items(labels.len()).add_items("Tab", labels);
     for tab in Vec::from_iter(edit.changes()) {
         if may_hold_typing(&mut session, tab).await? {
             plan.add_effect(Effect::Delete)

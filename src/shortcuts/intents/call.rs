@@ -20,7 +20,7 @@ use super::{Intents, schema};
 use crate::action::{Action, Change, Context, Inverse, Outcome, Output, Planned};
 use crate::apps::kit::{Page, Query, Resolver};
 use crate::error::{Error, ErrorKind, Result};
-use crate::policy::{Effect, Plan};
+use crate::policy::{Effect, Plan, Repeatable};
 use crate::shortcuts::created::import::{self, NewShortcut};
 use crate::shortcuts::created::record::Origin;
 use crate::shortcuts::library::Shortcut;
@@ -70,7 +70,7 @@ async fn plan(
     let seconds = seconds.and_then(Value::as_u64);
     let (title, app) = (quoted(&action.title()), &action.provider.app.name);
     let mut plan = Plan::new(action.effect(), format!("Run {title} in {app}"));
-    plan.changes_items(0);
+    plan.repeats_as(Repeatable::Intent);
     let call = Call {
         timeout: run::timeout(seconds),
         nonce: format!("{NONCE_PREFIX}{:016x}", fastrand::u64(..)),
@@ -82,7 +82,8 @@ async fn plan(
         Task::Run(intent) => {
             let (files, read) = (Arc::clone(&mac.files), action.clone());
             let arguments = blocking(move || Arguments::read(&read, &all, &files)).await??;
-            arguments.add_to(&mut plan);
+            // Nobody can tell what an intent changes, so each run counts as one item.
+            arguments.add_to(plan.changes_items(1));
             plan.commit(call.run(intent.clone(), arguments))
         }
         Task::Find(entity) => {

@@ -70,7 +70,7 @@ impl CliFallback {
     ) -> Result<Option<bool>> {
         let _one_at_a_time = dialog::DIALOG_LOCK.lock().await;
         if self.is_allowed.get().is_none() && self.unanswered() == unanswered {
-            match dialog::ask(system, QUESTION, false, &|error| {
+            match dialog::ask(system, QUESTION, None, &|error| {
                 context.record_decline(error)
             })
             .await?

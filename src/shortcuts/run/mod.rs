@@ -128,7 +128,7 @@ impl Inputs {
         let mut plan = Plan::new(Effect::Run, summary);
         for item in &self.items {
             match item {
-                Item::File(path) => plan.add_target("File", path.display().to_string()),
+                Item::File(path) => plan.add_items("File", [path.display().to_string()]),
                 Item::Data(text) => plan.show_excerpt("Input", text.as_str().unwrap_or_default()),
             };
         }

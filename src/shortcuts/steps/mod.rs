@@ -100,7 +100,6 @@ async fn plan(intents: Arc<Intents>, input: Input, context: Context) -> Result<P
     let inherited = notable.filter(|line| records.iter().all(|own| own.summary != *line));
     let mut plan = Plan::new(Effect::Write, summary);
     plan.returns(Content::Own)
-        .changes_items(0)
         .show_outline(compiler.outline)
         .add_targets("Step", compiler.notable)
         .add_targets("Through another shortcut", inherited)

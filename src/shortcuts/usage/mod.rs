@@ -120,8 +120,7 @@ async fn plan(
         )?,
         Operation::Forget => plan_forget(store, report, context).await?,
     };
-    // The store is this server's own, so changing it does not count towards a bulk change.
-    let plan = planned.plan_mut().returns(Content::Own).changes_items(0);
+    let plan = planned.plan_mut().returns(Content::Own);
     if lists_shortcuts {
         plan.acts_as(LIST);
     }

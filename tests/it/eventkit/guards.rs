@@ -134,8 +134,8 @@ fn a_change_that_others_would_see_asks_first() {
             ),
             (
                 "calendar.update",
-                json!({"id": "Dentist", "clear": "notes", "url": "https://example.org/a"}),
-                "Notes: none",
+                json!({"id": "Budget review", "notes": "Bring the figures"}),
+                "Notes: Bring the figures",
             ),
             (
                 "calendar.attendees",
@@ -143,8 +143,8 @@ fn a_change_that_others_would_see_asks_first() {
                 "To: bo@example.org",
             ),
             (
-                "calendar.create",
-                json!({"title": "T", "start": "today", "calendar": "Home", "url": "https://example.org/a"}),
+                "calendar.update",
+                json!({"id": "Budget review", "url": "https://example.org/a"}),
                 "To: example.org",
             ),
             (

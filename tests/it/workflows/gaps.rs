@@ -124,7 +124,7 @@ fn a_missing_input_is_not_blamed_for_a_word_in_later_text() {
 
 #[test]
 fn a_few_changes_are_listed_and_many_only_counted() {
-    let mac = Mac::sample();
+    let mac = Mac::sample().set("ALLOW", "reminders.create");
     let mut client = mac.connect();
     let mut make = |count| {
         let code = format!(
