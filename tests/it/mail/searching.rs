@@ -450,7 +450,7 @@ fn a_workflow_that_wants_every_match_reads_only_the_newest_without_disk_access()
     let mac = without_disk_access();
     mac.edit_content(APP, |content| content["$crowd"] = json!(30_000));
     let mut client = mac.connect();
-    let code = "const all = await mail.search({account: 'iCloud'});\n\
+    let code = "const all = await mail.search({account: 'iCloud', partial: true});\n\
                 [all.length, all.searched[0].newest, 'total' in all]";
     let (_, events) = mac.cost_of(|| {
         let reply = client.workflow(code);

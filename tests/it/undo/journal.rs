@@ -332,26 +332,19 @@ fn an_entry_that_its_segment_cannot_take_is_kept_in_a_file_of_its_own() {
 #[test]
 fn the_dialog_for_a_send_says_that_the_same_one_may_have_gone() {
     let mac = Mac::sample();
-    let message = |text| json!({"to": "+12025550143", "text": text});
-    let warns = || {
-        let dialog = mac.log("dialogs").pop().expect("a dialog");
-        dialog["text"].to_string().contains("may have gone")
-    };
-    let send = |text| mac.connect().action("messages.send", message(text)).ok();
-    mac.edit(|mac| (mac["dialog"], mac["strike"]) = (json!("Allow"), json!({})));
-    send("Noon");
-    let steps = mac.log("steps");
-    let change = steps.iter().position(|step| step["changed"] == true);
-    let at = steps.len() + change.expect("a change");
-    mac.edit(|mac| mac["strike"] = json!({"at": at, "with": "hangs"}));
-    let mut client = mac.connect();
-    client.start_call("messages_send", message("Noon"));
-    eventually("it goes", || mac.log("steps").len() > at);
-    assert!(!warns());
-    client.close_stdin();
-    client.exit_status();
-    for (text, is_warned) in [("One", false), ("Noon", true), ("Noon", false)] {
-        send(text);
-        assert_eq!(warns(), is_warned, "{text}");
+    mac.edit(|mac| mac["dialog"] = json!("Allow"));
+    for (text, is_lost, is_warned) in [
+        ("Noon", true, false),
+        ("One", false, false),
+        ("Noon", false, true),
+        ("Noon", false, false),
+    ] {
+        mac.edit_content("com.apple.mail", |it| it["$sendTimesOut"] = json!(is_lost));
+        let mail = json!({"to": "bo@example.com", "text": text});
+        let reply = mac.connect().action("mail.send", mail);
+        assert_eq!(reply.0["isError"], is_lost, "{}", reply.0);
+        let dialog = mac.log("dialogs").pop().expect("a dialog")["text"].to_string();
+        assert_eq!(dialog.contains("may have gone"), is_warned, "{dialog}");
     }
+    assert_eq!(changes(&mac, json!({}))[3]["outcome"], "unknown");
 }
