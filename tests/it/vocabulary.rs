@@ -175,8 +175,8 @@ fn a_result_is_one_object_and_a_batch_has_one_form() {
             let is_batch = has(result, "failed") && has(entry, "item") && has(entry, "error");
             faults.unless(is_batch, &id, || "its `results` are not a batch".into());
             let takes_a_list = fields(input).any(|(_, field)| kind(field) == "array");
-            let is_for_each_file = id == "mail.save_attachments";
-            faults.unless(takes_a_list || is_for_each_file, &id, || {
+            let finds_its_items = id == "mail.save_attachments" || id == "changes.undo";
+            faults.unless(takes_a_list || finds_its_items, &id, || {
                 "takes no list".into()
             });
         }
@@ -202,7 +202,8 @@ fn every_example_works_and_gives_local_times() {
     examples.prepare(&macsim, mac.root()).expect("the Mac");
     let (mut client, mut faults, mut times) = (mac.connect(), Faults::default(), 0);
     for (id, arguments) in &examples.calls {
-        let look_up = &mut |id: &str, with: &Value| Ok(client.action(id, with.clone()).json());
+        let look_up =
+            &mut |id: &str, with: &Value| Ok(client.action(id, with.clone()).whole_json());
         let arguments = examples.filled(arguments, look_up).expect("ids");
         let reply = client.action(id, arguments);
         faults.unless(reply.0["isError"] == false, id, || reply.texts().join(" "));
@@ -330,7 +331,11 @@ fn a_range_that_holds_no_time_is_refused_by_every_search() {
     let mac = Mac::sample().set("ALLOW", ALLOW);
     let mut client = mac.connect();
     let mut searches = actions();
-    searches.retain(|_, action| has(&action["input_schema"], "since"));
+    searches.retain(|_, action| {
+        ["since", "until"]
+            .iter()
+            .all(|it| has(&action["input_schema"], it))
+    });
     assert!(searches.len() > 5);
     for id in searches.keys() {
         let reply = client.action(id, json!({"since": "today", "until": "yesterday"}));

@@ -3,7 +3,9 @@
 use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
+use regex::Regex;
 use rustix::process::{Pid, Signal, kill_process};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -11,6 +13,10 @@ use serde_json::{Value, json};
 use super::snapshot::{Snapshot, children};
 use crate::support::calls::{ALLOW, Examples};
 use crate::support::{Client, Mac, Reply};
+
+/// A change's id in the journal is random, so it is left out of what is compared.
+static CHANGE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#","change":"\w+""#).expect("a pattern"));
 
 const SCHEDULE_APPS: [&str; 2] = ["com.apple.iCal", "com.apple.reminders"];
 /// In `~/Library`, by the actions that could read them.
@@ -117,7 +123,7 @@ impl Rig {
         self.new.iter().for_each(Snapshot::restore);
         let mut look_up = |action: &str, arguments: &Value| {
             let found = self.mac.cli(&["call", action, &arguments.to_string()]);
-            Ok(found.json())
+            Ok(serde_json::from_str(&found.ok())?)
         };
         let arguments = examples.filled(&examples.calls[action], &mut look_up);
         self.call = json!({"action": action, "arguments": arguments.expect("ids")});
@@ -150,7 +156,7 @@ impl Rig {
         }
         let answer = Answer {
             is_error: reply.0["isError"] == true,
-            text: reply.texts().join("\n"),
+            text: CHANGE.replace(&reply.texts().join("\n"), "").into_owned(),
             steps: self.steps(),
             used_eventkit: self.mac.events().contains(r#"import(\"EventKit"#),
             may_use_databases: self.withdrawn(&Fault::NoDiskAccess).is_some(),

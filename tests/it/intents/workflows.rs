@@ -21,7 +21,7 @@ fn a_workflow_calls_intents_as_their_signatures_say() {
         ("WaterPlantIntent", "*/ millilitres?: number, ".to_owned()),
         (
             "WaterPlantIntent",
-            "Promise<{done: boolean, result?: string}>".to_owned(),
+            "Promise<{done: boolean, result?: string, change?: string}>".to_owned(),
         ),
         (
             "SetLightIntent",

@@ -56,7 +56,7 @@ impl Rig {
             }
             let id = action["id"].as_str().expect("an id").to_owned();
             let look_up = &mut |id: &str, arguments: &Value| {
-                Ok(self.client.action(id, arguments.clone()).json())
+                Ok(self.client.action(id, arguments.clone()).whole_json())
             };
             let arguments = self
                 .examples
