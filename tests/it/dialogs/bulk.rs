@@ -8,16 +8,7 @@ use crate::support::{Mac, assert_has, assert_lacks};
 
 #[test]
 fn archiving_many_mails_and_renaming_80_files_takes_two_dialogs() {
-    archive_and_rename(30);
-}
-
-#[test]
-#[ignore = "slow, as the simulated Mail rewrites its index after each move"]
-fn archiving_200_mails_and_renaming_80_files_takes_two_dialogs() {
-    archive_and_rename(200);
-}
-
-fn archive_and_rename(mails: usize) {
+    let mails = 30;
     let mac = Mac::sample().with_files(80).answering("Allow");
     mac.edit_content("com.apple.mail", |content| {
         let messages = content["$messages"].as_array_mut().expect("messages");

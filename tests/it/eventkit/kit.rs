@@ -108,6 +108,7 @@ fn a_change_marks_the_notes_that_it_returns() {
 #[test]
 fn page_two_follows_when_page_one_has_been_completed() {
     for (mac, _) in routes() {
+        let mac = mac.set("ALLOW", "reminders.create");
         let mut client = mac.connect();
         let titles = Vec::from_iter((10..30).map(|number| format!("Errand {number}")));
         client
@@ -128,7 +129,9 @@ fn page_two_follows_when_page_one_has_been_completed() {
 fn a_cancelled_batch_reports_the_reminders_that_it_made() {
     for status in ["full", "denied"] {
         // Each write to so large a Mac is slow enough for the batch to become a job.
-        let mac = with_access(Mac::large(), status).set("JOB_AFTER", "1");
+        let mac = with_access(Mac::large(), status)
+            .set("JOB_AFTER", "1")
+            .set("ALLOW", "reminders.create");
         let mut client = mac.connect();
         let titles = Vec::from_iter((0..500).map(|number| format!("Errand {number}")));
         let job = client

@@ -199,7 +199,7 @@ fn a_font_goes_only_if_the_user_agrees() {
 
 #[test]
 fn any_text_reaches_a_notes_reader_as_the_preview_showed_it() {
-    let mac = with_disk_access(true);
+    let mac = with_disk_access(true).set("ALLOW", "notes.create");
     let client = std::cell::RefCell::new(mac.connect());
     let words = |text: &str| Vec::from_iter(text.split_whitespace()).join(" ");
     let check = |given: &str| {

@@ -177,7 +177,7 @@ impl Exchange {
 }
 
 fn start(mac: &Mac) -> Result<Client> {
-    Client::start(mac.server().env("SHORTCUTS_MCP_ALLOW", "run"))
+    Client::start(mac.server().env("SHORTCUTS_MCP_ALLOW", "run,write"))
 }
 
 fn busy_mac(programs: &Programs) -> Result<Mac> {
