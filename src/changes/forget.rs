@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Changes;
 use crate::action::{Context, Output, Planned};
+use crate::apps::kit::{Dated, dated};
 use crate::error::Result;
 use crate::policy::{Content, Effect, Plan};
 use crate::task::blocking;
@@ -26,7 +27,11 @@ pub struct Forgotten {
     until: String,
 }
 
-pub async fn plan(changes: Arc<Changes>, input: Input, _: Context) -> Result<Planned<Forgotten>> {
+pub async fn plan(
+    changes: Arc<Changes>,
+    input: Input,
+    _: Context,
+) -> Result<Planned<Dated<Forgotten>>> {
     let now = ZonedDateTime::now();
     let (_, given) = PastRange::parse("", &input.until, &now)?.bounds();
     // Changes made while the dialog is up are not among those that the user agreed to erase.
@@ -40,6 +45,6 @@ pub async fn plan(changes: Arc<Changes>, input: Input, _: Context) -> Result<Pla
     Ok(plan.commit(async move {
         blocking(move || changes.journal.erase(&|entry| entry.time < until)).await??;
         let until = dates::shown(until);
-        Ok(Output::new(Forgotten { until }))
+        Ok(Output::new(dated(Forgotten { until })))
     }))
 }

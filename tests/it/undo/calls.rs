@@ -140,6 +140,23 @@ fn undoing_much_asks_unless_the_user_approved_that_very_work() {
 }
 
 #[test]
+fn the_call_that_a_cancel_suggests_undoes_what_led_up_to_it() {
+    let mac = Mac::sample();
+    save(&mut mac.connect(), "earlier", "1");
+    let mut client = mac.connect();
+    (0..25).for_each(|number| drop(save(&mut client, &format!("w{number}"), "1")));
+    let one_more = json!({"name": "more", "description": "A test.", "code": "1"});
+    let refusal = client.action("workflows.save", one_more).fails(Refused);
+    let (_, suggested) = refusal.split_once("call undo ").expect("a call");
+    let arguments = serde_json::from_str(suggested.trim_end_matches('.')).expect("JSON");
+    client.call("undo", arguments).ok();
+    assert_eq!(
+        (mac.log("dialogs").len(), saved(&mac)),
+        (1, json!({"earlier": "1"}))
+    );
+}
+
+#[test]
 fn an_atomic_workflow_that_fails_undoes_its_changes_and_says_what_it_could_not() {
     let mac = Mac::sample();
     let mut client = mac.connect();

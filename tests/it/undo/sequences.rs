@@ -168,7 +168,7 @@ fn archiving_200_mails_and_renaming_80_files_takes_two_dialogs_and_two_undos() {
     let (before, mut client) = (trip.view(), mac.connect());
     let archive =
         "await mail.move({ids: (await mail.search(input)).map(m => m.id), mailbox: 'Archive'})";
-    let rename = "for (const f of await finder.list(input)) await finder.rename({path: f.path, name: `Scan ${f.name}`})";
+    let rename = "for (const f of await finder.list(input)) await finder.rename({path: f.path, name: `Scan ${f.path.split('/').pop()}`})";
     for (code, input) in [(archive, inbox), (rename, folder)] {
         mac.cli(&[
             "call",
