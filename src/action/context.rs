@@ -266,6 +266,12 @@ impl Context {
         self.undoing.is_some()
     }
 
+    /// Whether this call is an undo's, and puts back the item with this id.
+    pub fn puts_back(&self, id: &str) -> bool {
+        let mut targets = self.undoing.iter().flat_map(|it| &it.targets);
+        targets.any(|(_, reversal)| reversal.id == id)
+    }
+
     /// Notes an account or container that the change touches, by the names that
     /// [`Hidden::covers`](crate::policy::Hidden::covers) takes. A server that hides it then hides the
     /// change too. A change that notes none is hidden by any new `HIDE` that could concern its app.

@@ -2,8 +2,10 @@
 
 mod calls;
 mod journal;
+mod notes;
 mod round_trip;
 mod sequences;
+mod steps;
 mod sweep;
 
 use std::fs;

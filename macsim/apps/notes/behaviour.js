@@ -23,6 +23,13 @@ function setBody({ data }, html) {
   if (data.id) saveToStore([data]);
 }
 
+function deleteFolder(folder) {
+  const isEmpty = (plural) => folder.elements(plural).length === 0;
+  if (folder.class.name !== "folder" || !["notes", "folders"].every(isEmpty))
+    notModelled("deleting an account, or a folder that holds something");
+  folder.remove();
+}
+
 const commands = {
   make({ root, parameters: { at, ...parameters } }) {
     const holder = at?.object ?? notModelled("making something in no folder or account");
@@ -41,7 +48,7 @@ const commands = {
     saveToStore([direct.data]);
   },
   delete({ direct }) {
-    if (direct.class.name !== "note") notModelled("deleting a folder");
+    if (direct.class.name !== "note") return deleteFolder(direct);
     if (ignores(direct, "delete")) return;
     const { $account, id } = folderOf(direct).data;
     const trash = all(direct, "folders").find(({ data }) => data.$account === $account && data.$type === 1);

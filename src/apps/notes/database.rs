@@ -168,6 +168,11 @@ impl NotesDatabase {
             .extend(modified.map(|time| (note_id.to_owned(), time)));
     }
 
+    /// Whether this server has written the note, and nobody has changed it since.
+    pub fn is_as_written(&self, note_id: &str, modified: Option<Timestamp>) -> bool {
+        modified.is_some() && self.written.lock().get(note_id) == modified.as_ref()
+    }
+
     /// Returns what the note has beyond its HTML, as far as the database can be read and has caught
     /// up with the note.
     pub async fn unscriptable(
@@ -176,7 +181,7 @@ impl NotesDatabase {
         modified: Option<Timestamp>,
         context: &Context,
     ) -> Unscriptable {
-        let is_ours = modified.is_some() && self.written.lock().get(note_id) == modified.as_ref();
+        let is_ours = self.is_as_written(note_id, modified);
         let row = note_row(note_id);
         let mut has = match row {
             Some(row) => (self.stored(row, modified, context).await).unwrap_or_default(),

@@ -1,4 +1,4 @@
-//! `notes.append` and `notes.replace`: what each makes of a note's body.
+//! `notes.append`, `notes.replace` and their inverse: what each makes of a note's body.
 
 use std::sync::Arc;
 
@@ -6,17 +6,18 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::library::{Entry, NoteSummary, find_note};
-use super::markup::{parse, render};
+use super::markup::{parse, render, without_lines};
 use super::merge::merged;
-use super::rewrite::{Edited, Rewrite};
+use super::rewrite::{Edited, Restoration, Rewrite};
 use super::snapshot::{Previous, Snapshot};
 use super::substitute::substituted;
-use super::{APPEND, GET, Notes, REPLACE, compose, get, note};
+use super::{APPEND, GET, Notes, REPLACE, RESTORE, compose, get, note};
 use crate::action::{Action, Context, Inverse, Output, Planned};
+use crate::apps::kit::EarlierAttempt;
 use crate::error::{Error, Result};
 use crate::policy::{Effect, Plan};
 use crate::task::blocking;
-use crate::text::html::markdown_to_text;
+use crate::text::html::{markdown_to_text, text_of};
 use crate::text::{given, quoted};
 
 pub fn append_action(notes: &Arc<Notes>) -> Action {
@@ -30,6 +31,11 @@ pub fn replace_action(notes: &Arc<Notes>) -> Action {
         old text.";
     Action::new(REPLACE, Effect::Write, description, notes, replace)
         .keywords("edit rewrite update change fix correct overwrite tidy memo")
+}
+
+pub fn restore_action(notes: &Arc<Notes>) -> Action {
+    let description = "Give a note the HTML that it had before an edit.";
+    Action::new(RESTORE, Effect::Write, description, notes, restore).undo_only()
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -66,12 +72,22 @@ async fn append(
     let (mut session, library) = notes.open_to_plan(GET, &context).await?;
     let entry = find_note(&library.notes(), &mut session, &input.id).await?;
     require_editable(entry)?;
+    if let Some(attempt) = EarlierAttempt::at(&context) {
+        let now = Snapshot::read(&mut session, &entry.id).await?;
+        if attempt.precedes(now.modified)
+            && let Some(body) = without_lines(&now.body, &addition)
+        {
+            library.note_places_of(entry, &context);
+            return Ok(keep_addition(library.describe(entry), &now, body, attempt));
+        }
+    }
     let before = Snapshot::take(&mut session, &entry.id).await?;
     let html = format!("{}{addition}", before.body);
     let mut rewrite = Rewrite::new(&notes, &library, entry, before, html, &context).await?;
     rewrite.appended = Some(input.text.clone());
     let plan = rewrite.plan("Add to", &markdown_to_text(&input.text));
-    Ok(rewrite.commit(&plan, notes, &input.text, context))
+    let remark = compose::checkbox_remark(&input.text);
+    Ok(rewrite.commit(&plan, notes, remark, context))
 }
 
 async fn replace(
@@ -103,17 +119,85 @@ async fn replace(
     if html == render(&parse(&before.body)) {
         return Ok(keep(library.describe(entry), before.previous().text));
     }
-    let losses = before.lost_for_good(&html).await?;
-    let mut rewrite = Rewrite::new(&notes, &library, entry, before, html, &context).await?;
-    rewrite.risks.extend(losses);
+    let rewrite = Rewrite::new(&notes, &library, entry, before, html, &context).await?;
     let plan = match input.old.as_str() {
         "" => {
             let text = compose::titled_text(&input.title, &input.text);
             rewrite.plan("Replace the text of", &text)
         }
-        old => rewrite.plan(&format!("Replace {} in", quoted(old)), &input.text),
+        // The journal keeps a summary even for a shared note, so the words are not part of it.
+        old => {
+            let mut plan = rewrite.plan("Replace words in", &input.text);
+            plan.add_target("Old", quoted(old));
+            plan
+        }
     };
-    Ok(rewrite.commit(&plan, notes, &input.text, context))
+    let remark = compose::checkbox_remark(&input.text);
+    Ok(rewrite.commit(&plan, notes, remark, context))
+}
+
+async fn restore(
+    notes: Arc<Notes>,
+    input: Restoration,
+    context: Context,
+) -> Result<Planned<Edited>> {
+    let (mut session, library) = notes.open_to_plan(GET, &context).await?;
+    let entry = find_note(&library.notes(), &mut session, &input.id).await?;
+    require_editable(entry)?;
+    let mut now = Snapshot::read(&mut session, &entry.id).await?;
+    if now.modified.map(|date| date.as_millisecond()) == input.written {
+        notes.database.learn_written(&entry.id, now.modified);
+    }
+    // Only the date shows that nobody has added something that the HTML leaves out.
+    let is_ours = notes.database.is_as_written(&entry.id, now.modified);
+    context.check_untouched(&entry.id, || &now.body)?;
+    if !is_ours {
+        let again = Snapshot::take(&mut session, &entry.id).await?;
+        context.check_untouched(&entry.id, || &again.body)?;
+        now = again;
+    }
+    let html = render(&parse(&input.body));
+    let mut rewrite = Rewrite::new(&notes, &library, entry, now, html, &context).await?;
+    if is_ours {
+        rewrite.is_incomplete = !std::mem::take(&mut rewrite.risks).is_empty();
+    }
+    let plan = rewrite.plan("Restore", &text_of(&input.body));
+    let remark = input.is_incomplete.then(|| {
+        let title = quoted(&entry.title);
+        format!(
+            "Only what scripts can read of {title} is back. Any checklist, highlight, block \
+             quote, link or heading style that the edit removed is not."
+        )
+    });
+    Ok(rewrite.commit(&plan, notes, remark, context))
+}
+
+/// The plan for an addition that an earlier attempt has made. `body` is the note without it.
+fn keep_addition(
+    note: NoteSummary,
+    now: &Snapshot,
+    body: String,
+    attempt: EarlierAttempt,
+) -> Planned<Edited> {
+    let restoration = Restoration {
+        id: note.id.clone(),
+        body,
+        written: None,
+        is_incomplete: false,
+    };
+    // Nothing tells a table that the attempt added from an attachment that the user added since.
+    let inverse = match now.shows_attachment() {
+        true => Inverse::Irreversible,
+        false => restoration.inverse(&note.title, &now.body),
+    };
+    let summary = format!("Add to the note {}", quoted(&note.title));
+    let output = Output::new(Edited {
+        note,
+        previous: None,
+        unchanged: false,
+    });
+    let output = output.with_inverse(inverse).with_notes([attempt.note()]);
+    Plan::new(Effect::Write, summary).commit(async { Ok(output) })
 }
 
 fn require_editable(entry: &Entry) -> Result<()> {

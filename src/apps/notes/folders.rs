@@ -1,21 +1,25 @@
-//! `notes.folders` and `notes.create_folder`: listing folders, and making one.
+//! `notes.folders` and `notes.create_folder`: listing folders, making one, and undoing that.
 
 use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 use super::grid::Columns;
 use super::library::{Folder, FolderSummary, Library};
-use super::{APP, FOLDERS, Notes, creation_plan, note};
-use crate::action::{Action, Context, Inverse, Output, Planned};
-use crate::apps::kit::{Listed, Listing, Resolver, Search};
+use super::{APP, FOLDERS, Notes, creation_plan, note, write_plan};
+use crate::action::{Action, Context, Inverse, Output, Planned, State};
+use crate::apps::kit::{
+    EarlierAttempt, Editor, Listed, Listing, ReadBack, Resolver, Search, apply_one,
+};
 use crate::error::{Error, Result};
-use crate::macos::apple_events::{Op, Path, Value};
+use crate::macos::apple_events::{Op, Path, Session, Value};
 use crate::policy::{Content, Effect};
 use crate::text::{Name, one_line, quoted};
 
 const CREATE: &str = "notes.create_folder";
+const REMOVE: &str = "notes.remove_folder";
 const DEFAULT_LIMIT: usize = 200;
 
 pub fn list_action(notes: &Arc<Notes>) -> Action {
@@ -125,11 +129,19 @@ async fn create(
             "SHORTCUTS_MCP_HIDE rules out a folder of that name.",
         ));
     }
+    context.note_place(&names);
     let path = names.join("/");
+    let summary = format!("Create the folder {} in Notes", quoted(&path));
     let wanted = Name::new(&path);
     let is_same = |it: &&Folder| wanted.is_taken_by(&it.path());
     if let Some(existing) = library.folders.iter().find(is_same) {
-        let folder = library.destination(&existing.id)?.summary();
+        let existing = library.destination(&existing.id)?;
+        // An attempt is recorded only if it found no such folder.
+        if let Some(attempt) = EarlierAttempt::at(&context) {
+            let output = created(existing).with_notes([attempt.note()]);
+            return Ok(creation_plan(summary, false).commit(async { Ok(output) }));
+        }
+        let folder = existing.summary();
         let output = Output::new(Created {
             folder,
             existed: true,
@@ -140,18 +152,102 @@ async fn create(
     }
     let properties = Value::record([("name", name.as_str().into())]);
     let creation = Op::create(holder.to("folders"), "folder", properties);
-    let summary = format!("Create the folder {} in Notes", quoted(&path));
     Ok(creation_plan(summary, shared).commit(async move {
         let mut session = APP.session(&notes.mac, &context).await?;
         let id = note::create(&mut session, creation).await?;
         let library = Library::read(&notes, &mut session, Columns::Titles, &context).await;
         let library = library.map_err(Error::unconfirmed)?;
         let missing = Error::failed("Notes does not list the folder.").unconfirmed();
-        let created = Created {
-            folder: library.folder_by_id(&id).ok_or(missing)?.summary(),
-            existed: false,
-        };
-        // Deleting the folder would take with it any note that has been put there since.
-        Ok(Output::new(created).with_inverse(Inverse::Irreversible))
+        library.folder_by_id(&id).map(created).ok_or(missing)
     }))
+}
+
+fn created(folder: &Folder) -> Output<Created> {
+    let (parent, name) = folder.names.split_at(folder.names.len() - 1);
+    let left = State::of(&state(&name[0], 0));
+    let inverse = Inverse::call(REMOVE, json!({"id": folder.id}))
+        .of(&folder.id, folder.path(), left)
+        .made_by(CREATE, json!({"name": name[0], "parent": parent.join("/")}));
+    let created = Created {
+        folder: folder.summary(),
+        existed: false,
+    };
+    Output::new(created).with_inverse(inverse)
+}
+
+/// What must be as it was for a new folder to be removed, which would take its contents with it.
+fn state(name: &str, contents: usize) -> serde_json::Value {
+    json!({"name": name, "contents": contents})
+}
+
+pub fn remove_action(notes: &Arc<Notes>) -> Action {
+    let description = "Remove a new folder from Notes, if it is still empty.";
+    Action::new(REMOVE, Effect::Delete, description, notes, remove).undo_only()
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct RemoveInput {
+    id: String,
+}
+
+async fn remove(
+    notes: Arc<Notes>,
+    input: RemoveInput,
+    context: Context,
+) -> Result<Planned<FolderSummary>> {
+    let (_, library) = notes.open_to_plan(FOLDERS, &context).await?;
+    let gone = || Error::not_found("The folder is no longer there.");
+    let folder = library.folder_by_id(&input.id).ok_or_else(gone)?.clone();
+    folder.note_place(&context);
+    let summary = format!("Remove the folder {} from Notes", quoted(&folder.path()));
+    let mut plan = write_plan(summary, folder.shared);
+    Ok(plan.add_effect(Effect::Delete).commit(async move {
+        let remover = FolderRemover {
+            session: APP.session(&notes.mac, &context).await?,
+            notes,
+            context,
+        };
+        apply_one(remover, folder).await
+    }))
+}
+
+struct FolderRemover {
+    notes: Arc<Notes>,
+    session: Session,
+    context: Context,
+}
+
+impl Editor for FolderRemover {
+    type Change = Folder;
+    type Done = FolderSummary;
+
+    /// Notes itself is asked for the counts, since the library leaves out what is hidden.
+    async fn is_current(&mut self, folder: &mut Folder) -> Result<bool> {
+        let name = self.session.get(folder.object().to("name")).await?;
+        let notes = self.session.count(folder.object().to("notes")).await?;
+        let folders = self.session.count(folder.object().to("folders")).await?;
+        let now = || state(name.text().unwrap_or_default(), notes + folders);
+        self.context.check_untouched(&folder.id, now)?;
+        Ok(true)
+    }
+
+    async fn write(&mut self, folder: &mut Folder) -> Result<()> {
+        self.session
+            .one(Op::delete(folder.object()))
+            .await
+            .map(drop)
+    }
+
+    async fn read_back(&mut self, folder: &Folder) -> Result<ReadBack<FolderSummary>> {
+        let reading = Library::read(
+            &self.notes,
+            &mut self.session,
+            Columns::Titles,
+            &self.context,
+        );
+        Ok(match reading.await?.folder_by_id(&folder.id) {
+            Some(_) => ReadBack::Ignored(Error::failed("Notes did not remove the folder.")),
+            None => ReadBack::Applied(folder.summary(), Inverse::Irreversible),
+        })
+    }
 }

@@ -118,9 +118,11 @@ impl Library {
                 });
             }
         }
-        // Nothing tells which folder a deleted note came from.
+        // Only the journal tells which folder a deleted note came from.
         let may_be_from_hidden = |entry: &Entry| {
-            entry.deleted && partly_hidden.contains(&folders[entry.folders[0]].names[0])
+            entry.deleted
+                && partly_hidden.contains(&folders[entry.folders[0]].names[0])
+                && !context.puts_back(&entry.id)
         };
         entries.retain(|entry| !hidden.contains(entry.id.as_str()) && !may_be_from_hidden(entry));
         Ok(Self {
@@ -169,6 +171,13 @@ impl Library {
             .with_advice("Find it with notes.search.")
     }
 
+    /// Tells the journal each folder that lists a note which is about to change.
+    pub fn note_places_of(&self, entry: &Entry, context: &Context) {
+        for folder in &entry.folders {
+            self.folders[*folder].note_place(context);
+        }
+    }
+
     pub fn describe(&self, entry: &Entry) -> NoteSummary {
         NoteSummary {
             id: entry.id.clone(),
@@ -199,6 +208,10 @@ impl Entry {
 impl Folder {
     pub fn path(&self) -> String {
         self.names.join("/")
+    }
+
+    pub fn note_place(&self, context: &Context) {
+        context.note_place(&Vec::from_iter(self.names.iter().map(String::as_str)));
     }
 
     pub fn summary(&self) -> FolderSummary {

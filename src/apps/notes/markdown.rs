@@ -44,7 +44,7 @@ pub fn with_boxes(body: &str, items: &[Item]) -> Option<Markdown> {
 
 /// Gives each heading one pair of tags. Notes keeps a heading from a script as a line of large bold
 /// text, and writes its own with a pair of tags for each run of one style, even an empty run.
-pub fn with_headings(body: &str) -> String {
+fn with_headings(body: &str) -> String {
     let heading = |line: &str| {
         let (size, rest) = line
             .strip_prefix("<div><b><span style=\"font-size: ")?

@@ -103,6 +103,49 @@ fn entity(html: &str) -> Option<(usize, char)> {
     Some((bytes, meaning.parse().ok()?))
 }
 
+/// Returns `body` without the last run of whole lines that reads as `lines` does, if it has one.
+pub fn without_lines(body: &str, lines: &str) -> Option<String> {
+    let ink = |pieces: &[Piece]| -> (Vec<usize>, Vec<Option<char>>) {
+        let inked = pieces.iter().enumerate().filter(|(_, it)| it.is_ink());
+        inked.map(|(at, it)| (at, it.shown)).unzip()
+    };
+    let pieces = parse(body);
+    let ((places, had), (_, wanted)) = (ink(&pieces), ink(&parse(lines)));
+    let breaks_line = |gap: &[Piece]| gap.iter().any(|it| it.plain() == Some('\n'));
+    let starts_line = |at: usize| {
+        at == 0 || at == places.len() || breaks_line(&pieces[places[at - 1]..places[at]])
+    };
+    let count = wanted.len();
+    let is_it = |&at: &usize| {
+        count > 0 && starts_line(at) && starts_line(at + count) && had[at..at + count] == wanted
+    };
+    let first = (0..=had.len().checked_sub(count)?).rfind(is_it)?;
+    let (mut start, mut end) = (places[first], places[first + count - 1] + 1);
+    let is_lead = |it: &Piece| it.opens() || it.source == "\n";
+    while start > 0 && is_lead(&pieces[start - 1]) {
+        start -= 1;
+    }
+    // This line break ends the line before.
+    start += usize::from(pieces[start].source == "\n");
+    while pieces
+        .get(end)
+        .is_some_and(|it| !it.opens() && !it.is_ink())
+    {
+        end += 1;
+    }
+    // A tag whose partner lies outside the run stays, as when Notes has joined two lists.
+    let (mut closers, mut openers) = (Vec::new(), Vec::new());
+    for piece in &pieces[start..end] {
+        if piece.opens() {
+            openers.push(*piece);
+        } else if piece.closes() && openers.pop().is_none() {
+            closers.push(*piece);
+        }
+    }
+    let kept = [&pieces[..start], &closers[..], &openers[..], &pieces[end..]];
+    Some(render(&kept.concat()))
+}
+
 /// Joins the pieces. Every entity gets its semicolon, as other text may follow it than before.
 pub fn render(pieces: &[Piece]) -> String {
     let mut html = String::new();

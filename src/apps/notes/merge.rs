@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use super::compose;
-use super::markdown::{markdown, with_headings};
+use super::markdown::markdown;
 use super::markup::{Piece, parse, render};
 use crate::text::html::shifted_text;
 
@@ -19,41 +19,6 @@ const LOOK_AHEAD: usize = 20;
 pub fn merged(old: &str, new: &str) -> String {
     let (old, new) = (parse(old), parse(new));
     render(&reworded(&old, &new).unwrap_or_else(|| merged_lines(&old, &new)))
-}
-
-/// Each character that has formatting beyond Markdown's, with the tags that give it that.
-pub fn formatting(body: &str) -> Vec<(char, String)> {
-    let body = with_headings(body);
-    let (mut open, mut found) = (Vec::<Piece>::new(), Vec::new());
-    let mut in_force = String::new();
-    for piece in parse(&body) {
-        if piece.opens() {
-            open.push(piece);
-        } else if piece.closes() {
-            let opener = open.iter().rposition(|it| it.name() == piece.name());
-            open.truncate(opener.unwrap_or(open.len()));
-        } else {
-            let ink = piece
-                .shown
-                .filter(|_| piece.is_ink() && !in_force.is_empty());
-            found.extend(ink.map(|c| (c, in_force.clone())));
-            continue;
-        }
-        let tags = open.iter().filter(|tag| is_beyond_markdown(tag));
-        in_force = tags.map(|tag| tag.source).collect();
-    }
-    found
-}
-
-fn is_beyond_markdown(tag: &Piece) -> bool {
-    let has = |text: &&str| tag.source.contains(text);
-    let looks = ["color", "font-", "align", "size=", "face=", "-list"];
-    // Notes names the system's font, which any text has by default, with a leading dot.
-    let is_system_font = tag.source.starts_with("<font face=\".") && !has(&"\" ");
-    ["u", "sup", "sub", "mark"].contains(&tag.name())
-        || (!["a", "html", "body"].contains(&tag.name())
-            && !is_system_font
-            && looks.iter().any(has))
 }
 
 fn reading(pieces: &[Piece]) -> String {

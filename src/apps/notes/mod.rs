@@ -13,6 +13,7 @@ mod markup;
 mod merge;
 mod note;
 mod probe;
+mod put_back;
 mod rewrite;
 mod search;
 mod snapshot;
@@ -38,6 +39,7 @@ const SEARCH: &str = "notes.search";
 const GET: &str = "notes.get";
 const APPEND: &str = "notes.append";
 const REPLACE: &str = "notes.replace";
+const RESTORE: &str = "notes.restore";
 const FOLDERS: &str = "notes.folders";
 const TRASH: &str = "notes.trash";
 
@@ -70,11 +72,14 @@ fn actions(mac: &Arc<Mac>) -> Vec<Action> {
         create::action(notes),
         edit::append_action(notes),
         edit::replace_action(notes),
+        edit::restore_action(notes),
         transfer::move_action(notes),
         transfer::trash_action(notes),
+        transfer::put_back_action(notes),
         get::show_action(notes),
         folders::list_action(notes),
         folders::create_action(notes),
+        folders::remove_action(notes),
     ]
 }
 

@@ -3,15 +3,15 @@
 use std::sync::Arc;
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::compose::{self, visible_chars};
 use super::library::{Entry, Library, NoteSummary};
 use super::note::{self, Written};
 use super::snapshot::{Previous, Snapshot};
-use super::{APP, APPEND, Notes, REPLACE, write_plan};
-use crate::action::{Context, Inverse, Planned};
+use super::{APP, APPEND, Notes, RESTORE, write_plan};
+use crate::action::{Context, Inverse, Planned, State};
 use crate::apps::kit::{Editor, ReadBack, apply_one};
 use crate::error::{Error, ErrorKind, Result};
 use crate::macos::apple_events::{Op, Session};
@@ -30,12 +30,33 @@ pub struct Edited {
     pub unchanged: bool,
 }
 
+/// The arguments of `notes.restore`. The journal stores them.
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Restoration {
+    pub id: String,
+    /// The note's own HTML.
+    pub body: String,
+    /// The modification date that the edit left, in milliseconds.
+    pub written: Option<i64>,
+    /// Whether the note may have had more than its HTML holds.
+    pub is_incomplete: bool,
+}
+
+impl Restoration {
+    /// Returns this call as the inverse of the edit that left the body `now`.
+    pub fn inverse(&self, title: &str, now: &str) -> Inverse {
+        Inverse::call(RESTORE, json!(self)).of(&self.id, title, State::of(&now))
+    }
+}
+
 /// A new body for one note, with what the user is told that it may cost.
 pub struct Rewrite {
     note: NoteSummary,
     is_shared: bool,
     before: Snapshot,
     pub risks: Vec<&'static str>,
+    /// Whether some of `before` is at risk, though the user need not be asked about it.
+    pub is_incomplete: bool,
     html: String,
     /// The caller's Markdown, if the rewrite only appends it.
     pub appended: Option<String>,
@@ -51,10 +72,12 @@ impl Rewrite {
         html: String,
         context: &Context,
     ) -> Result<Self> {
+        library.note_places_of(entry, context);
         Ok(Self {
             note: library.describe(entry),
             is_shared: entry.shared || before.shared,
             risks: before.risks(notes, &entry.id, context).await?,
+            is_incomplete: false,
             before,
             html,
             appended: None,
@@ -78,10 +101,9 @@ impl Rewrite {
         self,
         plan: &Plan,
         notes: Arc<Notes>,
-        text: &str,
+        remark: Option<String>,
         context: Context,
     ) -> Planned<Edited> {
-        let remark = compose::checkbox_remark(text);
         plan.commit(async move {
             let rewriter = Rewriter {
                 notes,
@@ -127,6 +149,10 @@ impl Editor for Rewriter {
     /// That stops a replacement. An addition goes after whatever is there now.
     async fn is_current(&mut self, rewrite: &mut Rewrite) -> Result<bool> {
         let id = &rewrite.note.id;
+        // What an undo takes away may be a table, which is an attachment.
+        if self.context.is_undo() {
+            return Ok(Snapshot::read(self.session().await?, id).await? == rewrite.before);
+        }
         let now = Snapshot::take(self.session().await?, id).await?;
         let Some(text) = rewrite.appended.as_ref().filter(|_| now != rewrite.before) else {
             return Ok(now == rewrite.before);
@@ -167,15 +193,15 @@ impl Editor for Rewriter {
             )));
         }
         now.require_text_of(html).map_err(unconfirmed)?;
-        let losses = rewrite.before.lost_for_good(html).await?;
-        let previous = rewrite.before.previous();
-        let Previous { title, text } = &previous;
-        let inverse = if unchanged {
-            Inverse::NOTHING
-        } else if rewrite.risks.is_empty() && losses.is_empty() {
-            Inverse::call(REPLACE, json!({"id": id, "title": title, "text": text}))
-        } else {
-            Inverse::Irreversible
+        let restoration = Restoration {
+            id: id.clone(),
+            body: rewrite.before.body.clone(),
+            written: now.modified.map(|date| date.as_millisecond()),
+            is_incomplete: rewrite.is_incomplete || !rewrite.risks.is_empty(),
+        };
+        let inverse = match unchanged {
+            true => Inverse::NOTHING,
+            false => restoration.inverse(&now.title, &now.body),
         };
         // An edit that Notes ignored has taken nothing away, so the note may still have highlights.
         if !unchanged {
@@ -186,7 +212,7 @@ impl Editor for Rewriter {
                 title: now.title,
                 ..rewrite.note.clone()
             },
-            previous: rewrite.appended.is_none().then_some(previous),
+            previous: (rewrite.appended.is_none()).then(|| rewrite.before.previous()),
             unchanged,
         };
         Ok(ReadBack::Applied(edited, inverse))

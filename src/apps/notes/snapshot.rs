@@ -6,15 +6,13 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::compose::{self, holds};
+use super::compose::holds;
 use super::markdown::markdown;
-use super::merge::{formatting, merged};
 use super::styles::{PLACEHOLDER, Styles};
 use super::{Notes, note};
 use crate::action::Context;
 use crate::error::{Error, Result};
 use crate::macos::apple_events::Session;
-use crate::task::blocking;
 use crate::text::html::text_of;
 
 /// The arguments of `notes.replace` that bring a text back.
@@ -32,22 +30,30 @@ fn would_destroy(what: &str) -> Error {
     ))
 }
 
-/// A note with no attachment, as it was at one moment.
+/// A note as it was at one moment.
 #[derive(Clone, PartialEq)]
 pub struct Snapshot {
-    modified: Option<Timestamp>,
+    pub modified: Option<Timestamp>,
     pub shared: bool,
     plaintext: String,
     pub body: String,
 }
 
 impl Snapshot {
+    /// Reads a note that is to be rewritten. It is an error if the note has an attachment.
     pub async fn take(session: &mut Session, id: &str) -> Result<Self> {
         const ATTACHMENT: &str = "an attachment, such as a picture, table, drawing or tag";
         // Attachments are counted before the body is read, as the body would hold every picture.
         if session.count(note::object(id).to("attachments")).await? > 0 {
             return Err(would_destroy(ATTACHMENT));
         }
+        match Self::read(session, id).await? {
+            note if note.shows_attachment() => Err(would_destroy(ATTACHMENT)),
+            note => Ok(note),
+        }
+    }
+
+    pub async fn read(session: &mut Session, id: &str) -> Result<Self> {
         let terms = [
             "modification date",
             "shared",
@@ -62,17 +68,17 @@ impl Snapshot {
         }
         let plaintext = note::required_text(&plaintext)?;
         let body = note::required_text(&body)?;
-        if plaintext.contains(PLACEHOLDER)
-            || ["<img", "<object"].iter().any(|tag| body.contains(tag))
-        {
-            return Err(would_destroy(ATTACHMENT));
-        }
         Ok(Self {
             modified: modified.date(),
             shared: shared.flag() != Some(false),
             plaintext: plaintext.to_owned(),
             body: note::with_semicolons(body, plaintext),
         })
+    }
+
+    pub fn shows_attachment(&self) -> bool {
+        let has = |tag: &&str| self.body.contains(tag);
+        self.plaintext.contains(PLACEHOLDER) || ["<img", "<object"].iter().any(has)
     }
 
     fn styles_at_risk(&self, styles: &Styles) -> Vec<&'static str> {
@@ -145,25 +151,5 @@ impl Snapshot {
             title: title.unwrap_or_default().to_owned(),
             text: markdown(&self.body).text,
         }
-    }
-
-    /// What passing [`Self::previous`] back would not restore, once the note's body is `html`.
-    pub async fn lost_for_good(&self, html: &str) -> Result<Vec<&'static str>> {
-        let (body, html) = (self.body.clone(), html.to_owned());
-        blocking(move || {
-            let (read, had, mut losses) = (markdown(&body), formatting(&body), Vec::new());
-            if read.cut || read.dropped_hidden || read.text.len() > compose::MAX_BYTES {
-                losses.push("Some of its text could not be put back");
-            }
-            let restores = |undo: String| formatting(&merged(&html, &undo)) == had;
-            if !had.is_empty() && !compose::html(&read.text).is_ok_and(restores) {
-                losses.push(
-                    "Some of its fonts, sizes, colours, alignment or other formatting would be \
-                     lost",
-                );
-            }
-            losses
-        })
-        .await
     }
 }

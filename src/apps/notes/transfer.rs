@@ -1,4 +1,4 @@
-//! `notes.move` and `notes.trash`, which both take notes out of their folders.
+//! `notes.move`, `notes.trash` and their inverse, which all take notes out of their folders.
 //!
 //! Deleting a note that is already in Recently Deleted is permanent, and scripting knows that
 //! folder only by a translated name. So a note whose folder could be that one is first moved to its
@@ -9,11 +9,12 @@ use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
 use super::database::note_row;
 use super::library::{Entry, Folder, Library, find_note};
-use super::{APP, Notes, SEARCH, TRASH, note, write_plan};
+use super::note::{self, Written};
+use super::put_back::{self, Return};
+use super::{APP, Notes, SEARCH, TRASH, write_plan};
 use crate::action::{Action, Context, Inverse, Planned};
 use crate::apps::kit::{
     Batch, Edit, Editor, ReadBack, Resolver, Undo, changed_meanwhile, check_batch_size, per_item,
@@ -27,17 +28,27 @@ const MOVE: &str = "notes.move";
 
 pub fn move_action(notes: &Arc<Notes>) -> Action {
     let description = "Move notes to a folder, or back out of Recently Deleted.";
-    let plan =
-        |notes, input: MoveInput, context| plan(notes, input.ids, Some(input.folder), context);
+    let plan = |notes, input: MoveInput, context| {
+        plan(notes, input.ids, Goal::Folder(input.folder), context)
+    };
     Action::new(MOVE, Effect::Write, description, notes, plan)
         .keywords("file organise organize sort archive restore recover undelete memo")
 }
 
 pub fn trash_action(notes: &Arc<Notes>) -> Action {
     let description = "Move notes to Recently Deleted.";
-    let plan = |notes, input: TrashInput, context| plan(notes, input.ids, None, context);
+    let plan = |notes, input: TrashInput, context| plan(notes, input.ids, Goal::Trash, context);
     Action::new(TRASH, Effect::Write, description, notes, plan)
         .keywords("delete remove discard throw away bin get rid memo")
+}
+
+pub fn put_back_action(notes: &Arc<Notes>) -> Action {
+    let description = "Move each note to the folder that it was in, or to Recently Deleted.";
+    let plan = |notes, input: put_back::Input, context| {
+        let ids = input.notes.iter().map(|it| it.id.clone()).collect();
+        plan(notes, ids, Goal::Back(input.notes), context)
+    };
+    Action::new(put_back::ID, Effect::Write, description, notes, plan).undo_only()
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -71,10 +82,20 @@ struct Origin {
     folder: String,
 }
 
+/// Where the notes of one call go.
+enum Goal {
+    Folder(String),
+    Trash,
+    /// Each goes its own way.
+    Back(Vec<Return>),
+}
+
 struct Transfer {
     entry: Entry,
     from: Folder,
     route: Route,
+    /// If this undoes the making of the note: the id that `from` had then.
+    made_in: Option<String>,
 }
 
 enum Route {
@@ -86,25 +107,32 @@ enum Route {
     PerhapsForGood,
 }
 
-/// Plans a move to `folder`, or without a `folder` to Recently Deleted.
 async fn plan(
     notes: Arc<Notes>,
     ids: Vec<String>,
-    folder: Option<String>,
+    goal: Goal,
     context: Context,
 ) -> Result<Planned<Batch<Moved>>> {
     check_batch_size(ids.len())?;
     let (session, library) = notes.open_to_plan(SEARCH, &context).await?;
-    let to = folder.map(|it| library.destination(&it)).transpose()?;
+    let (to, returns) = match &goal {
+        Goal::Folder(given) => (Some(library.destination(given)?), &[][..]),
+        Goal::Trash => (None, &[][..]),
+        Goal::Back(returns) => (None, &returns[..]),
+    };
     let mut router = Router {
         session,
         library: &library,
+        context: context.clone(),
         notes: library.notes(),
         default_folders: HashMap::new(),
     };
     let (mut transfers, mut left_alone) = (Vec::new(), Vec::new());
-    for given in &ids {
-        let transfer = per_item(router.transfer(given, to).await)?;
+    for (at, given) in ids.iter().enumerate() {
+        let transfer = per_item(match returns.get(at) {
+            Some(way_back) => router.way_back(way_back).await,
+            None => router.transfer(given, to, None).await,
+        })?;
         left_alone.extend(transfer.is_err().then(|| one_line(given)));
         transfers.push(transfer);
     }
@@ -117,10 +145,18 @@ async fn plan(
     let summary = match to {
         Some(to) => format!("Move {count} to {}", to.path()),
         None if may_lose => format!("Delete {count}, perhaps for good"),
+        None if !returns.is_empty() => format!("Put back {count}"),
         None => format!("Move {count} to Recently Deleted"),
     };
-    let is_shared = to.is_some_and(|to| to.shared) || edit.changes().any(|it| it.entry.shared);
-    let mut plan = write_plan(summary, is_shared);
+    let is_shared =
+        |it: &Transfer| it.entry.shared || matches!(&it.route, Route::MoveTo(to) if to.shared);
+    let mut plan = write_plan(summary, edit.changes().any(is_shared));
+    for (action, moves) in [(MOVE, true), (TRASH, false)] {
+        let does_it = |it: &Transfer| matches!(it.route, Route::MoveTo(_)) == moves;
+        if !returns.is_empty() && edit.changes().any(does_it) {
+            plan.acts_as(action);
+        }
+    }
     if may_lose {
         plan.add_effect(Effect::Delete);
     }
@@ -131,7 +167,11 @@ async fn plan(
         let notes = &*notes;
         let open = |context| async move {
             let session = APP.session(&notes.mac, &context).await?;
-            Ok(Mover { notes, session })
+            Ok(Mover {
+                notes,
+                session,
+                context,
+            })
         };
         edit.apply(&context, open).await
     }))
@@ -141,13 +181,24 @@ async fn plan(
 struct Router<'a> {
     session: Session,
     library: &'a Library,
+    context: Context,
     notes: Resolver<'a, &'a Entry>,
     /// The id of each account's default folder, once it has been asked for.
     default_folders: HashMap<String, String>,
 }
 
 impl Router<'_> {
-    async fn transfer(&mut self, given: &str, to: Option<&Folder>) -> Result<Transfer> {
+    async fn way_back(&mut self, way_back: &Return) -> Result<Transfer> {
+        let to = way_back.destination(self.library)?;
+        self.transfer(&way_back.id, to, Some(way_back)).await
+    }
+
+    async fn transfer(
+        &mut self,
+        given: &str,
+        to: Option<&Folder>,
+        way_back: Option<&Return>,
+    ) -> Result<Transfer> {
         let (library, session) = (self.library, &mut self.session);
         let entry = find_note(&self.notes, session, given).await?;
         note::refuse_locked(entry)?;
@@ -156,6 +207,16 @@ impl Router<'_> {
             _ => library.folder_by_id(&note::container(session, &entry.id).await?),
         };
         let from = from.ok_or_else(changed_meanwhile)?.clone();
+        let mut made_in = None;
+        if let Some(way_back) = way_back {
+            let folder = way_back.former_id(&from, library);
+            if way_back.is_new {
+                made_in = Some(folder);
+            } else {
+                let now = || put_back::state(&folder, None);
+                self.context.check_untouched(&entry.id, now)?;
+            }
+        }
         let route = match to {
             Some(to) if to.names[0] != from.names[0] => {
                 return Err(Error::bad_input(
@@ -166,8 +227,17 @@ impl Router<'_> {
             Some(to) => Route::MoveTo(to.clone()),
             None => self.route_to_trash(entry, &from).await?,
         };
+        library.note_places_of(entry, &self.context);
+        if let Some(to) = to {
+            to.note_place(&self.context);
+        }
         let entry = entry.clone();
-        Ok(Transfer { entry, from, route })
+        Ok(Transfer {
+            entry,
+            from,
+            route,
+            made_in,
+        })
     }
 
     async fn route_to_trash(&mut self, entry: &Entry, from: &Folder) -> Result<Route> {
@@ -204,6 +274,7 @@ impl Router<'_> {
 struct Mover<'a> {
     notes: &'a Notes,
     session: Session,
+    context: Context,
 }
 
 fn move_op(id: &str, to: &Folder) -> Op {
@@ -226,11 +297,12 @@ impl Mover<'_> {
     }
 
     /// After a failed deletion, returns the note from its detour, or else says where it may be.
-    async fn put_back(&mut self, transfer: &Transfer, error: Error) -> Error {
+    async fn leave_detour(&mut self, transfer: &Transfer, error: Error) -> Error {
         let Transfer {
             entry,
             from,
             route: Route::TrashThrough(through),
+            ..
         } = transfer
         else {
             return error;
@@ -248,7 +320,14 @@ impl Editor for Mover<'_> {
     type Done = Moved;
 
     async fn is_current(&mut self, transfer: &mut Transfer) -> Result<bool> {
-        Ok(note::container(&mut self.session, &transfer.entry.id).await? == transfer.from.id)
+        let id = &transfer.entry.id;
+        let folder = note::container(&mut self.session, id).await?;
+        if let Some(made_in) = &transfer.made_in {
+            let body = Written::read(&mut self.session, id).await?.body;
+            let now = || put_back::state(made_in, Some(&body));
+            self.context.check_untouched(id, now)?;
+        }
+        Ok(folder == transfer.from.id)
     }
 
     async fn write(&mut self, transfer: &mut Transfer) -> Result<()> {
@@ -261,12 +340,14 @@ impl Editor for Mover<'_> {
         }
         match self.session.one(Op::delete(note::object(id))).await {
             Ok(_) => Ok(()),
-            Err(error) => Err(self.put_back(transfer, error).await),
+            Err(error) => Err(self.leave_detour(transfer, error).await),
         }
     }
 
     async fn read_back(&mut self, transfer: &Transfer) -> Result<ReadBack<Moved>> {
-        let Transfer { entry, from, route } = transfer;
+        let Transfer {
+            entry, from, route, ..
+        } = transfer;
         let (to, last_stop) = match route {
             Route::MoveTo(to) => (Some(to), from),
             Route::TrashThrough(through) => (None, through),
@@ -285,25 +366,24 @@ impl Editor for Mover<'_> {
         if !has_moved {
             return Ok(ReadBack::Applied(moved, Inverse::NOTHING));
         }
-        match (note::container(&mut self.session, &entry.id).await, to) {
+        let now = match (note::container(&mut self.session, &entry.id).await, to) {
             (Ok(now), Some(to)) if now != to.id => return Ok(ReadBack::Ignored(not_moved())),
-            (Ok(_), Some(_)) => {}
+            (Ok(now), Some(_)) => now,
             (Ok(now), None) if now == last_stop.id => {
                 let error = Error::failed("Notes did not delete it.");
-                return Ok(ReadBack::Ignored(self.put_back(transfer, error).await));
+                return Ok(ReadBack::Ignored(self.leave_detour(transfer, error).await));
             }
-            (Ok(now), None) => self.notes.database.learn_trash(&now),
+            (Ok(now), None) => {
+                self.notes.database.learn_trash(&now);
+                now
+            }
             (Err(error), None) if error.kind == ErrorKind::NotFound => {
                 moved.deleted = moved.undo.previous.take();
                 return Ok(ReadBack::Applied(moved, Inverse::Irreversible));
             }
-            (Err(error), _) => return Err(self.put_back(transfer, error.unconfirmed()).await),
-        }
-        let inverse = if from.is_trash {
-            Inverse::call(TRASH, json!({"ids": [entry.id]}))
-        } else {
-            Inverse::call(MOVE, json!({"ids": [entry.id], "folder": from.id}))
+            (Err(error), _) => return Err(self.leave_detour(transfer, error.unconfirmed()).await),
         };
+        let inverse = put_back::after_move(entry, from, to, &now);
         Ok(ReadBack::Applied(moved, inverse))
     }
 }

@@ -292,7 +292,7 @@ fn formatting_that_an_edit_would_lose_for_good_is_asked_about() {
         (r#"<a href="things:///x">Task</a>"#, ["delete", "delete"]),
         (
             r##"<font color="#FF0000">Late</font></div><div>Later"##,
-            ["write", "delete"],
+            ["write", "write"],
         ),
         (
             r#"<b><span style="font-size: 18px">Ours</span></b>"#,

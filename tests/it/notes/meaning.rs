@@ -178,7 +178,7 @@ fn changing_one_word_or_adding_a_line_keeps_everything_else() {
 }
 
 #[test]
-fn a_font_goes_only_if_the_user_agrees() {
+fn a_font_stays_with_its_line() {
     let mac = Mac::sample();
     let styled = "<div><font face=\"Georgia\">A poem</font></div>\n";
     let list = "<ul class=\"Apple-dash-list\">\n<li>one</li>\n</ul>\n";
@@ -188,8 +188,6 @@ fn a_font_goes_only_if_the_user_agrees() {
     );
     let mut client = mac.connect();
     let mut replace = |text| client.action("notes.replace", json!({"id": id(100), "text": text}));
-    replace("Title\nPlain\n\n- one").fails(Refused);
-    assert_has(&mac.log("dialogs")[0].to_string(), "fonts, sizes");
     replace("Title\nNew\nPlain\nA poem\n\n- one\n- two").ok();
     for kept in [styled, "Apple-dash-list", "<li>two</li>"] {
         assert_has(&body(&mac), kept);

@@ -49,7 +49,9 @@ fn views(family: &str) -> Value {
         "music" => {
             json!([["music.playlists", {}], ["music.search", {"playlist": "Running"}], ["music.now_playing", {}]])
         }
-        "notes" => json!([["notes.search", {"limit": all}], ["notes.get", {"id": "Ideas"}]]),
+        "notes" => {
+            json!([["notes.search", {"limit": all}], ["notes.get", {"id": "Ideas"}], ["notes.folders", {"query": "Travel"}]])
+        }
         "numbers" => {
             json!([["numbers.list", {}], ["numbers.read", {"table": "Expenses"}], ["finder.list", {"folder": "~/Desktop"}]])
         }
