@@ -199,10 +199,13 @@ fn filling_gives_a_result_for_each_track_and_can_be_repeated() {
     {
         assert_has(&results[at].to_string(), expected);
     }
+    // One track was never confirmed, so the same call goes on with the same playlist.
     assert_has(
-        &client.action("music.create_playlist", call).fails(BadInput),
-        "already a playlist",
+        &client.action("music.create_playlist", call).ok(),
+        "had worked",
     );
+    let namesake = client.action("music.create_playlist", json!({"name": name}));
+    assert_has(&namesake.fails(BadInput), "already a playlist");
     client.action("music.play", json!({"id": id(3)})).ok();
     let mut add = |playlist| {
         client.action(

@@ -2,6 +2,7 @@
 
 mod calls;
 mod journal;
+mod music;
 mod notes;
 mod round_trip;
 mod sequences;

@@ -5,6 +5,7 @@
 mod play;
 mod player;
 mod playlist_edit;
+mod playlist_tracks;
 mod playlists;
 mod probe;
 mod queue;
@@ -41,6 +42,8 @@ fn actions(mac: &Arc<Mac>) -> Vec<Action> {
         playlists::action(mac),
         playlist_edit::create_action(mac),
         playlist_edit::add_action(mac),
+        playlist_edit::remove_action(mac),
+        playlist_edit::take_out_action(mac),
     ]
 }
 

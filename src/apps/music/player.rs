@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::status::{PlayerState, Repeat, Status};
 use super::{APP, read_plan, write_plan};
-use crate::action::{Action, Context, Output, Planned};
+use crate::action::{Action, Context, Inverse, Output, Planned, State};
 use crate::apps::kit::{Mac, NoInput, Undo};
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Path, Session, Value};
@@ -17,6 +17,8 @@ use crate::text::json_text;
 
 const NOW_PLAYING: &str = "music.now_playing";
 const CONTROL: &str = "music.control";
+/// The id under which the journal knows the player.
+const PLAYER: &str = "player";
 /// How far the volume may read back from what was set, as Music rounds it to a scale of its own.
 const VOLUME_SLACK: u32 = 1;
 /// How far the position may read back from what was set, as the track goes on playing meanwhile.
@@ -81,6 +83,46 @@ struct Controlled {
     status: Status,
     #[serde(flatten)]
     undo: Undo<Control>,
+}
+
+/// The settings that an undo puts back. What is playing, and where, passes by itself.
+fn lasting(status: &Status) -> Control {
+    Control {
+        volume: status.volume,
+        shuffle: Some(status.shuffle),
+        repeat: status.repeat,
+        ..Control::default()
+    }
+}
+
+/// An undo of a later change may have left the volume a step from where it was.
+fn check_untouched(status: &Status, context: &Context) -> Result<()> {
+    let check = |volume| {
+        context.check_untouched(PLAYER, || Control {
+            volume,
+            ..lasting(status)
+        })
+    };
+    check(status.volume)
+        .or_else(|_| check(status.volume.map(|it| it.saturating_sub(VOLUME_SLACK))))
+        .or_else(|_| check(status.volume.map(|it| it + VOLUME_SLACK)))
+}
+
+impl Controlled {
+    fn inverse(&self) -> Inverse {
+        let previous = self.undo.previous.as_ref().map(|previous| Control {
+            command: None,
+            position: None,
+            ..*previous
+        });
+        let Some(previous) = previous.filter(|it| *it != Control::default()) else {
+            return Inverse::NOTHING;
+        };
+        let arguments = json!(previous);
+        let changed = arguments.as_object().into_iter().flat_map(|all| all.keys());
+        let left = State::of_fields(&lasting(&self.status), changed);
+        Inverse::call(CONTROL, arguments).of(PLAYER, "Music's settings", left)
+    }
 }
 
 impl Command {
@@ -177,7 +219,7 @@ impl Control {
         }
     }
 
-    async fn perform(&self, session: &mut Session) -> Result<Controlled> {
+    async fn perform(&self, session: &mut Session, context: &Context) -> Result<Controlled> {
         let needs_track = self.position.is_some() || self.command.is_some_and(Command::skips);
         let no_track = || Error::failed("Music is not playing anything, so nothing was done.");
         let is_idle = self.settings().is_empty() && self.command != Some(Command::Play);
@@ -191,6 +233,7 @@ impl Control {
             });
         }
         let before = Status::read(session).await?;
+        check_untouched(&before, context)?;
         if needs_track && before.state == PlayerState::Stopped {
             return Err(no_track());
         }
@@ -237,8 +280,8 @@ async fn control(mac: Arc<Mac>, input: Control, context: Context) -> Result<Plan
     let plan = write_plan(format!("Control Music: {}", changes.join(", ")));
     Ok(plan.commit(async move {
         let mut session = APP.session(&mac, &context).await?;
-        let done = input.perform(&mut session).await?;
-        let inverse = done.undo.inverse(CONTROL, json!({}));
+        let done = input.perform(&mut session, &context).await?;
+        let inverse = done.inverse();
         let note = done.status.note();
         Ok(Output::new(done).with_notes(note).with_inverse(inverse))
     }))

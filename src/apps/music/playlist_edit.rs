@@ -1,23 +1,25 @@
-//! `music.create_playlist` and `music.add_to_playlist`: making playlists, and adding tracks.
+//! `music.create_playlist` and `music.add_to_playlist`: making playlists, adding tracks, and
+//! undoing both.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
+use indexmap::IndexSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use super::playlist_tracks::{self, ADD, Added, Direction, TAKE_OUT};
 use super::playlists::{self, Kind, Playlist};
 use super::tracks::{self, Track};
-use super::{APP, ID, with_id, write_plan};
-use crate::action::{Action, Context, Inverse, Output, Planned};
-use crate::apps::kit::{Batch, Edit, Editor, Mac, ReadBack, check_batch_size};
+use super::{APP, ID, write_plan};
+use crate::action::{Action, Context, Inverse, Output, Planned, State};
+use crate::apps::kit::{Batch, EarlierAttempt, Editor, Mac, ReadBack, apply_one, check_batch_size};
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Path, Session, Value};
 use crate::policy::{Effect, Plan};
 use crate::text::{Name, counted, given, plain_name, quoted};
 
-const ADD: &str = "music.add_to_playlist";
+const REMOVE: &str = "music.remove_playlist";
 pub const CREATE: &str = "music.create_playlist";
 
 pub fn create_action(mac: &Arc<Mac>) -> Action {
@@ -29,8 +31,20 @@ pub fn create_action(mac: &Arc<Mac>) -> Action {
 pub fn add_action(mac: &Arc<Mac>) -> Action {
     let description = "Add tracks from the Music library to a playlist. apps.delete with the \
         path playlists['Name'].tracks['Title'] takes one out.";
-    Action::new(ADD, Effect::Write, description, mac, plan_add)
+    let plan = |mac, input: AddInput, context| plan_tracks(mac, input, Direction::In, context);
+    Action::new(ADD, Effect::Write, description, mac, plan)
         .keywords("put songs tunes mix fill save include")
+}
+
+pub fn take_out_action(mac: &Arc<Mac>) -> Action {
+    let description = "Take tracks that were added to a playlist out of it.";
+    let plan = |mac, input: AddInput, context| plan_tracks(mac, input, Direction::Out, context);
+    Action::new(TAKE_OUT, Effect::Write, description, mac, plan).undo_only()
+}
+
+pub fn remove_action(mac: &Arc<Mac>) -> Action {
+    let description = "Remove a new playlist from Music, if it has not been changed.";
+    Action::new(REMOVE, Effect::Delete, description, mac, plan_remove).undo_only()
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -49,22 +63,17 @@ struct AddInput {
     ids: Vec<String>,
 }
 
+#[derive(Deserialize, JsonSchema)]
+struct RemoveInput {
+    id: String,
+}
+
 #[derive(Serialize, JsonSchema)]
 struct Edited {
     #[serde(flatten)]
     playlist: Playlist,
     #[serde(flatten)]
     tracks: Option<Batch<Added>>,
-}
-
-#[derive(Serialize, JsonSchema)]
-pub struct Added {
-    pub id: String,
-    /// Its name and artist.
-    track: String,
-    /// The playlist had it already.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    unchanged: bool,
 }
 
 async fn plan_create(
@@ -78,7 +87,11 @@ async fn plan_create(
     let mut session = APP.session_to_plan(&mac, &context).await?;
     // A second playlist of that name would make both ambiguous, and is most often a repeated call.
     let (all, wanted) = (playlists::all(&mut session).await?, Name::new(&name));
-    if let Some(taken) = all.iter().find(|it| wanted.is_taken_by(&it.name)) {
+    let taken = all.iter().find(|it| wanted.is_taken_by(&it.name));
+    // An attempt is recorded only if it found the name free.
+    let begun = taken.filter(|it| it.kind == Kind::Plain).cloned();
+    let begun = begun.zip(EarlierAttempt::at(&context));
+    if let Some(taken) = taken.filter(|_| begun.is_none()) {
         return Err(Error::bad_input(format!(
             "There is already a playlist {} ({}). Use music.add_to_playlist, or another name.",
             quoted(&plain_name(&taken.name)),
@@ -87,28 +100,35 @@ async fn plan_create(
     }
     let found = tracks::find(&mut session, &tracks::library(), &input.ids).await?;
     let summary = format!("Create the playlist {} in Music", quoted(&name));
-    let plan = plan_for(&found, summary);
+    let plan = plan_for(&found, summary, "Adding");
     let edit = (!found.is_empty())
-        .then(|| additions(input.ids, found))
+        .then(|| playlist_tracks::edit(input.ids, found))
         .transpose()?;
     Ok(plan.commit(async move {
-        let playlist = create(&mac, &name, None, &context).await?;
+        let (playlist, note) = match begun {
+            Some((playlist, attempt)) => (playlist, Some(attempt.note())),
+            None => (create(&mac, &name, None, &context).await?, None),
+        };
         let made = format!("The playlist was created, with the id {}.", playlist.id);
         let was_made = |error: Error| Error::new(error.kind, format!("{made} {error}"));
         let mut output = Output::new(None);
         if let Some(edit) = edit {
-            let added = add(&mac, &playlist, edit, &context).await;
+            let added =
+                playlist_tracks::apply(&mac, &playlist, Direction::In, edit, &context).await;
             output = added.map_err(was_made)?.map(Some);
         }
-        // Deleting the playlist reverses the additions too. No other playlist has this name.
-        let path = Path::app().to("playlists").named(&name).to_string();
-        let arguments = json!({"app": APP.name, "path": path});
-        output.inverses = vec![Inverse::call("apps.delete", arguments)];
+        output.inverses = vec![removal(&playlist, output.value.as_ref())];
+        output.notes = Vec::from_iter(note);
         Ok(output.map(|tracks| Edited { playlist, tracks }))
     }))
 }
 
-async fn plan_add(mac: Arc<Mac>, input: AddInput, context: Context) -> Result<Planned<Edited>> {
+async fn plan_tracks(
+    mac: Arc<Mac>,
+    input: AddInput,
+    direction: Direction,
+    context: Context,
+) -> Result<Planned<Edited>> {
     check_batch_size(input.ids.len())?;
     let mut session = APP.session_to_plan(&mac, &context).await?;
     let playlist = playlists::find(&mut session, &input.playlist).await?;
@@ -120,24 +140,39 @@ async fn plan_add(mac: Arc<Mac>, input: AddInput, context: Context) -> Result<Pl
         )));
     }
     let found = tracks::find(&mut session, &tracks::library(), &input.ids).await?;
-    let mut plan = plan_for(&found, format!("Add to the playlist {name} in Music"));
-    let own = with_id(&Path::app().to("user playlists"), &playlist.id);
-    if session.get(own.to("shared")).await?.flag() == Some(true) {
-        plan.add_effect(Effect::Send)
-            .add_target("Shared", "Other people will see this change");
-    }
-    let edit = additions(input.ids, found)?;
+    let (verb, label) = match direction {
+        Direction::In => ("Add to", "Adding"),
+        Direction::Out => ("Take out of", "Taking out"),
+    };
+    let mut plan = plan_for(
+        &found,
+        format!("{verb} the playlist {name} in Music"),
+        label,
+    );
+    add_sharing(&mut plan, &mut session, &playlist).await?;
+    let edit = playlist_tracks::edit(input.ids, found)?;
     Ok(plan.commit(async move {
-        let output = add(&mac, &playlist, edit, &context).await?.map(Some);
-        Ok(output.map(|tracks| Edited { playlist, tracks }))
+        let output = playlist_tracks::apply(&mac, &playlist, direction, edit, &context).await?;
+        Ok(output.map(Some).map(|tracks| Edited { playlist, tracks }))
     }))
 }
 
-fn plan_for(found: &[Result<Track>], summary: String) -> Plan {
+async fn add_sharing(plan: &mut Plan, session: &mut Session, playlist: &Playlist) -> Result<()> {
+    let shared = session
+        .get(playlists::own(&playlist.id).to("shared"))
+        .await?;
+    if shared.flag() == Some(true) {
+        plan.add_effect(Effect::Send)
+            .add_target("Shared", "Other people will see this change");
+    }
+    Ok(())
+}
+
+fn plan_for(found: &[Result<Track>], summary: String, label: &'static str) -> Plan {
     let labels = Vec::from_iter(found.iter().flatten().map(Track::label));
     let mut plan = write_plan(summary);
     plan.changes_items(1)
-        .add_target("Adding", counted(labels.len(), "track"));
+        .add_target(label, counted(labels.len(), "track"));
     if !labels.is_empty() {
         plan.show_excerpt("Tracks", &labels.join("; "));
     }
@@ -179,109 +214,78 @@ pub async fn create(
     })
 }
 
-pub struct Addition {
-    track: Track,
-    /// Whether the track was sent to Music. A track that the playlist has already is skipped, so a
-    /// call is safe to repeat.
-    is_sent: bool,
+/// What must be as it was for a new playlist to be removed.
+fn state(name: &str, description: Option<&str>, ids: Vec<&str>) -> serde_json::Value {
+    json!({"name": Name::key(name), "description": description, "tracks": ids})
 }
 
-/// Returns the edit that adds `tracks`. `names` are what the caller called them.
-pub fn additions(
-    names: Vec<String>,
-    tracks: impl IntoIterator<Item = Result<Track>>,
-) -> Result<Edit<Addition>> {
-    let is_sent = false;
-    let addition = |track: Result<Track>| track.map(|track| Addition { track, is_sent });
-    Edit::new(names, tracks.into_iter().map(addition).collect())
+/// The inverse of making a playlist, which reverses the additions too.
+fn removal(playlist: &Playlist, tracks: Option<&Batch<Added>>) -> Inverse {
+    let ids = tracks
+        .into_iter()
+        .flat_map(Batch::done)
+        .map(|it| it.id.as_str());
+    let ids = Vec::from_iter(IndexSet::<&str>::from_iter(ids));
+    let again = json!({"name": playlist.name, "ids": ids});
+    let left = State::of(&state(&playlist.name, None, ids));
+    Inverse::call(REMOVE, json!({"id": playlist.id}))
+        .of(&playlist.id, plain_name(&playlist.name), left)
+        .made_by(CREATE, again)
 }
 
-pub async fn add(
-    mac: &Mac,
-    playlist: &Playlist,
-    edit: Edit<Addition>,
-    context: &Context,
-) -> Result<Output<Batch<Added>>> {
-    let open = |context| async move {
-        Ok(TrackAdder {
-            session: APP.session(mac, &context).await?,
-            playlist,
-            contents: HashSet::new(),
-        })
-    };
-    edit.apply(context, open).await
+async fn plan_remove(
+    mac: Arc<Mac>,
+    input: RemoveInput,
+    context: Context,
+) -> Result<Planned<Playlist>> {
+    let mut session = APP.session_to_plan(&mac, &context).await?;
+    let playlist = playlists::find(&mut session, &input.id).await?;
+    let name = quoted(&plain_name(&playlist.name));
+    let mut plan = write_plan(format!("Remove the playlist {name} from Music"));
+    add_sharing(&mut plan, &mut session, &playlist).await?;
+    Ok(plan.add_effect(Effect::Delete).commit(async move {
+        let session = APP.session(&mac, &context).await?;
+        apply_one(PlaylistRemover { session, context }, playlist).await
+    }))
 }
 
-struct TrackAdder<'a> {
+struct PlaylistRemover {
     session: Session,
-    playlist: &'a Playlist,
-    /// The ids that the playlist had when it was last read, and those that were sent since.
-    contents: HashSet<String>,
+    context: Context,
 }
 
-impl Editor for TrackAdder<'_> {
-    type Change = Addition;
-    type Done = Added;
+impl Editor for PlaylistRemover {
+    type Change = Playlist;
+    type Done = Playlist;
 
-    const READS_IN_BULK: bool = true;
-
-    /// Reads the playlist's ids. It waits for all the sent tracks at once, so that many missing
-    /// tracks cost no more time than one.
-    async fn read_all(&mut self, additions: &[&Addition]) -> Result<()> {
-        let ids = |read: &[Value]| -> HashSet<String> {
-            let ids = read[0].items().iter().filter_map(Value::text);
-            ids.map(str::to_owned).collect()
-        };
-        let sent = || additions.iter().filter(|it| it.is_sent);
-        let has_all = |read: &[Value]| {
-            let ids = ids(read);
-            sent().all(|it| ids.contains(&it.track.id))
-        };
-        // Music fails a read of no tracks, which then gives null.
-        let read = [Op::get(self.playlist.tracks().to(ID))];
-        self.contents = if sent().count() > 0
-            && let Ok(complete) = self.session.read_back("add tracks", &read, &has_all).await
-        {
-            ids(&complete)
-        } else {
-            ids(&self.session.all_or_null(&read).await?)
-        };
-        Ok(())
-    }
-
-    async fn is_current(&mut self, _: &mut Addition) -> Result<bool> {
+    async fn is_current(&mut self, playlist: &mut Playlist) -> Result<bool> {
+        let object = playlists::own(&playlist.id);
+        let [name, description] = self
+            .session
+            .properties(&object, ["name", "description"])
+            .await?;
+        let ids = playlists::track_ids(&mut self.session, &object).await?;
+        let now = state(
+            name.text().unwrap_or_default(),
+            description.text().and_then(given),
+            ids.iter().filter_map(Value::text).collect(),
+        );
+        self.context.check_untouched(&playlist.id, || now)?;
         Ok(true)
     }
 
-    async fn write(&mut self, addition: &mut Addition) -> Result<()> {
-        let id = &addition.track.id;
-        if !self.contents.contains(id) {
-            let track = Some(with_id(&tracks::library(), id).into());
-            let copy = Op::command("duplicate", track, [("to", self.playlist.object().into())]);
-            self.session.one(copy).await?;
-            addition.is_sent = self.contents.insert(id.clone());
-        }
-        Ok(())
+    async fn write(&mut self, playlist: &mut Playlist) -> Result<()> {
+        playlists::delete(&mut self.session, &playlist.id).await
     }
 
-    async fn read_back(&mut self, addition: &Addition) -> Result<ReadBack<Added>> {
-        let Addition { track, is_sent } = addition;
-        if !self.contents.contains(&track.id) {
-            let message = "Music took the request, but the track is not in the playlist yet.";
-            let error = Error::outcome_unknown(message);
-            return Ok(ReadBack::Ignored(error));
-        }
-        let added = Added {
-            id: track.id.clone(),
-            track: track.label(),
-            unchanged: !is_sent,
-        };
-        // `apps.delete` knows a track only by its name, and could take out another of that name.
-        let inverse = if *is_sent {
-            Inverse::Irreversible
-        } else {
-            Inverse::NOTHING
-        };
-        Ok(ReadBack::Applied(added, inverse))
+    async fn read_back(&mut self, playlist: &Playlist) -> Result<ReadBack<Playlist>> {
+        Ok(
+            match playlists::exists(&mut self.session, &playlist.id).await? {
+                true => ReadBack::Pending(Error::outcome_unknown(
+                    "Music took the request, but the playlist is still there.",
+                )),
+                false => ReadBack::Applied(playlist.clone(), Inverse::Irreversible),
+            },
+        )
     }
 }

@@ -9,7 +9,7 @@ use super::{APP, ID, read_plan, with_id};
 use crate::action::{Action, Context, Output, Planned};
 use crate::apps::kit::{Listed, Listing, Mac, Resolver, Search};
 use crate::error::Result;
-use crate::macos::apple_events::{Path, Row, Session};
+use crate::macos::apple_events::{Op, Path, Row, Session, Value};
 use crate::policy::Effect;
 use crate::text::given;
 
@@ -98,6 +98,31 @@ pub async fn find(session: &mut Session, name: &str) -> Result<Playlist> {
     let playlists = all(session).await?;
     let resolver = Resolver::new("playlist", &playlists, |it| &it.name).with_ids(|it| &it.id);
     resolver.one(name).cloned()
+}
+
+/// Returns the ids of a playlist's tracks, in order.
+pub async fn track_ids(session: &mut Session, playlist: &Path) -> Result<Vec<Value>> {
+    let tracks = playlist.to("tracks");
+    // Music fails a read of no tracks.
+    Ok(match session.count(tracks.clone()).await? {
+        0 => Vec::new(),
+        _ => session.get(tracks.to(ID)).await?.items().to_vec(),
+    })
+}
+
+/// Deletes one of the user's playlists. Its tracks stay in the library.
+pub async fn delete(session: &mut Session, id: &str) -> Result<()> {
+    session.one(Op::delete(own(id))).await.map(drop)
+}
+
+pub async fn exists(session: &mut Session, id: &str) -> Result<bool> {
+    let ids = session.get(Path::app().to("user playlists").to(ID)).await?;
+    Ok(ids.items().iter().any(|own| own.text() == Some(id)))
+}
+
+/// Names a playlist among the user's own, which have properties that the others lack.
+pub fn own(id: &str) -> Path {
+    with_id(&Path::app().to("user playlists"), id)
 }
 
 pub async fn find_given(session: &mut Session, name: Option<&str>) -> Result<Option<Playlist>> {

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use super::playlist_tracks::Direction;
 use super::status::Status;
 use super::tracks::Track;
-use super::{APP, ID, playlist_edit, with_id, write_plan};
+use super::{APP, ID, playlist_edit, playlist_tracks, playlists, write_plan};
 use crate::action::{Context, Inverse, Output, Planned};
 use crate::apps::kit::Mac;
 use crate::error::{Error, Result};
@@ -34,13 +35,13 @@ async fn play(
 ) -> Result<Output<Status>> {
     let ids = Vec::from_iter(tracks.iter().map(|track| Value::from(&*track.id)));
     let labels = tracks.iter().map(Track::label).collect();
-    let edit = playlist_edit::additions(labels, tracks.into_iter().map(Ok))?;
+    let edit = playlist_tracks::edit(labels, tracks.into_iter().map(Ok))?;
     let playlist = playlist_edit::create(mac, NAME, Some(&description(&[])), context).await?;
     let is_it = |now: &Status| {
         now.playlist.as_deref() == Some(NAME) && ids.iter().any(|id| id.text() == now.track_id())
     };
     let started = async {
-        let added = playlist_edit::add(mac, &playlist, edit, context).await?;
+        let added = playlist_tracks::apply(mac, &playlist, Direction::In, edit, context).await?;
         let mut session = APP.session(mac, context).await?;
         // Music may not have taken every track, and the digest must be of those that it took.
         let taken = Vec::from_iter(added.value.done().map(|track| Value::from(&*track.id)));
@@ -88,17 +89,10 @@ async fn remove_earlier(session: &mut Session, new_id: &str) -> Result<bool> {
         if id == new_id || row.text("name") != NAME || !described.starts_with(MARK) {
             continue;
         }
-        let playlist = with_id(&own, id);
-        let tracks = playlist.to("tracks");
-        // Music fails a read of no tracks.
-        let held = match session.count(tracks.clone()).await? {
-            0 => Value::Null,
-            _ => session.get(tracks.to(ID)).await?,
-        };
-        if description(held.items()) == described {
-            session.one(Op::delete(playlist)).await?;
-            let left = session.get(own.to(ID)).await?;
-            are_gone &= !left.items().contains(row.get(ID));
+        let held = playlists::track_ids(session, &playlists::own(id)).await?;
+        if description(&held) == described {
+            playlists::delete(session, id).await?;
+            are_gone &= !playlists::exists(session, id).await?;
         }
     }
     Ok(are_gone)
