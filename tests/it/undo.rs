@@ -1,6 +1,7 @@
 //! The journal, and undoing changes with it.
 
 mod calls;
+mod contacts;
 mod journal;
 mod music;
 mod notes;

@@ -80,7 +80,7 @@ const classes = {
   },
   person: {
     ...editable,
-    defaults: () => ({ company: false }),
+    defaults: () => ({ company: false, "creation date": daysAgo(0) }),
     newId: (serial) => idOf(serial, "ABPerson"),
     get: { name: nameOf, vcard, properties },
     elements: {

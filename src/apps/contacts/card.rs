@@ -16,6 +16,9 @@ use crate::text::{fold, handle};
 /// The year that Contacts gives a date that has none.
 pub const NO_YEAR: i16 = 1604;
 
+/// The part of an address that decides its layout. No result shows it, but an undo puts it back.
+const COUNTRY_CODE: &str = "country code";
+
 /// A field's key in our arguments and results, and its term in Contacts' dictionary.
 type Term = (&'static str, &'static str);
 
@@ -80,8 +83,11 @@ pub struct Entry {
     /// The id that Contacts gave the entry, or empty if the entry is not on the card yet.
     pub id: String,
     pub fields: Map<String, Json>,
+    /// Its texts exactly as Contacts keeps them, by their terms. Only [`entries`] reads these.
+    pub stored: Map<String, Json>,
 }
 
+#[derive(Clone)]
 pub struct Card {
     pub id: String,
     pub fields: Map<String, Json>,
@@ -213,6 +219,19 @@ impl Card {
         text_in(&self.fields, "name")
     }
 
+    /// The fields and lists that an edit can change, exactly as Contacts keeps them. What is empty is
+    /// left out.
+    pub fn stored(&self) -> Map<String, Json> {
+        let field = |(key, _): &Term| Some(((*key).to_owned(), self.fields.get(*key)?.clone()));
+        let mut all = Map::from_iter(FIELDS.iter().filter_map(field));
+        for list in EDITABLE {
+            let entries = self.entries.iter().filter(|entry| entry.list == list);
+            let entries = Vec::from_iter(entries.map(|entry| &entry.stored));
+            all.extend((!entries.is_empty()).then(|| (list.key.to_owned(), json!(entries))));
+        }
+        all
+    }
+
     pub fn shown(&self) -> Contact {
         let mut details = self.fields.clone();
         insert_entries(&mut details, &self.entries);
@@ -248,6 +267,18 @@ pub async fn entries(
     }
     for (entry, id) in entries.iter_mut().zip(ids) {
         entry.id = id.text().unwrap_or_default().to_owned();
+    }
+    let records = answers.iter().flatten().flat_map(Value::items);
+    for (at, entry) in entries.iter_mut().enumerate() {
+        let own = list.terms.iter().zip(columns);
+        let own = own.map(|(term, column)| (*term, &column.items()[at]));
+        let code =
+            (records.clone().nth(at)).map(|it| (COUNTRY_CODE, it.field(&jxa_name(COUNTRY_CODE))));
+        let text = |(term, value): (&str, &Value)| {
+            let text = value.text().filter(|text| !text.is_empty())?;
+            Some((term.to_owned(), json!(text)))
+        };
+        entry.stored = own.chain(code).filter_map(text).collect();
     }
     Ok(entries)
 }
@@ -296,6 +327,7 @@ pub fn zip_entries(list: &'static List, columns: &[&Value]) -> Result<Vec<Entry>
             list,
             id: String::new(),
             fields: list.terms.iter().zip(columns).filter_map(field).collect(),
+            stored: Map::new(),
         }
     };
     Ok((0..count).map(entry).collect())

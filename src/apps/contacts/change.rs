@@ -28,9 +28,6 @@ pub struct Difference {
     /// Every entry that the card should have afterwards.
     entries: Vec<Entry>,
     pub removed: Vec<Entry>,
-    /// Whether the change labels an entry that had no label, or removes a copy of another entry. No
-    /// argument undoes either.
-    is_irreversible: bool,
 }
 
 impl Request {
@@ -70,18 +67,29 @@ impl Request {
         Ok(())
     }
 
-    /// Turns `appended` into an assignment, unless the notes end with that line already.
-    pub fn append_to_notes_of(&mut self, card: &Card) -> Result<()> {
-        let Some(line) = self.appended.take() else {
-            return Ok(());
+    /// Turns `appended` into an assignment, unless the notes end with those lines already. Then it
+    /// returns the notes without them.
+    pub fn append_to_notes_of(&mut self, card: &Card) -> Result<Option<String>> {
+        let Some(lines) = self.appended.take() else {
+            return Ok(None);
         };
         let old = card.fields.get("notes").and_then(Json::as_str);
-        let notes = match old {
-            Some(old) if old.lines().next_back() == Some(&line) => return Ok(()),
-            Some(old) => format!("{}\n{line}", old.trim_end_matches('\n')),
-            None => line,
+        let old = old.unwrap_or_default().trim_end_matches('\n');
+        let notes = match old.strip_suffix(lines.trim_end_matches('\n')) {
+            Some(rest) if rest.is_empty() || rest.ends_with('\n') => {
+                return Ok(Some(rest.trim_end_matches('\n').to_owned()));
+            }
+            _ if old.is_empty() => lines,
+            _ => format!("{old}\n{lines}"),
         };
-        self.assign("notes", notes.into())
+        self.assign("notes", notes.into()).map(|()| None)
+    }
+
+    /// Whether the card has nothing that this request for a new card did not give it.
+    pub fn accounts_for(&self, card: &Card) -> bool {
+        let is_given = |key: &String| key == "name" || self.value_of(key).is_some();
+        let is_added = |own: &Entry| self.additions.iter().any(|new| own.is_twin_of(new));
+        card.fields.keys().all(is_given) && card.entries.iter().all(is_added)
     }
 
     pub fn excerpt(&self) -> String {
@@ -138,16 +146,9 @@ impl Difference {
             // the twin too.
             for twin in kept.iter().filter(|own| own.is_twin_of(entry)) {
                 card::insert_entries(&mut this.previous, [twin]);
-                this.is_irreversible |= ["", twin.text("label")].contains(&entry.text("label"));
             }
         }
         Ok(this)
-    }
-
-    /// Whether `previous` puts the card back. For example, it cannot add back a malformed value.
-    pub fn is_reversible(&self) -> bool {
-        let fields = serde_json::from_value::<Fields>(json!(self.previous));
-        !self.is_irreversible && fields.is_ok_and(|it| it.entries(&[]).is_ok())
     }
 
     /// Adds entries. An entry that the card already has only takes the new label, unless the
@@ -176,7 +177,6 @@ impl Difference {
                     let path = person.to(twin.list.plural).id(twin.id.as_str());
                     self.ops.push(Op::set(path, "label", label::stored(label)));
                     card::insert_entries(&mut self.previous, [&*twin]);
-                    self.is_irreversible |= !twin.id.is_empty() && twin.text("label").is_empty();
                     twin.fields.insert("label".to_owned(), json!(label));
                 }
             }

@@ -9,16 +9,20 @@ use serde_json::json;
 use super::card::{Card, Contact};
 use super::directory::{Directory, Named};
 use super::{APP, people, save};
-use crate::action::{Action, Context, Inverse, Planned};
+use crate::action::{Action, Context, Inverse, Planned, State};
 use crate::apps::kit::{Batch, Edit, Editor, Mac, ReadBack, check_batch_size, per_item};
 use crate::error::{Error, ErrorKind, Result};
 use crate::macos::apple_events::{Op, Path, Session, Value};
 use crate::policy::{Effect, Plan};
 use crate::text::{counted, one_line};
 
+const ID: &str = "contacts.delete";
+/// How a vCard's lines begin for the things that we neither read nor set.
+const UNSEEN: [&str; 3] = ["PHOTO", "X-PHONETIC", "X-PRONUNCIATION"];
+
 pub fn action(mac: &Arc<Mac>) -> Action {
     let description = "Delete contacts for good.";
-    Action::new("contacts.delete", Effect::Delete, description, mac, plan)
+    Action::new(ID, Effect::Delete, description, mac, plan)
         .keywords("remove erase person card duplicate address book")
 }
 
@@ -56,7 +60,10 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<B
         .add_items("Contact", edit.changes().map(headline));
     Ok(plan.commit(async move {
         let mac = &*mac;
-        let open = |context| async move { Ok(CardDeleter(APP.session(mac, &context).await?)) };
+        let open = |context| async move {
+            let session = APP.session(mac, &context).await?;
+            Ok(CardDeleter { session, context })
+        };
         edit.apply(&context, open).await
     }))
 }
@@ -77,7 +84,21 @@ fn with_card(mut error: Error, card: &Card) -> Error {
     error
 }
 
-struct CardDeleter(Session);
+/// Returns the inverse of making a card.
+pub fn inverse_of_new(card: &Card) -> Inverse {
+    let left = State::of(&state(card, false));
+    Inverse::call(ID, json!({"ids": [card.id]})).of(&card.id, card.name(), left)
+}
+
+/// What must be as it was for a new card to be deleted.
+fn state(card: &Card, has_unseen: bool) -> serde_json::Value {
+    json!([card.shown().details, has_unseen])
+}
+
+struct CardDeleter {
+    session: Session,
+    context: Context,
+}
 
 impl Editor for CardDeleter {
     type Change = Card;
@@ -86,13 +107,23 @@ impl Editor for CardDeleter {
     /// The result must hold the card as it is now, after any dialog.
     async fn is_current(&mut self, card: &mut Card) -> Result<bool> {
         let agreed = headline(card);
-        *card = Card::read(&mut self.0, &card.id).await?;
+        *card = Card::read(&mut self.session, &card.id).await?;
+        if self.context.is_undo() {
+            let vcard = self
+                .session
+                .get(people().id(card.id.as_str()).to("vcard"))
+                .await?;
+            let mut lines = vcard.text().unwrap_or_default().lines();
+            let has_unseen = lines.any(|line| UNSEEN.iter().any(|it| line.starts_with(it)));
+            self.context
+                .check_untouched(&card.id, || state(card, has_unseen))?;
+        }
         Ok(headline(card) == agreed)
     }
 
     async fn write(&mut self, card: &mut Card) -> Result<()> {
         let deleted =
-            save::apply_whole(&mut self.0, Op::delete(people().id(card.id.as_str()))).await;
+            save::apply_whole(&mut self.session, Op::delete(people().id(card.id.as_str()))).await;
         deleted.map(drop).map_err(|error| with_card(error, card))
     }
 
@@ -100,7 +131,7 @@ impl Editor for CardDeleter {
         let (id, name) = (card.id.clone(), card.name().to_owned());
         let (person, deleted) = (Named { id, name }, card.shown());
         let object = people().id(card.id.as_str());
-        let gone = confirm_gone(&mut self.0, object, Deleted { person, deleted }).await;
+        let gone = confirm_gone(&mut self.session, object, Deleted { person, deleted }).await;
         gone.map_err(|error| with_card(error.unconfirmed(), card))
     }
 }

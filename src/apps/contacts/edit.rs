@@ -4,25 +4,26 @@ use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value as Json, json};
 
 use super::card::{Card, Contact, Entry};
 use super::change::{Difference, Request};
 use super::directory::Directory;
 use super::fields::Fields;
-use super::{APP, people, save};
+use super::{APP, delete, people, restore, save};
 use crate::action::{Action, Context, Inverse, Planned};
-use crate::apps::kit::{Editor, Mac, ReadBack, Undo, apply_one};
+use crate::apps::kit::{EarlierAttempt, Editor, Mac, ReadBack, Undo, apply_one};
 use crate::error::{Error, ErrorKind, Result};
 use crate::macos::apple_events::{Op, Path, Session, Value};
 use crate::policy::{Content, Effect, Plan};
 use crate::text::{Name, given, quoted};
 
+const CREATE: &str = "contacts.create";
 const UPDATE: &str = "contacts.update";
 
 pub fn create_action(mac: &Arc<Mac>) -> Action {
     let description = "Create a contact.";
-    Action::new("contacts.create", Effect::Write, description, mac, create)
+    Action::new(CREATE, Effect::Write, description, mac, create)
         .keywords("add new person save someone number email address book business card")
 }
 
@@ -78,6 +79,18 @@ async fn create(mac: Arc<Mac>, fields: Fields, context: Context) -> Result<Plann
         .show_excerpt("New values", &request.excerpt());
     Ok(plan.commit(async move {
         let mut session = APP.session(&mac, &context).await?;
+        if let Some(attempt) = EarlierAttempt::at(&context)
+            && let Some(card) = made_by(attempt, &mut session, &request).await?
+        {
+            // The attempt may have stopped part way, so the card gets whatever it lacks.
+            let remake = request.accounts_for(&card).then(|| json!(fields));
+            let mut change = Change::new(Some(card.id), request, Difference::default());
+            change.remake = remake;
+            let output = apply_one(CardEditor::new(session, &context), change).await?;
+            let mut output = output.map(|created| created.contact);
+            output.notes = vec![attempt.note()];
+            return Ok(output);
+        }
         let (names, key) = (session.get(people().to("name")).await?, Name::key(&name));
         let mut names = names.items().iter().filter_map(Value::text);
         let has_namesake = names.any(|own| Name::key(own) == key);
@@ -88,10 +101,34 @@ async fn create(mac: Arc<Mac>, fields: Fields, context: Context) -> Result<Plann
         let properties = assignments.map(|own| (own.term, own.value.clone()));
         difference.ops = vec![Op::create(people(), "person", Value::record(properties))];
         difference.add(&Path::result_of(0), &request.additions);
-        let change = Change::new(None, request, difference);
-        let output = apply_one(CardEditor(session), change).await?;
+        let mut change = Change::new(None, request, difference);
+        change.remake = Some(json!(fields));
+        let output = apply_one(CardEditor::new(session, &context), change).await?;
         Ok(output.map(|created| created.contact).with_notes(note))
     }))
+}
+
+/// Finds the newest card that was made since the attempt and has all the fields of the request.
+async fn made_by(
+    attempt: EarlierAttempt,
+    session: &mut Session,
+    request: &Request,
+) -> Result<Option<Card>> {
+    const MADE: &str = "creation date";
+    let table = session.columns(&people(), &["id"], &[MADE]).await?;
+    let mut recent = Vec::from_iter(
+        table
+            .rows()
+            .filter(|it| attempt.precedes(it.get(MADE).date())),
+    );
+    recent.sort_by_key(|it| it.get(MADE).date());
+    for row in recent.into_iter().rev() {
+        let card = Card::read(session, row.text("id")).await?;
+        if request.assignments.iter().all(|it| it.is_met_by(&card)) {
+            return Ok(Some(card));
+        }
+    }
+    Ok(None)
 }
 
 async fn update(mac: Arc<Mac>, input: Update, context: Context) -> Result<Planned<Updated>> {
@@ -129,7 +166,7 @@ async fn update(mac: Arc<Mac>, input: Update, context: Context) -> Result<Planne
         plan.add_items("Remove", change.removed());
     }
     Ok(plan.commit(async move {
-        let editor = CardEditor(APP.session(&mac, &context).await?);
+        let editor = CardEditor::new(APP.session(&mac, &context).await?, &context);
         apply_one(editor, change).await
     }))
 }
@@ -142,6 +179,11 @@ struct Change {
     difference: Difference,
     /// The app's error for the part of the change at which it stopped.
     refusal: Option<Error>,
+    /// The card that an undo brings back.
+    before: Option<Card>,
+    /// The arguments of `contacts.create`, if an undo deletes the card instead.
+    remake: Option<Json>,
+    remark: Option<String>,
 }
 
 impl Change {
@@ -152,6 +194,9 @@ impl Change {
             request,
             difference,
             refusal: None,
+            before: None,
+            remake: None,
+            remark: None,
         }
     }
 
@@ -168,20 +213,26 @@ impl Change {
         error
     }
 
-    fn inverse(&self, undo: &Undo) -> Inverse {
-        if self.is_new {
-            Inverse::call("contacts.delete", json!({"ids": [self.id]}))
-        } else if self.difference.ops.is_empty() {
-            Inverse::NOTHING
-        } else if !self.difference.is_reversible() {
-            Inverse::Irreversible
-        } else {
-            undo.inverse(UPDATE, json!({"id": self.id}))
+    fn inverse(&self, now: &Card) -> Inverse {
+        match (&self.remake, &self.before) {
+            (Some(fields), _) => delete::inverse_of_new(now).made_by(CREATE, fields.clone()),
+            (None, Some(before)) => restore::inverse(before, now),
+            (None, None) => Inverse::Irreversible,
         }
     }
 }
 
-struct CardEditor(Session);
+struct CardEditor {
+    session: Session,
+    attempt: Option<EarlierAttempt>,
+}
+
+impl CardEditor {
+    fn new(session: Session, context: &Context) -> Self {
+        let attempt = EarlierAttempt::at(context);
+        Self { session, attempt }
+    }
+}
 
 impl Editor for CardEditor {
     type Change = Change;
@@ -193,14 +244,28 @@ impl Editor for CardEditor {
         if change.is_new {
             return Ok(true);
         }
-        let (card, agreed) = (Card::read(&mut self.0, &change.id).await?, change.removed());
-        change.request.append_to_notes_of(&card)?;
+        // What an earlier attempt left unsaved shows on the card, and must not pass for done.
+        if self.attempt.is_some() {
+            save::begin(&mut self.session).await?;
+        }
+        let (mut card, agreed) = (
+            Card::read(&mut self.session, &change.id).await?,
+            change.removed(),
+        );
+        let earlier_notes = change.request.append_to_notes_of(&card)?;
         change.difference = Difference::between(&card, &change.request)?;
+        if let Some((notes, attempt)) = earlier_notes.zip(self.attempt) {
+            card.fields.retain(|key, _| key != "notes");
+            card.fields
+                .extend((!notes.is_empty()).then(|| ("notes".to_owned(), json!(notes))));
+            change.remark = Some(attempt.note());
+        }
+        change.before = Some(card);
         Ok(change.removed() == agreed)
     }
 
     async fn write(&mut self, change: &mut Change) -> Result<()> {
-        let sent = save::apply(&mut self.0, &change.difference.ops).await;
+        let sent = save::apply(&mut self.session, &change.difference.ops).await;
         let sent = sent.map_err(|error| match error.kind {
             ErrorKind::OutcomeUnknown => change.with_old_values(error),
             _ => error,
@@ -209,7 +274,7 @@ impl Editor for CardEditor {
             if let (None, Some(refusal)) = (sent.results.first(), &sent.refusal) {
                 return Err(refusal.clone());
             }
-            change.id = self.0.id_of_new(sent.results.first()).await?;
+            change.id = self.session.id_of_new(sent.results.first()).await?;
         }
         change.refusal = sent.refusal;
         Ok(())
@@ -217,7 +282,7 @@ impl Editor for CardEditor {
 
     async fn read_back(&mut self, change: &Change) -> Result<ReadBack<Self::Done>> {
         let (request, difference) = (&change.request, &change.difference);
-        let card = Card::read(&mut self.0, &change.id).await;
+        let card = Card::read(&mut self.session, &change.id).await;
         let card = card.map_err(|error| change.with_old_values(error.unconfirmed()))?;
         let (contact, missed) = (card.shown(), difference.missed_by(&card, request));
         if !missed.is_empty() || change.refusal.is_some() {
@@ -235,8 +300,11 @@ impl Editor for CardEditor {
             ..Undo::of_fields(difference.previous.clone())
         };
         let notes = difference.note_on_replaced(request).into_iter();
-        let notes = notes.chain(difference.note_on_kept()).collect();
-        let inverse = change.inverse(&undo);
+        let notes = notes
+            .chain(difference.note_on_kept())
+            .chain(change.remark.clone())
+            .collect();
+        let inverse = change.inverse(&card);
         Ok(ReadBack::Noted(Updated { contact, undo }, inverse, notes))
     }
 }

@@ -135,8 +135,12 @@ fn entry(list: &'static List, item: &Json) -> Result<Entry> {
         let message = format!("An item of `{}` is empty.", list.key);
         return Err(Error::bad_input(message));
     }
-    let id = String::new();
-    Ok(Entry { list, id, fields })
+    Ok(Entry {
+        list,
+        id: String::new(),
+        fields,
+        stored: Map::new(),
+    })
 }
 
 /// Returns whether `new` is what becomes of `own` when a result's text for it is passed back.
@@ -161,6 +165,22 @@ impl Assignment {
         }
     }
 
+    /// Gives a field a value that a card had, exactly as it was read.
+    pub fn restoring(key: &str, old: &Json) -> Result<Self> {
+        let cleared = Self::clearing(key)?;
+        let value = match old {
+            Json::String(text) if key == "birthday" => {
+                let day = text.replace("--", &format!("{NO_YEAR}-")).parse().ok();
+                let unreadable = || Error::bad_input(format!("{} is not a day.", quoted(text)));
+                day.and_then(noon).ok_or_else(unreadable)?
+            }
+            Json::String(text) => text.as_str().into(),
+            Json::Bool(flag) => (*flag).into(),
+            _ => return Ok(cleared),
+        };
+        Ok(Self { value, ..cleared })
+    }
+
     pub fn clearing(key: &str) -> Result<Self> {
         let is_meant = |(own, term): &&(&str, &str)| [*own, *term].contains(&key.trim());
         let Some(&(key, term)) = FIELDS.iter().find(is_meant) else {
@@ -182,7 +202,12 @@ impl Assignment {
     }
 }
 
-/// Parses a birthday as noon on that day, so that no change of time zone rules moves the day.
+/// A birthday is kept as noon on its day, so that no change of time zone rules moves the day.
+fn noon(day: Date) -> Option<Value> {
+    let noon = day.at(12, 0, 0, 0).to_zoned_datetime(TimeZone::system());
+    Some(noon.ok()?.timestamp().into())
+}
+
 fn birthday(text: &str) -> Result<Value> {
     let now = ZonedDateTime::now();
     let day = match text.strip_prefix("--") {
@@ -197,9 +222,7 @@ fn birthday(text: &str) -> Result<Value> {
             }
         }),
     };
-    let noon = day.map(|day| day.at(12, 0, 0, 0));
-    let noon = noon.and_then(|it| it.to_zoned_datetime(TimeZone::system()).ok());
-    noon.map(|noon| noon.timestamp().into()).ok_or_else(|| {
+    day.and_then(noon).ok_or_else(|| {
         Error::bad_input(format!(
             "{} is not a birthday. Write 1985-05-15, or --05-15 with no year.",
             quoted(text)

@@ -9,9 +9,10 @@ use serde_json::{Map, json};
 use super::directory::{self, Directory, Named};
 use super::members::{self, MemberEditor, Membership, Move};
 use super::{APP, delete, groups_path, save};
-use crate::action::{Action, Context, Inverse, Output, Planned};
+use crate::action::{Action, Context, Inverse, Output, Planned, State};
 use crate::apps::kit::{
-    Batch, Edit, Editor, Listed, Listing, Mac, ReadBack, Search, Undo, apply_one, check_batch_size,
+    Batch, EarlierAttempt, Edit, Editor, Listed, Listing, Mac, ReadBack, Search, Undo, apply_one,
+    check_batch_size,
 };
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Row, Session, Value};
@@ -144,19 +145,28 @@ async fn create(mac: Arc<Mac>, input: Creation, context: Context) -> Result<Plan
     }
     let mut session = APP.session_to_plan(&mac, &context).await?;
     let found = namesake(&mut session, &name, "").await?;
-    let existed = found.is_some();
-    let mut plan = match found {
-        Some(_) => APP.read_plan("Find the contact group"),
-        None => Plan::new(
+    // An attempt is recorded only if it found no such group.
+    let attempt = EarlierAttempt::at(&context);
+    let existed = found.is_some() && attempt.is_none();
+    let mut plan = match existed {
+        true => APP.read_plan("Find the contact group"),
+        false => Plan::new(
             Effect::Write,
             format!("Create the contact group {}", quoted(&name)),
         ),
     };
     plan.returns(Content::Own);
     Ok(plan.commit(async move {
-        let output = match found {
-            Some(group) => Output::new(group).with_inverse(Inverse::NOTHING),
-            None => give_name(&mac, &context, None, name).await?,
+        let output = match (found, attempt) {
+            (Some(group), Some(attempt)) => {
+                // What the attempt left unsaved is listed too, and must not pass for done.
+                save::begin(&mut APP.session(&mac, &context).await?).await?;
+                let inverse = inverse_of_new(&group);
+                let output = Output::new(group).with_inverse(inverse);
+                output.with_notes([attempt.note()])
+            }
+            (Some(group), None) => Output::new(group).with_inverse(Inverse::NOTHING),
+            (None, _) => give_name(&mac, &context, None, name).await?,
         };
         Ok(output.map(|group| Created { group, existed }))
     }))
@@ -172,6 +182,10 @@ async fn update(mac: Arc<Mac>, input: Update, context: Context) -> Result<Planne
     }
     let mut session = APP.session_to_plan(&mac, &context).await?;
     let group = directory::group(&mut session, &input.id).await?;
+    // A group that has been given its old name already is not renamed, and so not checked then.
+    if name.is_some() {
+        context.check_untouched(&group.id, || &group.name)?;
+    }
     let summary = format!("Change the contact group {}", quoted(&group.name));
     let mut plan = Plan::new(Effect::Write, summary);
     plan.changes_items(1.max(people.len()))
@@ -198,7 +212,8 @@ async fn update(mac: Arc<Mac>, input: Update, context: Context) -> Result<Planne
         let mut output = Output::new(None);
         if let Some(moves) = moves {
             let open = |context| async move {
-                Ok(MemberEditor::new(APP.session(mac, &context).await?, id))
+                let session = APP.session(mac, &context).await?;
+                Ok(MemberEditor::new(session, context, id))
             };
             let moved = moves.apply(&context, open).await.map_err(|mut error| {
                 if !previous.is_empty() {
@@ -249,7 +264,8 @@ async fn delete(mac: Arc<Mac>, input: Deletion, context: Context) -> Result<Plan
     let summary = "Delete a contact group for good. Its members' cards stay";
     let mut plan = Plan::new(Effect::Delete, summary);
     Ok(plan.add_target("Group", &group.name).commit(async move {
-        let editor = GroupDeleter(APP.session(&mac, &context).await?);
+        let session = APP.session(&mac, &context).await?;
+        let editor = GroupDeleter { session, context };
         let members = Vec::new();
         apply_one(editor, DeletedGroup { group, members }).await
     }))
@@ -271,11 +287,20 @@ async fn give_name(
 ) -> Result<Output<Named>> {
     let id = old.map(|group| group.id.clone()).unwrap_or_default();
     let session = APP.session(mac, context).await?;
-    apply_one(NameEditor { session, old }, Named { id, name }).await
+    apply_one(
+        NameEditor {
+            session,
+            context,
+            old,
+        },
+        Named { id, name },
+    )
+    .await
 }
 
 struct NameEditor<'a> {
     session: Session,
+    context: &'a Context,
     old: Option<&'a Named>,
 }
 
@@ -286,6 +311,10 @@ impl Editor for NameEditor<'_> {
 
     /// A name replaces whatever was there, and the write fails if the group has gone.
     async fn is_current(&mut self, _: &mut Named) -> Result<bool> {
+        if let Some(old) = self.old.filter(|_| self.context.is_undo()) {
+            let name = name_of(&mut self.session, &old.id).await?;
+            self.context.check_untouched(&old.id, || name.text())?;
+        }
         Ok(true)
     }
 
@@ -304,7 +333,7 @@ impl Editor for NameEditor<'_> {
 
     async fn read_back(&mut self, group: &Named) -> Result<ReadBack<Named>> {
         let id = group.id.as_str();
-        let kept = self.session.get(groups_path().id(id).to("name")).await?;
+        let kept = name_of(&mut self.session, id).await?;
         if kept.text() != Some(&group.name) {
             return Ok(ReadBack::Ignored(Error::failed(format!(
                 "Contacts did not keep the name: the group {id} is called {}.",
@@ -312,14 +341,30 @@ impl Editor for NameEditor<'_> {
             ))));
         }
         let inverse = match self.old {
-            Some(old) => Inverse::call(UPDATE, json!(old)),
-            None => Inverse::call(DELETE, json!({"id": id})),
+            Some(old) => {
+                Inverse::call(UPDATE, json!(old)).of(id, &group.name, State::of(&group.name))
+            }
+            None => inverse_of_new(group),
         };
         Ok(ReadBack::Applied(group.clone(), inverse))
     }
 }
 
-struct GroupDeleter(Session);
+async fn name_of(session: &mut Session, id: &str) -> Result<Value> {
+    session.get(groups_path().id(id).to("name")).await
+}
+
+/// An undo deletes a new group only while it has its name and no members.
+fn inverse_of_new(group: &Named) -> Inverse {
+    Inverse::call(DELETE, json!({"id": group.id}))
+        .of(&group.id, &group.name, State::of(&(&group.name, 0)))
+        .made_by(CREATE, json!({"name": group.name}))
+}
+
+struct GroupDeleter {
+    session: Session,
+    context: Context,
+}
 
 impl Editor for GroupDeleter {
     type Change = DeletedGroup;
@@ -327,17 +372,21 @@ impl Editor for GroupDeleter {
 
     /// The result must list the members that the group has now, after any dialog.
     async fn is_current(&mut self, gone: &mut DeletedGroup) -> Result<bool> {
-        gone.members = members::ids(&mut self.0, &gone.group.id).await?;
+        gone.members = members::ids(&mut self.session, &gone.group.id).await?;
+        let now = || (&gone.group.name, gone.members.len());
+        self.context.check_untouched(&gone.group.id, now)?;
         Ok(true)
     }
 
     async fn write(&mut self, gone: &mut DeletedGroup) -> Result<()> {
         let deletion = Op::delete(groups_path().id(gone.group.id.as_str()));
-        save::apply_whole(&mut self.0, deletion).await.map(drop)
+        save::apply_whole(&mut self.session, deletion)
+            .await
+            .map(drop)
     }
 
     async fn read_back(&mut self, gone: &DeletedGroup) -> Result<ReadBack<Deleted>> {
         let (object, deleted) = (groups_path().id(gone.group.id.as_str()), gone.clone());
-        delete::confirm_gone(&mut self.0, object, Deleted { deleted }).await
+        delete::confirm_gone(&mut self.session, object, Deleted { deleted }).await
     }
 }

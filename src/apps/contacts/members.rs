@@ -6,7 +6,7 @@ use serde_json::{Map, Value as Json, json};
 
 use super::directory::Named;
 use super::{groups_path, people, save};
-use crate::action::Inverse;
+use crate::action::{Context, Inverse, State};
 use crate::apps::kit::{Batch, Editor, ReadBack};
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Session, Value};
@@ -32,6 +32,7 @@ pub struct Move {
 
 pub struct MemberEditor<'a> {
     session: Session,
+    context: Context,
     group: &'a str,
     members: Vec<String>,
     has_begun: bool,
@@ -49,9 +50,10 @@ impl Move {
 }
 
 impl<'a> MemberEditor<'a> {
-    pub fn new(session: Session, group: &'a str) -> Self {
+    pub fn new(session: Session, context: Context, group: &'a str) -> Self {
         Self {
             session,
+            context,
             group,
             members: Vec::new(),
             has_begun: false,
@@ -75,7 +77,9 @@ impl Editor for MemberEditor<'_> {
     }
 
     /// A move means the same whoever is in the group by now.
-    async fn is_current(&mut self, _: &mut Move) -> Result<bool> {
+    async fn is_current(&mut self, change: &mut Move) -> Result<bool> {
+        let is_member = || self.members.contains(&change.person.id);
+        self.context.check_untouched(self.group, is_member)?;
         Ok(true)
     }
 
@@ -112,7 +116,10 @@ impl Editor for MemberEditor<'_> {
         if change.is_sent {
             let key = if change.joins { "remove" } else { "add" };
             let arguments = json!({"id": self.group, key: [change.person.id]});
-            inverse = Inverse::call("contacts.update_group", arguments);
+            // The item's id is the group's, so that an undo follows a group that has been made again.
+            inverse = Inverse::call("contacts.update_group", arguments)
+                .of(self.group, &change.person.name, State::of(&change.joins))
+                .batched(key);
         }
         let membership = Membership {
             person: change.person.clone(),

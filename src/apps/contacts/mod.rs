@@ -19,6 +19,7 @@ mod members;
 mod owners;
 mod probe;
 mod relation;
+mod restore;
 mod save;
 mod search;
 mod shortlist;
@@ -53,6 +54,7 @@ fn actions(mac: &Arc<Mac>) -> Vec<Action> {
         get::action(mac),
         edit::create_action(mac),
         edit::update_action(mac),
+        restore::action(mac),
         delete::action(mac),
         groups::list_action(mac),
         groups::create_action(mac),

@@ -16,7 +16,7 @@ use crate::support::calls::{ALLOW, Examples};
 struct Server {
     runtime: Runtime,
     dispatcher: Arc<Dispatcher>,
-    mac: Mac,
+    _mac: Mac,
 }
 
 impl Server {
@@ -38,7 +38,7 @@ impl Server {
         Self {
             runtime: runtime.enable_all().build().expect("a runtime"),
             dispatcher: assembly.dispatcher,
-            mac,
+            _mac: mac,
         }
     }
 
@@ -49,32 +49,6 @@ impl Server {
             .runtime
             .block_on(self.dispatcher.run(action, arguments.clone(), context));
         called.unwrap_or_else(|error| panic!("{action} {arguments}: {error}"))
-    }
-}
-
-#[test]
-fn a_removal_from_a_card_that_cannot_be_added_back_is_irreversible() {
-    let server = Server::start(&Examples::read().expect("examples"));
-    let email = |id, value| json!({"id": id, "label": "_$!<Home>!$_", "value": value});
-    let emails = json!([
-        email("E1", "none"),
-        email("E2", "a@b.example"),
-        email("E3", "a@b.example")
-    ]);
-    server.mac.edit_content("com.apple.AddressBook", |content| {
-        content["people"][0]["emails"] = emails
-    });
-    for (value, is_irreversible) in [
-        ("none", true),
-        ("a@b.example", true),
-        ("a@b.example", false),
-    ] {
-        let output = server.call("contacts.update", &json!({"id": "me", "remove": [value]}));
-        assert_eq!(
-            output.inverses == [Inverse::Irreversible],
-            is_irreversible,
-            "{value}"
-        );
     }
 }
 
