@@ -2,6 +2,7 @@
 //! and loads nothing.
 
 mod bounds;
+mod grid;
 mod layout;
 mod line;
 mod lists;

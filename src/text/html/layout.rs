@@ -68,7 +68,8 @@ impl Layout {
             .get("text-decoration-line")
             .or(style.get("text-decoration"))
         {
-            Some(lines) => lines.contains("line-through"),
+            // A page that shows deleted words by their colour has deleted them all the same.
+            Some(lines) => lines.contains("line-through") || tag == "del",
             None => among("s strike del", tag),
         };
         let spaces = style.get("white-space").or((tag == "pre").then_some("pre"));

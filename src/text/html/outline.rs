@@ -5,11 +5,12 @@ use std::mem::take;
 use htmd::node::Node;
 use pulldown_cmark::Alignment;
 
-use super::layout::{Layout, Spacing};
+use super::grid::{Grid, is_grid};
+use super::layout::{Layout, Shift, Spacing};
 use super::line::LineBuilder;
 use super::lists::{self, Item};
 use super::style::{Sheet, Visibility};
-use super::{BLOCKS, MAX_DEPTH, UNSHOWN, among, link_of};
+use super::{MAX_DEPTH, UNSHOWN, among, link_of};
 use crate::text::markdown::{Block, Line, Mark, words_of};
 use crate::text::url::is_safe_link;
 use crate::text::{is_line_break, shorten, without_invisible};
@@ -31,7 +32,7 @@ pub struct Outline {
     heading: Option<usize>,
     /// The items so far of the list that is being read, and the rows so far of the table.
     items: Vec<Item>,
-    rows: Vec<Vec<Line>>,
+    table: Grid,
     bytes: usize,
     indenting: usize,
 }
@@ -159,6 +160,13 @@ impl Outline {
         match tag {
             "br" => self.line_break(),
             "img" => self.image(node, &context),
+            "input" if is_choice(node) => {
+                let is_ticked = node.attr("checked").is_some();
+                self.text(if is_ticked { "☑" } else { "☐" }, &context);
+            }
+            "mfrac" | "msup" | "msub" if context.depth <= MAX_DEPTH => {
+                self.formula(node, tag, context);
+            }
             "hr" => {
                 self.end_line();
                 self.blocks.push(Block::Rule);
@@ -186,15 +194,12 @@ impl Outline {
             }
             "table" if is_grid(node) => self.grid(node, context),
             "tr" if context.parent == Parent::Grid => {
-                self.rows.push(Vec::new());
+                self.table.start_row();
                 self.children(node, &context);
             }
             "td" | "th" if context.parent == Parent::Grid => {
                 let cell = as_one_line(self.inside(node, &context));
-                self.rows
-                    .last_mut()
-                    .into_iter()
-                    .for_each(|row| row.push(cell.clone()));
+                self.table.add(node, cell);
             }
             "p" | "h1" | "h2" | "h3" | "h4" | "h5" | "h6" => {
                 self.end_paragraph();
@@ -229,6 +234,28 @@ impl Outline {
         }
     }
 
+    /// Reads a fraction, a power or an index in MathML, where only their order tells the parts.
+    fn formula(&mut self, node: &Node, kind: &str, mut context: Context) {
+        let mut is_second = false;
+        self.part(Spacing::Digits);
+        for part in &node.children() {
+            let Some(tag) = part.tag_name().filter(|tag| !among(UNSHOWN, tag)) else {
+                continue;
+            };
+            match kind {
+                _ if !is_second => {}
+                "msup" => context.layout.shift = Some(Shift::Up),
+                "msub" => context.layout.shift = Some(Shift::Down),
+                _ => self.text("/", &context),
+            }
+            let is_group = kind == "mfrac" && !among("mn mi", tag);
+            self.text(if is_group { "(" } else { "" }, &context);
+            self.element(&part, tag, &context);
+            self.text(if is_group { ")" } else { "" }, &context);
+            is_second = true;
+        }
+    }
+
     fn list(&mut self, node: &Node, mut context: Context) {
         self.end_line();
         if context.parent != Parent::List {
@@ -258,8 +285,9 @@ impl Outline {
 
     fn grid(&mut self, node: &Node, mut context: Context) {
         context.parent = Parent::Grid;
-        self.inside(node, &context);
-        let mut rows = take(&mut self.rows);
+        let caption = self.inside(node, &context);
+        self.blocks.extend(caption);
+        let mut rows = take(&mut self.table).into_rows();
         rows.retain(|row| !row.is_empty());
         let width = rows.iter().map(Vec::len).max().unwrap_or(0);
         rows.iter_mut()
@@ -269,6 +297,11 @@ impl Outline {
             self.blocks.push(Block::Table { columns, rows });
         }
     }
+}
+
+fn is_choice(input: &Node) -> bool {
+    let kind = input.attr("type").map(|it| it.to_ascii_lowercase());
+    kind.is_some_and(|it| among("checkbox radio", &it))
 }
 
 fn add_marks(node: &Node, tag: &str, context: &mut Context) {
@@ -346,24 +379,4 @@ fn as_one_line(blocks: Vec<Block>) -> Line {
         }
     }
     joined.finish()
-}
-
-/// Whether a table holds data rather than layout: its rows are of equal length, and it has no
-/// pictures, tables or blocks other than paragraphs.
-fn is_grid(table: &Node) -> bool {
-    let (mut widths, mut has_heading) = (Vec::new(), false);
-    let has_layout = table.find(|node| {
-        let tag = node.tag_name().unwrap_or_default();
-        has_heading |= tag == "thead";
-        match (tag, widths.last_mut()) {
-            ("tr", _) => widths.push(0),
-            ("td" | "th", Some(width)) => *width += 1,
-            _ => {}
-        }
-        node != table && (among("table img caption", tag) || (tag != "p" && among(BLOCKS, tag)))
-    });
-    has_layout.is_none()
-        && table.attr("role").is_none_or(|role| role != "presentation")
-        && (has_heading || (widths.len() > 1 && widths[0] > 1))
-        && widths.iter().all(|&width| width == widths[0])
 }

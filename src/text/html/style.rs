@@ -7,12 +7,15 @@ use htmd::node::Node;
 
 use super::among;
 
-/// The rules of a document's style sheets that always apply, and name a tag, class or id, alone or
-/// inside others.
+/// The key of the rules whose last part has only attributes.
+const NO_NAME: &str = "[]";
+
+/// The rules of a document's style sheets that always apply, and name tags, classes, ids or
+/// attributes.
 #[derive(Default)]
 pub struct Sheet {
     rules: HashMap<String, String>,
-    /// For the last part of a longer selector, the parts before it and the declarations.
+    /// The parts and declarations of each longer selector, by a name that its last part has.
     nested_rules: HashMap<String, Vec<(Vec<String>, String)>>,
     exists: bool,
     /// How many bytes of selectors and declarations have been applied to elements.
@@ -69,9 +72,10 @@ impl Sheet {
         const MAX_RULE_BYTES: usize = 2_000;
         const MAX_NESTED_RULES: usize = 8;
         let parts = selector.split(|c: char| c.is_whitespace() || c == '>');
-        let mut parts = Vec::from_iter(parts.filter(|it| !it.is_empty()).map(str::to_owned));
-        let last = parts.pop().unwrap_or_default();
-        if parts.is_empty() {
+        let parts = Vec::from_iter(parts.filter(|it| !it.is_empty()).map(str::to_owned));
+        let last = parts.last().cloned().unwrap_or_default();
+        let is_simple = last.matches(['.', '#']).count() < 2 && !last.contains('[');
+        if parts.len() < 2 && is_simple {
             let rule = self.rules.entry(last).or_default();
             if rule.len() + body.len() < MAX_RULE_BYTES {
                 rule.push_str(&format!("{body};"));
@@ -81,10 +85,12 @@ impl Sheet {
         // Looking through an element's ancestors is slow, so only what changes a meaning is kept.
         let matters =
             |rule: &&str| rule.contains("line-through") || rule.contains("vertical-align");
-        if body.len() < MAX_RULE_BYTES {
+        if body.len() + selector.len() < MAX_RULE_BYTES {
             let kept = body.split(';').filter(matters).map(|it| format!("{it};"));
             let kept = String::from_iter(kept);
-            let rules = self.nested_rules.entry(last).or_default();
+            let name = conditions(&last).filter(|it| !it.starts_with('[')).last();
+            let name = name.unwrap_or(NO_NAME).to_owned();
+            let rules = self.nested_rules.entry(name).or_default();
             if !kept.is_empty() && rules.len() < MAX_NESTED_RULES {
                 rules.push((parts, kept));
             }
@@ -94,8 +100,9 @@ impl Sheet {
     pub fn style_of(&self, node: &Node) -> Style {
         let selectors = selectors_of(node);
         let rules = selectors.iter().filter_map(|it| self.rules.get(it));
-        let nested = selectors.iter().filter_map(|it| self.nested_rules.get(it));
-        let nested = nested.flatten().filter(|it| self.is_inside(node, &it.0));
+        let names = std::iter::once(NO_NAME).chain(selectors.iter().map(String::as_str));
+        let nested = names.filter_map(|it| self.nested_rules.get(it));
+        let nested = nested.flatten().filter(|it| self.selects(&it.0, node));
         let own = node.attr("style").map(|style| plain_css(&style));
         // The weakest come first.
         let css = rules.chain(nested.map(|it| &it.1)).chain(&own);
@@ -116,18 +123,46 @@ impl Sheet {
         }
     }
 
-    /// Whether a node's ancestors include, in order, one for each of the selectors.
-    fn is_inside(&self, node: &Node, selectors: &[String]) -> bool {
+    /// Whether a node fits a selector's last part, and its ancestors fit the others in order.
+    fn selects(&self, parts: &[String], node: &Node) -> bool {
         let mut ancestors = std::iter::successors(node.parent(), Node::parent);
-        selectors.iter().rev().all(|selector| {
-            ancestors.any(|ancestor| {
-                let own = selectors_of(&ancestor);
-                let bytes = ["class", "id"].map(|it| ancestor.attr(it).map_or(8, |it| it.len()));
-                self.applied.update(|so_far| so_far + bytes[0] + bytes[1]);
-                own.contains(selector)
-            })
+        parts.split_last().is_some_and(|(last, outer)| {
+            self.fits(node, last)
+                && (outer.iter().rev()).all(|part| ancestors.any(|it| self.fits(&it, part)))
         })
     }
+
+    fn fits(&self, node: &Node, part: &str) -> bool {
+        let own = selectors_of(node);
+        let bytes = ["class", "id"].map(|it| node.attr(it).map_or(8, |it| it.len()));
+        let work = bytes[0] + bytes[1] + part.len();
+        self.applied.update(|so_far| so_far + work);
+        conditions(part).all(|condition| {
+            let test = condition.strip_prefix('[');
+            let Some(test) = test.and_then(|it| it.strip_suffix(']')) else {
+                return own.iter().any(|it| it == condition);
+            };
+            match test.split_once('=') {
+                Some((name, value)) => (node.attr(name))
+                    .is_some_and(|it| it.eq_ignore_ascii_case(value.trim_matches(['"', '\'']))),
+                None => node.attr(test).is_some(),
+            }
+        })
+    }
+}
+
+/// Splits a part of a selector such as `p.old[lang=en]` into `p`, `.old` and `[lang=en]`.
+fn conditions(mut part: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let first = part.chars().next()?.len_utf8();
+        let end = match part.starts_with('[') {
+            true => part.find(']').map(|at| at + 1),
+            false => part[first..].find(['.', '#', '[']).map(|at| at + first),
+        };
+        let (condition, rest) = part.split_at(end.unwrap_or(part.len()));
+        part = rest;
+        Some(condition)
+    })
 }
 
 /// The simple selectors that match an element, the weakest first.

@@ -128,6 +128,32 @@ fn reading_keeps_the_meaning() {
             "1. a\n   a. b\n   b. c\n2.\n3. d",
         ),
         ("<h1><br></h1>a", "a"),
+        ("<i>abc123</i> <i>5 May</i>", "{*abc123*} {*5 May*}"),
+        ("<del style='text-decoration:none'>a</del> b", "~~a~~ b"),
+        (
+            "<style>.a.b,[data-old],p u[lang='en']{text-decoration:line-through}</style><p><u class='b a'>1</u> <u class=a>2</u> <u data-old>3</u> <u lang=en>4</u> <u lang=fr>5</u>",
+            "~~1~~ 2 ~~3~~ ~~4~~ 5",
+        ),
+        (
+            "<table><caption>T</caption><tr><td>a<td>b<td>c<tr><td>d<td><td>5<tr><td colspan=2>e<td>9</table>",
+            "T\n\n| a | b | c |\n| - | - | - |\n| d |  | 5 |\n| e |  | 9 |",
+        ),
+        (
+            "<table><tr><td rowspan=2>a<td>1<tr><td>2<tr><td>b<td>3</table>",
+            "| a | 1 |\n| - | - |\n|  | 2 |\n| b | 3 |",
+        ),
+        (
+            "<input type=checkbox checked> Yes <input type=RADIO> No",
+            "☑ Yes ☐ No",
+        ),
+        (
+            "<math><mn>3</mn><mfrac><mn>1</mn><mn>2</mn></mfrac><mo>×</mo><msup><mn>10</mn><mn>6</mn></msup></math>",
+            "3 1/2×10⁶",
+        ),
+        (
+            "<math><mfrac><mrow><mi>a</mi><mo>+</mo><mn>1</mn></mrow><mn>2</mn></mfrac></math>",
+            "(a+1)/2",
+        ),
         (
             "https://a.example/a_b?c=1&amp;d=*2* a_b@c.example R&amp;D",
             "https://a.example/a_b?c=1&d=*2* a_b@c.example R&D",

@@ -90,6 +90,23 @@ impl Symbols {
         self.before(at) == '!' && self.before(at.wrapping_sub(1)).is_whitespace()
     }
 
+    /// Whether single signs around this text may well be part of it, as in the password `*abc123*`
+    /// or the dialling code `*67 then 555*`. Such text is italic only in braces.
+    pub fn is_code(&self, inside: Range<usize>) -> bool {
+        let (text, first) = (self.text(inside.clone()), self.at(inside.start));
+        let is_one_word = text.bytes().all(|b| b.is_ascii_graphic());
+        let is_marked = "*_~`[{".contains(first) || text.contains("://");
+        let has_signs = text.contains(|c: char| c.is_ascii_digit() || "@#$%^&+=".contains(c));
+        first.is_ascii_digit() || "#@".contains(first) || (is_one_word && has_signs && !is_marked)
+    }
+
+    /// Puts braces around all the text from `start` on.
+    pub fn brace_from(&mut self, start: usize) {
+        self.push("{}", true);
+        let end = self.0.len() - 1;
+        self.0[start..end].rotate_right(1);
+    }
+
     fn text(&self, range: Range<usize>) -> String {
         let mut text = String::with_capacity(range.len());
         for symbol in &self.0[range] {
@@ -237,7 +254,7 @@ impl Symbols {
     }
 
     /// Whether well-placed signs mean emphasis, and not a name such as `__init__`, a pattern such as
-    /// `**/build/**` or `"*draft*"`, or a mask such as `***-**`.
+    /// `**/build/**` or `"*draft*"`, a mask such as `***-**`, or a code.
     fn is_deliberate(&self, sign: char, width: usize, inside: Range<usize>) -> bool {
         let content = String::from_iter(inside.clone().map(|at| self.at(at)));
         let is_one_word = !content.contains(char::is_whitespace);
@@ -253,7 +270,8 @@ impl Symbols {
             && ((is_one_word && width == 2)
                 || is_compound(words.next())
                 || is_compound(words.next_back()));
-        sign == '~' || (!is_pattern && !is_name && content.contains(can_be_stressed))
+        let is_code = width == 1 && (sign, around) != ('*', ['{', '}']) && self.is_code(inside);
+        sign == '~' || (!is_pattern && !is_name && !is_code && content.contains(can_be_stressed))
     }
 
     /// Handles a `]`, and returns the place to go on from.
@@ -322,8 +340,10 @@ impl Symbols {
         let needs_braces = match is_link {
             true => self.spoils_link(start.wrapping_sub(1)),
             false => {
-                self.at(start) != '_'
-                    && !(outside.is_whitespace() && self.at(end + 1).is_whitespace())
+                let stands_alone = outside.is_whitespace() && self.at(end + 1).is_whitespace();
+                let is_code =
+                    pair.mark == Mark::Italic && self.is_code(pair.open.end..pair.close.start);
+                self.at(start) != '_' && (is_code || !stands_alone)
             }
         };
         if is_link && self.starts_picture(start) {

@@ -218,8 +218,12 @@ impl LineWriter<'_> {
             self.write(whole.start..inside.start, depth + 1, limit);
             let (open, close) = self.signs(mark, &inside, limit);
             self.symbols.push(&open, true);
+            let first = self.symbols.0.len();
             self.write(inside.clone(), depth + 1, inside.end);
             self.symbols.push(&close, true);
+            if open == "*" && self.symbols.is_code(first..self.symbols.0.len() - 1) {
+                self.symbols.brace_from(first - 1);
+            }
             self.write(inside.end..whole.end, depth + 1, limit);
         }
     }

@@ -40,6 +40,9 @@ const AS_TYPED: &[&str] = &[
     "a | b\nc || d\n|x|",
     "*.txt and foo.* **/build/** count(*), sum(*) *args, **kwargs",
     "find -name '*draft*' or \"*old*\", _config.yml and file_",
+    "password *abc123* or *p@ssword* or _x9_",
+    "dial *67 then 555*, or *#06#*",
+    "5 *3* 2 and *@example.com or admin*",
     "* * * * * job\n*/5 * * * *",
     "**** 1234, ***-**-1234, f*** it, 5* hotel, *Terms apply, see**",
     "-*- a -*- ^_^ ^_^ ¯\\_(ツ)_/¯ {_id_x}",
@@ -91,6 +94,11 @@ fn deliberate_marks_become_formatting() {
             "~~Not~~ `a*b*`",
             "<del>Not</del> <code>a*b*</code>",
             "~~Not~~ a*b*",
+        ),
+        (
+            "{*abc123*} **abc123** ***a1*** *in 2027*",
+            "<em>abc123</em> <strong>abc123</strong> <em><strong>a1</strong></em> <em>in 2027</em>",
+            "abc123 abc123 a1 in 2027",
         ),
         (r"**C:\dir\**", r"<strong>C:\dir\</strong>", r"C:\dir\"),
         (
