@@ -1,5 +1,6 @@
 //! Reads a text, PDF, Word or image file, a page at a time: for Finder and for Mail's attachments.
 
+mod footnotes;
 mod pdf;
 mod rich;
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
-use super::unreadable;
+use super::{footnotes, unreadable};
 use crate::error::Result;
 use crate::macos::System;
 use crate::task::blocking;
@@ -15,9 +15,18 @@ const SIGNS_OF_MEANING: [&str; 5] = ["line-through", "<s>", "<sup>", "<sub>", "v
 /// A piece of this size is well within the bounds on reading HTML.
 const PIECE_BYTES: usize = 100_000;
 
+pub async fn text_of(system: &System, path: &Path, format: &str) -> Result<String> {
+    let mut text = body_of(system, path, format).await?;
+    if format == "docx" {
+        let path = path.to_owned();
+        text.push_str(&blocking(move || footnotes::text_of(&path)).await?);
+    }
+    Ok(text)
+}
+
 /// Returns a document's text. `textutil`'s own plain text would have a struck word stand as said,
 /// and join a raised digit to its number, so a document with either is read from HTML.
-pub async fn text_of(system: &System, path: &Path, format: &str) -> Result<String> {
+async fn body_of(system: &System, path: &Path, format: &str) -> Result<String> {
     let html = convert(system, path, format, "html").await?;
     if SIGNS_OF_MEANING.iter().any(|sign| html.contains(sign)) {
         let text = blocking(move || plain_text(&html)).await?;

@@ -192,6 +192,46 @@ fn documents_and_images_are_known_by_their_content_and_a_bad_one_is_an_error() {
 }
 
 #[test]
+fn a_word_file_s_footnotes_and_comments_follow_its_text() {
+    use std::io::{Cursor, Write};
+
+    let run = |look: &str, text: &str| format!("<w:r><w:rPr>{look}</w:rPr><w:t>{text}</w:t></w:r>");
+    let footnote = [
+        run("<w:strike/>", "Not"),
+        run("<w:strike w:val='0'/>", " over 10"),
+        run("<w:vertAlign w:val='superscript'/>", "6"),
+    ];
+    let footnotes = format!(
+        "<w:footnote><w:p/></w:footnote><w:footnote><w:p>{}</w:p></w:footnote>",
+        footnote.concat()
+    );
+    let comments = format!(
+        "<w:comment w:author='Bo'><w:p>{}</w:p></w:comment>",
+        run("", "a &lt; b")
+    );
+    let mut file = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, inside) in [
+        ("document", "<w:p><w:t>Terms</w:t></w:p>"),
+        ("footnotes", footnotes.as_str()),
+        ("endnotes", "<w:endnote>"),
+        ("comments", comments.as_str()),
+    ] {
+        // The simulator reads only a file that is not compressed.
+        let options = zip::write::SimpleFileOptions::default()
+            .compression_method(zip::CompressionMethod::Stored);
+        file.start_file(format!("word/{name}.xml"), options)
+            .expect("a part");
+        write!(file, "<w:{name} xmlns:w='w'>{inside}</w:{name}>").expect("its text");
+    }
+    let bytes = file.finish().expect("an archive").into_inner();
+    let mac = Mac::sample();
+    assert_eq!(
+        read(&mac, &mut mac.connect(), "a.docx", bytes, "").json()["text"],
+        "Terms\n\n[Footnotes]\n- ~~Not~~ over 10⁶\n\n[Endnotes: damaged or too big, and not read]\n\n[Comments]\n- Bo: a < b\n"
+    );
+}
+
+#[test]
 fn after_a_read_input_to_a_shortcut_asks() {
     let mac = Mac::sample();
     let mut client = mac.connect();
