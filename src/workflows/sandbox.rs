@@ -90,6 +90,7 @@ fn new_engine(deadline: &Deadline) -> rquickjs::Result<Context> {
         let repair: Function =
             load(include_str!("repair.js"))?.call((Function::new(ctx.clone(), compiles)?,))?;
         load(include_str!("locale.js"))?.call::<_, ()>(())?;
+        load(include_str!("days.js"))?.call::<_, ()>(())?;
         let results: Object = load(include_str!("results.js"))?.call(())?;
         let controls: Object = load(include_str!("sandbox.js"))?.call((
             Function::new(ctx.clone(), compile)?,

@@ -30,6 +30,37 @@ fn what_can_be_formatted_is_right() {
 }
 
 #[test]
+fn a_date_made_from_a_plain_day_stays_that_day_in_every_zone() {
+    for zone in ["America/New_York", "Asia/Tokyo"] {
+        let mac = Mac::sample_in_zone(zone);
+        let code = r#"
+            const day = new Date("2037-01-15");
+            const [later, timed] = [new Date(day), new Date(day)];
+            later.setDate(later.getDate() + 180);
+            timed.setHours(9, 30);
+            const event = await calendar.create({title: "x", start: day});
+            return [
+                event.start, day.getDay(), day.toLocaleDateString(), day.toISOString(), day instanceof Date,
+                later, timed.toLocaleString(), String(new Date("2037-02-30")),
+            ];"#;
+        assert_eq!(
+            mac.connect().workflow(code).json(),
+            json!([
+                "2037-01-15",
+                4,
+                "2037-01-15",
+                "2037-01-15T00:00:00.000Z",
+                true,
+                "2037-07-14",
+                "2037-01-15, 09:30:00",
+                "Invalid Date"
+            ]),
+            "{zone}"
+        );
+    }
+}
+
+#[test]
 fn the_rest_is_an_error() {
     let mac = Mac::sample();
     let mut client = mac.connect();
