@@ -84,6 +84,8 @@ pub struct Outgoing {
     pub files: Vec<PathBuf>,
     /// Contacts, if a name was looked up there.
     looked_in: Option<App>,
+    /// The original is not in the sender's account, so even a draft gives it to another server.
+    changes_account: bool,
 }
 
 impl Kind {
@@ -163,6 +165,11 @@ impl Outgoing {
         let (asked, primary) = (given(&basics.from), settings[0].text());
         let sender = sender(&mut session, &directory, asked, fetched, primary).await?;
         drop(session);
+        let changes_account = fetched.is_some_and(|fetched| {
+            let home = (directory.visible_accounts()).find(|it| it.id == fetched.mailbox.account);
+            let mut addresses = home.into_iter().flat_map(|it| &it.addresses);
+            !addresses.any(|address| sender.is(address))
+        });
         let mut named = [&basics.to, &basics.cc, &basics.bcc].map(Vec::clone);
         for (list, copies_self) in named.iter_mut().zip(&settings).skip(1) {
             list.extend((copies_self.flag() == Some(true)).then(|| sender.address.clone()));
@@ -193,6 +200,7 @@ impl Outgoing {
             body,
             files,
             looked_in: lookup.app_read(),
+            changes_account,
         })
     }
 
@@ -230,6 +238,10 @@ impl Outgoing {
             // Every recipient is listed first, and the `to:` rules judge each of them.
             plan.add_recipients(self.recipients.concat());
             lists = vec![("Of those, as Cc", cc), ("Of those, as Bcc", bcc)];
+        } else if self.changes_account {
+            plan.extend_summary(" in another account")
+                .add_recipients([self.sender.address.clone()]);
+            lists[0].0 = "Addressed to";
         }
         for (label, list) in lists.into_iter().filter(|(_, list)| !list.is_empty()) {
             plan.add_target(label, list.join(", "));

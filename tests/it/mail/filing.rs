@@ -362,6 +362,23 @@ fn a_move_to_another_account_asks_as_a_send_and_one_that_stays_does_not() {
 }
 
 #[test]
+fn a_draft_that_takes_a_message_to_another_account_asks_as_a_send() {
+    let mac = Mac::sample();
+    let mut client = mac.connect();
+    let work = id_of(&mut client, "budget");
+    for kind in ["forward", "reply"] {
+        let draft = json!({kind: work, "from": "Gmail", "text": "See this"});
+        client.action("mail.draft", draft).fails(Refused);
+        let dialog = mac.log("dialogs").pop().expect("a dialog").to_string();
+        assert_has(&dialog, "another account");
+        assert_has(&dialog, "To: alex@gmail.example");
+    }
+    let at_home = json!({"forward": work, "from": "Work"});
+    client.action("mail.draft", at_home).ok();
+    assert_eq!(mac.log("dialogs").len(), 2);
+}
+
+#[test]
 fn a_mailbox_with_an_accent_works_by_every_route() {
     for name in ["Re\u{e7}us", "Rec\u{327}us"] {
         for mac in with_and_without_disk_access() {
