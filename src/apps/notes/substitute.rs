@@ -69,6 +69,16 @@ fn is_inside_word(text: &str, offset: usize) -> bool {
         || starts_fraction
         || joins(earlier, left, after)
         || joins(before, right, later)
+        || is_inside_link(before, after)
+}
+
+/// Whether a web address runs on across the cut. The punctuation after one is not part of it.
+fn is_inside_link(before: &str, after: &str) -> bool {
+    const MAX_BYTES: usize = 500;
+    let earlier = before.bytes().rev().take(MAX_BYTES);
+    let start = before.len() - earlier.take_while(u8::is_ascii_graphic).count();
+    let mut later = after.bytes().take_while(u8::is_ascii_graphic);
+    before[start..].contains("://") && later.any(|b| b.is_ascii_alphanumeric())
 }
 
 /// Whether `mark` makes one word or number of its two sides, as in `1,500`, `10:30` and `can't`.

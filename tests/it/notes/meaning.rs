@@ -39,6 +39,13 @@ fn old_is_only_ever_whole_words_and_numbers() {
         ("we can’t", "can", None),
         ("by e-mail", "mail", None),
         ("ann@example.com", "example", None),
+        ("https://x.example/cat/a?n=500", "cat", None),
+        ("https://x.example/cat/a?n=500", "500", None),
+        (
+            "(https://x.example/a).",
+            "https://x.example/a",
+            Some("(X)."),
+        ),
         ("cafe\u{301}", "cafe", None),
         ("категория", "кат", None),
         ("一千五百元", "五百", None),
