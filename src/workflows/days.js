@@ -30,10 +30,21 @@
   }
   override("toJSON", (date) => date.toISOString().split("T")[0]);
 
+  // The engine would put a date with no year in 2001, and read 3/4/2027 as Americans do.
+  const parse = Instant.parse;
+  function checked(text) {
+    const [, first, second] = /^\s*(\d\d?)[/.-](\d\d?)\b/.exec(text) ?? [];
+    const hasTwoOrders = first <= 12 && second <= 12 && Number(first) !== Number(second);
+    if (Number.isNaN(parse(text)) || (/\d{4}/.test(text) && !hasTwoOrders)) return text;
+    throw new RangeError(`"${text}" could be several dates. Write 2027-01-15, or give the text to the action.`);
+  }
+  Instant.parse = (text) => parse(checked(String(text)));
+
   globalThis.Date = new Proxy(Instant, {
     construct(_, given, target) {
       const date = Reflect.construct(Instant, given, target);
       const [from] = given;
+      if (given.length === 1 && typeof from === "string") checked(from);
       const isText = typeof from === "string" && /^\d{4}-\d\d-\d\d$/.test(from);
       if (given.length !== 1 || target !== globalThis.Date || !(isText || isDay(from))) return date;
       // The engine would make 30 February a day in March.

@@ -44,6 +44,13 @@ pub fn checked(action: &Action, mut arguments: Value) -> Result<Value> {
             )));
         }
     }
+    // JSON has null for such an item, which as a cell's value would clear the cell.
+    let mut fields = arguments.as_object().into_iter().flatten();
+    if let Some((name, _)) = fields.find(|(_, value)| lists_undefined(value)) {
+        return Err(Error::bad_input(format!(
+            "A list in `{name}` holds undefined. To mean no value there, write `value ?? null`."
+        )));
+    }
     drop_undefined(&mut arguments);
     Ok(arguments)
 }
@@ -66,6 +73,16 @@ fn holds_undefined(value: &Value) -> bool {
         Value::Array(items) => items.iter().any(holds_undefined),
         Value::Object(fields) => fields.values().any(holds_undefined),
         other => other == UNDEFINED,
+    }
+}
+
+fn lists_undefined(value: &Value) -> bool {
+    match value {
+        Value::Array(items) => items
+            .iter()
+            .any(|it| it == UNDEFINED || lists_undefined(it)),
+        Value::Object(fields) => fields.values().any(lists_undefined),
+        _ => false,
     }
 }
 

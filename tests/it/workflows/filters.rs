@@ -152,3 +152,28 @@ fn a_partial_answer_throws_unless_the_call_accepts_one() {
         .json();
     assert!(by_tool["partial"].is_string());
 }
+
+#[test]
+fn undefined_in_a_list_clears_no_cell() {
+    let mac = Mac::sample();
+    let code = "await numbers.write({table: 'Guests', range: 'B2', values: [[({}).seats]]})";
+    let reply = mac.connect().call("run_workflow", json!({"code": code}));
+    assert_has(&reply.fails(BadInput), "A list in `values` holds undefined");
+}
+
+#[test]
+fn a_date_with_no_year_or_two_orders_is_refused() {
+    let mac = Mac::sample();
+    let mut client = mac.connect();
+    let mut run = |code: &str| client.call("run_workflow", json!({"code": code}));
+    for code in [
+        "new Date('january 15')",
+        "new Date('3/4/2027')",
+        "Date.parse('3/4/27')",
+    ] {
+        assert_has(&run(code).fails(Failed), "could be several dates");
+    }
+    let clear =
+        "['1/15/2027', 'Jan 15, 2027', '2027-01-15T09:00'].map(it => new Date(it).getDate())";
+    assert_eq!(run(clear).json(), json!([15, 15, 15]));
+}
