@@ -39,6 +39,13 @@ const commands = {
     if (!direct.class.name.endsWith("recipient")) notModelled("deleting anything but a recipient");
     direct.remove();
   },
+  // Gmail takes a copy for one more label on the same message.
+  duplicate({ direct, parameters }) {
+    const box = parameters.to.object;
+    if (!box.data.$label || direct.data.$mailbox !== ALL_MAIL) notModelled("copying anywhere but to a Gmail label");
+    if (box.data.$takesNoCopies) return;
+    change(direct, { $labels: [...new Set([...direct.data.$labels, post.pathOf(box)])] });
+  },
   move({ root, direct, parameters }) {
     const box = parameters.to.object;
     if (direct.data.$stuck) return;

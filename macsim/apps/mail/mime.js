@@ -1,18 +1,5 @@
 // A message's source, as Mail gives it and as it keeps it on disk.
-const DIGITS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-
-function base64(text) {
-  const bytes = encodeURIComponent(text)
-    .match(/%..|./g)
-    ?.map((piece) => (piece.length === 3 ? Number.parseInt(piece.slice(1), 16) : piece.charCodeAt(0)));
-  let encoded = "";
-  for (let at = 0; at < (bytes?.length ?? 0); at += 3) {
-    const group = bytes.slice(at, at + 3);
-    const bits = (group[0] << 16) | (group[1] << 8) | group[2];
-    encoded += [18, 12, 6, 0].map((shift, n) => (n > group.length ? "=" : DIGITS[(bits >> shift) & 63])).join("");
-  }
-  return encoded;
-}
+const { encode: base64 } = require("../../js/model/base64.js");
 
 const word = (text) => (/^[ !#-~]*$/.test(text) ? text : `=?utf-8?B?${base64(text)}?=`);
 

@@ -10,6 +10,8 @@ const isStuck = ({ app }) => app.root.data.$ignores === true;
 const commands = {
   make({ root, parameters }) {
     const made = STANDARD_COMMANDS.make({ root, parameters });
+    const page = root.data.$closed?.findLast(({ URL }) => URL === made.data.URL);
+    Object.assign(made.data, page);
     if (isStuck(root)) made.remove();
     else if (made.class.name === "document") {
       const id = Math.max(1000, ...root.data.windows.map((each) => each.id)) + 1;
@@ -17,10 +19,12 @@ const commands = {
     }
     return made;
   },
-  close({ direct }) {
+  close({ root, direct }) {
     if (direct.class?.name !== "tab") notModelled("closing anything but one tab");
     if (isStuck(direct) || direct.data.$asksToStay) return;
     const { parent, index } = direct;
+    // The page is kept in place of the network, so that its address gives it again.
+    root.data.$closed = [...(root.data.$closed ?? []), direct.data];
     direct.remove();
     if (index < parent.data.$current || parent.data.$current === parent.data.tabs.length) parent.data.$current--;
     if (parent.data.tabs.length === 0) parent.remove();

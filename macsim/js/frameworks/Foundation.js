@@ -1,6 +1,7 @@
 // Strings, data, files and the run loop. Data is only ever text here, or bytes that are not UTF-8.
 const { host, notModelled } = require("../host.js");
 const { ObjC, object, nil, integer, contentOf, unwrap, wrap: wrapAny } = require("../jxa/objc.js");
+const base64 = require("../model/base64.js");
 const { withDesktop } = require("../model/desktop.js");
 
 const UTF8 = 4;
@@ -29,6 +30,7 @@ function data(text, byteCount) {
     get length() {
       return integer(byteCount ?? encodeURIComponent(text).replace(/%../g, "x").length);
     },
+    base64EncodedStringWithOptions: () => string(base64.encode(text)),
   };
   return object("NSData", members, { text });
 }
@@ -148,6 +150,9 @@ const symbols = {
       return mutableArray();
     },
   }),
+  NSData: object("NSData", {
+    alloc: object("NSData", { initWithBase64EncodedStringOptions: (text) => data(base64.decode(unwrap(text))) }),
+  }),
   NSBundle: object("NSBundle", { bundleWithPath }),
   NSUserDefaults: object("NSUserDefaults", { standardUserDefaults }),
   NSNumber: object("NSNumber", { numberWithInt: number }),
@@ -175,4 +180,4 @@ const symbols = {
   }),
 };
 
-module.exports = { symbols, wrap, runLoopObservers, url, dateComponents, timeZone };
+module.exports = { symbols, data, wrap, runLoopObservers, url, dateComponents, timeZone };

@@ -1,4 +1,5 @@
 // The general pasteboard: items that each map types to text.
+const { data } = require("../frameworks/Foundation.js");
 const { contentOf, integer, nil, object, unwrap, wrap } = require("../jxa/objc.js");
 const { withContent } = require("./store.js");
 
@@ -10,8 +11,8 @@ function item(texts) {
     get types() {
       return wrap(Object.keys(texts));
     },
-    dataForType: (type) => (type in texts ? object("NSData", {}, { text: texts[type] }) : nil),
-    setDataForType: (data, type) => Reflect.set(texts, type, contentOf(data, "NSData").text),
+    dataForType: (type) => (type in texts ? data(texts[type]) : nil),
+    setDataForType: (bytes, type) => Reflect.set(texts, type, contentOf(bytes, "NSData").text),
     setStringForType: (text, type) => Reflect.set(texts, type, unwrap(text)),
   };
   return object("NSPasteboardItem", members, { texts });
