@@ -3,6 +3,7 @@
 mod calls;
 mod contacts;
 mod journal;
+mod mail;
 mod music;
 mod notes;
 mod round_trip;

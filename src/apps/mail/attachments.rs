@@ -107,6 +107,9 @@ async fn plan(mail: Arc<Mail>, input: Input, context: Context) -> Result<Planned
     }
     APP.authorize_lookup(&context).await?;
     let fetched = mail.fetch_by_id(&input.id, &context).await?;
+    let directory = mail.directory(&context).await?;
+    mail.note_places(&directory, fetched.locator, &context)
+        .await?;
     let chosen = choose(&fetched, &input.name)?;
     let names = Vec::from_iter(chosen.iter().map(|at| file_name(&fetched, *at)));
     let mut plan = Plan::new(Effect::Write, "Save attachments from Mail");

@@ -6,19 +6,20 @@ use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
 use super::composer::{Composer, Draft};
+use super::email::Email;
 use super::locator::Locator;
 use super::outgoing::{Basics, Input, Kind, Outgoing};
 use super::read::Heading;
-use super::{Mail, attachments, moves, paste};
+use super::{Mail, attachments, drafts, paste};
 use crate::action::{Action, Context, Inverse, Output, Planned};
 use crate::error::{Error, ErrorKind, Result};
 use crate::macos::apple_events::Value;
 use crate::policy::Effect;
 
 const PASTE_REPLY: &str = "mail.paste_reply";
+const SAVED_BEFORE: &str = "The earlier attempt had saved this draft, so no other was made.";
 
 pub fn draft_action(mail: &Arc<Mail>) -> Action {
     let description = "Save a draft email: new, reply, forward or redirect. Sends nothing.";
@@ -91,23 +92,38 @@ struct Sent {
 
 async fn draft(mail: Arc<Mail>, input: DraftInput, context: Context) -> Result<Planned<Drafted>> {
     let outgoing = Outgoing::new(&mail, &input.message, &context).await?;
+    note_places(&mail, &outgoing, &context).await?;
     Ok(outgoing.plan(Effect::Write).commit(async move {
+        if let Some((locator, email)) = earlier_draft(&mail, &outgoing, &context).await? {
+            let directory = mail.directory(&context).await?;
+            let drafted = Drafted {
+                contents: contents(&outgoing, &email, None),
+                id: Some(locator.to_string()),
+                mailbox: Some(locator.mailbox(&directory)?.full_path.clone()),
+            };
+            let inverse = drafts::inverse(locator, &email, input.show);
+            return Ok(Output::new(drafted)
+                .with_notes([SAVED_BEFORE])
+                .with_inverse(inverse));
+        }
         let directory = mail.directory(&context).await?;
         let (mut composer, draft) = compose(&mail, &outgoing, false, &context).await?;
-        let (contents, mut notes) = (contents(&outgoing, &draft), remarks(&outgoing, &draft));
+        let contents = contents(&outgoing, &draft.email, Some(draft.is_html));
+        let mut notes = remarks(&outgoing, &draft);
         // The draft is saved by now, and an error would lead the caller to make a second one.
-        let left = composer.leave(draft.id, input.show).await;
+        let left = composer.leave(draft.id.clone(), input.show).await;
         let (row, home) = left.unwrap_or_else(|error| {
             notes.push(format!("It may not have been shown. {}", cause(&error)));
             Default::default()
         });
         let place = row.number().zip(directory.referred_to(&home));
-        let id = place.map(|(row, mailbox)| Locator::new(row as i64, mailbox).to_string());
-        let inverse = match &id {
-            // A window that is still open would save the draft again.
-            Some(id) if !input.show => Inverse::call(moves::TRASH, json!({"ids": [id]})),
-            _ => Inverse::Irreversible,
-        };
+        let locator = place.map(|(row, mailbox)| Locator::new(row as i64, mailbox));
+        let id = locator.map(|it| it.to_string());
+        let inverse = drafts::inverse(
+            locator.unwrap_or(unplaced(&draft)),
+            &draft.email,
+            input.show,
+        );
         notes.extend(id.is_none().then(|| "Its `id` is not known.".to_owned()));
         let mailbox = place.map(|(_, mailbox)| mailbox.full_path.clone());
         let output = Output::new(Drafted {
@@ -136,13 +152,23 @@ async fn paste_reply(
     let mut plan = outgoing.plan(Effect::Script);
     plan.extend_summary(", by pasting into Mail");
     plan.add_app(paste::system_events()).acts_as("mail.draft");
+    note_places(&mail, &outgoing, &context).await?;
     Ok(plan.commit(async move {
+        if let Some((locator, email)) = earlier_draft(&mail, &outgoing, &context).await? {
+            return Ok(Output::new(contents(&outgoing, &email, None))
+                .with_notes([SAVED_BEFORE])
+                .with_inverse(drafts::inverse(locator, &email, true)));
+        }
         let opening = Composer::open(&mail, &outgoing, true, &context);
         let mut composer = opening.await.map_err(unsent)?;
         match composer.fill_by_pasting(&mail).await {
-            Ok(draft) => Ok(Output::new(contents(&outgoing, &draft))
-                .with_notes(["The reply is open in Mail and saved as a draft. It was not sent."])
-                .with_inverse(Inverse::Irreversible)),
+            Ok(draft) => Ok(
+                Output::new(contents(&outgoing, &draft.email, Some(draft.is_html)))
+                    .with_notes([
+                        "The reply is open in Mail and saved as a draft. It was not sent.",
+                    ])
+                    .with_inverse(drafts::inverse(unplaced(&draft), &draft.email, true)),
+            ),
             Err(error) => Err(abandon(&mut composer, error).await),
         }
     }))
@@ -158,6 +184,7 @@ async fn send(mail: Arc<Mail>, input: Input, context: Context) -> Result<Planned
     if outgoing.kind().is_some_and(Kind::is_reply) && outgoing.adds_nothing() {
         return Err(Error::bad_input("Give the reply a `text`."));
     }
+    note_places(&mail, &outgoing, &context).await?;
     Ok(outgoing.plan(Effect::Send).commit(async move {
         let (mut composer, draft) = compose(&mail, &outgoing, true, &context).await?;
         let unknown = |cause: &str| {
@@ -175,12 +202,47 @@ async fn send(mail: Arc<Mail>, input: Input, context: Context) -> Result<Planned
             Err(error) if error.kind == ErrorKind::Cancelled => return Err(unfinished(&error)),
             Err(error) => return Err(unknown(&error.message)),
         }
-        let (sent, contents) = (true, contents(&outgoing, &draft));
+        let (sent, contents) = (true, contents(&outgoing, &draft.email, Some(draft.is_html)));
         Ok(Output::new(Sent { sent, contents })
             .with_notes(remarks(&outgoing, &draft))
             .with_notes(["If the Mac is offline, it waits in the Outbox."])
             .with_inverse(Inverse::Irreversible))
     }))
+}
+
+/// Tells the journal of the sender's mailboxes that get the message, and of the original's.
+async fn note_places(mail: &Mail, outgoing: &Outgoing, context: &Context) -> Result<()> {
+    let directory = mail.directory(context).await?;
+    for account in &directory.accounts {
+        if account.addresses.iter().any(|it| outgoing.sender.is(it)) {
+            (directory.of_account(&account.id))
+                .filter(|it| it.is_outgoing())
+                .for_each(|it| directory.note_place(it, context));
+            context.note_place(&[&account.name]);
+        }
+    }
+    match &outgoing.original {
+        Some((_, fetched)) => mail.note_places(&directory, fetched.locator, context).await,
+        None => Ok(()),
+    }
+}
+
+/// Returns the draft that this same call has saved already, if its outcome was unknown.
+async fn earlier_draft(
+    mail: &Mail,
+    outgoing: &Outgoing,
+    context: &Context,
+) -> Result<Option<(Locator, Email)>> {
+    match context.doubtful_attempt() {
+        Some(started) => drafts::saved_since(mail, outgoing, started, context).await,
+        None => Ok(None),
+    }
+}
+
+/// Returns an id without a mailbox, which is enough for an undo to find the draft.
+fn unplaced(draft: &Draft) -> Locator {
+    let row = draft.id.number().unwrap_or_default() as i64;
+    Locator { row, mailbox: 0 }
 }
 
 /// Composes the message, and returns only once its saved draft holds all that was planned.
@@ -250,21 +312,22 @@ async fn copies_to_forward(
     Ok(copies)
 }
 
-fn contents(outgoing: &Outgoing, draft: &Draft) -> Contents {
+/// `is_html` is None if it is not known how the text went in.
+fn contents(outgoing: &Outgoing, email: &Email, is_html: Option<bool>) -> Contents {
     let [to, cc, bcc] = outgoing.recipients.clone();
-    let attachments = draft.email.attachments.iter();
-    let format = if draft.is_html { "html" } else { "text" };
+    let attachments = email.attachments.iter();
+    let format = is_html.map(|is_html| if is_html { "html" } else { "text" });
     Contents {
         from: outgoing.sender.address.clone(),
         heading: Heading {
             to,
             cc,
             bcc,
-            subject: draft.email.subject.clone(),
+            subject: email.subject.clone(),
         },
         attachments: attachments.map(|file| file.name.clone()).collect(),
-        threaded: draft.email.in_reply_to.is_some(),
-        format: (!outgoing.body.text.is_empty()).then_some(format),
+        threaded: email.in_reply_to.is_some(),
+        format: format.filter(|_| !outgoing.body.text.is_empty()),
     }
 }
 

@@ -5,6 +5,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use unicode_normalization::UnicodeNormalization;
 
+use crate::action::Context;
 use crate::apps::kit::Resolver;
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Path, Session, Step, Value};
@@ -259,7 +260,7 @@ impl Directory {
         self.at(account, &path)
     }
 
-    fn of_account(&self, account: &str) -> impl Iterator<Item = &Mailbox> {
+    pub fn of_account(&self, account: &str) -> impl Iterator<Item = &Mailbox> {
         let all = self.mailboxes.iter();
         all.filter(move |mailbox| mailbox.account == account)
     }
@@ -301,6 +302,33 @@ impl Directory {
     /// its labels, and only the index tells which labels a message has.
     pub fn hides_a_label(&self, account: &str) -> bool {
         self.is_gmail(account) && self.of_account(account).any(|mailbox| mailbox.hidden)
+    }
+
+    /// Returns the mailboxes that stand for a Gmail account's labels. Other accounts have none.
+    pub fn labels(&self, account: &str) -> Vec<&Mailbox> {
+        if !self.is_gmail(account) {
+            return Vec::new();
+        }
+        let all_mail = self.all_mail(account).map(|it| it.key);
+        let is_label = |it: &&Mailbox| {
+            matches!(it.role, None | Some(Role::Inbox | Role::Sent))
+                && Some(it.key) != all_mail
+                && !GMAIL_NAMES.contains(&it.path.as_str())
+                && !it.hidden
+        };
+        self.of_account(account).filter(is_label).collect()
+    }
+
+    /// Tells the journal that a change touches this mailbox, by every name that can hide it.
+    pub fn note_place(&self, mailbox: &Mailbox, context: &Context) {
+        let account = self.accounts.iter().find(|it| it.id == mailbox.account);
+        let name = account.map_or(LOCAL, |account| &account.name);
+        context.note_place(&Vec::from_iter(
+            [name].into_iter().chain(mailbox.path.split('/')),
+        ));
+        for address in account.iter().flat_map(|account| &account.addresses) {
+            context.note_place(&[address]);
+        }
     }
 
     pub fn visible(&self) -> impl Iterator<Item = &Mailbox> {

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use super::directory::{Directory, Mailbox};
+use super::identity::Identity;
 use super::locator::Locator;
 use super::{APP, Mail};
 use crate::action::Context;
@@ -22,19 +23,36 @@ pub struct Change<Details> {
     pub details: Details,
 }
 
+impl<Details> Change<Details> {
+    pub fn new(locator: Locator, details: Details) -> Self {
+        Self {
+            locator,
+            message: Path::app(),
+            details,
+        }
+    }
+}
+
 /// A session with Mail, with a directory that is read anew because mailboxes go by position.
 pub struct Access<'a> {
     pub mail: &'a Mail,
     pub directory: Arc<Directory>,
     pub session: Session,
+    pub context: Context,
 }
 
 impl<'a> Access<'a> {
     pub async fn open(mail: &'a Mail, context: Context) -> Result<Self> {
+        Self::with(mail, mail.fresh_directory(&context).await?, context).await
+    }
+
+    /// Opens another session with a directory that this call has read.
+    pub async fn with(mail: &'a Mail, directory: Arc<Directory>, context: Context) -> Result<Self> {
         Ok(Self {
             mail,
-            directory: mail.fresh_directory(&context).await?,
+            directory,
             session: APP.session(&mail.mac, &context).await?,
+            context,
         })
     }
 
@@ -47,6 +65,29 @@ impl<'a> Access<'a> {
         let reads = Vec::from_iter(terms.iter().map(|term| Op::get(change.message.to(term))));
         let values = self.session.all(&reads).await;
         values.map_err(|error| change.locator.or_gone(error))
+    }
+
+    /// Reads what will find the message again. With the index and its file, that takes no event.
+    pub async fn identify<T>(&mut self, change: &Change<T>) -> Result<Identity> {
+        let row = change.locator.row;
+        let indexed = (self.mail).indexed(&self.directory, move |index| index.identity(row));
+        let Ok(Some(mut identity)) = indexed.await? else {
+            let values = self.read(change, &Identity::TERMS).await?;
+            return Ok(Identity::from_values([0, 1, 2].map(|at| &values[at])));
+        };
+        if identity.message_id.is_empty() {
+            let id = self.read(change, &Identity::TERMS[..1]).await?;
+            identity.message_id =
+                Identity::from_values([&id[0], &Value::Null, &Value::Null]).message_id;
+        }
+        Ok(identity)
+    }
+
+    pub async fn note_places(&mut self, locator: Locator) -> Result<()> {
+        (self
+            .mail
+            .note_places(&self.directory, locator, &self.context))
+        .await
     }
 }
 
@@ -80,11 +121,7 @@ pub async fn plan<Details: Clone + Send + Sync>(
             let mailbox = locator.mailbox(directory)?;
             let details = by_mailbox.entry(mailbox.key);
             let details = details.or_insert_with(|| details_for(directory, mailbox));
-            Ok(Change {
-                locator,
-                message: Path::app(),
-                details: details.clone()?,
-            })
+            Ok(Change::new(locator, details.clone()?))
         }))
     };
     let fits = |directory: &Directory| changes_in(directory).iter().all(Result::is_ok);
@@ -92,8 +129,9 @@ pub async fn plan<Details: Clone + Send + Sync>(
     let edit = Edit::new(names, changes_in(&directory))?.without_repeats(|it| it.locator.row);
     let mut counts = BTreeMap::new();
     for change in edit.changes() {
-        let path = &change.locator.mailbox(&directory)?.full_path;
-        *counts.entry(path).or_insert(0) += 1;
+        let mailbox = change.locator.mailbox(&directory)?;
+        directory.note_place(mailbox, context);
+        *counts.entry(&mailbox.full_path).or_insert(0) += 1;
     }
     let total = counts.values().sum();
     let summary = format!("{verb} {} in Mail", counted(total, "message"));

@@ -146,9 +146,10 @@ pub fn text_matches(source: &[u8], query: &Query) -> Option<bool> {
     (is_match || !lacks_text(&message)).then_some(is_match)
 }
 
-pub fn has_id(source: &[u8], message_id: &str) -> bool {
-    let headers = MessageParser::default().parse_headers(source);
-    headers.is_some_and(|it| it.message_id() == Some(message_id))
+/// Reads the Message-ID without parsing the body.
+pub fn id_in(source: &[u8]) -> Option<String> {
+    let headers = MessageParser::default().parse_headers(source)?;
+    headers.message_id().map(str::to_owned)
 }
 
 /// The parser makes some date of almost any header, such as one with a month's name in Spanish, so

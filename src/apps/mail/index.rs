@@ -22,6 +22,7 @@ use super::directory::{Directory, Mailbox, Role};
 use super::email::{self, Email, Person};
 use super::emlx::{Folders, Stored};
 use super::filter::Summary;
+use super::identity::Identity;
 use super::locator::Locator;
 use crate::action::Context;
 use crate::apps::kit::database::{SECONDS_TO_2001, Schema, Unreadable, text};
@@ -213,11 +214,6 @@ impl<'a> Index<'a> {
         Ok(mailboxes.map(|it| &it.mailbox).collect())
     }
 
-    /// The keys of a message's Gmail labels.
-    pub fn labels(&self, row: i64) -> Read<Vec<u32>> {
-        Ok(self.labelled(row)?.iter().map(|it| it.key).collect())
-    }
-
     /// Every mailbox that shows a message: its labels, and then the one whose row is `own`.
     fn homes(&self, row: i64, own: i64) -> Read<Vec<&Mailbox>> {
         let mut homes = self.labelled(row)?;
@@ -232,11 +228,16 @@ impl<'a> Index<'a> {
         Ok(own.query_row([row], |found| found.get(0)).optional()?)
     }
 
-    pub fn is_hidden(&self, row: i64) -> Read<bool> {
+    /// Every mailbox that shows a message, hidden or not.
+    pub fn mailboxes_of(&self, row: i64) -> Read<Vec<Mailbox>> {
         let Some(own) = self.own_mailbox(row)? else {
-            return Ok(false);
+            return Ok(Vec::new());
         };
-        Ok(self.homes(row, own)?.iter().any(|mailbox| mailbox.hidden))
+        Ok(self.homes(row, own)?.into_iter().cloned().collect())
+    }
+
+    pub fn is_hidden(&self, row: i64) -> Read<bool> {
+        Ok(self.mailboxes_of(row)?.iter().any(|mailbox| mailbox.hidden))
     }
 
     /// Returns a message's summary, or None if it has gone or is hidden. If several mailboxes show
@@ -329,7 +330,7 @@ impl<'a> Index<'a> {
         for member in earlier.query_map([row, MAX_EARLIER], |it| it.get(0))? {
             let member = member?;
             if let Some(stored) = self.stored(member)?
-                && email::has_id(&stored.source, message_id)
+                && email::id_in(&stored.source).is_some_and(|id| id == message_id)
                 && !self.is_hidden(member)?
             {
                 return Ok(Email::parse(&stored.source).ok());
@@ -352,18 +353,28 @@ impl<'a> Index<'a> {
         Ok(self.db.query_row(sql, [row], |it| it.get(0)).optional()?)
     }
 
-    /// Returns the newest copy in `mailbox` of the message with this [`Self::header_key`].
-    pub fn copy_in(&self, header_key: i64, mailbox: u32) -> Read<Option<Locator>> {
+    /// Returns every id of the messages with this [`Self::header_key`], the newest copy's first.
+    pub fn copies(&self, header_key: i64) -> Read<Vec<Locator>> {
         let sql = "SELECT ROWID FROM messages WHERE message_id = ? ORDER BY ROWID DESC";
-        let mut copies = self.db.prepare_cached(sql)?;
-        let mut copies = copies.query([header_key])?;
-        while let Some(copy) = copies.next()? {
-            let row = copy.get(0)?;
-            if self.is_in(row, mailbox)? == Some(true) {
-                return Ok(Some(Locator { row, mailbox }));
+        let (mut rows, mut copies) = (self.db.prepare_cached(sql)?, Vec::new());
+        for row in rows.query_map([header_key], |it| it.get(0))? {
+            let row = row?;
+            let mailboxes = self.mailboxes_of(row)?;
+            if !mailboxes.iter().any(|mailbox| mailbox.hidden) {
+                copies.extend(mailboxes.iter().map(|mailbox| Locator::new(row, mailbox)));
             }
         }
-        Ok(None)
+        Ok(copies)
+    }
+
+    /// Returns None if the index lacks the message. Its Message-ID is empty if it has no file.
+    pub fn identity(&mut self, row: i64) -> Read<Option<Identity>> {
+        let Some(Summary { subject, date, .. }) = self.summary(row, &[])? else {
+            return Ok(None);
+        };
+        let id = self.stored(row)?.and_then(|it| email::id_in(&it.source));
+        let (id, key) = (id.unwrap_or_default(), self.header_key(row)?);
+        Ok(Some(Identity::new(&id, &subject, date.as_second(), key)))
     }
 }
 

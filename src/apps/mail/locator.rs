@@ -32,7 +32,7 @@ impl Locator {
         Self { row, mailbox }
     }
 
-    fn parse(id: &str) -> Result<Self> {
+    pub fn parse(id: &str) -> Result<Self> {
         let parsed = id.trim().split_once('-').and_then(|(row, key)| {
             Some(Self {
                 row: row.parse().ok()?,
@@ -91,6 +91,30 @@ impl Mail {
         let ids = Vec::from_iter(found.iter().take(MAX_BATCH).map(Locator::to_string)).join(", ");
         one_selected("message", APP.name, found)
             .map_err(|error| Error::new(error.kind, format!("{error} The ids are: {ids}.")))
+    }
+
+    /// Tells the journal of every mailbox that shows the message. Without the index, a Gmail
+    /// message may have any of its account's labels.
+    pub async fn note_places(
+        &self,
+        directory: &Arc<Directory>,
+        locator: Locator,
+        context: &Context,
+    ) -> Result<()> {
+        let Some(own) = directory.by_key(locator.mailbox) else {
+            return Ok(());
+        };
+        directory.note_place(own, context);
+        if !directory.is_gmail(&own.account) {
+            return Ok(());
+        }
+        let shown = self.indexed(directory, move |index| index.mailboxes_of(locator.row));
+        let shown = shown.await?.ok().filter(|all| !all.is_empty());
+        let all = || directory.of_account(&own.account).cloned().collect();
+        for mailbox in shown.unwrap_or_else(all) {
+            directory.note_place(&mailbox, context);
+        }
+        Ok(())
     }
 
     /// Returns Mail's object for the message. Mail may find a number through any mailbox, so while

@@ -3,18 +3,23 @@
 
 mod attachments;
 mod body;
+mod by_date;
 mod compose;
 mod composer;
 mod directory;
+mod drafts;
 mod edit;
 mod email;
 pub mod emlx;
 mod fetch;
 mod filter;
 mod history;
+mod identity;
 mod index;
 mod locator;
 mod marks;
+mod move_back;
+mod mover;
 mod moves;
 mod outgoing;
 mod overview;
@@ -22,6 +27,7 @@ mod paste;
 mod probe;
 mod read;
 mod recent;
+mod retrace;
 mod search;
 
 use std::sync::Arc;
@@ -77,6 +83,9 @@ fn actions(mac: &Arc<Mac>) -> Vec<Action> {
         marks::action(mail),
         moves::move_action(mail),
         moves::trash_action(mail),
+        marks::restore_action(mail),
+        move_back::action(mail),
+        drafts::discard_action(mail),
         overview::mailboxes_action(mail),
         overview::accounts_action(mail),
         overview::signatures_action(mail),

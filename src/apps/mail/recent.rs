@@ -32,18 +32,12 @@ pub async fn read(
 ) -> Result<Recent> {
     let object = mailbox.object()?;
     let messages = object.to("messages");
-    let changed = || {
-        Error::failed(format!(
-            "{} changed while it was read. Try again.",
-            quoted(&mailbox.full_path)
-        ))
-    };
     let answers = session
         .all(&[Op::get(object.to("name")), Op::count(messages.clone())])
         .await?;
     let total = match &answers[..] {
         [name, Value::Number(total)] if mailbox.is_named(name) => *total as usize,
-        _ => return Err(changed()),
+        _ => return Err(changed(mailbox)),
     };
     // Mail gives nothing for a range of one message.
     let count = max_count.max(2).min(total);
@@ -67,30 +61,17 @@ pub async fn read(
     columns.extend((by_recipient || mailbox.is_outgoing()).then_some(TO));
     columns.extend(by_recipient.then_some(CC));
     columns.extend(filter.has_attachment.map(|_| ATTACHMENTS));
-    let table = if count == total {
-        session.table(&messages, &["id"], &columns).await?
-    } else {
+    let mut first = 0;
+    if count < total {
         // The newest is usually first, but nothing promises that.
         let ends = session
             .all(&[0, total - 1].map(|at| Op::get(messages.at(at).to("date received"))))
             .await?;
-        let first = if ends[0].date() >= ends[1].date() {
-            0
-        } else {
-            total - count
-        };
-        match session
-            .table_range(&messages, &["id"], &columns, first, count)
-            .await?
-        {
-            Some(table) => table,
-            None => by_index(session, &messages, &columns, first..first + count)
-                .await?
-                .ok_or_else(changed)?,
+        if ends[0].date() < ends[1].date() {
+            first = total - count;
         }
-    };
-    table.require(&["id"])?;
-    table.require(&columns)?;
+    }
+    let table = table(session, mailbox, &columns, first..first + count, total).await?;
     if count < total {
         let dates = table.rows().filter_map(|it| it.get("date received").date());
         let oldest = Some(dates.min().unwrap_or_else(Timestamp::now));
@@ -99,6 +80,36 @@ pub async fn read(
     let matches = table.rows().filter_map(|it| matching(it, mailbox, filter));
     recent.matches = matches.collect();
     Ok(recent)
+}
+
+/// Reads the ids and `columns` of these rows of a mailbox that has `total`.
+pub async fn table(
+    session: &mut Session,
+    mailbox: &Mailbox,
+    columns: &[&str],
+    rows: Range<usize>,
+    total: usize,
+) -> Result<Table> {
+    let messages = mailbox.object()?.to("messages");
+    let table = if rows.len() == total {
+        session.table(&messages, &["id"], columns).await?
+    } else {
+        let range = session.table_range(&messages, &["id"], columns, rows.start, rows.len());
+        match range.await? {
+            Some(table) => table,
+            None => by_index(session, &messages, columns, rows)
+                .await?
+                .ok_or_else(|| changed(mailbox))?,
+        }
+    };
+    table.require(&["id"])?;
+    table.require(columns)?;
+    Ok(table)
+}
+
+fn changed(mailbox: &Mailbox) -> Error {
+    let name = quoted(&mailbox.full_path);
+    Error::failed(format!("{name} changed while it was read. Try again."))
 }
 
 /// Reads with one Apple event for each cell, for when a range gives the wrong number of messages.

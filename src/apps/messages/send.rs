@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::address::{Address, Service};
-use super::conversation::Chat;
+use super::conversation::{Chat, names_ever_given};
 use super::database::FOLDER;
 use super::delivery::{self, Addressee, Delivery};
 use super::directory::Directory;
@@ -74,6 +74,7 @@ async fn plan(
                 Some(contacts) => plan.add_app(contacts),
                 None => plan.returns(Content::Own),
             };
+            context.note_place(&[&person.handle]);
             plan.add_recipients([person.handle.clone()]);
             plan.add_targets("Contact", &person.name)
                 .add_targets("Label", &person.label);
@@ -146,6 +147,20 @@ async fn existing_chat(messages: &Messages, given: &str, context: &Context) -> R
         return Err(Error::failed(
             "Messages lists nobody in that chat, so there is no telling who would get this.",
         ));
+    }
+    // These are all the names by which a chat can be hidden, and a group's former ones count too.
+    let mut names = Vec::new();
+    if chat.is_group() {
+        names = messages.read(names_ever_given).await?;
+        names.retain(|(row, _)| chat.rows().any(|own| own == *row));
+    }
+    let own = chat
+        .parts()
+        .flat_map(|it| [&it.name, &it.id, &it.identifier]);
+    for name in own.chain(names.iter().map(|(_, name)| name)) {
+        if !name.is_empty() {
+            context.note_place(&[name]);
+        }
     }
     Ok(chat)
 }

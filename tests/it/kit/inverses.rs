@@ -132,35 +132,6 @@ fn each_kind_of_change_to_a_spreadsheet_is_reversed() {
 }
 
 #[test]
-fn a_mails_flag_color_and_gmail_labels_come_back_or_are_said_to_be_lost() {
-    let server = Server::start(&Examples::read().expect("examples"));
-    let find = |mailbox: &str| {
-        let arguments = json!({"subject": "shipped", "mailbox": mailbox});
-        server.call("mail.search", &arguments).value["messages"].take()
-    };
-    let ids = [find("inbox")[0]["id"].take()];
-    let green = json!({"ids": ids, "flag_color": "green"});
-    server.call("mail.update", &green);
-    let before = ["inbox", "Gmail/Receipts"].map(find);
-    for (action, arguments) in [
-        ("mail.update", json!({"ids": ids, "flagged": false})),
-        ("mail.move", json!({"ids": ids, "mailbox": "Receipts"})),
-        ("mail.move", json!({"ids": ids, "mailbox": "Archive"})),
-    ] {
-        let inverses = server.call(action, &arguments).inverses;
-        let [Inverse::Calls(calls)] = &inverses[..] else {
-            panic!("{arguments} gave {inverses:?}");
-        };
-        server.call(calls[0].0, &calls[0].1);
-        assert_eq!(["inbox", "Gmail/Receipts"].map(find), before, "{arguments}");
-    }
-    let again = server.call("mail.update", &green).value;
-    assert_eq!(again["results"][0]["unchanged"], true);
-    let trashed = server.call("mail.trash", &json!({"ids": ids}));
-    assert_eq!(trashed.inverses, [Inverse::Irreversible]);
-}
-
-#[test]
 fn an_event_or_a_reminder_has_no_inverse_that_would_fail_or_add_occurrences() {
     let server = Server::start(&Examples::read().expect("examples"));
     let is_irreversible = |action, arguments: Value| {
