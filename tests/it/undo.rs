@@ -7,6 +7,7 @@ mod mail;
 mod music;
 mod notes;
 mod round_trip;
+mod safari;
 mod sequences;
 mod steps;
 mod sweep;

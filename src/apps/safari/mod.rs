@@ -5,6 +5,7 @@ mod page;
 mod private;
 mod probe;
 mod reading_list;
+mod reopen;
 mod tab_edit;
 mod tabs;
 
@@ -17,6 +18,7 @@ use crate::text::url::WebAddress;
 
 const TABS: &str = "safari.tabs";
 const OPEN: &str = "safari.open";
+const CLOSE: &str = "safari.close";
 
 pub static APP: AppDescriptor = AppDescriptor {
     lookup_action: TABS,
@@ -39,6 +41,7 @@ fn actions(mac: &Arc<Mac>) -> Vec<Action> {
         tab_edit::open_action(mac),
         tab_edit::switch_action(mac),
         tab_edit::close_action(mac),
+        reopen::action(mac),
         reading_list::list_action(mac),
         reading_list::add_action(mac),
         page::run_javascript_action(mac),

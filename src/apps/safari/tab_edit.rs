@@ -5,20 +5,19 @@ use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
-use super::tabs::{Tab, Tabs, current_position, window};
-use super::{APP, OPEN, fetch_plan, ids};
+use super::reopen::{add_tab, can_reopen, expect_address, inverse_of_closing, inverse_of_opening};
+use super::tabs::{Tab, Tabs, current_position, layout, urls_by_window, window};
+use super::{APP, CLOSE, OPEN, fetch_plan, ids};
 use crate::action::{Action, Context, Inverse, Output, Planned};
 use crate::apps::kit::{Batch, Edit, Editor, Mac, ReadBack, Undo, check_batch_size};
 use crate::error::{Error, Result};
-use crate::macos::apple_events::{Op, Path, Session, Value};
+use crate::macos::apple_events::{Op, Session, Value};
 use crate::policy::{Effect, Plan};
 use crate::text::counted;
 use crate::text::url::WebAddress;
 
 const SWITCH: &str = "safari.switch";
-const CLOSE: &str = "safari.close";
 
 pub fn open_action(mac: &Arc<Mac>) -> Action {
     let description = "Open a web address in a new Safari tab or window.";
@@ -45,42 +44,34 @@ async fn open(mac: Arc<Mac>, input: OpenInput, context: Context) -> Result<Plann
     Ok(plan.commit(async move {
         let mut session = APP.session(&mac, &context).await?;
         session.leave_app_running();
-        let windows = Path::app().to("windows");
-        let layout = [Op::get(windows.to("id")), Op::get(windows.to("tabs.URL"))];
-        let before = urls_by_window(&session.all(&layout).await?);
-        let front = before.first().filter(|_| input.new_window != Some(true));
-        let page = Value::record([("URL", address.url.as_str().into())]);
-        let create = match front {
-            Some((id, _)) => Op::create(window(*id).to("tabs"), "tab", page),
-            None => Op::create(Path::app().to("documents"), "document", page),
+        let mut windows = urls_by_window(&session.all(&layout()).await?);
+        // An attempt whose outcome is unknown has left its tab at the end of a window, if anywhere.
+        let is_left = |(_, urls): &&(i64, Vec<Value>)| {
+            urls.last().and_then(Value::text) == Some(&address.url)
         };
-        session.one(create).await?;
-        let is_grown = |(id, urls): &(i64, Vec<Value>)| match front {
-            Some((front, old)) => id == front && urls.len() > old.len(),
-            None => before.iter().all(|(old, _)| old != id),
+        let earlier = (context.doubtful_attempt())
+            .and_then(|_| windows.iter().find(is_left))
+            .map(|(id, urls)| (*id, urls.len() - 1));
+        let front = windows.first().filter(|_| input.new_window != Some(true));
+        let front = front.map(|(id, _)| *id);
+        let (id, index) = match earlier {
+            Some(place) => place,
+            None => add_tab(&mut session, front, &address.url, &mut windows).await?,
         };
-        let has_opened = |now: &[Value]| urls_by_window(now).iter().any(is_grown);
-        let after = urls_by_window(&session.read_back("open it", &layout, &has_opened).await?);
-        let (id, urls) = (after.iter().find(|it| is_grown(it))).expect("it was just read back");
-        let note = match show(&mut session, *id, urls.len()).await {
+        let mut urls = windows.into_iter().filter(|(own, _)| *own == id);
+        let mut urls = urls.next().expect("the tab's window").1;
+        expect_address(&mut urls, index, &address.url);
+        let note = match show(&mut session, id, index + 1).await {
             Ok(()) => "It is the `selected` tab, and may still be loading.".to_owned(),
             Err(error) => format!("It is open, but may not be in front. {error}"),
         };
-        let inverse = Inverse::call(CLOSE, json!({"ids": [ids::of_window(*id, urls).pop()]}));
+        let repeat =
+            earlier.map(|_| "The earlier attempt had opened it, so no other tab was opened.");
         Ok(Output::new(Opened { url: address.url })
             .with_notes([note])
-            .with_inverse(inverse))
+            .with_notes(repeat)
+            .with_inverse(inverse_of_opening(id, &urls, index)))
     }))
-}
-
-/// The windows that have tabs, front first, from the columns of their ids and addresses.
-fn urls_by_window(layout: &[Value]) -> Vec<(i64, Vec<Value>)> {
-    let [ids, urls] = layout else {
-        return Vec::new();
-    };
-    let windows = ids.items().iter().zip(urls.items());
-    let all = windows.filter_map(|(id, urls)| Some((id.number()? as i64, urls.items().to_vec())));
-    all.filter(|(_, urls)| !urls.is_empty()).collect()
 }
 
 async fn show(session: &mut Session, id: i64, position: usize) -> Result<()> {
@@ -140,8 +131,7 @@ async fn switch(mac: Arc<Mac>, input: SwitchInput, context: Context) -> Result<P
             unchanged,
             previous,
         };
-        let inverse = undo.inverse(SWITCH, json!({}));
-        Ok(Output::new(Switched { tab, undo }).with_inverse(inverse))
+        Ok(Output::new(Switched { tab, undo }).with_inverse(Inverse::NOTHING))
     }))
 }
 
@@ -165,7 +155,11 @@ async fn close(mac: Arc<Mac>, input: CloseInput, context: Context) -> Result<Pla
         "" => Err(Error::bad_input(
             "An id is empty. For the front tab, give `selected`.",
         )),
-        id => tabs.find(id),
+        id => {
+            let tab = tabs.find(id)?;
+            context.check_untouched(id, || tab.address())?;
+            Ok(tab)
+        }
     };
     let found = input.ids.iter().map(find).collect();
     let edit = Edit::new(input.ids, found)?.without_repeats(|tab| tab.id.clone());
@@ -173,6 +167,10 @@ async fn close(mac: Arc<Mac>, input: CloseInput, context: Context) -> Result<Pla
     let summary = format!("Close {} in Safari", counted(labels.len(), "tab"));
     let mut plan = Plan::new(Effect::Write, summary);
     plan.changes_items(labels.len()).add_items("Tab", labels);
+    if !edit.changes().all(can_reopen) {
+        plan.add_effect(Effect::Delete)
+            .add_warning("A tab that does not show a web address cannot be reopened.");
+    }
     for tab in Vec::from_iter(edit.changes()) {
         if may_hold_typing(&mut session, tab).await? {
             plan.add_effect(Effect::Delete)
@@ -279,7 +277,9 @@ impl Editor for TabCloser {
         let urls = self.expected_urls(tab).cloned().collect();
         ids::learn_closed(tab.window, urls, self.index(tab));
         self.closed.insert((tab.window, tab.position));
-        // Reopening the address restores neither the tab's place, its history nor what was typed.
-        Ok(ReadBack::Applied(tab.clone(), Inverse::Irreversible))
+        let others = self.tabs.at_address(tab.address());
+        let others = others.filter(|it| !self.is_closed(it.window, it.position));
+        let inverse = inverse_of_closing(tab, others.count());
+        Ok(ReadBack::Applied(tab.clone(), inverse))
     }
 }

@@ -55,6 +55,11 @@ impl Tab {
         &self.window_urls[self.position - 1]
     }
 
+    /// The whole address, which is empty for an empty tab.
+    pub fn address(&self) -> &str {
+        self.whole_url().text().unwrap_or_default()
+    }
+
     pub fn label(&self) -> String {
         let url = self.url.as_deref().unwrap_or("empty");
         format!("{} ({})", shorten(&self.title, 60), shorten(url, 100))
@@ -119,6 +124,15 @@ impl Tabs {
         Self::read(mac, &mut APP.session_to_plan(mac, context).await?).await
     }
 
+    pub fn at_address(&self, url: &str) -> impl Iterator<Item = &Tab> {
+        self.open.iter().filter(move |tab| tab.address() == url)
+    }
+
+    /// Whether the window is open and not private.
+    pub fn has_window(&self, id: i64) -> bool {
+        self.open.iter().any(|tab| tab.window == id)
+    }
+
     pub fn selected(&self) -> Result<Tab> {
         let selection = Vec::from_iter(self.open.iter().filter(|tab| tab.selected).cloned());
         if selection.is_empty() && self.has_private {
@@ -151,6 +165,21 @@ impl Tabs {
                       another. List the tabs again.";
         resolver.with_advice(advice).only(name, found).cloned()
     }
+}
+
+/// The reads that [`urls_by_window`] takes.
+pub fn layout() -> [Op; 2] {
+    ["windows.id", "windows.tabs.URL"].map(|terms| Op::get(Path::app().to(terms)))
+}
+
+/// The windows that have tabs, front first, from the columns of their ids and addresses.
+pub fn urls_by_window(layout: &[Value]) -> Vec<(i64, Vec<Value>)> {
+    let [ids, urls] = layout else {
+        return Vec::new();
+    };
+    let windows = ids.items().iter().zip(urls.items());
+    let all = windows.filter_map(|(id, urls)| Some((id.number()? as i64, urls.items().to_vec())));
+    all.filter(|(_, urls)| !urls.is_empty()).collect()
 }
 
 pub fn current_position(id: i64) -> Op {

@@ -58,7 +58,11 @@ fn views(family: &str) -> Value {
         "reminders" => {
             json!([["reminders.search", {"status": "all", "limit": all}], ["reminders.get", {"ids": ["Call the plumber"]}], ["reminders.lists", {}]])
         }
-        "safari" => json!([["safari.tabs", {}]]),
+        // A reopened tab comes last in its window, so each is read alone.
+        "safari" => ["news", "food", "trains", "docs"]
+            .map(|query| json!(["safari.tabs", {"query": query}]))
+            .into_iter()
+            .collect(),
         "system" => json!([
             ["system.volume", {}],
             ["system.dark_mode", {}],
