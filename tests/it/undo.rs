@@ -11,6 +11,7 @@ mod safari;
 mod sequences;
 mod steps;
 mod sweep;
+mod system;
 
 use std::fs;
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{desktop, read_op, system_events, system_plan};
-use crate::action::{Action, Context, Output, Planned};
+use crate::action::{Action, Context, Output, Planned, State};
 use crate::apps::kit::{Mac, Undo};
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Path, Session, Value};
@@ -78,6 +78,7 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<A
         let mut desktop = desktop(&mac, &context).await?;
         let before = (current(&mut session).await?, is_auto(&mut desktop).await?);
         let (mut mode, mut auto) = before;
+        context.check_untouched(ID, || json!({"mode": mode, "auto": auto}))?;
         if let Some(wanted) = input.mode.filter(|wanted| *wanted != mode) {
             switch(&mut session, wanted).await?;
             (mode, auto) = (
@@ -101,7 +102,12 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<A
             let undo = Undo::EMPTY;
             return Ok(Output::new(Appearance { mode, auto, undo }));
         }
-        let inverse = undo.inverse(ID, json!({}));
+        // Once Auto has been turned on, the mode changes by itself.
+        let fields = ["auto", "mode"]
+            .into_iter()
+            .take(if auto && !before.1 { 1 } else { 2 });
+        let left = State::of_fields(&json!({"mode": mode, "auto": auto}), fields);
+        let inverse = undo.inverse(ID, json!({})).of(ID, "The appearance", left);
         Ok(Output::new(Appearance { mode, auto, undo }).with_inverse(inverse))
     }))
 }

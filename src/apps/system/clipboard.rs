@@ -1,4 +1,5 @@
 //! `system.read_clipboard` and `system.set_clipboard`: reading and replacing the clipboard's text.
+//! `system.restore_clipboard`, which only an undo calls, puts back what was replaced.
 
 use std::sync::Arc;
 
@@ -7,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{READ_CLIPBOARD, desktop, read_op, system_plan};
-use crate::action::{Action, Context, Inverse, Output, Planned};
+use crate::action::{Action, Context, Inverse, Output, Planned, State};
 use crate::apps::kit::{Mac, NoInput, changed_meanwhile};
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Session, Value};
@@ -15,6 +16,10 @@ use crate::policy::{Caution, Effect, Plan};
 
 const CAUTION: Caution =
     Caution::Ask("The clipboard can hold a password, or anything else that you copied.");
+const SET: &str = "system.set_clipboard";
+const RESTORE: &str = "system.restore_clipboard";
+/// The most that the journal keeps of an old clipboard, in all its forms together.
+const MAX_KEPT_BYTES: usize = 1_000_000;
 const PLAIN_TEXT: &str = "public.utf8-plain-text";
 /// The types with which password managers mark what nobody else should read or keep.
 const PRIVATE_MARKS: [&str; 5] = [
@@ -43,13 +48,41 @@ pub fn read_action(mac: &Arc<Mac>) -> Action {
 
 pub fn set_action(mac: &Arc<Mac>) -> Action {
     let description = "Put text on the clipboard, in place of what is there.";
-    Action::new("system.set_clipboard", Effect::Write, description, mac, set)
-        .keywords("pasteboard copy paste clear")
+    Action::new(SET, Effect::Write, description, mac, set).keywords("pasteboard copy paste clear")
+}
+
+pub fn restore_action(mac: &Arc<Mac>) -> Action {
+    let description = "Put back what was on the clipboard.";
+    Action::new(RESTORE, Effect::Write, description, mac, restore).undo_only()
 }
 
 #[derive(Deserialize, JsonSchema)]
 struct Input {
     text: String,
+}
+
+/// What the clipboard held. The journal stores it, and no result shows it.
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+struct Kept {
+    /// Each item's forms.
+    items: Vec<Vec<Form>>,
+    /// It was marked as private, so it was not read and has no `items`.
+    was_private: bool,
+}
+
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+struct Form {
+    kind: String,
+    base64: String,
+}
+
+/// The clipboard as it is now.
+struct Held {
+    text: Option<String>,
+    /// The error names what cannot be kept.
+    kept: std::result::Result<Kept, &'static str>,
 }
 
 #[serde_with::skip_serializing_none]
@@ -107,15 +140,16 @@ async fn set(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<Co
     let characters = input.text.chars().count();
     let op = Op::local("setClipboard", json!({"text": input.text})).changing();
     let mut plan = system_plan(Effect::Write, "Replace what is on the clipboard");
-    let lost = beyond_text(&mut desktop(&mac, &context).await?).await?;
+    let lost = held(&mut desktop(&mac, &context).await?).await?.kept.err();
     if let Some(lost) = lost {
         plan.add_effect(Effect::Delete)
             .add_target("Lost", format!("The clipboard holds {lost}"));
     }
     Ok(plan.show_excerpt("Text", &input.text).commit(async move {
         let mut session = desktop(&mac, &context).await?;
+        let before = held(&mut session).await?;
         // The user may have copied something else while a dialog was open.
-        if (beyond_text(&mut session).await?).is_some_and(|now| Some(now) != lost) {
+        if (before.kept.as_ref()).is_err_and(|now| Some(*now) != lost) {
             return Err(changed_meanwhile());
         }
         if session.one(op).await? != Value::Bool(true) {
@@ -123,15 +157,86 @@ async fn set(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<Co
                 "The clipboard does not hold the text afterwards, and what it held may be gone.",
             ));
         }
-        Ok(Output::new(Copied { characters }).with_inverse(Inverse::Irreversible))
+        let inverse = match before.text.as_ref() == Some(&input.text) {
+            true => Inverse::NOTHING,
+            false => before.inverse(State::of(&state(Some(&input.text), true))),
+        };
+        Ok(Output::new(Copied { characters }).with_inverse(inverse))
     }))
 }
 
-/// Says what the clipboard holds, unless that is only text or nothing.
-async fn beyond_text(session: &mut Session) -> Result<Option<&'static str>> {
-    let types = session.one(read_op("clipboardTypes")).await?;
-    let has = |wanted| types.items().iter().any(|kind| kind.text() == Some(wanted));
-    let known = BEYOND_TEXT.iter().find(|(kind, _)| has(*kind));
-    let has_no_text = !types.items().is_empty() && !has(PLAIN_TEXT);
-    Ok((known.map(|(_, name)| *name)).or(has_no_text.then_some("something that is not text")))
+async fn restore(mac: Arc<Mac>, kept: Kept, context: Context) -> Result<Planned<Copied>> {
+    let mut plan = system_plan(Effect::Write, "Put back what was on the clipboard");
+    Ok(plan.acts_as(SET).commit(async move {
+        let mut session = desktop(&mac, &context).await?;
+        let before = held(&mut session).await?;
+        context.check_untouched(RESTORE, || before.state())?;
+        let op = Op::local("restoreClipboard", json!({"items": kept.items}));
+        session.one(op.changing()).await?;
+        let after = held(&mut session).await.map_err(Error::unconfirmed)?;
+        let has_items = |now: &Kept| now.items.len() == kept.items.len();
+        if !after.kept.as_ref().is_ok_and(has_items) {
+            return Err(Error::failed(
+                "The clipboard did not take what it had held.",
+            ));
+        }
+        let note = "The clipboard had held something private, which was not kept. It is now empty.";
+        let characters = after.text.as_ref().map_or(0, |text| text.chars().count());
+        Ok(Output::new(Copied { characters })
+            .with_notes(kept.was_private.then_some(note))
+            .with_inverse(before.inverse(State::of(&after.state()))))
+    }))
+}
+
+/// Returns what an undo compares. The journal has only its digest.
+fn state(text: Option<&str>, is_readable: bool) -> serde_json::Value {
+    json!([text, is_readable])
+}
+
+impl Held {
+    fn state(&self) -> serde_json::Value {
+        let is_readable = self.kept.as_ref().is_ok_and(|kept| !kept.was_private);
+        state(self.text.as_deref(), is_readable)
+    }
+
+    /// Returns the call that puts this back, as long as the clipboard is as it was `left`.
+    fn inverse(&self, left: State) -> Inverse {
+        match &self.kept {
+            Ok(kept) => Inverse::call(RESTORE, json!(kept)).of("clipboard", "The clipboard", left),
+            Err(_) => Inverse::Irreversible,
+        }
+    }
+}
+
+async fn held(session: &mut Session) -> Result<Held> {
+    let unread = [&PRIVATE_MARKS[..], &BEYOND_TEXT.map(|(kind, _)| kind)[..]].concat();
+    let details = json!({"unread": unread, "limit": MAX_KEPT_BYTES});
+    let board @ Value::Record(_) = session.one(Op::local("clipboardItems", details)).await? else {
+        return Err(Error::failed(
+            "The clipboard could not be read, or changed meanwhile. Try again.",
+        ));
+    };
+    let types = Vec::from_iter(board.field("types").items().iter().filter_map(Value::text));
+    let text = board.field("text").text().map(str::to_owned);
+    let kept = if let Some((_, name)) = BEYOND_TEXT.iter().find(|(it, _)| types.contains(it)) {
+        Err(*name)
+    } else if types.iter().any(|kind| PRIVATE_MARKS.contains(kind)) {
+        // A password is meant to leave the clipboard soon, so replacing it needs no dialog.
+        Ok(Kept {
+            items: Vec::new(),
+            was_private: true,
+        })
+    } else if !types.is_empty() && !types.contains(&PLAIN_TEXT) {
+        Err("something that is not text")
+    } else if !types.is_empty() && text.is_none() {
+        Err("text that macOS does not let this server read")
+    } else {
+        let items = serde_json::from_value(board.field("items").to_json());
+        let kept = items.map(|items| Kept {
+            items,
+            was_private: false,
+        });
+        kept.map_err(|_| "more than can be kept for an undo")
+    };
+    Ok(Held { text, kept })
 }

@@ -5,16 +5,18 @@ use std::time::{Duration, Instant};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 use super::running::{self, FoundApp, RunningApp};
 use super::{OPEN_APP, desktop, system_plan};
-use crate::action::{Action, Context, Inverse, Output, Planned};
+use crate::action::{Action, Context, Inverse, Output, Planned, State};
 use crate::apps::kit::Mac;
 use crate::error::{Error, Result};
 use crate::macos::apple_events::Op;
-use crate::macos::{Backoff, System};
+use crate::macos::{App, Backoff, System};
 use crate::policy::{Effect, risk};
 
+const QUIT_APP: &str = "system.quit_app";
 const LAUNCH_WAIT: Duration = Duration::from_secs(30);
 const FRONT_WAIT: Duration = Duration::from_secs(3);
 const QUIT_WAIT: Duration = Duration::from_secs(5);
@@ -47,7 +49,7 @@ pub fn open_action(mac: &Arc<Mac>) -> Action {
 pub fn quit_action(mac: &Arc<Mac>) -> Action {
     let description = "Ask an app to quit. It is never forced, so it can ask about unsaved \
         work.";
-    Action::new("system.quit_app", Effect::Write, description, mac, quit)
+    Action::new(QUIT_APP, Effect::Write, description, mac, quit)
         .keywords("close exit shut application program")
 }
 
@@ -77,6 +79,7 @@ struct Quit {
 
 async fn open(mac: Arc<Mac>, input: OpenInput, context: Context) -> Result<Planned<RunningApp>> {
     let found = running::find(&mac, input.app, &context).await?;
+    context.check_untouched(&found.app.bundle_id, || found.is_in_dock)?;
     let effect = effect_of_opening(&found, &mac.system);
     let FoundApp { app, bundle, .. } = found;
     let mut plan = system_plan(effect, format!("Open {}", app.name));
@@ -121,14 +124,18 @@ async fn open(mac: Arc<Mac>, input: OpenInput, context: Context) -> Result<Plann
         let now = now.ok().flatten().ok_or_else(unknown)?;
         let note = (!input.background && !now.frontmost)
             .then_some("It is running, but has not come to the front.");
-        Ok(Output::new(now)
-            .with_notes(note)
-            .with_inverse(Inverse::NOTHING))
+        // Opening an app is a passing thing, but undoing an undo must quit it again.
+        let inverse = match context.is_undo() {
+            true => inverse(&app, true),
+            false => Inverse::NOTHING,
+        };
+        Ok(Output::new(now).with_notes(note).with_inverse(inverse))
     }))
 }
 
 async fn quit(mac: Arc<Mac>, input: QuitInput, context: Context) -> Result<Planned<Quit>> {
     let found = running::find(&mac, input.app, &context).await?;
+    context.check_untouched(&found.app.bundle_id, || found.is_in_dock)?;
     let effect = if !found.is_in_dock {
         Effect::Read
     } else if risk::is_terminal(&found.app) {
@@ -149,11 +156,14 @@ async fn quit(mac: Arc<Mac>, input: QuitInput, context: Context) -> Result<Plann
     }
     plan.add_app(app.clone());
     Ok(plan.commit(async move {
-        // Opening the app again would bring back neither its windows nor what was unsaved in them.
         let inverse = if is_in_dock {
             let quit = Op::quit(&app).changing();
             desktop(&mac, &context).await?.one(quit).await?;
-            Inverse::Irreversible
+            match effect {
+                // macOS's own apps ask about unsaved work, so opening one again loses nothing.
+                Effect::Write => inverse(&app, false),
+                _ => Inverse::Irreversible,
+            }
         } else {
             Inverse::NOTHING
         };
@@ -177,6 +187,16 @@ async fn quit(mac: Arc<Mac>, input: QuitInput, context: Context) -> Result<Plann
             ))),
         }
     }))
+}
+
+/// Returns the call that quits an app that a change has left running, or else opens it.
+fn inverse(app: &App, is_running: bool) -> Inverse {
+    let id = &app.bundle_id;
+    let call = match is_running {
+        true => Inverse::call(QUIT_APP, json!({"app": id})),
+        false => Inverse::call(OPEN_APP, json!({"app": id, "background": true})),
+    };
+    call.of(id, &app.name, State::of(&is_running))
 }
 
 fn effect_of_opening(found: &FoundApp, system: &System) -> Effect {

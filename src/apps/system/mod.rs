@@ -49,6 +49,7 @@ fn actions(mac: &Arc<Mac>) -> Vec<Action> {
         announce::speak_action(mac),
         clipboard::read_action(mac),
         clipboard::set_action(mac),
+        clipboard::restore_action(mac),
         running::action(mac),
         launch::open_action(mac),
         launch::quit_action(mac),

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{desktop, read_op, system_plan};
-use crate::action::{Action, Context, Output, Planned};
+use crate::action::{Action, Context, Output, Planned, State};
 use crate::apps::kit::{Mac, Undo};
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Session, Value};
@@ -73,6 +73,7 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<V
                 undo: Undo::EMPTY,
             }));
         }
+        context.check_untouched(ID, || before)?;
         let level = level.or(by.map(|by| before.level.saturating_add(by).clamp(0, 100)));
         // Setting a level can unmute, so the muting goes last. Lowering the volume must not bring
         // the sound back.
@@ -103,7 +104,7 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<V
             .filter(|level| *level != now.level)
             .map(|_| "That is the nearest level that the sound output has.".to_owned());
         let undo = Undo::of((now != before).then_some(before));
-        let inverse = undo.inverse(ID, json!({}));
+        let inverse = (undo.inverse(ID, json!({}))).of(ID, "The volume", State::of(&now));
         let volume = Volume { sound: now, undo };
         Ok(Output::new(volume).with_notes(note).with_inverse(inverse))
     }))
