@@ -69,9 +69,10 @@ fn while_reading_is_denied_no_route_shows_a_chat_or_whether_it_exists() {
     // Someone with a chat looks the same as someone without.
     let mut said_about = |to| {
         let arguments = json!({"to": to, "text": "x"});
-        let said = preview(&mut client, "messages.send", &arguments).ok()
-            + &client.action("messages.send", arguments).ok();
-        said.replace(to, "")
+        let previewed = preview(&mut client, "messages.send", &arguments).ok();
+        let sent = client.action("messages.send", arguments);
+        let said = previewed + &sent.ok();
+        said.replace(to, "").replace(&sent.change(), "")
     };
     assert_eq!(said_about(INES), said_about("+12025550111"));
 }
