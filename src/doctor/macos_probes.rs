@@ -30,6 +30,7 @@ const SCRIPTS: &[(&str, &str)] = &[
     ("desktop.js", apps::system::SCRIPT),
     ("pdf.js", crate::documents::reader::PDF_SCRIPT),
     ("sharing.js", apps::kit::SHARING_SCRIPT),
+    ("trash.js", apps::finder::TRASH_SCRIPT),
     ("run_javascript.js", scripts::JAVASCRIPT_RUNNER),
     ("eventkit.js", apps::eventkit::SCRIPT),
 ];

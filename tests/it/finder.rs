@@ -39,7 +39,7 @@ fn count(mac: &Mac, folder: &str) -> usize {
 }
 
 /// Runs shell `commands` in the home folder whenever `program` starts, as a user at work might.
-fn meanwhile(mac: &Mac, program: &str, commands: &str) {
+pub fn meanwhile(mac: &Mac, program: &str, commands: &str) {
     let (usual, aside) = (
         mac.root().join("usr/bin").join(program),
         mac.root().join(format!("{program}.real")),

@@ -60,7 +60,10 @@ const classes = {
   container,
   item: {
     referredToBy: "name",
-    get: { URL: ({ data }) => `file://${data.$path.split("/").map(encodeURIComponent).join("/")}` },
+    get: {
+      URL: ({ data }) => `file://${data.$path.split("/").map(encodeURIComponent).join("/")}`,
+      "modification date": ({ data }) => ({ $date: new Date(host("modified", data.$path) * 1000).toISOString() }),
+    },
     set: { name: () => notModelled("renaming an item") },
   },
 };
@@ -69,9 +72,13 @@ const commands = {
   delete({ root, direct }) {
     const path = direct.$file ?? direct.data?.$path ?? notModelled("deleting anything but one item");
     if (root.data.$locked.includes(lastName(path))) return;
-    if (!host("trash", [path, trashOf(root)])) refuse(-1728);
+    const place = host("trash", path) ?? refuse(-1728);
+    return children(application.get.trash(root)).find(({ data }) => lastName(data.$path) === lastName(place));
   },
-  move: () => notModelled("moving an item"),
+  move({ root, direct: { data }, parameters: { to } }) {
+    if (!data?.$path.startsWith(`${trashOf(root)}/`) || !to.$file) notModelled("moving an item");
+    if (!host("move", [data.$path, `${to.$file}/${lastName(data.$path)}`])) refuse(-15267);
+  },
   empty({ root }) {
     const names = host("listFolder", trashOf(root)).map(([name]) => name);
     if (names.length === 0) refuse(-128);

@@ -1,6 +1,6 @@
 // Strings, data, files and the run loop. Data is only ever text here, or bytes that are not UTF-8.
 const { host, notModelled } = require("../host.js");
-const { ObjC, object, nil, integer, contentOf, unwrap, wrap: wrapAny } = require("../jxa/objc.js");
+const { ObjC, object, nil, integer, contentOf, fill, unwrap, wrap: wrapAny } = require("../jxa/objc.js");
 const base64 = require("../model/base64.js");
 const { withDesktop } = require("../model/desktop.js");
 
@@ -75,6 +75,14 @@ function fileUrl(path) {
   };
   return object("NSURL", { resourceValuesForKeysError }, { path });
 }
+
+function trashItemAtURLResultingItemURLError(item, result, error) {
+  const place = host("trash", contentOf(item, "NSURL").path);
+  if (place === null) fill(error, object("NSError", { localizedDescription: string("It couldn’t be moved.") }));
+  else fill(result, object("NSURL", { lastPathComponent: string(place.split("/").at(-1)) }));
+  return place !== null;
+}
+trashItemAtURLResultingItemURLError.fillsArguments = true;
 
 const zone = object("NSTimeZone", {});
 const timeZone = (name) => object("NSTimeZone", { name: string(name) }, { name });
@@ -152,6 +160,9 @@ const symbols = {
   }),
   NSData: object("NSData", {
     alloc: object("NSData", { initWithBase64EncodedStringOptions: (text) => data(base64.decode(unwrap(text))) }),
+  }),
+  NSFileManager: object("NSFileManager", {
+    defaultManager: object("NSFileManager", { trashItemAtURLResultingItemURLError }),
   }),
   NSBundle: object("NSBundle", { bundleWithPath }),
   NSUserDefaults: object("NSUserDefaults", { standardUserDefaults }),

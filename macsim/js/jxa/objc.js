@@ -2,6 +2,7 @@
 const { hasDoubt, host, notModelled } = require("../host.js");
 
 const contents = new WeakMap();
+const slots = new WeakMap();
 const symbols = new Map();
 const bindable = new Map();
 
@@ -15,6 +16,8 @@ function object(className, members, content = {}) {
     get(_, key) {
       if (Object.hasOwn(members, key)) {
         const member = members[key];
+        const isMethod = typeof member === "function" && !contents.has(member) && !member.fillsArguments;
+        if (isMethod) return (...given) => member.apply(members, given.map(held));
         return member === nil && className.startsWith("EK") && hasDoubt("unset_is_undefined") ? undefined : member;
       }
       if (key === "isNil") return () => proxy === nil;
@@ -25,7 +28,7 @@ function object(className, members, content = {}) {
     },
     set(_, key, value) {
       if (!Object.getOwnPropertyDescriptor(members, key)?.set) notModelled(`setting ${className}.${key}`);
-      members[key] = value;
+      members[key] = held(value);
       return true;
     },
   });
@@ -36,16 +39,26 @@ function object(className, members, content = {}) {
 // Like any other object, it is truthy.
 const nil = object("nil", {}, { js: undefined });
 
+/** What `$()` gives: nil, until a method that takes a pointer to an object fills it. */
+function emptySlot() {
+  const slot = new Proxy(() => {}, { get: (_, key) => held(slot)[key] });
+  slots.set(slot, nil);
+  return slot;
+}
+
+const held = (value) => slots.get(value) ?? value;
+const fill = (slot, value) => slots.has(slot) && slots.set(slot, value);
+
 /** An `NSInteger` reaches a script as a string. */
 const integer = (number) => String(number);
 
 function contentOf(value, className) {
-  const content = contents.get(value);
+  const content = contents.get(held(value));
   return content?.className === className ? content : notModelled(`something else where ${className} belongs`);
 }
 
 function unwrap(value) {
-  const content = contents.get(value);
+  const content = contents.get(held(value));
   return content && "js" in content ? content.js : value;
 }
 
@@ -56,7 +69,7 @@ function deepUnwrap(value) {
 
 function wrap(value) {
   if (value === undefined || value === null) return nil;
-  return contents.has(value) ? value : require("../frameworks/Foundation.js").wrap(value);
+  return contents.has(held(value)) ? held(value) : require("../frameworks/Foundation.js").wrap(value);
 }
 
 function importFramework(name) {
@@ -73,7 +86,9 @@ function bindFunction(name, [, parameters]) {
   symbols.set(name, bound);
 }
 
-function bridge(value) {
+function bridge(...given) {
+  if (given.length === 0) return emptySlot();
+  const [value] = given;
   const drops = Array.isArray(value) && hasDoubt("bridged_arrays_drop_objects");
   return wrap(drops ? value.filter((item) => !contents.has(item)) : value);
 }
@@ -88,4 +103,4 @@ const $ = new Proxy(bridge, {
 
 const ObjC = object("ObjC", { import: importFramework, bindFunction, wrap, unwrap, deepUnwrap });
 
-module.exports = { $, ObjC, object, nil, integer, contentOf, wrap, unwrap };
+module.exports = { $, ObjC, object, nil, integer, contentOf, fill, wrap, unwrap };

@@ -66,9 +66,14 @@ impl Host {
                 json!(fs::write(path, &contents.as_bytes()[..fitting]).is_ok() && !is_full)
             }
             "listFolder" => json!(files::list(Path::new(&text()?))),
+            "modified" => json!(files::modified(Path::new(&text()?))),
             "trash" => {
-                let (path, trash): (PathBuf, PathBuf) = from_str(json)?;
-                json!(files::trash(&path, &trash).is_ok())
+                let trash = root.join(crate::mac::HOME).join(".Trash");
+                json!(files::trash(Path::new(&text()?), &trash).ok())
+            }
+            "move" => {
+                let (from, to): (PathBuf, PathBuf) = from_str(json)?;
+                json!(!to.exists() && files::relocate(&from, &to).is_ok())
             }
             "findApp" => self.find_app(text()?)?,
             "dictionary" => json!(dictionary_of(root, &text()?)?),

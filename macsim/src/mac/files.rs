@@ -3,7 +3,8 @@
 use std::fs;
 use std::io::Result;
 use std::os::unix::fs::{FileTypeExt, symlink};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::time::UNIX_EPOCH;
 
 /// Each name, and whether it is a folder. What cannot be listed is empty.
 pub fn list(folder: &Path) -> Vec<(String, bool)> {
@@ -18,6 +19,7 @@ pub fn list(folder: &Path) -> Vec<(String, bool)> {
 }
 
 /// Merges into a folder and overwrites a file and leaves out pipes and sockets, as `ditto` does.
+/// It keeps modification dates.
 pub fn copy(from: &Path, to: &Path) -> Result<()> {
     if from.is_symlink() {
         return symlink(fs::read_link(from)?, to);
@@ -26,25 +28,38 @@ pub fn copy(from: &Path, to: &Path) -> Result<()> {
     if kind.is_fifo() || kind.is_socket() {
         return Ok(());
     }
-    if !kind.is_dir() {
-        return fs::copy(from, to).map(drop);
+    if kind.is_dir() {
+        fs::create_dir_all(to)?;
+        for (name, _) in list(from) {
+            copy(&from.join(&name), &to.join(&name))?;
+        }
+    } else {
+        fs::copy(from, to)?;
     }
-    fs::create_dir_all(to)?;
-    list(from)
-        .iter()
-        .try_for_each(|(name, _)| copy(&from.join(name), &to.join(name)))
+    fs::File::open(to)?.set_modified(from.metadata()?.modified()?)
+}
+
+/// Moves an item to a path that is free, on any disk.
+pub fn relocate(from: &Path, to: &Path) -> Result<()> {
+    fs::rename(from, to).or_else(|_| copy(from, to).and_then(|()| erase(from)))
+}
+
+/// The modification date, in whole seconds since 1970.
+pub fn modified(path: &Path) -> Option<u64> {
+    let time = path.symlink_metadata().ok()?.modified().ok()?;
+    Some(time.duration_since(UNIX_EPOCH).ok()?.as_secs())
 }
 
 /// Given a link, it takes what that leads to: the worse of the two things that Finder might do.
-pub fn trash(path: &Path, trash: &Path) -> Result<()> {
+/// Returns where the item is now.
+pub fn trash(path: &Path, trash: &Path) -> Result<PathBuf> {
     let real = path.canonicalize()?;
     let mut place = trash.join(real.file_name().unwrap_or_default());
     while place.exists() {
         place.as_mut_os_string().push(" 2");
     }
     fs::create_dir_all(trash)?;
-    copy(&real, &place)?;
-    erase(&real)
+    relocate(&real, &place).map(|()| place)
 }
 
 pub fn erase(path: &Path) -> Result<()> {

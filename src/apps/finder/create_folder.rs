@@ -6,10 +6,9 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::edit::trash_call;
-use super::item::cannot;
+use super::item::{cannot, children};
 use crate::action::{Action, Context, Inverse, Output, Planned};
-use crate::apps::kit::Mac;
+use crate::apps::kit::{Mac, has_appeared_since, made_file};
 use crate::error::Result;
 use crate::policy::files::shown;
 use crate::policy::{Content, Effect, FileRules, Plan};
@@ -49,6 +48,7 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<C
         .changes_items(usize::from(!path.is_dir()));
     mac.files.add_write_effects(&mut plan, &path, None);
     mac.add_sharing_effects(&mut plan, &path, &context).await?;
+    let attempt = context.doubtful_attempt();
     let create = move || {
         let path = mac.files.destination(&path)?;
         let missing = path
@@ -56,13 +56,20 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<C
             .take_while(|it| it.symlink_metadata().is_err());
         let topmost = missing.last();
         let existed = topmost.is_none();
-        let inverse = topmost.map_or(Inverse::NOTHING, trash_call);
         if existed && !path.is_dir() {
             return Err(FileRules::taken(&shown(&path)));
         }
         fs::create_dir_all(&path).map_err(cannot("create", &path))?;
+        // Putting an item in a folder moves its date too, so only an empty one is taken for ours.
+        let is_ours = existed
+            && attempt.is_some_and(|time| has_appeared_since(&path, time))
+            && children(&path)?.is_empty();
+        let made = topmost.or(is_ours.then_some(path.as_path()));
+        let inverse = made.map_or(Inverse::NOTHING, made_file);
+        let note = is_ours.then_some("The earlier attempt had made it.");
         let path = shown(&path);
-        Ok(Output::new(Created { path, existed }).with_inverse(inverse))
+        let output = Output::new(Created { path, existed }).with_notes(note);
+        Ok(output.with_inverse(inverse))
     };
     Ok(plan
         .returns(Content::Own)

@@ -19,6 +19,7 @@ use crate::macos::System;
 use crate::policy::FileRules;
 use crate::policy::files::shown;
 use crate::task::blocking;
+use crate::text::quoted;
 
 const COPY_DEADLINE: Duration = Duration::from_secs(6 * 3600);
 
@@ -68,6 +69,22 @@ impl Contents {
     }
 }
 
+/// Fails unless an undo can put an item back at `to`.
+pub fn check_free(to: &Path) -> Result<()> {
+    let left = "so it was left where it is";
+    match to.parent().filter(|folder| !folder.is_dir()) {
+        Some(folder) => Err(Error::not_found(format!(
+            "Its folder {} is gone, {left}.",
+            quoted(&shown(folder))
+        ))),
+        None if to.symlink_metadata().is_ok() => Err(Error::refused(format!(
+            "Another item is at {} now, {left}.",
+            quoted(&shown(to))
+        ))),
+        None => Ok(()),
+    }
+}
+
 /// Moves an item within one disk.
 pub fn rename(from: &Path, to: &Path) -> Result<()> {
     let renamed = match renameat_with(CWD, from, CWD, to, RenameFlags::NOREPLACE) {
@@ -102,16 +119,22 @@ fn rename_over_placeholder(from: &Path, to: &Path) -> io::Result<()> {
     })
 }
 
-/// The first free one of `a copy.txt`, `a copy 2.txt` and so on, as Finder names a duplicate.
-pub fn duplicate_path(path: &Path) -> PathBuf {
+/// Returns `a copy.txt`, `a copy 2.txt` and so on, as Finder names duplicates.
+pub fn duplicate_paths(path: &Path) -> impl Iterator<Item = PathBuf> {
     let name = name_of(path);
-    let (stem, extension) = name.split_at(name.rfind('.').unwrap_or(name.len()));
-    let (mut twin, mut number) = (path.with_file_name(format!("{stem} copy{extension}")), 1);
-    while twin.symlink_metadata().is_ok() {
-        number += 1;
-        twin.set_file_name(format!("{stem} copy {number}{extension}"));
-    }
-    twin
+    (1..).map(move |number: usize| {
+        let (stem, extension) = name.split_at(name.rfind('.').unwrap_or(name.len()));
+        path.with_file_name(match number {
+            1 => format!("{stem} copy{extension}"),
+            _ => format!("{stem} copy {number}{extension}"),
+        })
+    })
+}
+
+/// The first of [`duplicate_paths`] that is free.
+pub fn duplicate_path(path: &Path) -> PathBuf {
+    let free = duplicate_paths(path).find(|twin| twin.symlink_metadata().is_err());
+    free.unwrap_or_default()
 }
 
 /// A whole copy in a hidden folder, which is removed on drop.

@@ -12,18 +12,21 @@ use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
 use super::disk::{self, Contents};
-use super::item::Entry;
-use super::{COPY, MOVE, RENAME, TRASH, selection, session};
-use crate::action::{Context, Inverse, Planned};
-use crate::apps::kit::{Batch, Edit, Editor, Mac, ReadBack, check_batch_size, is_selected};
+use super::item::{Entry, cannot};
+use super::mark::{Mark, id_in_trash};
+use super::{COPY, PUT_BACK, TRASH, TRASH_SCRIPT, UNTRASH, selection, session};
+use crate::action::{Context, Inverse, Planned, State};
+use crate::apps::kit::{
+    Batch, Edit, Editor, Mac, ReadBack, check_batch_size, file_state, is_selected, made_file,
+};
 use crate::documents::reader::{extension_of, name_of};
 use crate::error::{Error, ErrorKind, Result};
-use crate::macos::apple_events::{Op, Value};
+use crate::macos::apple_events::{Op, Step, Value};
 use crate::policy::files::{add_sharing, shown};
 use crate::policy::risk::is_alias;
 use crate::policy::{Content, Effect, FileRules, Plan};
 use crate::task::blocking;
-use crate::text::{is_invisible, quoted};
+use crate::text::{fold, is_invisible, quoted};
 
 #[serde_with::skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
@@ -59,6 +62,12 @@ pub struct Change {
     identity: (u64, u64),
     /// What the item holds. This is left empty for a rename that cannot expose anything inside.
     contents: Contents,
+    /// When the item was last edited, in seconds since 1970.
+    modified: i64,
+    /// The name that Finder shows for the item in the Trash, once it is there.
+    trashed_as: Option<String>,
+    /// Whether an earlier attempt has made the copy already.
+    is_done: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -67,6 +76,8 @@ pub enum Route {
     Copy,
     /// Trashes the item. A move to another disk copies it first.
     Trash,
+    /// Trashes an item that a call made. This does without Finder, as making it did.
+    Discard,
 }
 
 impl Change {
@@ -110,7 +121,21 @@ impl Change {
             named_after: None,
             identity: (meta.dev(), meta.ino()),
             contents,
+            modified: meta.mtime(),
+            trashed_as: None,
+            is_done: false,
         })
+    }
+
+    /// Returns the change as done, if what is at its destination holds as much as the original.
+    pub fn if_copied(mut self, cancel: &CancellationToken) -> Option<Self> {
+        let to = self.to.as_ref().filter(|to| **to != self.from)?;
+        self.is_done = Contents::of(to, None, cancel).ok()? == self.contents;
+        self.is_done.then_some(self)
+    }
+
+    fn trashes(&self) -> bool {
+        matches!(self.route, Route::Trash | Route::Discard)
     }
 
     fn outcome(&self) -> Outcome {
@@ -119,7 +144,7 @@ impl Change {
         Outcome {
             from: moved_to.is_none().then(|| shown(from)),
             path: self.to.as_deref().map(shown),
-            trashed: self.route == Route::Trash,
+            trashed: self.trashes(),
             previous: moved_to.map(|to| Origin {
                 folder: from.parent().map(shown),
                 name: (to.file_name() != from.file_name()).then(|| name_of(from)),
@@ -127,24 +152,21 @@ impl Change {
         }
     }
 
+    /// This blocks.
     fn inverse(&self) -> Inverse {
         let (from, name) = (&self.from, name_of(&self.from));
-        match &self.to {
-            Some(to) if to == from => Inverse::NOTHING,
-            Some(to) if self.route == Route::Copy => trash_call(to),
-            // Only the user can take an item out of the Trash.
-            None => Inverse::Irreversible,
-            // No action can restore a name with invisible characters, or with spaces at its ends.
-            Some(_) if checked_name(&name).ok().as_ref() != Some(&name) => Inverse::Irreversible,
-            Some(to) if to.parent() == from.parent() => {
-                Inverse::call(RENAME, json!({"path": shown(to), "name": name}))
+        let inverse = match &self.to {
+            Some(to) if to == from => return Inverse::NOTHING,
+            Some(to) if self.route == Route::Copy => return made_file(to),
+            Some(to) => way_back(from, to),
+            None => {
+                let usual = name.replace(':', "/");
+                let id = id_in_trash(self.trashed_as.as_ref().unwrap_or(&usual));
+                let item = json!({"id": id, "path": shown(from), "modified": self.modified});
+                Inverse::call(UNTRASH, json!({"items": [item]})).of(id, name, State::of(&true))
             }
-            Some(to) => {
-                let folder = from.parent().map(shown);
-                let arguments = json!({"paths": [shown(to)], "folder": folder, "name": name});
-                Inverse::call(MOVE, arguments)
-            }
-        }
+        };
+        inverse.formerly(shown(from)).batched("items")
     }
 
     /// Adds to an error from trashing the original that its copy was already made.
@@ -154,6 +176,31 @@ impl Change {
         let message = format!("{copied}, but the original may still be in place. {error}");
         Error::new(error.kind, message)
     }
+}
+
+/// Returns the inverse of a move or a rename. An edit of the item is no obstacle to it.
+fn way_back(from: &Path, to: &Path) -> Inverse {
+    let Ok(meta) = to.symlink_metadata() else {
+        return Inverse::Irreversible;
+    };
+    let mark = Mark::of(&meta);
+    let (mut item, mut fields) = (json!({"path": shown(to), "mark": mark}), vec!["is_same"]);
+    if to.file_name() != from.file_name() {
+        item["name"] = json!(name_of(from));
+        fields.push("name");
+    }
+    if to.parent() != from.parent() {
+        item["folder"] = json!(from.parent().map(shown));
+        fields.push("folder");
+    }
+    let state = State::of_fields(&mark.state(&mark, to), fields);
+    Inverse::call(PUT_BACK, json!({"items": [item]})).of(shown(to), name_of(from), state)
+}
+
+/// Fails unless an item that an undo is to remove is still as it was made. This blocks.
+pub fn check_made_file(path: &Path, context: &Context) -> Result<()> {
+    let state = file_state(path).map_err(cannot("look at", path))?;
+    context.check_untouched(&shown(path), || state)
 }
 
 /// The items of a call, with the selection in place of `selected`.
@@ -300,11 +347,24 @@ impl Editor for FileEditor<'_> {
     /// Vets the item again, since a dialog may have been open for minutes, or the item's folder may
     /// have just moved.
     async fn is_current(&mut self, change: &mut Change) -> Result<bool> {
-        let (files, cancel) = (Arc::clone(&self.mac.files), self.context.cancel.clone());
+        if change.is_done {
+            return Ok(true);
+        }
+        let (files, context) = (Arc::clone(&self.mac.files), self.context.clone());
         let planned = change.clone();
         let vet_again = move || {
             let is_real = |folder: &Path| folder.canonicalize().is_ok_and(|real| real == folder);
-            let now = Change::vet(&files, planned.from, planned.to, planned.route, &cancel)?;
+            // Most disks ignore case, so there a new spelling finds the item itself.
+            let is_elsewhere = |to: &&PathBuf| fold(&shown(to)) != fold(&shown(&planned.from));
+            match planned.to.as_ref().filter(is_elsewhere) {
+                Some(to) if context.is_undo() => disk::check_free(to)?,
+                None if planned.route == Route::Discard => {
+                    check_made_file(&planned.from, &context)?
+                }
+                _ => {}
+            }
+            let cancel = &context.cancel;
+            let now = Change::vet(&files, planned.from, planned.to, planned.route, cancel)?;
             let is_in_place = |path: &PathBuf| path.parent().is_some_and(is_real);
             let is_same = now.identity == planned.identity
                 && now.to.iter().chain([&now.from]).all(is_in_place);
@@ -319,7 +379,7 @@ impl Editor for FileEditor<'_> {
     async fn write(&mut self, change: &mut Change) -> Result<()> {
         let (mac, context, from) = (self.mac, &self.context, change.from.clone());
         match change.to.clone() {
-            Some(to) if to == from => return Ok(()),
+            Some(to) if to == from || change.is_done => return Ok(()),
             Some(to) if change.route == Route::Rename => {
                 return blocking(move || disk::rename(&from, &to)).await?;
             }
@@ -334,27 +394,37 @@ impl Editor for FileEditor<'_> {
             let file = Value::File(from.to_string_lossy().into_owned());
             let delete = Op::command("delete", Some(file), []);
             let sent = async { session(mac, context).await?.one(delete).await };
-            if let Err(error) = sent.await {
-                self.is_finder_withheld = error.kind == ErrorKind::Permission;
-                return Err(change.explain(error));
+            match sent.await {
+                Ok(trashed) => change.trashed_as = name_in(&trashed),
+                Err(error) => {
+                    self.is_finder_withheld = error.kind == ErrorKind::Permission;
+                    return Err(change.explain(error));
+                }
             }
+        } else if change.route == Route::Discard {
+            change.trashed_as = discard(mac, &from, context).await?;
         }
         Ok(())
     }
 
     /// [`disk`] confirms its own work, but Finder can answer before it has finished.
     async fn read_back(&mut self, change: &Change) -> Result<ReadBack<Outcome>> {
-        let change = change.clone();
+        let (change, is_undo) = (change.clone(), self.context.is_undo());
         blocking(move || {
             let is_gone = (change.from.symlink_metadata())
                 .is_err_and(|cause| cause.kind() == io::ErrorKind::NotFound);
-            if change.route == Route::Trash && !is_gone {
+            if change.trashes() && !is_gone {
                 return ReadBack::Pending(change.explain(Error::failed(
                     "Finder reported no error, but it is still there. It may be locked or in use.",
                 )));
             }
             let note = (change.to.as_ref()).and_then(|to| extension_note(&change.from, to));
-            ReadBack::Noted(change.outcome(), change.inverse(), Vec::from_iter(note))
+            let mut notes = Vec::from_iter(note.filter(|_| !is_undo));
+            notes.extend(change.is_done.then(|| {
+                let name = quoted(&name_of(&change.from));
+                format!("The earlier attempt had copied {name}, so it was not copied again.")
+            }));
+            ReadBack::Noted(change.outcome(), change.inverse(), notes)
         })
         .await
     }
@@ -364,12 +434,27 @@ fn is_link(path: &Path) -> bool {
     path.is_symlink() || is_alias(path)
 }
 
-/// The inverse of making the item at `path`.
-pub fn trash_call(path: &Path) -> Inverse {
-    if is_link(path) {
-        return Inverse::Irreversible;
+/// Returns the name in Finder's reference to an item. The Trash renames an item whose name it has.
+fn name_in(reference: &Value) -> Option<String> {
+    match reference {
+        Value::List(items) => name_in(items.first()?),
+        Value::Object(path) => match path.0.last()? {
+            Step::Name(name) => Some(name.clone()),
+            _ => None,
+        },
+        _ => None,
     }
-    Inverse::call(TRASH, json!({"paths": [shown(path)]}))
+}
+
+/// Trashes an item with no Apple event, and returns the name that Finder shows for it there.
+async fn discard(mac: &Mac, path: &Path, context: &Context) -> Result<Option<String>> {
+    let opening = (mac.engine).local_session("FileManager", Some(TRASH_SCRIPT), &context.cancel);
+    let trash = Op::local("trash", json!({"path": path.to_string_lossy()})).changing();
+    let answer = opening.await?.one(trash).await?;
+    match answer.field("refusal").text() {
+        Some(why) => Err(Error::failed(format!("It could not be trashed. {why}"))),
+        None => Ok(answer.field("name").text().map(|it| it.replace(':', "/"))),
+    }
 }
 
 /// Returns a warning if a file's extension at `to` differs from its extension at `from`.

@@ -12,7 +12,7 @@ use jiff::tz::TimeZone;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::apps::kit::{Listed, Listing, Mac, Page};
+use crate::apps::kit::{Listed, Listing, Mac, Page, is_finders_own};
 use crate::documents::reader::describe_io_error;
 use crate::error::{Error, ErrorKind, Result};
 use crate::policy::FileRules;
@@ -146,11 +146,7 @@ pub fn children(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut paths = Vec::new();
     for entry in fs::read_dir(folder).map_err(cannot("list", folder))? {
         let entry = entry.map_err(cannot("list", folder))?;
-        let name = entry.file_name();
-        let is_finders = name == ".DS_Store"
-            || name == ".localized"
-            || name.as_encoded_bytes().starts_with(b"._");
-        if !(is_finders && entry.file_type().is_ok_and(|kind| kind.is_file())) {
+        if !is_finders_own(&entry) {
             paths.push(entry.path());
         }
     }

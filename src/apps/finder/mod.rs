@@ -6,14 +6,17 @@ mod disk;
 mod edit;
 mod item;
 mod list;
+mod mark;
 mod open;
 mod probe;
+mod put_back;
 mod read;
 mod search;
 mod selection;
 mod spotlight;
 mod transfer;
 mod trash;
+mod untrash;
 
 use std::sync::Arc;
 
@@ -23,11 +26,15 @@ use crate::error::Result;
 use crate::macos::apple_events::Session;
 use crate::policy::Content;
 
+pub const TRASH_SCRIPT: &str = include_str!("trash.js");
+
 const COPY: &str = "finder.copy";
 const MOVE: &str = "finder.move";
+const PUT_BACK: &str = "finder.put_back";
 const RENAME: &str = "finder.rename";
 const SELECTION: &str = "finder.selection";
 const TRASH: &str = "finder.trash";
+const UNTRASH: &str = "finder.untrash";
 
 pub static APP: AppDescriptor = AppDescriptor {
     lookup_action: SELECTION,
@@ -60,6 +67,9 @@ fn actions(mac: &Arc<Mac>) -> Vec<Action> {
         transfer::rename_action(mac),
         trash::action(mac),
         trash::empty_action(mac),
+        put_back::action(mac),
+        put_back::discard_action(mac),
+        untrash::action(mac),
     ]
 }
 

@@ -4,15 +4,16 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::disk::duplicate_path;
+use super::disk::{duplicate_path, duplicate_paths};
 use super::edit::{self, Change, FileEditor, Outcome, Paths, Route, checked_name};
 use super::item::{self, Entry};
 use super::{COPY, MOVE, RENAME, selection};
 use crate::action::{Action, Context, Planned};
-use crate::apps::kit::{Batch, Mac, Undo, apply_one};
+use crate::apps::kit::{Batch, Mac, Undo, apply_one, has_appeared_since};
 use crate::documents::reader::name_of;
 use crate::error::{Error, ErrorKind, Result};
 use crate::policy::files::shown;
@@ -159,19 +160,22 @@ async fn plan(
         None => "Duplicate files".to_owned(),
     };
     summary.extend(name.as_ref().map(|name| format!(", as \"{name}\"")));
+    let attempt = context.doubtful_attempt().filter(|_| route == Route::Copy);
     let each = move |mac: &Mac, path: &str, context: &Context| {
-        prepare(mac, path, &folder, &name, route, context)
+        prepare(mac, path, &folder, &name, route, attempt, context)
     };
     edit::plan(paths, each, summary, content, mac, context).await
 }
 
-/// Decides where one item goes, and whether it can get there by a rename.
+/// Decides where one item goes, and whether it can get there by a rename. `attempt` is when the
+/// same copy was tried before, with an unknown outcome.
 fn prepare(
     mac: &Mac,
     given: &str,
     folder: &Option<PathBuf>,
     name: &Option<String>,
     mut route: Route,
+    attempt: Option<Timestamp>,
     context: &Context,
 ) -> Result<Change> {
     let files = &mac.files;
@@ -183,7 +187,8 @@ fn prepare(
     let is_trashed = spelt.starts_with(mac.system.home().join(".Trash"));
     let path = path.map_err(|error| match error.kind {
         ErrorKind::Refused if is_trashed => Error::refused(
-            "Refused: only the user can take something out of the Trash, with Put Back in Finder.",
+            "Refused: the Trash is closed. An undo takes out what finder.trash put there, and the \
+            user can take out the rest with Put Back in Finder.",
         ),
         _ => error,
     })?;
@@ -196,6 +201,19 @@ fn prepare(
         (None, None) => duplicate_path(named),
     })?;
     let is_duplicate = folder.is_none() && name.is_none();
+    if let Some(time) = attempt {
+        let places = match is_duplicate {
+            true => Vec::from_iter(duplicate_paths(named).take_while(|it| it.exists())),
+            false => vec![to.clone()],
+        };
+        for place in places.iter().filter(|it| has_appeared_since(it, time)) {
+            let to = Some(files.destination(place)?);
+            let change = Change::vet(files, path.clone(), to, route, &context.cancel)?;
+            if let Some(done) = change.if_copied(&context.cancel) {
+                return Ok(done);
+            }
+        }
+    }
     if !is_duplicate && to.symlink_metadata().is_ok() {
         return Err(FileRules::taken(&shown(&to)));
     }
@@ -205,12 +223,21 @@ fn prepare(
             quoted(given)
         )));
     }
-    let disk = |path: &Path| Entry::at(path.to_owned()).map(|entry| entry.meta.dev());
-    if route == Route::Rename && disk(to.parent().unwrap_or(&to))? != disk(&path)? {
-        route = Route::Trash;
+    if route == Route::Rename {
+        route = route_between(&path, &to)?;
     }
     let named_after = is_duplicate.then(|| named.clone());
     let mut change = Change::vet(files, path, Some(to), route, &context.cancel)?;
     change.named_after = named_after;
     Ok(change)
+}
+
+/// Returns how a move gets to `to`, whose folder an undo may have yet to put back.
+pub fn route_between(from: &Path, to: &Path) -> Result<Route> {
+    let disk = |path: &Path| Entry::at(path.to_owned()).map(|entry| entry.meta.dev());
+    let folder = to.ancestors().skip(1).find(|it| it.exists());
+    Ok(match disk(folder.unwrap_or(to))? == disk(from)? {
+        true => Route::Rename,
+        false => Route::Trash,
+    })
 }

@@ -15,7 +15,7 @@ use crate::policy::{Content, Effect, Plan};
 use crate::text::counted;
 
 pub fn action(mac: &Arc<Mac>) -> Action {
-    let description = "Move files or folders to the Trash. Only the user can put them back.";
+    let description = "Move files or folders to the Trash. An undo puts them back.";
     Action::new(TRASH, Effect::Write, description, mac, plan)
         .keywords("delete remove desktop downloads")
 }

@@ -11,6 +11,7 @@
 //! | [`Unread`] | The cursor of a text that may change between pages |
 //! | [`Edit`] | Checking, writing and reading back, with a result and an inverse for each item |
 //! | [`Dated`], [`Undo`] | A result's `now`, and its `unchanged` and `previous` |
+//! | [`made_file`] | The inverse of making a file or folder |
 //! | [`Database`] | Reading one of Apple's SQLite files |
 
 mod batch;
@@ -20,6 +21,7 @@ mod descriptor;
 mod earlier;
 mod edit;
 mod listing;
+mod made_files;
 pub mod probe;
 mod selection;
 mod shapes;
@@ -33,6 +35,7 @@ pub use self::descriptor::{AppDescriptor, BundleSwitch, DataPermission, Lockable
 pub use self::earlier::EarlierAttempt;
 pub use self::edit::{Edit, Editor, ReadBack, apply_one, changed_meanwhile};
 pub use self::listing::{Listed, Listing, Page, Paging, Search};
+pub use self::made_files::{DISCARD, file_state, has_appeared_since, is_finders_own, made_file};
 pub use self::probe::Probe;
 pub use self::selection::{all_selected, is_selected, one_selected};
 pub use self::shapes::{Dated, NoInput, Undo, dated};
