@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 use crate::support::ErrorKind::*;
 use crate::support::{Client, Mac, assert_has};
 
-const APP: &str = "com.apple.iWork.Numbers";
+pub const APP: &str = "com.apple.iWork.Numbers";
 const CREATOR_STUDIO: &str = "com.apple.Numbers";
 
 /// The sample Mac, with some of the faults at the top of Numbers' content.
@@ -37,11 +37,11 @@ fn guests_in(content: &mut Value) -> &mut Value {
 }
 
 /// The sample table Guests, as Numbers keeps it.
-fn guests(mac: &Mac) -> Value {
+pub fn guests(mac: &Mac) -> Value {
     guests_in(&mut mac.content(APP)).take()
 }
 
-fn edit_guests(mac: &Mac, fields: Value) {
+pub fn edit_guests(mac: &Mac, fields: Value) {
     mac.edit_content(APP, |content| merge(guests_in(content), fields));
 }
 
@@ -55,7 +55,7 @@ fn fill_guests(mac: &Mac, cells: Value, look: Value) {
     edit_guests(mac, json!({"$rows": rows, "$looks": looks}));
 }
 
-fn on_guests(client: &mut Client, verb: &str, mut arguments: Value) -> crate::support::Reply {
+pub fn on_guests(client: &mut Client, verb: &str, mut arguments: Value) -> crate::support::Reply {
     arguments["table"] = json!("Guests");
     client.action(&format!("numbers.{verb}"), arguments)
 }

@@ -1,23 +1,32 @@
 //! `numbers.add`: a new document, sheet or table, or empty rows or columns.
 
+use std::slice;
 use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value as Json, json};
 
-use super::area::Lines;
+use super::area::{Area, Lines};
+use super::cell::Cell;
+use super::contents::{Contents, newness};
 use super::growth::check_new_size;
+use super::guard::{Known, record};
+use super::patch::Patch;
 use super::place::{self, Place};
 use super::rename::{Renamer, check_free};
+use super::table::{Formulas, PlannedTable, Table};
 use super::workspace::{Document, Shape, Sheet, Workspace, documents};
-use super::{ADD, DELETE, ignored, session};
-use crate::action::{Action, Context, Inverse, Output, Planned};
+use super::{ADD, CLOSE, DELETE, ignored, session};
+use crate::action::{Action, Context, Inverse, Output, Planned, State};
 use crate::apps::kit::{Editor, Mac, ReadBack, apply_one};
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Path, Session, Value};
 use crate::policy::{Effect, Plan};
 use crate::text::{counted, given};
+
+const FOUND: &str = "An empty one was there, as the earlier attempt would leave it, so no other \
+    was added. Repeat the call to add one.";
 
 pub fn action(mac: &Arc<Mac>) -> Action {
     let description = "Make a new spreadsheet in Numbers, or add an empty sheet, table, rows \
@@ -66,16 +75,21 @@ pub struct Added {
     table: Option<String>,
     /// The new cells.
     range: Option<String>,
+    /// What an undo compares.
+    #[serde(skip)]
+    state: Json,
 }
 
 impl Added {
-    fn new(document: &Document, sheet: &str, table: Option<&Shape>) -> Self {
+    fn new(document: &Document, sheet: &str, tables: &[Shape]) -> Self {
+        let table = tables.first();
         Self {
             id: document.id.clone(),
             document: document.name.clone(),
             sheet: sheet.to_owned(),
             table: table.map(|table| table.name.clone()),
             range: table.map(|table| table.whole().to_string()),
+            state: newness([tables], true),
         }
     }
 }
@@ -104,6 +118,7 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<A
             document gets its name from numbers.save."
         )));
     }
+    let mut taken = Vec::new();
     let (new, verb, label) = match what {
         ElementKind::Rows => return plan_lines(mac, Lines::Rows, input, context).await,
         ElementKind::Columns => return plan_lines(mac, Lines::Columns, input, context).await,
@@ -111,7 +126,7 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<A
         ElementKind::Sheet => {
             let (_, open) = Workspace::to_plan(&mac, &context).await?;
             let document = place::document(&open, &input.place.document)?;
-            check_free(&input.name, document.sheets.iter().map(|it| &it.name))?;
+            taken.extend(document.sheets.iter().map(|it| it.name.clone()));
             let label = document.name.clone();
             (New::Sheet(document.clone()), "Add a sheet", Some(label))
         }
@@ -125,12 +140,18 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<A
             check_new_size(0, size[0], size[1])?;
             let (mut session, open) = Workspace::to_plan(&mac, &context).await?;
             let (document, sheet) = input.place.sheet(&mut session, &open).await?;
-            check_free(&input.name, sheet.tables.iter().map(|it| &it.name))?;
+            taken.extend(sheet.tables.iter().map(|it| it.name.clone()));
             let label = format!("{} › {}", document.name, sheet.name);
             let table = New::Table(document.clone(), sheet.name.clone(), size);
             (table, "Add a table", Some(label))
         }
     };
+    let earlier = match context.doubtful_attempt() {
+        Some(_) => new.made_earlier(&input.name, &mac, &context).await?,
+        None => None,
+    };
+    taken.retain(|name| Some(name) != earlier.as_ref());
+    check_free(&input.name, &taken)?;
     let mut plan = Plan::new(Effect::Write, format!("{verb} in Numbers"));
     plan.add_targets("In", label)
         .add_targets("Name", given(&input.name));
@@ -142,6 +163,7 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<A
             session: session::to_change(&mac, &context).await?,
             name: input.name,
             before: Vec::new(),
+            earlier,
         };
         apply_one(creator, new).await
     }))
@@ -162,13 +184,44 @@ async fn plan_lines(
     let grown = lines.area(0..lines.span(&whole).end + count, whole.clone());
     check_new_size(whole.size(), grown.rows.end, grown.columns.end)?;
     let plan = planned.plan(Effect::Write, summary, &mac, &context).await?;
+    let is_repeat = context.doubtful_attempt().is_some();
     Ok(plan.commit(async move {
         let mut table = planned.open(&mac, &context).await?;
-        let area = table.insert(lines, before, count).await?;
-        let mut added = Added::new(&table.document, &table.sheet, Some(&table.shape));
+        let earlier = match is_repeat {
+            true => empty_lines(&mut table, lines, before, count).await?,
+            false => None,
+        };
+        let note = earlier.as_ref().map(|_| FOUND);
+        let area = match earlier {
+            Some(area) => area,
+            None => table.insert(lines, before, count).await?,
+        };
+        let mut added = Added::new(&table.document, &table.sheet, slice::from_ref(&table.shape));
         added.range = Some(area.to_string());
-        Ok(Output::new(added).with_inverse(table.removal(lines, lines.span(&area))))
+        let mut output = Output::new(added).with_notes(note);
+        let undo = Patch::removing(lines, lines.span(&area));
+        record(&mut output, &mut table, undo, Known::default()).await;
+        Ok(output)
     }))
+}
+
+/// Returns the rows or columns that an earlier attempt would have added, if they hold nothing.
+async fn empty_lines(
+    table: &mut Table,
+    lines: Lines,
+    before: Option<usize>,
+    count: usize,
+) -> Result<Option<Area>> {
+    let end = lines.span(&table.shape.body()).end;
+    let first = before.or(end.checked_sub(count));
+    let Some(first) = first.filter(|first| first + count <= end) else {
+        return Ok(None);
+    };
+    let area = lines.area(first..first + count, table.shape.whole());
+    let cells = table.cells(&area, Formulas::All).await?;
+    // Numbers fills only a new row with its neighbour's formulas.
+    let is_new = |cell: &Cell| cell.is_spare() && (lines == Lines::Rows || cell.formula.is_none());
+    Ok(cells.iter().all(is_new).then_some(area))
 }
 
 enum New {
@@ -187,10 +240,44 @@ impl New {
         }
     }
 
+    /// Returns the id or name of the newest item, if it is as an earlier attempt would have left it:
+    /// empty, and with the wanted name or one such as `Sheet 2`.
+    async fn made_earlier(
+        &self,
+        wanted: &str,
+        mac: &Mac,
+        context: &Context,
+    ) -> Result<Option<String>> {
+        let (session, open) = Workspace::to_plan(mac, context).await?;
+        let fits = |name: &str| name == wanted || name.ends_with(|c: char| c.is_ascii_digit());
+        let (key, document, sheets) = match (self, open.documents.first()) {
+            (Self::Document, Some(front)) => (front.id.clone(), front, &front.sheets[..]),
+            (Self::Document, None) => return Ok(None),
+            (Self::Sheet(document), _) => match &document.sheets[..] {
+                [_, .., last] if fits(&last.name) => {
+                    (Some(last.name.clone()), document, slice::from_ref(last))
+                }
+                _ => return Ok(None),
+            },
+            (Self::Table(document, sheet, size), _) => {
+                let sheet = open.same_sheet(document, sheet)?;
+                let is_alike = |it: &&Shape| fits(&it.name) && [it.rows, it.columns] == *size;
+                let Some(shape) = sheet.tables.last().filter(is_alike) else {
+                    return Ok(None);
+                };
+                let mut table = PlannedTable::new(document, sheet, shape).with(session);
+                let cells = table.cells(&shape.whole(), Formulas::All).await?;
+                return Ok(cells.iter().all(Cell::is_empty).then(|| shape.name.clone()));
+            }
+        };
+        let (_, contents) = Contents::read(session, document, sheets).await?;
+        Ok(key.filter(|_| contents.is_empty()))
+    }
+
     /// Returns each item in the collection by its id or name, with the result to give if that item
     /// turns out to be the new one.
     fn siblings(&self, open: &Workspace) -> Result<Vec<(String, Added)>> {
-        let added = |document, it: &Sheet| Added::new(document, &it.name, it.tables.first());
+        let added = |document, it: &Sheet| Added::new(document, &it.name, &it.tables);
         Ok(match self {
             Self::Document => Vec::from_iter(open.documents.iter().filter_map(|document| {
                 Some((
@@ -204,9 +291,12 @@ impl New {
             }
             Self::Table(document, sheet, _) => {
                 let tables = open.same_sheet(document, sheet)?.tables.iter();
-                Vec::from_iter(
-                    tables.map(|it| (it.name.clone(), Added::new(document, sheet, Some(it)))),
-                )
+                Vec::from_iter(tables.map(|it| {
+                    (
+                        it.name.clone(),
+                        Added::new(document, sheet, slice::from_ref(it)),
+                    )
+                }))
             }
         })
     }
@@ -219,6 +309,8 @@ struct Creator {
     /// The name that the caller wants, if any.
     name: String,
     before: Vec<(String, Added)>,
+    /// The id or name of the item that an earlier attempt has made, which is taken as the new one.
+    earlier: Option<String>,
 }
 
 impl Editor for Creator {
@@ -227,11 +319,15 @@ impl Editor for Creator {
 
     async fn is_current(&mut self, new: &mut New) -> Result<bool> {
         self.before = new.siblings(&Workspace::with_ids(&mut self.session).await?)?;
+        (self.before).retain(|(key, _)| Some(key) != self.earlier.as_ref());
         Ok(check_free(&self.name, self.before.iter().map(|(name, _)| name)).is_ok())
     }
 
     /// Numbers is reported to refuse a sheet that comes with a name, so `read_back` sets the name.
     async fn write(&mut self, new: &mut New) -> Result<()> {
+        if self.earlier.is_some() {
+            return Ok(());
+        }
         let (class, properties) = match new {
             New::Document => ("document", Value::record([])),
             New::Sheet(_) => ("sheet", Value::record([])),
@@ -259,22 +355,34 @@ impl Editor for Creator {
             name = self.name.clone();
             apply_one(renamer, name.clone()).await?;
         }
-        let document = &added.id;
-        let undo = match new {
+        let document = added.id.clone().unwrap_or_default();
+        let (undo, redo, label) = match new {
             New::Document => {
                 session::activate(&mut self.session).await?;
-                // No action closes a document.
-                return Ok(ReadBack::Applied(added, Inverse::Irreversible));
+                let close = Inverse::call(CLOSE, json!({"document": document}));
+                (close, json!({"what": "document"}), added.document.clone())
             }
             New::Sheet(_) => {
-                added.sheet = name;
-                json!({"what": "sheet", "document": document, "sheet": added.sheet})
+                added.sheet.clone_from(&name);
+                let undo = json!({"what": "sheet", "document": document, "sheet": name});
+                let redo = json!({"what": "sheet", "document": document, "name": name});
+                let label = format!("{} › {name}", added.document);
+                (Inverse::call(DELETE, undo), redo, label)
             }
-            New::Table(_, sheet, _) => {
-                added.table = Some(name);
-                json!({"what": "table", "document": document, "sheet": sheet, "table": added.table})
+            New::Table(_, sheet, [rows, columns]) => {
+                added.table = Some(name.clone());
+                let undo =
+                    json!({"what": "table", "document": document, "sheet": sheet, "table": name});
+                let redo = json!({
+                    "what": "table", "document": document, "sheet": sheet, "name": name,
+                    "rows": rows, "columns": columns,
+                });
+                let label = format!("{} › {sheet} › {name}", added.document);
+                (Inverse::call(DELETE, undo), redo, label)
             }
         };
-        Ok(ReadBack::Applied(added, Inverse::call(DELETE, undo)))
+        let inverse = undo.of(document, label, State::of(&added.state));
+        let notes = Vec::from_iter(self.earlier.as_ref().map(|_| FOUND.to_owned()));
+        Ok(ReadBack::Noted(added, inverse.made_by(ADD, redo), notes))
     }
 }

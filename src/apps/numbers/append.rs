@@ -12,9 +12,11 @@ use super::cell::{Cell, Entry};
 use super::draft::Draft;
 use super::given::Given;
 use super::growth::{check_new_size, grow, shrink_after};
+use super::guard::{Known, record};
 use super::headers::ROW_KEY;
+use super::patch::{Held, Patch};
 use super::place::Place;
-use super::table::{Formulas, Location, Table, in_turn};
+use super::table::{Formulas, Location, Table};
 use super::totals::{ShortRange, Totals};
 use super::writer::{Block, Written, check_size};
 use crate::action::{Action, Context, Output, Planned};
@@ -83,6 +85,7 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<A
     let mut plan = planned.plan(Effect::Write, summary, &mac, &context).await?;
     plan.add_items("New column", &layout.new_headers);
     plan.show_excerpt("Records", &json!(input.records).to_string());
+    let is_repeat = context.doubtful_attempt().is_some();
     // The user is not to be asked about values that would be refused.
     if context.is_preview || !context.allows_unasked(ID, &plan) {
         layout.settle(&mut table).await?;
@@ -91,11 +94,48 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<A
         // Others may have added rows or columns during a dialog, so the table is read again.
         let mut table = planned.open(&mac, &context).await?;
         let (before, layout) = (table.with(()), Layout::of(&mut table, &input).await?);
-        match layout.append(&mut table, &context).await {
+        match layout.append(&mut table, is_repeat, &context).await {
             Err(error) => Err(shrink_after(error, table, &before, &mac, &context).await),
             appended => appended,
         }
     }))
+}
+
+/// Moves the block up over those of its records that an earlier attempt has left at the end of the
+/// table, of which the last may be unfinished. Returns how many there are, and what their cells
+/// held before that attempt.
+async fn resume(table: &mut Table, block: &mut Block) -> Result<(usize, Vec<Held>)> {
+    let (rows, width) = (block.area.rows.clone(), block.area.columns.len());
+    let top = (rows.start.saturating_sub(rows.len())).max(table.shape.first_record_row());
+    let above = block.area.with_rows(top..rows.start);
+    if width > table.shape.columns {
+        return Ok((0, Vec::new()));
+    }
+    let cells = table.cells(&above, Formulas::All).await?;
+    let last = |count: usize| &cells[cells.len() - count * width..];
+    let is_written = |cell: &Cell, at: usize| {
+        let entry = block.entries[at].as_ref();
+        entry.is_some_and(|entry| cell.took(entry))
+    };
+    let fits = |count: &usize| {
+        last(*count).iter().enumerate().all(|(at, cell)| {
+            let may_be_spare = block.entries[at].is_none() || at / width + 1 == *count;
+            is_written(cell, at) || (may_be_spare && cell.is_spare())
+        })
+    };
+    let count = (1..=above.rows.len()).rfind(fits).unwrap_or(0);
+    let area = block.area.with_rows(rows.start - count..rows.end - count);
+    let mut emptied = Vec::new();
+    for (at, cell) in last(count).iter().enumerate() {
+        let mut held = Held::new(&area.at(at), &Cell::default());
+        if let Entry::Flag(_) = cell.value {
+            held.entry = Entry::Flag(false);
+        }
+        emptied.extend(is_written(cell, at).then_some(held));
+    }
+    block.area = area;
+    block.seen.clear();
+    Ok((count, emptied))
 }
 
 async fn footer(table: &mut Table, stale: &[Area]) -> Result<Vec<Vec<Json>>> {
@@ -198,10 +238,27 @@ impl Layout {
             .await
     }
 
-    async fn append(self, table: &mut Table, context: &Context) -> Result<Output<Appended>> {
-        let (block, notes) = self.settle(table).await?;
+    /// `is_repeat` says that the same call has ended with an unknown outcome before.
+    async fn append(
+        self,
+        table: &mut Table,
+        is_repeat: bool,
+        context: &Context,
+    ) -> Result<Output<Appended>> {
+        let (mut block, mut notes) = self.settle(table).await?;
+        let mut undo = Patch::default();
+        if is_repeat {
+            let found;
+            (found, undo.cells) = resume(table, &mut block).await?;
+            notes.extend((found > 0).then(|| {
+                format!(
+                    "The table ended with {} of these, from the earlier attempt, so no row was \
+                    added twice.",
+                    counted(found, "row")
+                )
+            }));
+        }
         let (size_before, top) = (table.shape.clone(), table.shape.first_record_row());
-        let mut inverses = Vec::new();
         if !self.new_headers.is_empty() {
             let area = Area {
                 rows: top - 1..top,
@@ -209,10 +266,8 @@ impl Layout {
             };
             grow(table, &area).await?;
             let entries = Vec::from_iter(self.new_headers.iter().map(|it| Some(Entry::text(it))));
-            inverses = Block::new(area, entries)
-                .write(table, context)
-                .await?
-                .inverses;
+            let written = Block::new(area, entries).write(table, context).await?;
+            undo.extend(written.value.undo);
         }
         let area = block.area.clone();
         let lacking = area.rows.end.saturating_sub(table.shape.body_end());
@@ -221,8 +276,10 @@ impl Layout {
         }
         let (range, record_rows) = (area.to_string(), area.rows.end - top);
         let mut output = block.write(table, context).await?.with_notes(notes);
-        inverses.append(&mut output.inverses);
-        inverses.push(table.shrinkage(&size_before));
+        undo.extend(std::mem::take(&mut output.value.undo));
+        let undo = undo.with_growth(&size_before, &table.shape);
+        let known = Known::new(&area, &output.value.after);
+        record(&mut output, table, undo, known).await;
         // The records are in, so no failure here may suggest adding them again.
         let mut totals = Totals::check(table, &area).await;
         output.notes.append(&mut totals.notes);
@@ -232,17 +289,15 @@ impl Layout {
             Vec::new()
         });
         let (location, added_columns) = (table.location(), self.new_headers);
-        Ok(output
-            .with_inverse(in_turn(inverses))
-            .map(|written| Appended {
-                location,
-                range,
-                record_rows,
-                added_columns,
-                written,
-                footer,
-                short_ranges: totals.short,
-            }))
+        Ok(output.map(|written| Appended {
+            location,
+            range,
+            record_rows,
+            added_columns,
+            written,
+            footer,
+            short_ranges: totals.short,
+        }))
     }
 
     /// Returns the row below the last record, and that record's cells. A template's spare rows hold
@@ -252,7 +307,7 @@ impl Layout {
             |at: usize| (self.rows.iter()).any(|it| matches!(it.get(at), Some(Some(_))));
         let is_taken = |(column, cell): (usize, &Cell)| match cell.formula {
             Some(_) => is_written(column),
-            None => !matches!(cell.value, Entry::Empty | Entry::Flag(false)),
+            None => !cell.is_spare(),
         };
         let (top, whole) = (table.shape.first_record_row(), table.shape.whole());
         let (mut end, mut look) = (table.shape.body_end(), FIRST_LOOK);

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use crate::error::{Error, Result};
 use crate::text::quoted;
 
@@ -11,7 +13,7 @@ pub const MAX_ROWS: usize = 1_000_000;
 pub const MAX_COLUMNS: usize = 1_000;
 
 /// A rectangle of cells, whose rows and columns are counted from 0.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Area {
     pub rows: Range<usize>,
     pub columns: Range<usize>,
@@ -138,7 +140,8 @@ impl fmt::Display for Area {
 }
 
 /// Whole rows or whole columns.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Lines {
     Rows,
     Columns,

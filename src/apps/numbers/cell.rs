@@ -1,6 +1,7 @@
 //! What one cell holds, and its forms in results and Apple events.
 
 use jiff::civil::DateTime;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
 use super::dates;
@@ -8,7 +9,8 @@ use crate::macos::apple_events::Value;
 use crate::macos::source_form::real_as_json;
 use crate::text::is_invisible;
 
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Entry {
     #[default]
     Empty,
@@ -77,6 +79,16 @@ impl Entry {
 impl Cell {
     pub fn is_empty(&self) -> bool {
         *self == Self::default()
+    }
+
+    /// Whether the cell is as in a template's spare row: empty, unticked or a formula.
+    pub fn is_spare(&self) -> bool {
+        self.formula.is_some() || matches!(self.value, Entry::Empty | Entry::Flag(false))
+    }
+
+    /// What was entered in the cell: its formula, or else its value.
+    pub fn entry(&self) -> Entry {
+        (self.formula.clone()).map_or_else(|| self.value.clone(), Entry::Formula)
     }
 
     pub fn is_date(&self) -> bool {

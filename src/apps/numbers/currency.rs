@@ -1,6 +1,8 @@
 //! Keeps a cell's currency through a write. Writing a number can take the currency format away, and
 //! setting that format gives the currency of the Mac's region.
 
+use std::collections::HashMap;
+
 use super::amount::{Amount, is_currency, is_same_unit};
 use super::area::Area;
 use super::cell::Entry;
@@ -20,8 +22,14 @@ struct Priced {
 pub struct Currencies(Vec<Priced>);
 
 impl Currencies {
-    /// Notes the currency of each of `cells`, which are about to get these numbers.
-    pub async fn read(table: &mut Table, area: &Area, cells: Vec<(usize, f64)>) -> Result<Self> {
+    /// Notes the currency of each of `cells`, which are about to get these numbers. `amounts` has
+    /// how some of them were shown earlier, which counts for more than how they are shown now.
+    pub async fn read(
+        table: &mut Table,
+        area: &Area,
+        cells: Vec<(usize, f64)>,
+        amounts: &HashMap<usize, String>,
+    ) -> Result<Self> {
         if cells.is_empty() {
             return Ok(Self(Vec::new()));
         }
@@ -34,7 +42,9 @@ impl Currencies {
             looks.push(look_of(text).or_else(|| looks[above?].clone()));
         }
         let priced = |(at, number): (usize, f64)| {
-            let (unit, mark) = looks[wider.index_of(&area.at(at))].clone().unzip();
+            let earlier = amounts.get(&at).and_then(|it| look_of(&it.as_str().into()));
+            let look = earlier.or_else(|| looks[wider.index_of(&area.at(at))].clone());
+            let (unit, mark) = look.unzip();
             let mark = mark.flatten();
             Priced {
                 at,

@@ -1,5 +1,6 @@
 //! `numbers.delete`: empties cells, or deletes rows, columns, a table or a sheet.
 
+use std::slice;
 use std::sync::Arc;
 
 use schemars::JsonSchema;
@@ -8,30 +9,24 @@ use serde_json::json;
 
 use super::area::{Area, Lines};
 use super::cell::{Cell, Entry};
+use super::contents::{Contents, newness};
 use super::given::CellContent;
+use super::guard::{Known, record};
+use super::look::{self, Look, has_details};
+use super::patch::{Held, Patch};
 use super::place::Place;
-use super::table::{Formulas, PlannedTable, Table, in_turn};
-use super::workspace::{Document, Workspace};
+use super::style::SETTINGS;
+use super::table::{Formulas, PlannedTable, Table};
+use super::totals::Dependents;
+use super::workspace::Workspace;
 use super::writer::{Block, MAX_CELLS};
-use super::{ADD, DELETE, WRITE, ignored, session};
+use super::{DELETE, ignored, session};
 use crate::action::{Action, Context, Inverse, Output, Planned};
 use crate::apps::kit::{Editor, Mac, ReadBack, apply_one, changed_meanwhile};
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Path, Session};
 use crate::policy::{Effect, Plan};
 use crate::text::{counted, given, quoted};
-
-/// What a sheet can hold besides tables.
-const OTHER_ITEMS: [&str; 8] = [
-    "charts",
-    "images",
-    "shapes",
-    "text items",
-    "groups",
-    "lines",
-    "movies",
-    "audio clips",
-];
 
 pub fn action(mac: &Arc<Mac>) -> Action {
     let description = "Clear cells, or delete rows, columns, a table or a sheet in Numbers.";
@@ -104,15 +99,24 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<D
         (whole, format!("the table {}", quoted(&table.shape.name)))
     };
     let cells = table.cells(&area, Formulas::All).await?;
+    let is_empty = cells.iter().all(Cell::is_empty);
+    let id = table.document.id.clone().unwrap_or_default();
+    context.check_untouched(&id, || newness([slice::from_ref(&table.shape)], is_empty))?;
+    let undo = match lines {
+        Some(lines) => remaking(&mut table, lines, &area, &cells).await?,
+        None => None,
+    };
     let deletion = Deletion {
         what: input.what,
         planned: table.with(()),
         deleted,
         area,
         cells,
-        inverse: Inverse::Irreversible,
+        undo,
+        known: Known::default(),
     };
-    let is_safe = deletion.is_empty() || deletion.keeps_formats();
+    // Filled cells may have comments, links or styled words, which no script can see.
+    let is_safe = (is_empty && deletion.undo.is_some()) || deletion.keeps_formats();
     let mut plan = plan_loss(&deletion.deleted, table.label(), &deletion.cells, is_safe);
     table
         .document
@@ -125,7 +129,8 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<D
         let moved =
             (output.value.previous.as_mut()).filter(|_| input.what != ElementKind::Contents);
         let range = moved.and_then(|held| held.range.take());
-        let advice = "To undo this, first make room with numbers.add, then write the values to";
+        let advice =
+            "To write the values back yourself, first make room with numbers.add, then write the values to";
         Ok(output.with_notes(range.map(|range| format!("{advice} {range}."))))
     }))
 }
@@ -140,8 +145,7 @@ impl ElementKind {
     }
 }
 
-/// Returns the plan for a deletion. `is_safe` means that nothing is lost, or that the result holds
-/// all that was deleted.
+/// Returns the plan for a deletion. `is_safe` means that an undo can put all of it back.
 fn plan_loss(deleted: &str, label: String, cells: &[Cell], is_safe: bool) -> Plan {
     let effect = if is_safe {
         Effect::Write
@@ -159,6 +163,66 @@ fn plan_loss(deleted: &str, label: String, cells: &[Cell], is_safe: bool) -> Pla
     plan
 }
 
+/// Returns the patch that makes rows or columns again as they are, if there is one. A new line takes
+/// its format's details from its neighbour, and no formula that has lost a line gets it back.
+async fn remaking(
+    table: &mut Table,
+    lines: Lines,
+    area: &Area,
+    cells: &[Cell],
+) -> Result<Option<Patch>> {
+    let (span, mut body) = (lines.span(area), lines.span(&table.shape.body()));
+    if lines == Lines::Columns {
+        // The first column may be a header column.
+        body.start = 1;
+    }
+    if span.start < body.start || span.end > body.end || span == body || area.size() > MAX_CELLS {
+        return Ok(None);
+    }
+    let mut patch = Patch {
+        insert: vec![(lines, span.clone())],
+        cells: Held::filled(area, cells),
+        ..Patch::default()
+    };
+    let found = Dependents::on(table, &patch.insert, &|cell| !patch.stays(cell)).await?;
+    // An empty row has no header by which a formula could name it.
+    let may_be_named = found.by_name && (lines == Lines::Columns || !patch.cells.is_empty());
+    if found.by_cell.is_some() || found.by_range || found.is_unsure || may_be_named {
+        return Ok(None);
+    }
+    for (name, _) in SETTINGS {
+        patch.looks.push(Look::read(table, name, area).await?);
+    }
+    let line = if span.end < body.end {
+        span.end
+    } else {
+        span.start - 1
+    };
+    let neighbour = lines.area(line..line + 1, area.clone());
+    let given = table.property(&neighbour, look::FORMAT).await?;
+    let mut amounts = Vec::new();
+    for (index, format) in &patch.looks[0].values {
+        let beside = lines.area(line..line + 1, area.at(*index));
+        let format = format.as_str();
+        if has_details(format) && format != given[neighbour.index_of(&beside)].text() {
+            return Ok(None);
+        }
+        amounts.push(format == Some("currency") && !cells[*index].is_empty());
+    }
+    let is_amount = |index: usize| amounts[index];
+    let shown = table
+        .property_where(area, "formatted value", &is_amount)
+        .await?;
+    for held in &mut patch.cells {
+        let index = area.index_of(&held.place());
+        held.shown = shown[index]
+            .text()
+            .filter(|_| amounts[index])
+            .map(str::to_owned);
+    }
+    Ok(Some(patch))
+}
+
 /// A table, or a part of one, as the planner saw it.
 struct Deletion {
     what: ElementKind,
@@ -167,8 +231,9 @@ struct Deletion {
     deleted: String,
     area: Area,
     cells: Vec<Cell>,
-    /// The calls that undo the deletion, which the write sets if there are any.
-    inverse: Inverse,
+    /// What undoes the deletion, if anything can.
+    undo: Option<Patch>,
+    known: Known,
 }
 
 impl Deletion {
@@ -186,25 +251,6 @@ impl Deletion {
         (!self.is_empty() && self.area.size() <= MAX_CELLS)
             .then(|| CellContent::of(&self.cells, &self.area))
     }
-
-    /// Returns the calls that add the deleted rows or columns and write their values back. No
-    /// action can bring back a header or a footer row.
-    fn restoring(&self, lines: Lines) -> Inverse {
-        let (table, shape, span) = (&self.planned, &self.planned.shape, lines.span(&self.area));
-        let body = match lines {
-            Lines::Rows => shape.header_rows..shape.body_end(),
-            Lines::Columns => 0..shape.columns,
-        };
-        if span.start < body.start || span.end > body.end || self.area.size() > MAX_CELLS {
-            return Inverse::Irreversible;
-        }
-        let mut addition = json!({"what": lines.plural(), lines.plural(): span.len()});
-        if span.end < body.end {
-            addition["before"] = json!(lines.name(span.start));
-        }
-        let values = self.held().map(|held| table.call(WRITE, json!(held)));
-        in_turn([table.call(ADD, addition)].into_iter().chain(values))
-    }
 }
 
 struct Deleter {
@@ -213,19 +259,10 @@ struct Deleter {
 }
 
 impl Deleter {
-    async fn delete(&mut self, deletion: &mut Deletion) -> Result<()> {
+    async fn delete(&mut self, deletion: &Deletion) -> Result<()> {
         let (table, area) = (&mut self.table, &deletion.area);
         if let Some(lines) = deletion.what.lines() {
-            let (span, whole) = (lines.span(area), table.shape.whole());
-            let left = lines.area(0..lines.span(&whole).len() - span.len(), whole);
-            // Rows or columns are removed from last to first, so that the rest keep their
-            // positions.
-            let remove = |index| Op::command("remove", Some(table.line(lines, index).into()), []);
-            let ops = Vec::from_iter(span.rev().map(remove));
-            deletion.inverse = deletion.restoring(lines);
-            table
-                .resize(&ops, left.rows.len(), left.columns.len())
-                .await
+            table.remove(lines, lines.span(area)).await
         } else if deletion.what == ElementKind::Contents {
             let clear = |cells: Path| Op::command("clear", Some(cells.into()), []);
             let ops = Vec::from_iter(table.cover(area).into_iter().map(clear));
@@ -278,7 +315,9 @@ impl Editor for Deleter {
         let area = deletion.area.clone();
         let entries = vec![Some(Entry::Empty); area.size()];
         let emptying = Block::new(area, entries).write(&mut self.table, &self.context);
-        deletion.inverse = in_turn(emptying.await?.inverses);
+        let written = emptying.await?.value;
+        deletion.known = Known::new(&deletion.area, &written.after);
+        deletion.undo = Some(written.undo);
         Ok(())
     }
 
@@ -289,7 +328,13 @@ impl Editor for Deleter {
         }
         let (deleted, previous) = (deletion.deleted.clone(), deletion.held());
         let done = Deleted { deleted, previous };
-        Ok(ReadBack::Applied(done, deletion.inverse.clone()))
+        let Some(undo) = deletion.undo.clone() else {
+            return Ok(ReadBack::Applied(done, Inverse::Irreversible));
+        };
+        let mut output = Output::new(done);
+        record(&mut output, &mut self.table, undo, deletion.known.clone()).await;
+        let inverse = output.inverses.remove(0);
+        Ok(ReadBack::Noted(output.value, inverse, output.notes))
     }
 }
 
@@ -305,10 +350,12 @@ async fn plan_sheet(
         return Err(Error::bad_input("A document keeps at least one sheet."));
     }
     let (document, name) = (document.clone(), sheet.name.clone());
-    let (_, contents) = SheetContents::read(session, &open, &document, &name).await?;
+    let (_, contents) = Contents::read(session, &document, slice::from_ref(sheet)).await?;
+    let id = document.id.clone().unwrap_or_default();
+    context.check_untouched(&id, || newness([&sheet.tables[..]], contents.is_empty()))?;
     let deleted = format!("the sheet {}", quoted(&name));
-    let is_empty = contents.other_items == 0 && contents.cells.iter().all(Cell::is_empty);
-    let mut plan = plan_loss(&deleted, document.name.clone(), &contents.cells, is_empty);
+    // No script can give a sheet its place and its styles again.
+    let mut plan = plan_loss(&deleted, document.name.clone(), &contents.cells, false);
     document.declare_sharing(&mut plan, &mac, &context).await?;
     if contents.other_items > 0 {
         plan.add_target("Also", "Charts, pictures or other items");
@@ -316,7 +363,8 @@ async fn plan_sheet(
     Ok(plan.commit(async move {
         let mut session = session::to_change(&mac, &context).await?;
         let open = Workspace::with_ids(&mut session).await?;
-        let (mut session, now) = SheetContents::read(session, &open, &document, &name).await?;
+        let sheet = slice::from_ref(open.same_sheet(&document, &name)?);
+        let (mut session, now) = Contents::read(session, &document, sheet).await?;
         if now != contents {
             return Err(changed_meanwhile());
         }
@@ -329,34 +377,4 @@ async fn plan_sheet(
         let previous = None;
         Ok(Output::new(Deleted { deleted, previous }).with_inverse(Inverse::Irreversible))
     }))
-}
-
-#[derive(Default, PartialEq)]
-struct SheetContents {
-    cells: Vec<Cell>,
-    other_items: usize,
-}
-
-impl SheetContents {
-    /// Reads what a sheet holds. Each table takes the session in turn, and the session is returned
-    /// at the end.
-    async fn read(
-        mut session: Session,
-        open: &Workspace,
-        document: &Document,
-        name: &str,
-    ) -> Result<(Session, Self)> {
-        let (sheet, mut contents) = (open.same_sheet(document, name)?, Self::default());
-        for shape in &sheet.tables {
-            let mut table = PlannedTable::new(document, sheet, shape).with(session);
-            (contents.cells).extend(table.cells(&shape.whole(), Formulas::All).await?);
-            session = table.session;
-        }
-        let count = |items| Op::count(document.sheet_path(name).to(items)).may_fail();
-        for count in session.each(&OTHER_ITEMS.map(count)).await? {
-            // A kind of item that cannot be counted is assumed to be present.
-            contents.other_items += count.ok().and_then(|it| it.number()).unwrap_or(1.0) as usize;
-        }
-        Ok((session, contents))
-    }
 }

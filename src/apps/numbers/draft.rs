@@ -117,6 +117,7 @@ impl Draft {
             seen: before,
             area,
             entries,
+            ..Block::default()
         };
         let notes = remarks.notes(&block);
         Ok((block, notes))

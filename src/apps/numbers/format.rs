@@ -1,5 +1,6 @@
 //! `numbers.format`: sets how cells look, and merges or splits them.
 
+use std::mem::take;
 use std::sync::Arc;
 
 use schemars::JsonSchema;
@@ -9,16 +10,20 @@ use serde_json::{Map, Value as Json, json};
 use super::area::Area;
 use super::cell::Cell;
 use super::given::CellContent;
+use super::guard::{Known, record};
+use super::look::{self, Look, current, has_details, setting_ops};
+use super::patch::{Held, Patch};
 use super::place::Place;
 use super::style::{Setting, Style, font_with};
-use super::table::{Formulas, Location, Table, in_turn};
+use super::table::{Formulas, Location, Table};
 use super::writer::MAX_CELLS;
-use super::{FORMAT, WRITE, ignored};
-use crate::action::{Action, Context, Inverse, Planned};
-use crate::apps::kit::{Editor, Mac, ReadBack, apply_one, changed_meanwhile};
+use super::{FORMAT, ignored};
+use crate::action::{Action, Context, Inverse, Output, Planned};
+use crate::apps::kit::{Editor, Mac, ReadBack, apply_one};
 use crate::error::{Error, Result};
-use crate::macos::apple_events::{Op, Value};
+use crate::macos::apple_events::Value;
 use crate::policy::Effect;
+use crate::text::shorten;
 
 pub fn action(mac: &Arc<Mac>) -> Action {
     let description = "Set the format, font, colours, alignment or size of cells in Numbers, \
@@ -76,9 +81,13 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<F
         area.with_rows(0..0)
     };
     let held = table.cells(&at_risk, Formulas::All).await?;
-    // Splitting the cell again does not put several values back where they were.
+    // Formulas lose the cells that a merge swallows, and Numbers does not tell which cells are
+    // merged, so an undo could not merge the same ones again.
     let filled = held.iter().filter(|cell| !cell.is_empty()).count();
-    let effect = if filled > 1 && (is_merge || held.len() > MAX_CELLS) {
+    let is_final =
+        (filled > 1 && (is_merge || held.len() > MAX_CELLS)) || input.merge == Some(false);
+    let lost_formats = lost_formats(&mut table, &area, &settings).await?;
+    let effect = if is_final || lost_formats.is_some() {
         Effect::Delete
     } else {
         Effect::Write
@@ -91,7 +100,8 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<F
         .plan(effect, format!("{verb} {area} in Numbers"), &mac, &context)
         .await?;
     let describe = |it: &Setting| format!("{} {}", it.name, it.show(&it.value));
-    plan.add_targets("Set", settings.iter().map(describe));
+    plan.add_targets("Set", settings.iter().map(describe))
+        .add_targets("Replaces the format of", lost_formats);
     Ok(plan.commit(async move {
         let (table, merge) = (planned.open(&mac, &context).await?, input.merge);
         let formatter = Formatter {
@@ -101,11 +111,28 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<F
             merge,
             at_risk,
             held,
+            undo: Patch::default(),
+            known: Known::default(),
         };
         let note = "Numbers took the command, but does not tell which cells are merged.";
         let output = apply_one(formatter, Map::new()).await?;
         Ok(output.with_notes(merge.and(Some(note))))
     }))
+}
+
+/// Names the cells that would give up a format whose details no undo can bring back.
+async fn lost_formats(
+    table: &mut Table,
+    area: &Area,
+    settings: &[Setting],
+) -> Result<Option<String>> {
+    let Some(wanted) = settings.iter().find(|it| it.name == look::FORMAT) else {
+        return Ok(None);
+    };
+    let formats = table.property(area, wanted.term).await?;
+    let is_lost = |at: &usize| formats[*at] != wanted.value && has_details(formats[*at].text());
+    let cells = Vec::from_iter((0..formats.len()).filter(is_lost));
+    Ok((!cells.is_empty()).then(|| shorten(&area.names(cells), 200)))
 }
 
 struct Formatter {
@@ -117,6 +144,8 @@ struct Formatter {
     at_risk: Area,
     /// What the planner saw in `at_risk`.
     held: Vec<Cell>,
+    undo: Patch,
+    known: Known,
 }
 
 impl Editor for Formatter {
@@ -130,26 +159,37 @@ impl Editor for Formatter {
 
     async fn write(&mut self, previous: &mut Self::Change) -> Result<()> {
         let (table, area, held) = (&mut self.table, &self.area, &self.held);
+        let (undo, known) = (&mut self.undo, &mut self.known);
         let changes = async {
             for setting in &self.settings {
-                let was = apply(table, area, setting).await?;
+                let (was, looks) = apply(table, area, setting).await?;
                 previous.entry(setting.name).or_insert(was);
+                if let Some([before, after]) = looks {
+                    undo.looks.push(before);
+                    known.looks.push(after);
+                }
             }
             if let Some(merge) = self.merge {
                 let command = if merge { "merge" } else { "unmerge" };
-                let command = Op::command(command, Some(table.range(area).into()), []);
-                table.session.one(command).await?;
+                table.command(command, area).await?;
+                undo.unmerge = merge.then(|| area.clone());
             }
             Result::Ok(())
         };
         let outcome = changes.await;
-        let now = table.cells(&self.at_risk, Formulas::All).await;
-        if !held.iter().all(Cell::is_empty) && !now.is_ok_and(|now| now == *held) {
+        let now = table.cells(&self.at_risk, Formulas::All).await.ok();
+        for (at, old) in held.iter().enumerate() {
+            let is_kept = (now.as_ref()).is_some_and(|now| now[at].entry() == old.entry());
+            undo.cells
+                .extend((!is_kept).then(|| Held::new(&area.at(at), old)));
+        }
+        if !held.iter().all(Cell::is_empty) && now.as_ref() != Some(held) {
             previous.insert(
                 "values".to_owned(),
                 json!(CellContent::of(held, area).values),
             );
         }
+        (known.area, known.cells) = (self.at_risk.clone(), now.unwrap_or_default());
         outcome.map_err(|mut error| {
             if !previous.is_empty() {
                 error.message += &format!(
@@ -169,39 +209,16 @@ impl Editor for Formatter {
             range: self.area.to_string(),
             previous: previous.clone(),
         };
-        // Numbers does not tell which cells were merged before.
-        let merge = self.merge.map(|_| Inverse::Irreversible);
-        let settings = previous.iter().map(|(name, was)| self.inverse(name, was));
-        Ok(ReadBack::Applied(formatted, in_turn(settings.chain(merge))))
-    }
-}
-
-impl Formatter {
-    /// Returns the calls that put back one entry of `previous`.
-    fn inverse(&self, name: &str, was: &Json) -> Inverse {
-        let call = |action, area: &Area, was: &Json| match was {
-            // Null cannot be restored: no argument removes a background, and the text and number
-            // formats both read as null.
-            Json::Null => Inverse::Irreversible,
-            _ => (self.table).call(action, json!({"range": area.to_string(), name: was})),
-        };
-        let Some(setting) = self.settings.iter().find(|it| it.name == name) else {
-            return match self.area.size() {
-                ..=MAX_CELLS => call(WRITE, &self.area, was),
-                _ => Inverse::Irreversible,
-            };
-        };
-        let Some(each) = was.as_array() else {
-            return call(FORMAT, &self.area, was);
-        };
-        let part = |index: usize| match setting.lines() {
-            Some(lines) => {
-                let line = lines.span(&self.area).start + index;
-                lines.area(line..line + 1, self.area.clone())
-            }
-            None => self.area.at(index),
-        };
-        in_turn((0..each.len()).map(|index| call(FORMAT, &part(index), &each[index])))
+        if self.merge == Some(false) {
+            return Ok(ReadBack::Applied(formatted, Inverse::Irreversible));
+        }
+        let (undo, mut known) = (take(&mut self.undo), take(&mut self.known));
+        // A merge can alter the looks that were read before it.
+        known.looks.retain(|_| self.merge.is_none());
+        let mut output = Output::new(formatted);
+        record(&mut output, &mut self.table, undo, known).await;
+        let inverse = output.inverses.remove(0);
+        Ok(ReadBack::Noted(output.value, inverse, output.notes))
     }
 }
 
@@ -232,8 +249,13 @@ async fn faces(
     Ok(faces)
 }
 
-/// Applies one setting, reads it back, and returns its old value.
-async fn apply(table: &mut Table, area: &Area, setting: &Setting) -> Result<Json> {
+/// Applies one setting, and reads it back. Returns its old value, and how any cells that it changed
+/// looked before and after.
+async fn apply(
+    table: &mut Table,
+    area: &Area,
+    setting: &Setting,
+) -> Result<(Json, Option<[Look; 2]>)> {
     let before = current(table, area, setting).await?;
     // To set a format again would reset its currency, its decimals or its menu's items.
     let wanted = setting.show(&setting.value);
@@ -241,18 +263,8 @@ async fn apply(table: &mut Table, area: &Area, setting: &Setting) -> Result<Json
         before[*index] != wanted && (setting.cells.is_empty() || setting.cells.contains(index))
     };
     let due = Vec::from_iter((0..before.len()).filter(is_due));
-    let objects: Vec<_> = match setting.lines() {
-        Some(lines) => {
-            let first = lines.span(area).start;
-            due.iter()
-                .map(|index| table.line(lines, first + index))
-                .collect()
-        }
-        None if due.len() == area.size() => table.cover(area),
-        None => table.cover_cells(area, due),
-    };
-    let set = |object| Op::set(object, setting.term, setting.value.clone());
-    let ops = Vec::from_iter(objects.into_iter().map(set));
+    let mut old = Look::of(table, setting.name, area, &before, &due).await?;
+    let ops = setting_ops(table, area, setting, due.clone());
     table.session.all(&ops).await.map_err(|error| {
         let message = format!("Setting `{}` failed. {error}", setting.name);
         Error::new(error.kind, message)
@@ -268,21 +280,12 @@ async fn apply(table: &mut Table, area: &Area, setting: &Setting) -> Result<Json
     if after == before && !is_met {
         return Err(ignored(&format!("set `{}`", setting.name)));
     }
-    Ok(match &before[..] {
+    let new = Look::of(table, setting.name, area, &after, &due).await;
+    let mut new = new.map_err(Error::unconfirmed)?;
+    old.note_replacement(wanted, &mut new);
+    let was = match &before[..] {
         [first, rest @ ..] if rest.iter().all(|other| other == first) => first.clone(),
         _ => json!(before),
-    })
-}
-
-async fn current(table: &mut Table, area: &Area, setting: &Setting) -> Result<Vec<Json>> {
-    let values: Vec<Value> = match setting.lines() {
-        Some(lines) => {
-            let all = table.path().to(&lines.plural()).to(setting.term);
-            let all = table.session.get(all).await?;
-            let own = all.items().get(lines.span(area));
-            own.ok_or_else(changed_meanwhile)?.to_vec()
-        }
-        None => table.property(area, setting.term).await?,
     };
-    Ok(values.iter().map(|value| setting.show(value)).collect())
+    Ok((was, (old.values != new.values).then_some([old, new])))
 }

@@ -1,7 +1,7 @@
 //! How far one call may grow a table, and taking the empty cells away again if the call stops.
 
 use super::area::{Area, Lines, MAX_COLUMNS, MAX_ROWS};
-use super::cell::{Cell, Entry};
+use super::cell::Cell;
 use super::table::{Formulas, PlannedTable, Table};
 use super::workspace::Shape;
 use crate::action::Context;
@@ -119,9 +119,7 @@ async fn shrink(table: &mut Table, before: &Shape) -> Result<()> {
 async fn spare(table: &mut Table, lines: Lines, added: Area) -> Result<usize> {
     let cells = table.cells(&added, Formulas::All).await?;
     let is_filled = |cell: &Cell| match lines {
-        Lines::Rows => {
-            cell.formula.is_none() && !matches!(cell.value, Entry::Empty | Entry::Flag(false))
-        }
+        Lines::Rows => !cell.is_spare(),
         Lines::Columns => !cell.is_empty(),
     };
     let filled = (0..cells.len()).filter(|index| is_filled(&cells[*index]));

@@ -5,7 +5,9 @@ mod amount;
 mod append;
 mod area;
 mod cell;
+mod close;
 mod column;
+mod contents;
 mod currency;
 mod dates;
 mod delete;
@@ -13,14 +15,18 @@ mod draft;
 mod format;
 mod given;
 mod growth;
+mod guard;
 mod headers;
 mod import;
 mod list;
+mod look;
 mod open;
+mod patch;
 mod place;
 mod probe;
 mod read;
 mod rename;
+mod restore;
 mod save;
 mod session;
 mod sort;
@@ -41,8 +47,10 @@ use crate::apps::kit::{AppDescriptor, Mac};
 use crate::error::Error;
 
 const ADD: &str = "numbers.add";
+const CLOSE: &str = "numbers.close";
 const DELETE: &str = "numbers.delete";
 const FORMAT: &str = "numbers.format";
+const RESTORE: &str = "numbers.restore";
 const WRITE: &str = "numbers.write";
 
 /// The 2026 release, whose bundle id comes last, installs beside the earlier release. The policy
@@ -77,6 +85,8 @@ fn actions(mac: &Arc<Mac>) -> Vec<Action> {
         format::action(mac),
         open::action(mac),
         save::action(mac),
+        restore::action(mac),
+        close::action(mac),
     ]
 }
 

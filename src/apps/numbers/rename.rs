@@ -9,7 +9,7 @@ use serde_json::json;
 use super::place::Place;
 use super::workspace::Workspace;
 use super::{ignored, session};
-use crate::action::{Action, Context, Inverse, Output, Planned};
+use crate::action::{Action, Context, Inverse, Output, Planned, State};
 use crate::apps::kit::{Editor, Mac, ReadBack, Undo, apply_one};
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Path, Session};
@@ -71,6 +71,8 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<R
         siblings = tables.iter().map(|it| &it.name).collect();
         target = json!({"what": "table", "document": document.id, "sheet": sheet, "table": name});
     }
+    let id = holder.id.clone().unwrap_or_default();
+    context.check_untouched(&id, || &old)?;
     siblings.retain(|sibling| **sibling != old);
     check_free(name, siblings)?;
     let summary = format!("Rename {} to {} in Numbers", quoted(&old), quoted(name));
@@ -78,14 +80,15 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<R
     holder.declare_sharing(&mut plan, &mac, &context).await?;
     Ok(plan.add_target("In", label).commit(async move {
         // A read gives the name without its invisible characters.
-        let is_as_read = input.name == old.replace(is_invisible, "");
+        let is_as_read = input.name == old.replace(is_invisible, "") && !context.is_undo();
         let name = if is_as_read { old.clone() } else { input.name };
         if name != old {
             let mut session = session::to_read(&mac, &context).await?;
             apply_one(Renamer(&mut session, object), name.clone()).await?;
         }
+        let (item, state) = (format!("{} › {old}", holder.name), State::of(&name));
         let undo = Undo::of((name != old).then_some(Named { name: old }));
-        let inverse = undo.inverse(ID, target);
+        let inverse = undo.inverse(ID, target).of(id, item, state);
         Ok(Output::new(Renamed { name, undo }).with_inverse(inverse))
     }))
 }

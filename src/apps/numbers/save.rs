@@ -6,13 +6,12 @@ use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
 use super::place;
 use super::session::{self, Wait};
 use super::workspace::{Document, Workspace, documents};
 use crate::action::{Action, Context, Inverse, Output, Planned};
-use crate::apps::kit::Mac;
+use crate::apps::kit::{Mac, has_appeared_since, made_file};
 use crate::documents::reader::extension_of;
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Session, Value};
@@ -50,6 +49,9 @@ pub struct Saved {
 }
 
 async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<Saved>> {
+    if let Some(saved) = saved_earlier(&mac, &input.path, &context).await? {
+        return Ok(saved);
+    }
     let new = match given(&input.path) {
         Some(path) => Some(new_file(&mac, path).await?),
         None => None,
@@ -71,7 +73,8 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<S
     }
     Ok(plan.commit(async move {
         let mut session = session::to_read(&mac, &context).await?;
-        let (path, mut is_folder, mut inverse) = (shown(&file), false, Inverse::Irreversible);
+        // Numbers saves a document in place by itself too, so that is no change to undo.
+        let (path, mut is_folder, mut inverse) = (shown(&file), false, Inverse::NOTHING);
         if new.is_none() {
             save_in_place(&mac, &mut session, &document).await?;
         } else {
@@ -84,13 +87,33 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<S
                 blocking(move || discard(&file)).await?;
             }
             is_folder = saved?;
-            // Only an export can be trashed, since a new .numbers file becomes the document's own.
-            if export_format(&file).is_some() {
-                inverse = Inverse::call("finder.trash", json!({"paths": [path]}));
-            }
+            inverse = blocking(move || made_file(&file)).await?;
         }
         let r#type = if is_folder { "folder" } else { "file" };
         Ok(Output::new(Saved { path, r#type }).with_inverse(inverse))
+    }))
+}
+
+/// Returns the plan that only reports the file, if the same call has written it before and was not
+/// confirmed.
+async fn saved_earlier(mac: &Mac, path: &str, context: &Context) -> Result<Option<Planned<Saved>>> {
+    let Some(time) = context.doubtful_attempt() else {
+        return Ok(None);
+    };
+    let (rules, path) = (Arc::clone(&mac.files), path.to_owned());
+    let look = move || {
+        let file = rules.existing(&path).ok()?;
+        let meta = file.metadata().ok().filter(|it| it.len() > 0)?;
+        let is_folder = meta.is_dir() && export_format(&file).is_some();
+        has_appeared_since(&file, time).then(|| (shown(&file), is_folder, made_file(&file)))
+    };
+    Ok(blocking(look).await?.map(|(path, is_folder, inverse)| {
+        let mut plan = Plan::new(Effect::Write, "Save a document in Numbers");
+        plan.add_target("File", &path);
+        let r#type = if is_folder { "folder" } else { "file" };
+        let output = Output::new(Saved { path, r#type }).with_inverse(inverse);
+        let note = "The earlier attempt had written this file. Check that it is whole.";
+        plan.commit(async move { Ok(output.with_notes([note])) })
     }))
 }
 

@@ -5,20 +5,20 @@ use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
 use super::area::{Area, Lines, MAX_COLUMNS, column_of, letters};
 use super::cell::{Cell, Entry};
+use super::guard::{Known, record};
 use super::headers::Headers;
+use super::ignored;
+use super::patch::Patch;
 use super::place::Place;
-use super::table::{Formulas, Location, MAX_READ, Table, in_turn};
+use super::table::{Formulas, Location, MAX_READ, Table};
 use super::workspace::Shape;
 use super::writer::MAX_CELLS;
-use super::{DELETE, WRITE, ignored};
 use crate::action::{Action, Context, Inverse, Output, Planned};
 use crate::apps::kit::{Editor, Mac, ReadBack, apply_one};
 use crate::error::{Error, Result};
-use crate::macos::apple_events::Op;
 use crate::policy::Effect;
 use crate::text::{Name, fold_accents, given, quoted};
 
@@ -57,8 +57,7 @@ pub struct Sorted {
 
 #[derive(Serialize, JsonSchema)]
 struct Order {
-    /// For each row between header and footer, the number that it had. To undo, write these in a
-    /// spare column and sort by that.
+    /// For each row between header and footer, the number that it had.
     rows: Vec<usize>,
 }
 
@@ -102,16 +101,14 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<S
     let plan = planned.plan(effect, summary, &mac, &context).await?;
     Ok(plan.commit(async move {
         let mut table = planned.open(&mac, &context).await?;
-        let (column, headers) = key_column(&mut table, &input.by).await?;
-        let shape = &table.shape;
-        let mut body = shape.whole().with_rows(shape.header_rows..shape.body_end());
+        let (column, _) = key_column(&mut table, &input.by).await?;
+        let mut body = table.shape.body();
         if !is_traced {
             body.columns = column..column + 1;
         }
         let descending = input.descending;
         let sorter = Sorter {
             table,
-            headers,
             body,
             column,
             descending,
@@ -122,9 +119,9 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<S
 }
 
 /// Returns whether a table is small enough to follow its rows through a sort, and to write their
-/// old numbers in one call.
+/// old numbers in a new column.
 fn is_traceable(shape: &Shape) -> bool {
-    shape.rows <= MAX_CELLS && shape.whole().size() <= MAX_READ
+    shape.rows <= MAX_CELLS && shape.whole().size() <= MAX_READ && shape.columns < MAX_COLUMNS
 }
 
 async fn key_column(table: &mut Table, by: &str) -> Result<(usize, Headers)> {
@@ -142,7 +139,6 @@ async fn key_column(table: &mut Table, by: &str) -> Result<(usize, Headers)> {
 
 struct Sorter {
     table: Table,
-    headers: Headers,
     /// The cells that are compared before and after. They are whole rows if `is_traced`.
     body: Area,
     column: usize,
@@ -161,11 +157,7 @@ impl Editor for Sorter {
     }
 
     async fn write(&mut self, _: &mut Vec<Cell>) -> Result<()> {
-        let direction = ["ascending", "descending"][usize::from(self.descending)];
-        let by = self.table.line(Lines::Columns, self.column);
-        let parameters = [("by", by.into()), ("direction", direction.into())];
-        let sort = Op::command("sort", Some(self.table.path().into()), parameters);
-        self.table.session.one(sort).await.map(drop)
+        self.table.sort(self.column, self.descending).await
     }
 
     async fn read_back(&mut self, before: &Vec<Cell>) -> Result<ReadBack<Sorted>> {
@@ -173,15 +165,22 @@ impl Editor for Sorter {
         let (width, mut sorted) = (self.body.columns.len(), Sorted::of(&self.table));
         if after != *before {
             let origins = self.is_traced.then(|| origins(before, &after, width));
-            let number = |index| self.body.rows.start + index + 1;
-            let rows = origins
-                .flatten()
-                .map(|it| Vec::from_iter(it.into_iter().map(number)));
-            let inverse = rows
-                .as_ref()
-                .map_or(Inverse::Irreversible, |it| self.inverse(it));
-            sorted.previous = rows.map(|rows| Order { rows });
-            return Ok(ReadBack::Applied(sorted, inverse));
+            let Some(order) = origins.flatten() else {
+                let note = "The rows could not be followed, so this cannot be undone.";
+                let notes = Vec::from_iter(self.is_traced.then(|| note.to_owned()));
+                return Ok(ReadBack::Noted(sorted, Inverse::Irreversible, notes));
+            };
+            let rows = order.iter().map(|index| self.body.rows.start + index + 1);
+            let rows = rows.collect();
+            sorted.previous = Some(Order { rows });
+            let undo = Patch {
+                order,
+                ..Patch::default()
+            };
+            let (mut output, known) = (Output::new(sorted), Known::new(&self.body, &after));
+            record(&mut output, &mut self.table, undo, known).await;
+            let inverse = output.inverses.remove(0);
+            return Ok(ReadBack::Noted(output.value, inverse, output.notes));
         }
         // Text is ordered as the Mac's region has it, so our own order is consulted only if nothing
         // moved.
@@ -199,28 +198,6 @@ impl Editor for Sorter {
         }
         sorted.unchanged = true;
         Ok(ReadBack::Applied(sorted, Inverse::NOTHING))
-    }
-}
-
-impl Sorter {
-    /// Returns the calls that undo a sort, by writing the rows' old numbers in a new column and
-    /// sorting by it. The column is then emptied before it is deleted, since deleting a filled
-    /// column would ask the user.
-    fn inverse(&self, rows: &[usize]) -> Inverse {
-        let (table, spare) = (&self.table, self.table.shape.columns);
-        // A header that reads as the new column's letter would be mistaken for the new column.
-        if spare == MAX_COLUMNS || !matches!(self.headers.position(&letters(spare)), Ok(None)) {
-            return Inverse::Irreversible;
-        }
-        let range = Lines::Columns
-            .area(spare..spare + 1, self.body.clone())
-            .to_string();
-        in_turn([
-            table.call(WRITE, json!({"range": range, "values": rows})),
-            table.call(ID, json!({"by": letters(spare)})),
-            table.call(DELETE, json!({"what": "contents", "range": range})),
-            table.removal(Lines::Columns, spare..spare + 1),
-        ])
     }
 }
 
@@ -264,15 +241,20 @@ async fn transpose(mut table: Table) -> Result<Output<Sorted>> {
     let (rows, columns) = (table.shape.rows, table.shape.columns);
     let left = Lines::Columns.area(0..1, table.shape.whole());
     let left = table.cells(&left, Formulas::All).await?;
-    let op = Op::command("transpose", Some(table.path().into()), []);
-    table.resize(&[op], columns, rows).await?;
+    let undo = Patch {
+        transpose: Some(table.shape.footer_rows),
+        ..Patch::default()
+    };
+    table.transpose().await?;
     // A square table keeps its size, so only its cells can show that it was transposed.
-    let top = table.shape.whole().with_rows(0..1);
-    let top = table.cells(&top, Formulas::All).await;
-    let mut pairs = left.into_iter().zip(top.map_err(Error::unconfirmed)?);
+    let area = table.shape.whole().with_rows(0..1);
+    let top = table.cells(&area, Formulas::All).await;
+    let top = top.map_err(Error::unconfirmed)?;
+    let mut pairs = left.iter().zip(&top);
     if rows == columns && !pairs.all(|(was, is)| was.formula.is_some() || was == is) {
         return Err(ignored("transpose the table"));
     }
-    let inverse = table.call(ID, json!({"transpose": true}));
-    Ok(Output::new(Sorted::of(&table)).with_inverse(inverse))
+    let mut output = Output::new(Sorted::of(&table));
+    record(&mut output, &mut table, undo, Known::new(&area, &top)).await;
+    Ok(output)
 }

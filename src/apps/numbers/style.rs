@@ -13,6 +13,20 @@ use crate::text::{given, quoted};
 const CHANNEL_SCALE: f64 = 257.0;
 const FORMATS_THAT_KEEP_VALUES: &str = "automatic number currency percent fraction scientific";
 
+/// Each setting's name as an argument, and its property in Numbers.
+pub const SETTINGS: [(&str, &str); 10] = [
+    ("format", "format"),
+    ("font", "font name"),
+    ("font_size", "font size"),
+    ("text_color", "text color"),
+    ("background_color", "background color"),
+    ("alignment", "alignment"),
+    ("vertical_alignment", "vertical alignment"),
+    ("wrap", "text wrap"),
+    ("row_height", "height"),
+    ("column_width", "width"),
+];
+
 #[derive(Deserialize, JsonSchema)]
 pub struct Style {
     #[schemars(extend("enum" = ["automatic", "number", "currency", "percent", "fraction", "scientific", "text", "date and time", "duration", "checkbox", "rating", "slider", "stepper", "pop up menu", "numeral system"]))]
@@ -62,26 +76,40 @@ impl Style {
         let colour =
             |text: &Option<String>| text.as_deref().and_then(given).map(colour).transpose();
         let number = |number: Option<f64>| number.map(Value::from);
-        let (background, vertical) = (&self.background_color, &self.vertical_alignment);
-        let all = [
-            ("format", "format", text(&self.format)),
-            ("font", "font name", text(&self.font)),
-            ("font_size", "font size", number(self.font_size)),
-            ("text_color", "text color", colour(&self.text_color)?),
-            ("background_color", "background color", colour(background)?),
-            ("alignment", "alignment", text(&self.alignment)),
-            ("vertical_alignment", "vertical alignment", text(vertical)),
-            ("wrap", "text wrap", self.wrap.map(Value::from)),
-            ("row_height", "height", number(self.row_height)),
-            ("column_width", "width", number(self.column_width)),
+        let values = [
+            text(&self.format),
+            text(&self.font),
+            number(self.font_size),
+            colour(&self.text_color)?,
+            colour(&self.background_color)?,
+            text(&self.alignment),
+            text(&self.vertical_alignment),
+            self.wrap.map(Value::from),
+            number(self.row_height),
+            number(self.column_width),
         ];
         let if_given =
-            |(name, term, value): (_, _, Option<_>)| Some(Setting::new(name, term, value?));
-        Ok(all.into_iter().filter_map(if_given).collect())
+            |((name, term), value): ((_, _), Option<_>)| Some(Setting::new(name, term, value?));
+        let all = SETTINGS.into_iter().zip(values);
+        Ok(all.filter_map(if_given).collect())
     }
 }
 
 impl Setting {
+    /// Returns the setting that has this name, with a value in the form that [`Self::show`] gives.
+    pub fn named(name: &str, shown: &Json) -> Result<Self> {
+        let found = SETTINGS.into_iter().find(|(own, _)| *own == name);
+        let unknown = || Error::failed(format!("There is no setting {}.", quoted(name)));
+        let (name, term) = found.ok_or_else(unknown)?;
+        let value = match shown {
+            Json::String(text) if name.ends_with("color") => colour(text)?,
+            Json::String(text) => text.as_str().into(),
+            Json::Bool(flag) => Value::Bool(*flag),
+            other => other.as_f64().map_or(Value::Null, Value::Number),
+        };
+        Ok(Self::new(name, term, value))
+    }
+
     pub fn new(name: &'static str, term: &'static str, value: Value) -> Self {
         Self {
             name,

@@ -1,4 +1,4 @@
-//! One table: where it is, reading its cells, changing its size, and the calls that undo a change.
+//! One table: where it is, reading its cells, and changing its size and order.
 //!
 //! A read takes one Apple event for each property, however many cells it covers.
 
@@ -8,15 +8,14 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use schemars::JsonSchema;
 use serde::Serialize;
-use serde_json::{Value as Json, json};
 
 use super::area::{Area, Lines};
 use super::cell::{Cell, Entry};
 use super::dates::Readings;
 use super::headers::Headers;
 use super::workspace::{Document, Shape, Sheet, gone, shapes};
-use super::{DELETE, ignored, session};
-use crate::action::{Context, Inverse};
+use super::{ignored, session};
+use crate::action::Context;
 use crate::apps::kit::Mac;
 use crate::error::{Error, ErrorKind, Result};
 use crate::macos::apple_events::{Op, Path, Session, Value};
@@ -129,43 +128,6 @@ impl<S> Table<S> {
             .await?;
         Ok(plan)
     }
-
-    /// An inverse that calls `action` on this table.
-    pub fn call(&self, action: &'static str, mut arguments: Json) -> Inverse {
-        arguments["document"] = json!(self.document.id);
-        arguments["sheet"] = json!(self.sheet);
-        arguments["table"] = json!(self.shape.name);
-        Inverse::call(action, arguments)
-    }
-
-    /// The inverse of adding these rows or columns.
-    pub fn removal(&self, lines: Lines, span: Range<usize>) -> Inverse {
-        if span.is_empty() {
-            return Inverse::NOTHING;
-        }
-        let range = format!("{}:{}", lines.name(span.start), lines.name(span.end - 1));
-        self.call(DELETE, json!({"what": lines.plural(), "range": range}))
-    }
-
-    /// Returns the inverse of the table's growth since `before`, at the right and below its body.
-    pub fn shrinkage(&self, before: &Shape) -> Inverse {
-        in_turn([
-            self.removal(Lines::Rows, before.body_end()..self.shape.body_end()),
-            self.removal(Lines::Columns, before.columns..self.shape.columns),
-        ])
-    }
-}
-
-/// Combines inverses into one that makes their calls in turn, or is irreversible if any of them is.
-pub fn in_turn(inverses: impl IntoIterator<Item = Inverse>) -> Inverse {
-    let mut all = Vec::new();
-    for inverse in inverses {
-        match inverse {
-            Inverse::Calls(calls) => all.extend(calls),
-            _ => return Inverse::Irreversible,
-        }
-    }
-    Inverse::Calls(all)
 }
 
 /// These methods read and change the table's size.
@@ -221,6 +183,35 @@ impl Table {
         self.resize(&vec![op; count], rows, columns).await?;
         let first = before.unwrap_or(end);
         Ok(lines.area(first..first + count, self.shape.whole()))
+    }
+
+    pub async fn remove(&mut self, lines: Lines, span: Range<usize>) -> Result<()> {
+        let whole = self.shape.whole();
+        let left = lines.area(0..lines.span(&whole).len() - span.len(), whole);
+        // Rows or columns are removed from last to first, so that the rest keep their positions.
+        let remove = |index| Op::command("remove", Some(self.line(lines, index).into()), []);
+        let ops = Vec::from_iter(span.rev().map(remove));
+        self.resize(&ops, left.rows.len(), left.columns.len()).await
+    }
+
+    pub async fn transpose(&mut self) -> Result<()> {
+        let op = Op::command("transpose", Some(self.path().into()), []);
+        self.resize(&[op], self.shape.columns, self.shape.rows)
+            .await
+    }
+
+    pub async fn sort(&mut self, column: usize, descending: bool) -> Result<()> {
+        let direction = ["ascending", "descending"][usize::from(descending)];
+        let by = self.line(Lines::Columns, column);
+        let parameters = [("by", by.into()), ("direction", direction.into())];
+        let sort = Op::command("sort", Some(self.path().into()), parameters);
+        self.session.one(sort).await.map(drop)
+    }
+
+    /// Sends a command that takes only a range.
+    pub async fn command(&mut self, name: &str, area: &Area) -> Result<()> {
+        let command = Op::command(name, Some(self.range(area).into()), []);
+        self.session.one(command).await.map(drop)
     }
 }
 

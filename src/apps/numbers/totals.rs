@@ -1,5 +1,6 @@
-//! Finds the totals whose range stops short of new rows. Numbers extends a range only for rows that
-//! are inserted inside it, so `=SUM(D2:D5)` leaves out a new row 6 without a sign.
+//! Finds the formulas that depend on rows or columns, and the totals whose range stops short of new
+//! rows. Numbers extends a range only for rows that are inserted inside it, so `=SUM(D2:D5)` leaves
+//! out a new row 6 without a sign.
 
 use std::ops::Range;
 
@@ -7,6 +8,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::area::Area;
+use super::patch::Span;
 use super::table::Table;
 use super::workspace::{Shape, Sheet};
 use crate::error::Result;
@@ -89,6 +91,58 @@ impl Totals {
         }
         totals.short.truncate(MAX_LISTED);
         totals
+    }
+}
+
+/// How formulas depend on rows or columns that are to go.
+#[derive(Default)]
+pub struct Dependents {
+    /// A formula that names one of their cells.
+    pub by_cell: Option<String>,
+    /// Whether a range ends in them. It would stay short if they were made again.
+    pub by_range: bool,
+    /// Whether a formula may name them by their headers.
+    pub by_name: bool,
+    /// Whether the document has formulas that were not read, as there are too many cells.
+    pub is_unsure: bool,
+}
+
+impl Dependents {
+    /// `goes` tells the table's own cells whose formulas do not count.
+    pub async fn on(
+        table: &mut Table,
+        spans: &[Span],
+        goes: &(dyn Fn(&Area) -> bool + Sync),
+    ) -> Result<Self> {
+        let (sheets, mut found) = (table.document.sheets.clone(), Self::default());
+        let shapes = Vec::from_iter(sheets.iter().flat_map(|sheet| &sheet.tables));
+        found.is_unsure = shapes.len() > MAX_OTHER_TABLES + 1
+            || shapes.iter().any(|it| it.whole().size() > MAX_CELLS);
+        let ends_in_them = |area: &Area| {
+            spans.iter().any(|(lines, span)| {
+                let own = lines.span(area);
+                span.contains(&own.start) || span.contains(&(own.end - 1))
+            })
+        };
+        for formula in formulas(table, &sheets).await? {
+            if formula.host.is_none() && goes(&formula.cell) {
+                continue;
+            }
+            let (references, has_named_range) = formula.references(table);
+            // Functions and addresses are in capitals. A header's name that is unique in the document
+            // needs no table's name before it.
+            let is_in_word = |c: char| c.is_alphabetic() && !c.is_ascii_uppercase();
+            let is_near = formula.host.is_none() || formula.text.contains(&table.shape.name);
+            found.by_name |= formula.text.contains(is_in_word)
+                || (is_near && (has_named_range || references.is_empty()));
+            for reference in references.iter().filter(|it| ends_in_them(&it.area)) {
+                match reference.is_range {
+                    true => found.by_range = true,
+                    false => found.by_cell = Some(formula.text.clone()),
+                }
+            }
+        }
+        Ok(found)
     }
 }
 

@@ -253,6 +253,11 @@ impl Shape {
         }
     }
 
+    /// The cells between the header and the footer.
+    pub fn body(&self) -> Area {
+        self.whole().with_rows(self.header_rows..self.body_end())
+    }
+
     /// Returns the row below the column names, which are in the lowest header row or else the first
     /// row.
     pub fn first_record_row(&self) -> usize {

@@ -12,10 +12,12 @@ use super::cell::{Cell, Entry};
 use super::draft::Draft;
 use super::given::{CellContent, Given};
 use super::growth::{grow, growth, shrink_after};
+use super::guard::{Known, record};
+use super::look::has_details;
 use super::place::Place;
-use super::table::{Location, Table, in_turn};
+use super::table::{Location, Table};
 use super::totals::{ShortRange, Totals};
-use super::writer::{Block, Written, check_size};
+use super::writer::{Block, CONTROLS, Written, check_size, reads_as_value};
 use crate::action::{Action, Context, Output, Planned};
 use crate::apps::kit::Mac;
 use crate::error::{Error, Result};
@@ -66,6 +68,10 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<O
     let summary = format!("Write to {} in Numbers", draft.area);
     let mut plan = table.plan(Effect::Write, summary, &mac, &context).await?;
     plan.show_excerpt("Values", &json!(input.values).to_string());
+    if let Some(cells) = formats_under(&mut table, &draft).await? {
+        plan.add_effect(Effect::Delete)
+            .add_target("Replaces the format of", cells);
+    }
     // The commit reads the cells itself, so they are read here only if someone sees the plan.
     if context.is_preview || !context.allows_unasked(WRITE, &plan) {
         let end = table.shape.rows;
@@ -88,8 +94,9 @@ async fn write(table: &mut Table, draft: Draft, context: &Context) -> Result<Out
     let (block, notes) = draft.settle(table, size_before.rows, &[]).await?;
     grow(table, &area).await?;
     let mut output = block.write(table, context).await?.with_notes(notes);
-    output.inverses.push(table.shrinkage(&size_before));
-    output.inverses = vec![in_turn(output.inverses)];
+    let undo = std::mem::take(&mut output.value.undo).with_growth(&size_before, &table.shape);
+    let known = Known::new(&area, &output.value.after);
+    record(&mut output, table, undo, known).await;
     let totals = match newly_filled(&output.value, &area, table) {
         Some(new) => Totals::check(table, &new).await,
         None => Totals::default(),
@@ -108,12 +115,33 @@ async fn write(table: &mut Table, draft: Draft, context: &Context) -> Result<Out
     }))
 }
 
+/// Names the cells that need the text format in place of one whose details no undo can bring back.
+/// Such text is refused in a control.
+async fn formats_under(table: &mut Table, draft: &Draft) -> Result<Option<String>> {
+    let area = draft.area.clipped(&table.shape.whole());
+    let needs_text = |index: usize| match &draft.values[draft.area.index_of(&area.at(index))] {
+        Some(Given::Typed(Entry::Text(text)) | Given::Exact(Entry::Text(text))) => {
+            reads_as_value(text)
+        }
+        Some(Given::Plain(text)) => text.starts_with('='),
+        _ => false,
+    };
+    let formats = table.property_where(&area, "format", &needs_text).await?;
+    let is_lost = |index: &usize| {
+        let format = formats[*index].text().filter(|it| !CONTROLS.contains(it));
+        needs_text(*index) && has_details(format)
+    };
+    let cells = Vec::from_iter((0..area.size()).filter(is_lost));
+    Ok((!cells.is_empty()).then(|| shorten(&area.names(cells), 200)))
+}
+
 /// Names the cells whose formulas the block would replace, if there are any.
 fn formulas_under(
     Block {
         area,
         entries,
         seen,
+        ..
     }: &Block,
 ) -> Option<String> {
     let is_replaced = |at: &usize| {

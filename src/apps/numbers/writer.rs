@@ -1,5 +1,8 @@
 //! Writes a block of cells, and makes sure that Numbers took each as it was meant.
 
+use std::collections::HashMap;
+use std::mem::discriminant;
+
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value as Json, json};
@@ -9,8 +12,10 @@ use super::area::Area;
 use super::cell::{Cell, Entry};
 use super::currency::Currencies;
 use super::given::CellContent;
-use super::table::{Formulas, Table, in_turn};
-use super::{FORMAT, WRITE, dates, ignored};
+use super::look::{Look, format_name, has_details};
+use super::patch::{Held, Patch};
+use super::table::{Formulas, Table};
+use super::{dates, ignored};
 use crate::action::{Context, Inverse, Output};
 use crate::apps::kit::{Editor, ReadBack, apply_one};
 use crate::error::{Error, ErrorKind, Result};
@@ -18,7 +23,7 @@ use crate::macos::apple_events::{Op, Value};
 use crate::text::counted;
 
 /// The formats whose items or limits no script can set again.
-const CONTROLS: [&str; 4] = ["pop up menu", "slider", "stepper", "rating"];
+pub const CONTROLS: [&str; 4] = ["pop up menu", "slider", "stepper", "rating"];
 /// The most cells that one call writes. Each takes an Apple event, which is about 20 ms.
 pub const MAX_CELLS: usize = 5_000;
 
@@ -29,6 +34,10 @@ pub struct Block {
     pub entries: Vec<Option<Entry>>,
     /// The cells as they have just been read. It is empty if they are yet to be read.
     pub seen: Vec<Cell>,
+    /// Whether the cells have the formats in which they held these entries before.
+    pub keeps_formats: bool,
+    /// How the amounts among such entries were shown then, by their cells' indexes.
+    pub amounts: HashMap<usize, String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -45,6 +54,8 @@ pub struct Written {
     pub before: Vec<Cell>,
     #[serde(skip)]
     pub after: Vec<Cell>,
+    #[serde(skip)]
+    pub undo: Patch,
 }
 
 #[serde_with::skip_serializing_none]
@@ -65,17 +76,25 @@ pub fn check_size(cells: usize) -> Result<()> {
     Ok(())
 }
 
+/// Whether Numbers is sure to take this text for a value, unless its cell has the text format.
+pub fn reads_as_value(text: &str) -> bool {
+    let is_number = |it: Amount| it.unit.chars().all(|c| !c.is_alphabetic());
+    text.starts_with('=')
+        || Amount::parse(text).is_some_and(is_number)
+        || dates::parse_iso(text).is_some()
+}
+
 impl Block {
     pub fn new(area: Area, entries: Vec<Option<Entry>>) -> Self {
-        let seen = Vec::new();
         Self {
             area,
             entries,
-            seen,
+            ..Self::default()
         }
     }
 
-    /// Writes the block to a table that is already large enough.
+    /// Writes the block to a table that is already large enough. The caller must record the
+    /// result's `undo`.
     pub async fn write(self, table: &mut Table, context: &Context) -> Result<Output<Written>> {
         let writer = Writer { table, context };
         let change = Change {
@@ -94,6 +113,8 @@ struct Change {
     after: Vec<Cell>,
     /// The cells' formats before the write.
     formats: Vec<Value>,
+    /// How the amounts that give way to something else were shown.
+    shown: Vec<Value>,
     /// The cells that did not hold their value yet.
     changing: Vec<usize>,
     reformatted: Vec<usize>,
@@ -119,8 +140,7 @@ impl Change {
 
     /// Whether the cell has a format that could not be set again just as it is.
     fn has_own_format(&self, at: usize) -> bool {
-        let format = self.formats[at].text();
-        !matches!(format, None | Some("automatic" | "text" | "checkbox"))
+        has_details(self.formats[at].text())
     }
 
     fn is_control(&self, at: usize) -> bool {
@@ -132,13 +152,9 @@ impl Change {
     fn surely_needs_format(&self, at: usize, entry: &Entry) -> bool {
         match entry {
             Entry::Empty => false,
+            _ if self.block.keeps_formats => false,
             // Such a format is given up only for text that Numbers is sure to take for a value.
-            Entry::Text(text) if self.has_own_format(at) => {
-                let is_number = |it: Amount| it.unit.chars().all(|c| !c.is_alphabetic());
-                text.starts_with('=')
-                    || Amount::parse(text).is_some_and(is_number)
-                    || dates::parse_iso(text).is_some()
-            }
+            Entry::Text(text) if self.has_own_format(at) => reads_as_value(text),
             Entry::Text(text) => {
                 !text.starts_with(char::is_alphabetic) || text.contains(char::is_numeric)
             }
@@ -192,30 +208,24 @@ impl Change {
         })
     }
 
-    /// Returns the calls that undo the write. They put the formats back first, since those decide
-    /// how Numbers takes the old values.
-    fn inverse(&self, table: &Table) -> Inverse {
-        let area = &self.block.area;
-        if self.changing.is_empty() {
-            return Inverse::NOTHING;
+    fn undo(&self) -> Patch {
+        let (area, mut patch, mut formats) = (&self.block.area, Patch::default(), Vec::new());
+        let mut reformatted = self.reformatted.clone();
+        reformatted.sort_unstable();
+        for &at in &self.changing {
+            let (before, format) = (&self.before[at], self.formats[at].text());
+            let mut held = Held::new(&area.at(at), before);
+            held.shown = self.shown[at].text().map(str::to_owned);
+            patch.cells.push(held);
+            // Numbers may itself drop a format for a value of another type.
+            let is_retyped = discriminant(&before.value) != discriminant(&self.after[at].value);
+            let may_be_dropped = is_retyped && self.has_own_format(at) && !before.is_empty();
+            if may_be_dropped || reformatted.binary_search(&at).is_ok() {
+                formats.push((area.at(at), format_name(format, &before.value)));
+            }
         }
-        let format_of = |at: &usize| self.formats[*at].text();
-        let is_lost = |at| format_of(at).is_some_and(|format| format != "automatic");
-        // No action can bring back a pop-up menu's items, or a currency with its decimals.
-        if self.reformatted.iter().any(is_lost) || area.size() > MAX_CELLS {
-            return Inverse::Irreversible;
-        }
-        let mut plain = self.reformatted.clone();
-        plain.retain(|at| format_of(at).is_some());
-        let format = |run: Area| json!({"range": run.to_string(), "format": "automatic"});
-        let formats = area
-            .runs(plain)
-            .into_iter()
-            .map(|run| table.call(FORMAT, format(run)));
-        in_turn(formats.chain([table.call(
-            WRITE,
-            json!(CellContent::replaced(&self.before, &self.after, area)),
-        )]))
+        patch.looks.extend(Look::of_formats(formats));
+        patch
     }
 
     /// Returns an error that says how far the write got, with the old values needed to undo it.
@@ -253,6 +263,7 @@ impl Editor for Writer<'_> {
             area,
             entries,
             seen,
+            ..
         } = &mut change.block;
         let before = match seen.is_empty() || self.table.has_grown {
             // Numbers may fill a new row with the formulas of the row above.
@@ -301,7 +312,16 @@ impl Editor for Writer<'_> {
                 _ => None,
             });
         let priced = priced.collect();
-        let currencies = Currencies::read(self.table, &change.block.area, priced).await?;
+        let (area, amounts) = (&change.block.area, &change.block.amounts);
+        let currencies = Currencies::read(self.table, area, priced, amounts).await?;
+        let lost = change.among(|at, entry| {
+            change.formats[at].text() == Some("currency")
+                && matches!(change.before[at].entry(), Entry::Number(_))
+                && !matches!(entry, Entry::Number(_))
+        });
+        let is_lost = |at: usize| lost.binary_search(&at).is_ok();
+        let reading = self.table.property_where(area, "formatted value", &is_lost);
+        change.shown = reading.await?;
         change.reformatted = change.among(|at, entry| change.surely_needs_format(at, entry));
         change.after = self
             .send(change, &change.reformatted, &change.changing, &[])
@@ -358,9 +378,10 @@ impl Editor for Writer<'_> {
             ),
             before: change.before.clone(),
             after: change.after.clone(),
+            undo: change.undo(),
         };
         let notes = change.notes();
-        Ok(ReadBack::Noted(written, change.inverse(self.table), notes))
+        Ok(ReadBack::Noted(written, Inverse::NOTHING, notes))
     }
 }
 

@@ -57,7 +57,6 @@ fn only_what_holds_data_asks_before_it_goes() {
         json!({"what": "rows", "range": "3:4"}),
     )
     .ok();
-    on_guests(&mut client, "delete", json!({"what": "table"})).ok();
     assert_eq!(mac.log("dialogs").len(), 5);
     // Its chart is still there.
     assert_has(

@@ -53,7 +53,7 @@ fn views(family: &str) -> Value {
             json!([["notes.search", {"limit": all}], ["notes.get", {"id": "Ideas"}], ["notes.folders", {"query": "Travel"}]])
         }
         "numbers" => {
-            json!([["numbers.list", {}], ["numbers.read", {"table": "Expenses"}], ["finder.list", {"folder": "~/Desktop"}]])
+            json!([["numbers.list", {}], ["numbers.read", {"table": "Expenses"}], ["numbers.read", {"sheet": "Party"}], ["apps.get", {"app": "Numbers", "path": "documents[1].sheets[2].tables[1].cells", "properties": ["font name"]}], ["finder.list", {"folder": "~/Desktop"}]])
         }
         "reminders" => {
             json!([["reminders.search", {"status": "all", "limit": all}], ["reminders.get", {"ids": ["Call the plumber"]}], ["reminders.lists", {}]])
