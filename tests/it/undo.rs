@@ -1,11 +1,14 @@
 //! The journal, and undoing changes with it.
 
+mod any_app;
 mod calls;
 mod contacts;
+mod finder;
 mod journal;
 mod mail;
 mod music;
 mod notes;
+mod numbers;
 mod round_trip;
 mod safari;
 mod sequences;

@@ -4,23 +4,25 @@ use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::{Map, Value as Json};
+use serde_json::{Map, Value as Json, json};
 
+use super::delete;
 use super::effects::{declare_change, show_values};
 use super::file_objects::{FileObjects, Use};
 use super::get::Object;
 use super::locate::resolve_last_in;
+use super::made::Traits;
 use super::pin::Pinned;
 use super::reference::{Reference, Shape};
 use super::scriptable::Scriptable;
 use super::set::{is_same, read};
 use super::values::{Converter, NamedValues, borrow_names};
-use crate::action::{Action, Context, Inverse, Planned};
+use crate::action::{Action, Context, Inverse, Planned, State};
 use crate::apps::kit::{Editor, Mac, ReadBack, apply_one};
 use crate::error::{Error, Result};
 use crate::macos::apple_events::dictionary::Class;
-use crate::macos::apple_events::{Op, Path, Session, Value};
-use crate::policy::risk::command_runs_code;
+use crate::macos::apple_events::{Op, Path, Session, Step, Value};
+use crate::policy::risk::{command_runs_code, is_file_manager};
 use crate::policy::{Effect, Plan, Repeatable};
 
 const ID: &str = "apps.create";
@@ -81,6 +83,11 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<O
     plan.repeats_as(Repeatable::Create(name.clone()));
     let pinned = Pinned::new(&app, &container).await?;
     plan.add_target("In", &pinned.description);
+    // Deleting the object does not take back what making it has sent or run.
+    let is_undoable = !(plan.may_have(Effect::Send) || plan.may_have(Effect::Script))
+        && !is_file_manager(&app.app);
+    let traits = is_undoable.then(|| Traits::of(&class, &app.dictionary));
+    let is_repeat = app.context.doubtful_attempt().is_some();
     Ok(plan.commit(async move {
         let creator = Creator {
             session: app.session().await?,
@@ -88,6 +95,10 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<O
             class,
             properties,
             created: Path::app(),
+            given: input.properties,
+            traits,
+            is_repeat,
+            is_found: false,
         };
         apply_one(creator, pinned).await
     }))
@@ -99,6 +110,55 @@ struct Creator {
     class: Class,
     properties: NamedValues,
     created: Path,
+    /// The properties as the caller wrote them.
+    given: Map<String, Json>,
+    /// What an undo compares, if the call can be undone.
+    traits: Option<Traits>,
+    /// Whether the same call has ended with an unknown outcome before.
+    is_repeat: bool,
+    /// Whether that call is taken to have made the object.
+    is_found: bool,
+}
+
+impl Creator {
+    /// Returns the last of the collection's objects, if it has all the given properties. With none
+    /// given, any object would pass for the one that the earlier attempt made.
+    async fn made_earlier(&mut self, collection: &Path) -> Result<Option<Path>> {
+        let count = self.session.count(collection.clone()).await?;
+        if count == 0 || self.properties.is_empty() {
+            return Ok(None);
+        }
+        let last = collection.at(count - 1);
+        let stored = read(&mut self.session, &last, &self.properties).await?;
+        let mut pairs = self.properties.iter().zip(&stored);
+        if !pairs.all(|((_, wanted), own)| own.as_ref().is_some_and(|it| is_same(wanted, it))) {
+            return Ok(None);
+        }
+        let Some(id) = self.class.id() else {
+            return Ok(Some(last));
+        };
+        Ok(Some(collection.id(self.session.get(last.to(id)).await?)))
+    }
+
+    /// Only an id is sure to lead to the same object later.
+    async fn inverse(&mut self, container: &Pinned, name: String) -> Result<Inverse> {
+        let (Some(traits), Some(Step::Id(_))) = (&self.traits, self.created.0.last()) else {
+            return Ok(Inverse::Irreversible);
+        };
+        let state = State::of(&traits.read(&mut self.session, &self.created).await?);
+        let (app, path) = (&self.session.app().bundle_id, self.created.to_string());
+        let removal = Inverse::call(delete::ID, json!({"app": app, "path": path}));
+        let removal = removal.of(path, name, state);
+        // An object that only looks like ours may be the user's, so removing it must ask.
+        if self.is_found {
+            return Ok(removal);
+        }
+        let again = json!({
+            "app": app, "class": self.class.term.name, "path": container.path.to_string(),
+            "properties": self.given,
+        });
+        Ok(removal.made_by(ID, again))
+    }
 }
 
 impl Editor for Creator {
@@ -112,10 +172,17 @@ impl Editor for Creator {
     }
 
     async fn write(&mut self, container: &mut Pinned) -> Result<()> {
-        let (session, class) = (&mut self.session, &self.class);
         let values = Vec::from_iter(self.properties.iter_mut().map(|it| &mut it.1));
-        resolve_last_in(values, session).await?;
-        let (collection, name) = (container.path.to(&class.plural), &class.term.name);
+        resolve_last_in(values, &mut self.session).await?;
+        let collection = container.path.to(&self.class.plural);
+        if self.is_repeat
+            && let Some(found) = self.made_earlier(&collection).await?
+        {
+            (self.created, self.is_found) = (found, true);
+            return Ok(());
+        }
+        let (session, class) = (&mut self.session, &self.class);
+        let name = &class.term.name;
         let before = session.count(collection.clone()).await?;
         let record = Value::record(borrow_names(&self.properties));
         let mut ops = vec![
@@ -154,7 +221,7 @@ impl Editor for Creator {
     }
 
     /// The object is known to exist by now, so whatever goes wrong here is only a note.
-    async fn read_back(&mut self, _: &Pinned) -> Result<ReadBack<Self::Done>> {
+    async fn read_back(&mut self, container: &Pinned) -> Result<ReadBack<Self::Done>> {
         let (mut properties, mut notes) = (Map::new(), Vec::new());
         let stored = read(&mut self.session, &self.created, &self.properties).await;
         if let Err(error) = &stored {
@@ -167,8 +234,17 @@ impl Editor for Creator {
             properties.extend(stored.map(|it| (name.clone(), it.to_json())));
         }
         let r#ref = self.created.to_string();
+        if self.is_found {
+            notes.push("The earlier attempt had made it, so no other was made.".to_owned());
+        }
+        let name = format!("{} ({})", self.class.term.name, self.created);
+        let inverse = self.inverse(container, name).await.unwrap_or_else(|error| {
+            notes.push(format!(
+                "It was made, but could not be read back for an undo. {error}"
+            ));
+            Inverse::Irreversible
+        });
         let object = Object { r#ref, properties };
-        // The app may have done more than make the object, so deleting it may not undo the call.
-        Ok(ReadBack::Noted(object, Inverse::Irreversible, notes))
+        Ok(ReadBack::Noted(object, inverse, notes))
     }
 }

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::effects::declare_change;
 use super::file_objects::{FileObjects, Use};
+use super::made::Traits;
 use super::pin::Pinned;
 use super::reference::Reference;
 use super::scriptable::Scriptable;
@@ -18,7 +19,7 @@ use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Session, Step};
 use crate::policy::{Effect, Plan};
 
-const ID: &str = "apps.delete";
+pub const ID: &str = "apps.delete";
 
 pub fn action(mac: &Arc<Mac>) -> Action {
     let description = "Delete one object in any scriptable app.";
@@ -49,11 +50,14 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<D
     app.context.refuse_if_denied(ID, plan.changes_items(1))?;
     let pinned = Pinned::new(&app, &object).await?;
     plan.add_target("Object", &pinned.description);
+    let traits = (object.class.as_ref()).map(|class| Traits::of(class, &app.dictionary));
     Ok(plan.commit(async move {
         let deleter = Deleter {
             session: app.session().await?,
             file_objects,
             count_before: 0,
+            traits: traits.unwrap_or_default(),
+            context: app.context.clone(),
         };
         apply_one(deleter, pinned).await
     }))
@@ -63,6 +67,8 @@ struct Deleter {
     session: Session,
     file_objects: FileObjects,
     count_before: usize,
+    traits: Traits,
+    context: Context,
 }
 
 impl Editor for Deleter {
@@ -81,6 +87,10 @@ impl Editor for Deleter {
                 "`path` must lead to one object in a collection, such as documents[1].",
             ));
         };
+        if self.context.is_undo() {
+            let state = self.traits.read(&mut self.session, path).await?;
+            self.context.check_untouched(&path.to_string(), || state)?;
+        }
         self.count_before = self.session.count(path.parent()).await?;
         self.session.one(Op::delete(path.clone())).await.map(drop)
     }

@@ -12,6 +12,7 @@ mod get;
 mod list;
 mod locate;
 mod locks;
+mod made;
 mod named_files;
 mod paging;
 mod pin;

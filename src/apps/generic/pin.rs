@@ -69,6 +69,16 @@ impl Pinned {
         Ok(true)
     }
 
+    /// Returns what the levels without ids were called, but for these properties of the object.
+    pub fn labels_but(&self, properties: &[&str]) -> Vec<serde_json::Value> {
+        let is_set = |label: &Path| {
+            let own = |name: &&str| Path::app().to(name).0.last() == label.0.last();
+            label.0.len() == self.path.0.len() + 1 && properties.iter().any(own)
+        };
+        let kept = self.labels.iter().filter(|(label, _)| !is_set(label));
+        kept.map(|(_, value)| value.to_json()).collect()
+    }
+
     /// Fills in the path, and returns what the object and its parents are called, innermost first.
     async fn locate(&mut self, session: &mut Session) -> Result<Vec<String>> {
         let (mut names, dictionary) = (Vec::new(), Arc::clone(&self.dictionary));

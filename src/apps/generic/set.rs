@@ -14,7 +14,7 @@ use super::pin::Pinned;
 use super::reference::Reference;
 use super::scriptable::Scriptable;
 use super::values::{Converter, NamedValues};
-use crate::action::{Action, Context, Inverse, Planned};
+use crate::action::{Action, Context, Inverse, Planned, State};
 use crate::apps::kit::{Editor, Mac, ReadBack, apply_one};
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Path, Session, Step, Value};
@@ -67,11 +67,15 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<C
     // `name` and `index` go last, as a path by name or position stops leading to the object once
     // they change.
     values.sort_by_key(|(name, _)| ["name", "index"].contains(&&**name));
-    let is_rich = |name: &&String| {
-        app.property(class, name)
-            .is_ok_and(|it| it.types.has("rich text"))
+    let has_formula = app.property(class, "formula").is_ok();
+    let is_read_in_part = |name: &&String| {
+        let field = app.property(class, name);
+        field.is_ok_and(|it| it.types.has("rich text"))
+            || *name == "body"
+            || (has_formula && ["value", "format"].contains(&name.as_str()))
     };
-    let rich_texts = Vec::from_iter(values.iter().map(|(name, _)| name).filter(is_rich).cloned());
+    let names = values.iter().map(|(name, _)| name);
+    let read_in_part = Vec::from_iter(names.filter(is_read_in_part).cloned());
     let named = |(name, json): (&String, &Json)| {
         Some((
             app.property(class, name).ok()?.term.name.clone(),
@@ -112,7 +116,8 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<C
             given,
             before: Vec::new(),
             changing: Vec::new(),
-            rich_texts,
+            read_in_part,
+            context: app.context.clone(),
         };
         apply_one(setter, pinned).await
     }))
@@ -128,9 +133,10 @@ struct Setter {
     before: Vec<Option<Value>>,
     /// The positions in `values` of those that the object did not have already.
     changing: Vec<usize>,
-    /// The properties that are rich text. That is read without its formatting, so its old value
-    /// cannot restore it.
-    rich_texts: Vec<String>,
+    /// The properties whose old values cannot restore them. Rich text is read without its
+    /// formatting, a body without its attachments, and a cell without its formula or format's details.
+    read_in_part: Vec<String>,
+    context: Context,
 }
 
 impl Setter {
@@ -145,6 +151,9 @@ impl Setter {
         let ((name, wanted), Some(old)) = (&self.values[at], &self.before[at]) else {
             return Ok(true);
         };
+        if self.context.is_undo() {
+            return Ok(old != wanted);
+        }
         let given = &self.given[name];
         if let (Value::Text(old), Some(given)) = (old, given.as_str()) {
             let visible = |text: &str| text.replace(is_invisible, "");
@@ -162,26 +171,36 @@ impl Setter {
         Ok(old != wanted && as_read(old.to_json()) != *given)
     }
 
-    fn inverse(&self, path: &Path, after: &[Option<Value>]) -> Inverse {
-        if self.changing.is_empty() {
+    /// Returns what an undo compares: the `values` at these positions, and for an object without an
+    /// id its name, since its position may have passed to another.
+    fn state(&self, pinned: &Pinned, values: &[Option<Value>], positions: &[usize]) -> Json {
+        let names = Vec::from_iter(positions.iter().map(|at| self.values[*at].0.as_str()));
+        let mut properties = self.named(values);
+        properties.retain(|name, _| names.contains(&name.as_str()));
+        json!({"properties": properties, "labels": pinned.labels_but(&names)})
+    }
+
+    fn inverse(&self, pinned: &Pinned, after: &[Option<Value>]) -> Inverse {
+        let mut changed = self.changing.clone();
+        changed.retain(|at| self.before[*at] != after[*at] || after[*at].is_none());
+        if changed.is_empty() {
             return Inverse::NOTHING;
         }
-        let is_rich = |at: &usize| self.rich_texts.contains(&self.values[*at].0);
-        let has_rich_text = self.changing.iter().any(is_rich);
-        let is_lost = |old: &Option<Value>| matches!(old, None | Some(Value::Opaque(_)));
-        let has_moved = matches!(path.0.last(), Some(Step::At(_)))
-            && self.values.iter().any(|(name, _)| name == "index");
-        if has_rich_text || has_moved || self.before.iter().any(is_lost) {
+        let is_lost = |at: &usize| {
+            let name = &self.values[*at].0;
+            matches!(self.before[*at], None | Some(Value::Opaque(_)))
+                || self.read_in_part.contains(name)
+                || (name == "index" && matches!(pinned.path.0.last(), Some(Step::At(_))))
+        };
+        if changed.iter().any(is_lost) {
             return Inverse::Irreversible;
         }
-        if self.before == after {
-            return Inverse::NOTHING;
-        }
-        let (app, previous) = (&self.session.app().bundle_id, self.named(&self.before));
-        Inverse::call(
-            ID,
-            json!({"app": app, "path": path.to_string(), "properties": previous}),
-        )
+        let old = |at: &usize| (self.values[*at].0.clone(), shown(&self.before[*at]));
+        let previous = Map::from_iter(changed.iter().map(old));
+        let (app, path) = (&self.session.app().bundle_id, pinned.path.to_string());
+        let state = State::of(&self.state(pinned, after, &changed));
+        let arguments = json!({"app": app, "path": path, "properties": previous});
+        Inverse::call(ID, arguments).of(path, &pinned.description, state)
     }
 }
 
@@ -195,11 +214,15 @@ impl Editor for Setter {
             .await
     }
 
-    async fn write(&mut self, Pinned { path, .. }: &mut Pinned) -> Result<()> {
+    async fn write(&mut self, pinned: &mut Pinned) -> Result<()> {
         let (session, values) = (&mut self.session, &mut self.values);
         let given = Vec::from_iter(values.iter_mut().map(|it| &mut it.1));
         resolve_last_in(given, session).await?;
-        self.before = read(session, path, values).await?;
+        self.before = read(session, &pinned.path, values).await?;
+        let all = Vec::from_iter(0..self.values.len());
+        let state = || self.state(pinned, &self.before, &all);
+        (self.context).check_untouched(&pinned.path.to_string(), state)?;
+        let path = &mut pinned.path;
         for at in 0..self.values.len() {
             self.changing.extend(self.is_changing(at)?.then_some(at));
         }
@@ -231,8 +254,8 @@ impl Editor for Setter {
         Ok(())
     }
 
-    async fn read_back(&mut self, Pinned { path, .. }: &Pinned) -> Result<ReadBack<Self::Done>> {
-        let previous = self.named(&self.before);
+    async fn read_back(&mut self, pinned: &Pinned) -> Result<ReadBack<Self::Done>> {
+        let (path, previous) = (&pinned.path, self.named(&self.before));
         let old_values = format!("The old values: {}.", json!(previous));
         let unconfirmed = |cause: &str| {
             let message =
@@ -266,7 +289,11 @@ impl Editor for Setter {
             unchanged: self.changing.is_empty(),
             previous,
         };
-        Ok(ReadBack::Noted(changed, self.inverse(path, &after), notes))
+        Ok(ReadBack::Noted(
+            changed,
+            self.inverse(pinned, &after),
+            notes,
+        ))
     }
 }
 

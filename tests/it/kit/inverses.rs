@@ -53,85 +53,6 @@ impl Server {
 }
 
 #[test]
-fn each_kind_of_change_to_a_spreadsheet_is_reversed() {
-    let server = Server::start(&Examples::read().expect("examples"));
-    let view = || {
-        let read = |table, show| {
-            server
-                .call("numbers.read", &json!({"table": table, "show": show}))
-                .value["rows"]
-                .take()
-        };
-        let tables =
-            ["Guests", "Expenses"].map(|table| [read(table, "formulas"), read(table, "text")]);
-        json!([
-            tables,
-            server.call("numbers.list", &json!({})).value["documents"][0]["sheets"]
-        ])
-    };
-    let before = view();
-    for (verb, arguments) in [
-        (
-            "write",
-            json!({"table": "Guests", "range": "B4", "values": [[{"text": "007"}, true], [1, 2]]}),
-        ),
-        (
-            "append",
-            json!({"table": "Guests", "records": [{"Name": "Di", "Diet": "vegan"}], "add_columns": true}),
-        ),
-        (
-            "append",
-            json!({"table": "Expenses", "records": [{"Amount": 1, "Paid": true}, {"Amount": 2}]}),
-        ),
-        (
-            "add",
-            json!({"what": "columns", "table": "Guests", "before": "B", "columns": 2}),
-        ),
-        ("add", json!({"what": "sheet", "name": "Trip"})),
-        (
-            "add",
-            json!({"what": "table", "sheet": "Party", "name": "Food"}),
-        ),
-        (
-            "delete",
-            json!({"what": "contents", "table": "Guests", "range": "2:3"}),
-        ),
-        (
-            "delete",
-            json!({"what": "rows", "table": "Guests", "range": "2"}),
-        ),
-        (
-            "delete",
-            json!({"what": "rows", "table": "Guests", "range": "3:4"}),
-        ),
-        (
-            "delete",
-            json!({"what": "columns", "table": "Guests", "range": "B"}),
-        ),
-        (
-            "rename",
-            json!({"what": "sheet", "sheet": "Party", "name": "Feast"}),
-        ),
-        ("sort", json!({"table": "Guests", "by": "Seats"})),
-        ("sort", json!({"table": "Guests", "transpose": true})),
-        (
-            "format",
-            json!({"table": "Guests", "range": "A2:B3", "format": "checkbox", "column_width": 50}),
-        ),
-    ] {
-        let inverses = server.call(&format!("numbers.{verb}"), &arguments).inverses;
-        assert_ne!(view(), before, "{verb} {arguments}");
-        let [Inverse::Calls(calls)] = &inverses[..] else {
-            panic!("{verb} {arguments} gave {inverses:?}");
-        };
-        for (action, arguments) in calls {
-            server.call(action, arguments);
-        }
-        assert_eq!(view(), before, "{verb} {arguments}");
-    }
-}
-
-#[test]
 fn an_event_or_a_reminder_has_no_inverse_that_would_fail_or_add_occurrences() {
     let server = Server::start(&Examples::read().expect("examples"));
     let is_irreversible = |action, arguments: Value| {
@@ -163,22 +84,4 @@ fn an_event_or_a_reminder_has_no_inverse_that_would_fail_or_add_occurrences() {
         "reminders.update",
         json!({"ids": ["R"], "repeat": "daily"})
     ));
-}
-
-/// Its effect is `unknown`, so the sweep passes over it.
-#[test]
-fn a_generic_set_is_reversed_by_its_old_values() {
-    let server = Server::start(&Examples::read().expect("examples"));
-    let mut book = json!({"app": "Library Card", "path": "shelves[1].books[2]"});
-    let (read, before) = (book.clone(), server.call("apps.get", &book).value);
-    book["properties"] = json!({"name": "Tides", "due date": "2028-01-01", "tags": ["new"]});
-    let inverses = server.call("apps.set", &book).inverses;
-    let [Inverse::Calls(calls)] = &inverses[..] else {
-        panic!("{inverses:?}");
-    };
-    assert_ne!(server.call("apps.get", &read).value, before);
-    for (action, arguments) in calls {
-        server.call(action, arguments);
-    }
-    assert_eq!(server.call("apps.get", &read).value, before);
 }
