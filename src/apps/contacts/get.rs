@@ -9,8 +9,8 @@ use serde_json::{Map, json};
 use super::card::{Card, Contact, Details};
 use super::directory::{Directory, Named};
 use super::{APP, people};
-use crate::action::{Action, Context, Inverse, Output, Planned};
-use crate::apps::kit::Mac;
+use crate::action::{Action, Context, Output, Planned};
+use crate::apps::kit::{Mac, made_file};
 use crate::error::{Error, Result};
 use crate::macos::apple_events::Session;
 use crate::macos::write_new_file;
@@ -95,11 +95,10 @@ async fn plan_export(
     mac.add_sharing_effects(&mut plan, &path, &context).await?;
     Ok(plan.commit(async move {
         let text = vcard(&mut APP.session(&mac, &context).await?, &person.id).await?;
-        let write = move || write_new_file(&path, text.as_bytes());
-        blocking(write)
+        let write = move || write_new_file(&path, text.as_bytes()).map(|_| made_file(&path));
+        let inverse = blocking(write)
             .await?
             .map_err(|cause| Error::failed(format!("Cannot write {shown}: {cause}.")))?;
-        let inverse = Inverse::call("finder.trash", json!({"paths": [shown]}));
         let mut got = CardDetails::naming(person);
         got.path = Some(shown);
         Ok(Output::new(got).with_inverse(inverse))

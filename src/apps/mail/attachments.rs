@@ -10,14 +10,13 @@ use jiff::Timestamp;
 use rustix::fs::{XattrFlags, fsetxattr};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
 use super::edit::Access;
 use super::email::Attachment;
 use super::fetch::Fetched;
 use super::{APP, Mail, emlx};
 use crate::action::{Action, Context, Inverse, Planned};
-use crate::apps::kit::{Batch, Edit, Editor, ReadBack, Resolver};
+use crate::apps::kit::{Batch, Edit, Editor, ReadBack, Resolver, made_file};
 use crate::documents::reader::{self, Document, Request};
 use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Value};
@@ -183,7 +182,10 @@ impl Editor for Saver<'_> {
         let path = file.display().to_string();
         let inverse = match self.is_temporary {
             true => Inverse::NOTHING,
-            false => Inverse::call("finder.trash", json!({"paths": [path]})),
+            false => {
+                let file = file.clone();
+                blocking(move || made_file(&file)).await?
+            }
         };
         Ok(ReadBack::Applied(Saved { name, path }, inverse))
     }
