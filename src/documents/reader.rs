@@ -48,6 +48,8 @@ pub struct Document {
     /// Some bytes are not in the `encoding` given, and show as U+FFFD.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     garbled: bool,
+    /// What is left out.
+    partial: Option<&'static str>,
     next_cursor: Option<String>,
     text: Option<String>,
 }
@@ -106,12 +108,13 @@ pub async fn read(
     let mut image = None;
     let mut document = match format.map_err(|cause| read_error(path, &cause))? {
         Format::Pdf => pdf::read(engine, path, &request, budget, context).await?,
-        Format::Rich(format) => Document::page_of(
-            "document",
-            &rich::text_of(system, path, format).await?,
-            &request,
-            budget,
-        )?,
+        Format::Rich(format) => {
+            let (text, file) = (rich::text_of(system, path, format).await?, path.to_owned());
+            Document {
+                partial: blocking(move || footnotes::left_out(&file, format)).await?,
+                ..Document::page_of("document", &text, &request, budget)?
+            }
+        }
         Format::Image(mime_type) => {
             let shown = images::show(system, path, mime_type, Image::BUDGET_BYTES).await;
             image = Some(

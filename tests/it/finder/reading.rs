@@ -241,3 +241,46 @@ fn after_a_read_input_to_a_shortcut_asks() {
     let run = client.call("run_shortcut", json!({"name": "Echo", "input": "plumber"}));
     assert_has(&run.fails(Refused), "chose Cancel");
 }
+
+#[test]
+fn a_document_whose_footnotes_are_not_read_is_partial() {
+    let mac = Mac::sample();
+    let mut client = mac.connect();
+    let mut partial =
+        |name, bytes: &[u8]| read(&mac, &mut client, name, bytes, "").json()["partial"].take();
+    assert!(partial("a.rtf", br"{\rtf1 Pay.\footnote By May}").is_string());
+    assert!(partial("b.rtf", br"{\rtf1 Pay.}").is_null());
+    // The simulator's `textutil` knows no Word 97 file, so another stands in for its text.
+    let body = mac.write("body.rtf", r"{\rtf1 Pay.}");
+    super::meanwhile(
+        &mac,
+        "textutil",
+        &format!(r#"set -- "${{@:1:6}}" rtf {body:?}"#),
+    );
+    let mut old = vec![0; 1024];
+    old[..4].copy_from_slice(b"\xd0\xcf\x11\xe0");
+    old[512..514].copy_from_slice(&[0xec, 0xa5]);
+    assert!(partial("a.doc", &old).is_null());
+    old[512 + 0x50] = 7;
+    assert!(partial("b.doc", &old).is_string());
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn the_comments_in_a_file_that_word_wrote_are_read() {
+    let mac = Mac::sample();
+    let real = crate::support::outside_data("real/office/comments.docx");
+    let file = mac.write("a.docx", std::fs::read(real).expect("the file"));
+    // The simulator's `textutil` cannot unpack an archive, so another file stands in for the body.
+    let body = mac.write("body.docx", "<w:document xmlns:w='w'></w:document>");
+    super::meanwhile(
+        &mac,
+        "textutil",
+        &format!(r#"set -- "${{@:1:7}}" {body:?}"#),
+    );
+    let read = mac.connect().call("finder_read", json!({"path": file}));
+    assert_eq!(
+        read.json()["text"],
+        "\n[Comments]\n- Michael Williamson: A tachyon walks into a bar.\n- Michael Williamson: Fin.\n"
+    );
+}
