@@ -5,7 +5,6 @@ mod agreement;
 mod cursors;
 mod decisions;
 mod edits;
-mod inverses;
 mod matcher;
 mod sweeps;
 mod variants;

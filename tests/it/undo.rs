@@ -1,6 +1,7 @@
 //! The journal, and undoing changes with it.
 
 mod any_app;
+mod calendar;
 mod calls;
 mod contacts;
 mod finder;
@@ -9,8 +10,10 @@ mod mail;
 mod music;
 mod notes;
 mod numbers;
+mod reminders;
 mod round_trip;
 mod safari;
+mod schedule;
 mod sequences;
 mod steps;
 mod sweep;

@@ -18,10 +18,11 @@ function setTime(key) {
 
 const event = {
   idProperty: "uid",
-  defaults: () => ({ summary: "New Event" }),
+  defaults: () => ({ summary: "New Event", created: new Date().toISOString() }),
   get: {
     "start date": ({ data }) => asEventDate(data.start),
     "end date": ({ data }) => asEventDate(data.end),
+    "stamp date": ({ data }) => asEventDate(data.created),
     "allday event": ({ data }) => Boolean(data["allday event"]),
     status: ({ data }) => data.status ?? "none",
     "excluded dates": ({ data }) => (data.excluded ? [{ $date: "1903-12-31T00:00:00.000Z" }] : []),

@@ -18,12 +18,13 @@ const application = {
 };
 
 const reminder = {
-  defaults: () => ({ name: "New Reminder" }),
+  defaults: () => ({ name: "New Reminder", created: new Date().toISOString() }),
   newId: (serial) => ID_PREFIX + uuid("DDDDDDDD", serial),
   get: {
     "due date": ({ data }) => asEventDate(data.due),
     "allday due date": ({ data }) => asEventDate(data.due && `${dayOf(new Date(data.due))}T00:00:00`),
     "remind me date": ({ data }) => asEventDate(data.alarms?.find((alarm) => alarm.date)?.date),
+    "creation date": ({ data }) => asEventDate(data.created),
     priority: ({ data }) => data.priority ?? 0,
     flagged: ({ data }) => Boolean(data.flagged),
     completed: ({ data }) => Boolean(data.completed),

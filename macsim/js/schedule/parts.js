@@ -108,6 +108,7 @@ function itemMembers(draft) {
   };
   const onlyRule = (list) => contentOf(unwrap(list)[0], "EKRecurrenceRule").text;
   return {
+    creationDate: [() => wrap(draft.created && new Date(draft.created))],
     alarms: [() => arrayOrNil((draft.alarms ?? []).map(alarm))],
     addAlarm: (added) => setAlarms([...(draft.alarms ?? []), contentOf(added, "EKAlarm").data]),
     removeAlarm: (removed) => setAlarms(draft.alarms.filter((each) => each !== contentOf(removed, "EKAlarm").data)),

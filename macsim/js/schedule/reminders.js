@@ -1,6 +1,6 @@
 // EKReminder, over the record that Reminders' Apple events also see. It has no flag.
 const { dateComponents, timeZone } = require("../frameworks/Foundation.js");
-const { contentOf, nil, wrap } = require("../jxa/objc.js");
+const { contentOf, nil, unwrap, wrap } = require("../jxa/objc.js");
 const calendars = require("./calendars.js");
 const { editable, field, integerField, itemMembers } = require("./parts.js");
 const { ID_PREFIX, complete } = require("./tasks.js");
@@ -41,7 +41,10 @@ function reminder(home, record) {
     notes: field(draft, "body"),
     priority: integerField(draft, "priority"),
     completed: field(draft, "completed", Boolean),
-    completionDate: [() => wrap(draft["completion date"] && new Date(draft["completion date"].$date))],
+    completionDate: [
+      () => wrap(draft["completion date"] && new Date(draft["completion date"].$date)),
+      (date) => Object.assign(state, { completedAt: { $date: unwrap(date).toISOString() } }),
+    ],
     dueDateComponents: [() => dueComponents(draft), (components) => setDue(draft, components)],
     startDateComponents: [() => dueComponents({ due: draft.start }), (components) => setStart(draft, components)],
   };
@@ -59,7 +62,7 @@ function current(root, { id }) {
   return calendars.isWritable(list) ? { home: list.data, index, record: list.data.reminders[index] } : null;
 }
 
-function save(root, { draft, calendar }) {
+function save(root, { draft, calendar, completedAt }) {
   const target = calendar && calendars.stored(1, root, calendars.idOf(calendar));
   const was = draft.id && current(root, draft);
   if (!calendars.isWritable(target) || (draft.id && !was) || (draft.recurrence && !draft.due)) return false;
@@ -67,6 +70,8 @@ function save(root, { draft, calendar }) {
   if (was && was.home !== target.data && (was.home.shared || target.data.shared || draft.hasSubtasks)) return false;
   if (was?.record.locked) return true;
   if (Boolean(draft.completed) !== Boolean(was?.record.completed)) complete(draft, draft.completed);
+  if (completedAt) Object.assign(draft, { completed: true, "completion date": completedAt });
+  if (!was) draft.created = new Date().toISOString();
   draft.id ??= ID_PREFIX + newId(root);
   was?.home.reminders.splice(was.index, 1);
   target.data.reminders.push({ ...draft });

@@ -39,7 +39,7 @@ function cut(calendar, record, start, withFuture) {
 /** Stores `draft` in `target`, in place of the occurrence `was`, if any. */
 function save(root, target, draft, was, withFuture) {
   fitToDays(draft);
-  if (!was) draft.uid = newId(root);
+  if (!was) Object.assign(draft, { uid: newId(root), created: new Date().toISOString() });
   else if (!was.record.recurrence || (withFuture && was.start <= new Date(was.record.start))) {
     was.calendar.events.splice(was.calendar.events.indexOf(was.record), 1);
   } else {

@@ -1,4 +1,4 @@
-// Calendar's and Reminders' databases, which follow their content. Items that do not repeat are left out.
+// Calendar's and Reminders' databases, which follow their content. Plain items are left out.
 const { host } = require("../host.js");
 const rules = require("./rules.js");
 const { ID_PREFIX } = require("./tasks.js");
@@ -37,7 +37,8 @@ function calendarFiles({ calendars = [] }) {
 
 const LISTS =
   "ZREMCDBASELIST (ZCKIDENTIFIER VARCHAR, ZNAME VARCHAR, ZSHARINGSTATUS INTEGER, ZPARENTLIST INTEGER, ZISGROUP INTEGER, ZSMARTLISTTYPE VARCHAR, ZMARKEDFORDELETION INTEGER)";
-const REMINDERS = "ZREMCDREMINDER (Z_PK INTEGER, ZCKIDENTIFIER VARCHAR, ZDACALENDARITEMUNIQUEIDENTIFIER VARCHAR)";
+const REMINDERS =
+  "ZREMCDREMINDER (Z_PK INTEGER, ZCKIDENTIFIER VARCHAR, ZDACALENDARITEMUNIQUEIDENTIFIER VARCHAR, ZFLAGGED INTEGER, ZPARENTREMINDER INTEGER, ZMARKEDFORDELETION INTEGER)";
 const RULES = "ZREMCDOBJECT (ZREMINDER4 INTEGER, ZFREQUENCY INTEGER, ZENDDATE TIMESTAMP, ZMARKEDFORDELETION INTEGER)";
 const FREQUENCIES = ["DAILY", "WEEKLY", "MONTHLY", "YEARLY"];
 
@@ -53,16 +54,19 @@ function reminderFiles({ accounts = [] }) {
       null,
       0,
     ];
-    const repeating = lists.flatMap(({ reminders = [] }) => reminders.filter((each) => each.recurrence));
-    const reminder = ({ id }, key) => {
+    const isStored = (each) => each.recurrence || each.flagged || each.hasSubtasks;
+    const stored = lists.flatMap(({ reminders = [] }) => reminders.filter(isStored));
+    const reminder = ({ id, flagged, hasSubtasks }, key) => {
       const bare = id.slice(ID_PREFIX.length);
-      return [key + 1, name === "iCloud" ? bare : null, bare];
+      const own = [key + 1, name === "iCloud" ? bare : null, bare, Boolean(flagged), null, 0];
+      return hasSubtasks ? [own, [stored.length + key + 1, null, `${bare}-1`, false, key + 1, 0]] : [own];
     };
     const rule = ({ recurrence }, key) => {
+      if (!recurrence) return [];
       const { FREQ, UNTIL } = rules.parse(recurrence);
-      return [key + 1, FREQUENCIES.indexOf(FREQ), seconds(UNTIL && rules.unstamp(UNTIL)), 0];
+      return [[key + 1, FREQUENCIES.indexOf(FREQ), seconds(UNTIL && rules.unstamp(UNTIL)), 0]];
     };
-    const tables = { [LISTS]: lists.map(row), [REMINDERS]: repeating.map(reminder), [RULES]: repeating.map(rule) };
+    const tables = { [LISTS]: lists.map(row), [REMINDERS]: stored.flatMap(reminder), [RULES]: stored.flatMap(rule) };
     return [`Container_v1/Stores/Data-${index}.sqlite`, tables];
   };
   return Object.fromEntries(accounts.map(file));

@@ -13,7 +13,7 @@ use crate::apps::eventkit::Service;
 use crate::apps::eventkit::alarm::{self, Alarm};
 use crate::apps::kit::Dated;
 use crate::error::{Error, Result};
-use crate::policy::Effect::{Delete, Write};
+use crate::policy::Effect::Write;
 use crate::policy::Plan;
 use crate::text::given;
 
@@ -66,8 +66,8 @@ async fn plan(
     let added = input.add.iter().map(new).collect::<Result<_>>()?;
     let (before, mut after) = (target.first.alarms.clone(), target.first.clone());
     after.alarms = alarm::edited(&before, &input.remove, added, day)?;
-    let mut change = Change::new(Some(target), after.normalised());
-    let mut plan = match &change.target {
+    let change = Change::new(Some(target), after.normalised());
+    let plan = match &change.target {
         Some(target) if change.adds_email_alarm() => {
             target.require_whole_series("Email alarms")?;
             let mut plan = Plan::new(Write, "Have Calendar email you about an event");
@@ -80,7 +80,5 @@ async fn plan(
         // An alarm is the user's own, so no invitee sees it.
         _ => change.plan(&backend, Vec::new()),
     };
-    alarm::declare_losses(&mut plan, &before, &change.after.alarms);
-    change.is_lossy = plan.has(Delete);
-    Ok(change.into_commit(&plan, &backend, service, context))
+    change.commit(plan, &mut backend, service, context).await
 }

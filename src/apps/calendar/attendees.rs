@@ -10,9 +10,9 @@ use serde_json::json;
 use super::event::{ACCEPTED, Attendee, Person, Scope};
 use super::target::Target;
 use super::{apple_events, edit};
-use crate::action::{Action, Context, Inverse, Output, Planned};
+use crate::action::{Action, Context, Inverse, Output, Planned, State};
 use crate::apps::contacts::Lookup;
-use crate::apps::eventkit::change::{ignored, old_members};
+use crate::apps::eventkit::change::{Fields, ignored, old_members};
 use crate::apps::eventkit::{Backend, Service};
 use crate::apps::kit::{Editor, ReadBack, Undo, apply_one};
 use crate::error::{Error, Result};
@@ -56,6 +56,12 @@ fn has(attendees: &[Attendee], email: &str) -> bool {
     (attendees.iter()).any(|person| fold(person.email()) == fold(email))
 }
 
+/// Returns each address with its answer. Not having answered has several numbers.
+fn state(attendees: &[Attendee]) -> Fields {
+    let answer = |person: &Attendee| json!(person.status.max(ACCEPTED - 1));
+    (attendees.iter().map(|it| (fold(it.email()), answer(it)))).collect()
+}
+
 fn require_invited(attendees: &[Attendee], emails: &[String]) -> Result<()> {
     let Some(absent) = emails.iter().find(|email| !has(attendees, email)) else {
         return Ok(());
@@ -97,6 +103,7 @@ async fn plan(
     let (mut add, remove, before) = (input.add, input.remove, target.first.attendees.clone());
     // If EventKit withholds an address, only the app can tell who is invited, so the commit checks.
     if before.iter().all(Attendee::has_address) {
+        context.check_untouched(&input.id, || state(&before))?;
         require_invited(&before, &remove)?;
     }
     let mut seen = std::collections::HashSet::new();
@@ -123,8 +130,13 @@ async fn plan(
         let (invited, _) = change.result(&change.before);
         return Ok(edit::plan_nothing(Output::new(invited)));
     }
+    if change.may_lose_an_answer() {
+        plan.add_effect(Effect::Delete)
+            .add_warning("Inviting someone again does not bring back their answer.");
+    }
     Ok(plan.commit(async move {
-        let output = apply_one(Inviter(service.open(&context).await?), change).await?;
+        let inviter = Inviter(service.open(&context).await?, context);
+        let output = apply_one(inviter, change).await?;
         Ok(output.with_notes([DELIVERY]))
     }))
 }
@@ -143,6 +155,14 @@ impl Change {
         (self.remove.iter()).any(|email| fold(email) == fold(person.email()))
     }
 
+    /// Someone whose address EventKit withholds may be among those who are removed.
+    fn may_lose_an_answer(&self) -> bool {
+        let has_unknown = self.remove.iter().any(|email| !has(&self.before, email));
+        let may_go =
+            |person: &&Attendee| self.removes(person) || (has_unknown && !person.has_address());
+        (self.before.iter().filter(may_go)).any(|person| person.status >= ACCEPTED)
+    }
+
     fn result(&self, attendees: &[Attendee]) -> (Invited, Inverse) {
         let id = self.target.named.public_id();
         let mut previous = old_members(&self.remove, &self.add);
@@ -150,12 +170,14 @@ impl Change {
             previous.insert("scope".to_owned(), "series".into());
         }
         let undo = Undo::of_fields(previous);
-        // Inviting someone again does not bring back their answer.
-        let loses_answer = |person: &Attendee| person.status >= ACCEPTED && self.removes(person);
-        let inverse = match self.before.iter().any(loses_answer) {
+        let event = &self.target.first;
+        let inverse = match self.may_lose_an_answer() {
             true => Inverse::Irreversible,
-            false => undo.inverse(ID, json!({"id": id})),
+            false => undo.inverse(ID, json!({"id": event.id})),
         };
+        let changed = self.add.iter().chain(&self.remove).map(|email| fold(email));
+        let left = State::of_fields(&state(attendees), changed);
+        let inverse = inverse.of(&event.id, &event.title, left);
         let invited = Invited {
             id,
             attendees: attendees.iter().map(Attendee::describe).collect(),
@@ -165,7 +187,7 @@ impl Change {
     }
 }
 
-struct Inviter(Backend);
+struct Inviter(Backend, Context);
 
 impl Editor for Inviter {
     type Change = Change;
@@ -177,6 +199,7 @@ impl Editor for Inviter {
         }
         change.path = apple_events::path_of(&mut self.0, &change.target.first).await?;
         change.before = apple_events::attendees(self.0.session().await?, &change.path).await?;
+        (self.1).check_untouched(&change.target.first.id, || state(&change.before))?;
         change.add.retain(|email| !has(&change.before, email));
         require_invited(&change.before, &change.remove).map(|()| true)
     }

@@ -91,7 +91,7 @@ async fn create(
     let change = Change::new(None, after);
     let mut plan = change.plan(&backend, Vec::new());
     add_link(&mut plan, host);
-    Ok(change.into_commit(&plan, &backend, service, context))
+    change.commit(plan, &mut backend, service, context).await
 }
 
 async fn duplicate(
@@ -101,6 +101,7 @@ async fn duplicate(
 ) -> Result<Planned<Dated<Saved>>> {
     let mut backend = service.open_to_plan(&context).await?;
     let original = target::find(&mut backend, &input.id).await?;
+    backend.note_place(&original.calendar);
     let mut after = Event {
         rule: None,
         zone: None,
@@ -119,5 +120,5 @@ async fn duplicate(
     let account = backend.other_account(&original.calendar, &change.after.calendar);
     let mut plan = change.plan(&backend, Vec::from_iter(account));
     plan.acts_as("calendar.create");
-    Ok(change.into_commit(&plan, &backend, service, context))
+    change.commit(plan, &mut backend, service, context).await
 }

@@ -6,8 +6,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::event::{EventDetails, Scope};
+use super::exceptions::Exceptions;
 use super::target::Target;
-use super::{edit, routes};
+use super::{edit, inverse, routes};
 use crate::action::{Action, Context, Inverse, Planned};
 use crate::apps::eventkit::change::not_deleted;
 use crate::apps::eventkit::{Backend, Service};
@@ -46,13 +47,7 @@ async fn plan(
     let mut backend = service.open_to_plan(&context).await?;
     let mut targets = Vec::new();
     for id in &input.ids {
-        let target = Target::resolve(&mut backend, id, input.scope).await;
-        let target = target.and_then(|target| {
-            if target.named.repeats() {
-                backend.require_eventkit("Deleting a repeating event")?;
-            }
-            Ok(target)
-        });
+        let target = resolve(&mut backend, id, input.scope, &context).await;
         targets.push(match target {
             // Calendar has answered by now, so a permission error fails only this event, which
             // needs EventKit, and not the batch.
@@ -75,6 +70,24 @@ async fn plan(
         let open = |context| async move { service.open(&context).await.map(Deleter) };
         Ok(edit.apply(&context, open).await?.map(dated))
     }))
+}
+
+async fn resolve(
+    backend: &mut Backend,
+    id: &str,
+    scope: Option<Scope>,
+    context: &Context,
+) -> Result<Target> {
+    let target = Target::resolve(backend, id, scope).await?;
+    let event = &target.first;
+    if context.is_undo() {
+        let exceptions = Exceptions::read(backend, event, event.start).await?;
+        context.check_untouched(id, || inverse::state(event, &exceptions))?;
+    }
+    if target.named.repeats() {
+        backend.require_eventkit("Deleting a repeating event")?;
+    }
+    Ok(target)
 }
 
 struct Deleter(Backend);

@@ -7,9 +7,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::event::{Event, EventDetails, EventSummary, Scope};
+use super::exceptions::{self, Exceptions};
 use super::target::Target;
-use super::{apple_events, conflicts, routes};
+use super::{apple_events, conflicts, inverse, routes, twin};
 use crate::action::{Context, Inverse, Output, Planned};
+use crate::apps::eventkit::attempt::{Attempt, MADE_EARLIER};
 use crate::apps::eventkit::change::{self, ignored};
 use crate::apps::eventkit::{Backend, Route, Rule, Service, alarm, moment};
 use crate::apps::kit::{Dated, Editor, ReadBack, Undo, apply_one, dated};
@@ -104,6 +106,12 @@ pub struct Change {
     pub is_past: bool,
     /// Whether it loses something that no call can put back.
     pub is_lossy: bool,
+    /// The first occurrence of the series, if the change splits it.
+    pub earlier: Option<Event>,
+    /// The detached occurrences that have to follow a change to their whole series.
+    pub followers: Vec<Event>,
+    /// The new event, if an earlier call that was not confirmed has made it already.
+    pub twin: Option<Event>,
 }
 
 impl Change {
@@ -111,6 +119,9 @@ impl Change {
         Self {
             is_past: target.is_none() && after.starts().has_passed(),
             is_lossy: false,
+            earlier: None,
+            followers: Vec::new(),
+            twin: None,
             target,
             after,
         }
@@ -170,14 +181,71 @@ impl Change {
         plan
     }
 
+    /// Makes the plan a `delete` if an undo could not write all the old values again.
+    fn declare_losses(&mut self, plan: &mut Plan, backend: &Backend) {
+        let (before, after) = (self.before().cloned().unwrap_or_default(), &self.after);
+        // An email alarm can be added only to a single event or a whole series.
+        let can_add_email = !before.repeats() || self.scope() != Scope::This;
+        let mut lost = alarm::lost(&before.alarms, &after.alarms, can_add_email);
+        let replaces_rule = self.earlier.is_some() || before.rule != after.rule;
+        let rule = before.rule.as_ref().filter(|_| replaces_rule);
+        lost.extend(rule.filter(|it| !it.suits_eventkit()).map(Rule::to_string));
+        lost.extend((replaces_rule && before.has_unreadable_rule).then(|| "its repeats".into()));
+        if !lost.is_empty() {
+            plan.add_effect(Effect::Delete)
+                .add_target("Removed for good", lost.join(", "));
+            self.is_lossy = true;
+        }
+        // Only EventKit can end or delete a series.
+        if backend.route() == Route::AppleEvents && !before.repeats() && self.after.rule.is_some() {
+            backend.declare_final(plan);
+            self.is_lossy = true;
+        }
+    }
+
+    /// Reads what the change needs to know besides its own event.
+    async fn look_around(&mut self, backend: &mut Backend, context: &Context) -> Result<()> {
+        if let Some(target) = &self.target {
+            self.earlier = target.earlier_part(backend).await?;
+            let is_whole = target.includes_later() && self.earlier.is_none();
+            if is_whole && !self.is_lossy && backend.route() == Route::EventKit {
+                let series = &target.first;
+                self.followers = Exceptions::read(backend, series, series.start)
+                    .await?
+                    .restored;
+            }
+        } else if let Some(attempt) = Attempt::before(context)
+            && let Some(twin) = twin::find(backend, attempt, &self.after).await?
+        {
+            // Apple events add the alarms afterwards, so those may be missing.
+            let mut missing = std::mem::replace(&mut self.after, twin.clone()).alarms;
+            missing.retain(|alarm| !twin.alarms.contains(alarm));
+            self.after.alarms.extend(missing);
+            self.twin = Some(twin);
+        }
+        Ok(())
+    }
+
+    async fn inverse(&self, backend: &mut Backend, saved: &Event) -> Result<Inverse> {
+        match (self.before(), &self.earlier) {
+            _ if self.is_lossy => Ok(Inverse::Irreversible),
+            (None, _) => Ok(inverse::of_new(backend, saved)),
+            (Some(before), Some(series)) => inverse::of_split(backend, series, before, saved).await,
+            (Some(before), None) if before.repeats() && self.scope() == Scope::This => {
+                Ok(inverse::of_occurrence(backend, before, saved))
+            }
+            (Some(before), None) => inverse::of_whole(backend, before, saved).await,
+        }
+    }
+
     /// Makes this change the commit of `plan`, unless the event is already as it should be.
-    pub fn into_commit(
-        self,
-        plan: &Plan,
-        backend: &Backend,
+    pub async fn commit(
+        mut self,
+        mut plan: Plan,
+        backend: &mut Backend,
         service: Arc<Service>,
         context: Context,
-    ) -> Planned<Dated<Saved>> {
+    ) -> Result<Planned<Dated<Saved>>> {
         let state = |own: &Event| (own.fields(), own.zone.clone());
         if self.before().map(state) == Some(state(&self.after)) {
             let saved = Saved {
@@ -187,17 +255,20 @@ impl Change {
                 conflicts_in_doubt: String::new(),
                 in_the_past: false,
             };
-            return plan_nothing(Output::new(dated(saved)).with_notes([
+            return Ok(plan_nothing(Output::new(dated(saved)).with_notes([
                 "Empty text changes nothing. To empty a field, name it in calendar.update's `clear`.",
-            ]));
+            ])));
         }
-        plan.commit(async move {
+        backend.note_place(&self.after.calendar);
+        self.look_around(backend, &context).await?;
+        self.declare_losses(&mut plan, backend);
+        Ok(plan.commit(async move {
             let saver = Saver {
                 backend: service.open(&context).await?,
                 path_in_app: None,
             };
             Ok(apply_one(saver, self).await?.map(dated))
-        })
+        }))
     }
 }
 
@@ -220,9 +291,19 @@ impl Editor for Saver {
 
     async fn write(&mut self, change: &mut Change) -> Result<()> {
         let (backend, after) = (&mut self.backend, &change.after);
+        if let Some(twin) = &change.twin {
+            if twin.alarms != after.alarms {
+                routes::save(backend, Some(twin), after, Scope::Series).await?;
+            }
+            return Ok(());
+        }
         let Some(before) = change.before().filter(|_| change.adds_email_alarm()) else {
             change.after.id = routes::save(backend, change.before(), after, change.scope()).await?;
-            return Ok(());
+            let Some(before) = change.before() else {
+                return Ok(());
+            };
+            let carried = exceptions::carry(backend, &change.followers, before, &change.after);
+            return carried.await.map_err(Error::unconfirmed);
         };
         let path = (self.path_in_app).insert(apple_events::path_of(backend, before).await?);
         let written = apple_events::change_alarms(backend, path, &before.alarms, &after.alarms);
@@ -262,19 +343,19 @@ impl Editor for Saver {
                 notes.push("Only this occurrence was checked for conflicts.".to_owned());
             }
         }
-        let (undo, inverse) = match &change.target {
-            Some(target) => undo_change(backend, target, &saved),
-            None => {
-                let delete = json!({"ids": [saved.id], "scope": "series"});
-                (Undo::EMPTY, Inverse::call("calendar.delete", delete))
-            }
+        let undo = match &change.target {
+            Some(target) => previous(backend, target, &saved),
+            None => Undo::EMPTY,
         };
-        let can_undo = !change.is_lossy && is_restorable(backend, &was, &saved, change.scope());
-        let inverse = if can_undo {
-            inverse
-        } else {
-            Inverse::Irreversible
-        };
+        let mut remarks = Vec::from_iter(change.is_past.then(|| moment::past_note(saved.starts())));
+        remarks.extend(change.twin.as_ref().map(|_| MADE_EARLIER.to_owned()));
+        let inverse = change
+            .inverse(backend, &saved)
+            .await
+            .unwrap_or_else(|error| {
+                remarks.push(format!("It is saved, but cannot be undone: {error}"));
+                Inverse::Irreversible
+            });
         let result = Saved {
             event: saved.whole(backend),
             undo,
@@ -282,14 +363,13 @@ impl Editor for Saver {
             conflicts_in_doubt: notes.join(" "),
             in_the_past: change.is_past,
         };
-        let note = change.is_past.then(|| moment::past_note(saved.starts()));
-        Ok(ReadBack::Noted(result, inverse, Vec::from_iter(note)))
+        Ok(ReadBack::Noted(result, inverse, remarks))
     }
 }
 
-/// Returns the arguments that make `saved` into what `target` was, and the call that passes them.
-fn undo_change(backend: &Backend, target: &Target, saved: &Event) -> (Undo, Inverse) {
-    let (before, mut action) = (&target.first, "calendar.update");
+/// Returns the arguments that make `saved` into what `target` was.
+fn previous(backend: &Backend, target: &Target, saved: &Event) -> Undo {
+    let before = &target.first;
     let mut previous = change::old_values(&before.whole(backend), &saved.whole(backend));
     if let Some(start) = start_in_old_zone(before, saved) {
         previous.insert("start".to_owned(), json!(start));
@@ -305,7 +385,6 @@ fn undo_change(backend: &Backend, target: &Target, saved: &Event) -> (Undo, Inve
     // No action changes both alarms and other fields.
     if previous.is_empty() {
         previous = alarm::arguments_between(&saved.alarms, &before.alarms);
-        action = "calendar.alarms";
     }
     let scope = match target.scope {
         _ if saved.rule.is_none() || previous.is_empty() => None,
@@ -314,34 +393,11 @@ fn undo_change(backend: &Backend, target: &Target, saved: &Event) -> (Undo, Inve
         _ => Some("series"),
     };
     previous.extend(scope.map(|scope| ("scope".to_owned(), json!(scope))));
-    let undo = Undo::changed(previous);
-    let inverse = undo.inverse(action, json!({"id": saved.public_id()}));
-    (undo, inverse)
+    Undo::changed(previous)
 }
 
 /// Returns the old start with the name of its zone, if the series has been given another.
 fn start_in_old_zone(before: &Event, saved: &Event) -> Option<String> {
     let is_rezoned = moment::drift_apart(&before.time_zone(), &saved.time_zone(), before.start);
     (is_rezoned && !before.all_day && !saved.all_day).then(|| before.first_time().to_string())
-}
-
-/// Returns whether a call could restore `before`: its arguments must be able to express every
-/// field, and this route to write them. For a new event, `before` is blank.
-fn is_restorable(backend: &Backend, before: &Event, saved: &Event, scope: Scope) -> bool {
-    let can_restore_rule = match &before.rule {
-        _ if saved.detached || before.rule == saved.rule => true,
-        // The count includes the earlier occurrences, which are now a series of their own.
-        Some(rule) if scope == Scope::Following && rule.has_count() => false,
-        Some(rule) => rule.can_be_set(&before.first_time()),
-        // Only EventKit can end or delete a series.
-        None => backend.route() == Route::EventKit && !before.has_unreadable_rule,
-    };
-    // An email alarm can be added only to a whole series.
-    let has_lost_email = (before.alarms.iter()).any(|it| it.mail && !saved.alarms.contains(it));
-    let is_nameless = |start: String| !before.id.is_empty() && !start.contains('/');
-    can_restore_rule
-        && !start_in_old_zone(before, saved).is_some_and(is_nameless)
-        && !(has_lost_email && before.repeats() && scope != Scope::Series)
-        && (before.id.is_empty() || before.title == saved.title || !before.title.is_empty())
-        && (before.url == saved.url || before.url.is_empty() || web_host(&before.url).is_ok())
 }

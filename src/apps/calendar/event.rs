@@ -30,7 +30,7 @@ const UNSUPPORTED: i8 = -1;
 
 pub const START_IN_ID: &str = "%Y%m%dT%H%M%SZ";
 
-#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Event {
     /// All the occurrences of a series have the same id.
@@ -62,9 +62,12 @@ pub struct Event {
     /// The organizer is often not among the attendees, and Apple events do not give one.
     pub organizer: Option<Attendee>,
     pub alarms: Vec<Alarm>,
+    /// Only EventKit gives this, and only for an event that is read whole.
+    #[serde(with = "jiff::fmt::serde::timestamp::second::optional")]
+    pub created: Option<Timestamp>,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Attendee {
     pub name: String,
@@ -233,6 +236,14 @@ impl Event {
         };
         let occurrences = rule.starts(&first, earliest, range.end).into_iter().map(at);
         occurrences.filter(|own| own.overlaps(range)).collect()
+    }
+
+    /// Returns the starts that a series' rule gives from `from` up to `to`.
+    pub fn starts_between(&self, from: Timestamp, to: Timestamp) -> Vec<Timestamp> {
+        match &self.rule {
+            Some(rule) => rule.starts(&self.first_time(), from, to),
+            None => vec![self.start],
+        }
     }
 
     pub fn is_declined(&self) -> bool {

@@ -3,14 +3,14 @@
 use std::collections::HashSet;
 
 use jiff::civil::Date;
-use jiff::{SignedDuration, Timestamp, ToSpan};
+use jiff::{SignedDuration, Timestamp};
 
-use super::event::{Event, Scope};
+use super::event::Event;
+use super::exceptions::Exceptions;
 use super::routes;
-use super::stored::Stored;
 use super::target::Target;
-use crate::apps::eventkit::moment::{Moment, instant, local, start_of_next};
-use crate::apps::eventkit::{Backend, Route};
+use crate::apps::eventkit::Backend;
+use crate::apps::eventkit::moment::{Moment, start_of_next, years_after};
 use crate::error::{Error, Result};
 use crate::policy::{Effect, Plan};
 use crate::text::counted;
@@ -18,8 +18,6 @@ use crate::text::dates::When;
 
 /// How far ahead two rules are compared.
 const YEARS_COMPARED: i16 = 10;
-/// How far back and ahead of today a series' exceptions are looked for.
-const YEARS_SEARCHED: i16 = 2;
 const UNKNOWN_EXCEPTIONS: &str = "Any changes to single occurrences, which cannot be read.";
 
 #[derive(Default)]
@@ -45,10 +43,7 @@ impl Losses {
         }
         let passed = passed(backend, target, after, start).await?;
         // A rule's count runs from the series' own first occurrence.
-        let series = match target.scope {
-            Scope::Following => routes::find_again(backend, before, Scope::Series).await?,
-            _ => None,
-        };
+        let series = target.earlier_part(backend).await?;
         let series = series.as_ref().unwrap_or(before);
         let cut = cut(series, before, after);
         let is_moved = (before.start, before.all_day) != (after.start, after.all_day);
@@ -57,7 +52,11 @@ impl Losses {
         if before.unconfirmed && (is_moved || cut.is_some()) {
             exceptions = Some(UNKNOWN_EXCEPTIONS.to_owned());
         } else if is_moved || is_parted || cut.is_some() {
-            let (edited, deleted) = exceptions_from(backend, series, before.start).await?;
+            let found = Exceptions::read(backend, series, before.start).await?;
+            let (mut edited, deleted) = (found.edited, found.deleted);
+            // One that was changed back can follow its series, but not into another or another calendar.
+            let left_behind = found.restored.iter().filter(|_| is_parted);
+            edited.extend(left_behind.map(Event::first_day));
             // A rule that only ends sooner leaves the exceptions before its end alone.
             let from = cut.filter(|_| !is_moved && !is_parted && after.rule.is_some());
             let is_hit = |day: &&Date| from.is_none_or(|(first, _)| **day >= first);
@@ -78,9 +77,9 @@ impl Losses {
         })
     }
 
-    /// Whether setting the old rule again brings back all that is lost.
+    /// Whether setting the old start and rule again brings back all that is lost.
     pub fn can_be_restored(&self) -> bool {
-        self.passed.is_none() && self.exceptions.is_none()
+        self.exceptions.is_none()
     }
 
     pub fn add_to(&self, plan: &mut Plan) {
@@ -103,18 +102,6 @@ fn describe(edited: usize, deleted: usize) -> Option<String> {
     Some(Vec::from_iter(parts.map(part)).join(" ")).filter(|text| !text.is_empty())
 }
 
-fn years_after(time: Timestamp, years: i16) -> Timestamp {
-    instant(local(time).saturating_add(years.years()))
-}
-
-/// Returns the starts that a series' rule gives from `from` up to `to`.
-fn starts(series: &Event, from: Timestamp, to: Timestamp) -> Vec<Timestamp> {
-    match &series.rule {
-        Some(rule) => rule.starts(&series.first_time(), from, to),
-        None => vec![series.start],
-    }
-}
-
 /// Returns the first day that `after` no longer has, and how many it lacks unless they never end.
 fn cut(series: &Event, before: &Event, after: &Event) -> Option<(Date, Option<usize>)> {
     if before.has_unreadable_rule {
@@ -123,7 +110,10 @@ fn cut(series: &Event, before: &Event, after: &Event) -> Option<(Date, Option<us
     let horizon = years_after(before.start.max(Timestamp::now()), YEARS_COMPARED);
     let moved_by = before.start.duration_until(after.start);
     let days = |series: &Event, from, to| {
-        let (zone, starts) = (series.time_zone(), starts(series, from, to).into_iter());
+        let (zone, starts) = (
+            series.time_zone(),
+            series.starts_between(from, to).into_iter(),
+        );
         Vec::from_iter(starts.map(|start| zone.to_datetime(start).date()))
     };
     let old = days(series, before.start, horizon);
@@ -141,47 +131,6 @@ fn cut(series: &Event, before: &Event, after: &Event) -> Option<(Date, Option<us
         (old.get(new.len())?, old.len() - new.len())
     };
     Some((*first, (!is_endless(before)).then_some(count)))
-}
-
-/// Returns the days of the occurrences from `from` on that were changed on their own, and how
-/// many coming ones were deleted.
-async fn exceptions_from(
-    backend: &mut Backend,
-    series: &Event,
-    from: Timestamp,
-) -> Result<(Vec<Date>, usize)> {
-    let (now, day) = (Timestamp::now(), |time| local(time).date());
-    let (mut edited, mut deleted) = (Vec::new(), 0);
-    if backend.route() == Route::AppleEvents {
-        for own in Stored::read(backend).await.exceptions(&series.id) {
-            match own.edited {
-                Some(_) => edited.push(day(own.usual_start)),
-                None => deleted += usize::from(own.usual_start >= now),
-            }
-        }
-        return Ok((edited, deleted));
-    }
-    let range =
-        from.max(years_after(now, -YEARS_SEARCHED))..years_after(from.max(now), YEARS_SEARCHED);
-    let calendar = std::slice::from_ref(&series.calendar);
-    let mut present = HashSet::new();
-    for own in routes::between(backend, calendar, &range, None)
-        .await?
-        .events
-    {
-        // EventKit does not promise that a changed occurrence has its series' id.
-        if own.detached && (own.id == series.id || own.title == series.title) {
-            edited.push(day(own.start));
-        } else if own.id == series.id {
-            present.insert(day(own.start));
-        }
-    }
-    let last = range.end.checked_sub(48.hours()).unwrap_or(range.end);
-    let usual = starts(series, from.max(now), last).into_iter().map(day);
-    let gaps = usual.filter(|day| !present.contains(day)).count();
-    // Each changed occurrence has left a gap too.
-    let coming = edited.iter().filter(|own| **own >= day(now)).count();
-    Ok((edited, gaps.saturating_sub(coming)))
 }
 
 /// Describes the occurrences that would be lost if `start` moves a series up to or past its next

@@ -9,17 +9,22 @@ mod create;
 mod delete;
 mod edit;
 mod event;
+mod exceptions;
 mod free;
 mod get;
+mod inverse;
 mod losses;
 mod probe;
 mod range;
+mod rejoin;
+mod restore;
 mod routes;
 mod search;
 mod show;
 mod stored;
 mod target;
 mod times;
+mod twin;
 mod update;
 
 use std::sync::Arc;
@@ -58,5 +63,7 @@ fn actions(mac: &Arc<Mac>) -> Vec<Action> {
         calendars::edit_action(service),
         calendars::delete_action(service),
         show::action(service),
+        restore::action(service),
+        rejoin::action(service),
     ]
 }

@@ -4,6 +4,7 @@ use jiff::ToSpan;
 use serde_json::{Value, json};
 
 use super::APP;
+use crate::apps::eventkit::probe::sharing;
 use crate::apps::kit::probe::{Mode, Need, Probe, Step, has_text, scratch_day};
 
 pub fn probes() -> Vec<Probe> {
@@ -65,7 +66,7 @@ pub fn probes() -> Vec<Probe> {
         .expect("/start", "{event/start}")
         .expect("/end", "{event/end}"),
     ];
-    vec![
+    let mut probes = vec![
         Probe::new(
             "Calendar: moving one occurrence, and deleting the following",
             [Need::EventKit(APP.app())],
@@ -76,7 +77,13 @@ pub fn probes() -> Vec<Probe> {
             [Need::EventKit(APP.app()), Need::Open(APP.app())],
             both_routes,
         ),
-    ]
+    ];
+    let names = [
+        "Calendar: which calendars are shared, with EventKit",
+        "Calendar: which calendars are shared, from its database",
+    ];
+    probes.extend(sharing(names, &APP.app(), "calendar.calendars"));
+    probes
 }
 
 fn scratch_calendar() -> Step {

@@ -233,8 +233,14 @@ pub async fn save(
     backend.writable(&after.calendar)?;
     let wanted = after.fields();
     let mut fields = change::difference(&before.cloned().unwrap_or_default().fields(), &wanted);
-    if after.zone.is_some() && after.zone.as_ref() != before.and_then(|own| own.zone.as_ref()) {
-        fields.shift_insert(0, "zone".to_owned(), json!(after.zone));
+    if after.zone.as_ref() != before.and_then(|own| own.zone.as_ref()) {
+        // An event has a zone only once it is no longer all-day.
+        let kind = fields.keys().position(|key| key == "all_day");
+        fields.shift_insert(
+            kind.map_or(0, |at| at + 1),
+            "zone".to_owned(),
+            json!(after.zone),
+        );
     }
     if before.is_none() || fields.contains_key("all_day") || fields.contains_key("zone") {
         // Switching the zone, or to or from all-day, moves the times, even those that should stay.

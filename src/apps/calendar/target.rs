@@ -117,6 +117,7 @@ impl Target {
     pub async fn resolve(backend: &mut Backend, id: &str, scope: Option<Scope>) -> Result<Self> {
         let (named, is_occurrence) = find_for(backend, id, scope.unwrap_or(Scope::This)).await?;
         backend.writable(&named.calendar)?;
+        backend.note_place(&named.calendar);
         let scope = match scope {
             _ if !named.repeats() => Scope::This,
             Some(Scope::Series) => Scope::Series,
@@ -153,6 +154,16 @@ impl Target {
 
     pub fn includes_later(&self) -> bool {
         self.scope != Scope::This
+    }
+
+    /// Returns the first occurrence of the series, if the change begins at a later one. Such a change
+    /// splits the series in two.
+    pub async fn earlier_part(&self, backend: &mut Backend) -> Result<Option<Event>> {
+        if self.scope != Scope::Following {
+            return Ok(None);
+        }
+        let series = routes::find_again(backend, &self.first, Scope::Series).await?;
+        Ok(series.filter(|series| series.start < self.first.start))
     }
 
     /// Refuses a part of a series, for a change that needs Apple events, which can only change

@@ -131,5 +131,5 @@ async fn plan(
     let mut plan = change.plan(&backend, recipients);
     add_link(&mut plan, host);
     losses.add_to(&mut plan);
-    Ok(change.into_commit(&plan, &backend, service, context))
+    change.commit(plan, &mut backend, service, context).await
 }

@@ -8,7 +8,6 @@ use serde::{Deserialize, Serialize};
 use super::change::{self, Fields};
 use super::moment::{self, Moment};
 use crate::error::{Error, Result};
-use crate::policy::{Effect, Plan};
 use crate::text::dates::{self, Gap, When};
 use crate::text::{fold, fold_look_alikes, is_shown_as, quoted};
 
@@ -43,6 +42,15 @@ impl Alarm {
             at: Some(time),
             ..Self::default()
         }
+    }
+
+    /// Whether `read` is this alarm as it is read back, which is without its coordinates.
+    pub fn is_read_as(&self, read: &Self) -> bool {
+        *read
+            == Self {
+                circle: None,
+                ..self.clone()
+            }
     }
 
     /// Reads `15m`, `1 day before`, `9h after`, minutes, or a time, which is on `day` if it has no
@@ -163,15 +171,12 @@ pub fn arguments_between(from: &[Alarm], into: &[Alarm]) -> Fields {
     change::old_members(&describe(&restorable), &describe(from))
 }
 
-/// Makes a plan a `delete` if it removes an alarm at a place. Such an alarm could not be put back,
-/// because its coordinates are never read.
-pub fn declare_losses(plan: &mut Plan, before: &[Alarm], after: &[Alarm]) {
-    let is_lost = |alarm: &&Alarm| alarm.place.is_some() && !after.contains(alarm);
-    let lost = Vec::from_iter(before.iter().filter(is_lost).map(Alarm::trigger));
-    if !lost.is_empty() {
-        plan.add_effect(Effect::Delete)
-            .add_target("Removed for good", lost.join(", "));
-    }
+/// Describes the alarms that a change removes for good. The coordinates of a place are never read,
+/// and only Calendar's Apple events can add an email alarm.
+pub fn lost(before: &[Alarm], after: &[Alarm], can_add_email: bool) -> Vec<String> {
+    let mut lost = before.to_vec();
+    lost.retain(|it| (it.place.is_some() || (it.mail && !can_add_email)) && !after.contains(it));
+    describe(&lost)
 }
 
 /// Sorts alarms so that two reads can be compared, as EventKit gives them in no fixed order.

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::backend::Container;
 use super::container_edit::{
-    Change, Deleter, Saver, from_hex, read_colors, require_deletable, to_hex,
+    Change, Deleter, Saver, from_hex, made_earlier, read_colors, require_deletable, state, to_hex,
 };
 use super::{Entity, Service};
 use crate::action::{Context, Inverse, Output, Planned};
@@ -47,6 +47,8 @@ pub struct Shown {
     default: bool,
     read_only: bool,
     shared: bool,
+    /// Nothing says whether it is shared.
+    sharing_unknown: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -118,12 +120,14 @@ pub async fn edit(
         (Some(name), None) => {
             read_colors(&mut backend).await?;
             let before = backend.writable(&backend.one_named(name)?.id)?;
+            context.check_untouched(&before.id, || state(before))?;
             (Some(before.clone()), None)
         }
         (None, account) => (None, backend.neighbour(account).await?),
     };
     let name = match (given(&input.name), &before) {
         (Some(name), Some(before)) if name == before.name => before.name.clone(),
+        (Some(_), _) if context.is_undo() => input.name.clone(),
         (Some(name), _) => name.trim().to_owned(),
         (None, Some(before)) => before.name.clone(),
         (None, None) => {
@@ -138,15 +142,31 @@ pub async fn edit(
             quoted(&name)
         )));
     }
+    backend.note_named(account, &name);
+    before.iter().for_each(|own| backend.note_place(&own.id));
+    let is_retry = before.is_none() && context.doubtful_attempt().is_some();
+    if is_retry {
+        read_colors(&mut backend).await?;
+    }
+    // An undo may bring back a name that a container in another account has too.
+    let is_elsewhere = |own: &Container| own.account.is_some() && own.account.as_deref() != account;
     let wanted = Name::new(&name);
     let is_namesake = |own: &&Container| {
         wanted.is_taken_by(&own.name)
+            && !(context.is_undo() && is_elsewhere(own))
             && (before.as_ref()).is_none_or(|before| before.id != own.id && before.name != name)
     };
     let is_in_account =
         |own: &Container| given(&input.account).is_none() || own.account.as_deref() == account;
     match Vec::from_iter(backend.containers.iter().filter(is_namesake))[..] {
         [] => {}
+        // The earlier call would not have been tried if the name had been taken.
+        [own] if is_retry && own.writable && is_in_account(own) => {
+            let found = made_earlier(&backend, own).map(|own| saved(&own, true, Undo::EMPTY));
+            let mut plan = Plan::new(Effect::Write, format!("Create a {noun}"));
+            plan.returns(Content::Own).add_target("Name", &name);
+            return Ok(plan.commit(async { Ok(found) }));
+        }
         [own] if before.is_none() && color.is_none() && own.writable && is_in_account(own) => {
             let found = Output::new(saved(own, true, Undo::EMPTY));
             let mut plan = Plan::new(Effect::Read, format!("Find the {noun}"));
@@ -172,12 +192,28 @@ pub async fn edit(
     let is_changed = |own: &&Container| own.name != name || color.is_some();
     let changed = before.as_ref().filter(is_changed);
     plan.add_recipients(changed.and_then(|own| backend.sharers(&own.id)));
+    // No call takes a colour away, or gives a container the name of another in its account.
+    let is_lossy = before.as_ref().is_some_and(|before| {
+        let old = Name::new(&before.name);
+        let takes_name = |own: &Container| {
+            own.id != before.id && old.is_taken_by(&own.name) && !is_elsewhere(own)
+        };
+        (before.color.is_none() && color.is_some())
+            || (before.name != name && backend.containers.iter().any(takes_name))
+    });
+    if is_lossy {
+        plan.add_effect(Effect::Delete)
+            .add_warning("Its present name or colour cannot be put back.");
+    } else if before.is_none() && require_deletable(&backend).is_err() {
+        backend.declare_final(&mut plan);
+    }
     Ok(plan.add_target("Name", &name).commit(async move {
         let change = Change {
             before,
             name,
             color,
             neighbour,
+            is_lossy,
         };
         let output = apply_one(Saver(service.open(&context).await?), change).await?;
         Ok(output.map(|(own, undo)| saved(&own, false, undo)))
@@ -189,15 +225,24 @@ pub async fn delete(
     input: DeleteInput,
     context: Context,
 ) -> Result<Planned<Deleted>> {
-    let backend = service.open(&context).await?;
+    let mut backend = service.open(&context).await?;
     require_deletable(&backend)?;
+    if context.is_undo() {
+        read_colors(&mut backend).await?;
+    }
     let container = backend.writable(&backend.one_named(&input.id)?.id)?.clone();
+    context.check_untouched(&container.id, || state(&container))?;
+    backend.note_place(&container.id);
     let (noun, label) = (service.entity.container(), quoted(&container.label));
     let summary = format!("Delete the {noun} {label} and everything in it");
     let mut plan = Plan::new(Effect::Delete, summary);
     plan.add_recipients(backend.sharers(&container.id));
     Ok(plan.returns(Content::Own).commit(async move {
-        let output = apply_one(Deleter(service.open(&context).await?), container).await?;
+        let deleter = Deleter {
+            backend: service.open(&context).await?,
+            must_be_empty: context.is_undo(),
+        };
+        let output = apply_one(deleter, container).await?;
         Ok(output.map(|own| Deleted {
             deleted: describe(&own),
         }))
@@ -221,5 +266,6 @@ fn describe(own: &Container) -> Shown {
         default: own.is_default,
         read_only: !own.writable,
         shared: own.is_shared,
+        sharing_unknown: !own.knows_sharing,
     }
 }

@@ -1,18 +1,24 @@
 //! Creates, changes and deletes a calendar or a list by either route, and reads its colour.
 
+use jiff::Timestamp;
+use serde::de::IgnoredAny;
 use serde_json::json;
 
+use super::attempt::MADE_EARLIER;
 use super::backend::{Backend, Container};
 use super::change::{self, ignored, not_deleted};
+use super::moment::years_after;
 use super::{Entity, Route};
-use crate::action::Inverse;
+use crate::action::{Inverse, Output, State};
 use crate::apps::kit::{Editor, ReadBack, Undo};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::macos::apple_events::{Op, Path, Value};
-use crate::text::Name;
 
 /// How far red, green or blue may be from what was written, as colour spaces shift them a little.
 const COLOR_TOLERANCE: f64 = 0.12;
+
+/// EventKit searches at most four years at a time, and this many such spans on each side of today.
+const SPANS_SEARCHED: i16 = 25;
 
 /// A container's present state, if it exists yet, and the name and colour that it should get.
 pub struct Change {
@@ -21,11 +27,71 @@ pub struct Change {
     pub color: Option<[u8; 3]>,
     /// An existing container in the account where a new one should be created.
     pub neighbour: Option<Container>,
+    /// Whether no call could put it back.
+    pub is_lossy: bool,
 }
 
 pub struct Saver(pub Backend);
 
-pub struct Deleter(pub Backend);
+pub struct Deleter {
+    pub backend: Backend,
+    /// An undo removes a container that we made only while nothing is in it.
+    pub must_be_empty: bool,
+}
+
+/// Returns all that a later change can alter about a container, apart from its items.
+pub fn state(own: &Container) -> change::Fields {
+    let color = own.color.map(to_hex);
+    change::fields(json!({"name": own.name, "color": color, "shared": own.is_shared}))
+}
+
+/// Returns the ids of the actions that edit and delete a container.
+fn actions(entity: Entity) -> [&'static str; 2] {
+    match entity {
+        Entity::Events => ["calendar.edit_calendar", "calendar.delete_calendar"],
+        Entity::Reminders => ["reminders.edit_list", "reminders.delete_list"],
+    }
+}
+
+fn inverse_of_new(backend: &Backend, own: &Container) -> Inverse {
+    if require_deletable(backend).is_err() {
+        return Inverse::Irreversible;
+    }
+    let [edit, delete] = actions(backend.entity);
+    let again = json!({"name": own.name, "color": own.color.map(to_hex), "account": own.account});
+    Inverse::call(delete, json!({"id": own.id}))
+        .of(&own.id, &own.name, State::of(&state(own)))
+        .made_by(edit, again)
+}
+
+/// Returns the result for a container that an earlier, unconfirmed call made.
+pub fn made_earlier(backend: &Backend, own: &Container) -> Output<Container> {
+    let output = Output::new(own.clone()).with_inverse(inverse_of_new(backend, own));
+    output.with_notes([MADE_EARLIER])
+}
+
+async fn is_empty(backend: &mut Backend, own: &Container) -> Result<bool> {
+    if backend.route() == Route::AppleEvents {
+        let ids = own.path.to(backend.entity.items()).to("id");
+        let ids = backend.session().await?.get(ids).await?;
+        return Ok(matches!(ids, Value::List(ids) if ids.is_empty()));
+    }
+    let mut details = json!({"calendars": [own.id]});
+    if backend.entity == Entity::Reminders {
+        let found: Vec<IgnoredAny> = backend.fetch("reminders", details).await?;
+        return Ok(found.is_empty());
+    }
+    let now = Timestamp::now();
+    for span in -SPANS_SEARCHED..SPANS_SEARCHED {
+        details["start"] = json!(years_after(now, 4 * span).as_second());
+        details["end"] = json!(years_after(now, 4 * span + 4).as_second());
+        let found: Vec<IgnoredAny> = backend.fetch("events", details.clone()).await?;
+        if !found.is_empty() {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
 
 impl Editor for Saver {
     type Change = Change;
@@ -74,29 +140,21 @@ impl Editor for Saver {
         {
             return Ok(ReadBack::Ignored(ignored("color")));
         }
-        let [edit, delete] = match backend.entity {
-            Entity::Events => ["calendar.edit_calendar", "calendar.delete_calendar"],
-            Entity::Reminders => ["reminders.edit_list", "reminders.delete_list"],
-        };
-        let target = json!({"id": saved.label});
         let Some(before) = &change.before else {
-            let inverse = match require_deletable(backend) {
-                Ok(()) => Inverse::call(delete, target),
-                Err(_) => Inverse::Irreversible,
-            };
+            let inverse = inverse_of_new(backend, saved);
             return Ok(ReadBack::Applied((saved.clone(), Undo::EMPTY), inverse));
         };
-        let editable = |own: &Container| json!({"name": own.name, "color": own.color.map(to_hex)});
-        let [now, was] = [saved, before].map(editable).map(change::fields);
-        let undo = Undo::of_fields(change::difference(&now, &was));
-        // No call takes a colour away, or gives a container the name of another.
-        let old_name = Name::new(&before.name);
-        let is_taken =
-            before.name != saved.name && others.iter().any(|own| old_name.is_taken_by(&own.name));
-        let inverse = match is_taken || (before.color.is_none() && saved.color.is_some()) {
+        let mut old = change::difference(&state(saved), &state(before));
+        old.shift_remove("shared");
+        let left = State::of_fields(&state(saved), old.keys());
+        let undo = Undo::of_fields(old);
+        let inverse = match change.is_lossy {
             true => Inverse::Irreversible,
-            false => undo.inverse(edit, target),
+            false => undo.inverse(actions(backend.entity)[0], json!({"id": saved.id})),
         };
+        let inverse = inverse
+            .of(&saved.id, &saved.name, left)
+            .formerly(&before.id);
         Ok(ReadBack::Applied((saved.clone(), undo), inverse))
     }
 }
@@ -106,11 +164,17 @@ impl Editor for Deleter {
     type Done = Container;
 
     async fn is_current(&mut self, container: &mut Container) -> Result<bool> {
-        refresh(&self.0, container)
+        let is_same = refresh(&self.backend, container)?;
+        if self.must_be_empty && !is_empty(&mut self.backend, container).await? {
+            return Err(Error::failed(
+                "It has been changed since, and is not empty, so it was left as it is.",
+            ));
+        }
+        Ok(is_same)
     }
 
     async fn write(&mut self, container: &mut Container) -> Result<()> {
-        let Self(backend) = self;
+        let backend = &mut self.backend;
         if backend.route() == Route::EventKit {
             let details = json!({"id": container.id});
             return backend.execute("removeCalendar", details).await;
@@ -120,8 +184,8 @@ impl Editor for Deleter {
     }
 
     async fn read_back(&mut self, container: &Container) -> Result<ReadBack<Container>> {
-        self.0.read_containers().await?;
-        Ok(match self.0.container(&container.id) {
+        self.backend.read_containers().await?;
+        Ok(match self.backend.container(&container.id) {
             Ok(_) => ReadBack::Ignored(not_deleted()),
             Err(_) => ReadBack::Applied(container.clone(), Inverse::Irreversible),
         })

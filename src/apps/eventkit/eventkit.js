@@ -61,6 +61,7 @@ function readCalendar(calendar) {
     writable: Boolean(calendar.allowsContentModifications),
     // This property is not public, so it may be undefined.
     is_shared: Number(calendar.sharingStatus) > 0,
+    knows_sharing: Number(calendar.sharingStatus) >= 0,
     color: rgb && unlessNil(rgb, () => [rgb.redComponent, rgb.greenComponent, rgb.blueComponent].map(Number)),
   };
 }
@@ -139,6 +140,7 @@ function readItem(item, whole) {
     title: textOf(item.title),
     notes: textOf(item.notes),
     rule: readRule(item),
+    created: whole ? secondsOf(item.creationDate) : undefined,
     alarms: whole ? itemsOf(item.alarms).map(readAlarm) : [],
   };
 }
@@ -189,10 +191,10 @@ function readReminder(reminder, whole) {
 }
 
 // The components name no calendar system, as EventKit throws on the user's unless that is Gregorian.
-function makeComponents({ parts, zone }) {
+function makeComponents({ parts, zone, floats }) {
   const components = $.NSDateComponents.alloc.init;
   for (const [index, part] of parts.entries()) components[DATE_PARTS[index]] = part;
-  if (parts.length > 3) components.timeZone = zone ? zoneCalled(zone) : $.NSTimeZone.localTimeZone;
+  if (parts.length > 3 && !floats) components.timeZone = zone ? zoneCalled(zone) : $.NSTimeZone.localTimeZone;
   return components;
 }
 
@@ -203,11 +205,12 @@ const FIELDS = {
   location: ["location", (text) => orNil(text)],
   url: ["URL", (url) => orNil(url, () => $.NSURL.URLWithString($(url)))],
   all_day: ["allDay", Boolean],
-  zone: ["timeZone", zoneCalled],
+  zone: ["timeZone", (name) => orNil(name, zoneCalled)],
   start: ["startDate", dateAt],
   end: ["endDate", dateAt],
   priority: ["priority", Number],
   completed: ["completed", Boolean],
+  completed_at: ["completionDate", dateAt],
   starts: ["startDateComponents", (starts) => orNil(starts, makeComponents)],
   due: ["dueDateComponents", (due) => orNil(due, makeComponents)],
   rule: ["recurrenceRules", (rule) => orNil(rule, () => nativeArray([makeRule(rule)]))],
@@ -236,7 +239,9 @@ function eventsBetween(store, start, end, calendars) {
 function eventAt(store, { id, start }) {
   if (start === null) return itemWithId(store, id);
   const isWanted = (event) => secondsOf(event.startDate) === start && textOf(event.calendarItemIdentifier) === id;
-  return eventsBetween(store, start - 1, start + 1, $()).find(isWanted) ?? $();
+  const found = eventsBetween(store, start - 1, start + 1, $()).filter(isWanted);
+  // One that was moved onto another's time has the same id, and is the one that was just written.
+  return found.find((event) => event.isDetached) ?? found[0] ?? $();
 }
 
 // An id can lead into any calendar or list, even a hidden one.

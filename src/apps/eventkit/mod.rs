@@ -3,13 +3,16 @@
 
 mod access;
 pub mod alarm;
+pub mod attempt;
 mod backend;
 pub mod change;
 pub mod columns;
 pub mod container_actions;
 mod container_edit;
 pub mod moment;
+pub mod probe;
 mod rule;
+pub mod values;
 
 pub use self::access::permission_check;
 pub use self::backend::{Backend, Labels, Route, Service, stored_time};

@@ -47,6 +47,10 @@ pub fn of_new(when: &When) -> Result<Point> {
     }
 }
 
+pub fn years_after(time: Timestamp, years: i16) -> Timestamp {
+    instant(local(time).saturating_add(years.years()))
+}
+
 impl Moment {
     /// A time within the present minute does not count as having passed, and neither does today.
     pub fn has_passed(self) -> bool {

@@ -77,10 +77,9 @@ async fn plan(
     }));
     let mut after = before.clone();
     after.alarms = alarm::edited(&before.alarms, &input.remove, added, day)?;
-    let change = Change::new(&backend, Some(before.clone()), after)?;
+    let change = Change::new(&backend, Some(before), after)?;
     let changes = std::iter::once(&change);
-    let mut plan = edit::plan(&backend, "Change the alarms of", changes, Via::Alarms);
-    alarm::declare_losses(&mut plan, &before.alarms, &change.after.alarms);
+    let plan = edit::plan(&backend, "Change the alarms of", changes, Via::Alarms);
     Ok(plan.commit(async move {
         let saver = Saver::open(&service, context, Via::Alarms).await?;
         Ok(apply_one(saver, change).await?.map(dated))

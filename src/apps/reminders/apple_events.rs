@@ -163,7 +163,9 @@ pub async fn save(
     ];
     let all = due.into_iter().chain(alarm).chain(others);
     let changed = all.filter(|(key, ..)| fields.contains_key(*key));
-    let changed = Vec::from_iter(changed.map(|(_, term, value)| (term, value)));
+    let mut changed = Vec::from_iter(changed.map(|(_, term, value)| (term, value)));
+    let completed_at = before.and_then(|before| after.completed_earlier(before));
+    changed.extend(completed_at.map(|time| ("completion date", time.into())));
     let list = backend.container(&after.list)?.path.clone();
     let Some(before) = before else {
         let create = Op::create(list.to("reminders"), "reminder", Value::record(changed));

@@ -8,8 +8,10 @@ use serde::Deserialize;
 use super::details::Details;
 use super::edit::{self, Change, Saved, Saver, Via};
 use super::reminder::Reminder;
+use super::twin;
 use crate::action::{Action, Context, Planned};
 use crate::apps::eventkit::Service;
+use crate::apps::eventkit::attempt::Attempt;
 use crate::apps::kit::{Batch, Dated, Edit, check_batch_size, dated};
 use crate::error::{Error, Result};
 use crate::policy::{Content, Effect::Write};
@@ -62,7 +64,10 @@ async fn plan(
         after.flagged.take_if(|flagged| !*flagged);
         Change::new(&backend, None, after)
     };
-    let changes = all.iter().map(change).collect();
+    let mut changes = Vec::from_iter(all.iter().map(change));
+    if let Some(attempt) = Attempt::before(&context) {
+        twin::find_all(&mut backend, attempt, blank.list, &mut changes).await?;
+    }
     let edit = Edit::new(all.into_iter().map(|it| it.title).collect(), changes)?;
     let mut plan = edit::plan(&backend, "Add", edit.changes(), Via::Update);
     Ok(plan.returns(Content::Own).commit(async move {

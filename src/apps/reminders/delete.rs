@@ -4,11 +4,13 @@ use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::Serialize;
+use serde_json::json;
 
 use super::edit::Snapshot;
 use super::reminder::{Reminder, ReminderDetails};
-use super::routes;
+use super::stored::Marks;
 use super::target::{self, Ids};
+use super::{inverse, routes};
 use crate::action::{Action, Context, Inverse, Planned};
 use crate::apps::eventkit::Service;
 use crate::apps::eventkit::change::not_deleted;
@@ -35,8 +37,17 @@ async fn plan(
 ) -> Result<Planned<Dated<Batch<Deleted>>>> {
     let mut backend = service.open_to_plan(&context).await?;
     let found = target::find_all(&mut backend, &input.ids).await?;
-    let if_writable = |own: Reminder| backend.writable(&own.list).map(|_| own);
-    let found = found.into_iter().map(|own| if_writable(own?)).collect();
+    let marks = match context.is_undo() {
+        true => Marks::read(&backend).await,
+        false => None,
+    };
+    let checked = |own: Reminder| -> Result<Reminder> {
+        backend.writable(&own.list)?;
+        check_untouched(&own, marks.as_ref(), &context)?;
+        backend.note_place(&own.list);
+        Ok(own)
+    };
+    let found = found.into_iter().map(|own| checked(own?)).collect();
     let edit = Edit::new(input.ids, found)?.without_repeats(|own| own.id.clone());
     let count = edit.changes().count();
     let summary = format!("Delete {}, with any subtasks", counted(count, "reminder"));
@@ -48,6 +59,24 @@ async fn plan(
         let open = |context| async move { Snapshot::open(service, context).await.map(Deleter) };
         Ok(edit.apply(&context, open).await?.map(dated))
     }))
+}
+
+/// EventKit gives no flag, and neither route gives subtasks, so those come from the database.
+fn check_untouched(own: &Reminder, marks: Option<&Marks>, context: &Context) -> Result<()> {
+    let id = own.id.to_uppercase();
+    let check = |flagged: bool| {
+        context.check_untouched(&own.id, || {
+            let mut state = inverse::state(own);
+            state.insert("flagged".to_owned(), json!(flagged));
+            let has_subtasks = marks.is_some_and(|it| it.parents.contains(&id));
+            state.extend(has_subtasks.then(|| ("subtasks".to_owned(), json!(true))));
+            state
+        })
+    };
+    match own.flagged.or(marks.map(|it| it.flagged.contains(&id))) {
+        Some(flagged) => check(flagged),
+        None => check(false).or_else(|_| check(true)),
+    }
 }
 
 struct Deleter(Snapshot);

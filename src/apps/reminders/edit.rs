@@ -6,8 +6,10 @@ use serde_json::{Value, json};
 
 use super::apple_events::{as_read, read_flag};
 use super::reminder::{Reminder, ReminderDetails};
-use super::routes;
+use super::{inverse, routes};
 use crate::action::{Context, Inverse};
+use crate::apps::eventkit::alarm::Alarm;
+use crate::apps::eventkit::attempt::MADE_EARLIER;
 use crate::apps::eventkit::change::{self, Fields, ignored};
 use crate::apps::eventkit::moment::{self, Moment};
 use crate::apps::eventkit::{Backend, Route, Rule, Service, alarm};
@@ -35,7 +37,7 @@ pub struct Saved {
     in_the_past: bool,
 }
 
-/// The action whose arguments describe a change, in its dialog and in its inverse.
+/// The action whose arguments describe a change, in its dialog and in its result.
 #[derive(Clone, Copy)]
 pub enum Via {
     Update,
@@ -77,13 +79,6 @@ impl Via {
         }
         arguments
     }
-
-    fn inverse(self, id: &str, undo: &Undo) -> Inverse {
-        match self {
-            Self::Update => undo.inverse("reminders.update", json!({"ids": [id]})),
-            Self::Alarms => undo.inverse("reminders.alarms", json!({"id": id})),
-        }
-    }
 }
 
 /// Returns the due time of `into` with the name of its zone, if `from` repeats in another.
@@ -99,19 +94,58 @@ pub struct Change {
     pub after: Reminder,
     /// The reminder's id once it is written, which a move can change.
     saved_id: Option<String>,
+    /// The alarms at a place that we made, with their coordinates.
+    pub places: Vec<Alarm>,
+    /// The new reminder, if an earlier call that was not confirmed has made it already.
+    twin: Option<Reminder>,
 }
 
 impl Change {
     pub fn new(backend: &Backend, before: Option<Reminder>, after: Reminder) -> Result<Self> {
         for reminder in before.iter().chain([&after]) {
             backend.writable(&reminder.list)?;
+            backend.note_place(&reminder.list);
         }
         require_route(backend, &before.clone().unwrap_or_default(), &after)?;
+        let mut places = after.alarms.clone();
+        places.retain(|alarm| alarm.circle.is_some());
         Ok(Self {
             before,
             after,
             saved_id: None,
+            places,
+            twin: None,
         })
+    }
+
+    /// Makes `twin` the new reminder. Its flag may be missing, as that can be a write of its own.
+    pub fn adopt(&mut self, twin: Reminder) {
+        self.after = Reminder {
+            flagged: self.after.flagged.or(twin.flagged),
+            ..twin.clone()
+        };
+        self.twin = Some(twin);
+    }
+
+    /// Describes what the change removes that no undo could write again.
+    fn losses(&self) -> Vec<String> {
+        let Some(before) = &self.before else {
+            return Vec::new();
+        };
+        let mut unknown = before.alarms.clone();
+        unknown.retain(|alarm| !self.places.iter().any(|it| it.is_read_as(alarm)));
+        let mut lost = alarm::lost(&unknown, &self.after.alarms, false);
+        let rule = before
+            .rule
+            .as_ref()
+            .filter(|_| before.rule != self.after.rule);
+        lost.extend(rule.filter(|it| !it.suits_eventkit()).map(Rule::to_string));
+        lost
+    }
+
+    /// Whether this route can make the change, but not the opposite one.
+    fn is_one_way(&self, backend: &Backend) -> bool {
+        (self.before.as_ref()).is_some_and(|it| require_route(backend, &self.after, it).is_err())
     }
 
     /// Returns whether the reminder is already as it should be.
@@ -144,25 +178,6 @@ fn require_route(backend: &Backend, from: &Reminder, into: &Reminder) -> Result<
     Ok(())
 }
 
-/// Returns whether a call could restore `before`: its arguments must be able to express every
-/// field, and this route to write them.
-fn is_restorable(backend: &Backend, before: &Reminder, saved: &Reminder) -> bool {
-    let can_add = |alarm| saved.alarms.contains(alarm) || before.time_of_new(alarm).is_ok();
-    require_route(backend, saved, before).is_ok()
-        && before.alarms.iter().all(can_add)
-        && (before.title == saved.title || !before.title.is_empty())
-        && (before.priority == saved.priority || [0, 1, 5, 9].contains(&before.priority))
-        && !loses_rule(before, saved)
-        && due_with_zone(saved, before).is_none_or(|due| due.contains('/'))
-        && (before.starts == saved.starts || before.starts == saved.with_due(before.due).starts)
-}
-
-/// Returns whether the change replaces a rule that no call could set again.
-fn loses_rule(before: &Reminder, after: &Reminder) -> bool {
-    let can_set = |rule: &Rule| before.first_time().is_some_and(|it| rule.can_be_set(&it));
-    before.rule != after.rule && !before.rule.as_ref().is_none_or(can_set)
-}
-
 /// Returns the plan for a batch of changes. `verb` starts the summary, as in "Add 3 reminders".
 pub fn plan<'a>(
     backend: &Backend,
@@ -181,11 +196,14 @@ pub fn plan<'a>(
         .filter(|it| it.before.is_none() || !it.is_empty());
     plan.add_items("Reminder", shown.map(|own| own.headline(backend)))
         .changes_items(edited.count());
-    for Change { before, after, .. } in changes.iter().filter(|it| !it.is_empty()) {
-        let lost = before.as_ref().filter(|own| loses_rule(own, after));
-        if let Some(rule) = lost.and_then(|own| own.rule.as_ref()) {
+    if changes.iter().any(|it| it.is_one_way(backend)) {
+        backend.declare_final(&mut plan);
+    }
+    for change in changes.iter().filter(|it| !it.is_empty()) {
+        let (Change { before, after, .. }, lost) = (change, change.losses());
+        if !lost.is_empty() {
             plan.add_effect(Effect::Delete)
-                .add_items("Removed for good", [rule.to_string()]);
+                .add_items("Removed for good", [lost.join(", ")]);
         }
         let home = before.as_ref().map(|own| &*own.list);
         let audience = backend.audience(home, &after.list);
@@ -263,7 +281,8 @@ impl Editor for Saver {
     }
 
     async fn write(&mut self, change: &mut Change) -> Result<()> {
-        let id = routes::save(&mut self.0.backend, change.before.as_ref(), &change.after).await?;
+        let present = change.before.as_ref().or(change.twin.as_ref());
+        let id = routes::save(&mut self.0.backend, present, &change.after).await?;
         change.saved_id = Some(id);
         Ok(())
     }
@@ -295,18 +314,19 @@ impl Editor for Saver {
         }
         let past = (change.after.due).filter(|due| Some(*due) != was.due && due.has_passed());
         let (undo, inverse) = match &change.before {
-            None => {
-                let delete = Inverse::call("reminders.delete", json!({"ids": [saved.id]}));
-                (Undo::EMPTY, delete)
-            }
-            Some(before) if is_restorable(backend, before, &saved) => {
-                let undo = Undo::of_fields(via.arguments(backend, &saved, before));
-                let inverse = via.inverse(&saved.id, &undo);
-                (undo, inverse)
-            }
+            None => (Undo::EMPTY, inverse::of_new(backend, &saved)),
             Some(before) => {
-                let previous = via.arguments(backend, &saved, before);
-                (Undo::changed(previous), Inverse::Irreversible)
+                let inverse = match change.is_one_way(backend) || !change.losses().is_empty() {
+                    true => Inverse::Irreversible,
+                    false => inverse::of_change(backend, before, &saved, &change.places),
+                };
+                match inverse == Inverse::NOTHING {
+                    true => (Undo::of(None), inverse),
+                    false => (
+                        Undo::changed(via.arguments(backend, &saved, before)),
+                        inverse,
+                    ),
+                }
             }
         };
         let result = Saved {
@@ -316,7 +336,8 @@ impl Editor for Saver {
             app_shows_alarm: saved.early_alarm().map(|time| Moment::At(time).to_string()),
             in_the_past: past.is_some(),
         };
-        let note = past.map(moment::past_note);
-        Ok(ReadBack::Noted(result, inverse, Vec::from_iter(note)))
+        let mut notes = Vec::from_iter(past.map(moment::past_note));
+        notes.extend(change.twin.as_ref().map(|_| MADE_EARLIER.to_owned()));
+        Ok(ReadBack::Noted(result, inverse, notes))
     }
 }

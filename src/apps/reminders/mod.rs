@@ -7,14 +7,17 @@ mod delete;
 mod details;
 mod edit;
 mod get;
+mod inverse;
 mod lists;
 mod probe;
 mod reminder;
+mod restore;
 mod routes;
 mod search;
 mod show;
 mod stored;
 mod target;
+mod twin;
 mod update;
 
 use std::sync::Arc;
@@ -50,5 +53,6 @@ fn actions(mac: &Arc<Mac>) -> Vec<Action> {
         lists::edit_action(service),
         lists::delete_action(service),
         show::action(service),
+        restore::action(service),
     ]
 }

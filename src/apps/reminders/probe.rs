@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 
 use super::APP;
-use crate::apps::kit::probe::{Need, Probe, Step, has_text, scratch_day};
+use crate::apps::eventkit::probe::sharing;
+use crate::apps::kit::probe::{Mode, Need, Probe, Step, has_text, scratch_day};
 
 const LISTS: [&str; 2] = ["{scratch} A", "{scratch} B"];
 
@@ -22,7 +23,7 @@ pub fn probes() -> Vec<Probe> {
         json!({"ids": ["{moved/results/0/id}"]}),
     )
     .expect("/results/0/due", "{moved/results/0/due}");
-    vec![
+    let mut probes = vec![
         Probe::new(
             "Reminders: due dates and moving, by EventKit",
             [eventkit()],
@@ -38,7 +39,13 @@ pub fn probes() -> Vec<Probe> {
             [eventkit(), open()],
             by_apple_events().chain([read_by_eventkit]),
         ),
-    ]
+    ];
+    let names = [
+        "Reminders: which lists are shared, with EventKit",
+        "Reminders: which lists are shared, from its database",
+    ];
+    probes.extend(sharing(names, &APP.app(), "reminders.lists"));
+    probes
 }
 
 fn due_dates() -> impl Iterator<Item = Step> {
@@ -56,6 +63,8 @@ fn due_dates() -> impl Iterator<Item = Step> {
             "reminders.update",
             json!({"ids": ["{made/results/0/id}"], "due": format!("{day} 9:00"), "list": LISTS[1]}),
         )
+        // Apple events cannot take a time away again, so there this is a `delete`.
+        .mode(Mode::RemoveScratchItem)
         .keep("moved")
         .expect("/results/0/list", LISTS[1])
         .expect_that(|kept| has_text(&kept["moved"]["results"][0]["due"], "T09:00")),

@@ -4,7 +4,7 @@ use jiff::civil::{Date, Time};
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp, ZonedDateTime};
 use schemars::JsonSchema;
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::{Value, json};
 
 use crate::apps::eventkit::alarm::{self, Alarm};
@@ -15,7 +15,7 @@ use crate::apps::kit::Listed;
 use crate::error::{self, Error};
 use crate::text::{quoted, shorten};
 
-#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Reminder {
     pub id: String,
@@ -23,12 +23,12 @@ pub struct Reminder {
     pub list: String,
     pub title: String,
     pub notes: String,
-    #[serde(deserialize_with = "from_components")]
+    #[serde(deserialize_with = "from_components", serialize_with = "in_utc")]
     pub due: Option<Moment>,
     /// The zone of the due time, which only EventKit gives.
     pub zone: Option<String>,
     /// The start date, which the app never shows and only EventKit gives.
-    #[serde(deserialize_with = "from_components")]
+    #[serde(deserialize_with = "from_components", serialize_with = "in_utc")]
     pub starts: Option<Moment>,
     /// The priority, from 1 (the highest) to 9, or 0 for none.
     pub priority: u8,
@@ -39,6 +39,12 @@ pub struct Reminder {
     pub flagged: Option<bool>,
     pub rule: Option<Rule>,
     pub alarms: Vec<Alarm>,
+    /// Only EventKit gives this, and only for a reminder that is read whole.
+    #[serde(with = "jiff::fmt::serde::timestamp::second::optional")]
+    pub created: Option<Timestamp>,
+    /// Whether an undo wants these values, so that a time gets just this zone, or none.
+    #[serde(skip)]
+    pub is_restored: bool,
 }
 
 #[serde_with::skip_serializing_none]
@@ -87,7 +93,9 @@ fn from_components<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Moment>
         parts: Vec<i16>,
         zone: Option<String>,
     }
-    let Components { parts, zone } = Components::deserialize(input)?;
+    let Some(Components { parts, zone }) = Option::<Components>::deserialize(input)? else {
+        return Ok(None);
+    };
     let [year, month, day, ref clock @ ..] = parts[..] else {
         return Ok(None);
     };
@@ -101,6 +109,10 @@ fn from_components<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Moment>
     let in_zone = |name: String| moment::zone_called(&name)?.to_timestamp(local).ok();
     let time = zone.and_then(in_zone);
     Ok(Some(Moment::At(time.unwrap_or(moment::instant(local)))))
+}
+
+fn in_utc<S: Serializer>(when: &Option<Moment>, output: S) -> Result<S::Ok, S::Error> {
+    (when.map(|when| to_components(when, Some("UTC")))).serialize(output)
 }
 
 pub fn priority_name(priority: u8) -> Option<&'static str> {
@@ -231,6 +243,11 @@ impl Reminder {
             "completed": self.completed, "flagged": self.flagged == Some(true),
             "zone": self.foreign_zone(),
         }))
+    }
+
+    /// Returns the date of completion, if that has to be written. The app itself dates a new one.
+    pub fn completed_earlier(&self, present: &Self) -> Option<Timestamp> {
+        (self.completed_at).filter(|time| self.completed && Some(*time) != present.completed_at)
     }
 
     /// Names the reminder for a dialog.

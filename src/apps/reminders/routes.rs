@@ -126,15 +126,27 @@ async fn save_by_eventkit(
     let was = before.cloned().unwrap_or_default();
     let mut fields = change::difference(&was.fields(), &after.fields());
     let flag = fields.shift_remove("flagged");
-    let components =
-        |date: Option<_>| json!(date.map(|it| to_components(it, after.foreign_zone())));
+    let components = |date: Option<_>| {
+        json!(
+            date.map(|date| match (after.is_restored, after.zone.as_deref()) {
+                (true, None) =>
+                    json!({"parts": to_components(date, None)["parts"], "floats": true}),
+                (true, zone) => to_components(date, zone),
+                (false, _) => to_components(date, after.foreign_zone()),
+            })
+        )
+    };
+    let has_new_zone = fields.shift_remove("zone").is_some();
     // The zone is a part of the due date, which has to be there before a rule is.
-    if fields.shift_remove("zone").is_some() || fields.contains_key("due") {
+    if has_new_zone || fields.contains_key("due") || was.starts != after.starts {
         fields.shift_insert(0, "due".to_owned(), components(after.due));
     }
     if was.starts != after.starts {
         // The start comes first, as whichever date is set last decides whether there is a time.
         fields.shift_insert(0, "starts".to_owned(), components(after.starts));
+    }
+    if let Some(time) = after.completed_earlier(&was) {
+        fields.insert("completed_at".to_owned(), json!(time.as_second()));
     }
     let id: String = match before.map(|own| &own.id) {
         Some(id) if fields.is_empty() => id.clone(),

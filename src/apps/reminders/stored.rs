@@ -1,7 +1,7 @@
-//! What Apple events do not say about a reminder, read from Reminders' database: when its repeats
-//! end.
+//! What a route does not say about a reminder, read from Reminders' database: when its repeats end,
+//! and whether it is flagged or has subtasks.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use jiff::Timestamp;
 
@@ -16,6 +16,39 @@ const ENDS: &str = "
     SELECT coalesce(own.ZCKIDENTIFIER, own.ZDACALENDARITEMUNIQUEIDENTIFIER), rule.ZENDDATE
     FROM ZREMCDOBJECT rule JOIN ZREMCDREMINDER own ON own.Z_PK = rule.ZREMINDER4
     WHERE rule.ZFREQUENCY IS NOT NULL AND rule.ZENDDATE IS NOT NULL AND rule.ZMARKEDFORDELETION = 0";
+
+/// Gives a row for each flag, and one for each subtask.
+const MARKS: &str = "
+    SELECT coalesce(ZCKIDENTIFIER, ZDACALENDARITEMUNIQUEIDENTIFIER), NULL
+    FROM ZREMCDREMINDER WHERE ZFLAGGED
+    UNION ALL
+    SELECT coalesce(own.ZCKIDENTIFIER, own.ZDACALENDARITEMUNIQUEIDENTIFIER), sub.Z_PK
+    FROM ZREMCDREMINDER sub JOIN ZREMCDREMINDER own ON own.Z_PK = sub.ZPARENTREMINDER
+    WHERE sub.ZMARKEDFORDELETION = 0";
+
+/// The ids, in upper case, of the reminders that are flagged and of those that have subtasks.
+#[derive(Default)]
+pub struct Marks {
+    pub flagged: HashSet<String>,
+    pub parents: HashSet<String>,
+}
+
+impl Marks {
+    pub async fn read(backend: &Backend) -> Option<Self> {
+        let rows = backend.stored_rows(MARKS, |row| {
+            let subtask: Option<i64> = row.get(1)?;
+            Ok((database::text(row, 0)?.to_uppercase(), subtask))
+        });
+        let mut marks = Self::default();
+        for (id, subtask) in rows.await? {
+            match subtask {
+                Some(_) => marks.parents.insert(id),
+                None => marks.flagged.insert(id),
+            };
+        }
+        Some(marks)
+    }
+}
 
 /// The end of each reminder's repeats, by its id in upper case.
 #[derive(Default)]

@@ -69,7 +69,7 @@ fn every_probe_holds_leaves_nothing_behind_and_names_nothing() {
     let (before, mut mail) = (items(&mac), mac.content(MAIL));
     let report = report(&mac);
     assert_has(&report, "\n0 problems");
-    assert_eq!(report.matches(": it works").count(), 31, "{report}");
+    assert_eq!(report.matches(": it works").count(), 35, "{report}");
     assert_lacks(&report, "not tried: ");
     for private in ["example", "555", "notes.txt", "ttys", "Ideas", "Gómez"] {
         assert_lacks(&report, private);

@@ -40,6 +40,8 @@ fn a_weekly_event_from_last_year_is_in_next_week() {
 #[test]
 fn days_are_local_also_when_the_clocks_change() {
     for (mac, _) in routes() {
+        // Apple events cannot undo some of this.
+        let mac = mac.set("ALLOW", "delete");
         let mac = with_events(mac, json!([])).variable("TZ", "America/Los_Angeles");
         let mut client = mac.connect();
         let mut create = |event: Value| client.call("calendar_create", event).json();

@@ -150,6 +150,8 @@ fn a_search_from_a_day_with_no_year_takes_the_nearest() {
 #[test]
 fn an_item_that_is_given_a_time_in_the_past_says_so() {
     for (mac, _) in routes() {
+        // Apple events cannot undo some of this.
+        let mac = mac.set("ALLOW", "delete");
         let mut client = mac.connect();
         let id = client
             .action("calendar.get", json!({"id": "Dentist"}))

@@ -196,7 +196,7 @@ fn free_time_says_which_hours_and_days_it_looked_at() {
 
 #[test]
 fn an_attendee_whose_address_eventkit_withholds_goes_by_the_one_in_the_app() {
-    let mac = Mac::sample().set("ALLOW", "send");
+    let mac = Mac::sample().set("ALLOW", "send,delete");
     edit_state(&mac, CALENDAR, |content| {
         content["calendars"][1]["events"][1]["attendees"][0]["principal"] =
             json!("/aMTM3/principal/");

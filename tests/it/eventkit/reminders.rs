@@ -199,6 +199,8 @@ fn ids_work_across_routes() {
 #[test]
 fn a_new_day_keeps_the_time_and_a_new_time_the_day() {
     for (mac, has_eventkit) in routes() {
+        // Apple events cannot undo some of this.
+        let mac = mac.set("ALLOW", "delete");
         let mut client = mac.connect();
         create(&mut client, json!({"title": "Vote", "due": "2031-09-04"}));
         let mut update = |mut change: Value| {

@@ -90,6 +90,8 @@ fn a_moved_reminder_has_as_many_dates_or_is_refused() {
         assert_eq!(due_dates(&mut client).len(), 4, "{due}");
     }
     let mac = with_reminder(with_access(Mac::sample(), "denied"), FOUR_WEEKS);
+    // The move gives it its first alarm, which Apple events cannot take away.
+    let mac = mac.set("ALLOW", "delete");
     let mut client = mac.connect();
     let mut update = |due| client.action("reminders.update", json!({"ids": "Swim", "due": due}));
     for due in ["7:10", "2031-03-07"] {
@@ -130,8 +132,8 @@ fn a_rule_that_drops_occurrences_is_a_deletion() {
     }
     assert_eq!(starts(&mut mac.connect()).len(), 4);
     update(json!({"repeat": "FREQ=WEEKLY;COUNT=6"})).ok();
-    let mac = with_reminder(Mac::sample(), "FREQ=WEEKLY;BYDAY=FR");
-    // No call could set this rule again, since the due date does not fall on it.
+    let mac = with_reminder(Mac::sample(), "FREQ=WEEKLY;INTERVAL=2;BYDAY=TH,SU;WKST=SU");
+    // No undo could set this rule again, since EventKit cannot say on which day a week starts.
     let clear = json!({"ids": "Swim", "clear": "repeat"});
     mac.connect()
         .action("reminders.update", clear)

@@ -35,7 +35,7 @@ fn views(family: &str) -> Value {
     let all = 1000;
     match family {
         "calendar" => {
-            json!([["calendar.search", {"start": "today", "end": "next month", "limit": all}], ["calendar.get", {"id": "Budget review"}], ["calendar.get", {"id": "Focus time"}], ["calendar.calendars", {}]])
+            json!([["calendar.search", {"start": "today", "end": "next month", "limit": all}], ["calendar.get", {"id": "Budget review"}], ["calendar.get", {"id": "E0E0E0E0-0000-4000-A000-000000000007"}], ["calendar.calendars", {}]])
         }
         "contacts" => {
             json!([["contacts.search", {"query": "*", "limit": all}], ["contacts.get", {"id": "Sam Okafor"}], ["contacts.groups", {}]])

@@ -1,4 +1,4 @@
-//! Who else gets to see a change, because of the calendar or list that it is in.
+//! Who gets to see a change, because of the calendar or list that it is in.
 
 use super::Backend;
 use crate::text::quoted;
@@ -8,6 +8,20 @@ const LOCAL_ACCOUNT: &str = "On My Mac";
 
 /// Each recipient ends in a quotation mark, so that no name can pass for an allowed address.
 impl Backend {
+    /// Tells the journal that the call touches this container, so that `HIDE` hides the change too.
+    pub fn note_place(&self, id: &str) {
+        if let Ok(own) = self.container(id) {
+            self.note_named(own.account.as_deref(), &own.name);
+        }
+    }
+
+    /// A container in an unknown account is not noted, so any new `HIDE` hides its changes.
+    pub fn note_named(&self, account: Option<&str>, name: &str) {
+        if let Some(account) = account {
+            self.context.note_place(&[account, name]);
+        }
+    }
+
     /// Returns the recipient of a change in this container, if it is shared.
     pub fn sharers(&self, id: &str) -> Option<String> {
         let container = self.container(id).ok().filter(|own| own.is_shared)?;

@@ -24,6 +24,8 @@ pub struct Container {
     pub is_default: bool,
     /// Whether EventKit or the store says that others see it too.
     pub is_shared: bool,
+    /// Whether EventKit or the store has said either way.
+    pub knows_sharing: bool,
     /// Fractions of red, green and blue.
     pub color: Option<[f64; 3]>,
     /// The shortest name that tells this container from the others.
@@ -40,10 +42,17 @@ pub type Labels = HashMap<String, String>;
 impl Container {
     /// Returns every name by which a caller may mean this container, shortest first.
     fn names(&self) -> Vec<String> {
-        let with_account = |account| format!("{account}/{}", self.name);
-        let full_name = self.account.as_ref().map(with_account);
+        let full_name = self.account.is_some().then(|| self.full_name());
         let names = [Some(self.name.clone()), full_name, Some(self.id.clone())];
         names.into_iter().flatten().collect()
+    }
+
+    /// Returns `Account/Name`, or just the name if the account is unknown.
+    pub fn full_name(&self) -> String {
+        match &self.account {
+            Some(account) => format!("{account}/{}", self.name),
+            None => self.name.clone(),
+        }
     }
 }
 

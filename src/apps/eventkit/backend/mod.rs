@@ -20,6 +20,7 @@ use crate::action::Context;
 use crate::apps::kit::{AppDescriptor, Mac};
 use crate::error::{Error, ErrorKind, Result};
 use crate::macos::apple_events::{Op, Session, Value};
+use crate::policy::{Effect, Plan};
 use crate::task::blocking;
 use crate::text::replace_lone_surrogates;
 
@@ -165,6 +166,14 @@ impl Backend {
             Some(_) => Ok(()),
             None => Err(self.lacks_eventkit(what)),
         }
+    }
+
+    /// Makes a plan a `delete` because only EventKit could undo it.
+    pub fn declare_final(&self, plan: &mut Plan) {
+        let permission = self.entity.permission();
+        plan.add_effect(Effect::Delete).add_warning(format!(
+            "Without the {permission} permission (EventKit), this cannot be undone."
+        ));
     }
 
     fn lacks_eventkit(&self, what: &str) -> Error {

@@ -99,6 +99,7 @@ impl Backend {
             false => fold(&row.name) == fold(&own.name),
         };
         for own in all.iter_mut() {
+            own.knows_sharing |= rows.iter().any(|row| is_row_of(row, own));
             own.is_shared |= rows.iter().any(|row| row.is_shared && is_row_of(row, own));
         }
         let is_missing = |row: &&Stored| {

@@ -130,7 +130,7 @@ impl Rule {
     }
 
     /// Returns whether EventKit accepts this combination of parts. It drops or throws on any other.
-    fn suits_eventkit(&self) -> bool {
+    pub fn suits_eventkit(&self) -> bool {
         let has_year_parts =
             !(self.months.is_empty() && self.weeks.is_empty() && self.year_days.is_empty());
         let (has_weekdays, has_month_days) =
@@ -147,11 +147,6 @@ impl Rule {
             && (self.count.is_none() || self.until.is_none())
             && (self.positions.is_empty() || has_a_set)
             && !self.depends_on_week_start()
-    }
-
-    /// Returns whether a call could give this rule to an item that begins at `start`.
-    pub fn can_be_set(&self, start: &ZonedDateTime) -> bool {
-        self.suits_eventkit() && self.require_start(start).is_ok()
     }
 
     pub fn is_endless(&self) -> bool {
@@ -200,10 +195,6 @@ impl Rule {
     /// Whether a series that begins at `first` has an occurrence at `time`.
     pub fn reaches(&self, first: &ZonedDateTime, time: Timestamp) -> bool {
         !self.starts(first, time, time).is_empty()
-    }
-
-    pub fn has_count(&self) -> bool {
-        self.count.is_some()
     }
 
     fn depends_on_week_start(&self) -> bool {
