@@ -84,7 +84,8 @@ async fn plan(mac: Arc<Mac>, input: Input, context: Context) -> Result<Planned<O
     let pinned = Pinned::new(&app, &container).await?;
     plan.add_target("In", &pinned.description);
     // Deleting the object does not take back what making it has sent or run.
-    let is_undoable = !(plan.may_have(Effect::Send) || plan.may_have(Effect::Script))
+    let is_undoable = !plan.may_have(Effect::Send)
+        && !plan.may_have(Effect::Script)
         && !is_file_manager(&app.app);
     let traits = is_undoable.then(|| Traits::of(&class, &app.dictionary));
     let is_repeat = app.context.doubtful_attempt().is_some();
