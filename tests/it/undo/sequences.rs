@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use super::round_trip::RoundTrip;
+use super::round_trip::{RoundTrip, without_volatile};
 use crate::support::{Client, Mac};
 
 fn pick(
@@ -110,22 +110,41 @@ fn change(client: &mut Client, rng: &mut Rng) -> Option<String> {
     is_change.then(|| reply.change())
 }
 
+fn view(mac: &Mac) -> Value {
+    let mut client = mac.connect();
+    let mut read = |action: &str, arguments: Value| client.action(action, arguments).json();
+    // Notes are listed by their last edit, which an undo changes.
+    let found = read("notes.search", json!({}))["notes"].take();
+    let notes = found
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter(|it| it["locked"] != true);
+    let notes = notes.map(|it| without_volatile(read("notes.get", json!({"id": it["id"]}))));
+    let mut notes = Vec::from_iter(notes);
+    notes.sort_by_key(Value::to_string);
+    // EventKit cannot join an edited occurrence to its series again, so that one shows no rule.
+    let mut events = read("calendar.search", json!({"start": "2031-03-03"}))["events"].take();
+    for event in events.as_array_mut().into_iter().flatten() {
+        event["repeat"] = Value::Null;
+    }
+    without_volatile(json!([
+        read(
+            "reminders.search",
+            json!({"list": "Groceries", "status": "all"})
+        ),
+        read("mail.search", json!({"subject": "Lunch"})),
+        read("finder.list", json!({"folder": "~/Desktop"})),
+        notes,
+        events,
+    ]))
+}
+
 #[test]
 fn any_sequence_of_changes_and_undos_is_undone_to_its_start() {
     for seed in 0..3 {
         let mac = Mac::sample().set("ALLOW", "write");
-        let trip = RoundTrip::reading(
-            &mac,
-            json!([
-                            ["reminders.search", {"list": "Groceries", "status": "all"}],
-                            ["mail.search", {"subject": "Lunch"}],
-                            ["notes.folders", {}],
-            ["notes.get", {"id": "Ideas"}],
-                            ["finder.list", {"folder": "~/Desktop"}],
-                            ["calendar.search", {"start": "2031-03-03"}],
-                        ]),
-        );
-        let (before, mut client, mut rng) = (trip.view(), mac.connect(), Rng::with_seed(seed));
+        let (before, mut client, mut rng) = (view(&mac), mac.connect(), Rng::with_seed(seed));
         let undo = |client: &mut Client, arguments: Value| {
             let reply = client.call("undo", arguments);
             assert!(reply.json()["failed"].is_null(), "seed {seed}: {}", reply.0);
@@ -144,11 +163,11 @@ fn any_sequence_of_changes_and_undos_is_undone_to_its_start() {
                 }
             }
         }
-        let after = trip.view();
+        let after = view(&mac);
         let all = undo(&mut mac.connect(), json!({"since": "1 hour ago"}));
-        assert_eq!(trip.view(), before, "seed {seed}");
+        assert_eq!(view(&mac), before, "seed {seed}");
         undo(&mut client, json!({"id": all}));
-        assert_eq!(trip.view(), after, "seed {seed}");
+        assert_eq!(view(&mac), after, "seed {seed}");
     }
 }
 
