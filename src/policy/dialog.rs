@@ -102,9 +102,16 @@ async fn show(
             "This needs the user's confirmation, and the dialog failed, so nothing was done. {cause}"
         ))
     };
-    let file = private_text_file(text).map_err(|cause| unavailable(&cause))?;
-    let mut arguments: Vec<OsString> =
-        vec![file.to_path_buf().into(), wait.as_secs().to_string().into()];
+    let file = private_text_file(text);
+    let mut arguments: Vec<OsString> = match &file {
+        Ok(file) => vec!["file".into(), file.to_path_buf().into()],
+        // A full disk is itself a reason to ask, and deleting is how the user gets out of it.
+        Err(cause) if cause.kind() == std::io::ErrorKind::StorageFull => {
+            vec!["literal".into(), text.into()]
+        }
+        Err(cause) => return Err(unavailable(cause)),
+    };
+    arguments.push(wait.as_secs().to_string().into());
     let choices = [Some(Choice::Cancel), lasting, Some(Choice::Once)];
     let choices = || choices.into_iter().flatten();
     arguments.extend(choices().filter_map(Choice::button).map(OsString::from));

@@ -37,7 +37,8 @@ fn half_a_file_that_the_server_wrote_is_removed() {
 
     use crate::support::{Client, assert_has};
 
-    let mac = Mac::sample();
+    // With the journal on that disk, each call would stop at a dialog.
+    let mac = Mac::sample().set("JOURNAL_DAYS", "0");
     let server = mac.command();
     let mut shell = std::process::Command::new("/bin/sh");
     shell
