@@ -29,7 +29,7 @@ fn a_workflow_calls_intents_as_their_signatures_say() {
         ),
         (
             "ThirstyPlantsIntent",
-            format!("Promise<{{done: boolean, result: {plant}, now?: string}}>"),
+            format!("Promise<{{done: boolean, result: {plant}, now?: string, change?: string}}>"),
         ),
         (
             "PlantEntity",
