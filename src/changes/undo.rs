@@ -16,7 +16,7 @@ use crate::apps::kit::{Batch, MAX_BATCH};
 use crate::error::{Error, Result};
 use crate::journal::{Call, Ending, Entry, Reversal};
 use crate::macos::App;
-use crate::policy::{Caution, Effect, Plan};
+use crate::policy::{BULK_ITEMS, Caution, Effect, Plan};
 use crate::task::blocking;
 use crate::text::dates::PastRange;
 use crate::text::{counted, given};
@@ -185,6 +185,8 @@ fn describe(selected: &[Selected], work: &mut Vec<Work>, context: &Context) -> P
         [only] => format!("Undo: {}", only.entry.summary),
         _ => format!("Undo the changes to {}", counted(names.len(), "item")),
     };
+    // The changes that it reverses may have filled the count, and putting a few back is no bulk work.
+    let is_agreed = is_agreed || names.len() <= BULK_ITEMS;
     let steps = kinds.into_values().map(|(mut plan, count)| {
         plan.changes_items(if is_agreed { 0 } else { count });
         plan

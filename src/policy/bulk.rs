@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 
 use super::tally::Tally;
 
-pub(super) const BULK_ITEMS: usize = 25;
+pub const BULK_ITEMS: usize = 25;
 const WINDOW: Duration = Duration::from_secs(5 * 60);
 
 /// One call from a client or the command line. The calls that it makes, and the workflows that it

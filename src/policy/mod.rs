@@ -20,7 +20,7 @@ mod rules;
 mod standing;
 mod tally;
 
-pub use self::bulk::Call;
+pub use self::bulk::{BULK_ITEMS, Call};
 pub use self::effect::{Effect, Effects};
 pub use self::files::FileRules;
 pub use self::forecast::Forecast;

@@ -244,7 +244,7 @@ fn a_change_made_with_full_disk_access_is_undone_without_it() {
 }
 
 /// Adds `count` messages to each mailbox, which is iCloud's or else Gmail's inbox, with their dates interleaved.
-fn crowd(mac: &Mac, mailboxes: &[(&str, usize)]) {
+pub(super) fn crowd(mac: &Mac, mailboxes: &[(&str, usize)]) {
     mac.edit_content(APP, |content| {
         let all = content["$messages"].as_array_mut().expect("messages");
         let samples = [all[6].clone(), all[2].clone()];

@@ -173,16 +173,17 @@ fn any_sequence_of_changes_and_undos_is_undone_to_its_start() {
 
 #[test]
 fn archiving_200_mails_and_renaming_80_files_takes_two_dialogs_and_two_undos() {
-    let mac = Mac::large();
+    let mac = Mac::sample();
+    super::mail::crowd(&mac, &[("Projects", 200)]);
     mac.edit(|mac| mac["dialog"] = json!("Allow"));
     for number in 0..80 {
         mac.write(&format!("Documents/Scans/{number}.txt"), "A scan.");
     }
-    let inbox = json!({"mailbox": "iCloud/INBOX", "limit": 200});
+    let inbox = json!({"mailbox": "iCloud/Projects", "limit": 200});
     let folder = json!({"folder": "~/Documents/Scans", "limit": 80});
     let trip = RoundTrip::reading(
         &mac,
-        json!([["mail.search", {"mailbox": "iCloud/INBOX"}], ["finder.list", folder]]),
+        json!([["mail.search", {"mailbox": "iCloud/Projects"}], ["finder.list", folder]]),
     );
     let (before, mut client) = (trip.view(), mac.connect());
     let archive =

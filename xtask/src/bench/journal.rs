@@ -162,16 +162,31 @@ fn searches(mac: &Mac) -> Result<()> {
     Ok(())
 }
 
+/// Most of the large Mac's mail is only in its index, so these are the messages that can be moved.
+fn add_messages(mac: &Mac) -> Result<()> {
+    const STATE: &str = "state/com.apple.mail.json";
+    let mut content: Value = serde_json::from_str(&mac.read(STATE)?)?;
+    let messages = content["$messages"].as_array_mut().context("messages")?;
+    for id in 100..300 {
+        let mut message = messages[6].clone();
+        (message["id"], message["$mailbox"]) = (json!(id), json!("Projects"));
+        message["message id"] = json!(format!("batch-{id}@example.com"));
+        messages.push(message);
+    }
+    Ok(fs::write(mac.path(STATE), content.to_string())?)
+}
+
 fn undoing(mac: &Mac) -> Result<()> {
     report::table(
         "Undoing a batch: modelled time / processes / Apple events",
         &["", "Making it", "Undoing it", "Budget"],
     );
+    add_messages(mac)?;
     let mut client = connect(mac, "7")?;
     #[rustfmt::skip]
     let batches = [
-        ("Archive 200 mails", "mail.search", json!({"mailbox": "iCloud/INBOX", "limit": 200}), "mail.move({ids, mailbox: 'Archive'})"),
-        ("Flag 200 mails", "mail.search", json!({"flagged": false, "limit": 200}), "mail.update({ids, flagged: true})"),
+        ("Archive 200 mails", "mail.search", json!({"mailbox": "iCloud/Projects", "limit": 200}), "mail.move({ids, mailbox: 'Archive'})"),
+        ("Flag 200 mails", "mail.search", json!({"mailbox": "iCloud/Projects", "limit": 200}), "mail.update({ids, flagged: true})"),
         ("Complete 100 reminders", "reminders.search", json!({"limit": 100}), "reminders.update({ids, completed: true})"),
         ("Trash 50 notes", "notes.search", json!({"limit": 50}), "notes.trash({ids})"),
     ];
