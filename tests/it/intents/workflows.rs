@@ -53,7 +53,9 @@ fn a_workflow_calls_intents_as_their_signatures_say() {
     let types = mac.cli(&["actions", "--types", "thirsty plants"]).ok();
     assert_has(
         &types,
-        &format!("Listing<{{done: boolean, result: {plant}, now?: string}}, \"result\">"),
+        &format!(
+            "Listing<{{done: boolean, result: {plant}, now?: string, change?: string}}, \"result\">"
+        ),
     );
 }
 

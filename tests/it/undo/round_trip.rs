@@ -8,7 +8,14 @@ use serde_json::{Value, json};
 use crate::support::Mac;
 
 /// What differs between two reads of an item that has been changed and changed back.
-const VOLATILE: [&str; 5] = ["now", "created", "modified", "id", "position"];
+const VOLATILE: [&str; 6] = [
+    "now",
+    "next_cursor",
+    "created",
+    "modified",
+    "id",
+    "position",
+];
 
 #[derive(Clone, Copy, Debug)]
 pub enum Route {
