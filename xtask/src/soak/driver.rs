@@ -142,7 +142,10 @@ impl<'a> Driver<'a> {
                 .faults
                 .push(format!("{} gave {answer}", call.arguments));
         }
-        self.ledger.note_change(&text);
+        // A listing names only a workflow and its changes, and not an undo in between.
+        if !call.undoes_itself {
+            self.ledger.note_change(&text);
+        }
         let text = text.to_lowercase();
         // Of a chain, such words may be about its second step alone.
         let did_nothing =
